@@ -1,0 +1,1 @@
+"""An exact, fast reinforcement-learning environment for Table Curling."""

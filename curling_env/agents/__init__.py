@@ -1,0 +1,1 @@
+"""Players: the protocol, names to agents, the computer, and scripted and learned players."""

@@ -1,0 +1,1 @@
+"""The `curling` command: one thin module a subcommand."""

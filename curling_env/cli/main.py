@@ -1,0 +1,87 @@
+"""The `curling` command. Each subcommand's module has an `app`, imported only when it is used."""
+
+import importlib
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from curling_env.support import jit
+from curling_env.support.errors import InputError, MissingExtraError, printable, suggest
+
+COMMANDS = {
+    "train": "Train an agent, and keep everything about the run in one folder.",
+    "evaluate": "Measure an agent against Easy, Normal and Hard.",
+    "tournament": "Play a round robin and rate the entries.",
+    "experiment": "Run the guard study, the comparison of learners, or your own question.",
+    "replay": "Turn a game record into a GIF.",
+    "analyze": "Find the best throws in a position.",
+    "dice": "Dice Curling: exact odds, play, simulation and a printable sheet.",
+    "play": "Play in the browser.",
+}
+
+
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        return TyperCommand(cmd_name, help=COMMANDS[cmd_name])  # Enough for the list in --help.
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, *rest = args
+        if name not in COMMANDS:
+            raise InputError(f"Unknown command {name!r}; {suggest(name, COMMANDS)}")
+        module = importlib.import_module(f"curling_env.cli.{name}")
+        return name, typer.main.get_command(module.app), rest
+
+
+app = typer.Typer(cls=_LazyGroup, add_completion=False)
+
+
+@app.callback()
+def _root() -> None:
+    """Train, measure and play Table Curling agents."""
+
+
+def _say(text: object) -> None:
+    print(printable(" ".join(str(text).split("\n"))), file=sys.stderr)
+
+
+def _say_compiling() -> None:
+    jit.on_compile.clear()
+    _say("Compiling, as this is the first run; later runs start from the cache.")
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit status. A mistake prints one sentence."""
+    jit.on_compile[:] = [_say_compiling]
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
+            status = app(list(arguments) or ["--help"], "curling", standalone_mode=False)
+    except (InputError, MissingExtraError) as error:
+        _say(f"Error: {error}")
+        return 2
+    except (typer.Abort, KeyboardInterrupt):
+        return 130
+    except Exception as error:
+        # Typer does not export the class of its usage errors.
+        if not hasattr(error, "format_message"):
+            raise
+        _say(f"Error: {error.format_message()}")
+        return 2
+    finally:
+        jit.on_compile.clear()
+    return status if isinstance(status, int) else 0
+
+
+def main() -> None:
+    """The console script."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")  # A legacy code page lacks some of our symbols.
+    sys.exit(run(sys.argv[1:]))

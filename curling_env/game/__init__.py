@@ -1,0 +1,1 @@
+"""Rules, positions, scoring, turn order, hands, openings, encoding and game records."""

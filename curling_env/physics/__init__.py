@@ -1,0 +1,1 @@
+"""The sheet, sliding, contacts, the event loop and trajectories."""

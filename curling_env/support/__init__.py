@@ -1,0 +1,1 @@
+"""Plumbing that every package shares: errors, settings, files, compilation and random draws."""

@@ -1,0 +1,70 @@
+"""Random draws as a pure function of seed, game, throw and purpose.
+
+No generator is advanced, so results do not depend on threads, workers or batch size, and two
+agents under one seed meet the same openings and the same errors of the hand.
+"""
+
+import numbers
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curling_env.support.errors import InputError, show
+from curling_env.support.jit import inline
+
+SET_UP, OPENING, HAND, CHOICE = range(4)
+"""What a draw is for."""
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
+_MIX_2 = np.uint64(0x94D049BB133111EB)
+
+Key = np.uint64
+
+
+@inline
+def derive(key: Key, index: int) -> Key:
+    """The `index`-th child of a key, by the SplitMix64 generator. Arrays work from Python."""
+    z = key + (np.uint64(index) + np.uint64(1)) * _STEP
+    z = (z ^ (z >> np.uint64(30))) * _MIX_1
+    z = (z ^ (z >> np.uint64(27))) * _MIX_2
+    return z ^ (z >> np.uint64(31))
+
+
+@inline
+def uniform(key: Key, index: int) -> float:
+    """The `index`-th draw under a key, in [0, 1). Arrays of keys work from Python."""
+    return np.int64(derive(key, index) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+
+
+@inline
+def symmetric(key: Key, index: int) -> float:
+    """The `index`-th draw under a key, in [-1, 1)."""
+    return 2.0 * uniform(key, index) - 1.0
+
+
+def check_seed(seed: object) -> int:
+    """Return a seed as an int, or refuse it."""
+    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral) or int(seed) < 0:
+        raise InputError(f"A seed must be a whole number, 0 or more, not {show(seed)}.")
+    return int(seed)
+
+
+def child_keys(keys: ArrayLike, indices: ArrayLike) -> np.ndarray:
+    """`derive` for arrays, which broadcast. The result has at least one dimension."""
+    pair = (np.atleast_1d(np.asarray(part, dtype=np.uint64)) for part in (keys, indices))
+    return np.asarray(derive(*pair))  # type: ignore[arg-type]
+
+
+def seed_key(seed: int) -> Key:
+    """The root key of a seed of any size."""
+    seed = check_seed(seed)
+    key = child_keys(seed % 2**64, 0)
+    while seed := seed >> 64:
+        key = child_keys(key, seed % 2**64)
+    return key[0]
+
+
+def game_keys(seed: int, games: ArrayLike) -> np.ndarray:
+    """The key of each numbered game under a seed."""
+    return child_keys(seed_key(seed), games)

@@ -1,0 +1,121 @@
+"""Validated, immutable settings whose mistakes read as one sentence."""
+
+import types
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import pydantic
+
+from curling_env.support.errors import InputError, printable, show, suggest
+
+
+def _fold(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _not_bool(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"it should be a number, not {value}")
+    return value
+
+
+AnyCase = pydantic.BeforeValidator(_fold)
+"""Annotate a `Literal` or enum with this to accept `Hard` for `hard`."""
+
+Whole = Annotated[int, pydantic.BeforeValidator(_not_bool)]
+Number = Annotated[float, pydantic.BeforeValidator(_not_bool)]
+UserPath = Annotated[Path, pydantic.AfterValidator(Path.expanduser)]
+
+
+class _OneSentence(type(pydantic.BaseModel)):  # type: ignore[misc]
+    def __call__(cls, /, *args: Any, **fields: Any) -> Any:
+        try:
+            return super().__call__(*args, **fields)
+        except pydantic.ValidationError as error:
+            raise InputError(f"{cls.__name__}: {explain(error, cls)}") from None
+
+
+class Settings(pydantic.BaseModel, metaclass=_OneSentence):
+    """A frozen model that refuses unknown keys and non-finite numbers with an `InputError`."""
+
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
+    )
+
+    @classmethod
+    def parse(cls, data: Any, source: object = None) -> Self:
+        """Validate a mapping, or pass an instance through. Errors begin with `source`."""
+        if isinstance(data, cls):
+            return data
+        try:
+            return cls.model_validate(data)
+        except pydantic.ValidationError as error:
+            raise InputError(f"{source or cls.__name__}: {explain(error, cls)}") from None
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        return type(self)(**{**dict(self), **changes})
+
+    def changed(self) -> dict[str, Any]:
+        """The fields that differ from their defaults, ready for JSON."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def explain(error: pydantic.ValidationError, model: Any) -> str:
+    """Word the most telling of a model's validation errors."""
+    problems = error.errors(include_url=False)
+    # A misspelt key also shows up as a missing one, and the misspelling is the cause.
+    problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+    path = problem["loc"]
+    key = printable(".".join(str(part)[:60] for part in path if _is_key(part)))
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key {key!r}; {suggest(path[-1], _keys_beside(model, path))}"
+    if problem["type"] == "missing":
+        return f"the key {key!r} is missing."
+    if problem["type"] == "value_error":
+        reason = str(problem["ctx"]["error"])
+        reason += "" if reason.endswith((".", "?")) else "."
+        return f"{key}: {reason}" if key else reason
+    reason = problem["msg"].removeprefix("Input ").split(", unable to")[0]
+    if problem["type"] in ("model_type", "model_attributes_type", "dict_type"):
+        reason = "should be a mapping of keys to values"
+    if not reason.startswith("should"):
+        reason = f"is not valid ({reason[0].lower()}{reason[1:]})"
+    return f"{key or 'it'} {reason}, but is {show(problem['input'])}."
+
+
+def _is_key(part: int | str) -> bool:
+    """False for the labels that pydantic puts in a path to tell a union's members apart."""
+    return isinstance(part, int) or not ("[" in part or part in ("str", "int", "float", "bool"))
+
+
+def _models_in(annotation: Any) -> list[type[pydantic.BaseModel]]:
+    if isinstance(annotation, types.GenericAlias) or typing.get_origin(annotation):
+        return [model for part in typing.get_args(annotation) for model in _models_in(part)]
+    is_model = isinstance(annotation, type) and issubclass(annotation, pydantic.BaseModel)
+    return [annotation] if is_model else []
+
+
+def _keys_beside(model: Any, path: tuple[int | str, ...]) -> list[str]:
+    models = _models_in(model)
+    for part in path[:-1]:
+        fields = [m.model_fields[str(part)] for m in models if part in m.model_fields]
+        models = [m for field in fields for m in _models_in(field.annotation)] or models
+    return [field.alias or name for m in models for name, field in m.model_fields.items()]
+
+
+def check_format(data: Any, newest: int, source: object) -> int:
+    """Return the `format` of a stored mapping, 1 where it has none, or refuse a newer one."""
+    if not isinstance(data, Mapping):
+        raise InputError(f"{source}: expected a mapping of keys to values, not {show(data)}.")
+    version = data.get("format", 1)
+    if isinstance(version, str) and version.strip() in map(str, range(100)):
+        version = int(version)
+    if isinstance(version, bool) or version not in range(1, newest + 1):
+        raise InputError(
+            f"{source}: format {show(version)} is not one that this version of curling-env "
+            f"reads (the newest is {newest}); a later version may."
+        )
+    return int(version)
