@@ -1,0 +1,126 @@
+"""Seeded games, compiled, and the intervals of their shares."""
+
+import dataclasses
+import math
+import statistics
+
+import numpy as np
+
+from curling_env.dice.game import whole
+from curling_env.dice.rolls import fall, toss
+from curling_env.dice.rules import (
+    MAX_STONES,
+    DiceRules,
+    count_house,
+    is_over,
+    land,
+    pack_stones,
+    settle,
+    take_out,
+)
+from curling_env.support.draws import check_seed, game_keys
+from curling_env.support.jit import Record, inner, kernel, pack, record
+from curling_env.support.progress import progress_bar
+
+MAX_GAMES = 1_000_000_000
+_BATCH = 100_000
+_MOST_POINTS = MAX_STONES // 2
+_Z = statistics.NormalDist().inv_cdf(0.975)
+
+_RUN = record(
+    guard=np.bool_,
+    double_takeout=np.bool_,
+    skins=np.bool_,
+    until_decided=np.bool_,
+    ends=np.int64,
+    throws=np.int64,
+    placed=np.int64,
+    distances=(np.float64, MAX_STONES),
+    teams=(np.int64, MAX_STONES),
+    end=(np.int64, 2 * _MOST_POINTS + 1),
+    level=np.int64,
+    wins=np.int64,
+    losses=np.int64,
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class Sample:
+    """Counts from `games` games, named as in `Odds`. `end` counts their regular ends."""
+
+    games: int
+    end: dict[int, int]
+    level: int
+    drawn: int
+    first_hammer_wins: int
+    first_hammer_loses: int
+
+
+@inner
+def _play_end(run: Record, key: np.uint64, first_throw: int) -> int:
+    """The points of one end, as the hammer team sees them."""
+    throwing = waiting = run.placed
+    for throw in range(first_throw, first_throw + 2 * run.throws):
+        one, other = fall(key, throw)
+        throwing, waiting = (
+            take_out(waiting, one + other, run.guard, run.double_takeout),
+            land(throwing, one + other),
+        )
+    return count_house(waiting, throwing, run.distances, run.teams)
+
+
+@kernel
+def _play_games(runs: np.ndarray, keys: np.ndarray) -> None:
+    run = runs[0]
+    for key in keys:
+        first_hammer = hammer = toss(key)
+        played = lead = carried = 0
+        while not is_over(played, lead, run.ends, run.until_decided):
+            points = _play_end(run, key, 2 * run.throws * played)
+            if played < run.ends:
+                run.end[points + _MOST_POINTS] += 1
+            gain, hammer, carried = settle(
+                -points if hammer else points, hammer, carried, run.skins
+            )
+            lead += gain
+            played += 1
+        margin = -lead if first_hammer else lead
+        run.level += played > run.ends
+        run.wins += margin > 0
+        run.losses += margin < 0
+
+
+def simulate(
+    rules: DiceRules | None = None, *, games: int, seed: int = 0, progress: bool = False
+) -> Sample:
+    """Play seeded games and count their results."""
+    rules = DiceRules.parse({} if rules is None else rules)
+    games, seed = whole("The number of games", games, 1, MAX_GAMES), check_seed(seed)
+    runs = pack(
+        _RUN,
+        **rules.model_dump(exclude={"mixed_doubles"}),
+        throws=rules.throws,
+        placed=pack_stones(rules.placed),
+    )
+    with progress_bar("Rolling", games, show=progress) as advance:
+        for start in range(0, games, _BATCH):
+            keys = game_keys(seed, np.arange(start, min(start + _BATCH, games)))
+            _play_games(runs, keys)
+            advance(len(keys))
+    run, most = runs[0], rules.throws + len(rules.placed)
+    return Sample(
+        games=games,
+        end={points: int(run["end"][points + _MOST_POINTS]) for points in range(-most, most + 1)},
+        level=int(run["level"]),
+        drawn=games - int(run["wins"] + run["losses"]),
+        first_hammer_wins=int(run["wins"]),
+        first_hammer_loses=int(run["losses"]),
+    )
+
+
+def share_interval(count: int, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval for the share `count / trials`."""
+    centre = count + _Z**2 / 2
+    half = _Z * math.sqrt(count * (trials - count) / trials + _Z**2 / 4)
+    low, high = (centre - half) / (trials + _Z**2), (centre + half) / (trials + _Z**2)
+    return (low if count else 0.0), (high if count < trials else 1.0)
