@@ -38,7 +38,8 @@ class SeededDice:
 
     def fall(self, throw: int) -> tuple[int, int]:
         """The two dice of a numbered throw. Asking again gives the same dice."""
-        one, other = fall(self._key, throw)
+        with np.errstate(over="ignore"):  # The hash wraps round on purpose.
+            one, other = fall(self._key, throw)
         return one.item(), other.item()
 
 

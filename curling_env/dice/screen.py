@@ -136,6 +136,8 @@ def _house_after(game: DiceGame) -> House:
 def board(game: DiceGame, teams: Teams, columns: int) -> list[Text]:
     """The house with the panel beside it, or under it in a narrow terminal, then the scores."""
     lines, side = house(_house_after(game)), panel(game, teams)
+    if game.history and not (game.thrown or game.over):
+        side = [Text(f"The house shows end {game.ends_played}.", "dim"), Text(), *side]
     if columns < lines[0].cell_len + 3 + max(line.cell_len for line in side):
         lines += side
     else:
