@@ -1,1 +1,67 @@
-"""An exact, fast reinforcement-learning environment for Table Curling."""
+"""An exact, fast reinforcement-learning environment for Table Curling.
+
+Importing the package registers its Gymnasium environments. The names in `__all__` are the public
+surface, and each is loaded when first used.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from curling_env.agents.base import Agent
+    from curling_env.agents.registry import make_agent
+    from curling_env.game.encoding import action_for, observe
+    from curling_env.game.records import GameRecord
+    from curling_env.game.rules import Rules, Team
+    from curling_env.game.shots import Shot
+    from curling_env.game.state import GameState
+    from curling_env.physics.sheet import Physics
+    from curling_env.physics.simulate import simulate_throws
+    from curling_env.physics.trajectory import trace_throw
+    from curling_env.support.errors import InputError
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Agent",
+    "GameRecord",
+    "GameState",
+    "InputError",
+    "Physics",
+    "Rules",
+    "Shot",
+    "Team",
+    "action_for",
+    "make_agent",
+    "observe",
+    "simulate_throws",
+    "trace_throw",
+]
+
+_HOMES = {
+    "Agent": "agents.base",
+    "GameRecord": "game.records",
+    "GameState": "game.state",
+    "InputError": "support.errors",
+    "Physics": "physics.sheet",
+    "Rules": "game.rules",
+    "Shot": "game.shots",
+    "Team": "game.rules",
+    "action_for": "game.encoding",
+    "make_agent": "agents.registry",
+    "observe": "game.encoding",
+    "simulate_throws": "physics.simulate",
+    "trace_throw": "physics.trajectory",
+}
+
+if not TYPE_CHECKING:  # A type checker would otherwise accept any misspelt name.
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'curling_env' has no attribute {name!r}")
+        value = getattr(importlib.import_module(f"curling_env.{_HOMES[name]}"), name)
+        globals()[name] = value
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,71 @@
+"""What an agent is, and how whoever runs a game asks one for shots."""
+
+import abc
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from curling_env.game.batch import GameBatch, checked_shots
+from curling_env.game.rules import Rules
+from curling_env.game.shots import Hand, HandLike, Shot
+from curling_env.game.state import GameState
+from curling_env.support.errors import InputError, show
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Anything with `choose`. It may also have any of these:
+
+    - `choose_batch(games)`: a (k, 2) array of angles and weights for a `GameBatch`;
+    - `check_rules(rules)`: raises `InputError` for rules that it cannot play, or warns;
+    - `own_hand`: the hand that it always throws with, as the computer levels have;
+    - `settings`: a dict, for results to record, of whatever is not its default.
+    """
+
+    def choose(self, state: GameState, rng: np.random.Generator) -> Shot:
+        """The shot that the thrower intends. The hand's error is added afterwards."""
+        ...
+
+
+class BatchAgent(abc.ABC):
+    """An agent that thinks in batches: `choose` is a batch of one."""
+
+    @abc.abstractmethod
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        """The (k, 2) intended angles and weights for k unfinished games."""
+
+    def choose(self, state: GameState, rng: np.random.Generator) -> Shot:
+        """The shot that the thrower intends."""
+        return Shot(*self.choose_batch(batch_of_one(state, rng))[0])
+
+
+def batch_of_one(state: GameState, rng: np.random.Generator) -> GameBatch:
+    """An unfinished game as a batch, keyed by one draw from a generator."""
+    if state.is_over:
+        raise InputError("The game is over, so there is no shot to choose.")
+    return GameBatch.of([state], rng.integers(2**64, dtype=np.uint64))
+
+
+def choose_shots(agent: Agent, games: GameBatch) -> np.ndarray:
+    """Ask an agent for a shot in each game, in a batch if it can, and refuse a bad answer."""
+    if hasattr(agent, "choose_batch"):
+        return checked_shots(games.rules, agent.choose_batch(games), len(games))
+    pairs = []
+    for row in range(len(games)):
+        shot = agent.choose(games.state(row), games.rng(row))
+        if not isinstance(shot, Shot):
+            raise InputError(f"An agent must choose a Shot(angle, weight), not {show(shot)}.")
+        pairs.append((shot.angle, shot.weight))
+    return checked_shots(games.rules, pairs, len(games))
+
+
+def hand_of(agent: Agent, hand: HandLike) -> Hand:
+    """The hand that an agent throws with when it is offered `hand`."""
+    own = getattr(agent, "own_hand", None)
+    return Hand.parse(hand if own is None else own)
+
+
+def check_rules(agent: Agent, rules: Rules) -> None:
+    """Let an agent refuse, or warn about, rules that it was not made for."""
+    if hasattr(agent, "check_rules"):
+        agent.check_rules(rules)

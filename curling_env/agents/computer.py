@@ -1,0 +1,188 @@
+"""The game's own computer, which tries a grid of throws, and the player who throws at random.
+
+Both choose inside compiled code, so an environment can make their replies within its batch.
+"""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from curling_env.agents.base import BatchAgent
+from curling_env.game import engine
+from curling_env.game.batch import GameBatch
+from curling_env.game.encoding import action_to_shot
+from curling_env.game.rules import pack_rules
+from curling_env.game.shots import HANDS
+from curling_env.physics.motion import new_slide
+from curling_env.physics.sheet import clamp_shot
+from curling_env.physics.solver import aim
+from curling_env.support.draws import CHOICE, Key, symmetric, uniform
+from curling_env.support.jit import Record, inline, inner, kernel, pack, record, scratch
+from curling_env.support.settings import Number, Settings, Whole
+
+MAX_GRID = 8192
+LEVELS = {"easy": 0.30, "normal": 0.06, "hard": 0.0}
+"""The share of the best-rated throws that each level picks among. It is at least one throw."""
+
+
+class ComputerSettings(Settings):
+    """The computer's grid and rating. docs/model.md says which values are given or chosen."""
+
+    angles: Whole = Field(31, ge=2)
+    weights: Whole = Field(23, ge=2)
+    max_angle: Number = Field(0.30, gt=0, le=1.5)
+    min_weight: Number = Field(0.46, ge=0, le=1)
+    max_weight: Number = Field(0.90, ge=0, le=1)
+    own_stone: Number = Field(10.0, ge=-1e6, le=1e6)
+    other_stone: Number = Field(9.0, ge=-1e6, le=1e6)
+    other_stone_late: Number = Field(14.0, ge=-1e6, le=1e6)
+    closeness_bonus: Number = Field(2.0, ge=-1e6, le=1e6)
+    guard_bonus: Number = Field(1.5, ge=-1e6, le=1e6)
+    guard_half_width: Number = Field(40.0, ge=0)
+    guard_front: Number = -200.0
+    guard_back: Number = -115.0
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.angles * self.weights > MAX_GRID:
+            raise ValueError(f"the grid may have at most {MAX_GRID:,} throws")
+        if self.min_weight > self.max_weight or self.guard_front > self.guard_back:
+            raise ValueError("min_weight may not pass max_weight, nor guard_front guard_back")
+        return self
+
+
+COMPUTER = record(
+    picks="i8",  # How many of the best throws it picks among. 0 is the random player.
+    **{
+        name: "i8" if field.annotation is int else "f8"
+        for name, field in ComputerSettings.model_fields.items()
+    },
+)
+_new_grid = scratch(record(ratings=("f8", MAX_GRID), spare=("f8", MAX_GRID)))
+
+
+@inline
+def _grid_shot(sheet: Record, computer: Record, column: int, row: int) -> tuple[float, float]:
+    # Counting columns from the middle makes the grid exactly symmetric.
+    angle = computer.max_angle * (2 * column - (computer.angles - 1)) / (computer.angles - 1)
+    step = (computer.max_weight - computer.min_weight) / (computer.weights - 1)
+    return clamp_shot(sheet, angle, computer.min_weight + step * row)
+
+
+@inline
+def _rate(rules: Record, computer: Record, house: Record, late: bool) -> float:
+    me, radius = house.team[house.count - 1], rules.sheet.counting_radius
+    points = engine.house_points(rules, house) * (1 - 2 * me)
+    penalty = computer.other_stone_late if late else computer.other_stone
+    closest, guards = radius * radius, 0
+    for i in range(house.count):
+        if house.team[i] == me:
+            closest = house.square[i] if house.square[i] < closest else closest
+            between = (house.y[i] >= computer.guard_front) & (house.y[i] <= computer.guard_back)
+            guards += between & (abs(house.x[i]) <= computer.guard_half_width)
+    return (
+        points * (computer.own_stone if points > 0 else penalty)
+        + computer.closeness_bonus * (1.0 - math.sqrt(closest) / radius)
+        + (0.0 if late else computer.guard_bonus * guards)
+    )
+
+
+@inner
+def rate_grid(rules: Record, game: Record, computer: Record, ratings: np.ndarray) -> None:
+    """Rate every throw of the grid for the thrower, angle by angle and within that by weight."""
+    sheet, slide, house = rules.sheet, new_slide(), engine.new_house()
+    late = game.thrown >= 2 * rules.stones_per_team - 2
+    engine.set_out(rules, game, slide, house)
+    for column in range(computer.angles):
+        line = aim(sheet, slide, _grid_shot(sheet, computer, column, 0)[0])
+        for row in range(computer.weights):
+            weight = _grid_shot(sheet, computer, column, row)[1]
+            engine.try_throw(rules, game, slide, house, line, weight)
+            ratings[column * computer.weights + row] = _rate(rules, computer, house, late)
+
+
+@inline
+def _rating_at_rank(ratings: np.ndarray, spare: np.ndarray, size: int, rank: int) -> float:
+    """The rating in a place counted from the best, by quickselect. Ties are many, so it is 3-way."""
+    pivot = ratings[0]
+    for i in range(size):
+        spare[i] = ratings[i]
+        pivot = max(pivot, ratings[i])
+    while rank:
+        pivot, above, below = spare[size // 2], 0, 0
+        for i in range(size):
+            above += spare[i] > pivot
+            below += spare[i] < pivot
+        if above <= rank < size - below:
+            break
+        side = 1.0 if rank < above else -1.0
+        rank -= 0 if rank < above else size - below
+        kept = 0
+        for i in range(size):
+            spare[kept] = value = spare[i]
+            kept += side * value > side * pivot
+        size, pivot = kept, spare[0]
+        for i in range(0 if rank else size):
+            pivot = max(pivot, spare[i])
+    return pivot
+
+
+@inner
+def _choose_from_grid(rules: Record, game: Record, computer: Record, key: Key) -> int:
+    grid, size = _new_grid(), computer.angles * computer.weights
+    rate_grid(rules, game, computer, grid.ratings)
+    # A random rank and then a random throw of that rating is the same as shuffling the ties.
+    rating = _rating_at_rank(grid.ratings, grid.spare, size, int(uniform(key, 0) * computer.picks))
+    ties = 0
+    for i in range(size):
+        grid.spare[ties] = i
+        ties += grid.ratings[i] == rating
+    return int(grid.spare[int(uniform(key, 1) * ties)])
+
+
+@inline
+def choose_compiled(rules: Record, game: Record, computer: Record) -> tuple[float, float]:
+    """The shot that a `COMPUTER` record intends at a game's next throw."""
+    key = engine.draw_key(game, CHOICE)
+    if computer.picks == 0:
+        return action_to_shot(rules.sheet, symmetric(key, 0), symmetric(key, 1))
+    index = _choose_from_grid(rules, game, computer, key)
+    return _grid_shot(rules.sheet, computer, index // computer.weights, index % computer.weights)
+
+
+@kernel
+def _choose_all(rules: np.ndarray, games: np.ndarray, packed: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(games)):
+        out[row, 0], out[row, 1] = choose_compiled(rules[0], games[row], packed[0])
+
+
+class CompiledAgent(BatchAgent):
+    """An agent that `choose_compiled` can play from its `packed` record."""
+
+    packed: np.ndarray
+
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        """The (k, 2) intended angles and weights."""
+        shots = np.empty((len(games), 2))
+        _choose_all(pack_rules(games.rules), games.records, self.packed, shots)
+        return shots
+
+
+class RandomAgent(CompiledAgent):
+    """Throws any legal shot with equal chance."""
+
+    def __init__(self) -> None:
+        self.packed = pack(COMPUTER)
+
+
+class Computer(CompiledAgent):
+    """One of the three levels, with any of `ComputerSettings` changed."""
+
+    def __init__(self, level: str, /, **settings: Any) -> None:
+        chosen = ComputerSettings.parse(settings, f"The settings of {level}")
+        picks = max(1, round(LEVELS[level] * chosen.angles * chosen.weights))
+        self.own_hand = HANDS[level]
+        self.settings = chosen.changed()
+        self.packed = pack(COMPUTER, picks=picks, **dict(chosen))

@@ -1,0 +1,71 @@
+"""Agents named `file.py:Name`. Loading one runs its author's code."""
+
+import hashlib
+import inspect
+import sys
+import types
+from pathlib import Path
+from typing import Any
+
+from curling_env.agents.base import Agent
+from curling_env.game.shots import Hand
+from curling_env.support.errors import InputError, show, suggest
+from curling_env.support.files import read_text
+
+MAX_SOURCE_BYTES = 20_000_000
+
+
+def _run(path: Path) -> types.ModuleType:
+    source = read_text(path, MAX_SOURCE_BYTES)
+    digest = hashlib.sha256(f"{path.resolve()}\n{source}".encode()).hexdigest()[:16]
+    name = f"curling_agent_{digest}"
+    if name not in sys.modules:
+        # Dataclasses and pickle look a class's module up by name.
+        module = sys.modules[name] = types.ModuleType(name)
+        module.__file__ = str(path.resolve())
+        try:
+            exec(compile(source, module.__file__, "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            del sys.modules[name]
+            raise InputError(f"{path} failed to load ({type(error).__name__}: {error}).") from error
+    return sys.modules[name]
+
+
+def _find(module: types.ModuleType, path: Path, name: str | None) -> Any:
+    own = {
+        key: value
+        for key, value in vars(module).items()
+        if hasattr(value, "choose") and getattr(value, "__module__", None) == module.__name__
+    }
+    if name is None and len(own) == 1:
+        return next(iter(own.values()))
+    if name is not None and hasattr(module, name):
+        return getattr(module, name)
+    if not own:
+        raise InputError(f"{path} defines no class with a choose(state, rng) method.")
+    if name is None:
+        raise InputError(f"{path} holds several agents; name one, as in {path}:{next(iter(own))}.")
+    raise InputError(f"{path} has no agent {show(name)}; {suggest(name, own)}")
+
+
+def load_python_agent(path: Path, name: str | None, hand: Hand, settings: dict[str, Any]) -> Agent:
+    """Make the agent that a file defines as a class, a factory or a ready object.
+
+    A class or factory is given the settings, and `hand` if it has a parameter of that name.
+    """
+    found = _find(_run(path), path, name)
+    label = f"{path}:{name}" if name else str(path)
+    if inspect.isclass(found) or (callable(found) and not hasattr(found, "choose")):
+        try:
+            if "hand" in inspect.signature(found).parameters:
+                settings = {"hand": hand, **settings}
+            found = found(**settings)
+        except Exception as error:
+            raise InputError(
+                f"{label} failed to start ({type(error).__name__}: {error})."
+            ) from error
+    elif settings:
+        raise InputError(f"{label} is a ready-made agent, so it takes no settings.")
+    if not callable(getattr(found, "choose", None)):
+        raise InputError(f"{label} is not an agent: it has no choose(state, rng) method.")
+    return found

@@ -1,0 +1,246 @@
+"""An immutable position, and playing a throw from it."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from curling_env.game import engine
+from curling_env.game.position import POSITION_FORMAT, Position
+from curling_env.game.rules import TEAMS, Rules, Team, pack_rules
+from curling_env.game.scoring import end_points
+from curling_env.game.shots import Shot
+from curling_env.physics.checks import check_shot
+from curling_env.physics.sheet import clamp_shot
+from curling_env.physics.trajectory import Trajectory, trace_throw
+from curling_env.support.errors import InputError, show
+from curling_env.support.files import PathLike, read_json, write_json
+from curling_env.support.jit import kernel
+
+_RULES_BROKEN = (None, "hog_rule", "free_guard_zone")
+
+
+class Stone(NamedTuple):
+    """A stone in play."""
+
+    team: Team
+    x: float
+    y: float
+
+    @property
+    def distance(self) -> float:
+        """From the button to the stone's centre."""
+        return math.hypot(self.x, self.y)
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """The teams' totals: `score.coral`, or `score[team]`."""
+
+    coral: int = 0
+    mint: int = 0
+
+    def __getitem__(self, team: str) -> int:
+        return self.mint if Team.parse(team) is Team.MINT else self.coral
+
+    def lead(self, team: Team) -> int:
+        """How far a team is ahead, or behind if negative."""
+        return self[team] - self[Team.parse(team).other]
+
+    def to_dict(self) -> dict[str, int]:
+        """The totals by name."""
+        return {"coral": self.coral, "mint": self.mint}
+
+
+def scoring_stones(stones: Iterable[Stone], rules: Rules) -> tuple[Stone, ...]:
+    """The stones that would score if the end finished now, nearest the button first."""
+    ranked = sorted((stone.x * stone.x + stone.y * stone.y, stone) for stone in stones)
+    squares, teams = [square for square, _ in ranked], [stone.team.number for _, stone in ranked]
+    points = end_points(squares, teams, len(ranked), rules.physics.counting_radius**2)
+    return tuple(stone for _, stone in ranked[: abs(points)])
+
+
+def _stones_in(row: np.void) -> tuple[Stone, ...]:
+    """The stones in play in a `GAME` or `HOUSE` record."""
+    columns = (row[name][: row["count"]].tolist() for name in ("team", "x", "y"))
+    stones = zip(*columns, strict=True)
+    return tuple(Stone(TEAMS[team], x, y) for team, x, y in stones if not math.isnan(x))
+
+
+@kernel
+def _play(rules: np.ndarray, game: np.ndarray, house: np.ndarray, shot: tuple[float, float]) -> int:
+    return engine.play_into(rules[0], game[0], house[0], shot[0], shot[1])
+
+
+@dataclass(frozen=True, slots=True)
+class GameState:
+    """A position between throws. Make one with `new`, `from_dict` or `load`, which check it.
+
+    Attributes:
+        end: counts from 1, and is one past the last in a finished game.
+        first: who throws first in this end.
+        thrown: this end's throws so far.
+        stones: those in play, in the order thrown.
+    """
+
+    rules: Rules
+    end: int
+    first: Team
+    thrown: int
+    score: Score
+    stones: tuple[Stone, ...]
+
+    @classmethod
+    def new(
+        cls, rules: Rules | Mapping[str, Any] | None = None, first: str = "coral"
+    ) -> "GameState":
+        """A game before its first throw."""
+        return cls(Rules.parse(rules or {}), 1, Team.parse(first), 0, Score(), ())
+
+    @classmethod
+    def from_dict(cls, position: Mapping[str, Any], source: object = "Position") -> "GameState":
+        """Read a position, or refuse one that cannot occur. Errors begin with `source`."""
+        read = Position.read(position, source)
+        stones = tuple(Stone(stone.team, stone.x, stone.y) for stone in read.stones)
+        score = Score(read.score.coral, read.score.mint)
+        return cls(read.rules, read.end, read.first, read.throws_made, score, stones)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The position, ready for JSON."""
+        return {
+            "format": POSITION_FORMAT,
+            "rules": self.rules.to_dict(),
+            "end": self.end,
+            "first": self.first.value,
+            "thrown": self.thrown,
+            "score": self.score.to_dict(),
+            "stones": [{"team": team.value, "x": x, "y": y} for team, x, y in self.stones],
+        }
+
+    @classmethod
+    def load(cls, path: PathLike) -> "GameState":
+        """Read a position from a JSON file."""
+        return cls.from_dict(read_json(path), path)
+
+    def save(self, path: PathLike) -> None:
+        """Write the position as a JSON file."""
+        write_json(path, self.to_dict())
+
+    @property
+    def to_throw(self) -> Team:
+        """Whose throw it is."""
+        return TEAMS[engine.thrower(self.first.number, self.thrown)]
+
+    @property
+    def hammer(self) -> Team:
+        """Who has this end's last stone."""
+        return self.first.other
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the game has finished."""
+        return engine.is_finished(self.rules, self.end, self.score.coral - self.score.mint)
+
+    @property
+    def winner(self) -> Team | None:
+        """Who won, or None for a draw or a game still going."""
+        lead = self.score.coral - self.score.mint
+        return TEAMS[lead < 0] if lead and self.is_over else None
+
+    @property
+    def scoring(self) -> tuple[Stone, ...]:
+        """The stones that would score if the end finished now, nearest the button first."""
+        return scoring_stones(self.stones, self.rules)
+
+    def stones_left(self, team: str) -> int:
+        """How many stones a team has still to throw in this end."""
+        left = engine.stones_left(
+            self.rules, self.first.number, self.thrown, Team.parse(team).number
+        )
+        return 0 if self.is_over else left
+
+    def play(self, shot: Shot) -> "GameState":
+        """The position after a shot, thrown exactly. A finished end is scored and cleared."""
+        return self._after(_checked(shot, self.rules))[0]
+
+    def skip(self) -> "GameState":
+        """The position after the thrower loses this stone without throwing it."""
+        return self._after(None)[0]
+
+    def follow(self, shot: Shot | None) -> "Throw":
+        """Like `play`, or `skip` for None, but with all that it takes to show the throw."""
+        after, house, call = self._after(None if shot is None else _checked(shot, self.rules))
+        trajectory = None
+        if shot is not None:
+            lying = [(stone.x, stone.y) for stone in self.stones]
+            trajectory = trace_throw(lying, shot.angle, shot.weight, self.rules.physics)
+        return Throw(self, shot, trajectory, _stones_in(house[0]), _RULES_BROKEN[call], after)
+
+    def mirrored(self) -> "GameState":
+        """The same position with left and right exchanged."""
+        return replace(self, stones=tuple(Stone(team, 0.0 - x, y) for team, x, y in self.stones))
+
+    def _after(self, shot: Shot | None) -> tuple["GameState", np.ndarray, int]:
+        if self.is_over:
+            raise InputError("The game is over, so there is no throw to play.")
+        game, house = to_records([self]), np.zeros(1, engine.HOUSE)
+        pair = (shot.angle, shot.weight) if shot else (math.nan, math.nan)
+        call = _play(pack_rules(self.rules), game, house, pair)
+        return from_record(self.rules, game[0]), house, call
+
+
+@dataclass(frozen=True, slots=True)
+class Throw:
+    """One throw from start to finish.
+
+    Attributes:
+        shot: None if the throw was skipped.
+        trajectory: of `before.stones` and then the thrown stone. None if skipped.
+        stones: as they lie afterwards, before a finished end is cleared.
+        rule_broken: "hog_rule" or "free_guard_zone", if one removed the thrown stone.
+    """
+
+    before: GameState
+    shot: Shot | None
+    trajectory: Trajectory | None
+    stones: tuple[Stone, ...]
+    rule_broken: str | None
+    after: GameState
+
+    @property
+    def points(self) -> int | None:
+        """If this throw finished an end, Coral's points in it, or minus Mint's."""
+        if self.after.end == self.before.end:
+            return None
+        return self.after.score.lead(Team.CORAL) - self.before.score.lead(Team.CORAL)
+
+
+def _checked(shot: object, rules: Rules) -> Shot:
+    if not isinstance(shot, Shot):
+        raise InputError(f"Expected a Shot(angle, weight), not {show(shot)}.")
+    check_shot(rules.physics, shot.angle, shot.weight)
+    return Shot(*clamp_shot(rules.physics, shot.angle, shot.weight))
+
+
+def to_records(states: list[GameState]) -> np.ndarray:
+    """A new array with each state's `GAME` record. Keys are zero, and openings empty."""
+    games = np.zeros(len(states), engine.GAME)
+    xs, ys, teams = games["x"], games["y"], games["team"]
+    for row, state in enumerate(states):
+        for slot, (team, x, y) in enumerate(state.stones):
+            xs[row, slot], ys[row, slot], teams[row, slot] = x, y, team.number
+    games["count"] = [len(state.stones) for state in states]
+    games["end"] = [state.end for state in states]
+    games["first"] = [state.first.number for state in states]
+    games["thrown"] = [state.thrown for state in states]
+    games["score"] = np.reshape([(s.score.coral, s.score.mint) for s in states], (-1, 2))
+    games["over"] = [state.is_over for state in states]
+    return games
+
+
+def from_record(rules: Rules, game: np.void) -> GameState:
+    """The state that one `GAME` record holds."""
+    score, first = Score(*game["score"].tolist()), TEAMS[game["first"]]
+    return GameState(rules, int(game["end"]), first, int(game["thrown"]), score, _stones_in(game))

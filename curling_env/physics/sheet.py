@@ -1,0 +1,112 @@
+"""The sheet's numbers, as settings and as the record that kernels read.
+
+The origin is the button. x runs to the thrower's right and y away from the thrower. Angles are
+radians from the centre line, positive to the right, and weight is a fraction.
+"""
+
+import functools
+import math
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from curling_env.support.jit import Record, inline, pack, record
+from curling_env.support.settings import Number, Settings
+
+
+class Physics(Settings):
+    """The sheet and the motion of stones, in sheet units and seconds.
+
+    docs/model.md says which values are given, derived or chosen.
+    """
+
+    sheet_width: Number = Field(360.0, ge=100, le=2000)
+    sheet_length: Number = Field(660.0, ge=200, le=5000)
+    top_edge: Number = Field(160.0, gt=0)
+    stone_diameter: Number = Field(26.0, ge=5, le=60)
+    delivery_y: Number = Field(-420.0, lt=0)
+    hog_line: Number = Field(-280.0, lt=0)
+    house_radius: Number = Field(102.0, ge=10, le=1000)
+    base_speed: Number = Field(120.0, ge=1, le=2000)
+    speed_per_weight: Number = Field(420.0, ge=1, le=2000)
+    min_weight: Number = Field(0.25, ge=0, lt=1)
+    max_angle: Number = Field(0.65, ge=0.01, le=1.5)
+    deceleration: Number = Field(190.0, ge=10, le=2000)
+    restitution: Number = Field(0.88, ge=0, le=1)
+    least_parting_speed: Number = Field(0.1, ge=0.01, le=2)
+
+    @model_validator(mode="after")
+    def _delivery_is_on_the_sheet(self) -> Self:
+        if not self.bottom_limit < self.delivery_y < self.hog_line < 0 < self.top_limit:
+            raise ValueError(
+                "the delivery point, the hog line and the button must lie on the sheet, "
+                "in that order"
+            )
+        return self
+
+    @property
+    def side_limit(self) -> float:
+        """A stone whose abs(x) reaches this touches a bumper and leaves play."""
+        return (self.sheet_width - self.stone_diameter) / 2
+
+    @property
+    def top_limit(self) -> float:
+        """A stone whose y rises to this leaves play."""
+        return self.top_edge - self.stone_diameter / 2
+
+    @property
+    def bottom_limit(self) -> float:
+        """A stone whose y falls to this leaves play."""
+        return self.top_edge - self.sheet_length + self.stone_diameter / 2
+
+    @property
+    def counting_radius(self) -> float:
+        """A stone counts when its centre is at most this far from the button."""
+        return self.house_radius + self.stone_diameter / 2
+
+    def aim_at(self, x: float, y: float) -> tuple[float, float]:
+        """The angle and weight of the free throw that stops at a point, legal or not."""
+        ahead = y - self.delivery_y
+        return math.atan2(x, ahead), float(weight_to_slide(self, math.hypot(x, ahead)))
+
+
+_NUMBERS = (*Physics.model_fields, "side_limit", "top_limit", "bottom_limit", "counting_radius")
+SHEET = record(**dict.fromkeys(_NUMBERS, "f8"))
+
+
+@functools.lru_cache(maxsize=256)
+def pack_sheet(physics: Physics) -> np.ndarray:
+    """The `SHEET` record of a `Physics`. It is shared, so nobody may change it."""
+    return pack(SHEET, **{name: getattr(physics, name) for name in _NUMBERS})
+
+
+@inline
+def launch_speed(sheet: Record, weight: float) -> float:
+    """The speed at which a stone leaves the delivery point."""
+    return sheet.base_speed + sheet.speed_per_weight * weight
+
+
+@inline
+def slide_length(sheet: Record, speed: float) -> float:
+    """How far a stone slides from a speed if it meets nothing."""
+    return speed * speed / (2.0 * sheet.deceleration)
+
+
+@inline
+def weight_to_slide(sheet: Record, length: float) -> float:
+    """The weight of the free throw that slides a length. Arrays work from Python."""
+    return (np.sqrt(2.0 * sheet.deceleration * length) - sheet.base_speed) / sheet.speed_per_weight
+
+
+@inline
+def in_play(sheet: Record, x: float, y: float) -> bool:
+    """Whether a stone centred here is clear of every bumper. NaN is not."""
+    return (abs(x) < sheet.side_limit) & (y < sheet.top_limit) & (y > sheet.bottom_limit)
+
+
+@inline
+def clamp_shot(sheet: Record, angle: float, weight: float) -> tuple[float, float]:
+    """The nearest legal shot."""
+    angle = min(max(angle, -sheet.max_angle), sheet.max_angle)
+    return angle, min(max(weight, sheet.min_weight), 1.0)

@@ -1,0 +1,156 @@
+"""The event loop: the one solver behind every throw.
+
+A throw is `lay` once a sheet, `aim` once an angle, then `release` and `settle` once a weight. A
+search shares the first two among its candidates, so its short cuts are this same code.
+"""
+
+import math
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from curling_env.physics.detect import (
+    NEVER,
+    first_on_path,
+    length_to_bumper,
+    moving_contact,
+    speed_after,
+    time_to_slide,
+)
+from curling_env.physics.motion import collide, direction, glide, take_out_of_play
+from curling_env.physics.sheet import in_play, launch_speed, slide_length
+from curling_env.support.jit import Record, inline, inner
+
+STOP, BUMPER = -1, -2
+"""What a stone meets in an event, where it is not another stone."""
+
+OVERLAP_TOLERANCE = 1e-6
+"""Stones that overlap by no more than this are touching."""
+
+_MAX_EVENTS = 10_000_000
+
+Line = tuple[float, float, int, float]
+"""A line of delivery: its direction, the first stone on it (or -1), and the length to that."""
+
+Event = tuple[float, int, int]
+"""The seconds since the last event, a stone, and what it met: a stone, STOP or BUMPER."""
+
+
+@inline
+def blocks_delivery(sheet: Record, x: float, y: float) -> bool:
+    """Whether a stone lies where the next one must be put down."""
+    reach = sheet.stone_diameter - OVERLAP_TOLERANCE
+    return x * x + (y - sheet.delivery_y) * (y - sheet.delivery_y) < reach * reach
+
+
+@inline
+def lay(sheet: Record, slide: Record, xs: Record, ys: Record, count: int) -> None:
+    """Set out the resting stones. One that blocks the delivery point is lifted out of play."""
+    slide.count = count
+    for i in range(count):
+        lifted = blocks_delivery(sheet, xs[i], ys[i])
+        slide.x[i] = math.nan if lifted else xs[i]
+        slide.y[i] = math.nan if lifted else ys[i]
+
+
+@inline
+def aim(sheet: Record, slide: Record, angle: float) -> Line:
+    """Find what a throw at an angle meets first, whatever its weight."""
+    ux, uy = direction(angle)
+    everyone = (1 << slide.count) - 1
+    target, length = first_on_path(sheet, slide, everyone, 0.0, sheet.delivery_y, ux, uy)
+    return ux, uy, target, length
+
+
+@inline
+def release(sheet: Record, slide: Record, line: Line, weight: float) -> int:
+    """Carry the thrown stone to its first event, and return what it met.
+
+    A contact is left for the caller to `collide`, with the thrown stone still moving.
+    """
+    ux, uy, target, length = line
+    speed = launch_speed(sheet, weight)
+    reach = slide_length(sheet, speed)
+    slid = min(reach, length)
+    x, y = slid * ux, sheet.delivery_y + slid * uy
+    i = slide.count
+    slide.moving = slide.struck = 0
+    # The sheet is convex, so a path that ends in play never touched a bumper.
+    stays = in_play(sheet, x, y)
+    slide.x[i], slide.y[i] = (x, y) if stays else (math.nan, math.nan)
+    if stays & (length < reach):
+        slide.ux[i], slide.uy[i], slide.speed[i] = ux, uy, speed_after(sheet, speed, length)
+        slide.moving = 1 << i
+        return target
+    return STOP if stays else BUMPER
+
+
+@inline
+def _next_event(sheet: Record, slide: Record) -> Event:
+    """The earliest event. In a tie the first one found here wins, which fixes the order."""
+    soonest, stone, met = NEVER, 0, STOP
+    resting = ((2 << slide.count) - 1) & ~slide.moving
+    movers = slide.moving
+    while movers:
+        i = trailing_zeros(movers)
+        movers &= movers - 1
+        x, y, ux, uy, speed = slide.x[i], slide.y[i], slide.ux[i], slide.uy[i], slide.speed[i]
+        reach = slide_length(sheet, speed)
+        what, length = first_on_path(sheet, slide, resting, x, y, ux, uy)
+        slid = min(reach, length)
+        if not in_play(sheet, x + slid * ux, y + slid * uy):
+            what = BUMPER
+            seconds = time_to_slide(sheet, speed, min(length_to_bumper(sheet, x, y, ux, uy), slid))
+        elif length < reach:
+            seconds = time_to_slide(sheet, speed, length)
+        else:
+            what, seconds = STOP, speed / sheet.deceleration
+        if seconds < soonest:
+            soonest, stone, met = seconds, i, what
+    movers = slide.moving
+    while movers:
+        i = trailing_zeros(movers)
+        movers &= movers - 1
+        others = movers
+        while others:
+            j = trailing_zeros(others)
+            others &= others - 1
+            seconds = moving_contact(sheet, slide, i, j, soonest)
+            if seconds < soonest:
+                soonest, stone, met = seconds, i, j
+    return soonest, stone, met
+
+
+@inline
+def advance(sheet: Record, slide: Record) -> Event:
+    """Carry the moving stones to the next event. A contact is left for the caller to `collide`."""
+    seconds, stone, met = _next_event(sheet, slide)
+    movers = slide.moving
+    while movers:
+        glide(sheet, slide, trailing_zeros(movers), seconds)
+        movers &= movers - 1
+    if met == STOP:
+        slide.moving &= ~(1 << stone)
+    elif met == BUMPER:
+        take_out_of_play(slide, stone)
+    return seconds, stone, met
+
+
+@inner
+def settle(sheet: Record, slide: Record, met: int) -> None:
+    """Go on from the thrown stone's first contact until nothing moves."""
+    stone = slide.count
+    for _ in range(_MAX_EVENTS):
+        if met >= 0:
+            collide(sheet, slide, stone, met)
+        if not slide.moving:
+            return
+        _, stone, met = advance(sheet, slide)
+    raise RuntimeError("A throw did not come to rest. Please report the position and the shot.")
+
+
+@inline
+def throw(sheet: Record, slide: Record, line: Line, weight: float) -> None:
+    """Throw along a line until all is at rest."""
+    met = release(sheet, slide, line, weight)
+    if met >= 0:
+        settle(sheet, slide, met)
