@@ -1,0 +1,28 @@
+"""`curling replay`: a game record as a GIF."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from curling_env.game.records import GameRecord
+from curling_env.rendering.gif import DEFAULT_SPEED, write_replay
+from curling_env.support.errors import printable
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def replay(
+    record: Annotated[Path, typer.Argument(help="A game's JSON, as from `evaluate --record`.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The GIF to write. By default it goes beside the record.")
+    ] = None,
+    speed: Annotated[float, typer.Option(help="1 is the speed of play.")] = DEFAULT_SPEED,
+    scale: Annotated[float, typer.Option(help="1 is 576 by 624 pixels.")] = 1.0,
+) -> None:
+    """Turn a game record into a GIF."""
+    game = GameRecord.load(record)
+    out = out or record.with_suffix(".gif")
+    write_replay(game, out, scale, speed, progress=True)
+    print(printable(f"Wrote {out}"))

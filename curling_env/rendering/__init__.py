@@ -1,0 +1,1 @@
+"""Frames, text, GIFs, the window, and the sheet in matplotlib figures."""

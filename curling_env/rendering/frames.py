@@ -1,0 +1,124 @@
+"""Pictures of a position, and of a throw as it slides. Each is a (height, width, 3) uint8 array."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image
+
+from curling_env.game.rules import Team
+from curling_env.game.state import GameState, Stone, Throw, scoring_stones
+from curling_env.physics.solver import BUMPER, blocks_delivery
+from curling_env.physics.trajectory import Trajectory
+from curling_env.rendering import captions, ice, scoreboard
+from curling_env.rendering.scoreboard import Scoreboard, draw_scoreboard
+from curling_env.support.errors import InputError, show
+
+FPS = 20
+MIN_SCALE, MAX_SCALE = 0.25, 3.0
+
+Names = tuple[str, str]
+"""Who plays Coral, and who plays Mint."""
+
+_TEAM_NAMES = ("Coral", "Mint")
+_AIM_SECONDS, _REST_SECONDS, _END_SECONDS = 0.2, 0.5, 2.5
+_TRAIL_SECONDS = 0.05
+
+
+class _Frame:
+    """The parts of a frame that stay the same while a stone slides."""
+
+    def __init__(self, state: GameState, board: Scoreboard, scale: float) -> None:
+        if not MIN_SCALE <= scale <= MAX_SCALE:
+            raise InputError(
+                f"The scale must be {MIN_SCALE:g} to {MAX_SCALE:g}, not {show(scale)}."
+            )
+        # Video encoders need even sides.
+        left, right, height = (
+            2 * round(side * scale / 2) for side in (ice.WIDTH, scoreboard.WIDTH, ice.HEIGHT)
+        )
+        self.ice = ice.ice_for(state.rules.physics, scale, (left, height))
+        self.picture = Image.new("RGB", (left + right, height))
+        self.picture.paste(self.ice.background)
+        self.picture.paste(draw_scoreboard(board, scale, (right, height)), (left, 0))
+
+    def mark(self, places: Sequence[Stone], kind: str) -> None:
+        self.ice.draw(self.picture, places, kind)
+
+    def with_stones(self, stones: Sequence[Stone], scoring: Sequence[Stone] = ()) -> np.ndarray:
+        picture = self.picture.copy()
+        self.ice.draw(picture, scoring, "scoring")  # First, so that no gold covers a neighbour.
+        self.ice.draw(picture, stones)
+        return np.array(picture)
+
+
+def _board(state: GameState, names: Names) -> Scoreboard:
+    return Scoreboard(
+        title=captions.end_caption(state),
+        names=(str(names[0]), str(names[1])),
+        score=(state.score.coral, state.score.mint),
+        stones_left=(state.stones_left(Team.CORAL), state.stones_left(Team.MINT)),
+        stones_per_team=state.rules.stones_per_team,
+        hammer=None if state.is_over else state.hammer,
+        thrower=None if state.is_over else state.to_throw,
+        caption=captions.state_caption(state),
+    )
+
+
+def draw_state(state: GameState, names: Names = _TEAM_NAMES, scale: float = 1.0) -> np.ndarray:
+    """A position, with the next stone on the delivery point. At scale 1 it is 624 by 576."""
+    stones, physics = list(state.stones), state.rules.physics
+    if not (state.is_over or any(blocks_delivery(physics, x, y) for _, x, y in stones)):
+        stones.append(Stone(state.to_throw, 0.0, physics.delivery_y))
+    return _Frame(state, _board(state, names), scale).with_stones(stones, state.scoring)
+
+
+def _marks(trajectory: Trajectory, teams: list[Team]) -> list[tuple[float, Stone, str]]:
+    """What a throw leaves on the ice, and when: a dot at even times, a cross at a bumper."""
+    times = np.arange(0.0, trajectory.duration, _TRAIL_SECONDS)
+    places = trajectory.at(times)
+    moved = np.linalg.norm(np.diff(places, axis=0), axis=-1) > 0
+    marks = [(times[k], Stone(teams[i], *places[k, i]), "trail") for k, i in np.argwhere(moved)]
+    for time, (i, met) in zip(trajectory.times[1:], trajectory.events, strict=True):
+        if met == BUMPER:
+            marks.append((time, Stone(teams[i], *trajectory.at(time, before=True)[i]), "out"))
+    return sorted(marks, key=lambda mark: mark[0])
+
+
+def throw_frames(
+    throw: Throw, names: Names = _TEAM_NAMES, scale: float = 1.0, fps: float = FPS
+) -> Iterator[np.ndarray]:
+    """A throw from release to rest, then held, for longer if it finished an end.
+
+    A held frame is the same array again, so copy a frame before changing it.
+    """
+    before, after, trajectory = throw.before, throw.after, throw.trajectory
+    board = _board(before, names)
+    left = list(board.stones_left)
+    left[before.to_throw.number] -= 1
+    board = replace(board, shot=throw.shot, stones_left=(left[0], left[1]))
+    marks = []
+    if trajectory is not None:
+        teams = [*(stone.team for stone in before.stones), before.to_throw]
+        frame, marks, drawn = _Frame(before, board, scale), _marks(trajectory, teams), 0
+        for time in np.arange(math.ceil(trajectory.duration * fps)) / fps:
+            while drawn < len(marks) and marks[drawn][0] <= time:
+                frame.mark([marks[drawn][1]], marks[drawn][2])
+                drawn += 1
+            stones = [Stone(t, x, y) for t, (x, y) in zip(teams, trajectory.at(time), strict=True)]
+            picture = frame.with_stones(stones, [s for s in before.scoring if s in stones])
+            yield from [picture] * (1 if time else math.ceil(_AIM_SECONDS * fps))
+
+    def at_rest(board: Scoreboard, seconds: float) -> list[np.ndarray]:
+        frame = _Frame(before, board, scale)
+        for _, place, kind in marks:
+            frame.mark([place], kind)
+        scoring = scoring_stones(throw.stones, before.rules)
+        return [frame.with_stones(throw.stones, scoring)] * math.ceil(seconds * fps)
+
+    score = (after.score.coral, after.score.mint)
+    board = replace(board, score=score, caption=captions.outcome_caption(throw))
+    yield from at_rest(board, _REST_SECONDS if throw.points is None else _END_SECONDS)
+    if after.is_over:
+        yield from at_rest(_board(after, names), _END_SECONDS)
