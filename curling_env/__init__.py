@@ -7,9 +7,12 @@ surface, and each is loaded when first used.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from curling_env.envs import registration as _registration
+
 if TYPE_CHECKING:
     from curling_env.agents.base import Agent
     from curling_env.agents.registry import make_agent
+    from curling_env.envs.registration import make_sb3_env
     from curling_env.game.encoding import action_for, observe
     from curling_env.game.records import GameRecord
     from curling_env.game.rules import Rules, Team
@@ -33,6 +36,7 @@ __all__ = [
     "Team",
     "action_for",
     "make_agent",
+    "make_sb3_env",
     "observe",
     "simulate_throws",
     "trace_throw",
@@ -49,10 +53,13 @@ _HOMES = {
     "Team": "game.rules",
     "action_for": "game.encoding",
     "make_agent": "agents.registry",
+    "make_sb3_env": "envs.registration",
     "observe": "game.encoding",
     "simulate_throws": "physics.simulate",
     "trace_throw": "physics.trajectory",
 }
+
+_registration.register()
 
 if not TYPE_CHECKING:  # A type checker would otherwise accept any misspelt name.
 

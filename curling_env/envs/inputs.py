@@ -1,0 +1,79 @@
+"""What callers hand to `reset` and `step`, checked before anything moves."""
+
+import difflib
+import numbers
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from curling_env.support.draws import check_seed, child_keys, seed_key
+from curling_env.support.errors import InputError, show
+
+_RESET_OPTIONS = ("position", "reset_mask")
+
+
+def check_count(what: str, count: object, most: int, least: int = 1) -> int:
+    """Return a whole number within limits as an int, or refuse it."""
+    whole = isinstance(count, numbers.Integral) and not isinstance(count, bool)
+    if not (whole and least <= int(count) <= most):  # type: ignore[call-overload]
+        raise InputError(
+            f"{what} must be a whole number from {least} to {most:,}, not {show(count)}."
+        )
+    return int(count)  # type: ignore[call-overload]
+
+
+def read_actions(actions: Any, shape: tuple[int, ...]) -> np.ndarray:
+    """Actions of a shape, (2,) or (k, 2), as finite float32. It may be the caller's own array."""
+    try:
+        array = np.asarray(actions)
+    except (TypeError, ValueError):
+        array = np.asarray(None)
+    if array.dtype.kind not in "fiu" or array.shape != shape:
+        wanted = "An action" if len(shape) == 1 else f"The actions of {shape[0]} environments"
+        found = f"shape {array.shape}" if array.dtype.kind in "fiu" else show(actions)
+        raise InputError(f"{wanted} must be numbers of shape {shape}, not {found}.")
+    finite = np.isfinite(array)
+    if not finite.all():
+        row = int(np.argmin(finite)) // 2
+        which = "The action" if len(shape) == 1 else f"The action in row {row}"
+        raise InputError(f"{which} must be finite, but is {array.reshape(-1, 2)[row].tolist()}.")
+    # A huge float64 would otherwise overflow to infinity.
+    return array if array.dtype == np.float32 else np.clip(array.astype(float), -1, 1).astype("f4")
+
+
+def read_reset_options(options: Any) -> Mapping[str, Any]:
+    """Refuse a misspelling of one of our options. Other keys may be meant for a wrapper."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise InputError(f"The options of reset must be a dict, not {show(options)}.")
+    for key in options:
+        near = difflib.get_close_matches(str(key)[:100].lower(), _RESET_OPTIONS, 1, 0.85)
+        if near and key != near[0]:
+            raise InputError(f"Unknown reset option {show(key)}; did you mean {near[0]!r}?")
+    return options
+
+
+def read_seeds(seed: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Which of `count` lanes get a seed, and their root keys. One seed becomes `seed + i`."""
+    if seed is None:
+        return np.zeros(count, bool), np.zeros(count, np.uint64)
+    if not isinstance(seed, Sequence | np.ndarray) or isinstance(seed, str):
+        first = check_seed(seed)
+        if first + count <= 2**64:
+            seeds = np.arange(count, dtype=np.uint64) + np.uint64(first)
+            return np.ones(count, bool), child_keys(seeds, 0)
+        seed = range(first, first + count)
+    if len(seed) != count:
+        raise InputError(f"Expected {count} seeds, one for each environment, but got {len(seed)}.")
+    roots = [0 if each is None else seed_key(each) for each in seed]
+    return np.array([each is not None for each in seed]), np.array(roots, np.uint64)
+
+
+def read_mask(mask: Any, count: int) -> np.ndarray:
+    """A `reset_mask` as a new bool array."""
+    array = np.array(mask)
+    if array.dtype != bool or array.shape != (count,):
+        raise InputError(f"reset_mask must be {count} bools, not {show(mask)}.")
+    return array

@@ -1,0 +1,56 @@
+"""The environments' names, and the makers of the forms that Gymnasium does not know."""
+
+from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+
+from curling_env.support.errors import InputError, require_extra, show, suggest
+
+if TYPE_CHECKING:
+    from stable_baselines3.common.vec_env import VecEnv
+
+_VECTOR = "curling_env.envs.vector:TableCurlingVectorEnv"
+PRESETS: dict[str, dict[str, Any]] = {
+    "TableCurling-v0": {},
+    "TableCurlingBenchmark-v0": {
+        "opponent": ["easy", "normal", "hard"],
+        "opening": "mixed",
+        "hand": "hard",
+    },
+    "TableCurlingShot-v0": {"task": "draw", "opening": "mixed"},
+}
+
+
+def register() -> None:
+    """Tell Gymnasium of each environment."""
+    for env_id, defaults in PRESETS.items():
+        if env_id not in gym.registry:
+            gym.register(
+                env_id,
+                entry_point="curling_env.envs.single:TableCurlingEnv",
+                vector_entry_point=_VECTOR,
+                kwargs=defaults,
+            )
+
+
+def make_sb3_env(
+    num_envs: int = 1, env_id: str = "TableCurling-v0", *, seed: int | None = None, **options: Any
+) -> "VecEnv":
+    """Make `num_envs` games as one Stable-Baselines3 `VecEnv`, stepped in compiled code.
+
+    Args:
+        env_id: whose defaults to use.
+        seed: for the first `reset`. A model made with a seed replaces it.
+        options: `threads`, `render_mode` and the environment's own.
+    """
+    require_extra("train", "make_sb3_env")
+    from curling_env.envs.sb3_vec_env import TableCurlingVecEnv
+
+    known = [name for name, spec in gym.registry.items() if spec.vector_entry_point == _VECTOR]
+    name = str(env_id).removeprefix("curling_env:")
+    if name not in known:
+        raise InputError(f"Unknown environment {show(env_id)}; {suggest(env_id, known)}")
+    venv = TableCurlingVecEnv(num_envs, **{**gym.registry[name].kwargs, **options})
+    if seed is not None:
+        venv.seed(seed)
+    return venv

@@ -1,0 +1,113 @@
+"""The batch as a Stable-Baselines3 `VecEnv`. Importing this module loads torch."""
+
+import time
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+
+from curling_env.envs.batch import Batch, make_spaces
+from curling_env.envs.infos import Info, row_infos
+from curling_env.envs.inputs import read_actions, read_reset_options
+from curling_env.envs.options import Options
+from curling_env.envs.screen import FPS, Screen
+from curling_env.envs.single import GameOver
+from curling_env.envs.stepping import LEAD_OFF
+
+
+class TableCurlingVecEnv(VecEnv):
+    """`num_envs` games. It writes the `episode` infos itself, so it needs no `Monitor`."""
+
+    def __init__(
+        self, num_envs: int, threads: int = 1, render_mode: str | None = None, **options: Any
+    ) -> None:
+        self._batch = Batch(num_envs, Options.parse(options), same_step=True, threads=threads)
+        self._screen = Screen(render_mode, ("rgb_array", "human"))
+        self.render_mode, self.rules = self._screen.mode, self._batch.rules
+        self._actions: np.ndarray | None = None
+        self._began = time.time()
+        super().__init__(len(self._batch.lanes), *make_spaces(self.rules))
+        self.metadata = {"render_modes": ["rgb_array", "human"], "render_fps": FPS}
+
+    def reset(self) -> np.ndarray:
+        """Start new games, with whatever `seed` and `set_options` gave since the last reset."""
+        positions = [read_reset_options(options).get("position") for options in self._options]
+        given = any(position is not None for position in positions)
+        reports, observations, _ = self._batch.reset(self._seeds, positions if given else None)
+        self._reset_seeds()
+        self._reset_options()
+        self.reset_infos = row_infos(reports, self._batch.conditions.names)
+        if self.render_mode:
+            self._screen.after_reset(self._batch)
+        return observations
+
+    def step_async(self, actions: np.ndarray) -> None:
+        """Check the actions and keep them for `step_wait`."""
+        if not self._batch.started:
+            raise GameOver("No game has started: call reset() before step().")
+        self._actions = read_actions(actions, (self.num_envs, 2)).copy()
+
+    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[Info]]:
+        """Throw in every game. A finished one starts anew, and leaves `terminal_observation`."""
+        if self._actions is None:
+            raise RuntimeError("There are no actions to throw: call step_async() first.")
+        actions, self._actions = self._actions, None
+        if self.render_mode:
+            self._batch.remember()
+        reports, observations, finals = self._batch.step(actions)
+        infos = row_infos(reports, self._batch.conditions.names)
+        finished = reports["finished"].copy()
+        if len(rows := np.flatnonzero(finished)):
+            ended, seconds = reports.take(rows), round(time.time() - self._began, 6)
+            columns = (rows, ended["total"], ended["length"], ended["led_off"])
+            for row, total, length, led_off, final in zip(
+                *(column.tolist() for column in columns), finals[rows], strict=True
+            ):
+                info = infos[row]
+                info["episode"] = {"r": total, "l": length, "t": seconds}
+                info["terminal_observation"], info["TimeLimit.truncated"] = final, False
+                self.reset_infos[row] = (
+                    {"opponent_shot": reports["shots"][row, LEAD_OFF].copy()} if led_off else {}
+                )
+        if self.render_mode:
+            self._screen.after_step(self._batch)
+        return observations, reports["reward"].astype(np.float32), finished, infos
+
+    def get_images(self) -> list[np.ndarray | None]:
+        """A frame of each game, under `render_mode="rgb_array"`."""
+        return [self._screen.render(self._batch, row) for row in range(self.num_envs)]
+
+    def close(self) -> None:
+        """Close the window, if there is one."""
+        self._screen.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """`state` for each row, or an attribute that all rows share."""
+        rows = self._get_indices(indices)
+        if attr_name == "state":
+            return [self._batch.state(row) for row in rows]
+        return [getattr(self, attr_name) for _ in rows]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Set an attribute for all rows. An option cannot change once the batch is made."""
+        if attr_name in ("state", "render_mode", *Options.__dataclass_fields__):
+            raise AttributeError(f"{attr_name!r} cannot be set: make a new environment instead.")
+        if len(set(self._get_indices(indices))) != self.num_envs:
+            raise AttributeError("The rows of a batch share their attributes: set it for all.")
+        setattr(self, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """Call `render` or `get_wrapper_attr` for some rows, which have no other methods."""
+        if method_name == "render":
+            return [self._screen.render(self._batch, row) for row in self._get_indices(indices)]
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(*args, indices=indices, **kwargs)  # type: ignore[misc]
+        raise AttributeError(f"The rows of a batch have no method {method_name!r}.")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        """True only of `Monitor`, whose work is done here."""
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]

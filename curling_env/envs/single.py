@@ -1,0 +1,135 @@
+"""One game at a time, as a Gymnasium environment."""
+
+import math
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from curling_env.envs.batch import NO_ACTIONS, Batch, make_spaces
+from curling_env.envs.inputs import read_actions, read_reset_options
+from curling_env.envs.options import Options
+from curling_env.envs.screen import FPS, RENDER_MODES, Screen
+from curling_env.envs.stepping import DELIVERED, INTENDED, NEW, REPLY, SECOND_REPLY
+from curling_env.game.rules import Rules
+from curling_env.game.state import GameState
+from curling_env.support.draws import check_seed
+
+_FLOAT32 = np.dtype(np.float32)
+
+
+class GameOver(gym.error.ResetNeeded, RuntimeError):
+    """`step` was called with no game in progress."""
+
+
+class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
+    """Table Curling against an opponent. docs/environment.md describes the options.
+
+    A step is the learner's throw and whatever follows until its next. An episode is a game.
+    """
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": FPS}  # noqa: RUF012
+
+    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        self._batch = Batch(1, Options.parse(options))
+        self._screen = Screen(render_mode)
+        self.render_mode = self._screen.mode
+        self.observation_space, self.action_space = make_spaces(self.rules)
+        self._playing = False
+        self._seeded_from: np.random.Generator | None = None
+        self._make_buffers()
+
+    def _make_buffers(self) -> None:
+        """The arrays that every step reuses, and views of them, which a copy must make anew."""
+        self._outputs = reports, observations, _ = self._batch.new_outputs()
+        self._actions = np.zeros((1, 2), np.float32)
+        self._action, self._observation = self._actions[0], observations[0]
+        self._bytes, self._shots = reports.view(np.uint8), reports["shots"][0]
+        self._summary = reports[["reward", "finished", "scored", "end_points", "replies"]]
+        self._finish, self._score = reports[["success", "opponent"]], reports["score"][0]
+        self._stage = self._batch.lanes["stage"]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._make_buffers()
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of every game here."""
+        return self._batch.rules
+
+    @property
+    def state(self) -> GameState:
+        """The current position. The learner is Coral."""
+        return self._batch.state(0)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Start a game, or go on from `options["position"]`, and play up to the learner's throw."""
+        if seed is None and not options and self._batch.started and self._has_its_seed():
+            saved = self._batch.save()
+            self._stage[0] = NEW
+            self._bytes.fill(0)
+            self._batch.advance(NO_ACTIONS, self._outputs, saved)
+        else:
+            self._reset_in_full(seed, read_reset_options(options).get("position"))
+        self._playing = True
+        if self.render_mode:
+            self._screen.after_reset(self._batch)
+        info = {"opponent_shot": self._shots[REPLY].copy()} if self._summary.item()[-1] else {}
+        return self._observation.copy(), info
+
+    def _has_its_seed(self) -> bool:
+        return self._np_random is not None and self._np_random is self._seeded_from
+
+    def _reset_in_full(self, seed: int | None, position: Any) -> None:
+        if position is not None:
+            position = self._batch.conditions.read_position(position)
+        if seed is not None:
+            seed = check_seed(seed)
+            super().reset(seed=seed)
+        elif not self._has_its_seed():
+            seed = int(self.np_random.integers(2**63))
+        reports, observations, _ = self._batch.reset(seed, position)
+        self._seeded_from = self._np_random
+        self._bytes[:], self._observation[:] = reports.view(np.uint8), observations[0]
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        """Throw, and play on until the learner's next throw or the finish."""
+        if not self._playing:
+            reason = "The game is over" if self._batch.started else "No game has started"
+            raise GameOver(f"{reason}: call reset() before step().")
+        usual = type(action) is np.ndarray and action.dtype is _FLOAT32 and action.shape == (2,)
+        if not (usual and math.isfinite(sum(action.tolist()))):
+            action = read_actions(action, (2,))
+        self._action[...] = action
+        self._bytes.fill(0)
+        if self.render_mode:
+            self._batch.remember()
+        self._batch.advance(self._actions, self._outputs)
+        reward, finished, scored, points, replies = self._summary.item()
+        shots = self._shots.copy()
+        info = {"intended_shot": shots[INTENDED], "delivered_shot": shots[DELIVERED]}
+        if replies:
+            info["opponent_shot"] = shots[REPLY]
+            if replies > 1:
+                info["opponent_second_shot"] = shots[SECOND_REPLY]
+        if scored:
+            info["end_points"] = points
+        if finished:
+            self._playing = False
+            success, opponent = self._finish.item()
+            info["score"], info["is_success"] = self._score.copy(), success
+            info["opponent"] = self._batch.conditions.names[opponent]
+        if self.render_mode:
+            self._screen.after_step(self._batch)
+        return self._observation.copy(), reward, finished, False, info
+
+    def render(self) -> Any:
+        """A frame, a list of frames or text, by the `render_mode`."""
+        return self._screen.render(self._batch, 0)
+
+    def close(self) -> None:
+        """Close the window, if there is one."""
+        self._screen.close()

@@ -1,0 +1,117 @@
+"""Many games in one compiled step, as a Gymnasium vector environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from curling_env.envs.batch import Batch, make_spaces
+from curling_env.envs.infos import Info, same_step_info, vector_info
+from curling_env.envs.inputs import read_actions, read_mask, read_reset_options
+from curling_env.envs.options import Options
+from curling_env.envs.screen import FPS, Screen
+from curling_env.envs.single import GameOver
+from curling_env.envs.stepping import FINISHED
+from curling_env.game.rules import Rules
+from curling_env.game.state import GameState
+from curling_env.support.errors import choice
+
+_MODES = {mode.name.lower(): mode for mode in AutoresetMode}
+
+
+def _read_mode(mode: Any) -> AutoresetMode:
+    """A mode from itself, its name or its value: `SAME_STEP`, "same_step" or "SameStep"."""
+    if isinstance(mode, AutoresetMode):
+        return mode
+    by_value = {mode.value.lower(): mode for mode in AutoresetMode}
+    return by_value.get(str(mode).lower()) or _MODES[choice("autoreset mode", mode, _MODES)]
+
+
+class TableCurlingVectorEnv(VectorEnv):
+    """`num_envs` games. Row i under seed s plays the games of one environment under s + i."""
+
+    metadata = {  # noqa: RUF012
+        "render_modes": ["rgb_array", "ansi", "human"],
+        "render_fps": FPS,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        threads: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.autoreset_mode = mode = _read_mode(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": mode}
+        same_step = mode is AutoresetMode.SAME_STEP
+        self._batch = Batch(num_envs, Options.parse(options), same_step, threads)
+        self._screen = Screen(render_mode, self.metadata["render_modes"])
+        self.render_mode = self._screen.mode
+        self.num_envs = len(self._batch.lanes)
+        self.single_observation_space, self.single_action_space = make_spaces(self.rules)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of every game here."""
+        return self._batch.rules
+
+    @property
+    def states(self) -> tuple[GameState, ...]:
+        """Each row's current position."""
+        return tuple(self._batch.state(row) for row in range(self.num_envs))
+
+    def reset(
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, Info]:
+        """Start new games in every row, or in those of `options["reset_mask"]`.
+
+        `seed` and `options["position"]` are each one for all rows, or a list with one a row.
+        """
+        given = read_reset_options(options)
+        mask = read_mask(given["reset_mask"], self.num_envs) if "reset_mask" in given else None
+        reports, observations, _ = self._batch.reset(seed, given.get("position"), mask)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+        if self.render_mode:
+            self._screen.after_reset(self._batch)
+        return observations, vector_info(reports, self._batch.conditions.names)
+
+    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
+        """Throw in every game, and play each on until the learner's next throw or the finish."""
+        batch, mode = self._batch, self.autoreset_mode
+        if not batch.started:
+            raise GameOver("No game has started: call reset() before step().")
+        if mode is AutoresetMode.DISABLED and (over := batch.lanes["stage"] == FINISHED).any():
+            raise GameOver(
+                f"The game in row {np.argmax(over)} is over and autoreset is disabled: call "
+                'reset(options={"reset_mask": terminated}) before step().'
+            )
+        actions = read_actions(actions, (self.num_envs, 2))
+        if self.render_mode:
+            batch.remember()
+        reports, observations, finals = batch.step(actions)
+        if mode is AutoresetMode.SAME_STEP:
+            info = same_step_info(reports, finals, batch.conditions.names)
+        else:
+            info = vector_info(reports, batch.conditions.names)
+        if self.render_mode:
+            self._screen.after_step(batch)
+        rewards, finished = reports["reward"].copy(), reports["finished"].copy()
+        return observations, rewards, finished, np.zeros_like(finished), info
+
+    def render(self) -> tuple[Any, ...] | None:
+        """A frame or text for each row. A window shows the first row."""
+        if self.render_mode in (None, "human"):
+            return self._screen.render(self._batch, 0)
+        return tuple(self._screen.render(self._batch, row) for row in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        """Close the window, if there is one."""
+        if hasattr(self, "_screen"):  # Gymnasium also closes one whose options were refused.
+            self._screen.close()
