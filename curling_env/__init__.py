@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from curling_env.agents.base import Agent
     from curling_env.agents.registry import make_agent
     from curling_env.envs.registration import make_sb3_env
+    from curling_env.evaluation.benchmark import evaluate
     from curling_env.game.encoding import action_for, observe
     from curling_env.game.records import GameRecord
     from curling_env.game.rules import Rules, Team
@@ -35,6 +36,7 @@ __all__ = [
     "Shot",
     "Team",
     "action_for",
+    "evaluate",
     "make_agent",
     "make_sb3_env",
     "observe",
@@ -52,6 +54,7 @@ _HOMES = {
     "Shot": "game.shots",
     "Team": "game.rules",
     "action_for": "game.encoding",
+    "evaluate": "evaluation.benchmark",
     "make_agent": "agents.registry",
     "make_sb3_env": "envs.registration",
     "observe": "game.encoding",

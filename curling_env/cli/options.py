@@ -1,0 +1,95 @@
+"""Options that several commands share. Annotate a parameter with one, and give its default."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any
+
+import typer
+
+from curling_env.game.rules import Rules
+from curling_env.support.errors import InputError, printable, show
+from curling_env.support.files import MAX_DEPTH
+from curling_env.support.yaml_files import parse_yaml, read_yaml
+
+
+def _option(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help)
+
+
+WorkersOption = Annotated[
+    int, _option("--workers", "N", "Processes to use, or 0 for one a core. Results stay the same.")
+]
+RayOption = Annotated[
+    str | None, _option("--ray", "ADDRESS", "Use a Ray cluster instead: HOST:PORT, or auto.")
+]
+SeedOption = Annotated[int, _option("--seed", "N", "Fixes every random draw.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+HandOption = Annotated[
+    str,
+    _option("--hand", "HAND", "The throws' error: exact, hard, normal, easy, or ANGLE,WEIGHT."),
+]
+RulesOption = Annotated[
+    list[str] | None,
+    _option(
+        "--rules",
+        "KEY=VALUE",
+        "Change a rule, as in stones_per_team=6 or physics.restitution=0.9, or name a YAML file "
+        "of rules. Repeatable.",
+    ),
+]
+SettingsOption = Annotated[
+    list[str] | None,
+    _option("--set", "KEY=VALUE", "A setting of the agent, as in budget=2000. Repeatable."),
+]
+
+
+def parse_settings(
+    pairs: Iterable[str] | None, into: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """Read `KEY=VALUE` pairs over `into`. Values are YAML, dots nest, and a later pair wins."""
+    settings = {} if into is None else into
+    for pair in pairs or ():
+        key, equals, text = pair.partition("=")
+        *parents, last = parts = key.strip().replace("-", "_").split(".")
+        if not (equals and all(parts) and text.strip()) or len(parts) > MAX_DEPTH:
+            raise InputError(f"Expected KEY=VALUE, not {show(pair)}.")
+        place = settings
+        for parent in parents:
+            if not isinstance(place.get(parent), dict):
+                place[parent] = {}
+            place = place[parent]
+        place[last] = parse_yaml(text, f"The value of {show(key)}")
+    return settings
+
+
+def parse_rules(given: Iterable[str] | None) -> Rules:
+    """The rules that `--rules` options give, each a file or `KEY=VALUE` pairs with commas."""
+    fields: dict[str, Any] = {}
+    for item in given or ():
+        if item.lower().endswith((".yaml", ".yml", ".json")):
+            for key, value in (
+                Rules.parse(read_yaml(item) or {}, item).model_dump(exclude_unset=True).items()
+            ):
+                fields[key] = {**fields.get(key, {}), **value} if key == "physics" else value
+        else:
+            parse_settings(item.split(","), fields)
+    return Rules.parse(fields, "--rules")
+
+
+@contextlib.contextmanager
+def only_results_on_stdout() -> Iterator[None]:
+    """Send what an agent prints to standard error, so that it cannot spoil a table or JSON."""
+    with contextlib.redirect_stdout(sys.stderr):
+        yield
+
+
+def print_json(data: Any) -> None:
+    """Print a command's result for `--json`."""
+    print(json.dumps(data, indent=1, allow_nan=False))
+
+
+def say(text: str) -> None:
+    """Print a remark, such as where a file went, on standard error."""
+    print(printable(text), file=sys.stderr)

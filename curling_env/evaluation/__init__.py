@@ -1,0 +1,1 @@
+"""Measuring players: matches, intervals, the benchmark, tournaments, tables and workers."""

@@ -1,0 +1,138 @@
+"""The benchmark protocol: an agent against each opponent from each opening."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from curling_env.evaluation.match import Fixture, Match, play_fixtures
+from curling_env.evaluation.players import Player
+from curling_env.evaluation.results import Cell, Evaluation
+from curling_env.evaluation.workers import Workers, using
+from curling_env.game.rules import Rules
+from curling_env.game.shots import HandLike
+from curling_env.support.errors import InputError, show
+from curling_env.support.files import PathLike
+from curling_env.support.progress import progress_bar
+
+OPPONENTS = ("easy", "normal", "hard")
+OPENINGS = ("empty", "random")
+GAMES = 2000
+RECORD_GAMES = 10
+
+_OUTCOMES = ("loss", "draw", "win")
+_RECORD_NAME = re.compile(rf".*-\d+-({'|'.join(_OUTCOMES)})\.json")
+
+
+def evaluate(
+    agent: Any,
+    against: Any = OPPONENTS,
+    opening: str | Iterable[str] = OPENINGS,
+    *,
+    hand: HandLike = "hard",
+    games: int = GAMES,
+    seed: int = 0,
+    rules: Rules | Mapping[str, Any] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    opponent_hand: HandLike = "hard",
+    record: PathLike | None = None,
+    record_games: int = RECORD_GAMES,
+    workers: int | Workers = 1,
+    ray: str | None = None,
+    progress: bool = False,
+) -> Evaluation:
+    """Measure an agent. The defaults are the benchmark protocol, as in `curling evaluate`.
+
+    Args:
+        agent: a name, or anything with `choose`, such as what `agent_from_policy` returns.
+        against: opponents, as names or agents: one, a list, or names with commas.
+        opening: `empty`, `random` or `mixed`, in the same forms.
+        hand, opponent_hand: what each side throws with. The three levels keep their own.
+        games: in each cell, half from each seat.
+        settings: for a named agent, such as `{"budget": 2000}`.
+        record: a folder for the records of each cell's first `record_games` games.
+        workers, ray: a number of processes, or a cluster's address. Neither changes the results.
+        progress: show a bar on standard error.
+    """
+    chosen = Rules.parse(rules or {})
+    if isinstance(record_games, bool) or not isinstance(record_games, int) or record_games < 1:
+        raise InputError(f"The number of games to record is 1 or more, not {show(record_games)}.")
+    folder = None if record is None else _record_folder(record)
+    player = Player.of(agent, hand, settings)
+    opponents = distinct([Player.of(one, opponent_hand) for one in listed("opponent", against)])
+    openings = listed("opening", opening)
+    fixtures = [
+        Fixture(player, opponent, chosen, start, games, seed, record_games if folder else 0)
+        for opponent in opponents
+        for start in openings
+    ]
+    cells, stems = [], set[str]()
+    with (
+        using(workers, ray) as pool,
+        progress_bar("Evaluating", games * len(fixtures), show=progress) as advance,
+    ):
+        for fixture, match in zip(fixtures, play_fixtures(fixtures, pool, advance), strict=True):
+            cells.append(Cell.of(fixture, match))
+            advance(0, f"{cells[-1].score:.3f} against {fixture.opponent.name[-30:]}")
+            if folder:
+                _save_records(folder, fixture, match, stems)
+    return Evaluation(player.to_dict(), chosen, fixtures[0].seed, tuple(cells))
+
+
+def listed(what: str, given: Any) -> list[Any]:
+    """One thing, several, or names with commas, as a list in which no name is repeated."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    items: list[Any] = []
+    for item in given if several else [given]:
+        # A path may itself hold a comma.
+        whole = not isinstance(item, str) or os.path.exists(item)  # noqa: PTH110
+        items += [item] if whole else filter(None, map(str.strip, item.split(",")))
+    if not items:
+        raise InputError(f"Name at least one {what}.")
+    names = [item if os.path.exists(item) else item.lower() for item in items if type(item) is str]  # noqa: PTH110
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"The {what} {show(name)} is given twice; keep one.")
+    return items
+
+
+def distinct(players: Iterable[Player]) -> list[Player]:
+    """The players, with a number after any name that is already taken."""
+    named: dict[str, Player] = {}
+    for player in players:
+        name = _unused(player.name, "{} ({})", named)
+        named[name] = Player.of(player, name=name)
+    return list(named.values())
+
+
+def _unused(name: str, pattern: str, taken: Any) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        candidate = pattern.format(name, number := number + 1)
+    return candidate
+
+
+def _record_folder(path: PathLike) -> Path:
+    folder = Path(path).expanduser()
+    check_folder(folder)
+    if any(_RECORD_NAME.fullmatch(file.name) for file in folder.glob("*.json")):
+        raise InputError(f"{path} already holds game records; choose another folder, or empty it.")
+    return folder
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse, before the games rather than after them, a folder that could not be written in."""
+    nearest = next(part for part in (folder, *folder.absolute().parents) if os.path.exists(part))  # noqa: PTH110
+    if not nearest.is_dir():
+        raise InputError(f"Cannot write in {folder}: {nearest} is a file, not a folder.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write in {folder}: permission denied.")
+
+
+def _save_records(folder: Path, fixture: Fixture, match: Match, stems: set[str]) -> None:
+    opponent = re.sub(r"\W+", "_", fixture.opponent.name.lower(), flags=re.ASCII)[-60:].strip("_")
+    stem = _unused(f"{opponent or 'opponent'}-{fixture.opening}", "{}_{}", stems)
+    stems.add(stem)
+    for number, (game, score) in enumerate(zip(match.records, match.scores, strict=False)):
+        game.save(folder / f"{stem}-{number:04}-{_OUTCOMES[int(2 * score)]}.json")

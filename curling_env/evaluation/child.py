@@ -1,0 +1,148 @@
+"""A Python process that runs pickled calls, and can be given up on and killed.
+
+Unlike a `multiprocessing` child, it does not run the caller's script again, gets its environment
+before numpy loads, and ends when its parent does.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import IO, Any
+
+import cloudpickle
+
+from curling_env.support.errors import InputError
+
+COMPILE_SECONDS = 600.0
+"""What a call's time limit becomes once one of our kernels starts to compile in it."""
+
+_THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
+_COMPILING = b""
+_START = (
+    # Ctrl-C reaches the whole process group, and is for the parent to act on.
+    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[1:]\n"
+    f"from {__name__} import serve; serve()"
+)
+
+
+class ChildDiedError(Exception):
+    """The process ended before it answered. The argument is its exit status."""
+
+
+def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
+    """Pickle a call for `run_call`."""
+    try:
+        return cloudpickle.dumps((function, task))
+    except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:
+        raise InputError(
+            f"The work cannot be pickled for a worker ({error}); use one worker, or name an "
+            "agent by its file."
+        ) from error
+
+
+def run_call(call: bytes) -> bytes:
+    """Make a packed call, and pickle its result or its exception for `unpack_reply`."""
+    try:
+        function, task = pickle.loads(call)
+        return cloudpickle.dumps((True, function(task)))
+    except Exception as error:
+        note = f"In the worker:\n{traceback.format_exc()}"
+        try:
+            error.add_note(note)
+            reply = cloudpickle.dumps((False, error))
+            pickle.loads(reply)  # An exception with its own __init__ may pickle but not load.
+        except Exception:
+            reply = pickle.dumps((False, RuntimeError(note)))
+        return reply
+
+
+def unpack_reply(reply: bytes) -> Any:
+    """Return a call's result, or raise its exception."""
+    succeeded, value = pickle.loads(reply)
+    if not succeeded:
+        raise value
+    return value
+
+
+def _send(stream: IO[bytes], message: bytes) -> None:
+    stream.write(len(message).to_bytes(8))
+    stream.write(message)
+    stream.flush()
+
+
+def _listen(stream: IO[bytes], deliver: Callable[[bytes], None], ended: Callable[[], None]) -> None:
+    def read() -> None:
+        with contextlib.suppress(OSError, MemoryError, OverflowError), stream:
+            while len(header := stream.read(8)) == 8:
+                message = stream.read(size := int.from_bytes(header))
+                if len(message) == size:
+                    deliver(message)
+        ended()
+
+    threading.Thread(target=read, daemon=True).start()
+
+
+def serve() -> None:
+    """The child's side: answer calls until the parent's pipe closes."""
+    calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What a task prints or reads must not touch the pipes.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    from curling_env.support import jit
+
+    jit.on_compile.append(lambda: _send(replies, _COMPILING))
+    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    _listen(calls, inbox.put, lambda: os._exit(0))
+    try:
+        while True:
+            _send(replies, run_call(inbox.get()))
+    except SystemExit as stop:  # A normal shutdown would wait for any thread that a task left.
+        os._exit(stop.code % 256 if isinstance(stop.code, int) else int(stop.code is not None))
+    finally:
+        os._exit(1)
+
+
+class Child:
+    """The parent's side. With `quiet`, whatever the process prints is discarded."""
+
+    def __init__(self, quiet: bool = False) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-u", "-c", _START, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if quiet else None,
+            env={**os.environ, **{f"{library}_THREADS": "1" for library in _THREADS}},
+        )
+        assert self._process.stdin and self._process.stdout
+        self._calls = self._process.stdin
+        replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        _listen(self._process.stdout, replies.put, lambda: replies.put(None))
+        self._replies = replies
+
+    def call(self, call: bytes, seconds: float | None = None) -> bytes:
+        """The reply to a packed call. `TimeoutError` and `ChildDiedError` end the child."""
+        with contextlib.suppress(OSError, ValueError):  # The listener reports a death.
+            _send(self._calls, call)
+        try:
+            while (reply := self._replies.get(timeout=seconds)) == _COMPILING:
+                seconds = seconds and max(seconds, COMPILE_SECONDS)
+        except queue.Empty:
+            self.kill()
+            raise TimeoutError from None
+        if reply is None:
+            self.kill()
+            raise ChildDiedError(self._process.returncode)
+        return reply
+
+    def kill(self) -> None:
+        """End the process now, whatever it is doing."""
+        self._process.kill()
+        self._process.wait()
+        with contextlib.suppress(OSError):
+            self._calls.close()

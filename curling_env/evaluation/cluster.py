@@ -1,0 +1,83 @@
+"""Running packed calls on a Ray cluster. Ray itself starts a task again when its worker dies."""
+
+import logging
+import socket
+import urllib.parse
+from typing import Any
+
+import curling_env
+from curling_env.evaluation.child import run_call
+from curling_env.support.errors import InputError, require_extra, show
+
+CONNECT_SECONDS = 5.0
+
+
+def _check_address(address: str) -> None:
+    """Refuse at once what Ray would go on trying for many minutes."""
+    try:
+        parts = urllib.parse.urlsplit("//" + address.removeprefix("ray://"))
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not (host and port):
+        raise InputError(f"A Ray address is HOST:PORT or auto, not {show(address)}.")
+    try:
+        socket.create_connection((host, port), CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"No Ray cluster answers at {address} ({reason}).") from None
+
+
+def _run_if_same(version: str, call: bytes) -> bytes | str:
+    """The reply, or this node's version if that is not the caller's."""
+    return run_call(call) if version == curling_env.__version__ else curling_env.__version__
+
+
+class Cluster:
+    """A connection to a running cluster. One that the caller has already made is used and kept."""
+
+    def __init__(self, address: str, attempts: int) -> None:
+        require_extra("cluster", "A Ray cluster")
+        address = str(address).strip()
+        if address != "auto":
+            _check_address(address)
+        import ray
+
+        self._ray = ray
+        self._ours = not ray.is_initialized()
+        if self._ours:
+            try:
+                ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+            except (ConnectionError, RuntimeError, ValueError) as error:
+                reason = str(error).strip().partition("\n")[0]
+                raise InputError(f"Cannot join a Ray cluster at {address}: {reason}") from None
+        # Ray sets OMP_NUM_THREADS to a task's CPUs, which holds BLAS to one thread.
+        self._remote = ray.remote(num_cpus=1, max_retries=attempts - 1)(_run_if_same)
+        self.count = max(1, int(ray.cluster_resources().get("CPU", 0)))
+
+    def submit(self, call: bytes) -> Any:
+        return self._remote.remote(curling_env.__version__, call)
+
+    def result(self, ticket: Any) -> bytes:
+        try:
+            reply = self._ray.get(ticket)
+        except self._ray.exceptions.RayError as error:
+            reason = str(error).strip().rpartition("\n")[2]
+            raise InputError(
+                f"Ray could not finish a task; does every node have curling-env? ({reason})"
+            ) from error
+        if isinstance(reply, str):
+            raise InputError(
+                f"A Ray node has curling-env {reply}, and this is {curling_env.__version__}; "
+                "install the same version on every node."
+            )
+        return reply
+
+    def cancel(self, ticket: Any) -> None:
+        if self._ray.is_initialized():  # Any other call would start a cluster of its own.
+            self._ray.cancel(ticket)
+
+    def close(self) -> None:
+        if self._ours:
+            self._ours = False
+            self._ray.shutdown()

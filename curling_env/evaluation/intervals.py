@@ -1,0 +1,113 @@
+"""Intervals for a match score, for the worst of several, and for a mean."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+TAIL = 0.025
+"""The chance of missing on each side of a 95% interval."""
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".3f"
+        return f"{self.value:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+
+    def __str__(self) -> str:
+        return format(self)
+
+
+class Tally(NamedTuple):
+    """Games won, drawn and lost."""
+
+    wins: int
+    draws: int
+    losses: int
+
+    @classmethod
+    def of(cls, margins: ArrayLike) -> "Tally":
+        """Count games by the signs of their margins."""
+        signs = np.sign(margins)
+        return cls(*(int(np.count_nonzero(signs == sign)) for sign in (1, 0, -1)))
+
+    @property
+    def games(self) -> int:
+        """How many there were."""
+        return self.wins + self.draws + self.losses
+
+    @property
+    def score(self) -> float:
+        """The match score: wins and half the draws, over games."""
+        return (self.wins + self.draws / 2) / self.games
+
+    @property
+    def reversed(self) -> "Tally":
+        """The same games as the opponent counts them."""
+        return Tally(self.losses, self.draws, self.wins)
+
+
+@functools.lru_cache(maxsize=4096)
+def _least_score(tally: Tally, tail: float) -> float:
+    """The `tail` quantile of the score under Dirichlet(wins, draws, losses + 1).
+
+    Without draws this is Clopper and Pearson's exact bound. Normal approximations, Wilson's too,
+    miss far too often when only a game or two is dropped, which is where strong players are.
+    """
+    from scipy import optimize, special
+
+    wins, draws, losses = tally.wins, tally.draws, tally.losses + 1
+    if not wins:
+        return float(special.betaincinv(draws, losses, tail)) / 2 if draws else 0.0
+    if not draws:
+        return float(special.betaincinv(wins, losses, tail))
+    # The share drawn and the share won of the rest are independent: sum over the first.
+    z = np.linspace(-6, 6, 401)
+    drawn = special.betaincinv(draws, wins + losses, special.ndtr(z))
+    weights = np.exp(-z * z / 2)
+
+    def excess(score: float) -> float:
+        won = np.clip((score - drawn / 2) / (1 - drawn), 0, 1)
+        return float(np.average(special.betainc(wins, losses, won), weights=weights)) - tail
+
+    return float(optimize.brentq(excess, 0, 1, xtol=1e-10))
+
+
+def score_interval(tally: Tally) -> Estimate:
+    """A match score with its 95% interval. With no draws it serves for any share of trials."""
+    return worst_interval([tally])
+
+
+def worst_interval(tallies: Sequence[Tally]) -> Estimate:
+    """The least of several match scores, with a 95% interval for the least of the true scores.
+
+    The lower bound is wrong only if the truly worst cell's own bound is, so it needs no
+    allowance. One unlucky cell is enough to spoil the upper bound, so the cells share that tail.
+    Neither assumes that the cells are independent.
+    """
+    return Estimate(
+        min(tally.score for tally in tallies),
+        min(_least_score(tally, TAIL) for tally in tallies),
+        min(1 - _least_score(tally.reversed, TAIL / len(tallies)) for tally in tallies),
+    )
+
+
+def mean_interval(values: ArrayLike) -> Estimate:
+    """The mean of independent values with Student's 95% interval, which is endless for one."""
+    from scipy import special
+
+    sample = np.asarray(values, float)
+    mean, half = float(sample.mean()), math.inf
+    if sample.size > 1:
+        error = sample.std(ddof=1) / math.sqrt(sample.size)
+        half = float(special.stdtrit(sample.size - 1, 1 - TAIL) * error)
+    return Estimate(mean, mean - half, mean + half)

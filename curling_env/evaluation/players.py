@@ -1,0 +1,219 @@
+"""An agent as a match knows it: its name, hand and settings, in a form that can travel."""
+
+import functools
+import hashlib
+import json
+import os
+import re
+import sys
+import tempfile
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from curling_env.agents.base import Agent, hand_of
+from curling_env.agents.registry import RUN_WEIGHTS, as_agent, builtin_names, make_agent
+from curling_env.agents.weights import MAX_WEIGHTS_BYTES
+from curling_env.game.shots import Hand, HandLike
+from curling_env.support.errors import InputError, show
+from curling_env.support.files import read_bytes
+from curling_env.support.yaml_files import parse_yaml
+
+_SETTING = re.compile(r"@(\w+)=([^@/\\]*)$")
+_CLASS = re.compile(r"(?<=\.py):\w+$", re.IGNORECASE)
+
+
+def split_settings(name: str) -> tuple[str, dict[str, Any]]:
+    """Take the settings off a name such as `hard@angles=41@guard_bonus=0`."""
+    settings: dict[str, Any] = {}
+    while match := _SETTING.search(name):
+        if match[1] in settings:
+            raise InputError(f"The setting {show(match[1])} is given twice; keep one.")
+        settings = {match[1]: parse_yaml(match[2], f"The setting {match[1]}"), **settings}
+        name = name[: match.start()]
+    return name, settings
+
+
+def split_class(name: str) -> tuple[str, str]:
+    """A name's path, and its `:Name` or nothing."""
+    match = _CLASS.search(name)
+    return (name[: match.start()], match[0]) if match else (name, "")
+
+
+@dataclass(frozen=True)
+class AgentFile:
+    """An agent's file, with its bytes for workers that cannot see it or would see it change."""
+
+    path: str
+    member: str
+    data: bytes = field(repr=False)
+
+    @classmethod
+    def read(cls, name: str) -> "AgentFile | None":
+        """The file that a name refers to, or None if there is none."""
+        text, member = split_class(name)
+        path = os.path.abspath(os.path.expanduser(text))  # noqa: PTH100, PTH111
+        if os.path.isdir(path):  # noqa: PTH112 (Path's own raises for an overlong name)
+            path = str(Path(path, RUN_WEIGHTS))
+        if not (text and os.path.isfile(path)):  # noqa: PTH113
+            return None
+        return cls(path, member, read_bytes(path, MAX_WEIGHTS_BYTES))
+
+    def load(self, hand: Hand, settings: dict[str, Any]) -> Agent:
+        """Make the agent. Code runs from its own folder if it is there, to find its other files."""
+        if self._is_in_place():
+            return make_agent(self.path + self.member, hand, **settings)
+        with tempfile.TemporaryDirectory(prefix="curling-") as folder:
+            copy = Path(folder, re.split(r"[/\\]", self.path)[-1])
+            copy.write_bytes(self.data)
+            try:
+                return make_agent(f"{copy}{self.member}", hand, **settings)
+            except InputError as error:
+                raise InputError(str(error).replace(str(copy), self.path)) from error
+
+    @property
+    def is_python(self) -> bool:
+        """Whether it is source code."""
+        return self.path.lower().endswith(".py")
+
+    def _is_in_place(self) -> bool:
+        try:
+            return self.is_python and read_bytes(self.path, len(self.data)) == self.data
+        except InputError:
+            return False
+
+
+@dataclass(frozen=True, eq=False)
+class Player:
+    """One side of a match. Make it with `of`. It pickles, with its file if it has one.
+
+    Attributes:
+        name: for tables and records.
+        hand: what it throws with.
+        settings: whatever is not its default, ready for JSON.
+        source: a built-in name, a file, or the agent itself.
+        arguments: for `make_agent`.
+    """
+
+    name: str
+    hand: Hand
+    settings: dict[str, Any]
+    source: "str | AgentFile | Agent"
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        agent: Any,
+        hand: HandLike = "hard",
+        settings: Mapping[str, Any] | None = None,
+        name: str | None = None,
+    ) -> "Player":
+        """The player of an agent or its name, which is loaded now so that a mistake shows now.
+
+        A name may end in settings, as in `champion@budget=2000`. A `Player` passes through.
+        """
+        if isinstance(agent, str | os.PathLike):
+            player = cls.unloaded(agent, hand, settings)
+            made = player.make()
+        elif settings:
+            raise InputError("Settings go with an agent's name; this agent is already made.")
+        elif isinstance(agent, Player):
+            return replace(agent, name=name or agent.name)
+        else:
+            made = as_agent(agent)
+            player = cls(type(made).__name__, Hand.parse(hand), {}, made)
+            _pickle_by_value_if_from_a_file(made)
+        return replace(player.described_by(made), name=name or player.name)
+
+    @classmethod
+    def unloaded(
+        cls,
+        name: str | os.PathLike[str],
+        hand: HandLike = "hard",
+        settings: Mapping[str, Any] | None = None,
+    ) -> "Player":
+        """The player of a name, without running any code from its file."""
+        label = os.fspath(name).strip()
+        text, inline = split_settings(label) if isinstance(name, str) else (label, {})
+        arguments = {**inline, **(settings or {})}
+        for reserved in {"hand", "name"} & arguments.keys():
+            raise InputError(f"{reserved!r} is not one of an agent's settings.")
+        builtin = isinstance(name, str) and text.lower() in builtin_names()
+        file = None if builtin else AgentFile.read(text)
+        if builtin:
+            label, text = text.lower() + label[len(text) :], text.lower()
+        elif file is None:
+            make_agent(text if isinstance(name, str) else name)  # It says what is wrong.
+        return cls(label, Hand.parse(hand), _plain(arguments), file or text, arguments)
+
+    def described_by(self, agent: Agent) -> "Player":
+        """This player with the hand and the settings that its agent declares."""
+        declared = getattr(agent, "settings", None)
+        settings = _plain(declared) if isinstance(declared, Mapping) else self.settings
+        return replace(self, hand=hand_of(agent, self.hand), settings=settings)
+
+    def make(self) -> Agent:
+        """The agent. One from a `.py` file is new each time, so that no state carries over."""
+        if isinstance(self.source, AgentFile) and self.source.is_python:
+            return self.source.load(self.hand, self.arguments)
+        if not isinstance(self.source, str | AgentFile):
+            return self.source
+        key = (self.source if isinstance(self.source, str) else self.sha256, self.hand)
+        return _cached(_Keyed((*key, repr(self.arguments)), self))
+
+    @property
+    def sha256(self) -> str | None:
+        """Of its file, if it has one."""
+        file = self.source
+        return hashlib.sha256(file.data).hexdigest() if isinstance(file, AgentFile) else None
+
+    def line_of(self, error: BaseException) -> int | None:
+        """The last line of the player's own `.py` file that an exception passed through."""
+        if not (isinstance(self.source, AgentFile) and self.source.is_python):
+            return None
+        lines = [
+            line
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if _is_agent_module(frame.f_globals.get("__name__"))
+            and Path(frame.f_code.co_filename).name == Path(self.source.path).name
+        ]
+        return lines[-1] if lines else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What a result records about it."""
+        stored = {"name": self.name, "hand": str(self.hand), "settings": self.settings}
+        return {**stored, "sha256": self.sha256} if self.sha256 else stored
+
+
+@dataclass(frozen=True)
+class _Keyed:
+    key: tuple[Any, ...]
+    player: Player = field(compare=False)
+
+
+@functools.lru_cache(maxsize=16)
+def _cached(keyed: _Keyed) -> Agent:
+    player = keyed.player
+    if isinstance(player.source, AgentFile):
+        return player.source.load(player.hand, player.arguments)
+    return make_agent(str(player.source), player.hand, **player.arguments)
+
+
+def _plain(settings: Mapping[Any, Any]) -> dict[str, Any]:
+    text = json.dumps({str(key): value for key, value in settings.items()}, default=str)
+    return json.loads(text, parse_constant=str)
+
+
+def _is_agent_module(name: object) -> bool:
+    return str(name).startswith("curling_agent_")
+
+
+def _pickle_by_value_if_from_a_file(agent: Agent) -> None:
+    """No worker could import the module that `make_agent` made from a `.py` file."""
+    if _is_agent_module(type(agent).__module__):
+        cloudpickle.register_pickle_by_value(sys.modules[type(agent).__module__])

@@ -1,0 +1,68 @@
+"""The look that our plots share, and saving them. Drawing needs the [plot] extra."""
+
+import contextlib
+import warnings
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from curling_env.rendering import style
+from curling_env.rendering.plots import check_figure_path, save_figure
+from curling_env.support.errors import require_extra
+from curling_env.support.files import PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CORAL, GOLD, INK = style.CORAL, style.GOLD, style.INK
+MINT = "#2eb892"  # The stones' own is too pale for a thin line on white.
+BLUE, PURPLE, GREY, PALE = "#3b78c2", "#8d62c4", "#8793a0", "#dde3e9"
+SERIES = (BLUE, CORAL, MINT, GOLD, PURPLE, GREY, INK)
+"""The order in which lines take their colours."""
+LEVEL_COLOURS = {"easy": MINT, "normal": BLUE, "hard": CORAL}
+OPENING_LINES = {"empty": "-", "random": "--", "mixed": ":"}
+
+_STYLE: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",  # It comes with matplotlib, so plots look alike everywhere.
+    "font.size": 9.5,
+    "text.parse_math": False,  # A dollar sign in a name is a dollar sign.
+    "text.usetex": False,
+    "axes.titlesize": 10.5,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": PALE,
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "lines.linewidth": 1.8,
+    "svg.hashsalt": "curling",
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), INK),
+}
+
+
+def check_plot(path: PathLike) -> None:
+    """Refuse a plot that could not be made. Call it before the long work that the plot shows."""
+    check_figure_path(path)
+    require_extra("plot", "Plotting")
+
+
+@contextlib.contextmanager
+def figure(path: PathLike, width: float = 7.5, height: float = 4.2) -> Iterator["Figure"]:
+    """Yield an empty figure of a size in inches, in our style, and then save it atomically.
+
+    It opens no window and leaves matplotlib's settings as they were. A PNG has 256 colours. Log
+    axes need a plain formatter, as mathtext is off.
+    """
+    check_plot(path)
+    import matplotlib
+    from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
+
+    settings = {**_STYLE, "axes.prop_cycle": cycler("color", SERIES)}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        drawing = Figure(figsize=(width, height), layout="constrained")
+        yield drawing
+        save_figure(drawing, path, dpi=130)

@@ -1,0 +1,202 @@
+"""The result of an evaluation: its cells, its headline, and its JSON form."""
+
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from curling_env import __version__
+from curling_env.evaluation.intervals import Estimate, Tally, worst_interval
+from curling_env.evaluation.match import Fixture, Match
+from curling_env.evaluation.tables import Table
+from curling_env.game.rules import GAME_VERSION, Rules
+
+RESULTS_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The agent's games against one opponent from one opening.
+
+    Attributes:
+        score, interval: the match score and its 95% interval.
+        margin: the mean of its final score less the opponent's.
+        points_with_hammer, points_without_hammer: its points less the opponent's, an end.
+        steals: the share of ends without the hammer in which it scored.
+        steals_against: the share of ends with the hammer in which the opponent scored.
+        blanks: the share of all ends in which nobody scored.
+    """
+
+    opponent: str
+    opening: str
+    hand: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    interval: tuple[float, float]
+    margin: float
+    points_with_hammer: float | None
+    points_without_hammer: float | None
+    steals: float | None
+    steals_against: float | None
+    blanks: float | None
+    opponent_hand: str
+    opponent_settings: dict[str, Any]
+
+    @classmethod
+    def of(cls, fixture: Fixture, match: Match) -> "Cell":
+        """Sum up a match."""
+        score, opponent = match.score, fixture.opponent
+        return cls(
+            opponent.name,
+            fixture.opening,
+            str(fixture.player.hand),
+            fixture.games,
+            *match.tally,
+            score.value,
+            (score.low, score.high),
+            float(match.margins.mean()),
+            *match.measures,
+            str(opponent.hand),
+            opponent.settings,
+        )
+
+    @property
+    def tally(self) -> Tally:
+        """Wins, draws and losses."""
+        return Tally(self.wins, self.draws, self.losses)
+
+    @property
+    def estimate(self) -> Estimate:
+        """The score with its interval."""
+        return Estimate(self.score, *self.interval)
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """What `evaluate` returns. Print it for the table, iterate it for the cells, or index it as
+    `results["hard", "random"]`.
+
+    Attributes:
+        agent: its name, hand, settings that are not the default, and its file's SHA-256.
+    """
+
+    agent: dict[str, Any]
+    rules: Rules
+    seed: int
+    results: tuple[Cell, ...]
+
+    def __iter__(self) -> Iterator[Cell]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, key: int | tuple[str, str]) -> Cell:
+        if isinstance(key, int):
+            return self.results[key]
+        return {(cell.opponent, cell.opening): cell for cell in self}[key]
+
+    @property
+    def worst_cell(self) -> Cell:
+        """The cell with the least match score."""
+        return min(self, key=lambda cell: cell.score)
+
+    @property
+    def worst(self) -> Estimate:
+        """The headline: the least match score, with an interval that allows for its being so."""
+        return worst_interval([cell.tally for cell in self])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The results, ready for JSON."""
+        worst, cell = self.worst, self.worst_cell
+        return {
+            "format": RESULTS_FORMAT,
+            "version": __version__,
+            "game_version": GAME_VERSION,
+            "agent": self.agent,
+            "rules": self.rules.to_dict(),
+            "seed": self.seed,
+            "results": [{**dataclasses.asdict(c), "interval": list(c.interval)} for c in self],
+            "worst": {
+                "opponent": cell.opponent,
+                "opening": cell.opening,
+                "score": worst.value,
+                "interval": [worst.low, worst.high],
+            },
+        }
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Evaluation":
+        """The results that `to_dict` stored."""
+        cells = (Cell(**{**cell, "interval": tuple(cell["interval"])}) for cell in data["results"])
+        return cls(data["agent"], Rules.parse(data["rules"]), data["seed"], tuple(cells))
+
+    @property
+    def conditions(self) -> str:
+        """The hands, the number of games, the seed, and whatever is not the default."""
+        games = self.results[0].games
+        parts = [f"{self.agent['hand']} hand", f"{games:,} game{'s' * (games != 1)} a cell"]
+        parts += [f"seed {self.seed}", *settings_phrases(self.agent["settings"])]
+        parts += settings_phrases(self.rules.changed())
+        hands = {cell.opponent: cell.opponent_hand for cell in self}
+        for opponent, hand in hands.items():
+            if hand not in ("hard", opponent.partition("@")[0]):
+                parts.append(f"{opponent} with the {hand} hand")
+        return ", ".join(parts)
+
+    @property
+    def headline(self) -> str:
+        """The worst cell in words."""
+        cell = self.worst_cell
+        return f"Worst cell: {self.worst} against {cell.opponent}, {cell.opening} opening"
+
+    def tables(self) -> tuple[Table, Table]:
+        """The games, and the ends."""
+        games = Table(
+            ("Opponent", "Opening", "Wins", "Draws", "Losses", "Score", "95% interval", "Margin"),
+            [
+                (
+                    *(cell.opponent, cell.opening, *cell.tally, f"{cell.score:.3f}"),
+                    *("{:.3f} to {:.3f}".format(*cell.interval), f"{cell.margin:+.2f}"),
+                )
+                for cell in self
+            ],
+            text_columns=2,
+        )
+        ends = Table(
+            ("Opponent", "Opening", "With hammer", "Without", "Steals", "Stolen from", "Blanks"),
+            [
+                (
+                    *(cell.opponent, cell.opening),
+                    *_formatted("+.2f", cell.points_with_hammer, cell.points_without_hammer),
+                    *_formatted(".1%", cell.steals, cell.steals_against, cell.blanks),
+                )
+                for cell in self
+            ],
+            title="Net points an end, and shares of ends",
+            text_columns=2,
+        )
+        title = f"{self.agent['name']}: {self.conditions}"
+        return dataclasses.replace(games, title=title), ends
+
+    def __repr__(self) -> str:
+        last = Table((), [], title=self.headline)
+        return "\n\n".join(table.text() for table in (*self.tables(), last))
+
+
+def settings_phrases(settings: dict[str, Any], prefix: str = "") -> list[str]:
+    """`key=value` for each setting, with dots for those that are nested."""
+    phrases = []
+    for key, value in settings.items():
+        nested = isinstance(value, dict)
+        phrases += (
+            settings_phrases(value, f"{prefix}{key}.") if nested else [f"{prefix}{key}={value}"]
+        )
+    return phrases
+
+
+def _formatted(spec: str, *values: float | None) -> list[str | None]:
+    return [None if value is None else format(value, spec) for value in values]
