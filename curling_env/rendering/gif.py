@@ -9,31 +9,13 @@ from PIL import GifImagePlugin, Image
 
 from curling_env.game.records import GameRecord
 from curling_env.rendering.frames import FPS, draw_state, throw_frames
+from curling_env.rendering.palette import choose_palette
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, atomic
 from curling_env.support.progress import progress_bar
 
 MIN_SPEED, MAX_SPEED = 0.25, 8.0
 DEFAULT_SPEED = 1.5
-
-
-def _palette(pixels: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """At most `size` of the (n, 3) pixels' own colours, and each pixel's index among them.
-
-    Each pick is the colour with the most error so far. Flat colours therefore come out exact, and
-    a stone leaves no stain on the ice that it crosses.
-    """
-    codes = pixels.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
-    _, first, inverse, counts = np.unique(codes, True, True, True)
-    colours = pixels[first].astype(np.int32)
-    error, nearest = np.full(len(colours), 1 << 20), np.zeros(len(colours), np.uint8)
-    picks: list[int] = []
-    while len(picks) < size and error.any():
-        picks.append(int(np.argmax(counts * error)))
-        distance = np.square(colours - colours[picks[-1]]).sum(axis=1)
-        nearest[distance < error] = len(picks) - 1
-        error = np.minimum(error, distance)
-    return colours[picks].astype(np.uint8), nearest[inverse]
 
 
 def _patch(frame: np.ndarray, shown: np.ndarray | None) -> tuple[Image.Image, tuple[int, int]]:
@@ -44,7 +26,7 @@ def _patch(frame: np.ndarray, shown: np.ndarray | None) -> tuple[Image.Image, tu
     area = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     pixels = frame[area][changed[area]]
     size = 15 if len(pixels) < 1_500 else 31 if len(pixels) < 30_000 else 127
-    palette, nearest = _palette(pixels, size)
+    palette, nearest = choose_palette(pixels, size)
     indices = np.zeros(changed[area].shape, np.uint8)
     indices[changed[area]] = nearest + 1
     image = Image.fromarray(indices)

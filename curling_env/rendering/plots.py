@@ -12,6 +12,7 @@ from curling_env.game.rules import Rules, Team
 from curling_env.game.state import Stone, Throw, scoring_stones
 from curling_env.physics.sheet import Physics
 from curling_env.rendering import style
+from curling_env.rendering.palette import choose_palette
 from curling_env.support.errors import InputError, choice
 from curling_env.support.files import PathLike, atomic
 
@@ -93,7 +94,7 @@ def check_figure_path(path: PathLike) -> None:
 
 
 def save_figure(figure: "Figure", path: PathLike, dpi: int = 110) -> None:
-    """Write a figure atomically. A PNG is cut to 256 colours, which makes it a third the size."""
+    """Write a figure atomically. A PNG is cut to 256 colours, to keep it small."""
     check_figure_path(path)
     with atomic(path) as partial:
         if partial.suffix.lower() != ".png":
@@ -101,7 +102,8 @@ def save_figure(figure: "Figure", path: PathLike, dpi: int = 110) -> None:
             return
         buffer = io.BytesIO()
         figure.savefig(buffer, format="png", dpi=dpi)
-        picture = Image.open(buffer).convert("RGB")
-        picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-            partial, optimize=True
-        )
+        pixels = np.asarray(Image.open(buffer).convert("RGB"))
+        palette, indices = choose_palette(pixels.reshape(-1, 3), 256)
+        picture = Image.fromarray(indices.reshape(pixels.shape[:2]))
+        picture.putpalette(palette.tobytes())
+        picture.save(partial, optimize=True)
