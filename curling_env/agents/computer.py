@@ -72,6 +72,12 @@ def _grid_shot(sheet: Record, computer: Record, column: int, row: int) -> tuple[
 
 
 @inline
+def _in_guard_strip(computer: Record, x: float, y: float) -> bool:
+    between = (y >= computer.guard_front) & (y <= computer.guard_back)
+    return between & (abs(x) <= computer.guard_half_width)
+
+
+@inline
 def _rate(rules: Record, computer: Record, house: Record, late: bool) -> float:
     me, radius = house.team[house.count - 1], rules.sheet.counting_radius
     points = engine.house_points(rules, house) * (1 - 2 * me)
@@ -80,8 +86,7 @@ def _rate(rules: Record, computer: Record, house: Record, late: bool) -> float:
     for i in range(house.count):
         if house.team[i] == me:
             closest = house.square[i] if house.square[i] < closest else closest
-            between = (house.y[i] >= computer.guard_front) & (house.y[i] <= computer.guard_back)
-            guards += between & (abs(house.x[i]) <= computer.guard_half_width)
+            guards += _in_guard_strip(computer, house.x[i], house.y[i])
     return (
         points * (computer.own_stone if points > 0 else penalty)
         + computer.closeness_bonus * (1.0 - math.sqrt(closest) / radius)
@@ -95,17 +100,25 @@ def rate_grid(rules: Record, game: Record, computer: Record, ratings: np.ndarray
     sheet, slide, house = rules.sheet, new_slide(), engine.new_house()
     late = game.thrown >= 2 * rules.stones_per_team - 2
     engine.set_out(rules, game, slide, house)
+    thrown, rows, weights, idle = game.count, computer.weights, _new_grid().spare, math.nan
+    for row in range(rows):
+        weights[row] = _grid_shot(sheet, computer, 0, row)[1]
     for column in range(computer.angles):
         line = aim(sheet, slide, _grid_shot(sheet, computer, column, 0)[0])
-        for row in range(computer.weights):
-            weight = _grid_shot(sheet, computer, column, row)[1]
-            engine.try_throw(rules, game, slide, house, line, weight)
-            ratings[column * computer.weights + row] = _rate(rules, computer, house, late)
+        for row in range(rows):
+            engine.try_throw(rules, game, slide, house, line, weights[row])
+            # All throws that touch nothing, do not count and are no guard rate the same.
+            counts = house.square[thrown] <= sheet.counting_radius * sheet.counting_radius
+            guards = _in_guard_strip(computer, house.x[thrown], house.y[thrown])
+            matters = counts | guards | (slide.struck != 0)
+            rating = _rate(rules, computer, house, late) if matters or math.isnan(idle) else idle
+            idle = idle if matters else rating
+            ratings[column * rows + row] = rating
 
 
 @inline
 def _rating_at_rank(ratings: np.ndarray, spare: np.ndarray, size: int, rank: int) -> float:
-    """The rating in a place counted from the best, by quickselect. Ties are many, so it is 3-way."""
+    """The rating in a place counted from the best, by a quickselect that expects many ties."""
     pivot = ratings[0]
     for i in range(size):
         spare[i] = ratings[i]

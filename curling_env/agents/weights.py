@@ -62,8 +62,9 @@ class Weights:
         """Write the file atomically."""
         header = {**self.header.model_dump(mode="json"), "rules": self.header.rules.to_dict()}
         arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+        arrays.update(self.arrays)
         with atomic(path) as partial, partial.open("wb") as stream:
-            np.savez_compressed(stream, **arrays, **self.arrays)
+            np.savez_compressed(stream, **arrays)
 
     @classmethod
     def load(cls, path: PathLike) -> "Weights":

@@ -24,9 +24,13 @@ class Shot:
     def __post_init__(self) -> None:
         for name in ("angle", "weight"):
             value = getattr(self, name)
-            if not (isinstance(value, numbers.Real) and abs(value) < 1e300):
+            try:
+                number = float(value) if isinstance(value, numbers.Real) else math.nan
+            except OverflowError:
+                number = math.inf
+            if not math.isfinite(number):
                 raise InputError(f"A shot's {name} must be a finite number, not {show(value)}.")
-            object.__setattr__(self, name, float(value))
+            object.__setattr__(self, name, number)
 
 
 class Hand(NamedTuple):

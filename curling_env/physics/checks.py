@@ -82,6 +82,6 @@ def check_stones(physics: Physics, stones: ArrayLike) -> np.ndarray:
             f"and y between {physics.bottom_limit:g} and {physics.top_limit:g}."
         )
     raise InputError(
-        f"The stones at {first} and {second} overlap: their centres are "
-        f"{math.dist(array[i], array[j]):.8g} apart, and a stone is {physics.stone_diameter:g} wide."
+        f"The stones at {first} and {second} overlap: a stone is {physics.stone_diameter:g} wide, "
+        f"and their centres are {math.dist(array[i], array[j]):.8g} apart."
     )

@@ -73,6 +73,9 @@ def moving_contact(sheet: Record, slide: Record, i: int, j: int, horizon: float)
     vx = slide.speed[j] * slide.ux[j] - slide.speed[i] * slide.ux[i]
     vy = slide.speed[j] * slide.uy[j] - slide.speed[i] * slide.uy[i]
     x, y = slide.x[j] - slide.x[i], slide.y[j] - slide.y[i]
+    parting, pull = x * vx + y * vy, x * ax + y * ay
+    if min(parting, parting + 0.5 * pull * horizon) > _STILL * sheet.stone_diameter:
+        return NEVER  # Most pairs: the projection never falls back to where it is now.
     t = 0.0
     while t < horizon:
         dx, dy = x + (vx + 0.5 * ax * t) * t, y + (vy + 0.5 * ay * t) * t

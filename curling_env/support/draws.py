@@ -25,7 +25,8 @@ Key = np.uint64
 @inline
 def derive(key: Key, index: int) -> Key:
     """The `index`-th child of a key, by the SplitMix64 generator. Arrays work from Python."""
-    z = key + (np.uint64(index) + np.uint64(1)) * _STEP
+    one = (key ^ key) + np.uint64(1)  # Shaped like the key: numpy warns when a scalar wraps.
+    z = key + (np.uint64(index) + one) * _STEP
     z = (z ^ (z >> np.uint64(30))) * _MIX_1
     z = (z ^ (z >> np.uint64(27))) * _MIX_2
     return z ^ (z >> np.uint64(31))
@@ -34,7 +35,7 @@ def derive(key: Key, index: int) -> Key:
 @inline
 def uniform(key: Key, index: int) -> float:
     """The `index`-th draw under a key, in [0, 1). Arrays of keys work from Python."""
-    return np.int64(derive(key, index) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return np.int64(derive(key, index) >> np.uint64(11)) * 2.0**-53
 
 
 @inline

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import caching, cgutils
+from numba.core import caching, codegen, compiler
 from numba.extending import intrinsic, register_jitable
 
 Record = Any
@@ -39,19 +39,51 @@ def kernel(function: _F) -> _F:
     return dispatcher
 
 
+class _LinkOnly(codegen.JITCodeLibrary):
+    """Code that is only ever linked into a kernel, which optimises and assembles it as a whole.
+
+    numba would also do both for every function on the way, which is a third of the compile time.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        return
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _InnerCompiler(compiler.Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.library = _LinkOnly(self.state.targetctx.codegen(), "inner")
+        self.state.flags.no_compile = True
+        return super().define_pipelines()
+
+    def compile_extra(self, function: Any) -> Any:
+        # With no machine code there is no entry point, but numba files the function under one.
+        result = super().compile_extra(function)._replace(entry_point=[].copy)
+        context = result.target_context
+        context.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        return result
+
+
+def _for_kernels(**options: Any) -> Callable[[_F], _F]:
+    # The quick compiler leans on numba's internals, so other versions take the ordinary way.
+    if numba.version_info.short == (0, 68):
+        options["pipeline_class"] = _InnerCompiler
+    return register_jitable(**options, **_OPTIONS)
+
+
 def inner(function: _F) -> _F:
     """Let kernels call a function. From Python it stays the plain function."""
-    return register_jitable(**_OPTIONS)(function)
+    return _for_kernels()(function)
 
 
 def inline(function: _F) -> _F:
     """Like `inner`, for a small function on a hot path: its callers absorb it."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
-
-
-def vectorised(function: _F) -> _F:
-    """Like `inner`, but sums may be reordered and fused, so the last bits vary by processor."""
-    return register_jitable(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function)
+    return _for_kernels(forceinline=True)(function)
 
 
 def record(**fields: Any) -> np.dtype:
@@ -65,7 +97,8 @@ def scratch(dtype: np.dtype) -> Callable[[], Record]:
 
     def allocate(typing_context: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            slot = cgutils.alloca_once(builder, context.get_data_type(record_type), zfill=False)
+            with builder.goto_entry_block():  # numba's own alloca_once would zero it.
+                slot = builder.alloca(context.get_data_type(record_type))
             slot.align = 32
             return slot
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import pydantic
+from pydantic._internal._model_construction import ModelMetaclass
 
 from curling_env.support.errors import InputError, printable, show, suggest
 
@@ -29,7 +30,7 @@ Number = Annotated[float, pydantic.BeforeValidator(_not_bool)]
 UserPath = Annotated[Path, pydantic.AfterValidator(Path.expanduser)]
 
 
-class _OneSentence(type(pydantic.BaseModel)):  # type: ignore[misc]
+class _OneSentence(ModelMetaclass):
     def __call__(cls, /, *args: Any, **fields: Any) -> Any:
         try:
             return super().__call__(*args, **fields)
