@@ -1,0 +1,160 @@
+"""Playing a Stable-Baselines3 `.zip`. Loading one runs pickle, and so its author's code."""
+
+import io
+import pickle
+import re
+import warnings
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from curling_env.agents.base import BatchAgent
+from curling_env.agents.network import refuse_other_rules
+from curling_env.game.batch import GameBatch
+from curling_env.game.encoding import (
+    GAME_FEATURES,
+    STONE_FEATURES,
+    actions_to_shots,
+    observation_bounds,
+)
+from curling_env.game.rules import GAME_VERSION, Rules
+from curling_env.support.errors import InputError, require_extra, show
+from curling_env.support.files import read_bytes
+
+MAX_MODEL_BYTES = 1_000_000_000
+"""Both on disk and unpacked."""
+
+_STAMP = "curling_env"
+_STATISTICS = ("vecnormalize.pkl", "vec_normalize.pkl")
+_PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
+
+
+def stamp(model: Any, rules: Rules) -> None:
+    """Have a model's `.zip` say which game it was trained for."""
+    setattr(model, _STAMP, {"game_version": GAME_VERSION, "rules": rules.to_dict()})
+
+
+class SB3Player(BatchAgent):
+    """A model's mean action, on observations that are normalised if it was trained so."""
+
+    def __init__(self, path: Path, policy: Any, statistics: Any, rules: Rules | None) -> None:
+        self._path, self._policy, self._statistics, self._rules = path, policy, statistics, rules
+
+    def check_rules(self, rules: Rules) -> None:
+        """Refuse other rules. An unstamped model's observation space shows some of its own."""
+        if self._rules is not None:
+            return refuse_other_rules(self._path, self._rules, rules)
+        high = self._policy.observation_space.high
+        each = (len(high) - _PER_GAME) // (2 * _PER_STONE)
+        if each != rules.stones_per_team:
+            mismatch = f"stones_per_team is {rules.stones_per_team}, not {each}"
+        elif high[0] != 1 or np.allclose(high, observation_bounds(rules)[1]):
+            return None  # With other bounds than ours, a wrapper has hidden the rest.
+        elif (ends := round(high[-2] / each)) != rules.ends:
+            mismatch = f"ends is {rules.ends}, not {ends}"
+        else:
+            mismatch = "the sheet has another size"
+        raise InputError(f"{self._path} was trained for other rules: here {mismatch}.")
+
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        """The (k, 2) intended angles and weights."""
+        self.check_rules(games.rules)
+        observations = games.observations()
+        if self._statistics is not None:
+            observations = self._statistics.normalize_obs(observations)
+        actions, _ = self._policy.predict(observations, deterministic=True)
+        return actions_to_shots(games.rules, actions)
+
+
+def _read(path: Path) -> tuple[dict[str, Any], Any]:
+    """A model's attributes and its policy, whichever algorithm made it."""
+    data = read_bytes(path, MAX_MODEL_BYTES)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            archive.getinfo("policy.pth")
+            if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
+                raise InputError(f"{path} unpacks past the limit of {MAX_MODEL_BYTES:,} bytes.")
+        require_extra("train", "Playing a Stable-Baselines3 model")
+        import torch
+        from stable_baselines3.common.save_util import load_from_zip_file
+
+        # Building a policy draws its first weights, which must not disturb a learner's stream.
+        with warnings.catch_warnings(), torch.random.fork_rng(devices=[]):
+            warnings.simplefilter("ignore")  # About schedules and such, which play no part here.
+            stored: Any
+            stored, parameters, _ = load_from_zip_file(io.BytesIO(data), device="cpu")
+            options = {"use_sde": True} if stored.get("use_sde") else {}
+            policy = stored["policy_class"](
+                stored["observation_space"],
+                stored["action_space"],
+                lambda _: 0.0,
+                **{**options, **stored["policy_kwargs"]},
+            )
+        policy.load_state_dict(parameters["policy"])
+    except ModuleNotFoundError as error:
+        raise InputError(f"{path} needs the module {show(error.name)}, which is missing.") from None
+    except (InputError, ImportError):
+        raise
+    except Exception:  # Whatever zipfile, pickle and torch make of a foreign file.
+        raise InputError(f"{path} is damaged, or is not a Stable-Baselines3 model.") from None
+    return stored, policy
+
+
+def _check_spaces(path: Path, seen: spaces.Space, action: spaces.Space) -> None:
+    flat = isinstance(seen, spaces.Box) and len(seen.shape) == 1 and seen.shape[0] > _PER_GAME
+    if not flat or (seen.shape[0] - _PER_GAME) % (2 * _PER_STONE):  # type: ignore[index]
+        part = f"observation is a {type(seen).__name__} of shape {seen.shape}"
+    elif not isinstance(action, spaces.Box) or action.shape != (2,):
+        part = f"action is a {type(action).__name__} of shape {action.shape}"
+    else:
+        return
+    raise InputError(
+        f"{path} was trained on another environment or under a wrapper: its {part}; "
+        "score a wrapped policy from Python, with agent_from_policy."
+    )
+
+
+def _statistics(path: Path, stored: dict[str, Any]) -> Any:
+    """The `VecNormalize` that a model saw its observations through, or None."""
+    if stored.get("_last_original_obs") is None:
+        return None
+    if np.isin(stored["_last_obs"][:, :-_PER_GAME:_PER_STONE], (0, 1)).all():
+        return None  # The flags are as they were, so only rewards were normalised.
+    checkpoint = re.sub(r"_(\d+_steps)$", r"_vecnormalize_\1", path.stem)
+    names = [f"{path.stem}_{name}" for name in _STATISTICS] + [f"{checkpoint}.pkl", *_STATISTICS]
+    # The last is where the RL Zoo keeps it.
+    found = [path.with_name(name) for name in names]
+    found += sorted(path.parent.glob("TableCurling*/vecnormalize.pkl"))
+    file = next((file for file in found if file.is_file()), None)
+    if file is None:
+        raise InputError(
+            f"{path} was trained on normalised observations; save its VecNormalize beside it "
+            "as vecnormalize.pkl."
+        )
+    data = read_bytes(file, MAX_MODEL_BYTES)
+    try:
+        statistics = pickle.loads(data)
+        fits = statistics.obs_rms.mean.shape == stored["observation_space"].shape
+    except Exception:
+        fits = False
+    if not fits:
+        raise InputError(f"{file} is damaged, or is not the VecNormalize of {path.name}.")
+    return statistics
+
+
+def load_sb3_model(path: Path) -> SB3Player:
+    """The player in a `.zip` saved by any algorithm on the environment's own spaces."""
+    stored, policy = _read(path)
+    _check_spaces(path, policy.observation_space, policy.action_space)
+    rules = None
+    if (made_for := stored.get(_STAMP)) is not None:
+        if made_for["game_version"] != GAME_VERSION:
+            raise InputError(
+                f"{path} was trained for version {show(made_for['game_version'])} of the game, "
+                f"and this is version {GAME_VERSION}."
+            )
+        rules = Rules.parse(made_for["rules"], path)
+    return SB3Player(path, policy, _statistics(path, stored), rules)

@@ -1,0 +1,1 @@
+"""Training runs: their configs and folders, and the algorithms that fill them."""

@@ -1,0 +1,42 @@
+"""A run's learning curve."""
+
+from curling_env.evaluation import plots
+from curling_env.support.errors import printable
+from curling_env.support.files import PathLike
+from curling_env.training.config import TrainConfig
+from curling_env.training.folder import Progress
+
+
+def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
+    """Draw the match score against each opponent, with a panel for each opening."""
+    points, best, cells = progress.points, progress.best, progress.points[0].cells
+    openings = list(dict.fromkeys(cell.opening for cell in cells))
+    steps = [point.steps for point in points]
+    with plots.figure(path, 2.0 + 3.2 * len(openings), 3.8) as figure:
+        from matplotlib.ticker import EngFormatter, MaxNLocator
+
+        row = figure.subplots(1, len(openings), sharey=True, squeeze=False)[0]
+        panels = dict(zip(openings, row, strict=True))
+        others = [c for c in plots.SERIES if c not in plots.LEVEL_COLOURS.values()]
+        for index, cell in enumerate(cells):
+            axes, line = panels[cell.opening], [point.cells[index] for point in points]
+            spare = others[index // len(openings) % len(others)]
+            colour = plots.LEVEL_COLOURS.get(cell.opponent, spare)
+            scores, lows, highs = zip(*((c.score, c.low, c.high) for c in line), strict=True)
+            label = f"against {printable(cell.opponent)[-24:]}"
+            axes.plot(steps, scores, ".-", color=colour, label=label, clip_on=False)
+            axes.fill_between(steps, lows, highs, color=colour, alpha=0.15, linewidth=0)
+        for opening, axes in panels.items():
+            axes.axhline(0.5, color=plots.GREY, linewidth=1)
+            axes.axvline(best.steps, color=plots.GREY, linestyle=":", label="best model")
+            axes.set(title=f"{opening.capitalize()} opening", xlabel="Steps", ylim=(0, 1))
+            axes.set_xlim(0, 1.02 * max(steps[-1], config.steps))
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        row[0].set_ylabel("Match score")
+        row[0].legend(loc="lower right")
+        note = (
+            f"{config.algo}, seed {config.seed}, {config.hand} hand. {cells[0].games:,} games a "
+            f"point on seed {config.evaluation.seed}, with 95% intervals."
+        )
+        figure.supxlabel(note, x=0.01, ha="left", fontsize=8.5)

@@ -1,0 +1,62 @@
+"""Between Stable-Baselines3 models and the weights that play without torch."""
+
+from typing import Any
+
+import torch
+from stable_baselines3 import PPO, SAC
+from stable_baselines3.common.base_class import BaseAlgorithm
+
+from curling_env.agents.network import Architecture, NetworkPlayer
+from curling_env.agents.registry import make_agent
+from curling_env.agents.weights import Header, Weights
+from curling_env.support.errors import InputError
+from curling_env.training.config import TrainConfig
+
+
+def architecture(config: TrainConfig) -> Architecture:
+    """The shape of the network that a config trains."""
+    layers = config.network.layers
+    if config.anchored:
+        return Architecture(
+            policy="anchored", layers=layers, stone_layers=config.network.stone_layers
+        )
+    return Architecture(policy="mlp", layers=layers, squash=config.algo != "ppo")
+
+
+def _plain_actor(model: BaseAlgorithm) -> torch.nn.Module:
+    policy: Any = model.policy
+    if isinstance(model, PPO):
+        parts = [*policy.mlp_extractor.policy_net, policy.action_net]
+    elif isinstance(model, SAC):
+        parts = [*policy.actor.latent_pi, policy.actor.mu]
+    else:
+        parts = list(policy.actor.mu)
+    linear = torch.nn.ModuleList(part for part in parts if isinstance(part, torch.nn.Linear))
+    return torch.nn.ModuleDict({"actor": linear})
+
+
+def export(model: BaseAlgorithm, config: TrainConfig) -> Weights:
+    """A copy of a model's policy. The anchored one keeps its critic, so training can go on."""
+    network = model.policy if config.anchored else _plain_actor(model)
+    arrays = {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
+    header = Header(kind="network", rules=config.rules, model=architecture(config).changed())
+    return Weights(header, arrays)
+
+
+def start_from(model: BaseAlgorithm, config: TrainConfig, name: str) -> None:
+    """Put a named player's weights into a fresh anchored policy of the same shape."""
+    player = make_agent(name)
+    if not isinstance(player, NetworkPlayer) or player.weights.header.model["policy"] != "anchored":
+        raise InputError(f"network.start_from needs an anchored policy, and {name} is not one.")
+    player.check_rules(config.rules)
+    weights = player.weights
+    shape = Architecture.parse(weights.header.model, weights.source)
+    if shape != architecture(config):
+        raise InputError(
+            f"To start from {name}, set network.layers to {list(shape.layers)} and "
+            f"network.stone_layers to {list(shape.stone_layers)}."
+        )
+    fresh = model.policy.state_dict()
+    model.policy.load_state_dict(
+        {key: torch.from_numpy(weights.array(key, *old.shape)) for key, old in fresh.items()}
+    )

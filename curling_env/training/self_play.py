@@ -1,0 +1,95 @@
+"""`algo: self_play`: a search player learns its value network from its own games."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from curling_env.agents.search.features import CONTEXTS, INPUTS, STAGES
+from curling_env.agents.search.network import OUTCOMES
+from curling_env.agents.search.player import as_search, nearest_hand
+from curling_env.agents.weights import Header, Weights
+from curling_env.evaluation.workers import Workers
+from curling_env.game.shots import HANDS
+from curling_env.training.config import TrainConfig
+from curling_env.training.league import Opponent, deal
+from curling_env.training.learner import Learner, initial
+from curling_env.training.self_play_games import Task, play_task
+
+_LAYERS = ("first", "second", "heads")
+_KEEP = 0.9
+"""The share of the tally of ends that outlives a slice."""
+
+
+class _ValueNetwork(torch.nn.Module):
+    """The twin of `agents.search.network`, with each bias as row 0."""
+
+    ends: torch.Tensor
+
+    def __init__(self, widths: tuple[int, int], seed: int) -> None:
+        super().__init__()
+        generator = torch.Generator().manual_seed(seed)
+        self.first = initial(INPUTS, widths[0], generator=generator)
+        self.second = initial(widths[0] + 1, widths[1], generator=generator)
+        self.heads = initial(STAGES, widths[1] + 1, OUTCOMES, generator=generator, gain=0.1)
+        self.register_buffer("ends", torch.zeros(len(HANDS), CONTEXTS, 2, OUTCOMES))
+
+    def forward(self, features: torch.Tensor, stages: torch.Tensor) -> torch.Tensor:
+        hidden = torch.relu(features @ self.first)
+        hidden = torch.relu(torch.addmm(self.second[0], hidden, self.second[1:]))
+        heads = self.heads.transpose(0, 1).flatten(1)
+        every = torch.addmm(heads[0], hidden, heads[1:]).view(-1, STAGES, OUTCOMES)
+        return every.gather(1, stages.view(-1, 1, 1).expand(-1, 1, OUTCOMES))[:, 0]
+
+
+class SelfPlayTrainer(Learner):
+    """Fitted policy iteration: the search improves on the network, which then learns its results."""
+
+    network: _ValueNetwork
+
+    def __init__(self, config: TrainConfig, workers: Workers) -> None:
+        self._own = settings = config.self_play
+        network = _ValueNetwork(settings.widths, config.seed_for(0))
+        if settings.start_from is not None:
+            start = as_search(settings.start_from).weights
+            for name in _LAYERS:
+                layer = getattr(network, name)
+                layer.data = torch.from_numpy(start.array(name, *layer.shape))
+        super().__init__(config, settings, network, workers)
+
+    def weights(self) -> Weights:
+        """The player as it stands."""
+        arrays = {n: getattr(self.network, n).detach().numpy().astype(np.float16) for n in _LAYERS}
+        # A context seldom met borrows from that hand's other contexts, and those from all hands.
+        ends = prior = np.full(OUTCOMES, 1 / OUTCOMES)
+        for pooled in ((0, 1), (1,), ()):
+            ends = self.network.ends.numpy().sum(axis=pooled, keepdims=True) + 3 * prior
+            prior = ends = ends / ends.sum(axis=-1, keepdims=True)
+        header = Header(kind="search", rules=self.config.rules, model={"objective": self._own.objective})
+        return Weights(header, {**arrays, "ends": ends.astype(np.float32)})
+
+    def play(
+        self, opponents: list[Opponent], seeds: list[int], rng: np.random.Generator
+    ) -> list[Sequence[np.ndarray]]:
+        """Play the tasks, and tally how their ends finished."""
+        settings, config, weights = self._own, self.config, self.weights()
+        shares = {HANDS[name]: share for name, share in settings.other_hands.items()}
+        shares[config.hand] = shares.get(config.hand, 0.0) + 1 - sum(shares.values())
+        tasks = [
+            Task(settings, config.rules, weights, opponent, hand, seed)
+            for opponent, hand, seed in zip(opponents, deal(shares, len(seeds), rng), seeds, strict=True)
+        ]
+        lessons = self.workers.map(play_task, tasks)
+        tally = self.network.ends.numpy()
+        # A rare hand meets one opponent a slice, so its tally must reach further back.
+        for hand, share in shares.items():
+            tally[nearest_hand(hand)] *= _KEEP**share
+        for task, lesson in zip(tasks, lessons, strict=True):
+            tally[nearest_hand(task.hand)] += lesson.ends
+        return [(lesson.features, lesson.stages, lesson.targets) for lesson in lessons]
+
+    def loss(self, *columns: torch.Tensor) -> torch.Tensor:
+        """The cross-entropy of the end's score."""
+        features, stages, targets = columns
+        logits = self.network(features.float(), stages.long())
+        return torch.nn.functional.cross_entropy(logits, targets.float())

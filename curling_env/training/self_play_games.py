@@ -1,0 +1,170 @@
+"""Self-play's games, and the targets that they give the value network. Workers run this."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from curling_env.agents.base import BatchAgent
+from curling_env.agents.driver import Turn, play_out
+from curling_env.agents.search.features import CONTEXTS, context_of
+from curling_env.agents.search.inputs import inputs_of
+from curling_env.agents.search.network import MOST_POINTS, OUTCOMES
+from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.search.valuing import PREDICTED
+from curling_env.agents.weights import Weights
+from curling_env.game.batch import GameBatch
+from curling_env.game.rules import Rules
+from curling_env.game.shots import Hand
+from curling_env.training.league import Opponent, meet
+from curling_env.training.search_settings import SelfPlaySettings
+
+_LATE = 3
+"""A throw is late when at most this many are left, itself included. Its branches are cheap."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """Some games against one opponent."""
+
+    settings: SelfPlaySettings
+    rules: Rules
+    weights: Weights
+    opponent: Opponent
+    hand: Hand
+    seed: int
+
+
+class Lessons(NamedTuple):
+    """n houses just after the player's throw, and what came of them.
+
+    Attributes:
+        features, stages: the network's inputs.
+        targets: (n, OUTCOMES) the spread of the end's score.
+        ends: (CONTEXTS, 2, OUTCOMES) summed spreads of whole ends, without and with the hammer.
+    """
+
+    features: np.ndarray
+    stages: np.ndarray
+    targets: np.ndarray
+    ends: np.ndarray
+
+
+class _Decision(NamedTuple):
+    """One throw by the player in each of some games."""
+
+    rows: np.ndarray
+    before: GameBatch
+    after: GameBatch
+    expected: np.ndarray  # The spread of the search's best shot.
+    explored: np.ndarray
+    runners_up: np.ndarray
+
+
+def _predicted(spreads: np.ndarray) -> np.ndarray:
+    """Fold scores beyond the network's range into its outermost outcomes."""
+    folded = spreads[:, PREDICTED].copy()
+    folded[:, 0] += spreads[:, : PREDICTED.start].sum(axis=1)
+    folded[:, -1] += spreads[:, PREDICTED.stop :].sum(axis=1)
+    return folded
+
+
+def _certain(points: np.ndarray) -> np.ndarray:
+    return np.eye(OUTCOMES)[np.clip(points, -MOST_POINTS, MOST_POINTS) + MOST_POINTS]
+
+
+class _Explorer(BatchAgent):
+    """Plays the search's best shot, or now and then another, and keeps what the search found."""
+
+    def __init__(self, player: SearchPlayer, settings: SelfPlaySettings, seed: int) -> None:
+        self._player, self._settings = player, settings
+        self._rng = np.random.default_rng(seed)
+
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        best, field = self._player.search(games)
+        size, rng = len(games), self._rng
+        others = np.where(np.isnan(field.shots), best.shots, field.shots)
+        picks = rng.integers(others.shape[1], size=(size, self._settings.branches + 1))
+        others = others[np.arange(size)[:, None], picks]
+        # The search also has to judge poor houses, so half of what it explores is well off target.
+        wild = rng.normal(0, (0.04, 0.08), others.shape) * (rng.random((*picks.shape, 1)) < 0.5)
+        sheet = games.rules.physics
+        others = np.clip(others + wild, (-sheet.max_angle, sheet.min_weight), (sheet.max_angle, 1))
+        last = games.records["thrown"] == 2 * games.rules.stones_per_team - 1
+        explored = (rng.random(size) < self._settings.exploration) & ~last
+        expected = _predicted(self._player.spreads(games, best.shots, side=3)[:, 0])
+        self.found = (expected, explored, others[:, 1:])
+        return np.where(explored[:, None], others[:, 0], best.shots[:, 0])
+
+
+def _main_line(task: Task, team: int, decisions: list[_Decision], final: GameBatch, leads: np.ndarray) -> Lessons:
+    """Work back from each end's result, mixing in each later search's estimate."""
+    sign, parts = 1 - 2 * team, []
+    ends = np.zeros((CONTEXTS, 2, OUTCOMES))
+    later, later_end = np.zeros((len(final), OUTCOMES)), np.zeros(len(final), int)
+    for rows, before, after, expected, explored, _ in reversed(decisions):
+        end = before.records["end"]
+        result = _certain(sign * (leads[rows, end] - before.lead))
+        target = np.where((later_end[rows] == end)[:, None], later[rows], result)
+        going = after.records["end"] == end
+        trust = (task.settings.trace * (going & ~explored))[:, None]
+        later[rows], later_end[rows] = trust * target + (1 - trust) * expected, end
+        kept = np.flatnonzero(going)
+        inputs = inputs_of(before.take(kept), task.hand, after.take(kept))
+        parts.append((inputs.features, inputs.stages, target[kept]))
+        first_own = before.records["thrown"] // 2 == before.records["random_opening"]
+        for k in np.flatnonzero(first_own):
+            context = context_of(task.rules, end[k], sign * before.lead[k])
+            ends[context, int(before.records["first"][k] != team)] += later[rows[k]]
+    features, stages, targets = map(np.concatenate, zip(*parts, strict=True))
+    return Lessons(features, stages, targets, ends)
+
+
+def _branches(task: Task, decisions: list[_Decision], agents: tuple, seed: int) -> Lessons:
+    """Play out runners-up of late throws: they are what the search must learn to tell apart."""
+    starts, shots = [], []
+    for decision in decisions:
+        left = 2 * task.rules.stones_per_team - decision.before.records["thrown"]
+        late = np.flatnonzero((left <= _LATE) & (left > 1))
+        starts.append(decision.before.take(late.repeat(task.settings.branches)).records)
+        shots.append(decision.runners_up[late].reshape(-1, 2))
+    before = GameBatch(task.rules, np.concatenate(starts, dtype=starts[0].dtype))
+    rows = np.arange(len(before))
+    before.records["key"] = np.random.default_rng([seed, 1]).integers(2**63, size=len(before))
+    games = before.take(rows)
+    games.throw(rows, np.concatenate(shots), task.hand)
+    inputs = inputs_of(before, task.hand, games)
+    play_out(games, agents, (task.hand, task.hand), one_end=True)
+    targets = _certain((1 - 2 * before.to_throw) * (games.lead - before.lead))
+    return Lessons(inputs.features, inputs.stages, targets, np.zeros((CONTEXTS, 2, OUTCOMES)))
+
+
+def play_task(task: Task) -> Lessons:
+    """Play a task's games as Coral, or as both teams against `self`."""
+    settings, hand = task.settings, task.hand
+    player = SearchPlayer(task.weights, hand, budget=settings.budget)
+    explorer = _Explorer(player, settings, task.seed)
+    opponent = meet(task.opponent, hand, settings.budget)
+    numbers = np.arange(settings.games_per_task)
+    games = GameBatch.new(task.rules, task.seed, numbers, numbers % 2, settings.opening)
+    decisions: tuple[list[_Decision], ...] = ([],) if opponent else ([], [])
+    leads = np.zeros((len(games), 128), int)  # After each end.
+
+    def watch(turn: Turn) -> None:
+        leads[turn.rows, turn.before.records["end"]] = games.lead[turn.rows]
+        team = turn.before.to_throw[0]
+        if turn.intended is not None and team < len(decisions):
+            after = games.take(turn.rows)
+            decisions[team].append(_Decision(turn.rows, turn.before, after, *explorer.found))
+
+    play_out(games, (explorer, opponent or explorer), (hand, hand), watch)
+    parts = [_main_line(task, team, own, games, leads) for team, own in enumerate(decisions)]
+    every = [decision for own in decisions for decision in own]
+    parts.append(_branches(task, every, (player, opponent or player), task.seed))
+    features, stages, targets, ends = zip(*parts, strict=True)
+    return Lessons(
+        np.concatenate(features).astype(np.float16),
+        np.concatenate(stages).astype(np.int8),
+        np.concatenate(targets).astype(np.float16),
+        np.sum(ends, axis=0),
+    )
