@@ -1,0 +1,89 @@
+"""`curling experiment`: the guard study, the other experiments, and users' own questions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from curling_env.cli import options
+from curling_env.evaluation import tables
+from curling_env.evaluation.workers import Workers
+from curling_env.experiments.blocks import Section, Table
+from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY
+from curling_env.experiments.report import shown, verdict_grid
+from curling_env.experiments.runner import make_plan, run_plan
+from curling_env.support.errors import InputError, printable
+
+app = typer.Typer(add_completion=False)
+
+
+def _list(as_json: bool) -> None:
+    summaries = {
+        "all": f"The guard study: the {len(GUARD_STUDY)} experiments that follow, in one report.",
+        **{name: entry.summary for name, entry in EXPERIMENTS.items()},
+    }
+    if as_json:
+        listed = [{"name": name, "summary": summary} for name, summary in summaries.items()]
+        options.print_json({"format": 1, "experiments": listed})
+    else:
+        print(tables.Table(["Name", "Question"], list(summaries.items()), text_columns=2).text())
+
+
+def _summarise(sections: Mapping[str, Section]) -> None:
+    for (_, claim), verdicts in verdict_grid(sections).items():
+        print(printable(claim))
+        for play, verdict in verdicts.items():
+            print(printable(f"    {play}: {verdict}"))
+    if len(sections) == 1:
+        (section,) = sections.values()
+        for block in section.blocks:
+            if isinstance(block, Table) and not block.folded:
+                print(f"\n{printable(block.caption)}\n{shown(block).text()}")
+
+
+@app.command()
+def experiment(
+    what: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME|FILE.yaml",
+            help="An experiment, all, list, or a file with a recipe or a question of your own.",
+        ),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The folder for the report. The default is runs/NAME."),
+    ] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Fewer games, for a first look.")] = False,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="In place of the recipe's seed.")
+    ] = None,
+    seeds: Annotated[
+        int | None, typer.Option(metavar="N", help="How many seeds each learner is trained on.")
+    ] = None,
+    workers: options.WorkersOption = 1,
+    ray: options.RayOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Run an experiment and write its report. The same command resumes one that was stopped."""
+    if what.strip().lower() == "list":
+        return _list(as_json)
+    plan = make_plan(what)
+    recipe = plan.recipe.quick() if quick else plan.recipe
+    if seeds is not None and "seeds" not in type(recipe).model_fields:
+        raise InputError(f"{plan.name} takes no --seeds; --seed N chooses its one seed.")
+    for key, value in (("seed", seed), ("seeds", seeds)):
+        if value is not None:
+            recipe = recipe.parse({**dict(recipe), key: value}, f"--{key}")
+    folder = out.expanduser() if out else Path("runs", plan.name + "-quick" * quick)
+    with options.only_results_on_stdout(), Workers(workers, ray) as pool:
+        sections, results = run_plan(replace(plan, recipe=recipe), folder, pool, progress=True)
+    if as_json:
+        options.print_json(results)
+    else:
+        _summarise(sections)
+    options.say(
+        f"The report is {folder / 'report.html'}, with its numbers as CSV and JSON beside it."
+    )

@@ -1,0 +1,1 @@
+"""Experiments: one module a question, the machinery that runs them, and their report."""

@@ -1,0 +1,61 @@
+"""Where an experiment does its work: on workers, keeping each result as it comes."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from curling_env.evaluation.match import Fixture, Match, play_fixtures
+from curling_env.evaluation.workers import Workers
+from curling_env.experiments.cache import load_result, save_result, task_key
+from curling_env.support.progress import progress_bar
+
+_Task = TypeVar("_Task")
+
+
+@dataclass(frozen=True)
+class Lab:
+    """What an experiment's `run` is given beside its recipe.
+
+    Attributes:
+        folder: this recipe's own. Anything more that an experiment keeps, such as training runs,
+            goes in a subfolder of it.
+        progress: whether to show bars.
+    """
+
+    folder: Path
+    workers: Workers
+    progress: bool = False
+
+    def map(
+        self, label: str, function: Callable[[_Task], Any], tasks: Sequence[_Task]
+    ) -> list[Any]:
+        """`function(task)` for each task, computing only those that no earlier run finished.
+
+        `function` is a module's own, and its result depends on the task alone. A task is made of
+        dataclasses, `Settings`, named `Player`s, arrays and plain values. A result is made of
+        dicts, lists, arrays and plain values, and always comes back as it was read from disk.
+        """
+        paths = [self.folder / "tasks" / f"{task_key(function, task)}.npz" for task in tasks]
+        results = {}
+        for path in paths:
+            with contextlib.suppress(LookupError):
+                results[path] = load_result(path)
+        waiting = {p: task for p, task in zip(paths, tasks, strict=True) if p not in results}
+        with progress_bar(label, len(waiting), show=self.progress and bool(waiting)) as advance:
+            finished = self.workers.imap(function, waiting.values())
+            for path, result in zip(waiting, finished, strict=True):
+                save_result(path, result)
+                results[path] = load_result(path)
+                advance(1)
+        return [results[path] for path in paths]
+
+    def matches(self, label: str, fixtures: Sequence[Fixture]) -> list[Match]:
+        """Play matches, each as one task. Game records are not kept."""
+        return [Match(**result) for result in self.map(label, _play_fixture, fixtures)]
+
+
+def _play_fixture(fixture: Fixture) -> dict[str, Any]:
+    (match,) = play_fixtures([fixture], Workers())
+    return {"margins": match.margins, "ends": match.ends}

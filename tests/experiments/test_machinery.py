@@ -1,0 +1,139 @@
+import csv
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from curling_env.evaluation.match import Fixture, play_match
+from curling_env.evaluation.players import Player
+from curling_env.evaluation.workers import Workers
+from curling_env.experiments import registry
+from curling_env.experiments.blocks import Measured, Plot, Section, Table, Verdict
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.recipe import Recipe
+from curling_env.game.rules import Rules
+
+HOSTILE = "=1+1 <script>$x$"
+calls = []
+stop_at = []
+
+
+def square(number):
+    if number in stop_at:
+        raise KeyboardInterrupt
+    calls.append(number)
+    return {"square": np.array([number * number]), "pair": (number, math.nan)}
+
+
+class Toy(Recipe):
+    TITLE = "Toy"
+    QUICK = {"count": 2}  # noqa: RUF012
+    count: int = 4
+    agent: str = "random"
+
+    def agents(self):
+        return [self.agent]
+
+
+class ToyEntry:
+    summary = "A toy."
+    recipe = Toy
+
+    def __init__(self, name):
+        self.name = name
+
+    def run(self, recipe, lab):
+        results = lab.map("Squaring", square, range(recipe.seed, recipe.seed + recipe.count))
+        total = float(sum(result["square"][0] for result in results))
+        rows = [{"who": HOSTILE, "total": Measured(total, total - 1, math.inf)}]
+        plot = Plot(self.name, HOSTILE, lambda figure: figure.text(0, 0, HOSTILE), (1, 1))
+        verdict = Verdict(HOSTILE, "Play", "holds")
+        return Section(HOSTILE, [HOSTILE, Table(self.name, HOSTILE, rows), plot], [verdict])
+
+
+@pytest.fixture(autouse=True)
+def toys(monkeypatch):
+    calls.clear()
+    stop_at.clear()
+    for name in ("toy", "twin"):
+        monkeypatch.setitem(registry.EXPERIMENTS, name, ToyEntry(name))
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_report_holds_the_numbers_and_keeps_text_as_text(curling, tmp_path):
+    printed = curling("experiment", "toy", "--out", tmp_path, "--json").json
+    assert printed == json.loads((tmp_path / "results.json").read_text())
+    row = {"who": HOSTILE, "total": 14.0, "total low": 13.0, "total high": None}
+    assert printed["tables"]["toy"] == [row]
+    with (tmp_path / "toy.csv").open() as stream:
+        assert list(csv.reader(stream))[1] == [f"'{HOSTILE}", "14.0", "13.0", ""]
+    page = (tmp_path / "report.html").read_text()
+    assert "<script>" not in page
+    assert page.count("src=") == page.count('src="data:image/png;base64,') == 1
+
+
+def test_a_stopped_run_resumes_and_redoes_only_what_is_missing_or_damaged(curling, tmp_path):
+    stop_at.append(2)
+    assert curling("experiment", "toy", "--out", tmp_path).status == 130
+    stop_at.clear()
+    first = curling("experiment", "toy", "--out", tmp_path, "--json").json
+    assert calls == [0, 1, 2, 3]
+    next((tmp_path / "tasks").iterdir()).write_bytes(b"PK")
+    assert curling("experiment", "toy", "--out", tmp_path, "--json").json == first
+    assert len(calls) == 5
+
+
+def test_experiments_of_one_recipe_share_a_report(curling, tmp_path):
+    curling("experiment", "twin", "--out", tmp_path)
+    printed = curling("experiment", "toy", "--out", tmp_path, "--json").json
+    assert list(printed["tables"]) == ["toy", "twin"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [(["--seed", 1], "seed is 0 there and 1 here"), (["--quick"], "count is 4 there and 2 here")],
+)
+def test_a_folder_of_another_recipe_is_refused_untouched(curling, tmp_path, change, cause):
+    curling("experiment", "toy", "--out", tmp_path)
+    before = snapshot(tmp_path)
+    assert cause in curling("experiment", "toy", "--out", tmp_path, *change).error
+    assert snapshot(tmp_path) == before
+
+
+def test_a_folder_of_another_agent_or_of_other_files_is_refused(curling, tmp_path):
+    agent, recipe, out = tmp_path / "mine.py", tmp_path / "toy.yaml", tmp_path / "out"
+    agent.write_text("class Mine:\n    def choose(self, state, rng): ...\n")
+    recipe.write_text(f"experiment: toy\nagent: {agent}\n")
+    assert curling("experiment", recipe, "--out", out).status == 0
+    agent.write_text(agent.read_text() + "    changed = True\n")
+    assert "another version of the agent" in curling("experiment", recipe, "--out", out).error
+    assert "not an experiment's" in curling("experiment", "toy", "--out", tmp_path).error
+    assert "as a folder" in curling("experiment", "toy", "--out", agent).error
+
+
+def test_a_folder_of_format_1_still_opens(curling, tmp_path):
+    sample = Path(__file__).parents[1] / "samples" / "experiment-1.json"
+    (tmp_path / "experiment.json").write_bytes(sample.read_bytes())
+    printed = curling("experiment", "toy", "--out", tmp_path, "--json").json
+    assert list(printed["tables"]) == ["toy", "twin"]
+
+
+def test_names_are_listed_and_mistakes_named(curling):
+    listed = curling("experiment", "list", "--json").json["experiments"]
+    assert [entry["name"] for entry in listed] == ["all", *registry.EXPERIMENTS]
+    assert "did you mean 'twin'?" in curling("experiment", "twim").error
+    assert "takes no --seeds" in curling("experiment", "toy", "--seeds", 3).error
+    assert "--seed: seed should be" in curling("experiment", "toy", "--seed", -1).error
+
+
+def test_a_kept_match_is_the_match_itself(tmp_path):
+    players = Player.of("random"), Player.of("easy")
+    (kept,) = Lab(tmp_path, Workers()).matches("", [Fixture(*players, Rules(), "empty", 20, 3)])
+    played = play_match("random", "easy", games=20, seed=3)
+    assert kept.margins.tolist() == played.margins.tolist()
+    assert kept.measures == played.measures
