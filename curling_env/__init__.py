@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 from curling_env.envs import registration as _registration
 
 if TYPE_CHECKING:
+    from curling_env import wrappers
     from curling_env.agents.base import Agent
+    from curling_env.agents.from_policy import agent_from_policy
     from curling_env.agents.registry import make_agent
-    from curling_env.envs.registration import make_sb3_env
+    from curling_env.envs.registration import make_aec_env, make_sb3_env
     from curling_env.evaluation.benchmark import evaluate
     from curling_env.game.encoding import action_for, observe
     from curling_env.game.records import GameRecord
@@ -36,12 +38,15 @@ __all__ = [
     "Shot",
     "Team",
     "action_for",
+    "agent_from_policy",
     "evaluate",
+    "make_aec_env",
     "make_agent",
     "make_sb3_env",
     "observe",
     "simulate_throws",
     "trace_throw",
+    "wrappers",
 ]
 
 _HOMES = {
@@ -54,7 +59,9 @@ _HOMES = {
     "Shot": "game.shots",
     "Team": "game.rules",
     "action_for": "game.encoding",
+    "agent_from_policy": "agents.from_policy",
     "evaluate": "evaluation.benchmark",
+    "make_aec_env": "envs.registration",
     "make_agent": "agents.registry",
     "make_sb3_env": "envs.registration",
     "observe": "game.encoding",
@@ -67,6 +74,8 @@ _registration.register()
 if not TYPE_CHECKING:  # A type checker would otherwise accept any misspelt name.
 
     def __getattr__(name: str) -> Any:
+        if name == "wrappers":
+            return importlib.import_module("curling_env.wrappers")
         if name not in _HOMES:
             raise AttributeError(f"module 'curling_env' has no attribute {name!r}")
         value = getattr(importlib.import_module(f"curling_env.{_HOMES[name]}"), name)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,9 @@ from gymnasium import spaces
 
 from curling_env.agents.base import choose_shots
 from curling_env.envs import stepping
-from curling_env.envs.inputs import check_count, read_seeds
+from curling_env.envs.inputs import check_count, random_roots, read_seeds
 from curling_env.envs.options import Conditions, Options
+from curling_env.envs.screen import Scene
 from curling_env.envs.stepping import ANSWERED, GIVEN, LANE, NEW, REPORT, WAITING
 from curling_env.envs.threads import MAX_THREADS, sum_over
 from curling_env.game import engine
@@ -18,7 +20,7 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import observation_bounds, observation_size
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
-from curling_env.game.state import GameState, Throw, from_record, to_records
+from curling_env.game.state import GameState, from_record, to_records
 from curling_env.support.errors import InputError
 
 MAX_ENVS = 2**22
@@ -94,7 +96,7 @@ class Batch:
         given, games = self._read_positions(position)
         saved = self.save()
         if not self.started:
-            lanes["root"] = np.random.default_rng().integers(2**64, size=count, dtype=np.uint64)
+            lanes["root"] = random_roots(count)
         seeded &= chosen
         lanes["root"][seeded], lanes["begun"][seeded] = roots[seeded], 0
         lanes["stage"][chosen] = NEW
@@ -133,19 +135,18 @@ class Batch:
         return from_record(self.rules, self.lanes["game"][row])
 
     def remember(self) -> None:
-        """Keep the positions as they are before a step, so that `throws` can replay it."""
+        """Keep the positions as they are before a step, so that `scene` can replay it."""
         self._before = self.lanes["game"].copy()
 
-    def throws(self, row: int) -> list[Throw]:
-        """The throws of a lane's last step, if it was remembered and its game is still there."""
-        if self._before is None:
-            return []
-        lane, throws = self.lanes[row], []
-        state = from_record(self.rules, self._before[row])
-        for angle, weight in lane["log"][: lane["logged"]].tolist():
-            throws.append(state.follow(Shot(angle, weight)))
-            state = throws[-1].after
-        return throws
+    def scene(self, row: int = 0) -> Scene:
+        """A lane's position, with its last step's throws if that step was remembered."""
+        now, lane, throws = self.state(row), self.lanes[row], []
+        if self._before is not None:
+            state = from_record(self.rules, self._before[row])
+            for angle, weight in lane["log"][: lane["logged"]].tolist():
+                throws.append(state.follow(Shot(angle, weight)))
+                state = throws[-1].after
+        return Scene(now, throws, ("agent", PurePath(self.conditions.names[lane["opponent"]]).name))
 
     def save(self) -> bytes | None:
         """What `advance` needs to undo later changes, if an opponent could raise."""

@@ -2,13 +2,13 @@
 
 import difflib
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from curling_env.support.draws import check_seed, child_keys, seed_key
-from curling_env.support.errors import InputError, show
+from curling_env.support.errors import InputError, show, suggest
 
 _RESET_OPTIONS = ("position", "reset_mask")
 
@@ -21,6 +21,21 @@ def check_count(what: str, count: object, most: int, least: int = 1) -> int:
             f"{what} must be a whole number from {least} to {most:,}, not {show(count)}."
         )
     return int(count)  # type: ignore[call-overload]
+
+
+def check_number(what: str, value: object, least: float, most: float) -> float:
+    """Return a number within limits as a float, or refuse it."""
+    real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not (real and least <= value <= most):  # type: ignore[operator]
+        raise InputError(f"{what} must be a number from {least:g} to {most:g}, not {show(value)}.")
+    return float(value)  # type: ignore[arg-type]
+
+
+def refuse_unknown(given: Iterable[str], known: Sequence[str]) -> None:
+    """Refuse an unknown option, naming the nearest."""
+    for key in given:
+        if key not in known:
+            raise InputError(f"Unknown option {show(key)}; {suggest(key, known)}")
 
 
 def read_actions(actions: Any, shape: tuple[int, ...]) -> np.ndarray:
@@ -53,6 +68,11 @@ def read_reset_options(options: Any) -> Mapping[str, Any]:
         if near and key != near[0]:
             raise InputError(f"Unknown reset option {show(key)}; did you mean {near[0]!r}?")
     return options
+
+
+def random_roots(count: int) -> np.ndarray:
+    """Root keys for lanes that were given no seed."""
+    return np.random.default_rng().integers(2**64, size=count, dtype=np.uint64)
 
 
 def read_seeds(seed: Any, count: int) -> tuple[np.ndarray, np.ndarray]:

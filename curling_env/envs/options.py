@@ -1,7 +1,5 @@
 """The environments' options, checked and packed for the kernel."""
 
-import math
-import numbers
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -12,12 +10,13 @@ import numpy as np
 from curling_env.agents.base import Agent, check_rules, hand_of
 from curling_env.agents.computer import CompiledAgent
 from curling_env.agents.registry import as_agent
+from curling_env.envs.inputs import check_number, refuse_unknown
 from curling_env.envs.stepping import FIRSTS, OPPONENT, SETUP
 from curling_env.envs.tasks import DRAW, GUARD, HAMMER, RAISE, TASKS, WHOLE_GAME
 from curling_env.game.rules import Rules, Team, pack_rules
 from curling_env.game.shots import OPENINGS, Hand, HandLike, check_opening
 from curling_env.game.state import GameState, to_records
-from curling_env.support.errors import InputError, choice, show, suggest
+from curling_env.support.errors import InputError, choice, show
 from curling_env.support.jit import pack
 
 MAX_OPPONENTS = 10_000
@@ -39,12 +38,9 @@ class Options:
     task: str | None = None
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        """Refuse an unknown option, naming the nearest."""
-        known = [field.name for field in fields(cls)]
-        for key in given:
-            if key not in known:
-                raise InputError(f"Unknown option {show(key)}; {suggest(key, known)}")
+    def parse(cls, given: Mapping[str, Any], *form_options: str) -> Self:
+        """Refuse an unknown option, naming the nearest of these or of the form's own."""
+        refuse_unknown(given, [*(field.name for field in fields(cls)), *form_options])
         return cls(**given)
 
 
@@ -59,9 +55,7 @@ class Conditions:
         if isinstance(options.positions, GameState | Mapping | str):
             raise InputError("The option 'positions' must be a list of positions.")
         self.positions = to_records([self.read_position(each) for each in options.positions])
-        share = options.position_share
-        if not (_is_number(share) and 0 <= share <= 1):
-            raise InputError(f"position_share must be a number from 0 to 1, not {show(share)}.")
+        share = check_number("position_share", options.position_share, 0, 1)
         self.setup = pack(
             SETUP,
             rules=pack_rules(rules),
@@ -112,10 +106,6 @@ def read_position(position: Any, rules: Rules) -> GameState:
     return state
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
-
-
 def _task_number(options: Options, rules: Rules) -> int:
     if options.task is None:
         return WHOLE_GAME
@@ -136,14 +126,10 @@ def _opponents(options: Options, rules: Rules) -> tuple[list[str], list[Agent], 
         entries = [(each, 1) for each in (given if isinstance(given, list | tuple) else [given])]
     if not 1 <= len(entries) <= MAX_OPPONENTS:
         raise InputError(f"There must be 1 to {MAX_OPPONENTS:,} opponents, not {len(entries)}.")
-    for entry, weight in entries:
-        if not (_is_number(weight) and 0 <= weight < 1e300):
-            raise InputError(
-                f"The weight of the opponent {show(entry)} must be a number, 0 or more, "
-                f"not {show(weight)}."
-            )
-    shares = np.cumsum([float(weight) for _, weight in entries])
-    if not 0 < shares[-1] < math.inf:
+    shares = np.cumsum(
+        [check_number(f"The weight of {show(entry)}", share, 0, 1e12) for entry, share in entries]
+    )
+    if not shares[-1]:
         raise InputError("At least one opponent must have a weight above 0.")
     hand = Hand.parse(options.opponent_hand)
     agents = [as_agent(entry, hand) for entry, _ in entries]

@@ -7,6 +7,7 @@ import gymnasium as gym
 from curling_env.support.errors import InputError, require_extra, show, suggest
 
 if TYPE_CHECKING:
+    from pettingzoo import AECEnv
     from stable_baselines3.common.vec_env import VecEnv
 
 _VECTOR = "curling_env.envs.vector:TableCurlingVectorEnv"
@@ -54,3 +55,16 @@ def make_sb3_env(
     if seed is not None:
         venv.seed(seed)
     return venv
+
+
+def make_aec_env(**options: Any) -> "AECEnv":
+    """Make the game for both seats, as a PettingZoo AEC environment.
+
+    Args:
+        options: `hand`, `opening`, `reward`, `rules` and `render_mode` as for `TableCurling-v0`,
+            and `first`, which is `random`, `coral` or `mint`.
+    """
+    require_extra("multiagent", "make_aec_env")
+    from curling_env.envs.aec import TableCurlingAECEnv
+
+    return TableCurlingAECEnv(**options)

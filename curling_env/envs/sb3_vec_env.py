@@ -1,6 +1,7 @@
 """The batch as a Stable-Baselines3 `VecEnv`. Importing this module loads torch."""
 
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from curling_env.envs.batch import Batch, make_spaces
 from curling_env.envs.infos import Info, row_infos
 from curling_env.envs.inputs import read_actions, read_reset_options
 from curling_env.envs.options import Options
-from curling_env.envs.screen import FPS, Screen
+from curling_env.envs.screen import Screen
 from curling_env.envs.single import GameOver
 from curling_env.envs.stepping import LEAD_OFF
 
@@ -23,13 +24,14 @@ class TableCurlingVecEnv(VecEnv):
     def __init__(
         self, num_envs: int, threads: int = 1, render_mode: str | None = None, **options: Any
     ) -> None:
-        self._batch = Batch(num_envs, Options.parse(options), same_step=True, threads=threads)
+        chosen = Options.parse(options, "threads", "render_mode", "seed", "env_id")
+        self._batch = Batch(num_envs, chosen, same_step=True, threads=threads)
         self._screen = Screen(render_mode, ("rgb_array", "human"))
         self.render_mode, self.rules = self._screen.mode, self._batch.rules
         self._actions: np.ndarray | None = None
         self._began = time.time()
         super().__init__(len(self._batch.lanes), *make_spaces(self.rules))
-        self.metadata = {"render_modes": ["rgb_array", "human"], "render_fps": FPS}
+        self.metadata = {"render_modes": ["rgb_array", "human"], "render_fps": self._screen.fps}
 
     def reset(self) -> np.ndarray:
         """Start new games, with whatever `seed` and `set_options` gave since the last reset."""
@@ -39,8 +41,7 @@ class TableCurlingVecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self.reset_infos = row_infos(reports, self._batch.conditions.names)
-        if self.render_mode:
-            self._screen.after_reset(self._batch)
+        self._screen.follow(self._batch.scene, new_game=True)
         return observations
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -71,13 +72,12 @@ class TableCurlingVecEnv(VecEnv):
                 self.reset_infos[row] = (
                     {"opponent_shot": reports["shots"][row, LEAD_OFF].copy()} if led_off else {}
                 )
-        if self.render_mode:
-            self._screen.after_step(self._batch)
+        self._screen.follow(self._batch.scene)
         return observations, reports["reward"].astype(np.float32), finished, infos
 
     def get_images(self) -> list[np.ndarray | None]:
         """A frame of each game, under `render_mode="rgb_array"`."""
-        return [self._screen.render(self._batch, row) for row in range(self.num_envs)]
+        return self.env_method("render")
 
     def close(self) -> None:
         """Close the window, if there is one."""
@@ -103,7 +103,10 @@ class TableCurlingVecEnv(VecEnv):
     ) -> list[Any]:
         """Call `render` or `get_wrapper_attr` for some rows, which have no other methods."""
         if method_name == "render":
-            return [self._screen.render(self._batch, row) for row in self._get_indices(indices)]
+            rows = list(self._get_indices(indices))
+            shown = [0] if self.render_mode == "human" else rows  # A window follows the first row.
+            frames = [self._screen.render(partial(self._batch.scene, row)) for row in shown]
+            return frames if shown is rows else [None] * len(rows)
         if method_name == "get_wrapper_attr":
             return self.get_attr(*args, indices=indices, **kwargs)  # type: ignore[misc]
         raise AttributeError(f"The rows of a batch have no method {method_name!r}.")

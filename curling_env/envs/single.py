@@ -9,7 +9,7 @@ import numpy as np
 from curling_env.envs.batch import NO_ACTIONS, Batch, make_spaces
 from curling_env.envs.inputs import read_actions, read_reset_options
 from curling_env.envs.options import Options
-from curling_env.envs.screen import FPS, RENDER_MODES, Screen
+from curling_env.envs.screen import FPS, RENDER_MODES, Scene, Screen
 from curling_env.envs.stepping import DELIVERED, INTENDED, NEW, REPLY, SECOND_REPLY
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
@@ -31,9 +31,10 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": FPS}  # noqa: RUF012
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
-        self._batch = Batch(1, Options.parse(options))
+        self._batch = Batch(1, Options.parse(options, "render_mode"))
         self._screen = Screen(render_mode)
         self.render_mode = self._screen.mode
+        self.metadata = {**self.metadata, "render_fps": self._screen.fps}
         self.observation_space, self.action_space = make_spaces(self.rules)
         self._playing = False
         self._seeded_from: np.random.Generator | None = None
@@ -76,7 +77,7 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
             self._reset_in_full(seed, read_reset_options(options).get("position"))
         self._playing = True
         if self.render_mode:
-            self._screen.after_reset(self._batch)
+            self._screen.follow(self.scene, new_game=True)
         info = {"opponent_shot": self._shots[REPLY].copy()} if self._summary.item()[-1] else {}
         return self._observation.copy(), info
 
@@ -123,12 +124,16 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
             info["score"], info["is_success"] = self._score.copy(), success
             info["opponent"] = self._batch.conditions.names[opponent]
         if self.render_mode:
-            self._screen.after_step(self._batch)
+            self._screen.follow(self.scene)
         return self._observation.copy(), reward, finished, False, info
+
+    def scene(self) -> Scene:
+        """What there is to draw. It has the last step's throws only under a render mode."""
+        return self._batch.scene()
 
     def render(self) -> Any:
         """A frame, a list of frames or text, by the `render_mode`."""
-        return self._screen.render(self._batch, 0)
+        return self._screen.render(self.scene)
 
     def close(self) -> None:
         """Close the window, if there is one."""

@@ -1,5 +1,6 @@
 """Many games in one compiled step, as a Gymnasium vector environment."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,11 +47,12 @@ class TableCurlingVectorEnv(VectorEnv):
         **options: Any,
     ) -> None:
         self.autoreset_mode = mode = _read_mode(autoreset_mode)
-        self.metadata = {**self.metadata, "autoreset_mode": mode}
+        chosen = Options.parse(options, "threads", "autoreset_mode", "render_mode")
         same_step = mode is AutoresetMode.SAME_STEP
-        self._batch = Batch(num_envs, Options.parse(options), same_step, threads)
+        self._batch = Batch(num_envs, chosen, same_step, threads)
         self._screen = Screen(render_mode, self.metadata["render_modes"])
         self.render_mode = self._screen.mode
+        self.metadata = {**self.metadata, "autoreset_mode": mode, "render_fps": self._screen.fps}
         self.num_envs = len(self._batch.lanes)
         self.single_observation_space, self.single_action_space = make_spaces(self.rules)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -78,8 +80,7 @@ class TableCurlingVectorEnv(VectorEnv):
         reports, observations, _ = self._batch.reset(seed, given.get("position"), mask)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
-        if self.render_mode:
-            self._screen.after_reset(self._batch)
+        self._screen.follow(self._batch.scene, new_game=True)
         return observations, vector_info(reports, self._batch.conditions.names)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
@@ -100,16 +101,16 @@ class TableCurlingVectorEnv(VectorEnv):
             info = same_step_info(reports, finals, batch.conditions.names)
         else:
             info = vector_info(reports, batch.conditions.names)
-        if self.render_mode:
-            self._screen.after_step(batch)
+        self._screen.follow(batch.scene)
         rewards, finished = reports["reward"].copy(), reports["finished"].copy()
         return observations, rewards, finished, np.zeros_like(finished), info
 
     def render(self) -> tuple[Any, ...] | None:
         """A frame or text for each row. A window shows the first row."""
         if self.render_mode in (None, "human"):
-            return self._screen.render(self._batch, 0)
-        return tuple(self._screen.render(self._batch, row) for row in range(self.num_envs))
+            return self._screen.render(self._batch.scene)
+        scenes = (partial(self._batch.scene, row) for row in range(self.num_envs))
+        return tuple(map(self._screen.render, scenes))
 
     def close_extras(self, **kwargs: Any) -> None:
         """Close the window, if there is one."""

@@ -1,0 +1,85 @@
+"""A grid of throws, for learners that need a discrete action."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from curling_env.envs.inputs import check_count, check_number
+from curling_env.envs.wrappers.forms import CurlingWrapper
+from curling_env.envs.wrappers.transform import Transform
+from curling_env.game.encoding import action_for
+from curling_env.game.shots import Shot
+from curling_env.support.errors import InputError, show
+
+MAX_SIDE = 512
+
+
+class _Grid(Transform):
+    def __init__(
+        self,
+        *inner: Any,
+        angles: int,
+        weights: int,
+        max_angle: float,
+        min_weight: float,
+        max_weight: float,
+    ) -> None:
+        super().__init__(*inner)
+        self.require_own_actions("DiscreteActions")
+        sheet = self.rules.physics
+        angles = check_count("angles", angles, MAX_SIDE, least=2)
+        weights = check_count("weights", weights, MAX_SIDE, least=2)
+        max_angle = check_number("max_angle", max_angle, 0, sheet.max_angle)
+        min_weight = check_number("min_weight", min_weight, sheet.min_weight, 1)
+        max_weight = check_number("max_weight", max_weight, min_weight, 1)
+        # Counting from the middle makes the grid exactly symmetric.
+        lines = max_angle * np.arange(1 - angles, angles, 2) / (angles - 1)
+        turns = [action_for(Shot(angle, 1.0), sheet)[0] for angle in lines]
+        levels = np.linspace(min_weight, max_weight, weights)
+        pushes = [action_for(Shot(0.0, weight), sheet)[1] for weight in levels]
+        self._actions = np.stack(np.meshgrid(turns, pushes, indexing="ij"), -1).reshape(-1, 2)
+        self.action_space = spaces.Discrete(len(self._actions))
+
+    def act(self, actions: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
+        try:
+            picks = np.asarray(actions)
+        except (TypeError, ValueError):
+            picks = np.asarray(None)
+        if picks.dtype.kind not in "fiu" or shape not in (None, picks.shape):
+            wanted = f"{shape[0]} whole numbers" if shape else "a whole number"
+            raise InputError(f"The action must be {wanted}, not {show(actions)}.")
+        fits = (picks >= 0) & (picks < len(self._actions)) & (picks == np.floor(picks))
+        if not fits.all():
+            raise InputError(
+                f"An action must be a whole number from 0 to {len(self._actions) - 1}, "
+                f"not {picks[~fits].flat[0]}."
+            )
+        return self._actions.take(picks.astype(np.intp), axis=0)
+
+
+class DiscreteActions(CurlingWrapper):
+    """Action `i * weights + j` throws the i-th angle from the left at the j-th lightest weight.
+
+    Both are evenly spaced, by default over the computer's range.
+    """
+
+    kind = _Grid
+
+    def __init__(
+        self,
+        env: Any,
+        angles: int = 31,
+        weights: int = 12,
+        max_angle: float = 0.30,
+        min_weight: float = 0.46,
+        max_weight: float = 0.90,
+    ) -> None:
+        super().__init__(
+            env,
+            angles=angles,
+            weights=weights,
+            max_angle=max_angle,
+            min_weight=min_weight,
+            max_weight=max_weight,
+        )

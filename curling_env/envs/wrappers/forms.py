@@ -1,0 +1,127 @@
+"""A transform as a wrapper of one environment or of a Gymnasium vector environment."""
+
+import inspect
+import sys
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+
+from curling_env.agents.wrapper_layers import rows_of, stack
+from curling_env.envs.wrappers.transform import ALL, Transform
+from curling_env.game.rules import Rules
+from curling_env.support.errors import InputError, show, suggest
+
+
+def _rules_of(env: Any) -> Rules:
+    base = getattr(env, "unwrapped", None)
+    rules = getattr(base, "rules", None)
+    if rules is None and base is not None and not isinstance(base, gym.Env):
+        # Another library's vector of environments. Asking for a missing attribute would kill
+        # its workers, so first see that the actions are ours.
+        space = getattr(base, "single_action_space", base.action_space)
+        if space.shape == (2,) or isinstance(space, gym.spaces.Discrete):
+            rules = base.get_attr("rules")[0]
+    if not isinstance(rules, Rules):
+        raise InputError(f"Expected a curling environment to wrap, not {show(env)}.")
+    return rules
+
+
+class CurlingWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
+    """Wraps one environment. Given a vector environment, it returns a wrapper of that kind."""
+
+    kind: ClassVar[type[Transform]]
+
+    def __new__(cls, env: Any = None, *args: Any, **settings: Any) -> Any:
+        if isinstance(env, gym.vector.VectorEnv):
+            spaces = (env.single_observation_space, env.single_action_space)
+            return VectorForm(env, cls._transform(env, spaces, args, settings))
+        sb3 = sys.modules.get("stable_baselines3.common.vec_env")
+        if sb3 and isinstance(env, sb3.VecEnv):
+            from curling_env.envs.wrappers.sb3_form import VecEnvForm
+
+            spaces = (env.observation_space, env.action_space)
+            return VecEnvForm(env, cls._transform(env, spaces, args, settings))
+        return super().__new__(cls)
+
+    @classmethod
+    def _transform(cls, env: Any, spaces: Any, args: Any, settings: dict[str, Any]) -> Transform:
+        signature = inspect.signature(cls.__init__)
+        known = list(signature.parameters)[2:]
+        for key in settings.keys() - known:
+            raise InputError(f"{cls.__name__} has no setting {show(key)}; {suggest(key, known)}")
+        bound = signature.bind(None, env, *args, **settings)
+        bound.apply_defaults()
+        return cls.kind(_rules_of(env), *spaces, **{key: bound.arguments[key] for key in known})
+
+    def __init__(self, env: Any, **settings: Any) -> None:
+        rules = _rules_of(env)
+        gym.utils.RecordConstructorArgs.__init__(self, **settings)
+        gym.Wrapper.__init__(self, env)
+        self.transform = self.kind(rules, env.observation_space, env.action_space, **settings)
+        self.transform.allocate(1)
+        self.observation_space = self.transform.observation_space
+        self.action_space = self.transform.action_space
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        """Start a game."""
+        observation, info = self.env.reset(seed=seed, options=options)
+        self.transform.seed(seed, ALL)
+        self.transform.begin(ALL)
+        return rows_of(self.transform.show(stack([observation])))[0], info
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Throw."""
+        transform = self.transform
+        observation, reward, terminated, truncated, info = self.env.step(transform.act(action, ()))
+        reached = stack([observation])
+        reward = float(transform.reward(np.array([reward]), reached, np.array([terminated]))[0])
+        return rows_of(transform.show(reached))[0], reward, terminated, truncated, info
+
+
+class VectorForm(gym.vector.VectorWrapper):
+    """A transform around a Gymnasium vector environment, in any autoreset mode."""
+
+    def __init__(self, env: gym.vector.VectorEnv, transform: Transform) -> None:
+        super().__init__(env)
+        self.transform = transform
+        transform.allocate(env.num_envs)
+        self.single_observation_space = transform.observation_space
+        self.single_action_space = transform.action_space
+        self.observation_space = batch_space(transform.observation_space, env.num_envs)
+        self.action_space = batch_space(transform.action_space, env.num_envs)
+        # SyncVectorEnv shares its metadata among instances in some versions, but not this.
+        declared = env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
+        self._mode = getattr(env.unwrapped, "autoreset_mode", declared)
+        self._finished = np.zeros(env.num_envs, bool)
+
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        """Start new games in every row, or in those of `options["reset_mask"]`."""
+        mask = options.get("reset_mask") if isinstance(options, dict) else None
+        observations, info = self.env.reset(seed=seed, options=options)
+        rows = ALL if mask is None else np.flatnonzero(mask)
+        self._finished[rows] = False
+        self.transform.seed(seed, rows)
+        self.transform.begin(rows)
+        return self.transform.show(observations), info
+
+    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        """Throw in every game."""
+        transform = self.transform
+        inner_actions = transform.act(actions, (self.num_envs,))
+        observations, rewards, terminated, truncated, info = self.env.step(inner_actions)
+        if self._mode is AutoresetMode.SAME_STEP:
+            rows = np.flatnonzero(terminated | truncated)
+            finals = list(info["final_obs"][rows]) if len(rows) else []
+            shown, rewards, finals = transform.after_same_step(
+                observations, rewards, terminated, rows, finals
+            )
+            for row, final in zip(rows, finals, strict=True):
+                info["final_obs"][row] = final
+            return shown, rewards, terminated, truncated, info
+        restarted, self._finished = self._finished, terminated | truncated
+        rewards = np.where(restarted, rewards, transform.reward(rewards, observations, terminated))
+        transform.begin(np.flatnonzero(restarted))
+        return transform.show(observations), rewards, terminated, truncated, info

@@ -1,0 +1,44 @@
+"""The observation with its parts named."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from curling_env.envs.batch import make_spaces
+from curling_env.envs.wrappers.forms import CurlingWrapper
+from curling_env.envs.wrappers.transform import ALL, Rows, Transform
+from curling_env.game.encoding import GAME_FEATURES, STONE_FEATURES
+
+
+def stones_of(observations: np.ndarray) -> np.ndarray:
+    """A view of (k, size) observations as (k, team, stone, feature), the viewer's team first."""
+    stones = observations[:, : -len(GAME_FEATURES)]
+    each = stones.shape[1] // (2 * len(STONE_FEATURES))
+    return stones.reshape(len(observations), 2, each, len(STONE_FEATURES))
+
+
+class _Named(Transform):
+    def __init__(self, *inner: Any) -> None:
+        super().__init__(*inner)
+        self.require_own_observations("DictObservation")
+        flat = make_spaces(self.rules)[0]
+        bounds = self.show(np.array([flat.low, flat.high]))
+        self.observation_space = spaces.Dict(
+            {key: spaces.Box(low, high, dtype=np.float32) for key, (low, high) in bounds.items()}
+        )
+
+    def show(self, observations: np.ndarray, rows: Rows = ALL) -> dict[str, np.ndarray]:
+        stones, game = stones_of(observations), observations[:, -len(GAME_FEATURES) :]
+        parts = {"own_stones": stones[:, 0], "other_stones": stones[:, 1]}
+        parts |= {name: game[:, i : i + 1] for i, name in enumerate(GAME_FEATURES)}
+        return {key: part.copy() for key, part in parts.items()}
+
+
+class DictObservation(CurlingWrapper):
+    """The same numbers by name: `own_stones` and `other_stones`, a row a stone, and the rest."""
+
+    kind = _Named
+
+    def __init__(self, env: Any) -> None:
+        super().__init__(env)

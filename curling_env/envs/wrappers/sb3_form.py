@@ -1,0 +1,47 @@
+"""A transform as a Stable-Baselines3 `VecEnvWrapper`. Importing this module loads torch."""
+
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+
+from curling_env.envs.wrappers.transform import ALL, Transform
+
+
+class VecEnvForm(VecEnvWrapper):
+    """A transform around a `VecEnv`."""
+
+    def __init__(self, venv: VecEnv, transform: Transform) -> None:
+        self.transform = transform
+        transform.allocate(venv.num_envs)
+        super().__init__(venv, transform.observation_space, transform.action_space)
+
+    def reset(self) -> Any:
+        """Start new games."""
+        seeds = list(self.unwrapped._seeds)  # They wait there for the reset, which clears them.
+        observations = self.venv.reset()
+        self.transform.seed(seeds, ALL)
+        self.transform.begin(ALL)
+        return self.transform.show(observations)  # type: ignore[arg-type]
+
+    def step_async(self, actions: np.ndarray) -> None:
+        """Pass the actions inwards."""
+        self.venv.step_async(self.transform.act(actions, (self.num_envs,)))
+
+    def step_wait(self) -> Any:
+        """Throw in every game."""
+        observations, rewards, done, infos = self.venv.step_wait()
+        rows, terminated = np.flatnonzero(done), np.array(done)
+        ended = [infos[row] for row in rows.tolist()]
+        terminated[rows] = [not info.get("TimeLimit.truncated") for info in ended]
+        finals = [info["terminal_observation"] for info in ended]
+        shown, shaped, finals = self.transform.after_same_step(
+            observations,  # type: ignore[arg-type]
+            rewards,
+            terminated,
+            rows,
+            finals,
+        )
+        for info, final in zip(ended, finals, strict=True):
+            info["terminal_observation"] = final
+        return shown, shaped.astype(rewards.dtype, copy=False), done, infos

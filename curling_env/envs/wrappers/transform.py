@@ -1,0 +1,89 @@
+"""What a wrapper does, to k environments at once and whatever their form."""
+
+import copy
+from typing import Any, Self
+
+import numpy as np
+from gymnasium import spaces
+
+from curling_env.agents.wrapper_layers import rows_of, stack
+from curling_env.envs.batch import make_spaces
+from curling_env.game.rules import Rules
+from curling_env.support.errors import InputError
+
+Rows = np.ndarray | slice
+ALL = slice(None)
+
+
+class Transform:
+    """Changes nothing. A subclass overrides the parts that it changes, and sets its spaces.
+
+    Arrays have a row for each environment, and those passed in are never changed.
+    """
+
+    def __init__(self, rules: Rules, observation_space: spaces.Space, action_space: spaces.Space):
+        self.rules, self.observation_space, self.action_space = (
+            rules,
+            observation_space,
+            action_space,
+        )
+
+    def allocate(self, count: int) -> None:
+        """Make room for whatever is kept about each of `count` environments."""
+
+    def seed(self, seed: Any, rows: Rows) -> None:
+        """Take the seed that `reset` was given for some rows."""
+
+    def begin(self, rows: Rows) -> None:
+        """Note that some rows have started new games."""
+
+    def show(self, observations: np.ndarray, rows: Rows = ALL) -> Any:
+        """What the learner sees of some rows' observations."""
+        return observations
+
+    def act(self, actions: Any, shape: tuple[int, ...] | None = None) -> Any:
+        """What the learner's actions are to the environment. `shape` is () for a lone action."""
+        return actions
+
+    def reward(
+        self, rewards: np.ndarray, reached: np.ndarray, terminated: np.ndarray
+    ) -> np.ndarray:
+        """The rewards of a step, given the observations that it reached in the same games."""
+        return rewards
+
+    def for_play(self, count: int) -> Self:
+        """A copy for one choice in `count` games, outside any environment."""
+        other = copy.copy(self)
+        other.allocate(count)
+        return other
+
+    def require_own_observations(self, name: str) -> None:
+        """Refuse an environment whose observations another wrapper has already changed."""
+        if self.observation_space != make_spaces(self.rules)[0]:
+            raise InputError(f"{name} must go inside any wrapper that changes the observation.")
+
+    def require_own_actions(self, name: str) -> None:
+        """Refuse an environment whose actions another wrapper has already changed."""
+        if self.action_space != make_spaces(self.rules)[1]:
+            raise InputError(f"{name} must go inside any wrapper that changes the action.")
+
+    def after_same_step(
+        self,
+        observations: np.ndarray,
+        rewards: np.ndarray,
+        terminated: np.ndarray,
+        rows: np.ndarray,
+        finals: list[Any],
+    ) -> tuple[Any, np.ndarray, list[Any]]:
+        """The observations, rewards and final observations of a step in which `rows` restarted."""
+        if not len(rows):
+            rewards = self.reward(rewards, observations, terminated)
+            return self.show(observations), rewards, []
+        last, reached = stack(finals), observations
+        if isinstance(observations, np.ndarray):
+            reached = observations.copy()
+            reached[rows] = last
+        rewards = self.reward(rewards, reached, terminated)
+        finals = rows_of(self.show(last, rows))
+        self.begin(rows)
+        return self.show(observations), rewards, finals

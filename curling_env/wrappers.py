@@ -1,0 +1,22 @@
+"""Wrappers for the environments.
+
+All but `RecordVideo` take one environment, a Gymnasium vector environment or a Stable-Baselines3
+`VecEnv`, and return the same kind. To score a policy trained under them, pass the wrapped
+environment to `agent_from_policy`.
+"""
+
+from curling_env.envs.wrappers.actions import DiscreteActions
+from curling_env.envs.wrappers.image import ImageObservation
+from curling_env.envs.wrappers.mirror import Mirror
+from curling_env.envs.wrappers.named import DictObservation
+from curling_env.envs.wrappers.shaping import CountShaping
+from curling_env.envs.wrappers.video import RecordVideo
+
+__all__ = [
+    "CountShaping",
+    "DictObservation",
+    "DiscreteActions",
+    "ImageObservation",
+    "Mirror",
+    "RecordVideo",
+]
