@@ -101,8 +101,7 @@ class TableCurlingAECEnv(AECEnv):
         self._begun += 1
         keys, random_opening = games.records["key"], games.records["random_opening"]
         if start is None:
-            with np.errstate(over="ignore"):
-                drawn = engine.set_up_draw(keys, 1) < 0.5  # type: ignore[arg-type]
+            drawn = engine.set_up_draw(keys, 1) < 0.5  # type: ignore[arg-type]
             games.records["first"] = drawn if self._first == "random" else self._first == "mint"
         else:
             games = GameBatch.of([start], keys)

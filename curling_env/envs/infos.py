@@ -57,12 +57,27 @@ def same_step_info(reports: np.ndarray, finals: np.ndarray, names: Sequence[str]
     return _masked([(key, *pair) for key, pair in going.items()] + ended)  # type: ignore[operator]
 
 
+def opening_infos(shots: np.ndarray, thrown: np.ndarray) -> list[Info]:
+    """What `reset` says of each of k new games, from the opponent's (k, 2) shots, if thrown."""
+    pairs = zip(shots.copy(), thrown.tolist(), strict=True)
+    return [{"opponent_shot": shot} if has else {} for shot, has in pairs]
+
+
 def row_infos(reports: np.ndarray, names: Sequence[str]) -> list[Info]:
-    """A dict for each row."""
-    infos: list[Info] = [{} for _ in range(len(reports))]
-    for key, values, mask in _columns(reports, names):
+    """A dict for each row of a step in which every row threw."""
+    shots, replies = reports["shots"], reports["replies"]
+    # Nearly every row has just these three keys, so the rest are put right afterwards.
+    infos: list[Info] = [
+        {"intended_shot": intended, "delivered_shot": delivered, "opponent_shot": reply}
+        for intended, delivered, reply in zip(
+            shots[:, INTENDED], shots[:, DELIVERED], shots[:, REPLY], strict=True
+        )
+    ]
+    for row in np.flatnonzero(replies == 0).tolist():
+        del infos[row]["opponent_shot"]
+    for key, values, mask in _columns(reports, names)[3:]:
         rows = np.flatnonzero(mask)
-        chosen = values[rows]
-        for row, value in zip(rows.tolist(), chosen if chosen.ndim > 1 else chosen.tolist()):  # noqa: B905
+        chosen = values[rows] if values.ndim > 1 else values[rows].tolist()
+        for row, value in zip(rows.tolist(), chosen, strict=True):
             infos[row][key] = value
     return infos

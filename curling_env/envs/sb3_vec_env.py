@@ -10,12 +10,12 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from curling_env.envs.batch import Batch, make_spaces
-from curling_env.envs.infos import Info, row_infos
+from curling_env.envs.infos import Info, opening_infos, row_infos
 from curling_env.envs.inputs import read_actions, read_reset_options
 from curling_env.envs.options import Options
 from curling_env.envs.screen import Screen
 from curling_env.envs.single import GameOver
-from curling_env.envs.stepping import LEAD_OFF
+from curling_env.envs.stepping import LEAD_OFF, REPLY
 
 
 class TableCurlingVecEnv(VecEnv):
@@ -40,7 +40,7 @@ class TableCurlingVecEnv(VecEnv):
         reports, observations, _ = self._batch.reset(self._seeds, positions if given else None)
         self._reset_seeds()
         self._reset_options()
-        self.reset_infos = row_infos(reports, self._batch.conditions.names)
+        self.reset_infos = opening_infos(reports["shots"][:, REPLY], reports["replies"])
         self._screen.follow(self._batch.scene, new_game=True)
         return observations
 
@@ -62,16 +62,12 @@ class TableCurlingVecEnv(VecEnv):
         finished = reports["finished"].copy()
         if len(rows := np.flatnonzero(finished)):
             ended, seconds = reports.take(rows), round(time.time() - self._began, 6)
-            columns = (rows, ended["total"], ended["length"], ended["led_off"])
-            for row, total, length, led_off, final in zip(
-                *(column.tolist() for column in columns), finals[rows], strict=True
-            ):
-                info = infos[row]
+            columns = (column.tolist() for column in (rows, ended["total"], ended["length"]))
+            begun = opening_infos(ended["shots"][:, LEAD_OFF], ended["led_off"])
+            for row, total, length, final, new in zip(*columns, finals[rows], begun, strict=True):
+                info, self.reset_infos[row] = infos[row], new
                 info["episode"] = {"r": total, "l": length, "t": seconds}
                 info["terminal_observation"], info["TimeLimit.truncated"] = final, False
-                self.reset_infos[row] = (
-                    {"opponent_shot": reports["shots"][row, LEAD_OFF].copy()} if led_off else {}
-                )
         self._screen.follow(self._batch.scene)
         return observations, reports["reward"].astype(np.float32), finished, infos
 

@@ -57,8 +57,7 @@ class _Mirror(Transform):
     def begin(self, rows: Rows) -> None:
         if self._when == "random":
             keys = child_keys(self._roots[rows], self._begun[rows])
-            with np.errstate(over="ignore"):
-                self._flipped[rows] = set_up_draw(keys, _SIDE_DRAW) < 0.5  # type: ignore[arg-type]
+            self._flipped[rows] = set_up_draw(keys, _SIDE_DRAW) < 0.5  # type: ignore[arg-type]
             self._begun[rows] += 1
 
     def show(self, observations: np.ndarray, rows: Rows = ALL) -> np.ndarray:
