@@ -1,0 +1,135 @@
+"""The benchmark's results as Markdown tables and a plot."""
+
+from pathlib import Path
+from typing import Any
+
+from benchmarking.timing import Spread
+
+START, STOP = "<!-- benchmark: start -->", "<!-- benchmark: stop -->"
+
+Results = dict[str, Any]
+
+_ROWS = (  # The work, the key of its rate, the key of its ratio, that ratio's unit, its target.
+    ("`simulate_throws`, throws", "throws", "throws", "CartPole", 50),
+    ("The same throws in pymunk at 1/120 s", "pymunk", "over_pymunk", "as fast as it", 2000),
+    ("4,096 environments against `random`", "random", "random", "CartPole", 15),
+    ("256 environments against Hard", "hard", "hard", "CartPole", 0.12),
+    ("One environment against `random`", "single", "single", "CartPole", 0.5),
+    ("256 against Hard on two threads", "threads", "over_one_thread", "one thread", 1.7),
+)
+
+
+def _number(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def _ranged(figure: Spread, unit: str = "") -> str:
+    low, high = _number(figure["low"]), _number(figure["high"])
+    return f"{_number(figure['median'])}{unit} ({low}–{high})"
+
+
+def _table(*rows: tuple[str, ...]) -> str:
+    lines = (rows[0], ("---",) * len(rows[0]), *rows[1:])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _target(text: str, met: bool) -> str:
+    return f"{text}: {'met' if met else '**missed**'}"
+
+
+def _speeds(results: Results) -> str:
+    rates, ratios = results["rates"], results["ratios"]
+    rows = [("One `CartPole-v1`", _ranged(rates["cartpole"]), "the unit", "")]
+    for work, rate, ratio, unit, target in _ROWS:
+        verdict = _target(f"{target:,} ×", ratios[ratio]["median"] >= target)
+        rows.append((work, _ranged(rates[rate]), _ranged(ratios[ratio], f" × {unit}"), verdict))
+    return _table(("Work", "Steps or throws a second", "Ours is", "Target"), *rows)
+
+
+def _footprint(results: Results) -> str:
+    start, memory = results["start_up"], results["memory"]
+    cold, each, growth = start["cold_seconds"], memory["bytes_an_environment"], memory["growth"]
+    return _table(
+        ("Cost", "Measured", "Target"),
+        ("Import, make, reset and first step", _ranged(start["seconds"], " s"), ""),
+        (
+            "The same, over importing gymnasium and numba and loading one cached kernel",
+            _ranged(start["over_floor"], " ×"),
+            _target("under 2 ×", start["over_floor"]["median"] < 2),
+        ),
+        ("The same with an empty cache, once", f"{cold:.0f} s" if cold else "not run", ""),
+        ("Peak memory an environment", f"{each:,} bytes", _target("under 2 kB", each < 2000)),
+        (
+            f"Growth of memory over {memory['steps']:,} steps",
+            f"{round(growth / 1000):,} kB",
+            _target("flat (under 1 MB)", growth < 1e6),
+        ),
+    )
+
+
+def _errors(results: Results) -> str:
+    rows = [
+        (
+            f"{step} s",
+            *(_number(error[key]) for key in ("median", "p95", "max")),
+            f"{error['disputed']} of {results['effort']['error_throws']:,}",
+        )
+        for step, error in results["pymunk_error"].items()
+    ]
+    heads = ("Median error", "95th percentile", "Worst", "Throws with the wrong stones in play")
+    return _table(("pymunk's step", *heads), *rows)
+
+
+def markdown(results: Results) -> str:
+    """The tables, under a line that says where they were measured."""
+    machine = results["machine"]
+    versions = ", ".join(f"{name} {version}" for name, version in machine["versions"].items())
+    where = (
+        f"Measured on {machine['processor']} ({machine['cores']} cores, {machine['system']}), with "
+        f"{versions}. Each figure is a median, with the range of its repeats in brackets."
+    )
+    return "\n\n".join([where, _speeds(results), _footprint(results), _errors(results)])
+
+
+def with_tables(page: str, tables: str) -> str:
+    """A page with whatever lay between the markers replaced."""
+    before, started, rest = page.partition(START)
+    _, stopped, after = rest.partition(STOP)
+    if not (started and stopped):
+        raise ValueError(f"The page needs the lines {START} and {STOP}, in that order.")
+    return f"{before}{START}\n{tables}\n{STOP}{after}"
+
+
+def plot(results: Results, path: Path) -> None:
+    """Draw the rate of learner steps against the number of environments, and of stones."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import EngFormatter
+
+    figure = Figure(figsize=(9, 3.7), layout="constrained")
+    panels = figure.subplots(1, 2, sharey=True)
+    titles = {"environments": "Environments in the batch", "stones": "Stones a team"}
+    series = {
+        "random": ("Against random", "#2b6cb0", "o"),
+        "hard": ("Against Hard", "#d63f2c", "s"),
+    }
+    for axes, (varied, title) in zip(panels, titles.items(), strict=True):
+        for opponent, (label, colour, marker) in series.items():
+            points = results["growth"][varied][opponent]
+            sizes = [int(size) for size in points]
+            median, low, high = ([p[k] for p in points.values()] for k in ("median", "low", "high"))
+            axes.plot(sizes, median, color=colour, marker=marker, markersize=4, label=label)
+            axes.fill_between(sizes, low, high, color=colour, alpha=0.15, linewidth=0)
+        unit = results["rates"]["cartpole"]["median"]
+        axes.axhline(unit, color="#59636f", linestyle="--", linewidth=1, label="One CartPole")
+        ticks = [int(size) for size in results["growth"][varied]["random"]]
+        axes.set(xlabel=title, yscale="log", xscale="log" if varied == "environments" else "linear")
+        axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks], fontsize=8.5)
+        axes.set_xticks([], minor=True)
+        axes.yaxis.set_major_formatter(EngFormatter())
+        axes.grid(color="#e4e9f0")
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[0].set_ylabel("Learner steps a second, on one core")
+    figure.legend(
+        *panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False
+    )
+    figure.savefig(path, dpi=100)

@@ -1,0 +1,124 @@
+"""Install the project and run every check. With CI=true, anything skipped is a failure."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from xml.etree import ElementTree
+
+from bootstrap import ROOT, Failure, call, heading, prepare, program, run_main
+
+
+class Skipped(Exception):
+    """All or part of a check could not run. The message says what, and how to get it."""
+
+
+def _all_pass(*commands: list[object]) -> bool:
+    """Run every command, even after one fails."""
+    return [call(command) for command in commands].count(0) == len(commands)
+
+
+def _lint(python: Path) -> bool:
+    return _all_pass([python, "-m", "ruff", "check"], [python, "-m", "ruff", "format", "--check"])
+
+
+def _types(python: Path) -> bool:
+    return not call([python, "-m", "mypy"])
+
+
+def _imports(python: Path) -> bool:
+    # The console script names the folder that .venv was made in, and would not survive a move.
+    script = program(python.parents[1], "lint-imports")
+    return not call([script] if os.name == "nt" else [python, script])
+
+
+def _page(python: Path) -> bool:
+    npm = shutil.which("npm")
+    if npm is None:
+        raise Skipped("eslint and tsc need Node.js 20 or later, with npm on PATH")
+    if call([npm, "install", "--no-audit", "--no-fund"]):
+        return False
+    return _all_pass([npm, "run", "--silent", "lint"], [npm, "run", "--silent", "types"])
+
+
+def skip_reasons(report: Path) -> list[str]:
+    """Why each skipped test in a JUnit report was skipped."""
+    skips = ElementTree.parse(report).iter("skipped")
+    return [skip.get("message", "") for skip in skips if skip.get("type") != "pytest.xfail"]
+
+
+def _tests(python: Path) -> bool:
+    # Each worker would otherwise compile the same kernels.
+    if call([python, ROOT / "scripts" / "smoke.py", "core"]):
+        return False
+    workers = ["-n", "2", "--dist", "loadfile"] if (os.cpu_count() or 1) > 1 else []
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report.xml")
+        if call([python, "-m", "pytest", "-q", "--durations=10", "--junitxml", report, *workers]):
+            return False
+        reasons = skip_reasons(report)
+    if reasons:
+        raise Skipped(f"{len(reasons)} tests, and the rest passed: {'; '.join(set(reasons))}")
+    return True
+
+
+def _wheel(python: Path) -> bool:
+    has_git = shutil.which("git") and (ROOT / ".git").exists()
+    if call([python, ROOT / "scripts" / "check_wheel.py", *([] if has_git else ["--no-git"])]):
+        return False
+    if not has_git:
+        raise Skipped("the wheel passed, but installing by a git URL needs git and a clone")
+    return True
+
+
+CHECKS = {
+    "ruff": _lint,
+    "mypy": _types,
+    "imports": _imports,
+    "page": _page,
+    "tests": _tests,
+    "wheel": _wheel,
+}
+"""Each is given the Python of .venv, and says whether it passed or raises `Skipped`."""
+
+
+def run_checks(checks: dict[str, Callable[[Path], bool]], python: Path, strict: bool) -> None:
+    """Run all the checks, even after a failure, and end with a line for each."""
+    lines, failed = [], []
+    for name, check in checks.items():
+        heading(name)
+        start = time.monotonic()
+        try:
+            passed = check(python)
+            result = "passed" if passed else "FAILED"
+        except Skipped as reason:
+            passed = not strict
+            result = f"{'FAILED, as CI may skip nothing' if strict else 'skipped'}: {reason}"
+        lines.append(f"{name:8} {time.monotonic() - start:4.0f} s  {result}")
+        failed += [] if passed else [name]
+    heading("Summary")
+    print("\n".join(lines), flush=True)
+    if failed:
+        raise Failure(f"These checks failed: {', '.join(failed)}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checks", nargs="*", help=f"only these: {', '.join(CHECKS)}")
+    names = parser.parse_args().checks or list(CHECKS)
+    for name in set(names) - set(CHECKS):
+        raise Failure(f"Unknown check {name!r}; the choices are {', '.join(CHECKS)}.")
+    python = prepare({"dev"})
+    for library in ("OMP", "OPENBLAS"):  # The test workers already fill the cores.
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    strict = os.environ.get("CI", "").lower() in ("true", "1")
+    run_checks({name: CHECKS[name] for name in names}, python, strict)
+
+
+if __name__ == "__main__":
+    run_main(main)

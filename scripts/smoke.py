@@ -1,0 +1,116 @@
+"""Use whichever curling-env is installed, as a newcomer would. check_wheel.py runs this.
+
+`python scripts/smoke.py core` also fills the cache of compiled kernels.
+"""
+
+import json
+import re
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import threading
+import urllib.request
+from importlib import resources
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+
+import curling_env as ce
+
+
+def _expect(holds: object, fault: str) -> None:
+    if not holds:
+        sys.exit(f"Error: {fault}")
+
+
+def _curling(*arguments: object, status: int = 0) -> subprocess.CompletedProcess[str]:
+    script = Path(sysconfig.get_path("scripts"), "curling")
+    command = [str(part) for part in (script, *arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    _expect(done.returncode == status, f"{command} gave {done.returncode}:\n{done.stderr}")
+    return done
+
+
+def _beats_easy(agent: str, *options: object) -> None:
+    match = ("--against", "easy", "--opening", "empty", "--games", 20, "--json")
+    (cell,) = json.loads(_curling("evaluate", agent, *match, *options).stdout)["results"]
+    _expect(cell["wins"] >= 14, f"{agent} won only {cell['wins']} of 20 games against Easy.")
+
+
+def levels(folder: Path) -> None:
+    """The environment plays a game, and Hard is measured."""
+    _expect(resources.files(ce).joinpath("py.typed").is_file(), "py.typed is missing.")
+    env = gym.make("TableCurling-v0", opponent="hard")
+    env.reset(seed=0)
+    finished = [env.step(ce.action_for(ce.Shot(0.0, 0.66)))[2] for _ in range(8)]
+    _expect(finished == [False] * 7 + [True], "A game did not last eight steps.")
+    _beats_easy("hard", "--record", folder)
+
+
+def core(folder: Path) -> None:
+    """All that needs no extra: those, the physics, the shipped players and a replay."""
+    levels(folder)
+    rest = ce.simulate_throws([(0, 0)], [(0, 0.8)])
+    _expect(np.allclose(rest[0, :, 1], (135.37, -25.45), atol=0.01), f"A take-out gave {rest}.")
+    _curling("replay", min(folder.glob("*.json")), "--out", folder / "game.gif", "--speed", 8)
+    _expect((folder / "game.gif").read_bytes()[:6] == b"GIF89a", "The replay is not a GIF.")
+    shipped = resources.files(ce).joinpath("agents", "shipped").iterdir()
+    names = [file.name.removesuffix(".npz") for file in shipped if file.name.endswith(".npz")]
+    _expect("champion" in names, "The champion's weights are missing.")
+    for name in names:
+        _beats_easy(name)
+
+
+def no_extras(folder: Path) -> None:
+    """Each feature whose extra is missing says so in a sentence."""
+    needs = {
+        "train": ("train", "--out", folder / "run"),
+        "web": ("play", "--no-browser", "--port", 0),
+        "plot": ("evaluate", "hard", "--plot", folder / "cells.png"),
+    }
+    for extra, command in needs.items():
+        said = _curling(*command, status=2).stderr
+        _expect(f"[{extra}]" in said and said.count("\n") == 1, f"Without [{extra}]:\n{said}")
+    _expect(not any(folder.iterdir()), "A refused command left files behind.")
+
+
+def web(folder: Path) -> None:
+    """The server starts, and serves the page, what the page loads, and the API."""
+    command = [sys.executable, "-u", "-m", "curling_env", "play", "--no-browser", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=folder) as server:
+        patience = threading.Timer(300, server.kill)
+        patience.start()
+        try:
+            address = re.search(
+                r"http://[\w.:]+", server.stdout.readline() if server.stdout else ""
+            )
+            if address is None:
+                sys.exit("Error: The server did not say where it is.")
+            fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+            page = fetch(f"{address[0]}/").read().decode()
+            files = re.findall(r'(?:src|href)="/?([\w/.-]+\.(?:js|css))"', page)
+            _expect("<canvas" in page and files, "The page has no canvas or no scripts.")
+            for path in (*files, "api/setup"):
+                _expect(fetch(f"{address[0]}/{path}").read(), f"{path} is empty.")
+        finally:
+            patience.cancel()
+            server.kill()
+
+
+def train(folder: Path) -> None:
+    """A moment's training leaves a run that plays."""
+    _curling("train", "--steps", 20_000, "--set", "evaluation.times=1", "--out", folder / "run")
+    _expect((folder / "run" / "curve.png").is_file(), "The run has no learning curve.")
+    _curling("evaluate", folder / "run", "--games", 2)
+
+
+TRIALS = {"levels": levels, "core": core, "no-extras": no_extras, "web": web, "train": train}
+
+if __name__ == "__main__":
+    _expect(sys.argv[1:] and set(sys.argv[1:]) <= set(TRIALS), f"Name any of {', '.join(TRIALS)}.")
+    for trial in sys.argv[1:]:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            TRIALS[trial](Path(scratch))
+        print(f"Works: {trial}", flush=True)

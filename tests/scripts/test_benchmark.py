@@ -1,0 +1,63 @@
+"""That the benchmark counts the right things. No test here depends on a speed."""
+
+import json
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import benchmark
+from benchmarking import pymunk_sheet, report, timing, workloads
+
+
+def test_a_quick_run_fills_the_page_and_leaves_the_rest_of_it(tmp_path):
+    page = tmp_path / "performance.md"
+    page.write_text(f"Above\n{report.START}\nstale\n{report.STOP}\nBelow\n")
+    benchmark.main(["--quick", "--out", str(tmp_path)])
+    text = page.read_text("utf-8")
+    assert (text[:6], text[-6:], "stale" in text) == ("Above\n", "Below\n", False)
+    assert text.count(": met") + text.count(": **missed**") == 9
+    assert (tmp_path / "figures" / "performance.png").stat().st_size < 100_000
+
+    results = json.loads((tmp_path / "results" / "performance.json").read_text())
+    assert 300 < results["memory"]["bytes_an_environment"] < 2000
+    for median, verdict in ((49.9, "50 ×: **missed**"), (50, "50 ×: met")):
+        results["ratios"]["throws"]["median"] = median
+        assert verdict in report.markdown(results)
+
+
+def test_the_published_page_has_its_markers():
+    page = (benchmark.DOCS / "performance.md").read_text("utf-8")
+    assert "\nNew tables\n" in report.with_tables(page, "New tables")
+    with pytest.raises(ValueError, match="needs the lines"):
+        report.with_tables("No markers", "New tables")
+
+
+def test_a_ratio_pairs_the_repeats_of_one_turn():
+    assert timing.ratio([10, 40, 90], [1, 2, 3]) == {"median": 20, "low": 10, "high": 30}
+
+
+@pytest.mark.parametrize("stones", [1, 4])
+def test_only_the_learners_throws_are_counted(monkeypatch, stones):
+    finished, make_vec = [], gym.make_vec
+
+    class Watched(gym.vector.VectorWrapper):
+        def step(self, actions):
+            result = self.env.step(actions)
+            finished.append(result[2].sum())
+            return result
+
+    monkeypatch.setattr(gym, "make_vec", lambda *a, **k: Watched(make_vec(*a, **k)))
+    work = workloads.batched(5, "random", stones=stones)
+    assert work() + work() == 10 * 2 * stones
+    assert finished == [*[0] * (2 * stones - 1), 5, 0] * 2
+
+
+def test_pymunk_plays_the_same_game_and_nears_it_as_its_step_shrinks():
+    stones, shots = np.array([(0.0, 0.0), (60.0, -100.0)]), np.array([(0, 0.8), (0, 0.95)])
+    rest = pymunk_sheet.PymunkSheet(1 / 1200).throws(stones, shots)
+    expected = [[135.37, -100, -25.45], [np.nan, -100, -24.87]]
+    np.testing.assert_allclose(rest[..., 1], expected, atol=0.5)
+    some = workloads.shots(20)
+    coarse, fine = (pymunk_sheet.error([stones], some, 1 / n)["median"] for n in (120, 1200))
+    assert 5 < coarse / fine < 20
