@@ -8,6 +8,7 @@ import typer
 from curling_env.cli import options
 from curling_env.evaluation import benchmark
 from curling_env.evaluation.figures import plot_evaluation
+from curling_env.evaluation.outputs import check_file
 from curling_env.evaluation.plots import check_plot
 
 app = typer.Typer(add_completion=False)
@@ -64,7 +65,7 @@ def evaluate(
     """Measure an agent against Easy, Normal and Hard, from the empty and the random opening."""
     if plot is not None:
         check_plot(plot)
-        benchmark.check_folder(plot.expanduser().parent)
+        check_file(plot)
     with options.only_results_on_stdout():
         results = benchmark.evaluate(
             agent,

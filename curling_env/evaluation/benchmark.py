@@ -1,13 +1,12 @@
 """The benchmark protocol: an agent against each opponent from each opening."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
-from curling_env.evaluation.match import Fixture, Match, play_fixtures
-from curling_env.evaluation.players import Player
+from curling_env.evaluation.match import Fixture, play_fixtures
+from curling_env.evaluation.outputs import RecordFolder
+from curling_env.evaluation.players import Player, distinct
 from curling_env.evaluation.results import Cell, Evaluation
 from curling_env.evaluation.workers import Workers, using
 from curling_env.game.rules import Rules
@@ -20,9 +19,6 @@ OPPONENTS = ("easy", "normal", "hard")
 OPENINGS = ("empty", "random")
 GAMES = 2000
 RECORD_GAMES = 10
-
-_OUTCOMES = ("loss", "draw", "win")
-_RECORD_NAME = re.compile(rf".*-\d+-({'|'.join(_OUTCOMES)})\.json")
 
 
 def evaluate(
@@ -58,7 +54,7 @@ def evaluate(
     chosen = Rules.parse(rules or {})
     if isinstance(record_games, bool) or not isinstance(record_games, int) or record_games < 1:
         raise InputError(f"The number of games to record is 1 or more, not {show(record_games)}.")
-    folder = None if record is None else _record_folder(record)
+    folder = None if record is None else RecordFolder(record)
     player = Player.of(agent, hand, settings)
     opponents = distinct([Player.of(one, opponent_hand) for one in listed("opponent", against)])
     openings = listed("opening", opening)
@@ -67,7 +63,7 @@ def evaluate(
         for opponent in opponents
         for start in openings
     ]
-    cells, stems = [], set[str]()
+    cells = []
     with (
         using(workers, ray) as pool,
         progress_bar("Evaluating", games * len(fixtures), show=progress) as advance,
@@ -76,7 +72,7 @@ def evaluate(
             cells.append(Cell.of(fixture, match))
             advance(0, f"{cells[-1].score:.3f} against {fixture.opponent.name[-30:]}")
             if folder:
-                _save_records(folder, fixture, match, stems)
+                folder.save(fixture, match)
     return Evaluation(player.to_dict(), chosen, fixtures[0].seed, tuple(cells))
 
 
@@ -95,44 +91,3 @@ def listed(what: str, given: Any) -> list[Any]:
         if names.count(name) > 1:
             raise InputError(f"The {what} {show(name)} is given twice; keep one.")
     return items
-
-
-def distinct(players: Iterable[Player]) -> list[Player]:
-    """The players, with a number after any name that is already taken."""
-    named: dict[str, Player] = {}
-    for player in players:
-        name = _unused(player.name, "{} ({})", named)
-        named[name] = Player.of(player, name=name)
-    return list(named.values())
-
-
-def _unused(name: str, pattern: str, taken: Any) -> str:
-    candidate, number = name, 1
-    while candidate in taken:
-        candidate = pattern.format(name, number := number + 1)
-    return candidate
-
-
-def _record_folder(path: PathLike) -> Path:
-    folder = Path(path).expanduser()
-    check_folder(folder)
-    if any(_RECORD_NAME.fullmatch(file.name) for file in folder.glob("*.json")):
-        raise InputError(f"{path} already holds game records; choose another folder, or empty it.")
-    return folder
-
-
-def check_folder(folder: Path) -> None:
-    """Refuse, before the games rather than after them, a folder that could not be written in."""
-    nearest = next(part for part in (folder, *folder.absolute().parents) if os.path.exists(part))  # noqa: PTH110
-    if not nearest.is_dir():
-        raise InputError(f"Cannot write in {folder}: {nearest} is a file, not a folder.")
-    if not os.access(nearest, os.W_OK):
-        raise InputError(f"Cannot write in {folder}: permission denied.")
-
-
-def _save_records(folder: Path, fixture: Fixture, match: Match, stems: set[str]) -> None:
-    opponent = re.sub(r"\W+", "_", fixture.opponent.name.lower(), flags=re.ASCII)[-60:].strip("_")
-    stem = _unused(f"{opponent or 'opponent'}-{fixture.opening}", "{}_{}", stems)
-    stems.add(stem)
-    for number, (game, score) in enumerate(zip(match.records, match.scores, strict=False)):
-        game.save(folder / f"{stem}-{number:04}-{_OUTCOMES[int(2 * score)]}.json")

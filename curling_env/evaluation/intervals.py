@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,11 @@ class Tally(NamedTuple):
         """Count games by the signs of their margins."""
         signs = np.sign(margins)
         return cls(*(int(np.count_nonzero(signs == sign)) for sign in (1, 0, -1)))
+
+    @classmethod
+    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+        """The games of one or more tallies together."""
+        return cls(*map(sum, zip(*tallies, strict=True)))
 
     @property
     def games(self) -> int:

@@ -8,7 +8,7 @@ import re
 import sys
 import tempfile
 import traceback
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -188,6 +188,23 @@ class Player:
         """What a result records about it."""
         stored = {"name": self.name, "hand": str(self.hand), "settings": self.settings}
         return {**stored, "sha256": self.sha256} if self.sha256 else stored
+
+
+def unused_name(name: str, pattern: str, taken: Container[str]) -> str:
+    """A name, or if that is taken the first free `pattern.format(name, number)` from 2."""
+    candidate, number = name, 1
+    while candidate in taken:
+        candidate = pattern.format(name, number := number + 1)
+    return candidate
+
+
+def distinct(players: Iterable[Player]) -> list[Player]:
+    """The players, with a number after any name that is already taken."""
+    named: dict[str, Player] = {}
+    for player in players:
+        name = unused_name(player.name, "{} ({})", named)
+        named[name] = replace(player, name=name)
+    return list(named.values())
 
 
 @dataclass(frozen=True)

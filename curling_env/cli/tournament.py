@@ -1,0 +1,78 @@
+"""`curling tournament`: a round robin with ratings."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from curling_env.cli import options
+from curling_env.evaluation.outputs import check_file
+from curling_env.evaluation.tournament import GAMES, TIME_LIMIT, run_tournament
+from curling_env.support.files import write_text
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def tournament(
+    agents: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="AGENT...",
+            help="Agents' names, or folders of entries. A name may carry settings, as in "
+            "champion@budget=2000.",
+        ),
+    ],
+    games: Annotated[
+        int, typer.Option(metavar="N", help="For each pair, half from each seat.")
+    ] = GAMES,
+    opening: Annotated[str, typer.Option(metavar="NAME", help="empty, random or mixed.")] = "mixed",
+    hand: options.HandOption = "hard",
+    seed: options.SeedOption = 0,
+    rules: options.RulesOption = None,
+    time_limit: Annotated[
+        float, typer.Option(metavar="SECONDS", help="For one shot by an entry from a file.")
+    ] = TIME_LIMIT,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the standings for a spreadsheet.")
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the leaderboard as a page.")
+    ] = None,
+    title: Annotated[str, typer.Option(help="The page's heading.")] = "Table Curling tournament",
+    workers: options.WorkersOption = 1,
+    ray: options.RayOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Play a round robin and rate the entries. Normal always takes part, fixed at 1500.
+
+    An entry that raises, hangs, exits or returns a bad shot forfeits that game, and is named.
+
+    A .py or .zip entry runs its author's code with your rights, so enter only files you trust.
+    """
+    if csv is not None:
+        check_file(csv, ".csv")
+    if html is not None:
+        check_file(html, ".html", ".htm")
+    standings = run_tournament(
+        agents,
+        games=games,
+        opening=opening,
+        hand=hand,
+        seed=seed,
+        rules=options.parse_rules(rules),
+        time_limit=time_limit,
+        workers=workers,
+        ray=ray,
+        progress=True,
+    )
+    if as_json:
+        options.print_json(standings.to_dict())
+    else:
+        print(standings.text())
+    if html is not None:
+        write_text(html, standings.html(title))
+        options.say(f"Wrote {html}")
+    if csv is not None:
+        standings.sheet().write_csv(csv)
+        options.say(f"Wrote {csv}")

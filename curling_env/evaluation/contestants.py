@@ -1,0 +1,149 @@
+"""A tournament entry in a process of its own, where its faults cost it a game and nothing more.
+
+This contains accidents. It is no defence against an author who means harm.
+"""
+
+import contextlib
+import importlib
+import random
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from curling_env.agents.base import Agent, check_rules, choose_shots
+from curling_env.evaluation.child import Child, ChildDiedError, pack_call, unpack_reply
+from curling_env.evaluation.players import AgentFile, Player
+from curling_env.game import engine
+from curling_env.game.batch import GameBatch
+from curling_env.game.rules import Rules
+from curling_env.game.shots import Shot
+from curling_env.game.state import GameState
+from curling_env.support.errors import InputError
+
+LOAD_SECONDS = 60.0
+MAX_REASON = 300
+KEPT_RUNNING = 5
+"""Each worker keeps the processes of this many entries between pairings."""
+
+LOAD, ERROR, BAD_SHOT, TIME, EXIT = "load", "error", "bad shot", "time", "exit"
+"""The causes of a forfeit."""
+
+_seated: tuple[Player, Agent, Rules]
+"""In an entry's process."""
+
+
+class ForfeitError(Exception):
+    """An entry's fault. The arguments are its cause and a phrase about it."""
+
+
+def _described(error: BaseException, player: Player) -> str:
+    line = player.line_of(error.__cause__ or error) or player.line_of(error)
+    try:
+        text = str(error)
+    except Exception:
+        text = ""
+    if not isinstance(error, InputError):
+        text = f"{type(error).__name__}: {text}".removesuffix(": ")
+    if isinstance(player.source, AgentFile):  # A published table should not show our folders.
+        text = text.replace(player.source.path, Path(player.source.path).name)
+    return f"line {line}: " * bool(line) + " ".join(text[:MAX_REASON].split())
+
+
+def _warm_up(file: AgentFile) -> None:
+    """Load what any entry of this kind needs, so that none of it is on the entry's clock."""
+    GameBatch.of([GameState.new().play(Shot(0.0, 0.6))]).observations()
+    if file.path.lower().endswith(".zip"):
+        with contextlib.suppress(ImportError):
+            importlib.import_module("stable_baselines3")
+
+
+def _load(task: tuple[Player, Rules, int]) -> dict[str, Any]:
+    global _seated
+    player, rules, seed = task
+    # Entries should draw from their `rng`, but many will not.
+    random.seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+    try:
+        agent = player.make()
+        check_rules(agent, rules)
+        _seated = player, agent, rules
+        return player.described_by(agent).settings
+    except BaseException as error:
+        raise ForfeitError(LOAD, _described(error, player)) from None
+
+
+def _choose(game: bytes) -> list[float]:
+    player, agent, rules = _seated
+    try:
+        games = GameBatch(rules, np.frombuffer(bytearray(game), engine.GAME))
+        return choose_shots(agent, games)[0].tolist()
+    except BaseException as error:
+        cause = {InputError: BAD_SHOT, SystemExit: EXIT}.get(type(error), ERROR)
+        raise ForfeitError(cause, _described(error, player)) from None
+
+
+class Contestant:
+    """Asks an entry's process for one shot at a time, and starts another if it is lost."""
+
+    _task: tuple[Player, Rules, int]
+
+    def __init__(self) -> None:
+        self._child: Child | None = None
+
+    def seat(self, player: Player, rules: Rules, seed: int) -> dict[str, Any]:
+        """Make the agent afresh, and return the settings that it declares."""
+        self._task = player, rules, seed
+        if self._child is None:
+            self._child = Child(quiet=True)
+            self._ask(_warm_up, player.source, None, LOAD)
+        try:
+            return self._ask(_load, self._task, LOAD_SECONDS, LOAD)
+        except ForfeitError:
+            self.dismiss()
+            raise
+
+    def shot(self, game: np.ndarray, seconds: float) -> list[float]:
+        """The angle and weight that it intends in a (1,) array of `engine.GAME`."""
+        if self._child is None:
+            self.seat(*self._task)
+        return self._ask(_choose, game.tobytes(), seconds)
+
+    def _ask(self, function: Any, task: Any, seconds: float | None, cause: str = "") -> Any:
+        assert self._child
+        try:
+            return unpack_reply(self._child.call(pack_call(function, task), seconds))
+        except TimeoutError:
+            fault = (cause or TIME, f"no answer within {seconds:g} s")
+        except ChildDiedError as death:
+            fault = (cause or EXIT, f"its process ended with status {death}")
+        except ForfeitError:
+            raise
+        except Exception as error:  # It has broken something that its process needs.
+            fault = (cause or ERROR, f"its process failed with {type(error).__name__}")
+        self.dismiss()
+        raise ForfeitError(*fault)
+
+    def dismiss(self) -> None:
+        """End its process."""
+        if self._child:
+            self._child.kill()
+        self._child = None
+
+
+_running: dict[tuple[str, str | None], Contestant] = {}
+
+
+def contestant_for(player: Player) -> Contestant:
+    """This worker's contestant for a player. The one unused for longest makes room."""
+    key = player.name, player.sha256
+    _running[key] = _running.pop(key, None) or Contestant()
+    if len(_running) > KEPT_RUNNING:
+        _running.pop(next(iter(_running))).dismiss()
+    return _running[key]
+
+
+def dismiss_all() -> None:
+    """End every entry's process that this one started."""
+    while _running:
+        _running.popitem()[1].dismiss()

@@ -1,0 +1,102 @@
+"""Who takes part in a tournament: names, and folders of entries."""
+
+import collections
+import os
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from curling_env.agents.registry import RUN_WEIGHTS, builtin_names
+from curling_env.evaluation.players import AgentFile, Player, distinct
+from curling_env.game.shots import Hand
+from curling_env.support.errors import InputError, show
+
+ANCHOR = "normal"
+MAX_ENTRIES = 300
+FOLDER_AGENT = "agent.py"
+"""What plays for an entry that is a folder and not a run."""
+
+_SUFFIXES = (".py", ".npz", ".zip")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A player, and why it cannot play at all, if so."""
+
+    player: Player
+    problem: str | None = None
+
+    @property
+    def is_file(self) -> bool:
+        """Whether it comes from a file, and so plays in a process of its own."""
+        return isinstance(self.player.source, AgentFile)
+
+
+def _agent_file(path: Path) -> Path | None:
+    if os.path.isdir(path):  # noqa: PTH112 (Path's own raises if it may not look)
+        inside = (path / FOLDER_AGENT, path / RUN_WEIGHTS)
+        return next(filter(os.path.isfile, inside), None)
+    return path if path.suffix.lower() in _SUFFIXES else None
+
+
+def _from_folder(folder: Path, hand: Hand) -> list[Entry]:
+    try:
+        paths = sorted(
+            path for path in folder.iterdir() if not path.name.startswith((".", "_", "~"))
+        )
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
+    files = {path: file for path in paths if (file := _agent_file(path))}
+    if not files:
+        raise InputError(f"{folder} is not a run, and holds no .py, .npz or .zip entry.")
+    _check_count(len(files))
+    if others := [show(path.name) for path in paths if path not in files]:
+        more = f" and {len(others) - 10} more" * (len(others) > 10)
+        warnings.warn(
+            f"In {folder}, these are not entries: {', '.join(others[:10])}{more}.", stacklevel=2
+        )
+    stems = collections.Counter([*builtin_names(), *(path.stem.lower() for path in files)])
+    entries = []
+    for path, file in files.items():
+        name = path.stem if path == file and stems[path.stem.lower()] == 1 else path.name
+        try:
+            entries.append(Entry(replace(Player.unloaded(file, hand), name=name)))
+        except InputError as error:
+            reason = str(error).replace(str(file.absolute()), file.name)
+            entries.append(Entry(Player(name, hand, {}, name), reason))
+    return entries
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_ENTRIES:
+        raise InputError(f"A tournament takes at most {MAX_ENTRIES} entries, not {count:,}.")
+
+
+def _from_name(name: str | os.PathLike[str], hand: Hand) -> list[Entry]:
+    text = os.fspath(name).strip()
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises for an unknown user)
+    builtin = isinstance(name, str) and text.lower() in builtin_names()
+    if text and not builtin and os.path.isdir(path) and not os.path.isfile(path / RUN_WEIGHTS):  # noqa: PTH112, PTH113
+        return _from_folder(path, hand)
+    entry = Entry(Player.unloaded(name, hand))
+    return [entry if entry.is_file else Entry(Player.of(name, hand))]
+
+
+def gather_entries(names: Iterable[str | os.PathLike[str]], hand: Hand) -> list[Entry]:
+    """The entries, Normal first and the rest by name. No code from their files is run."""
+    entries = [Entry(Player.of(ANCHOR))]
+    seen = {(ANCHOR, "{}")}
+    for name in names:
+        for entry in _from_name(name, hand):
+            source = entry.player.source
+            origin = source.path + source.member if isinstance(source, AgentFile) else str(source)
+            if (key := (origin, repr(entry.player.arguments))) not in seen or entry.problem:
+                seen.add(key)
+                entries.append(entry)
+    _check_count(len(entries))
+    if len(entries) < 2:
+        raise InputError("A tournament needs an entry besides normal, which always takes part.")
+    entries[1:] = sorted(entries[1:], key=lambda entry: entry.player.name)
+    players = distinct(entry.player for entry in entries)
+    return [replace(entry, player=player) for entry, player in zip(entries, players, strict=True)]

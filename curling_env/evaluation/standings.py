@@ -1,0 +1,195 @@
+"""The result of a tournament, as tables, JSON, CSV and a page."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from curling_env import __version__
+from curling_env.evaluation.intervals import Estimate, Tally, score_interval
+from curling_env.evaluation.players import Player
+from curling_env.evaluation.ratings import ANCHOR_RATING, fit_ratings
+from curling_env.evaluation.results import settings_phrases
+from curling_env.evaluation.tables import Table, html_page, html_paragraph
+from curling_env.game.rules import GAME_VERSION, Rules
+from curling_env.game.shots import Hand
+from curling_env.support.errors import printable
+
+STANDINGS_FORMAT = 1
+
+_SCALE = (
+    f"Ratings count draws. Normal is fixed at {ANCHOR_RATING:.0f}, and 400 points are ten wins for "
+    "each loss."
+)
+
+
+@dataclass(frozen=True)
+class Forfeits:
+    """The games that an entry lost for one cause, with the reason and position of the first."""
+
+    entry: str
+    cause: str
+    games: int
+    reason: str
+    position: dict[str, Any] | None = None
+
+    @staticmethod
+    def merged(forfeits: Iterable["Forfeits"]) -> list["Forfeits"]:
+        """One for each entry and cause."""
+        groups: dict[tuple[str, str], Forfeits] = {}
+        for one in forfeits:
+            known = groups.get(key := (one.entry, one.cause))
+            groups[key] = replace(known, games=known.games + one.games) if known else one
+        return [groups[key] for key in sorted(groups)]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One entry's line. `against` has its games with each opponent that it met, by name."""
+
+    player: Player
+    rating: Estimate
+    against: dict[str, Tally]
+
+    @property
+    def name(self) -> str:
+        """The entry's name."""
+        return self.player.name
+
+    @property
+    def tally(self) -> Tally:
+        """All of its games."""
+        return Tally.total(self.against.values())
+
+
+def rank_entries(
+    players: Sequence[Player], tallies: Mapping[tuple[int, int], Tally], anchor: int
+) -> list[Standing]:
+    """Rate the players from each pair's games, and put the best first."""
+    ratings = fit_ratings(len(players), tallies, anchor)
+    lines = [Standing(*pair, {}) for pair in zip(players, ratings, strict=True)]
+    for (i, j), tally in sorted(tallies.items()):
+        lines[i].against[lines[j].name], lines[j].against[lines[i].name] = tally, tally.reversed
+    return sorted(lines, key=lambda line: (-round(line.rating.value, 2), line.name))
+
+
+def _counted(tally: Tally) -> dict[str, Any]:
+    return {"games": tally.games, **tally._asdict(), "score": tally.score}
+
+
+@dataclass(frozen=True)
+class Standings:
+    """A finished tournament. `entries` has the best first, and `games` is for each pair."""
+
+    entries: list[Standing]
+    forfeits: list[Forfeits]
+    rules: Rules
+    opening: str
+    hand: Hand
+    games: int
+    seed: int
+    time_limit: float
+
+    def _forfeited(self, line: Standing) -> int:
+        return sum(one.games for one in self.forfeits if one.entry == line.name)
+
+    def _scores(self, line: Standing) -> list[float | None]:
+        tallies = (line.against.get(other.name) for other in self.entries)
+        return [None if tally is None else tally.score for tally in tallies]
+
+    @property
+    def conditions(self) -> str:
+        """The games, the opening, the hand, the seed, and whatever is not the default."""
+        parts = [f"{self.games:,} game{'s' * (self.games != 1)} a pair", f"{self.opening} opening"]
+        parts += [f"{self.hand} hand (the levels keep their own)", f"seed {self.seed}"]
+        return ", ".join([*parts, *settings_phrases(self.rules.changed())])
+
+    def tables(self) -> list[Table]:
+        """The ratings, the cross table, and the forfeits if there were any."""
+        ranked = list(enumerate(self.entries, 1))
+        ratings = [
+            (
+                *(rank, line.name, f"{line.rating.value:.0f}"),
+                "fixed"
+                if line.rating.low == line.rating.high
+                else f"{line.rating.low:.0f} to {line.rating.high:.0f}",
+                *(line.tally.score, *line.tally, self._forfeited(line)),
+            )
+            for rank, line in ranked
+        ]
+        headings = ("Rating", "95% interval", "Score", "Wins", "Draws", "Losses", "Forfeits")
+        tables = [
+            Table(("#", "Entry", *headings), ratings, "Ratings", 2),
+            Table(
+                ("#", "Entry", *(str(rank) for rank, _ in ranked)),
+                [(rank, line.name, *self._scores(line)) for rank, line in ranked],
+                "Match score of each row against each column",
+                2,
+                [(None, None, *self._scores(line)) for line in self.entries],
+            ),
+        ]
+        if self.forfeits:
+            rows = [(one.entry, one.cause, one.games, one.reason) for one in self.forfeits]
+            tables.append(Table(("Entry", "Cause", "Games", "First case"), rows, "Forfeits", 4))
+        return tables
+
+    def text(self) -> str:
+        """For a terminal."""
+        tables = (table.text() for table in self.tables())
+        return "\n\n".join([f"Tournament: {printable(self.conditions)}\n{_SCALE}", *tables])
+
+    def html(self, title: str) -> str:
+        """A page that needs no other file."""
+        notes = map(html_paragraph, (f"{self.conditions}.", _SCALE))
+        return html_page(title, *notes, *(table.html() for table in self.tables()))
+
+    def sheet(self) -> Table:
+        """For CSV: a row for each entry, with its match score against each other one."""
+        counts = ("games", "wins", "draws", "losses", "score", "forfeits")
+        columns = ["rank", "entry", "rating", "rating_low", "rating_high", *counts]
+        columns += ["hand", "opening", "seed", *(f"vs {line.name}" for line in self.entries)]
+        rows = [
+            (
+                *(rank, line.name, *(round(bound, 1) for bound in line.rating), line.tally.games),
+                *(*line.tally, round(line.tally.score, 4), self._forfeited(line)),
+                *(str(line.player.hand), self.opening, self.seed),
+                *(score and round(score, 4) for score in self._scores(line)),
+            )
+            for rank, line in enumerate(self.entries, 1)
+        ]
+        return Table(columns, rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole result, ready for JSON. `results` has each pair once, the better first."""
+        return {
+            "format": STANDINGS_FORMAT,
+            "version": __version__,
+            "game_version": GAME_VERSION,
+            "rules": self.rules.to_dict(),
+            "opening": self.opening,
+            "hand": str(self.hand),
+            "games": self.games,
+            "seed": self.seed,
+            "time_limit": self.time_limit,
+            "entries": [
+                {
+                    **line.player.to_dict(),
+                    "rating": round(line.rating.value, 2),
+                    "rating_interval": [round(line.rating.low, 2), round(line.rating.high, 2)],
+                    **_counted(line.tally),
+                    "forfeits": self._forfeited(line),
+                }
+                for line in self.entries
+            ],
+            "results": [
+                {
+                    "entry": line.name,
+                    "opponent": other.name,
+                    **_counted(tally),
+                    "interval": list(score_interval(tally)[1:]),
+                }
+                for rank, line in enumerate(self.entries, 1)
+                for other in self.entries[rank:]
+                if (tally := line.against.get(other.name)) is not None
+            ],
+            "forfeits": [asdict(one) for one in self.forfeits],
+        }

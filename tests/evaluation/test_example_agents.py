@@ -1,0 +1,53 @@
+"""The template and the guard strategy in the top-level agents/ folder."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import curling_env as ce
+
+FOLDER = Path(__file__).parents[2] / "agents"
+TEMPLATE, GUARD = f"{FOLDER / 'template.py'}:Template", f"{FOLDER / 'guard.py'}:Guard"
+
+
+def after(name, stones, thrown, **settings):
+    """The stones after Coral's throw."""
+    stones = [{"team": team, "x": x, "y": y} for team, x, y in stones]
+    first = "mint" if thrown % 2 else "coral"
+    state = ce.GameState.from_dict({"first": first, "thrown": thrown, "stones": stones})
+    return state.follow(
+        ce.make_agent(name, **settings).choose(state, np.random.default_rng(0))
+    ).stones
+
+
+@pytest.mark.parametrize("name", [TEMPLATE, GUARD])
+def test_each_beats_easy(curling, name):
+    report = curling("evaluate", name, "--against", "easy", "--games", 40, "--json").json
+    assert report["worst"]["interval"][0] > 0.5
+
+
+@pytest.mark.parametrize("name", [TEMPLATE, GUARD])
+def test_each_takes_out_an_open_stone(name):
+    (stone,) = after(name, [("mint", 30, 0)], 1)
+    assert stone.team == "coral" and stone.distance < 60
+
+
+def test_the_guard_covers_a_counting_stone():
+    counting, guard = after(GUARD, [("coral", 40, 10)], 2)
+    assert counting[1:] == (40, 10) and guard.y < -100
+    bearings = [math.atan2(stone.x, stone.y + 420) for stone in (counting, guard)]
+    assert bearings[0] == pytest.approx(bearings[1])
+
+
+@pytest.mark.parametrize(("thrown", "guards"), [(7, True), (2, False)])
+def test_with_the_last_stone_or_without_guards_it_draws_a_second(thrown, guards):
+    stones = after(GUARD, [("coral", 0, 0)], thrown, guards=guards)
+    assert [stone.distance < 60 for stone in stones] == [True, True]
+
+
+@pytest.mark.parametrize("name", [TEMPLATE, GUARD])
+def test_each_plays_other_rules(name):
+    rules = {"stones_per_team": 8, "ends": 1, "hog_rule": True, "free_guard_zone": 4}
+    assert ce.evaluate(name, "random", "random", games=10, rules=rules).worst.value > 0.7

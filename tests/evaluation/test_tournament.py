@@ -1,0 +1,171 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+from curling_env.evaluation import contestants, entries, tournament
+from curling_env.evaluation.entries import gather_entries
+from curling_env.evaluation.tournament import run_tournament
+from curling_env.game.shots import HANDS
+from tests.evaluation.players import OUT, write_agent
+
+SHORT = {"rules": {"ends": 1, "stones_per_team": 1}, "opening": "empty"}
+
+
+def pair(report, one, other):
+    for result in report["results"]:
+        counts = result["wins"], result["draws"], result["losses"]
+        if {result["entry"], result["opponent"]} == {one, other}:
+            return counts if result["entry"] == one else counts[::-1]
+
+
+def test_the_levels_are_rated_in_order_with_normal_at_1500(curling):
+    report = curling("tournament", "easy", "Hard", "random", "--games", 100, "--json").json
+    assert [entry["name"] for entry in report["entries"]] == ["hard", "normal", "easy", "random"]
+    hard, normal, *_ = report["entries"]
+    assert (normal["rating"], normal["rating_interval"]) == (1500, [1500, 1500])
+    assert 1500 < hard["rating_interval"][0] < hard["rating"] < hard["rating_interval"][1]
+    assert [result["games"] for result in report["results"]] == [100] * 6
+    assert hard["wins"] == sum(pair(report, "hard", n)[0] for n in ("normal", "easy", "random"))
+    assert report["forfeits"] == []
+
+    fewer = run_tournament(["normal", "hard", "easy"], games=100).to_dict()
+    assert pair(fewer, "hard", "easy") == pair(report, "hard", "easy")
+    assert pair(fewer, "hard", "normal") == pair(report, "hard", "normal")
+
+    stored = json.loads((Path(__file__).parents[1] / "samples/tournament-1.json").read_text())
+    assert stored.keys() <= report.keys()
+    assert stored["entries"][0].keys() <= hard.keys()
+    assert stored["results"][0].keys() <= report["results"][0].keys()
+
+
+def test_each_fault_forfeits_its_own_game_and_no_other(tmp_path, capfd):
+    # It notes its throws in a file, because some of the faults end its process.
+    body = f"""\
+with open({str(tmp_path / "count")!r}, "a") as log:
+    log.write("x")
+    n = log.tell()
+print("chatter"); os.write(1, b"raw"); os.write(2, b"raw")
+if n == 2: raise KeyError("oops")
+if n == 3: input()
+if n == 4: return ce.Shot(0, 66)
+if n == 5: return (0, 0.6)
+if n == 6: return ce.Shot(float("nan"), 0.6)
+if n == 7: sys.exit(3)
+if n == 8: os._exit(4)
+while n == 9: pass
+return ce.Shot{OUT}"""
+    file = write_agent(tmp_path / "faulty.py", body)
+    standings = run_tournament([file], games=12, time_limit=3, **SHORT)
+    found = {one.cause: (one.games, one.reason) for one in standings.forfeits}
+    assert {cause: games for cause, (games, _) in found.items()} == {
+        "error": 2,
+        "bad shot": 3,
+        "exit": 2,
+        "time": 1,
+    }
+    assert found["error"][1] == "line 10: KeyError: 'oops'"
+    assert found["time"][1] == "no answer within 3 s"
+    assert {one.entry for one in standings.forfeits} == {str(file)}
+    assert (tmp_path / "count").stat().st_size == 12
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_folder_is_a_leaderboard(curling, tmp_path):
+    folder = tmp_path / "class"
+    # Each draws to the button. `half` would win every game against `waster`, but forfeits half.
+    write_agent(folder / "half.py", "assert state.hammer == state.to_throw", "")
+    write_agent(folder / "=waster&co" / "agent.py", f"return ce.Shot{OUT}")
+    with (folder / "half.py").open("a") as file:
+        file.write("Entry.own_hand = 'exact'\n")
+    (folder / "typo.py").write_text("class Entry\n")
+    (folder / "notes.txt").touch()
+    (folder / "._half.py").touch()
+    outcome = curling(
+        *("tournament", folder, "--games", 6, "--opening", "empty", "--json", "--time-limit", 60),
+        *("--rules", "ends=1,stones_per_team=1", "--title", "<b>Class</b>"),
+        *("--csv", tmp_path / "board.csv", "--html", tmp_path / "board.html"),
+    )
+    report = outcome.json
+    assert pair(report, "half", "=waster&co") == (3, 0, 3)
+    assert pair(report, "typo", "=waster&co") == (0, 0, 6)
+    assert [(one["entry"], one["cause"], one["games"]) for one in report["forfeits"]] == [
+        ("half", "error", 6),
+        ("typo", "load", 18),
+    ]
+    assert report["forfeits"][0]["position"]["thrown"] == 0
+    assert "typo forfeits every game: typo.py failed to load (SyntaxError" in outcome.err
+    assert "'notes.txt'" in outcome.err
+
+    with (tmp_path / "board.csv").open(newline="") as stream:
+        rows = {row["entry"]: row for row in csv.DictReader(stream)}
+    assert rows.keys() == {"normal", "half", "typo", "'=waster&co"}
+    assert [rows["half"][key] for key in ("vs =waster&co", "forfeits", "hand")] == [
+        "0.5",
+        "6",
+        "hard",
+    ]
+    assert (rows["typo"]["rank"], rows["normal"]["rating"]) == ("4", "1500.0")
+    page = (tmp_path / "board.html").read_text()
+    assert "=waster&amp;co" in page and "&lt;b&gt;Class" in page and "SyntaxError" in page
+    assert str(tmp_path) not in page
+    assert not contestants._running
+
+
+def test_workers_change_nothing_even_for_an_entry_that_ignores_its_rng(tmp_path):
+    file = write_agent(tmp_path / "a.py", "return ce.Shot(random.uniform(-0.3, 0.3), 0.66)")
+    one, two = (
+        run_tournament([file, "easy"], games=20, time_limit=60, workers=count, **SHORT).to_dict()
+        for count in (1, 2)
+    )
+    assert one == two
+
+
+def test_an_entry_that_never_loads_or_always_stalls_is_not_waited_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(tournament, "TRIAL_GAMES", 2)
+    monkeypatch.setattr(contestants, "LOAD_SECONDS", 2.0)
+    write_agent(tmp_path / "sleeps.py", "pass", top="time.sleep(3600)")
+    write_agent(tmp_path / "quits.py", "sys.exit()")
+    with pytest.warns(UserWarning, match="forfeits every game"):
+        standings = run_tournament([tmp_path], games=1_000_000, time_limit=60, **SHORT)
+    assert [(one.entry, one.games, one.reason) for one in standings.forfeits] == [
+        ("quits", 1_000_000, "line 6: SystemExit, in each of 2 trial games"),
+        ("sleeps", 1_000_000, "no answer within 2 s"),
+    ]
+    assert "Forfeits" in standings.text()
+
+
+def test_entries_get_distinct_names_and_none_takes_a_levels(tmp_path):
+    for name in ("normal.py", "ann.py", "ann.npz", "bob.zip", "cy/best.npz", "_helper.py"):
+        write_agent(tmp_path / name, "pass")
+    found = gather_entries([tmp_path, "normal", "easy", "EASY", "easy@angles=5"], HANDS["hard"])
+    assert [entry.player.name for entry in found] == [
+        *("normal", "ann.npz", "ann.py", "bob", "cy", "easy", "easy@angles=5", "normal.py")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("normal", "an entry besides normal"),
+        ("easy hrad", "did you mean 'hard'"),
+        ("easy absent.py", "Cannot read absent.py"),
+        ("easy@angle=3", "did you mean 'angles'"),
+        (".", "holds no .py, .npz or .zip entry"),
+        ("easy hard random", "at most 3 entries"),
+        ("easy --time-limit 0", "time limit"),
+        ("easy --time-limit nan", "time limit"),
+        ("easy --games 0", "from 1 to"),
+        ("easy --csv entry.py", "must end in .csv"),
+        ("easy --opening empty,random", "Unknown opening"),
+    ],
+)
+def test_a_mistake_gets_one_sentence(curling, tmp_path, monkeypatch, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(entries, "MAX_ENTRIES", 3)
+    assert words in curling("tournament", *arguments.split()).error
+
+
+def test_the_help_says_that_entries_run_code(curling):
+    assert "runs its author's code" in curling("tournament", "--help").out

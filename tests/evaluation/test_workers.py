@@ -1,0 +1,115 @@
+import os
+import pickle
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+import curling_env as ce
+from curling_env.evaluation import workers
+from curling_env.evaluation.players import Player
+from curling_env.evaluation.workers import Workers
+from tests.evaluation.players import write_agent
+
+
+@pytest.fixture(scope="module")
+def two():
+    with Workers(2) as pool:
+        yield pool
+
+
+def test_results_come_in_order_from_processes_that_are_kept(two):
+    def square(n):
+        time.sleep(0.2 * (n == 0))
+        print("noise")
+        return n * n, os.getpid(), os.environ["OPENBLAS_NUM_THREADS"]
+
+    squares, pids, threads = zip(*two.map(square, range(100)), strict=True)
+    assert squares == tuple(n * n for n in range(100))
+    assert set(threads) == {"1"}
+    pids = {*pids, *two.map(lambda _: os.getpid(), range(20))}
+    assert len(pids) <= 2 and os.getpid() not in pids
+
+
+def test_one_worker_is_this_process():
+    assert Workers().map(lambda _: os.getpid(), [0]) == [os.getpid()]
+
+
+def test_an_exception_arrives_and_the_workers_go_on(two):
+    class Odd(Exception):
+        def __init__(self, a, b):
+            super().__init__(a + b)
+
+    def odd(_):
+        raise Odd("un", "loadable")
+
+    with pytest.raises(ZeroDivisionError):
+        two.map(lambda n: 1 / n, range(-3, 90))
+    with pytest.raises(RuntimeError, match="unloadable"):
+        two.map(odd, [0])
+    with pytest.raises(ce.InputError, match="cannot be pickled"):
+        two.map(str, [threading.Lock()])
+    assert two.map(abs, [-1, -2]) == [1, 2]
+
+
+def test_a_task_whose_worker_dies_is_run_again(two, tmp_path):
+    def dies_once(n):
+        if n == 3 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(9)
+        return n
+
+    assert two.map(dies_once, range(6)) == list(range(6))
+    assert (tmp_path / "died").exists()
+
+
+def test_a_task_that_always_kills_its_worker_is_given_up(monkeypatch):
+    monkeypatch.setattr(workers, "ATTEMPTS", 1)
+    with Workers(2) as pool, pytest.raises(ce.InputError, match="exit status 9"):
+        pool.map(os._exit, [9])
+
+
+def test_closing_does_not_wait_for_a_running_task():
+    with Workers(2) as pool:
+        assert next(pool.imap(time.sleep, [0, 3600, 3600])) is None
+    with pytest.raises(RuntimeError):
+        pool.map(abs, [1])
+
+
+def test_a_script_needs_no_main_guard_and_its_workers_end_with_it(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import os, time\nfrom curling_env.evaluation.workers import Workers\n"
+        "results = Workers(2).imap(time.sleep, [0, 3600, 3600])\n"
+        "print(next(results), flush=True)\nos._exit(0)\n"
+    )
+    # The workers share its standard error, so this returns only once they have gone too.
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=300)
+    assert done.stdout == "None\n"
+
+
+def test_an_evaluation_is_the_same_on_workers_though_the_file_has_gone(two, tmp_path):
+    file = write_agent(tmp_path / "a.py", "return ce.Shot(rng.uniform(-0.2, 0.2), 0.66)")
+    player, loaded = Player.of(file), ce.make_agent(file)
+    options = {"against": "easy", "games": 210, "rules": {"ends": 1, "stones_per_team": 2}}
+    here = ce.evaluate(file, **options)
+    file.unlink()
+    assert ce.evaluate(player, workers=two, **options) == here
+    assert ce.evaluate(loaded, workers=two, **options).results == here.results
+
+
+def test_code_finds_the_files_beside_it_where_they_exist(tmp_path):
+    (tmp_path / "weight").write_text("0.7")
+    top = "WEIGHT = float(open(os.path.join(os.path.dirname(__file__), 'weight')).read())"
+    player = Player.of(write_agent(tmp_path / "a.py", "return ce.Shot(0, WEIGHT)", top))
+    assert pickle.loads(pickle.dumps(player)).make().choose(None, None).weight == 0.7
+
+
+def test_a_cluster_that_does_not_answer_is_refused():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(ce.InputError, match="No Ray cluster answers"):
+            Workers(ray=f"127.0.0.1:{closed.getsockname()[1]}")
