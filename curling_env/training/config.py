@@ -16,6 +16,7 @@ from curling_env.support.settings import Settings, Whole, check_format
 from curling_env.support.yaml_files import parse_yaml, read_yaml
 from curling_env.training.sb3_settings import (
     EnvSettings,
+    Names,
     NetworkSettings,
     PPOSettings,
     SACSettings,
@@ -29,14 +30,6 @@ SB3_ALGOS = ("ppo", "sac", "td3")
 MAX_ROLLOUT = 10_000_000
 
 
-def _listed(value: Any) -> Any:
-    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
-
-
-Names = Annotated[tuple[str, ...], pydantic.BeforeValidator(_listed), Field(min_length=1)]
-"""A list of names, or text that has commas between them."""
-
-
 class EvaluationSettings(Settings):
     """How a run measures itself, to draw its curve and to choose its best model.
 
@@ -47,12 +40,19 @@ class EvaluationSettings(Settings):
         agent: settings for the player being measured, such as a search's `budget`.
     """
 
-    times: Whole = Field(12, ge=1, le=1000)
-    games: Whole = Field(300, ge=2, le=1_000_000)
+    times: Whole = Field(10, ge=1, le=1000)
+    games: Whole = Field(200, ge=2, le=1_000_000)
     against: Names = ("easy", "normal", "hard")
     opening: Names = ("empty", "random")
-    seed: Whole = Field(1, ge=1)
+    seed: Whole = Field(1, ge=0)
     agent: dict[str, Any] = Field(default_factory=dict)
+
+    @pydantic.field_validator("seed")
+    @classmethod
+    def _not_the_published_seed(cls, seed: int) -> int:
+        if seed == 0:
+            raise ValueError("seed 0 is kept for published figures, so it may not choose a model")
+        return seed
 
 
 class TrainConfig(Settings):
@@ -60,7 +60,7 @@ class TrainConfig(Settings):
 
     format: Whole = CONFIG_FORMAT
     algo: Annotated[str, pydantic.BeforeValidator(lambda a: choice("algo", a, TRAINERS))] = "ppo"
-    steps: Whole = Field(3_000_000, ge=1, le=10**12)
+    steps: Whole = Field(800_000, ge=1, le=10**12)
     seed: Whole = Field(0, ge=0, lt=2**64)
     threads: Whole = Field(1, ge=1, le=256)
     rules: Rules = Rules()
@@ -140,8 +140,14 @@ def with_changes(config: TrainConfig, changes: Mapping[str, Any], source: object
 def _parse(data: Any, source: object) -> TrainConfig:
     check_format(data, CONFIG_FORMAT, source)
     # A section whose keys are all commented out reads as null.
-    sections = {k for k, f in TrainConfig.model_fields.items() if isinstance(f.default, Settings)}
+    defaults = {name: field.default for name, field in TrainConfig.model_fields.items()}
+    sections = {name: value for name, value in defaults.items() if isinstance(value, Settings)}
     given = {key: value for key, value in data.items() if value is not None or key not in sections}
+    for key in (key for key in given if key not in TrainConfig.model_fields):
+        homes = [name for name in sections if key in type(sections[name]).model_fields]
+        if homes:
+            home = next((name for name in homes if name == given.get("algo")), homes[0])
+            raise InputError(f"{source}: unknown key {key!r}; did you mean '{home}.{key}'?")
     return TrainConfig.parse(given, source)
 
 

@@ -61,10 +61,14 @@ class Memory:
 
 
 class Learner(abc.ABC):
-    """A `Trainer` whose steps are games. Each slice depends on the seed and the steps done alone."""
+    """A `Trainer` whose steps are games. A slice draws from the seed and the steps done."""
 
     def __init__(
-        self, config: TrainConfig, settings: LearningSettings, network: torch.nn.Module, workers: Workers
+        self,
+        config: TrainConfig,
+        settings: LearningSettings,
+        network: torch.nn.Module,
+        workers: Workers,
     ) -> None:
         self.config, self.workers, self.network = config, workers, network
         self._settings, self._memory = settings, Memory(settings.memory)
@@ -89,7 +93,10 @@ class Learner(abc.ABC):
         """Play one slice of games, and learn from the memory."""
         settings, memory, progress = self._settings, self._memory, done / self.config.steps
         rng = np.random.default_rng(self.config.seed_for(done))
-        tasks = min(settings.tasks_per_slice, math.ceil((self.config.steps - done) / settings.games_per_task))
+        tasks = min(
+            settings.tasks_per_slice,
+            math.ceil((self.config.steps - done) / settings.games_per_task),
+        )
         self._league.remember(progress, self.weights())
         known = memory.added
         seeds = [self.config.seed_for(done + task) for task in range(tasks)]
@@ -107,7 +114,10 @@ class Learner(abc.ABC):
             loss.backward()
             self._optimiser.step()
             losses.append(loss.item())
-        figures = {"train/loss": float(np.mean(losses or 0)), "train/positions": float(memory.added)}
+        figures = {
+            "train/loss": float(np.mean(losses or 0)),
+            "train/positions": float(memory.added),
+        }
         return Slice(tasks * settings.games_per_task, figures)
 
     def save(self, folder: Path) -> None:

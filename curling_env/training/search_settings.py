@@ -1,23 +1,22 @@
 """The config sections of self-play and distillation. Reading them loads no torch."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import pydantic
 from pydantic import Field
 
-from curling_env.agents.search.features import MAX_WIDTH
-from curling_env.agents.search.network import BLOCK
+from curling_env.agents.search.network import BLOCK, MAX_WIDTH
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.game.shots import HANDS, OPENINGS
 from curling_env.support.errors import choice
 from curling_env.support.settings import AnyCase, Number, Settings, Whole
 
 
-def _shares(value: object) -> object:
+def _shares(value: Any) -> object:
     """A name or a list of names stands for equal shares."""
     names = [value] if isinstance(value, str) else value
     is_list = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
-    return dict.fromkeys(names, 1.0) if is_list else value  # type: ignore[arg-type]
+    return dict.fromkeys(names, 1.0) if is_list else value
 
 
 def _hand_names(shares: dict[str, float]) -> dict[str, float]:
@@ -46,7 +45,9 @@ class LearningSettings(Settings):
     """
 
     opponents: Shares = Field(default_factory=lambda: {"self": 1.0})
-    opening: Annotated[str, pydantic.BeforeValidator(lambda o: choice("opening", o, OPENINGS))] = "mixed"
+    opening: Annotated[str, pydantic.BeforeValidator(lambda o: choice("opening", o, OPENINGS))] = (
+        "mixed"
+    )
     games_per_task: Whole = Field(64, ge=2, le=10_000)
     tasks_per_slice: Whole = Field(12, ge=1, le=10_000)
     memory: Whole = Field(500_000, ge=1000, le=20_000_000)

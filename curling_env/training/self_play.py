@@ -29,13 +29,13 @@ class _ValueNetwork(torch.nn.Module):
     def __init__(self, widths: tuple[int, int], seed: int) -> None:
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
-        self.first = initial(INPUTS, widths[0], generator=generator)
+        self.first = initial(INPUTS + 1, widths[0], generator=generator)
         self.second = initial(widths[0] + 1, widths[1], generator=generator)
         self.heads = initial(STAGES, widths[1] + 1, OUTCOMES, generator=generator, gain=0.1)
         self.register_buffer("ends", torch.zeros(len(HANDS), CONTEXTS, 2, OUTCOMES))
 
     def forward(self, features: torch.Tensor, stages: torch.Tensor) -> torch.Tensor:
-        hidden = torch.relu(features @ self.first)
+        hidden = torch.relu(torch.addmm(self.first[0], features, self.first[1:]))
         hidden = torch.relu(torch.addmm(self.second[0], hidden, self.second[1:]))
         heads = self.heads.transpose(0, 1).flatten(1)
         every = torch.addmm(heads[0], hidden, heads[1:]).view(-1, STAGES, OUTCOMES)
@@ -43,7 +43,7 @@ class _ValueNetwork(torch.nn.Module):
 
 
 class SelfPlayTrainer(Learner):
-    """Fitted policy iteration: the search improves on the network, which then learns its results."""
+    """Policy iteration: the search improves on the network, which then learns its results."""
 
     network: _ValueNetwork
 
@@ -65,7 +65,9 @@ class SelfPlayTrainer(Learner):
         for pooled in ((0, 1), (1,), ()):
             ends = self.network.ends.numpy().sum(axis=pooled, keepdims=True) + 3 * prior
             prior = ends = ends / ends.sum(axis=-1, keepdims=True)
-        header = Header(kind="search", rules=self.config.rules, model={"objective": self._own.objective})
+        header = Header(
+            kind="search", rules=self.config.rules, model={"objective": self._own.objective}
+        )
         return Weights(header, {**arrays, "ends": ends.astype(np.float32)})
 
     def play(
@@ -77,7 +79,9 @@ class SelfPlayTrainer(Learner):
         shares[config.hand] = shares.get(config.hand, 0.0) + 1 - sum(shares.values())
         tasks = [
             Task(settings, config.rules, weights, opponent, hand, seed)
-            for opponent, hand, seed in zip(opponents, deal(shares, len(seeds), rng), seeds, strict=True)
+            for opponent, hand, seed in zip(
+                opponents, deal(shares, len(seeds), rng), seeds, strict=True
+            )
         ]
         lessons = self.workers.map(play_task, tasks)
         tally = self.network.ends.numpy()

@@ -97,7 +97,9 @@ class _Explorer(BatchAgent):
         return np.where(explored[:, None], others[:, 0], best.shots[:, 0])
 
 
-def _main_line(task: Task, team: int, decisions: list[_Decision], final: GameBatch, leads: np.ndarray) -> Lessons:
+def _main_line(
+    task: Task, team: int, decisions: list[_Decision], final: GameBatch, leads: np.ndarray
+) -> Lessons:
     """Work back from each end's result, mixing in each later search's estimate."""
     sign, parts = 1 - 2 * team, []
     ends = np.zeros((CONTEXTS, 2, OUTCOMES))

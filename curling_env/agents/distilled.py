@@ -1,0 +1,121 @@
+"""The `policy` player: one pass through a network a throw, with no simulation.
+
+A hit needs an aim within about 0.005 rad, which a network cannot learn to output. So it chooses
+from a repertoire instead: fixed draws, and for each stone, hits placed by that stone's bearing.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from curling_env.agents.base import BatchAgent
+from curling_env.agents.registry import refuse_settings
+from curling_env.agents.search.features import INPUTS, PER_STONE, SEEN
+from curling_env.agents.search.inputs import Inputs, inputs_of
+from curling_env.agents.weights import Weights
+from curling_env.game.batch import GameBatch
+from curling_env.game.rules import Rules
+from curling_env.game.shots import Hand, HandSetting
+from curling_env.physics.sheet import Physics, weight_to_slide
+from curling_env.support.errors import InputError
+from curling_env.support.settings import Settings
+
+
+def _both_ways(*values: float) -> list[float]:
+    return [*(-value for value in reversed(values)), 0.0, *values]
+
+
+_DRAW_X, _DRAW_Y = _both_ways(8, 18, 32, 55, 85), (-215, -165, -125, -95, -60, -28, 0, 30, 70)
+_DRAWS = np.array([*((x, y) for x in _DRAW_X for y in _DRAW_Y), (900, 900)])
+"""Where a free throw would stop. The last is thrown away."""
+_HITS = np.array(
+    [(t, s) for t in _both_ways(0.12, 0.27, 0.45, 0.62, 0.8) for s in (0, 35, 100, 210, 9999)]
+)
+"""How far aside to aim, in stone widths, and how far past the contact the throw would slide."""
+
+SLOTS = 2 * SEEN
+REPERTOIRE = SLOTS * len(_HITS) + len(_DRAWS)
+_STONE_WIDTH = 64
+
+
+def repertoire(physics: Physics, inputs: Inputs) -> np.ndarray:
+    """(k, REPERTOIRE, 2) legal shots, with NaN for hits on a stone that is not there."""
+    size, wide = len(inputs.sides), physics.stone_diameter
+    x, ahead = inputs.stones[..., :1], inputs.stones[..., 1:] - physics.delivery_y
+    length, aside = np.hypot(x, ahead), _HITS[:, 0] * wide
+    hit_angles = np.arctan2(x, ahead) + aside / length
+    hit_slides = length - np.sqrt(wide**2 - aside**2) + _HITS[:, 1]
+    x, ahead = np.broadcast_to(_DRAWS - (0, physics.delivery_y), (size, *_DRAWS.shape)).T
+    angles = np.hstack([hit_angles.reshape(size, -1), np.arctan2(x, ahead).T])
+    slides = np.hstack([hit_slides.reshape(size, -1), np.hypot(x, ahead).T])
+    angles = np.clip(angles * inputs.sides[:, None], -physics.max_angle, physics.max_angle)
+    weights = np.clip(weight_to_slide(physics, slides), physics.min_weight, 1.0)  # type: ignore[arg-type]
+    return np.stack([angles, weights], axis=-1)
+
+
+def layer_shapes(width: int) -> dict[str, tuple[int, int]]:
+    """Each array of the network. Row 0 of a layer is its bias."""
+    return {
+        "first": (INPUTS + 1, width),
+        "second": (width + 1, width),
+        "draws": (width + 1, len(_DRAWS)),
+        "house_to_stones": (width + 1, SLOTS * _STONE_WIDTH),
+        "stone": (PER_STONE + 1, _STONE_WIDTH),
+        "hits": (_STONE_WIDTH + 1, len(_HITS)),
+    }
+
+
+def preferences(layers: Mapping[str, Any], features: Any, hstack: Callable[..., Any]) -> Any:
+    """(k, REPERTOIRE) logits, on numpy arrays or torch tensors. Stones share the last layers."""
+
+    def through(name: str, units: Any) -> Any:
+        return units @ layers[name][1:] + layers[name][0]
+
+    size = len(features)
+    house = through("second", through("first", features).clip(min=0)).clip(min=0)
+    own = features[:, : SLOTS * PER_STONE].reshape(size * SLOTS, PER_STONE)
+    stones = through("stone", own) + through("house_to_stones", house).reshape(size * SLOTS, -1)
+    hits = through("hits", stones.clip(min=0)) + 1e4 * (own[:, :1] - 1)  # Feature 0: it is there.
+    return hstack([hits.reshape(size, -1), through("draws", house)])
+
+
+class PolicyModel(Settings):
+    """The hand that the policy learned to allow for."""
+
+    hand: HandSetting
+
+
+class DistilledPolicy(BatchAgent):
+    """Throws the shot of its repertoire that its network likes best."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._rules = weights.header.rules
+        self._hand = PolicyModel.parse(weights.header.model, weights.source).hand
+        shapes = layer_shapes(weights.array("first", INPUTS + 1, None).shape[1])
+        self._layers = {name: weights.array(name, *shape) for name, shape in shapes.items()}
+
+    def check_rules(self, rules: Rules) -> None:
+        """Refuse any rules but those it was trained for, as it cannot look ahead in others."""
+        if rules != self._rules:
+            differences = "; ".join(rules.differences(self._rules))
+            raise InputError(f"This policy was trained for other rules: here {differences}.")
+
+    def consider(self, games: GameBatch) -> tuple[Inputs, np.ndarray, np.ndarray]:
+        """The network's inputs, the repertoire's shots, and their logits, -inf where absent."""
+        self.check_rules(games.rules)
+        inputs = inputs_of(games, self._hand)
+        shots = repertoire(games.rules.physics, inputs)
+        logits = preferences(self._layers, inputs.features, np.hstack)
+        return inputs, shots, np.where(np.isnan(shots[..., 0]), -np.inf, logits)
+
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        """The (k, 2) intended shots."""
+        _, shots, logits = self.consider(games)
+        return shots[np.arange(len(games)), logits.argmax(axis=1)]
+
+
+def load(weights: Weights, hand: Hand, **settings: Any) -> DistilledPolicy:
+    """The player for weights of the kind "policy"."""
+    refuse_settings("A policy", settings)
+    return DistilledPolicy(weights)

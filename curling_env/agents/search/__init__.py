@@ -1,0 +1,1 @@
+"""Search with the real physics, guided by a learned value."""

@@ -1,0 +1,153 @@
+"""The value network: from a house just after a throw to the spread of the end's score.
+
+It runs inside the search's kernel, a house at a time, and reads only the weights of units that
+are not zero, which few are. A result never depends on the batch.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from curling_env.agents.search.features import INPUTS, STAGES
+from curling_env.agents.weights import Weights
+from curling_env.support.errors import InputError
+from curling_env.support.jit import Record, inline, record, scratch
+
+MOST_POINTS = 4
+OUTCOMES = 2 * MOST_POINTS + 1
+"""The end's score for the team that just threw, from -4 or worse to 4 or better."""
+BLOCK = 64
+"""A hidden layer's width is a multiple of this, which fills a processor's vector registers."""
+MAX_WIDTH = 512
+
+_ALL_INPUTS, _ALL_OUTCOMES = -(-INPUTS // BLOCK) * BLOCK, 16
+_FLOAT, _INT, _LONG, _FUSED = ir.FloatType(), ir.IntType(32), ir.IntType(64), ["contract"]
+_HIDDEN = ("f4", MAX_WIDTH)
+new_units = scratch(
+    record(inputs=("f4", _ALL_INPUTS), first=_HIDDEN, second=_HIDDEN, chances=("f4", _ALL_OUTCOMES))
+)
+
+
+def _packed(array: np.ndarray) -> np.ndarray:
+    """Round float32 to its top 16 bits, and put each row's halves side by side in 32-bit words.
+
+    The network's speed is that of reading its weights, and packed they fit the fastest cache.
+    """
+    low, high = np.split((np.ascontiguousarray(array).view(np.uint32) + 0x8000) >> 16, 2, axis=-1)
+    room = np.empty(low.size + 16, np.uint32)
+    start = -room.ctypes.data % 64 // 4  # On a cache line, so that no vector straddles two.
+    words = room[start : start + low.size].reshape(low.shape)
+    words[:] = low | high << 16
+    return words
+
+
+class Layers(NamedTuple):
+    """Weights in blocks of outputs, with the bias as row 0. Packing halves each last axis.
+
+    Attributes:
+        first: (width / 64, 1 + inputs padded to whole blocks, 64).
+        second: (next width / 64, 1 + width, 64).
+        heads: (STAGES, 1 + next width, 16), one for each number of throws left.
+    """
+
+    first: np.ndarray
+    second: np.ndarray
+    heads: np.ndarray
+
+    @classmethod
+    def read(cls, weights: Weights) -> "Layers":
+        """Lay out a file's `first`, `second` and `heads`, or refuse shapes that do not fit."""
+        first = np.pad(
+            weights.array("first", INPUTS + 1, None), ((0, _ALL_INPUTS - INPUTS), (0, 0))
+        )
+        second = weights.array("second", first.shape[1] + 1, None)
+        heads = weights.array("heads", STAGES, second.shape[1] + 1, OUTCOMES)
+        if any(m.shape[1] not in range(BLOCK, MAX_WIDTH + 1, BLOCK) for m in (first, second)):
+            raise InputError(f"{weights.source} is damaged: a layer has an impossible width.")
+        blocks = [m.reshape(len(m), -1, BLOCK).swapaxes(0, 1) for m in (first, second)]
+        blocks.append(np.pad(heads, ((0, 0), (0, 0), (0, _ALL_OUTCOMES - OUTCOMES))))
+        return cls(*map(_packed, blocks))
+
+
+def _vector(builder: Any, array: Any, start: Any, element: Any, length: int) -> Any:
+    pointer = ir.VectorType(element, length).as_pointer()
+    return builder.load(builder.bitcast(builder.gep(array.data, [start]), pointer), align=4)
+
+
+def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(lanes))(lanes))
+
+
+def _row(builder: Any, rows: Any, index: Any, width: int) -> Any:
+    """One row of packed weights, as floats."""
+    words = _vector(builder, rows, builder.mul(index, _LONG(width // 2)), _INT, width // 2)
+    low = builder.shl(words, words.type([16] * (width // 2)))
+    high = builder.and_(words, words.type([-0x10000] * (width // 2)))
+    return builder.bitcast(
+        _shuffle(builder, low, high, list(range(width))), ir.VectorType(_FLOAT, width)
+    )
+
+
+def _layer(width: int, rectified: bool) -> Any:
+    """Make `out[:width] = rows[0] + inputs[: len(rows) - 1] @ rows[1:]`, with ReLU if rectified.
+
+    numba cannot say that the sums should stay in vector registers, so this says it to LLVM.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pairs = zip(signature.args, arguments, strict=True)
+        rows, inputs, out = (context.make_array(t)(context, builder, a) for t, a in pairs)
+        total = cgutils.alloca_once_value(builder, _row(builder, rows, _LONG(0), width))
+        count = builder.sub(builder.extract_value(rows.shape, 0), _LONG(1))
+        with cgutils.for_range_slice(builder, _LONG(0), count, _LONG(BLOCK)) as (start, _):
+            block = _vector(builder, inputs, start, _FLOAT, BLOCK)
+            live = builder.bitcast(builder.fcmp_ordered("!=", block, block.type(None)), _LONG)
+            left = cgutils.alloca_once_value(builder, live)
+            with cgutils.for_range(builder, builder.ctpop(live)):
+                bits = builder.load(left)
+                builder.store(builder.and_(bits, builder.sub(bits, _LONG(1))), left)
+                unit = builder.add(start, builder.cttz(bits, cgutils.true_bit))
+                value = _vector(builder, inputs, unit, _FLOAT, 1)
+                row = _row(builder, rows, builder.add(unit, _LONG(1)), width)
+                term = builder.fmul(_shuffle(builder, value, value, [0] * width), row, flags=_FUSED)
+                builder.store(builder.fadd(builder.load(total), term, flags=_FUSED), total)
+        sums = builder.load(total)
+        if rectified:
+            zero = sums.type(None)
+            sums = builder.select(builder.fcmp_ordered(">", sums, zero), sums, zero)
+        builder.store(sums, builder.bitcast(out.data, sums.type.as_pointer()), align=4)
+
+    def layer(context: Any, rows: Any, inputs: Any, out: Any) -> Any:
+        return types.none(rows, inputs, out), generate
+
+    return intrinsic(layer)
+
+
+_hidden, _head = _layer(BLOCK, rectified=True), _layer(_ALL_OUTCOMES, rectified=False)
+
+
+@inline
+def predict(layers: tuple[np.ndarray, ...], stage: int, units: Record) -> None:
+    """From `units.inputs`, write the chance of each outcome into `units.chances`."""
+    first, second, heads = layers
+    for block in range(len(first)):
+        _hidden(first[block], units.inputs, units.first[block * BLOCK :])
+    for block in range(len(second)):
+        _hidden(second[block], units.first, units.second[block * BLOCK :])
+    chances = units.chances
+    _head(heads[stage], units.second, chances)
+    top, total = chances[0], 0.0
+    for k in range(OUTCOMES):
+        top = max(top, chances[k])
+    for k in range(OUTCOMES):
+        # exp as a short series raised to the 32nd power, which is quicker than the library's.
+        x = max(chances[k] - top, -24.0) * (1 / 32)
+        chances[k] = power = (1.0 + x * (1.0 + x * (0.5 + x * (1 / 6)))) ** 32
+        total += power
+    scale = 1.0 / total
+    for k in range(OUTCOMES):
+        chances[k] *= scale

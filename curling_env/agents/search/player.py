@@ -1,0 +1,172 @@
+"""The search player: `champion`, `points`, and whatever self-play trains."""
+
+import copy
+import warnings
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from curling_env.agents.base import BatchAgent
+from curling_env.agents.registry import as_agent
+from curling_env.agents.search.features import CONTEXTS
+from curling_env.agents.search.network import OUTCOMES, Layers
+from curling_env.agents.search.rounds import (
+    MIN_BUDGET,
+    Found,
+    Proposer,
+    ShotFunction,
+    lattice,
+    search,
+)
+from curling_env.agents.search.stakes import Stakes
+from curling_env.agents.search.valuing import POINTS, SPREAD, value_throws
+from curling_env.agents.weights import Weights
+from curling_env.game.batch import GameBatch
+from curling_env.game.rules import Rules, pack_rules
+from curling_env.game.shots import HANDS, Hand, HandLike
+from curling_env.support.errors import InputError, show
+from curling_env.support.settings import Settings, Whole
+
+DEFAULT_BUDGET = 3000
+
+_THROWS_AT_ONCE = 200_000
+_WORTH_OF_A_POINT = 0.002
+"""Beside the match score. It settles ties, so a game that is won or lost is still played out."""
+
+
+class SearchSettings(Settings):
+    """`budget` is the most throws that one decision simulates."""
+
+    budget: Whole = Field(DEFAULT_BUDGET, ge=MIN_BUDGET, le=1_000_000)
+
+
+class SearchModel(Settings):
+    """What a search plays for: the match score, or the points of the present end."""
+
+    objective: Literal["match", "points"]
+
+
+def nearest_hand(hand: Hand) -> int:
+    """The index in `HANDS` of the named hand most like this one."""
+    return int(np.argmin(np.abs(np.sqrt(list(HANDS.values())) - np.sqrt(hand)).sum(axis=1)))
+
+
+class SearchPlayer(BatchAgent):
+    """Looks one throw ahead with the real physics, and judges the result with a network.
+
+    Attributes:
+        hand: the one that it allows for.
+        objective: "match" or "points".
+    """
+
+    def __init__(self, weights: Weights, hand: Hand, /, **settings: Any) -> None:
+        chosen = SearchSettings.parse(settings, "The settings of a search")
+        self.settings, self.budget = chosen.changed(), chosen.budget
+        self.weights, self.hand = weights, hand
+        self.allow: ShotFunction | None = None
+        self.propose: Proposer | None = None
+        self.objective = SearchModel.parse(weights.header.model, weights.source).objective
+        self.worth_of_a_point = _WORTH_OF_A_POINT if self.objective == "match" else 0.0
+        self._layers = tuple(Layers.read(weights))
+        ends = weights.array("ends", len(HANDS), CONTEXTS, 2, OUTCOMES)[nearest_hand(hand)]
+        if (ends < 0).any() or (ends.sum(axis=-1) <= 0).any():
+            raise InputError(f"{weights.source} is damaged: 'ends' does not hold chances.")
+        self._ends = ends.astype(float) / ends.sum(axis=-1, keepdims=True, dtype=float)
+        self._stakes: dict[Rules, Stakes] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_stakes": {}}
+
+    def limited_to(self, allow: ShotFunction, propose: Proposer | None = None) -> "SearchPlayer":
+        """A copy that keeps to the shots that `allow` passes.
+
+        For a rare kind of shot, `propose` can take the place of the search's first scatter.
+        """
+        limited = copy.copy(self)
+        limited.allow, limited.propose = allow, propose
+        return limited
+
+    def check_rules(self, rules: Rules) -> None:
+        """Warn of rules that the network was not trained for. The search plays them anyway."""
+        if differences := rules.differences(self.weights.header.rules):
+            warnings.warn(
+                f"This search was trained for other rules ({'; '.join(differences)}), "
+                "so it may play below its strength.",
+                stacklevel=2,
+            )
+
+    def game_chances(self, games: GameBatch) -> np.ndarray:
+        """(k, SPREAD, 3): the thrower's chances to win, draw and lose, by this end's score."""
+        stakes = self._stakes.get(games.rules) or Stakes(games.rules, self._ends)
+        self._stakes = {games.rules: stakes}
+        return stakes.chances(games)
+
+    def _worth(self, games: GameBatch, tie_break: bool = True) -> np.ndarray:
+        if self.objective == "points":
+            return np.tile(POINTS.astype(float), (len(games), 1))
+        score = self.game_chances(games) @ np.array([1.0, 0.5, 0.0])
+        return score + tie_break * self.worth_of_a_point * POINTS
+
+    def _throw(
+        self, games: GameBatch, shots: np.ndarray, worth: np.ndarray, spreads: np.ndarray
+    ) -> np.ndarray:
+        shots = np.require(shots, np.float64, ["C", "W"])
+        if shots.ndim != 3 or shots.shape[::2] != (len(games), 2):
+            raise InputError(f"Expected shots of shape ({len(games)}, m, 2), not {shots.shape}.")
+        values, hand = np.empty(shots.shape[:2]), (self.hand.angle, self.hand.weight)
+        rules = pack_rules(games.rules)
+        value_throws(rules, games.records, shots, self._layers, hand, worth, values, spreads)
+        return values
+
+    def values(self, games: GameBatch, shots: np.ndarray, tie_break: bool = True) -> np.ndarray:
+        """(k, m): the thrower's expected match score, or points, after (k, m, 2) exact shots.
+
+        With `tie_break`, a match score includes `worth_of_a_point` for each point of the end.
+        """
+        return self._throw(
+            games, shots, self._worth(games, tie_break), np.zeros((0, 0, 0), np.float32)
+        )
+
+    def spreads(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
+        """(k, m, SPREAD): the chance of each score of the end, from -8 to 8, after each shot.
+
+        It is averaged over a lattice of `side` by `side` errors of the hand, so 1 is exact.
+        """
+        errors = lattice(side) * 2 * np.array(self.hand) / side
+        throws = (shots[:, :, None] + errors).reshape(len(games), -1, 2)
+        spreads = np.zeros((*throws.shape[:2], SPREAD), np.float32)
+        self._throw(games, throws, np.zeros((len(games), SPREAD)), spreads)
+        return spreads.reshape(*shots.shape[:2], -1, SPREAD).mean(axis=2)
+
+    def search(self, games: GameBatch) -> tuple[Found, Found]:
+        """The best shot of each game, and the wider field that it was chosen from."""
+        worth, none = self._worth(games), np.zeros((0, 0, 0), np.float32)
+
+        def value(batch: GameBatch, shots: np.ndarray) -> np.ndarray:
+            return self._throw(batch, shots, worth, none)
+
+        return search(games, value, self.hand, self.budget, self.allow, self.propose)
+
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        """The (k, 2) intended shots. Where `allow` passes none, the stone is thrown away."""
+        shots, rows = np.empty((len(games), 2)), np.arange(len(games))
+        step = max(1, _THROWS_AT_ONCE // self.budget)
+        for start in range(0, len(games), step):
+            some = rows[start : start + step]
+            shots[some] = self.search(games.take(some))[0].shots[:, 0]
+        shots[np.isnan(shots[:, 0])] = games.rules.physics.max_angle, 1.0
+        return shots
+
+
+def as_search(agent: object, hand: HandLike = "hard") -> SearchPlayer:
+    """Pass a search player through or make one from its name, and refuse any other agent."""
+    player = as_agent(agent, hand)
+    if not isinstance(player, SearchPlayer):
+        raise InputError(f"This needs a search player, such as champion, and {show(agent)} is not.")
+    return player
+
+
+def load(weights: Weights, hand: Hand, **settings: Any) -> SearchPlayer:
+    """The player for weights of the kind "search"."""
+    return SearchPlayer(weights, hand, **settings)

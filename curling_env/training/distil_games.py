@@ -1,0 +1,61 @@
+"""Distillation's games, and the teacher's verdict on each throw in them. Workers run this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from curling_env.agents.base import BatchAgent
+from curling_env.agents.distilled import DistilledPolicy
+from curling_env.agents.driver import play_out
+from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.weights import Weights
+from curling_env.game.batch import GameBatch
+from curling_env.game.shots import Hand
+from curling_env.training.league import Opponent, meet
+from curling_env.training.search_settings import DistilSettings
+
+_MOST_REGRET = 1.0
+
+
+@dataclass(frozen=True)
+class Task:
+    """Some games against one opponent."""
+
+    settings: DistilSettings
+    policy: Weights
+    teacher: Weights
+    opponent: Opponent
+    hand: Hand
+    seed: int
+
+
+class _Pupil(BatchAgent):
+    """Throws by the policy's own chances, and keeps how much each throw would have cost."""
+
+    def __init__(self, task: Task) -> None:
+        self._policy = DistilledPolicy(task.policy)
+        self._teacher = SearchPlayer(task.teacher, task.hand)
+        self._rng = np.random.default_rng(task.seed)
+        self.features: list[np.ndarray] = []
+        self.regrets: list[np.ndarray] = []
+
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        inputs, shots, logits = self._policy.consider(games)
+        # One error of the hand a throw is enough, as learning averages over many positions.
+        errors = self._rng.uniform(-1, 1, shots.shape) * self._teacher.hand
+        values = self._teacher.values(games, shots + errors)
+        self.features.append(inputs.features)
+        self.regrets.append(np.minimum(values.max(axis=1, keepdims=True) - values, _MOST_REGRET))
+        picks = (logits + 0.5 * self._rng.gumbel(size=logits.shape)).argmax(axis=1)
+        return shots[np.arange(len(games)), picks]
+
+
+def play_task(task: Task) -> tuple[np.ndarray, np.ndarray]:
+    """Play a task's games, and return (n, INPUTS) features and (n, REPERTOIRE) regrets."""
+    settings, pupil = task.settings, _Pupil(task)
+    numbers, rules = np.arange(settings.games_per_task), task.policy.header.rules
+    games = GameBatch.new(rules, task.seed, numbers, numbers % 2, settings.opening)
+    opponent = meet(task.opponent, task.hand, settings.budget)
+    play_out(games, (pupil, opponent or pupil), (task.hand, task.hand))
+    features, regrets = np.concatenate(pupil.features), np.concatenate(pupil.regrets)
+    return features.astype(np.float16), regrets.astype(np.float16)
