@@ -43,7 +43,7 @@ def _page(python: Path) -> bool:
         raise Skipped("eslint and tsc need Node.js 20 or later, with npm on PATH")
     if call([npm, "install", "--no-audit", "--no-fund"]):
         return False
-    return _all_pass([npm, "run", "--silent", "lint"], [npm, "run", "--silent", "types"])
+    return _all_pass([npm, "run", "--silent", "lint"], [npm, "run", "--silent", "typecheck"])
 
 
 def skip_reasons(report: Path) -> list[str]:

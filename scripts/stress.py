@@ -48,9 +48,9 @@ HOUSES: dict[str, Callable[[Rng], np.ndarray]] = {
     "crowded": lambda rng: _grown(rng, 15.0),
     "nearly touching": lambda rng: _grown(rng, 10.0 ** rng.uniform(-9, 0)),
     "touching cluster": lambda rng: _grown(rng, 0.0),
-    "square pack": lambda rng: _lattice(rng, 3, rng.integers(3, 6), np.pi / 2),
-    "triangular pack": lambda rng: _lattice(rng, rng.integers(3, 6), 3, np.pi / 3),
-    "line": lambda rng: _lattice(rng, 1, rng.integers(3, 9), np.pi / 2),
+    "square pack": lambda rng: _lattice(rng, 3, int(rng.integers(3, 6)), np.pi / 2),
+    "triangular pack": lambda rng: _lattice(rng, int(rng.integers(3, 6)), 3, np.pi / 3),
+    "line": lambda rng: _lattice(rng, 1, int(rng.integers(3, 9)), np.pi / 2),
 }
 
 
