@@ -1,0 +1,78 @@
+"""`curling play`: serve the browser game, or seat an agent in another server's room."""
+
+import asyncio
+import contextlib
+import threading
+import webbrowser
+from typing import Annotated
+
+import typer
+
+from curling_env.support.errors import InputError, require_extra
+
+app = typer.Typer(add_completion=False)
+
+_SERVING = ("host", "port", "public_url")
+
+
+@app.command()
+def play(
+    context: typer.Context,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An agent to offer as an opponent. May be repeated."),
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. 0.0.0.0 lets your network in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Open no browser.")] = False,
+    public_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The address that players use, as behind a proxy."),
+    ] = None,
+    join: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Serve nothing, and seat --agent in this link's room."),
+    ] = None,
+    games: Annotated[int, typer.Option(min=1, help="With --join, how many games to play.")] = 1,
+) -> None:
+    """Play in the browser: against the computer or your agents, on one device, or online."""
+    require_extra("web", "The browser game")
+    given = [p for p in context.command.params if context.params[str(p.name)] != p.default]
+    for option in given:
+        if join is not None and option.name in _SERVING:
+            raise InputError(f"{option.opts[0]} is for serving, so it does not go with --join.")
+        if join is None and option.name == "games":
+            raise InputError("--games goes with --join.")
+    if join is None:
+        _serve(agent or [], host, port, public_url, not no_browser)
+    else:
+        _join(join, agent or [], games)
+
+
+def _serve(agents: list[str], host: str, port: int, public_url: str | None, browser: bool) -> None:
+    from curling_env.web.addresses import check_public_url, listen
+    from curling_env.web.server import serve
+
+    def ready(own_url: str, shared_url: str | None) -> None:
+        typer.echo(f"Table Curling is at {own_url} (Ctrl+C stops it)")
+        if shared_url:
+            typer.echo(f"Others can join at {shared_url}")
+        if browser:  # Some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=(own_url,), daemon=True).start()
+
+    public_url = None if public_url is None else check_public_url(public_url)
+    with listen(host, port) as listener, contextlib.suppress(KeyboardInterrupt):
+        serve(listener, agents, ready, [host], public_url)
+
+
+def _join(link: str, agents: list[str], games: int) -> None:
+    from curling_env.agents.registry import make_agent
+    from curling_env.web.remote import Visitor
+    from curling_env.web.roster import short_name
+
+    if len(agents) != 1:
+        raise InputError("--join seats one agent, so it needs exactly one --agent NAME.")
+    agent = make_agent(agents[0])
+    asyncio.run(Visitor(link, short_name(agents[0]), agent, games, typer.echo).play())

@@ -1,0 +1,1 @@
+"""The browser game: its server, its online rooms and its pages."""

@@ -1,0 +1,207 @@
+"""The HTTP routes that the page calls. They serve this version's page, and are not public."""
+
+import asyncio
+import random
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Request, Response
+from pydantic import Field
+from starlette.requests import ClientDisconnect
+
+from curling_env.game.records import GameRecord
+from curling_env.game.rules import Rules
+from curling_env.game.shots import Shot
+from curling_env.game.state import GameState
+from curling_env.physics.sheet import Physics
+from curling_env.support.errors import InputError, show
+from curling_env.support.files import decode, parse_json
+from curling_env.support.settings import Number, Settings, Whole
+from curling_env.web.coach import Coach
+from curling_env.web.crew import Crew
+from curling_env.web.games import Games
+from curling_env.web.gate import address_of, reply
+from curling_env.web.limits import Limits, Refusal
+from curling_env.web.match import Match, original_rules
+from curling_env.web.roster import Roster
+from curling_env.web.views import Json, position_view, sheet_view, shot_view, throw_view
+
+_S = TypeVar("_S", bound=Settings)
+_UPLOAD_SECONDS = 30
+
+
+class _ForRules(Settings):
+    rules: Rules = Rules()
+
+
+class _NewGame(Settings):
+    seats: tuple[Annotated[str, Field(max_length=100)] | None, ...] = Field(
+        min_length=2, max_length=6
+    )
+    rules: dict[str, Any] = Field(default_factory=dict)
+
+
+class _Turn(Settings):
+    turn: Whole = Field(ge=0, le=2**53)
+
+
+class _Throw(_Turn):
+    angle: Number
+    weight: Number
+
+
+class _At(Settings):
+    position: dict[str, Any]
+
+    def state(self) -> GameState:
+        return GameState.from_dict(self.position)
+
+
+class _Edit(_At):
+    fit: bool = False
+
+
+class _Try(_At):
+    angle: Number
+    weight: Number
+
+
+class _Ask(_At):
+    agent: str = Field(max_length=100)
+
+
+async def _read_json(request: Request, limit: int, source: str) -> Any:
+    # A form on another site cannot send this type.
+    if request.headers.get("content-type", "").split(";")[0].strip().lower() != "application/json":
+        raise Refusal("bad_request", "A request's Content-Type must be application/json.", 415)
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_UPLOAD_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limit:
+                    message = f"{source} is larger than the limit of {limit:,} bytes."
+                    raise Refusal("too_large", message, 413)
+    except (TimeoutError, ClientDisconnect):
+        raise Refusal("bad_request", f"{source} did not arrive in full.", 408) from None
+    return parse_json(decode(bytes(body), source), source)
+
+
+def _file_name(request: Request) -> str:
+    return show(request.query_params["name"]) if "name" in request.query_params else "The file"
+
+
+def _table(state: GameState) -> Json:
+    return {"sheet": sheet_view(state.rules), "game": position_view(state)}
+
+
+def _replay(record: GameRecord) -> Json:
+    match = Match(record.start, 2, random.Random(0))
+    start = match.view()
+    steps = [{"throw": throw_view(match.play(t.shot)), "game": match.view()} for t in record.throws]
+    return {
+        "sheet": sheet_view(record.start.rules),
+        "seats": [{"name": name, "agent": None} for name in (record.coral, record.mint)],
+        "game": start,
+        "steps": steps,
+        "record": {**record.to_dict(), "about": {}},
+    }
+
+
+def routes(games: Games, roster: Roster, coach: Coach, limits: Limits) -> APIRouter:
+    """Games, records, positions and the coach."""
+    api, crew = APIRouter(prefix="/api"), Crew("The server", 2)
+
+    async def read(request: Request, model: type[_S]) -> _S:
+        data = await _read_json(request, limits.request_bytes, "The request")
+        return model.parse(data, "The request")
+
+    async def read_record(request: Request) -> GameRecord:
+        source = _file_name(request)
+        data = await _read_json(request, limits.file_bytes, source)
+        return await crew.run(lambda: GameRecord.from_dict(data, source), limits.thinking)
+
+    @api.post("/agents")
+    async def agents(request: Request) -> Response:
+        return reply(roster.offers((await read(request, _ForRules)).rules))
+
+    @api.post("/games")
+    async def new_game(request: Request) -> Response:
+        asked = await read(request, _NewGame)
+        rules = Rules.parse({**dict(original_rules(len(asked.seats))), **asked.rules})
+        if rules.physics != Physics():
+            raise InputError("A game in the browser is played with the original physics.")
+        seats = [None if id is None else roster.pick(id, rules) for id in asked.seats]
+        return reply(games.start(rules, seats, address_of(request.scope)).view())
+
+    @api.get("/games/{id}")
+    async def game(id: str) -> Response:
+        return reply(games.find(id).view())
+
+    @api.post("/games/{id}/throw")
+    async def throw(id: str, request: Request) -> Response:
+        asked = await read(request, _Throw)
+        return reply(games.find(id).throw(asked.turn, Shot(asked.angle, asked.weight)))
+
+    @api.post("/games/{id}/agent")
+    async def agent_throw(id: str, request: Request) -> Response:
+        asked = await read(request, _Turn)
+        return reply(await games.find(id).agent_throw(asked.turn, limits.thinking))
+
+    @api.get("/games/{id}/record")
+    async def record(id: str) -> Response:
+        return reply(games.find(id).record().to_dict())
+
+    @api.post("/records/replay")
+    async def replay(request: Request) -> Response:
+        opened = await read_record(request)
+        return await crew.run(lambda: reply(_replay(opened)), limits.thinking)
+
+    @api.post("/records/review")
+    async def review(request: Request) -> Response:
+        return reply(await coach.review(await read_record(request)))
+
+    @api.post("/positions/open")
+    async def open_position(request: Request) -> Response:
+        source = _file_name(request)
+        data = await _read_json(request, limits.file_bytes, source)
+        return reply(_table(GameState.from_dict(data, source)))
+
+    @api.post("/positions/edit")
+    async def edit(request: Request) -> Response:
+        asked = await read(request, _Edit)
+        try:
+            return reply(_table(asked.state()))
+        except InputError:
+            if not asked.fit:
+                raise
+        # A stone was added, so more throws may have to have been made.
+        return reply(_table(GameState.from_dict({**asked.position, "thrown": None})))
+
+    @api.post("/positions/throw")
+    async def try_throw(request: Request) -> Response:
+        asked = await read(request, _Try)
+
+        def follow() -> Response:
+            made = asked.state().follow(Shot(asked.angle, asked.weight))
+            return reply({"throw": throw_view(made), "game": position_view(made.after)})
+
+        return await crew.run(follow, limits.thinking)
+
+    @api.post("/positions/ask")
+    async def ask(request: Request) -> Response:
+        asked = await read(request, _Ask)
+        state = _unfinished(asked.state())
+        shot = await roster.pick(asked.agent, state.rules).choose(state, limits.thinking)
+        return reply(shot_view(shot))
+
+    @api.post("/positions/coach")
+    async def advise(request: Request) -> Response:
+        return reply(await coach.advise(_unfinished((await read(request, _At)).state())))
+
+    return api
+
+
+def _unfinished(state: GameState) -> GameState:
+    if state.is_over:
+        raise Refusal("game_over", "The game is over, so there is no shot to choose.", 409)
+    return state

@@ -1,0 +1,112 @@
+"""The web application: the page, its routes and the rooms' socket, behind the gate."""
+
+import asyncio
+import contextlib
+import itertools
+import logging
+import mimetypes
+import time
+from collections.abc import AsyncIterator, Iterable
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response, WebSocket
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from curling_env.game.rules import Rules
+from curling_env.support.errors import InputError
+from curling_env.web.api import routes
+from curling_env.web.club import Club
+from curling_env.web.coach import Coach
+from curling_env.web.games import Games
+from curling_env.web.gate import Gate, refuse, reply
+from curling_env.web.limits import Allowance, Clock, Limits, Refusal
+from curling_env.web.line import Line
+from curling_env.web.process import hand_memory_back
+from curling_env.web.roster import Roster
+from curling_env.web.views import sheet_view
+
+STATIC = Path(__file__).with_name("static")
+_TICK = 0.05
+_TICKS_A_SWEEP = 20
+_log = logging.getLogger(__name__)
+
+
+def make_app(
+    roster: Roster,
+    limits: Limits = Limits(),  # noqa: B008 (it is frozen)
+    clock: Clock = time.monotonic,
+    names: Iterable[str] = (),
+    public_url: str | None = None,
+    network_url: str | None = None,
+) -> ASGIApp:
+    """The application.
+
+    Args:
+        names: the host names to answer to, besides localhost, IP addresses and `public_url`.
+        network_url: how other machines reach the server, for the links that players share.
+    """
+    games, club, coach = Games(limits, clock), Club(roster, limits, clock), Coach(limits)
+    requests = Allowance(limits.requests_per_address, clock)
+
+    async def keep_time() -> None:
+        used = False
+        for tick in itertools.count():
+            await asyncio.sleep(_TICK)
+            try:
+                club.tick()
+                if tick % _TICKS_A_SWEEP == 0:
+                    for store in (club, games, requests):
+                        store.sweep()
+                    was_used, used = used, any(club.counts().values())
+                    if was_used and not used:
+                        hand_memory_back()
+            except Exception:  # Every room's clock runs on this one task.
+                _log.exception("A room's clock failed.")
+
+    @contextlib.asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        task = asyncio.create_task(keep_time())
+        yield
+        task.cancel()
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.include_router(routes(games, roster, coach, limits))
+
+    @app.exception_handler(InputError)
+    async def refused(_: Request, error: InputError) -> Response:
+        return refuse(Refusal.of(error))
+
+    @app.exception_handler(HTTPException)
+    async def not_found(_: Request, error: HTTPException) -> Response:
+        return refuse(Refusal("bad_request", f"{error.detail}.", error.status_code))
+
+    @app.get("/api/setup")
+    async def setup() -> Response:
+        share_url = public_url or network_url
+        return reply({"sheet": sheet_view(Rules()), "share_url": share_url})
+
+    @app.get("/api/status")
+    async def status() -> Response:
+        return reply({"games": len(games), **club.counts()})
+
+    @app.websocket("/rooms")
+    async def rooms(socket: WebSocket) -> None:
+        await socket.accept()
+        line = Line(socket, limits, clock)
+        club.connect(line)
+        try:
+            await line.run(club.receive)
+        finally:
+            club.disconnect(line)
+
+    @app.websocket("/{elsewhere:path}")
+    async def no_socket(socket: WebSocket) -> None:
+        await socket.close()
+
+    # Some Windows registries call scripts plain text, and browsers then refuse to run them.
+    for suffix, kind in {".js": "text/javascript", ".css": "text/css"}.items():
+        mimetypes.add_type(kind, suffix)
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    return Gate(app, names, public_url, requests)

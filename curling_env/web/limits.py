@@ -1,0 +1,87 @@
+"""What the server allows, and how it says no. docs/online.md lists these figures."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from curling_env.support.errors import InputError
+from curling_env.support.files import MAX_TEXT_BYTES
+
+Clock = Callable[[], float]
+"""Seconds that never go back."""
+
+
+class Refusal(InputError):
+    """A request that changes nothing. `code` is for programs, and `status` for HTTP."""
+
+    def __init__(self, code: str, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.code, self.status = code, status
+
+    @classmethod
+    def of(cls, error: InputError) -> "Refusal":
+        """Any user's mistake as a refusal."""
+        return error if isinstance(error, cls) else cls("bad_request", str(error))
+
+
+@dataclass(frozen=True)
+class Rate:
+    """`burst` at once, and then `per_second`."""
+
+    burst: int
+    per_second: float
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Counts, bytes and seconds. One address is enough for a classroom."""
+
+    request_bytes: int = 16_384
+    file_bytes: int = MAX_TEXT_BYTES
+    requests_per_address: Rate = Rate(4000, 300)
+    games: int = 2000
+    games_per_address: int = 500
+    game_idle: float = 12 * 3600
+    game_abandoned: float = 15 * 60
+    thinking: float = 60
+
+    message_bytes: int = 4096
+    messages: Rate = Rate(100, 20)
+    unsent_messages: int = 500
+    wrong_codes_per_address: Rate = Rate(200, 0.5)
+    connections: int = 2000
+    connections_per_address: int = 600
+    rooms: int = 1000
+    rooms_per_address: int = 300
+    first_message: float = 10
+    countdown: float = 3
+    turn: float = 20
+    grace: float = 30
+    waiting_host_grace: float = 300
+    room_idle: float = 30 * 60
+
+
+class Allowance:
+    """Token buckets of one rate, one for each key."""
+
+    def __init__(self, rate: Rate, clock: Clock) -> None:
+        self._rate, self._clock = rate, clock
+        self._spent: dict[object, tuple[float, float]] = {}
+
+    def _used(self, key: object) -> float:
+        used, when = self._spent.get(key, (0.0, 0.0))
+        return used and max(0.0, used - (self._clock() - when) * self._rate.per_second)
+
+    def has_room(self, key: object = None) -> bool:
+        """Whether `spend` would succeed."""
+        return self._used(key) + 1 <= self._rate.burst
+
+    def spend(self, key: object = None) -> bool:
+        """Take one token, if there is one."""
+        used = self._used(key) + 1
+        if used <= self._rate.burst:
+            self._spent[key] = used, self._clock()
+        return used <= self._rate.burst
+
+    def sweep(self) -> None:
+        """Forget the buckets that are full again."""
+        self._spent = {key: spent for key, spent in self._spent.items() if self._used(key)}

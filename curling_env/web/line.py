@@ -1,0 +1,76 @@
+"""One client's WebSocket, with a queue of its own so that a slow reader delays only itself."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from curling_env.web.gate import address_of
+from curling_env.web.limits import Allowance, Clock, Limits, Refusal
+from curling_env.web.views import encode
+
+_NORMAL, _POLICY = 1000, 1008
+
+
+class Line:
+    """A connection. Sending never waits: a client that falls too far behind is cut off."""
+
+    def __init__(self, socket: WebSocket, limits: Limits, clock: Clock) -> None:
+        self.address, self.opened, self.closing = address_of(socket.scope), clock(), False
+        self._socket, self._limits = socket, limits
+        self._allowance = Allowance(limits.messages, clock)
+        self._unsent: asyncio.Queue[str | int] = asyncio.Queue()
+        self._overrun = asyncio.get_running_loop().create_future()
+
+    def send(self, text: str) -> None:
+        """Queue a message."""
+        if self.closing:
+            return
+        if self._unsent.qsize() < self._limits.unsent_messages:
+            self._unsent.put_nowait(text)
+        else:
+            self.closing = True
+            self._overrun.set_result(None)
+
+    def refuse(self, refusal: Refusal) -> None:
+        """Queue an error."""
+        self.send(encode({"type": "error", "code": refusal.code, "message": str(refusal)}))
+
+    def fail(self, refusal: Refusal) -> None:
+        """Queue an error, and then the end."""
+        self.refuse(refusal)
+        self.close(_POLICY)
+
+    def close(self, code: int = _NORMAL) -> None:
+        """End the connection once all that is queued has gone."""
+        if not self.closing:
+            self.closing = True
+            self._unsent.put_nowait(code)
+
+    async def run(self, receive: Callable[["Line", str | None], None]) -> None:
+        """Carry messages both ways until the connection ends."""
+        tasks = [asyncio.create_task(self._read(receive)), asyncio.create_task(self._write())]
+        try:
+            done, _ = await asyncio.wait([*tasks, self._overrun], return_when="FIRST_COMPLETED")
+            for task in done:
+                task.result()
+        finally:
+            self.closing = True
+            for task in tasks:
+                task.cancel()
+
+    async def _read(self, receive: Callable[["Line", str | None], None]) -> None:
+        while (frame := await self._socket.receive())["type"] == "websocket.receive":
+            if self._allowance.spend():
+                receive(self, frame.get("text"))
+            else:
+                self.fail(Refusal("too_fast", "Too many messages at once; slow down."))
+            await asyncio.sleep(0)  # Frames that came together must not keep the others waiting.
+
+    async def _write(self) -> None:
+        # Which of these a closed socket raises depends on who noticed first.
+        with contextlib.suppress(WebSocketDisconnect, RuntimeError, OSError):
+            while isinstance(item := await self._unsent.get(), str):
+                await self._socket.send_text(item)
+            await self._socket.close(item)

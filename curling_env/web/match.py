@@ -1,0 +1,82 @@
+"""One game among numbered seats, as both a local game and an online room hold it."""
+
+import random
+from collections.abc import Sequence
+
+from curling_env.game.batch import GameBatch
+from curling_env.game.records import GameRecord, RecordedThrow
+from curling_env.game.rules import TEAMS, Rules, Team
+from curling_env.game.shots import HANDS, Hand, Shot
+from curling_env.game.state import GameState, Throw
+from curling_env.web.limits import Refusal
+from curling_env.web.views import Json, position_view
+
+EXACT = HANDS["exact"]
+"""A person's hand."""
+
+
+def team_of(seat: int) -> Team:
+    """Seats are numbered from 0: Coral 1, Mint 1, Coral 2 and so on."""
+    return TEAMS[seat % 2]
+
+
+def seat_label(seat: int) -> str:
+    """Such as "Mint 2"."""
+    return f"{team_of(seat).title()} {seat // 2 + 1}"
+
+
+def original_rules(seats: int) -> Rules:
+    """The original's rules for so many players: a team of three has six stones."""
+    return Rules(stones_per_team=6) if seats > 4 else Rules()
+
+
+class Match:
+    """A game in progress, with its history.
+
+    Attributes:
+        turn: the number of the next throw. A throw names it, so that a repeat is harmless.
+        ends: each finished end's points, positive for Coral, or None if played before the start.
+    """
+
+    def __init__(self, start: GameState, seats: int, rng: random.Random, turn: int = 0) -> None:
+        self.start = self.state = start
+        self.seats, self.turn, self._rng = seats, turn, rng
+        self.ends: list[int | None] = [None] * (start.end - 1)
+        self._throws: list[RecordedThrow] = []
+
+    @property
+    def seat(self) -> int:
+        """Whose throw it is. A team's players take turns, from its first in every end."""
+        team = range(self.state.to_throw.number, self.seats, 2)
+        return team[self.state.thrown // 2 % len(team)]
+
+    def expect(self, turn: int) -> None:
+        """Refuse any turn but the next."""
+        if turn < self.turn:
+            raise Refusal("stale_turn", f"Turn {turn} has already been played.", 409)
+        if self.state.is_over:
+            raise Refusal("game_over", "The game is over.", 409)
+        if turn > self.turn:
+            raise Refusal("out_of_turn", f"It is turn {self.turn}, not turn {turn}.", 409)
+
+    def play(self, intended: Shot | None, hand: Hand = EXACT) -> Throw:
+        """Throw with a hand's error, or skip the stone for None."""
+        shot = intended
+        if intended and hand != EXACT:
+            games = GameBatch.of([self.state], [self._rng.getrandbits(63)])
+            shot = Shot(*games.throw([0], [(intended.angle, intended.weight)], hand)[0])
+        throw = self.state.follow(shot)
+        self._throws.append(RecordedThrow(shot, intended))
+        self.state, self.turn = throw.after, self.turn + 1
+        if (points := throw.points) is not None:
+            self.ends.append(points)
+        return throw
+
+    def view(self) -> Json:
+        """The game as the page shows it."""
+        return {**position_view(self.state, self.ends), "turn": self.turn, "seat": self.seat}
+
+    def record(self, names: Sequence[str], about: Json | None = None) -> GameRecord:
+        """The game so far, given each seat's name."""
+        coral, mint = ", ".join(names[0::2]), ", ".join(names[1::2])
+        return GameRecord(self.start, tuple(self._throws), coral, mint, about or {})

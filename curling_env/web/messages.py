@@ -1,0 +1,107 @@
+"""What a client may send to a room. docs/online.md documents both directions."""
+
+import unicodedata
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from curling_env.support.errors import InputError, choice, show
+from curling_env.support.files import parse_json
+from curling_env.support.settings import Number, Settings, Whole
+from curling_env.web.limits import Refusal
+
+PROTOCOL = 1
+MAX_NAME = 24
+
+
+def _tidy(name: str) -> str:
+    """One short line, without the codes that move a cursor or turn the text around it."""
+    joiners = "\u200c\u200d"
+    hidden = ("Cc", "Cf", "Cs")
+    kept = (c for c in name if c.isspace() or c in joiners or unicodedata.category(c) not in hidden)
+    return " ".join("".join(kept).split())[:MAX_NAME].strip()
+
+
+_Name = Annotated[str, AfterValidator(_tidy)]
+
+
+class Hello(Settings):
+    """What the first message of every connection has."""
+
+    protocol: Whole
+    name: _Name = ""
+    hand: str = Field("exact", max_length=60)
+
+
+class Host(Hello):
+    """Open a room with `size` players a team."""
+
+    size: Whole = Field(1, ge=1, le=3)
+
+
+class Join(Hello):
+    """Take the next seat in a room, or with a token, one's own seat again."""
+
+    code: str
+    token: str | None = None
+
+
+class Throw(Settings):
+    """Throw the stone of a numbered turn."""
+
+    turn: Whole = Field(ge=0, le=2**53)
+    angle: Number
+    weight: Number
+
+
+class React(Settings):
+    """Show everyone a reaction."""
+
+    reaction: Literal["Hi", "Nice", "Wow", "Oops", "GG"]
+
+
+class Call(Settings):
+    """Mark a spot for the teammate who is throwing."""
+
+    x: Number
+    y: Number
+
+
+class Rename(Settings):
+    """Change one's name."""
+
+    name: _Name
+
+
+class Fill(Settings):
+    """As the host, give a seat to one of the server's agents, or with None open it again."""
+
+    seat: Whole = Field(ge=0, le=5)
+    agent: str | None
+
+
+class Rematch(Settings):
+    """Ask to play again."""
+
+
+class Leave(Settings):
+    """Give up one's seat."""
+
+
+_TYPES: dict[str, type[Settings]] = {
+    model.__name__.lower(): model
+    for model in (Host, Join, Throw, React, Call, Rename, Fill, Rematch, Leave)
+}
+
+
+def read_message(text: str | None) -> Settings:
+    """The message in a frame's text, which is None for a binary frame."""
+    data: Any = None if text is None else parse_json(text, "The message")
+    if not isinstance(data, dict) or "type" not in data:
+        raise InputError("A message is a JSON object with a 'type', sent as text.")
+    kind = choice("message type", data.pop("type"), _TYPES)
+    # This comes first, since another version's other keys may well be unknown.
+    if issubclass(_TYPES[kind], Hello) and data.get("protocol", PROTOCOL) != PROTOCOL:
+        message = f"This server speaks protocol {PROTOCOL}, not {show(data['protocol'])}."
+        raise Refusal("protocol", message)
+    return _TYPES[kind].parse(data, f"The {kind} message")

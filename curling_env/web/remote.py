@@ -1,0 +1,152 @@
+"""An agent on this machine that takes a seat in another machine's room."""
+
+import asyncio
+import contextlib
+import json
+import time
+from collections.abc import Callable
+from urllib.parse import parse_qs, urlsplit
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+
+from curling_env.agents.base import Agent, check_rules
+from curling_env.game.state import GameState
+from curling_env.support.errors import InputError, printable, show
+from curling_env.web.limits import Limits, Refusal
+from curling_env.web.match import seat_label, team_of
+from curling_env.web.messages import PROTOCOL
+from curling_env.web.roster import Entry
+from curling_env.web.views import Json, shot_view
+
+_HARMLESS = ("stale_turn", "out_of_turn", "game_over", "not_allowed")
+
+
+def read_link(link: str) -> tuple[str, str, Json]:
+    """A room's link as the page's address, the socket's address and the first message."""
+    link = link.strip()
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(link if "://" in link else f"http://{link}")
+        query = {key: values[0] for key, values in parse_qs(parts.query).items()}
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            place = f"{parts.netloc}{parts.path.removesuffix('index.html').rstrip('/')}/"
+            urls = (
+                f"{parts.scheme}://{place}",
+                f"{parts.scheme.replace('http', 'ws')}://{place}rooms",
+            )
+            if "room" in query:
+                return *urls, {"type": "join", "code": query["room"]}
+            if "host" in query:
+                return *urls, {"type": "host", "size": int(query["host"])}
+    raise InputError(
+        "--join takes a room's link, such as http://192.168.1.20:8000/?room=K7QM, or one that "
+        f"ends in ?host=1 to open a room, not {show(link)}."
+    )
+
+
+class Visitor:
+    """Plays a number of games in one room, and takes its seat back if the connection drops."""
+
+    def __init__(
+        self, link: str, name: str, agent: Agent, games: int, say: Callable[[str], None]
+    ) -> None:
+        self._page, self._url, hello = read_link(link)
+        self._agent, self._entry = agent, Entry(name, name, "own", agent)
+        self._hello = {**hello, "protocol": PROTOCOL, "name": name, "hand": str(self._entry.hand)}
+        self._games, self._say = games, lambda text: say(printable(text))
+        self._seat = self._finished = self._thought = -1
+        self._grace = self._heard = 0.0
+        self._checked = False
+        self._thinking: asyncio.Task[None] | None = None
+
+    async def play(self) -> None:
+        """Return when the games are played, or the others have left."""
+        while True:
+            try:
+                async with connect(self._url, compression=None, close_timeout=2) as socket:
+                    return await self._sit(socket)
+            except (OSError, WebSocketException) as error:
+                if self._seat < 0:
+                    raise InputError(f"Cannot reach a game at {self._page} ({error}).") from None
+                if time.monotonic() - self._heard > self._grace:
+                    raise InputError(f"The server at {self._page} has gone away.") from None
+                await asyncio.sleep(1)
+            except (KeyError, TypeError, json.JSONDecodeError):
+                raise InputError(f"The server at {self._page} is not a curling server.") from None
+
+    async def _sit(self, socket: ClientConnection) -> None:
+        self._thought = -1
+        await socket.send(json.dumps(self._hello))
+        try:
+            while await self._read(socket, json.loads(await socket.recv())):
+                pass
+        finally:
+            self._heard = time.monotonic()
+            if self._thinking:
+                self._thinking.cancel()
+            with contextlib.suppress(ConnectionClosed):
+                await socket.send(json.dumps({"type": "leave"}))
+
+    async def _read(self, socket: ClientConnection, message: Json) -> bool:
+        """Act on a message, and return whether to stay."""
+        if message["type"] == "error" and message["code"] not in _HARMLESS:
+            raise InputError(message["message"])
+        if message["type"] == "welcome":
+            code, seat = message["code"], message["seat"]
+            if self._seat < 0:
+                self._say(f"Seated as {seat_label(seat)} at {self._page}?room={code}")
+            self._seat, self._grace = seat, message["grace"]
+            self._hello.pop("size", None)
+            self._hello |= {"type": "join", "code": code, "token": message["token"]}
+        if message["type"] == "throw":
+            self._report(message)
+        return await self._follow(socket, message["room"]) if "room" in message else True
+
+    async def _follow(self, socket: ClientConnection, room: Json) -> bool:
+        game = room["game"]
+        state = GameState.from_dict(game["position"])
+        if not self._checked:
+            self._checked = True
+            check_rules(self._agent, state.rules)
+        mine = room["phase"] == "playing" and game["seat"] == self._seat
+        if mine and self._thought != game["turn"]:
+            if self._thinking:
+                self._thinking.cancel()
+            self._thought = game["turn"]
+            self._thinking = asyncio.create_task(self._throw(socket, state, room))
+        if room["phase"] != "over":
+            return True
+        if self._finished != game["turn"]:
+            self._finished, self._games = game["turn"], self._games - 1
+            self._say(self._result(room))
+        if not self._games or any(seat["status"] == "left" for seat in room["seats"]):
+            return False
+        if not room["seats"][self._seat]["rematch"]:
+            await socket.send(json.dumps({"type": "rematch"}))
+        return True
+
+    async def _throw(self, socket: ClientConnection, state: GameState, room: Json) -> None:
+        # People are given time to watch the last throw. Agents among themselves need none.
+        watched = any(seat["hand"] == "exact" for seat in room["seats"])
+        ready = time.monotonic() + (room["ready_in"] if watched else 0)
+        with contextlib.suppress(Refusal, ConnectionClosed):  # The clock then skips the stone.
+            shot = await self._entry.choose(state, Limits.thinking)
+            await asyncio.sleep(ready - time.monotonic())
+            throw = {"type": "throw", "turn": room["game"]["turn"], **shot_view(shot)}
+            await socket.send(json.dumps(throw))
+
+    def _report(self, message: Json) -> None:
+        name, points = message["room"]["seats"][message["seat"]]["name"], message["throw"]["points"]
+        if message["skipped"]:
+            self._say(f"{name}'s stone was skipped.")
+        if points is not None:
+            scored = (
+                f"{'Coral' if points > 0 else 'Mint'} scores {abs(points)}" if points else "blank"
+            )
+            self._say(f"End {len(message['room']['game']['ends'])}: {scored}.")
+
+    def _result(self, room: Json) -> str:
+        score, winner = room["game"]["position"]["score"], room["game"]["winner"]
+        outcome = "wins" if winner == team_of(self._seat) else "loses" if winner else "draws"
+        how = " by forfeit" if room["forfeit"] else ""
+        return f"{self._entry.name} {outcome}{how}: Coral {score['coral']}, Mint {score['mint']}."

@@ -1,0 +1,75 @@
+"""Running the application under uvicorn."""
+
+import contextlib
+import random
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterable
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from curling_env.game.shots import Shot
+from curling_env.game.state import GameState
+from curling_env.support.errors import InputError
+from curling_env.web import addresses
+from curling_env.web.app import make_app
+from curling_env.web.limits import Clock, Limits
+from curling_env.web.match import Match
+from curling_env.web.process import tune_for_serving
+from curling_env.web.roster import Roster
+
+
+def make_server(app: ASGIApp, limits: Limits) -> uvicorn.Server:
+    """A quiet server, to be run on a listening socket."""
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        ws_max_size=limits.message_bytes,
+        # Messages are about 2 kB. Compressing them costs time, and memory for each connection.
+        ws_per_message_deflate=False,
+        ws_ping_interval=10,
+        ws_ping_timeout=20,
+        timeout_graceful_shutdown=2,
+    )
+    config.load()
+    return uvicorn.Server(config)
+
+
+def warm_up(roster: Roster) -> None:
+    """Load or compile the kernels of a game now, so that no player waits for them."""
+    hard = roster.entries["hard"]
+    match = Match(GameState.new(), 2, random.Random(0))
+    match.play(Shot(0.0, 0.66))
+    match.play(hard.choose_now(match.state), hard.hand)
+
+
+def _warm_up_shipped(roster: Roster) -> None:
+    for entry in roster.entries.values():
+        if entry.kind == "shipped":
+            with contextlib.suppress(InputError):
+                entry.choose_now(GameState.new())
+
+
+def serve(
+    listener: socket.socket,
+    agents: Iterable[str],
+    ready: Callable[[str, str | None], None],
+    names: Iterable[str] = (),
+    public_url: str | None = None,
+    limits: Limits = Limits(),  # noqa: B008 (it is frozen)
+    clock: Clock = time.monotonic,
+) -> None:
+    """Serve until interrupted. `ready` is given this machine's URL, and that for others if any."""
+    roster = Roster(agents)
+    own_url, network_url = addresses.urls(*listener.getsockname()[:2])
+    names = [*names, *(addresses.own_names() if network_url else ())]
+    server = make_server(make_app(roster, limits, clock, names, public_url, network_url), limits)
+    warm_up(roster)
+    tune_for_serving(limits.connections)
+    threading.Thread(target=_warm_up_shipped, args=(roster,), daemon=True).start()
+    ready(own_url, public_url or network_url)
+    server.run([listener])

@@ -1,0 +1,33 @@
+/** Gamepads have no events for their sticks, so they are polled: often only while one is there. */
+
+const DEAD_ZONE = 0.15;
+
+/** Gentle near the centre, for fine aim. @param {number} axis */
+function eased(axis) {
+  const beyond = Math.max(0, Math.abs(axis) - DEAD_ZONE) / (1 - DEAD_ZONE);
+  return Math.sign(axis) * beyond * beyond;
+}
+
+/**
+ * @param {(right: number, up: number) => void} onStick The left stick's tilt times the seconds held.
+ * @param {() => void} onPress Called as A goes down.
+ */
+export function watchGamepads(onStick, onPress) {
+  let [wasDown, last] = [false, performance.now()];
+  const poll = () => {
+    const pads = [...(navigator.getGamepads?.() ?? [])].filter((pad) => pad !== null);
+    const now = performance.now();
+    const seconds = Math.min((now - last) / 1000, 0.05);
+    const down = pads.some((pad) => pad.buttons[0]?.pressed);
+    if (!document.hidden && !document.querySelector("dialog[open]")) {
+      for (const pad of pads) {
+        const [right, up] = [eased(pad.axes[0] ?? 0), -eased(pad.axes[1] ?? 0)];
+        if (right || up) onStick(right * seconds, up * seconds);
+      }
+      if (down && !wasDown) onPress();
+    }
+    [wasDown, last] = [down, now];
+    setTimeout(poll, pads.length ? 16 : 250);
+  };
+  poll();
+}

@@ -1,0 +1,51 @@
+/** The page's address says which screen it is. */
+
+import { messageOf, trouble, typed } from "./dom.js";
+import { runEditor } from "./editor.js";
+import { thisTab } from "./files.js";
+import { newGame, playLocal } from "./local.js";
+import { showMenu } from "./menu.js";
+import { playOnline } from "./online.js";
+import { rulesIn } from "./rules.js";
+import { keepWatch, request } from "./server.js";
+import { watchAgents, watchRecord } from "./watch.js";
+
+/** The seats of the new game that an address asks for, if it does. @param {URLSearchParams} query */
+function seatsIn(query) {
+  const [opponent, players, watch] = ["opponent", "players", "watch"].map((name) => query.get(name));
+  if (opponent !== null) return [null, opponent];
+  if (players !== null) {
+    if (!/^[2-6]$/.test(players.trim())) throw new Error("One device is shared by two to six players.");
+    return Array(Number(players)).fill(null);
+  }
+  if (watch !== null && watch.split(",").length !== 2) {
+    throw new Error("Watching takes two agents, as in ?watch=hard,normal.");
+  }
+  return watch?.split(",");
+}
+
+/** @param {URLSearchParams} query */
+async function open(query) {
+  const [code, size, id] = ["room", "host", "game"].map((name) => query.get(name));
+  if (code !== null) return playOnline({ code });
+  if (size !== null) return playOnline({ size: size || "1" });
+  keepWatch();
+  if (query.has("editor")) return runEditor();
+  if (query.has("replay") && thisTab.get("replay")) return watchRecord(thisTab.get("replay"));
+  const seats = seatsIn(query);
+  if (!id && !seats) return showMenu();
+  /** @type {import("./types.js").LocalGame} */
+  const started = await (seats ? newGame(seats, rulesIn(query)) : request(`games/${encodeURIComponent(`${id}`)}`));
+  return started.seats.every((seat) => seat.agent) ? watchAgents(started) : playLocal(started);
+}
+
+for (const button of document.querySelectorAll("[data-help]")) {
+  button.addEventListener("click", (event) => {
+    // A dialog gives the focus back as it closes, and after a click the keys should throw.
+    if (event instanceof MouseEvent && event.detail) document.getElementById("sheet")?.focus();
+    typed("help", HTMLDialogElement).showModal();
+  });
+}
+// A page brought back from the browser's history would show a game as it no longer is.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+open(new URLSearchParams(location.search)).catch((error) => trouble(messageOf(error)));

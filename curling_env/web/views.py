@@ -1,0 +1,77 @@
+"""Positions and throws as the page is sent them. The page draws these and works out no rule."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from curling_env.game.rules import TEAMS, Rules
+from curling_env.game.shots import Shot
+from curling_env.game.state import GameState, Stone, Throw, scoring_stones
+from curling_env.physics.trajectory import Trajectory
+
+Json = dict[str, Any]
+
+encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+
+
+def sheet_view(rules: Rules) -> Json:
+    """Every number of the sheet."""
+    return dict(rules.physics)
+
+
+def shot_view(shot: Shot) -> Json:
+    """An angle and a weight."""
+    return {"angle": shot.angle, "weight": shot.weight}
+
+
+def _scoring(stones: Sequence[Stone], rules: Rules) -> list[int]:
+    return [stones.index(stone) for stone in scoring_stones(stones, rules)]
+
+
+def position_view(state: GameState, ends: Sequence[int | None] | None = None) -> Json:
+    """A position and all that follows from it.
+
+    `ends` holds each finished end's points, positive for Coral, or None where they are not known.
+    """
+    return {
+        "position": state.to_dict(),
+        "ends": [None] * (state.end - 1) if ends is None else list(ends),
+        "to_throw": state.to_throw.value,
+        "hammer": state.hammer.value,
+        "left": {team.value: state.stones_left(team) for team in TEAMS},
+        "scoring": _scoring(state.stones, state.rules),
+        "over": state.is_over,
+        "winner": state.winner,
+    }
+
+
+def _paths(throw: Throw, trajectory: Trajectory) -> list[Json]:
+    """Each stone's own keyframes: the release, and every event that it took part in."""
+    times, events = trajectory.times.tolist(), trajectory.events.tolist()
+    places, velocities = trajectory.positions.tolist(), trajectory.velocities.tolist()
+    teams = [*(stone.team for stone in throw.before.stones), throw.before.to_throw]
+    paths: list[Json] = [{"team": team.value, "keys": [], "out": None} for team in teams]
+    for frame, involved in enumerate([range(len(teams)), *events]):
+        for stone in (stone for stone in involved if stone >= 0):
+            key = (times[frame], *places[frame][stone], *velocities[frame][stone])
+            if math.isnan(key[1]):
+                paths[stone]["out"] = round(key[0], 4)
+            else:
+                paths[stone]["keys"].append([round(number, 4) for number in key])
+    return paths
+
+
+def throw_view(throw: Throw) -> Json:
+    """A throw: how the stones slide, and how they lie before a finished end is cleared."""
+    trajectory = throw.trajectory
+    return {
+        "team": throw.before.to_throw.value,
+        "shot": throw.shot and shot_view(throw.shot),
+        "duration": round(trajectory.duration, 4) if trajectory else 0,
+        "paths": _paths(throw, trajectory) if trajectory else [],
+        "stones": [{"team": team.value, "x": x, "y": y} for team, x, y in throw.stones],
+        "scoring": _scoring(throw.stones, throw.before.rules),
+        "rule_broken": throw.rule_broken,
+        "points": throw.points,
+    }
