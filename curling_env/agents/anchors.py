@@ -131,7 +131,10 @@ def _describe(packed: np.ndarray, seen: np.ndarray, out: Targets) -> None:
             if stone[15] > 0.0 and stone[17] > 0.0:
                 drive = _within(-stone[16], 0.85)
             if stone[15] > 0.0:
-                glance = math.copysign(min(max(stone[17], 0.15), 0.9), stone[16])
+                # The shooter leaves along a tangent, one diameter from the stone's centre.
+                sine = min(sizes.diameter / stone[18], 1.0)
+                cosine = stone[17] * math.sqrt(1.0 - sine * sine) + abs(stone[16]) * sine
+                glance = math.copysign(min(max(cosine, 0.15), 0.9), stone[16])
             offsets = (0.0, drive, glance, 0.0, -1.3, 1.3)
             pushes = (_HIT, _HIT, _HIT, view[i * _PER_STONE + 5] - 0.05, _DRAW, _DRAW)
             for shot in range(SHOTS):

@@ -1,6 +1,7 @@
 """Playing a Stable-Baselines3 `.zip`. Loading one runs pickle, and so its author's code."""
 
 import io
+import os
 import pickle
 import re
 import warnings
@@ -117,18 +118,22 @@ def _check_spaces(path: Path, seen: spaces.Space, action: spaces.Space) -> None:
     )
 
 
+def find_statistics(path: Path) -> Path | None:
+    """A model's `VecNormalize` file, where people, `CheckpointCallback` or the Zoo put it."""
+    checkpoint = re.sub(r"_(\d+_steps)$", r"_vecnormalize_\1", path.stem)
+    names = [f"{path.stem}_{name}" for name in _STATISTICS] + [f"{checkpoint}.pkl", *_STATISTICS]
+    found = [path.with_name(name) for name in names]
+    found += sorted(path.parent.glob("TableCurling*/vecnormalize.pkl"))
+    return next((file for file in found if os.path.isfile(file)), None)  # noqa: PTH113 (overlong)
+
+
 def _statistics(path: Path, stored: dict[str, Any]) -> Any:
     """The `VecNormalize` that a model saw its observations through, or None."""
     if stored.get("_last_original_obs") is None:
         return None
     if np.isin(stored["_last_obs"][:, :-_PER_GAME:_PER_STONE], (0, 1)).all():
         return None  # The flags are as they were, so only rewards were normalised.
-    checkpoint = re.sub(r"_(\d+_steps)$", r"_vecnormalize_\1", path.stem)
-    names = [f"{path.stem}_{name}" for name in _STATISTICS] + [f"{checkpoint}.pkl", *_STATISTICS]
-    # The last is where the RL Zoo keeps it.
-    found = [path.with_name(name) for name in names]
-    found += sorted(path.parent.glob("TableCurling*/vecnormalize.pkl"))
-    file = next((file for file in found if file.is_file()), None)
+    file = find_statistics(path)
     if file is None:
         raise InputError(
             f"{path} was trained on normalised observations; save its VecNormalize beside it "

@@ -7,49 +7,20 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 
-from curling_env.agents.registry import agent_from_weights
 from curling_env.agents.weights import Weights
-from curling_env.evaluation.benchmark import evaluate
 from curling_env.evaluation.workers import Workers, using
 from curling_env.support.errors import InputError, require_extra
 from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar
 from curling_env.training.config import TrainConfig, differences
 from curling_env.training.curve import plot_curve
-from curling_env.training.folder import CellScore, Point, Progress, RunFolder
-from curling_env.training.trainer import Trainer, make_trainer
+from curling_env.training.folder import Progress, RunFolder
+from curling_env.training.learning import Learning, torch_threads
 
 CHECKPOINT_SECONDS = 60.0
 """A kill loses at most this much, however far apart the evaluations are."""
 
 _MAY_CHANGE = ("steps", "threads", "network.start_from")
-
-
-def measure(weights: Weights, config: TrainConfig, workers: Workers) -> tuple[CellScore, ...]:
-    """A player's cells in the run's own evaluation."""
-    plan = config.evaluation
-    agent = agent_from_weights(weights, config.hand, **plan.agent)
-    results = evaluate(
-        agent,
-        plan.against,
-        plan.opening,
-        hand=config.hand,
-        games=plan.games,
-        seed=plan.seed,
-        rules=config.rules,
-        workers=workers,
-    )
-    return tuple(
-        CellScore(
-            opponent=cell.opponent,
-            opening=cell.opening,
-            games=cell.games,
-            score=cell.score,
-            low=cell.interval[0],
-            high=cell.interval[1],
-        )
-        for cell in results
-    )
 
 
 @contextlib.contextmanager
@@ -72,24 +43,10 @@ def _stop_requests() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-@contextlib.contextmanager
-def torch_threads(count: int) -> Iterator[None]:
-    """Hold torch to some threads for a while."""
-    import torch
-
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-class _Run:
+class _Run(Learning):
     def __init__(self, config: TrainConfig, folder: RunFolder, workers: Workers) -> None:
-        self.config, self.folder, self.workers = config, folder, workers
-        self.trainer: Trainer = make_trainer(config, workers)
-        self.progress = Progress()
+        super().__init__(config, workers)
+        self.folder = folder
 
     def restore(self) -> None:
         self.progress = self.folder.progress()
@@ -104,26 +61,12 @@ class _Run:
             raise InputError(f"Cannot resume: the checkpoint {state} is damaged.") from None
         self.folder.keep_best(self.progress)
 
-    def evaluate(self) -> Weights:
-        """Add a point to the progress, and return the player that it measured."""
-        weights, progress = self.trainer.weights(), self.progress
-        cells = measure(weights, self.config, self.workers)
-        point = Point(steps=progress.steps, cpu_seconds=progress.cpu_seconds, cells=cells)
-        self.progress = progress.replace(points=(*progress.points, point))
-        about = {**weights.header.about, "steps": point.steps, "config": self.config.resolved()}
-        return Weights(weights.header.replace(about=about), weights.arrays)
-
     def keep(self, weights: Weights) -> None:
         """Write the files of the evaluation just made."""
         weights.save(self.folder.weights_at(self.progress.steps))
         self.folder.keep_best(self.progress)
         plot_curve(self.config, self.progress, self.folder.curve)
         self.folder.checkpoint(self.progress, self.trainer.save)
-
-    def evaluation_due(self) -> bool:
-        times, total = self.config.evaluation.times, self.config.steps
-        last = self.progress.points[-1].steps
-        return self.progress.steps * times // total > last * times // total
 
     def note(self) -> str:
         point = self.progress.points[-1]
@@ -143,12 +86,9 @@ class _Run:
                 for name, value in self.progress.points[0].figures().items():
                     log.add_scalar(name, value, 0)
             advance(0, self.note())
-            while self.progress.steps < total and not stop.is_set():
-                began, before = time.process_time(), self.progress
-                steps, figures = self.trainer.advance(before.steps)
-                seconds = before.cpu_seconds + time.process_time() - began
-                self.progress = before.replace(steps=before.steps + steps, cpu_seconds=seconds)
-                if self.evaluation_due():
+            while not (self.finished or stop.is_set()):
+                before, figures = self.progress.steps, self.advance()
+                if self.evaluation_due:
                     self.keep(self.evaluate())
                     figures = {**figures, **self.progress.points[-1].figures()}
                     saved = time.monotonic()
@@ -157,7 +97,7 @@ class _Run:
                     saved = time.monotonic()
                 for name, value in figures.items():
                     log.add_scalar(name, value, self.progress.steps)
-                advance(steps, self.note())
+                advance(self.progress.steps - before, self.note())
             if self.progress.steps > self.folder.progress().steps:
                 self.folder.checkpoint(self.progress, self.trainer.save)
         if stop.is_set():

@@ -15,9 +15,19 @@ Rate = Annotated[Number, Field(gt=0, le=1)]
 Count = Annotated[Whole, Field(ge=1, le=1_000_000)]
 
 
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return [value] if isinstance(value, int) else value
+
+
+Names = Annotated[tuple[str, ...], pydantic.BeforeValidator(_listed), Field(min_length=1)]
+"""A list of names, or text that has commas between them."""
+Widths = Annotated[Layers, pydantic.BeforeValidator(_listed)]
+
+
 def _shares(opponent: Any) -> Any:
-    if isinstance(opponent, str):
-        opponent = [name.strip() for name in opponent.split(",")]
+    opponent = _listed(opponent)
     if not isinstance(opponent, list | tuple):
         return opponent
     if not all(isinstance(name, str) for name in opponent):
@@ -70,8 +80,8 @@ class NetworkSettings(Settings):
     """
 
     policy: Annotated[Literal["auto", "anchored", "mlp"], AnyCase] = "auto"
-    layers: Layers = (128, 128)
-    stone_layers: Layers = (64, 64)
+    layers: Widths = (128, 128)
+    stone_layers: Widths = (64, 64)
     start_from: str | None = None
 
 
@@ -95,17 +105,18 @@ class PPOSettings(_Learner):
     ent_coef: Share = 0.02
     vf_coef: Number = Field(0.5, gt=0, le=100)
     max_grad_norm: Number = Field(1.0, gt=0)
-    log_std_init: Number = Field(-1.5, ge=-10, le=2)
+    log_std_init: Number = Field(-2.0, ge=-10, le=2)
 
 
 class _OffPolicy(_Learner):
-    """`gradient_steps` follow each step of all the games."""
+    """`gradient_steps` follow each step of all the games. Returns look `n_steps` ahead."""
 
     buffer_size: Whole = Field(300_000, ge=1, le=10_000_000)
     learning_starts: Whole = Field(5_000, ge=0)
     batch_size: Count = 256
     gradient_steps: Count = 16
     tau: Rate = 0.02
+    n_steps: Whole = Field(3, ge=1, le=100)
 
 
 class SACSettings(_OffPolicy):

@@ -1,0 +1,28 @@
+# The shipped `ppo`: the default recipe, trained for longer and more against Hard.
+#   curling train configs/ppo.yaml --out runs/ppo
+# Its best.npz is curling_env/agents/shipped/ppo.npz.
+format: 1
+algo: ppo
+steps: 1_600_000
+seed: 1
+threads: 1
+hand: hard
+evaluation: {times: 8, games: 400, seed: 1}
+env:
+  count: 512
+  opponent: {easy: 1, normal: 3, hard: 4}
+  opening: mixed
+  reward: {points: 0.25, win: 1}
+network: {policy: anchored, layers: [128, 128], stone_layers: [64, 64]}
+ppo:
+  learning_rate: 2e-3
+  final_share: 0.05
+  gamma: 1
+  n_steps: 16
+  batch_size: 1024
+  n_epochs: 2
+  gae_lambda: 0.7
+  clip_range: 0.25
+  ent_coef: 0.02
+  vf_coef: 0.5
+  max_grad_norm: 1

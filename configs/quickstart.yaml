@@ -1,0 +1,4 @@
+# The quickstart's run: the default recipe, cut short.
+format: 1
+steps: 500_000
+evaluation: {times: 10, games: 100}

@@ -1,0 +1,97 @@
+import itertools
+from pathlib import Path
+
+import pytest
+
+from curling_env import InputError
+from curling_env.game.shots import HANDS
+from curling_env.training.config import TrainConfig, load_config, parse_assignments, with_changes
+
+CONFIGS = Path(__file__).parents[2] / "configs"
+
+
+def read(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "mine.yaml").write_bytes(text.encode(encoding))
+    return load_config(tmp_path / "mine.yaml")
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
+def test_each_config_comes_back_from_its_resolved_form(path, tmp_path):
+    if "algo:" not in path.read_text() and path.stem != "quickstart":
+        assert "policy:" in path.read_text()  # The RL Zoo's, which has a schema of its own.
+        return
+    config = load_config(path)
+    assert read(tmp_path, config.to_yaml()).resolved() == config.resolved()
+
+
+def test_the_default_config_is_the_defaults():
+    assert load_config(CONFIGS / "default.yaml") == TrainConfig()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("steps", ["1e6", "1_000_000", "1.0e+6", "'1000000'"])
+def test_a_config_as_people_type_it_is_read_as_meant(tmp_path, steps, encoding):
+    lines = [
+        f"steps: {steps}",
+        "algo: PPO",
+        "hand: Normal",
+        "ppo: {learning_rate: 3e-4}",
+        "env: {opening: Empty, reward: Win, opponent: [easy, hard, hard]}",
+        "network:",
+        "  # layers: [8]",
+    ]
+    config = read(tmp_path, "\r\n".join(lines), encoding)
+    assert (config.steps, config.algo, config.hand) == (1_000_000, "ppo", HANDS["normal"])
+    assert config.ppo.learning_rate == 0.0003
+    assert (config.env.opening, config.env.opponent) == ("empty", {"easy": 1, "hard": 2})
+    assert (config.env.reward.points, config.env.reward.win) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("stpes: 5", ["'stpes'", "did you mean 'steps'"]),
+        ("ppo: {learning_rat: 1e-3}", ["'ppo.learning_rat'", "did you mean 'learning_rate'"]),
+        ("learning_rate: 1e-3", ["'learning_rate'", "ppo.learning_rate"]),
+        ("opponent: hard", ["'opponent'", "env.opponent"]),
+        ("steps: 5\nseed: 1\nsteps: 6", ["'steps'", "repeated on line 3"]),
+        ("rules: {physics: {min_weight: 66}}", ["min_weight", "0.66"]),
+        ("algo: pop", ["algo", "did you mean 'ppo'"]),
+        ("steps: 1.5", ["steps", "1.5"]),
+        ("evaluation: {seed: 0}", ["evaluation.seed", "published"]),
+        ("env: {reward: {win: 0}}", ["env.reward", "nothing to learn"]),
+        ("algo: sac\nnetwork: {policy: anchored}", ["anchored", "sac"]),
+        ("rules: {stones_per_team: 1}", ["opening", "'empty'"]),
+        ("env: {count: 60000}\nppo: {n_steps: 9000}", ["limit"]),
+        ("format: 99", ["format 99"]),
+        ("- steps", ["mapping"]),
+        ("# nothing", ["empty"]),
+    ],
+)
+def test_a_mistake_names_the_file_the_key_and_the_intent(tmp_path, text, words):
+    with pytest.raises(InputError) as caught:
+        read(tmp_path, text)
+    for word in ["mine.yaml", *words]:
+        assert word in str(caught.value)
+
+
+def test_a_setting_changes_its_own_key_and_no_other():
+    def changed(*texts):
+        return with_changes(TrainConfig(), parse_assignments(texts), "--set")
+
+    reward = changed("env.reward.win=2").env.reward
+    assert (reward.points, reward.win) == (0.25, 2)
+    assert changed("env.opponent.hard=9").env.opponent == {"easy": 1, "normal": 2, "hard": 9}
+    assert changed("env.opponent={hard: 9}").env.opponent == {"hard": 9}
+    assert changed("env.opponent=easy, hard").env.opponent == {"easy": 1, "hard": 1}
+    assert changed("network.layers=32,16").network.layers == (32, 16)
+    assert changed("steps=1", "steps=2").steps == 2
+    with pytest.raises(InputError, match="KEY=VALUE"):
+        changed("steps")
+
+
+def test_training_seeds_are_apart_from_each_other_and_from_evaluations():
+    seeds = sorted(TrainConfig(seed=s).seed_for(i) for s in range(20) for i in range(20))
+    assert seeds[0] > 2**32
+    # A batch uses the seeds that follow its own, one for each game.
+    assert min(b - a for a, b in itertools.pairwise(seeds)) > 65_536
