@@ -78,7 +78,9 @@ def evaluate(
 
 def listed(what: str, given: Any) -> list[Any]:
     """One thing, several, or names with commas, as a list in which no name is repeated."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
+    several = isinstance(given, Iterable) and not (
+        isinstance(given, str) or hasattr(given, "choose")
+    )
     items: list[Any] = []
     for item in given if several else [given]:
         # A path may itself hold a comma.

@@ -6,14 +6,14 @@ This contains accidents. It is no defence against an author who means harm.
 import contextlib
 import importlib
 import random
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from curling_env.agents.base import Agent, check_rules, choose_shots
+from curling_env.evaluation.agent_files import AgentFile
 from curling_env.evaluation.child import Child, ChildDiedError, pack_call, unpack_reply
-from curling_env.evaluation.players import AgentFile, Player
+from curling_env.evaluation.players import Player
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
@@ -46,7 +46,7 @@ def _described(error: BaseException, player: Player) -> str:
     if not isinstance(error, InputError):
         text = f"{type(error).__name__}: {text}".removesuffix(": ")
     if isinstance(player.source, AgentFile):  # A published table should not show our folders.
-        text = text.replace(player.source.path, Path(player.source.path).name)
+        text = text.replace(player.source.path, player.source.name)
     return f"line {line}: " * bool(line) + " ".join(text[:MAX_REASON].split())
 
 

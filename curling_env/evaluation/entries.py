@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from curling_env.agents.registry import RUN_WEIGHTS, builtin_names
-from curling_env.evaluation.players import AgentFile, Player, distinct
+from curling_env.evaluation.agent_files import SUFFIXES, AgentFile
+from curling_env.evaluation.players import Player, distinct
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show
 
@@ -16,8 +17,6 @@ ANCHOR = "normal"
 MAX_ENTRIES = 300
 FOLDER_AGENT = "agent.py"
 """What plays for an entry that is a folder and not a run."""
-
-_SUFFIXES = (".py", ".npz", ".zip")
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def _agent_file(path: Path) -> Path | None:
     if os.path.isdir(path):  # noqa: PTH112 (Path's own raises if it may not look)
         inside = (path / FOLDER_AGENT, path / RUN_WEIGHTS)
         return next(filter(os.path.isfile, inside), None)
-    return path if path.suffix.lower() in _SUFFIXES else None
+    return path if path.suffix.lower() in SUFFIXES else None
 
 
 def _from_folder(folder: Path, hand: Hand) -> list[Entry]:

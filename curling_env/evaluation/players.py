@@ -6,7 +6,6 @@ import json
 import os
 import re
 import sys
-import tempfile
 import traceback
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,15 +15,13 @@ from typing import Any
 import cloudpickle
 
 from curling_env.agents.base import Agent, hand_of
-from curling_env.agents.registry import RUN_WEIGHTS, as_agent, builtin_names, make_agent
-from curling_env.agents.weights import MAX_WEIGHTS_BYTES
+from curling_env.agents.registry import as_agent, builtin_names, make_agent
+from curling_env.evaluation.agent_files import AgentFile
 from curling_env.game.shots import Hand, HandLike
 from curling_env.support.errors import InputError, show
-from curling_env.support.files import read_bytes
 from curling_env.support.yaml_files import parse_yaml
 
 _SETTING = re.compile(r"@(\w+)=([^@/\\]*)$")
-_CLASS = re.compile(r"(?<=\.py):\w+$", re.IGNORECASE)
 
 
 def split_settings(name: str) -> tuple[str, dict[str, Any]]:
@@ -36,55 +33,6 @@ def split_settings(name: str) -> tuple[str, dict[str, Any]]:
         settings = {match[1]: parse_yaml(match[2], f"The setting {match[1]}"), **settings}
         name = name[: match.start()]
     return name, settings
-
-
-def split_class(name: str) -> tuple[str, str]:
-    """A name's path, and its `:Name` or nothing."""
-    match = _CLASS.search(name)
-    return (name[: match.start()], match[0]) if match else (name, "")
-
-
-@dataclass(frozen=True)
-class AgentFile:
-    """An agent's file, with its bytes for workers that cannot see it or would see it change."""
-
-    path: str
-    member: str
-    data: bytes = field(repr=False)
-
-    @classmethod
-    def read(cls, name: str) -> "AgentFile | None":
-        """The file that a name refers to, or None if there is none."""
-        text, member = split_class(name)
-        path = os.path.abspath(os.path.expanduser(text))  # noqa: PTH100, PTH111
-        if os.path.isdir(path):  # noqa: PTH112 (Path's own raises for an overlong name)
-            path = str(Path(path, RUN_WEIGHTS))
-        if not (text and os.path.isfile(path)):  # noqa: PTH113
-            return None
-        return cls(path, member, read_bytes(path, MAX_WEIGHTS_BYTES))
-
-    def load(self, hand: Hand, settings: dict[str, Any]) -> Agent:
-        """Make the agent. Code runs from its own folder if it is there, to find its other files."""
-        if self._is_in_place():
-            return make_agent(self.path + self.member, hand, **settings)
-        with tempfile.TemporaryDirectory(prefix="curling-") as folder:
-            copy = Path(folder, re.split(r"[/\\]", self.path)[-1])
-            copy.write_bytes(self.data)
-            try:
-                return make_agent(f"{copy}{self.member}", hand, **settings)
-            except InputError as error:
-                raise InputError(str(error).replace(str(copy), self.path)) from error
-
-    @property
-    def is_python(self) -> bool:
-        """Whether it is source code."""
-        return self.path.lower().endswith(".py")
-
-    def _is_in_place(self) -> bool:
-        try:
-            return self.is_python and read_bytes(self.path, len(self.data)) == self.data
-        except InputError:
-            return False
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,7 +96,7 @@ class Player:
         if builtin:
             label, text = text.lower() + label[len(text) :], text.lower()
         elif file is None:
-            make_agent(text if isinstance(name, str) else name)  # It says what is wrong.
+            make_agent(text if isinstance(name, str) else name)  # It raises, saying what is wrong.
         return cls(label, Hand.parse(hand), _plain(arguments), file or text, arguments)
 
     def described_by(self, agent: Agent) -> "Player":
@@ -163,8 +111,7 @@ class Player:
             return self.source.load(self.hand, self.arguments)
         if not isinstance(self.source, str | AgentFile):
             return self.source
-        key = (self.source if isinstance(self.source, str) else self.sha256, self.hand)
-        return _cached(_Keyed((*key, repr(self.arguments)), self))
+        return _cached(_Keyed((self.source, self.hand, repr(self.arguments)), self))
 
     @property
     def sha256(self) -> str | None:
@@ -180,7 +127,7 @@ class Player:
             line
             for frame, line in traceback.walk_tb(error.__traceback__)
             if _is_agent_module(frame.f_globals.get("__name__"))
-            and Path(frame.f_code.co_filename).name == Path(self.source.path).name
+            and Path(frame.f_code.co_filename).name == self.source.name
         ]
         return lines[-1] if lines else None
 

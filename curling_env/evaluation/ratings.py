@@ -4,6 +4,7 @@ Between strengths a and b, a win, a draw and a loss have chances in the proporti
 exp((a - b) / 2) : nu : exp((b - a) / 2), with one nu for the whole tournament.
 """
 
+import itertools
 import math
 from collections.abc import Mapping
 
@@ -19,59 +20,66 @@ PRIOR_GAMES = 0.5
 """Each entry is given this many wins, draws and losses, spread over its opponents. Without them,
 an unbeaten entry would have no finite rating."""
 RESAMPLES = 1000
+_BATCH_CELLS = 20_000
 
 
-class _Model:
-    """The parameters are each entry's strength and then log nu. `counts` is (pairs, 3)."""
+def _log_chances(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of a win and of a draw, as (k, n, n), from (k, n + 1): each strength, and then log nu."""
+    half = (parameters[:, :-1, None] - parameters[:, None, :-1]) / 2
+    level = parameters[:, -1, None, None]
+    total = np.log(2 * np.cosh(half) + np.exp(level))
+    return half - total, level - total
 
-    def __init__(self, size: int, anchor: int) -> None:
-        self.first, self.second = np.triu_indices(size, 1)
-        self.size = size
-        self.free = np.arange(size + 1) != anchor
 
-    def log_chances(self, parameters: np.ndarray) -> np.ndarray:
-        half = (parameters[self.first] - parameters[self.second]) / 2
-        logits = np.stack([half, np.full_like(half, parameters[-1]), -half], axis=1)
-        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+def _log_likelihood(parameters: np.ndarray, wins: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    win, draw = _log_chances(parameters)
+    return (wins * win + draws * draw / 2).sum(axis=(1, 2))
 
-    def _by_entry(self, values: np.ndarray) -> np.ndarray:
-        """Sum something that counts for each pair's first entry and against its second."""
-        credit, debit = (np.bincount(side, values, self.size) for side in (self.first, self.second))
-        return credit - debit
 
-    def newton_step(self, parameters: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        chances, games = np.exp(self.log_chances(parameters)), counts.sum(axis=1)
-        win, draw, loss = chances.T
-        more_wins, more_draws, more_losses = (counts - games[:, None] * chances).T
-        gradient = np.append(self._by_entry((more_wins - more_losses) / 2), more_draws.sum())
-        information = np.zeros((self.size + 1, self.size + 1))
-        information[self.first, self.second] = -games * (draw * (win + loss) / 4 + win * loss)
-        information += information.T
-        information -= np.diag(information.sum(axis=1))
-        information[-1, :-1] = information[:-1, -1] = self._by_entry(
-            games * draw * (loss - win) / 2
-        )
-        information[-1, -1] = np.sum(games * draw * (win + loss))
-        step = np.zeros_like(parameters)
-        curvature = information[self.free][:, self.free] + 1e-9 * np.eye(self.size)
-        step[self.free] = np.linalg.solve(curvature, gradient[self.free])
-        return step
+def _newton_step(parameters: np.ndarray, wins: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """Towards the likeliest parameters, leaving the first entry's strength as it is."""
+    win, draw = map(np.exp, _log_chances(parameters))
+    loss, losses = win.swapaxes(1, 2), wins.swapaxes(1, 2)
+    games, size = wins + draws + losses, wins.shape[1]
+    gradient = np.column_stack(
+        [
+            (wins - losses - games * (win - loss)).sum(axis=2) / 2,
+            (draws - games * draw).sum(axis=(1, 2)) / 2,
+        ]
+    )
+    shared = games * (draw * (win + loss) / 4 + win * loss)
+    information = np.empty((len(wins), size + 1, size + 1))
+    information[:, :-1, :-1] = np.eye(size) * shared.sum(axis=2, keepdims=True) - shared
+    information[:, -1, :-1] = information[:, :-1, -1] = (games * draw * (loss - win)).sum(
+        axis=2
+    ) / 2
+    information[:, -1, -1] = (games * draw * (win + loss)).sum(axis=(1, 2)) / 2
+    step = np.linalg.solve(information[:, 1:, 1:] + 1e-9 * np.eye(size), gradient[:, 1:, None])
+    return np.pad(step[:, :, 0], ((0, 0), (1, 0)))
 
-    def fit(self, counts: np.ndarray, parameters: np.ndarray) -> np.ndarray:
-        """The likeliest parameters, from a guess. The log-likelihood is concave."""
-        best = np.vdot(counts, self.log_chances(parameters))
-        for _ in range(200):
-            step = self.newton_step(parameters, counts)
-            step /= max(1.0, np.abs(step).max() / 4)
-            while np.abs(step).max() > 1e-5:
-                likelihood = np.vdot(counts, self.log_chances(parameters + step))
-                if likelihood > best:
-                    break
-                step /= 2
-            else:
-                break
-            parameters, best = parameters + step, likelihood
-        return parameters
+
+def _fit(counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
+    """The likeliest (k, n + 1) parameters for k tournaments' (k, pairs, 3) games."""
+    size = len(guess) - 1
+    first, second = np.triu_indices(size, 1)
+    wins, draws = np.zeros((2, len(counts), size, size))
+    wins[:, first, second], wins[:, second, first] = counts[:, :, 0], counts[:, :, 2]
+    draws[:, first, second] = draws[:, second, first] = counts[:, :, 1]
+    parameters = np.tile(guess, (len(counts), 1))
+    best = _log_likelihood(parameters, wins, draws)
+    # The log-likelihood is concave, so shortening any step that does not raise it is enough.
+    reach, going = np.full(len(counts), 4.0), np.arange(len(counts))
+    while len(going):
+        step = _newton_step(parameters[going], wins[going], draws[going])
+        length = np.abs(step).max(axis=1) + 1e-12
+        taken = np.minimum(length, reach[going])
+        moved = parameters[going] + step * (taken / length)[:, None]
+        likelihood = _log_likelihood(moved, wins[going], draws[going])
+        better = likelihood > best[going]
+        parameters[going[better]], best[going[better]] = moved[better], likelihood[better]
+        reach[going] = np.where(better, 4.0, taken / 2)
+        going = going[taken > 1e-4]
+    return parameters
 
 
 def fit_ratings(
@@ -82,11 +90,16 @@ def fit_ratings(
     The intervals come from a Bayesian bootstrap of each pair's games. So they do not assume that
     the model fits, and they have a width even where every game went one way.
     """
-    model = _Model(size, anchor)
-    pairs = zip(model.first.tolist(), model.second.tolist(), strict=True)
+    pairs = itertools.combinations(range(size), 2)
     counts = np.array([tallies.get(pair, (0, 0, 0)) for pair in pairs]) + PRIOR_GAMES / (size - 1)
-    fitted = model.fit(counts, np.zeros(size + 1))
+    (fitted,) = _fit(counts[None], np.zeros(size + 1))
     rng = np.random.default_rng(0)  # The same games always give the same intervals.
-    refits = [model.fit(rng.gamma(counts), fitted) for _ in range(resamples)]
-    columns = np.vstack([fitted, np.quantile(refits, [TAIL, 1 - TAIL], axis=0)])[:, :size]
-    return [Estimate(*row) for row in (ANCHOR_RATING + POINTS * columns.T).tolist()]
+    batch = max(1, _BATCH_CELLS // size**2)
+    refits = [
+        _fit(rng.gamma(counts, size=(min(batch, resamples - done), *counts.shape)), fitted)
+        for done in range(0, resamples, batch)
+    ]
+    strengths = np.vstack([fitted, *refits])[:, :size]
+    ratings = ANCHOR_RATING + POINTS * (strengths - strengths[:, [anchor]])
+    bounds = np.quantile(ratings[1:], [TAIL, 1 - TAIL], axis=0)
+    return [Estimate(*row) for row in np.column_stack([ratings[0], *bounds]).tolist()]

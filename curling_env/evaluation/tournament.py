@@ -15,11 +15,12 @@ import numpy as np
 from curling_env.agents.base import BatchAgent, check_rules
 from curling_env.agents.driver import Turn, play_out
 from curling_env.evaluation import contestants
+from curling_env.evaluation.agent_files import AgentFile
 from curling_env.evaluation.contestants import ForfeitError
 from curling_env.evaluation.entries import Entry, gather_entries
 from curling_env.evaluation.intervals import Tally
 from curling_env.evaluation.match import Fixture
-from curling_env.evaluation.players import AgentFile, Player
+from curling_env.evaluation.players import Player
 from curling_env.evaluation.standings import Forfeits, Standings, rank_entries
 from curling_env.evaluation.workers import Workers, using
 from curling_env.game.batch import GameBatch

@@ -16,6 +16,7 @@ os.environ.update(
     RAY_USAGE_STATS_ENABLED="0",
     RAY_AUTH_TOKEN=secrets.token_hex(),  # Or Ray would store one in the home folder.
     RAY_memory_monitor_refresh_ms="0",
+    RAY_worker_niceness="0",  # Or they starve on a busy machine.
 )
 os.environ.pop("OMP_NUM_THREADS", None)
 
@@ -45,12 +46,12 @@ def meet(task):
     return ray.get_runtime_context().get_node_id(), os.environ.get("OMP_NUM_THREADS")
 
 
-def main(folder, temporary):
+def main(folder):
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     cluster = Cluster()
     try:
         node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "include_dashboard": False}
-        cluster.add_node(**node, temp_dir=temporary, no_monitor=True, include_log_monitor=False)
+        cluster.add_node(**node, no_monitor=True, include_log_monitor=False)
         cluster.add_node(**node)
         options = {"games": 210, "rules": {"ends": 1, "stones_per_team": 2}}
         player = Player.of(folder / "killer.py")
@@ -77,4 +78,4 @@ def main(folder, temporary):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]))

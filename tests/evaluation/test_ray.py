@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -26,7 +27,9 @@ def test_two_nodes_give_the_same_results_though_a_worker_is_killed(tmp_path):
     script = Path(__file__).with_name("ray_scenario.py")
     # Ray's sockets need a short path.
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as temporary:
-        process = subprocess.Popen([sys.executable, script, tmp_path, temporary])
+        process = subprocess.Popen(
+            [sys.executable, script, tmp_path], env={**os.environ, "RAY_TMPDIR": temporary}
+        )
         try:
             assert process.wait(600) == 0
         finally:

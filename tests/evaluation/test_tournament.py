@@ -113,15 +113,6 @@ def test_a_folder_is_a_leaderboard(curling, tmp_path):
     assert not contestants._running
 
 
-def test_workers_change_nothing_even_for_an_entry_that_ignores_its_rng(tmp_path):
-    file = write_agent(tmp_path / "a.py", "return ce.Shot(random.uniform(-0.3, 0.3), 0.66)")
-    one, two = (
-        run_tournament([file, "easy"], games=20, time_limit=60, workers=count, **SHORT).to_dict()
-        for count in (1, 2)
-    )
-    assert one == two
-
-
 def test_an_entry_that_never_loads_or_always_stalls_is_not_waited_for(tmp_path, monkeypatch):
     monkeypatch.setattr(tournament, "TRIAL_GAMES", 2)
     monkeypatch.setattr(contestants, "LOAD_SECONDS", 2.0)

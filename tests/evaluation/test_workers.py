@@ -5,12 +5,14 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
 import curling_env as ce
 from curling_env.evaluation import workers
 from curling_env.evaluation.players import Player
+from curling_env.evaluation.tournament import run_tournament
 from curling_env.evaluation.workers import Workers
 from tests.evaluation.players import write_agent
 
@@ -99,6 +101,23 @@ def test_an_evaluation_is_the_same_on_workers_though_the_file_has_gone(two, tmp_
     file.unlink()
     assert ce.evaluate(player, workers=two, **options) == here
     assert ce.evaluate(loaded, workers=two, **options).results == here.results
+
+
+def test_a_tournament_is_the_same_on_workers_even_if_an_entry_ignores_its_rng(two, tmp_path):
+    file = write_agent(tmp_path / "a.py", "return ce.Shot(random.uniform(-0.3, 0.3), 0.66)")
+    options = {"games": 20, "time_limit": 60, "rules": {"ends": 1, "stones_per_team": 2}}
+    here, there = (run_tournament([file, "easy"], workers=pool, **options) for pool in (1, two))
+    assert here.to_dict() == there.to_dict()
+
+
+def test_weights_travel_as_they_were_when_they_were_read(two, tmp_path):
+    shipped = Path(ce.__file__).parent / "agents" / "shipped" / "points.npz"
+    (tmp_path / "best.npz").write_bytes(shipped.read_bytes())
+    player = Player.of(tmp_path, settings={"budget": 200})
+    (tmp_path / "best.npz").write_bytes(b"a later checkpoint")
+    options = {"against": "easy", "opening": "random", "games": 4}
+    here = ce.evaluate("points@budget=200", **options)
+    assert ce.evaluate(player, workers=two, **options).results == here.results
 
 
 def test_code_finds_the_files_beside_it_where_they_exist(tmp_path):
