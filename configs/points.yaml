@@ -4,7 +4,7 @@ format: 1
 algo: self_play
 steps: 30_000  # games
 seed: 0
-evaluation: {times: 5, games: 100, agent: {budget: 300}}
+evaluation: {times: 1, games: 100, agent: {budget: 300}}  # Once, so the last network is kept.
 self_play:
   objective: points
   opponents: self
