@@ -40,6 +40,8 @@ class Options:
     @classmethod
     def parse(cls, given: Mapping[str, Any], *form_options: str) -> Self:
         """Refuse an unknown option, naming the nearest of these or of the form's own."""
+        if "threads" in given:
+            raise InputError("Only a native batch has threads: use gym.make_vec or make_sb3_env.")
         refuse_unknown(given, [*(field.name for field in fields(cls)), *form_options])
         return cls(**given)
 
@@ -50,9 +52,11 @@ class Conditions:
     def __init__(self, options: Options, same_step: bool) -> None:
         self.rules = rules = Rules.parse({} if options.rules is None else options.rules)
         self.task = _task_number(options, rules)
-        opening = check_opening(options.opening, rules)
+        # A task's default opening must not bar one stone a team, and only the hammer's has one.
+        opens = self.task == WHOLE_GAME or (self.task == HAMMER and rules.stones_per_team > 1)
+        opening = check_opening(options.opening, rules if opens else Rules())
         self.names, self.agents, self.opponents = _opponents(options, rules)
-        if isinstance(options.positions, GameState | Mapping | str):
+        if isinstance(options.positions, Mapping | str) or not np.iterable(options.positions):
             raise InputError("The option 'positions' must be a list of positions.")
         self.positions = to_records([self.read_position(each) for each in options.positions])
         share = check_number("position_share", options.position_share, 0, 1)
@@ -60,7 +64,7 @@ class Conditions:
             SETUP,
             rules=pack_rules(rules),
             hand=Hand.parse(options.hand),
-            opening=OPENINGS.index(opening if self.task in (WHOLE_GAME, HAMMER) else "empty"),
+            opening=OPENINGS.index(opening if opens else "empty"),
             first=FIRSTS.index(choice("first thrower", options.first, FIRSTS)),
             task=self.task,
             position_share=share if len(self.positions) else 0.0,

@@ -24,7 +24,7 @@ class TableCurlingVecEnv(VecEnv):
     def __init__(
         self, num_envs: int, threads: int = 1, render_mode: str | None = None, **options: Any
     ) -> None:
-        chosen = Options.parse(options, "threads", "render_mode", "seed", "env_id")
+        chosen = Options.parse(options, "threads", "render_mode", "num_envs", "env_id", "seed")
         self._batch = Batch(num_envs, chosen, same_step=True, threads=threads)
         self._screen = Screen(render_mode, ("rgb_array", "human"))
         self.render_mode, self.rules = self._screen.mode, self._batch.rules

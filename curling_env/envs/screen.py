@@ -23,7 +23,7 @@ class Scene(NamedTuple):
     names: tuple[str, str]
 
 
-def slide_frames(scene: Scene, fps: float = FPS) -> Iterator[np.ndarray]:
+def slide_frames(scene: Scene, fps: float) -> Iterator[np.ndarray]:
     """Each of a scene's throws from release to rest, or with none the position for a moment."""
     from curling_env.rendering.frames import draw_state, throw_frames
 
@@ -60,7 +60,7 @@ class Screen:
     def follow(self, scene: Callable[[], Scene], new_game: bool = False) -> None:
         """Take note of a step or a reset. A window plays it at once."""
         if self.mode == "human":
-            for frame in slide_frames(scene()):
+            for frame in slide_frames(scene(), FPS):
                 self._open().show(frame)
         elif self.mode == "rgb_array_list":
             self._unseen = [*([] if new_game else self._unseen), scene()]
@@ -71,7 +71,7 @@ class Screen:
             return still_frame(scene())
         if self.mode == "rgb_array_list":
             scenes, self._unseen = self._unseen, []
-            return [frame for each in scenes for frame in slide_frames(each)]
+            return [frame for each in scenes for frame in slide_frames(each, FPS)]
         if self.mode == "ansi":
             from curling_env.rendering.text import draw_text
 

@@ -1,5 +1,6 @@
 """A transform as a wrapper of one environment or of a Gymnasium vector environment."""
 
+import contextlib
 import inspect
 import sys
 from typing import Any, ClassVar
@@ -18,12 +19,9 @@ from curling_env.support.errors import InputError, show, suggest
 def _rules_of(env: Any) -> Rules:
     base = getattr(env, "unwrapped", None)
     rules = getattr(base, "rules", None)
-    if rules is None and base is not None and not isinstance(base, gym.Env):
-        # Another library's vector of environments. Asking for a missing attribute would kill
-        # its workers, so first see that the actions are ours.
-        space = getattr(base, "single_action_space", base.action_space)
-        if space.shape == (2,) or isinstance(space, gym.spaces.Discrete):
-            rules = base.get_attr("rules")[0]
+    if rules is None and hasattr(base, "get_attr"):  # Another library's vector of environments.
+        with contextlib.suppress(AttributeError):
+            rules = base.get_attr("rules")[0]  # type: ignore[union-attr]
     if not isinstance(rules, Rules):
         raise InputError(f"Expected a curling environment to wrap, not {show(env)}.")
     return rules
