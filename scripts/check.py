@@ -53,13 +53,13 @@ def skip_reasons(report: Path) -> list[str]:
 
 
 def _tests(python: Path) -> bool:
-    # Each worker would otherwise compile the same kernels.
-    if call([python, ROOT / "scripts" / "smoke.py", "core"]):
-        return False
+    print("Compiling the kernels once, so that each worker need not.", flush=True)
+    warm_up: list[object] = [python, ROOT / "scripts" / "smoke.py", "core"]
     workers = ["-n", "2", "--dist", "loadfile"] if (os.cpu_count() or 1) > 1 else []
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.xml")
-        if call([python, "-m", "pytest", "-q", "--durations=10", "--junitxml", report, *workers]):
+        options = ["-q", "--durations=10", "--junitxml", report, *workers]
+        if not _all_pass(warm_up, [python, "-m", "pytest", *options]):
             return False
         reasons = skip_reasons(report)
     if reasons:
