@@ -105,7 +105,10 @@ class _Run(Learning):
 
 
 def _check_same_run(config: TrainConfig, folder: RunFolder) -> None:
-    changed = [key for key in differences(config, folder.config()) if key not in _MAY_CHANGE]
+    stored, done = folder.config(), folder.progress().steps
+    if config.steps < stored.steps and config.steps <= done:
+        raise InputError(f"The run in {folder.path} has done {done:,} steps already; ask for more.")
+    changed = [key for key in differences(config, stored) if key not in _MAY_CHANGE]
     if changed:
         raise InputError(
             f"The run in {folder.path} has another {changed[0]}; resume it with its own config, "

@@ -13,14 +13,12 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule, set_random_seed
 from stable_baselines3.common.vec_env import VecEnv
 
-import curling_env
 from curling_env.agents.sb3_model import stamp
 from curling_env.agents.weights import Weights
-from curling_env.evaluation.players import Player
 from curling_env.training.anchored_policy import AnchoredPolicy
 from curling_env.training.config import TrainConfig
 from curling_env.training.export import export, start_from
-from curling_env.training.reward import MixedReward
+from curling_env.training.games import TrainingGames
 from curling_env.training.trainer import Slice
 
 _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones")
@@ -42,19 +40,6 @@ class _BatchNoise(VectorizedActionNoise):
 
     def __repr__(self) -> str:
         return f"Gaussian noise with a spread of {self._spread}"
-
-
-def make_env(config: TrainConfig) -> VecEnv:
-    """The games that a config trains on."""
-    options = {name: value for name, value in config.env if name not in ("count", "reward")}
-    options["opponent"] = {
-        Player.of(name, config.env.opponent_hand).make() if "@" in name else name: share
-        for name, share in config.env.opponent.items()
-    }
-    games = curling_env.make_sb3_env(
-        config.env.count, rules=config.rules, hand=config.hand, threads=config.threads, **options
-    )
-    return MixedReward(games, config.env.reward)
 
 
 def make_model(config: TrainConfig, env: VecEnv) -> BaseAlgorithm:
@@ -86,7 +71,7 @@ class SB3Trainer:
 
     def __init__(self, config: TrainConfig, workers: object = None) -> None:
         self._config = config
-        self.env = make_env(config)
+        self.env = TrainingGames(config)
         self._seed(0)
         self.model = make_model(config, self.env)
         self.model.action_space.seed(config.seed_for(0))
@@ -114,8 +99,8 @@ class SB3Trainer:
         steps = min(rounds * config.env.count, config.steps - done)
         model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         figures = {name: float(value) for name, value in model.logger.name_to_value.items()}
-        if model.ep_success_buffer:
-            figures["rollout/success_rate"] = float(np.mean(model.ep_success_buffer))
+        if (tally := self.env.take_tally()).games:
+            figures["rollout/match score"] = tally.score
         return Slice(model.num_timesteps - done, figures)
 
     def weights(self) -> Weights:

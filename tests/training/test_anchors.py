@@ -28,7 +28,7 @@ def test_shots_at_a_lone_stone(side):
 
 
 @pytest.mark.parametrize("side", [1, -1])
-@pytest.mark.parametrize(("shot", "x", "y"), [(1, 45, -60), (2, 70, -30), (2, 80, 0)])
+@pytest.mark.parametrize(("shot", "x", "y"), [(1, 45, -60), (2, 70, -30), (2, 75, -18)])
 def test_driving_and_glancing_reach_the_partner(side, shot, x, y):
     partner = (5.0 * side, 0.0)
     rests = rests_after_shots_at(6, partner, (x * side, y))

@@ -155,6 +155,7 @@ def test_refusals_leave_a_run_as_it_was(curling, tmp_path, no_curve):
     before = contents(tmp_path)
     assert "already holds a run" in curling("train", "--out", tmp_path).error
     assert "another seed" in curling("train", "--resume", tmp_path, "--seed", 5).error
+    assert "256 steps already" in curling("train", "--resume", tmp_path, "--steps", 9).error
     assert "state-256 is damaged" in curling("train", "--resume", tmp_path).error
     assert "is a file" in curling("train", "--out", tmp_path / "run.json").error
     assert contents(tmp_path) == before

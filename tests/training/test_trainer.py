@@ -4,7 +4,8 @@ import torch
 
 import curling_env as ce
 from curling_env.agents.registry import agent_from_weights
-from curling_env.training.sb3_trainer import SB3Trainer, make_env
+from curling_env.training.games import TrainingGames
+from curling_env.training.sb3_trainer import SB3Trainer
 from tests.training.small import games_in_play, small
 
 KINDS = {
@@ -78,19 +79,21 @@ def test_training_starts_from_given_weights_of_the_same_shape(tmp_path):
         SB3Trainer(small(network__start_from=str(file), network__layers=[8]))
 
 
-def test_a_games_rewards_add_up_to_its_margin_and_its_result():
-    env = make_env(small(env__reward={"points": 0.25, "win": 3}))
-    env.seed(0)
-    env.reset()
-    totals, margins = np.zeros(16), []
+def test_training_games_are_the_environments_with_the_result_in_the_reward():
+    games = TrainingGames(small(env__reward={"points": 0.25, "win": 3}))
+    env = ce.make_sb3_env(16, seed=4, opponent="random", opening="mixed", hand="hard")
+    games.seed(4)
+    np.testing.assert_array_equal(games.reset(), env.reset())
+    results = []
     for actions in np.random.default_rng(0).uniform(-0.5, 0.5, (24, 16, 2)):
-        _, rewards, finished, infos = env.step(actions)
-        totals += rewards
-        for row in np.flatnonzero(finished):
-            margins.append(infos[row]["score"][0] - infos[row]["score"][1])
-            assert totals[row] == 0.25 * margins[-1] + 3 * np.sign(margins[-1])
-            totals[row] = 0
-    assert min(margins) < 0 < max(margins)
+        observations, rewards, finished, _ = games.step(actions)
+        expected, points, _, infos = env.step(actions)
+        signs = np.array([np.sign(np.subtract(*info.get("score", (0, 0)))) for info in infos])
+        np.testing.assert_array_equal(observations, expected)
+        np.testing.assert_array_equal(rewards, 0.25 * points + 3 * signs * finished)
+        results += signs[finished].tolist()
+    assert games.take_tally() == tuple(results.count(sign) for sign in (1, 0, -1))
+    assert {1, -1} <= set(results)
 
 
 def test_the_mixtures_density_is_that_of_its_samples():
