@@ -1,5 +1,6 @@
 """Running packed calls on a Ray cluster. Ray itself starts a task again when its worker dies."""
 
+import contextlib
 import logging
 import socket
 import urllib.parse
@@ -10,6 +11,8 @@ from curling_env.evaluation.child import run_call
 from curling_env.support.errors import InputError, require_extra, show
 
 CONNECT_SECONDS = 5.0
+
+_GRPC_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 
 
 def _check_address(address: str) -> None:
@@ -22,10 +25,17 @@ def _check_address(address: str) -> None:
     if not (host and port):
         raise InputError(f"A Ray address is HOST:PORT or auto, not {show(address)}.")
     try:
-        socket.create_connection((host, port), CONNECT_SECONDS).close()
+        connection = socket.create_connection((host, port), CONNECT_SECONDS)
     except (OSError, UnicodeError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"No Ray cluster answers at {address} ({reason}).") from None
+    with connection, contextlib.suppress(OSError):
+        connection.sendall(_GRPC_GREETING)
+        if connection.recv(1) in (b"H", b"<"):  # A status line or an error page.
+            raise InputError(
+                f"{address} is a web server, such as Ray's dashboard; give the address that "
+                "`ray start --head` printed, usually with port 6379."
+            )
 
 
 def _run_if_same(version: str, call: bytes) -> bytes | str:
@@ -48,7 +58,7 @@ class Cluster:
         if self._ours:
             try:
                 ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-            except (ConnectionError, RuntimeError, ValueError) as error:
+            except Exception as error:  # Of many kinds: versions, tokens, missing packages.
                 reason = str(error).strip().partition("\n")[0]
                 raise InputError(f"Cannot join a Ray cluster at {address}: {reason}") from None
         # Ray sets OMP_NUM_THREADS to a task's CPUs, which holds BLAS to one thread.

@@ -87,7 +87,8 @@ class Player:
     ) -> "Player":
         """The player of a name, without running any code from its file."""
         label = os.fspath(name).strip()
-        text, inline = split_settings(label) if isinstance(name, str) else (label, {})
+        is_path = not isinstance(name, str) or os.path.exists(label)  # noqa: PTH110
+        text, inline = (label, {}) if is_path else split_settings(label)
         arguments = {**inline, **(settings or {})}
         for reserved in {"hand", "name"} & arguments.keys():
             raise InputError(f"{reserved!r} is not one of an agent's settings.")

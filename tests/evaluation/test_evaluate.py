@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -66,6 +67,14 @@ def test_a_function_of_observations_can_be_scored():
 def test_two_opponents_of_one_class_are_told_apart():
     results = ce.evaluate(Wastes(), [DrawsOnce(), DrawsOnce(True)], "empty", games=2)
     assert [(c.opponent, c.score) for c in results] == [("DrawsOnce", 0), ("DrawsOnce (2)", 0.25)]
+
+
+def test_a_path_may_look_like_a_list_or_like_settings(tmp_path):
+    run = tmp_path / "a,b@lr=1"
+    run.mkdir()
+    shutil.copy(Path(ce.__file__).parent / "agents" / "shipped" / "points.npz", run / "best.npz")
+    results = ce.evaluate(Wastes(), str(run), "empty", games=1)
+    assert [(cell.opponent, cell.losses) for cell in results] == [(str(run), 1)]
 
 
 def test_stored_results_still_open():

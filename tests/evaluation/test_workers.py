@@ -1,6 +1,8 @@
+import http.server
 import os
 import pickle
 import socket
+import socketserver
 import subprocess
 import sys
 import threading
@@ -10,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import curling_env as ce
-from curling_env.evaluation import workers
+from curling_env.evaluation import cluster, workers
 from curling_env.evaluation.players import Player
 from curling_env.evaluation.tournament import run_tournament
 from curling_env.evaluation.workers import Workers
@@ -132,3 +134,10 @@ def test_a_cluster_that_does_not_answer_is_refused():
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(ce.InputError, match="No Ray cluster answers"):
             Workers(ray=f"127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_a_web_server_is_not_taken_for_a_cluster():
+    with socketserver.TCPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(ce.InputError, match="is a web server"):
+            cluster._check_address(f"127.0.0.1:{server.server_address[1]}")
