@@ -54,7 +54,8 @@ class TableCurlingAECEnv(AECEnv):
         self._screen = Screen(render_mode)
         self.render_mode = self._screen.mode
         self.metadata = {**self.metadata, "render_fps": self._screen.fps}
-        self.possible_agents, self.agents = list(SEATS), []
+        self.possible_agents = list(SEATS)
+        self.agents: list[str] = []
         self.observation_spaces, self.action_spaces = {}, {}
         for seat in SEATS:
             self.observation_spaces[seat], self.action_spaces[seat] = make_spaces(self.rules)

@@ -111,7 +111,7 @@ class Batch:
     def step(self, actions: np.ndarray) -> Outputs:
         """Throw (k, 2) actions from `read_actions`. A finished lane starts anew instead."""
         outputs = self.new_outputs()
-        self.advance(np.require(actions, requirements="CAWE"), outputs)
+        self.advance(np.require(actions, requirements=["C", "A", "W"]), outputs)
         return outputs
 
     def advance(self, actions: np.ndarray, outputs: Outputs, saved: bytes | None = None) -> None:

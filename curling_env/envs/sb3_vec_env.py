@@ -17,6 +17,8 @@ from curling_env.envs.screen import Screen
 from curling_env.envs.single import GameOver
 from curling_env.envs.stepping import LEAD_OFF, REPLY
 
+_MODES = ["rgb_array", "human"]
+
 
 class TableCurlingVecEnv(VecEnv):
     """`num_envs` games. It writes the `episode` infos itself, so it needs no `Monitor`."""
@@ -26,12 +28,12 @@ class TableCurlingVecEnv(VecEnv):
     ) -> None:
         chosen = Options.parse(options, "threads", "render_mode", "num_envs", "env_id", "seed")
         self._batch = Batch(num_envs, chosen, same_step=True, threads=threads)
-        self._screen = Screen(render_mode, ("rgb_array", "human"))
+        self._screen = Screen(render_mode, _MODES)
         self.render_mode, self.rules = self._screen.mode, self._batch.rules
         self._actions: np.ndarray | None = None
         self._began = time.time()
         super().__init__(len(self._batch.lanes), *make_spaces(self.rules))
-        self.metadata = {"render_modes": ["rgb_array", "human"], "render_fps": self._screen.fps}
+        self.metadata: dict[str, Any] = {"render_modes": _MODES, "render_fps": self._screen.fps}
 
     def reset(self) -> np.ndarray:
         """Start new games, with whatever `seed` and `set_options` gave since the last reset."""

@@ -46,7 +46,7 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
         self._actions = np.zeros((1, 2), np.float32)
         self._action, self._observation = self._actions[0], observations[0]
         self._bytes, self._shots = reports.view(np.uint8), reports["shots"][0]
-        self._summary = reports[["reward", "finished", "scored", "end_points", "replies"]]
+        self._summary: Any = reports[["reward", "finished", "scored", "end_points", "replies"]]
         self._finish, self._score = reports[["success", "opponent"]], reports["score"][0]
         self._stage = self._batch.lanes["stage"]
 
