@@ -1,0 +1,158 @@
+"""An arm of a comparison: a kind of shot that is forced or forbidden, and the best shot of it."""
+
+import math
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pydantic
+
+from curling_env.agents.search.player import SearchPlayer
+from curling_env.experiments.method.outcomes import KINDS, foresee
+from curling_env.game.batch import GameBatch
+from curling_env.game.state import GameState
+from curling_env.support.errors import choice, show
+from curling_env.support.settings import Number, Settings
+
+_TRIES = 16
+
+
+def listed(value: Any) -> Any:
+    """One value, or text with commas, as a list."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_pair(value: Any) -> Any:
+    if not isinstance(value, list | tuple):
+        return value, value
+    if len(value) != 2:
+        raise ValueError(f"it should be one number or [least, most], not {show(value)}")
+    return value
+
+
+def _in_order(span: tuple[float | None, float | None]) -> tuple[float | None, float | None]:
+    if span[0] is not None and span[1] is not None and span[0] > span[1]:
+        raise ValueError(f"the least comes first, so [{span[1]:g}, {span[0]:g}]")
+    return span
+
+
+def _kind(word: Any) -> str:
+    spelt = {kind.replace("-", joint): kind for kind in KINDS for joint in ("", " ", "_")}
+    return spelt.get(str(word).strip().lower()) or choice("kind of shot", word, KINDS)
+
+
+Span = Annotated[
+    tuple[Number | None, Number | None],
+    pydantic.BeforeValidator(_as_pair),
+    pydantic.AfterValidator(_in_order),
+]
+"""One number, or the least and the most, of which either may be null."""
+
+Kinds = Annotated[
+    tuple[Annotated[str, pydantic.BeforeValidator(_kind)], ...],
+    pydantic.BeforeValidator(listed),
+    pydantic.Field(min_length=1),
+]
+
+
+def within(values: np.ndarray, span: tuple[float | None, float | None] | None) -> np.ndarray:
+    """Which values lie in a span. NaN lies in none, and no span at all passes everything."""
+    if span is None:
+        return np.ones(values.shape, bool)
+    low, high = -math.inf if span[0] is None else span[0], math.inf if span[1] is None else span[1]
+    return (values >= low) & (values <= high)
+
+
+class Place(Settings):
+    """Where a stone must lie, in sheet units.
+
+    Attributes:
+        aside: its distance from the centre line.
+        distance: from the button.
+        cover: 1 is covered and 0 is exposed.
+    """
+
+    x: Span | None = None
+    y: Span | None = None
+    aside: Span | None = None
+    distance: Span | None = None
+    cover: Span | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _cover_is_a_share(self) -> Self:
+        if any(bound is not None and not 0 <= bound <= 1 for bound in self.cover or ()):
+            raise ValueError("cover is a share, from 0 to 1")
+        return self
+
+    def holds(self, places: np.ndarray) -> np.ndarray:
+        """Which of some `PLACE` records fit."""
+        x, y = places["x"], places["y"]
+        fits = ~np.isnan(x) & within(x, self.x) & within(y, self.y) & within(abs(x), self.aside)
+        fits &= within(np.sqrt(x * x + y * y), self.distance)
+        return fits & within(places["cover"], self.cover)
+
+
+class FixedShot(Settings):
+    """An angle in radians and a weight as a fraction."""
+
+    angle: Number
+    weight: Number
+
+
+class Arm(Settings):
+    """The shots that, thrown exactly, meet every condition given. With none it is a free choice.
+
+    Attributes:
+        lies: the points that the thrower then lies, or minus the opponent's.
+        thrown: where the thrown stone stops.
+        best: where the thrower's best counting stone then lies.
+        forbid: allow every shot but these.
+        shot: this very shot, in place of a search.
+    """
+
+    kind: Kinds | None = None
+    weight: Span | None = None
+    lies: Span | None = None
+    thrown: Place | None = None
+    best: Place | None = None
+    forbid: bool = False
+    shot: FixedShot | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if self.shot and len(self.changed()) > 1:
+            raise ValueError("an arm with a fixed shot takes no other key")
+        if list(self.changed()) == ["forbid"]:
+            raise ValueError("forbid needs something to forbid, such as kind: guard")
+        if any(bound is not None and not 0 <= bound <= 1 for bound in self.weight or ()):
+            raise ValueError("a weight is a fraction, so 80% is 0.8")
+        if self.weight and self.weight[0] == self.weight[1]:
+            raise ValueError("a search needs a range of weights, such as [0.78, 0.82]")
+        return self
+
+    def allows(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
+        """(k, m): which of (k, m, 2) legal shots belong to this arm."""
+        outcomes = foresee(games, shots)
+        fits = within(shots[..., 1], self.weight) & within(outcomes["lies"], self.lies)
+        if self.kind:
+            fits &= np.array([kind in self.kind for kind in KINDS])[outcomes["kind"]]
+        for name in ("thrown", "best"):
+            if place := getattr(self, name):
+                fits &= place.holds(outcomes[name])
+        return fits != self.forbid
+
+    def limit(self, search: SearchPlayer) -> SearchPlayer:
+        """A search player that keeps to this arm."""
+        return search.limited_to(self.allows) if self.changed() else search
+
+    def best_shots(self, games: GameBatch, search: SearchPlayer) -> np.ndarray:
+        """(k, 2): the best shot that a search finds in each game, or NaN where it finds none."""
+        if self.shot:
+            return np.tile([self.shot.angle, self.shot.weight], (len(games), 1))
+        return self.limit(search).search(games)[0].shots[:, 0]
+
+    def has_a_shot(self, state: GameState, search: SearchPlayer) -> bool:
+        """Whether any of a few searches finds a shot in a position."""
+        games = GameBatch.of([state] * _TRIES, np.arange(_TRIES))
+        return not np.isnan(self.best_shots(games, search)).all()

@@ -1,0 +1,140 @@
+"""Plots of a table's rows: a panel for each kind of play, and a colour for each hand."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from curling_env.evaluation import plots
+from curling_env.game.shots import Shot
+from curling_env.game.state import GameState
+from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import FigureBase
+
+Rows = Sequence[Mapping[str, Any]]
+
+_MARKERS = "osD^v<>P"
+
+
+def distinct(rows: Rows, key: str) -> list[Any]:
+    """A column's values, once each and in order."""
+    return list(dict.fromkeys(row[key] for row in rows))
+
+
+def _panels(figure: "FigureBase", rows: Rows) -> dict[str, "Axes"]:
+    plays = distinct(rows, "Play")
+    axes = figure.subplots(1, len(plays), sharex=True, sharey=True, squeeze=False)[0]
+    for panel, play in zip(axes, plays, strict=True):
+        panel.set_title(play)
+    return dict(zip(plays, axes, strict=True))
+
+
+def _marks(rows: Rows, series: str) -> dict[str, dict[str, Any]]:
+    return {
+        name: {
+            "color": plots.LEVEL_COLOURS.get(name.lower(), plots.SERIES[(3 + i) % 7]),
+            "marker": _MARKERS[i % len(_MARKERS)],
+            "markersize": 4.5,
+            "label": f"{name} hand" if series == "Hand" else name,
+        }
+        for i, name in enumerate(distinct(rows, series))
+    }
+
+
+def _spread(rows: Rows, column: str) -> tuple[np.ndarray, np.ndarray]:
+    values, low, high = np.array([[r[column].value, r[column].low, r[column].high] for r in rows]).T
+    return values, np.nan_to_num([values - low, high - values], posinf=0)
+
+
+def _finish(figure: "FigureBase", axes: "Axes", axis: str, share: bool) -> None:
+    if share:
+        getattr(axes, f"{axis}axis").set_major_formatter(lambda value, _: f"{value * 100:.4g}%")
+    handles, labels = axes.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper right", ncols=len(labels))
+
+
+def dot_plot(
+    figure: "FigureBase",
+    rows: Rows,
+    case: str,
+    column: str,
+    title: str,
+    margin: float | None = None,
+    series: str = "Hand",
+) -> None:
+    """A line for each case, with each hand's interval. What is within `margin` is shaded."""
+    cases, marks = distinct(rows, case), _marks(rows, series)
+    for play, axes in _panels(figure, rows).items():
+        for place, (name, mark) in enumerate(marks.items()):
+            if own := [row for row in rows if (row["Play"], row[series]) == (play, name)]:
+                shift = (place - (len(marks) - 1) / 2) * 0.6 / len(marks)
+                values, errors = _spread(own, column)
+                heights = [cases.index(row[case]) + shift for row in own]
+                axes.errorbar(values, heights, xerr=errors, linestyle="", linewidth=1.4, **mark)
+        axes.axvline(0, color=plots.INK, linewidth=0.8)
+        if margin is not None:
+            axes.axvspan(-margin, margin, color=plots.PALE, alpha=0.6, linewidth=0, zorder=0)
+        axes.set(yticks=range(len(cases)), yticklabels=cases, ylim=(len(cases) - 0.5, -0.5))
+        axes.grid(axis="y", visible=False)
+    figure.supxlabel(title, fontsize="medium")
+    _finish(figure, axes, "x", "share" in rows[0][column].style)
+
+
+def line_plot(figure: "FigureBase", rows: Rows, x: str, column: str, title: str) -> list["Axes"]:
+    """A curve for each hand, in a band of its intervals."""
+    panels = _panels(figure, rows)
+    for play, axes in panels.items():
+        for name, mark in _marks(rows, "Hand").items():
+            own = [row for row in rows if (row["Play"], row["Hand"]) == (play, name)]
+            along, (values, (below, above)) = [row[x] for row in own], _spread(own, column)
+            axes.plot(along, values, **mark)
+            band = (values - below, values + above)
+            axes.fill_between(along, *band, color=mark["color"], alpha=0.15, linewidth=0)
+        axes.set(xlabel=x, xticks=distinct(rows, x))
+    next(iter(panels.values())).set_ylabel(title)
+    _finish(figure, axes, "y", "share" in rows[0][column].style)
+    return list(panels.values())
+
+
+def draw_shot(axes: "Axes", state: GameState, shot: Sequence[float], title: str) -> None:
+    """A throw on the sheet: the stones faint where they lay, their paths, and where they rest."""
+    throw = state.follow(Shot(*shot))
+    draw_sheet(axes, state.rules.physics)
+    draw_stones(axes, state.stones, state.rules, ghost=True)
+    draw_paths(axes, throw)
+    draw_stones(axes, throw.stones, state.rules)
+    axes.set_title(title, fontsize="medium")
+
+
+def stacked_bars(
+    figure: "FigureBase",
+    rows: Rows,
+    group: str,
+    colours: Mapping[str, str],
+    title: str,
+    note: str | None = None,
+) -> None:
+    """A bar of shares for each hand, in a panel for each `group`, with any `note` column beside."""
+    from matplotlib.colors import to_rgb
+
+    groups = {name: [row for row in rows if row[group] == name] for name in distinct(rows, group)}
+    heights = [len(own) for own in groups.values()]
+    panels = figure.subplots(len(groups), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
+    for axes, (name, own) in zip(panels, groups.items(), strict=True):
+        names, left = [f"{row['Hand']} hand" for row in own], np.zeros(len(own))
+        for column, colour in colours.items():
+            shares = np.array([row[column].value for row in own]) * 100
+            bars = axes.barh(names, shares, left=left, color=colour, label=column)
+            ink = plots.INK if np.dot(to_rgb(colour), (0.3, 0.6, 0.1)) > 0.6 else "white"
+            labels = [f"{share:.0f}" if share >= 3 else "" for share in shares]
+            axes.bar_label(bars, labels, label_type="center", color=ink, fontsize="small")
+            left += shares
+        for place, row in enumerate(own) if note else ():
+            axes.text(101.5, place, f"{note} {row[str(note)].short}", va="center")
+        axes.set(title=name, xlim=(0, 100), ylim=(len(own) - 0.5, -0.5))
+        axes.grid(visible=False)
+    axes.set_xlabel(title)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=len(colours))

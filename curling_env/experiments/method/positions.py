@@ -1,0 +1,95 @@
+"""Where a comparison's positions come from: set out by hand, or picked from real play."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from curling_env.experiments.method.arms import Place, Span, within
+from curling_env.experiments.method.outcomes import survey
+from curling_env.experiments.method.plays import Play, Played
+from curling_env.game.batch import GameBatch
+from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
+from curling_env.game.state import GameState, to_records
+from curling_env.support.errors import InputError
+from curling_env.support.settings import Settings
+
+
+class Positions(NamedTuple):
+    """k positions with Coral to throw.
+
+    Attributes:
+        records: (k,) of `engine.GAME`.
+        games: (k,) the source game of each, by which results are resampled.
+        share: of the source games, those that held such a position.
+    """
+
+    records: np.ndarray
+    games: np.ndarray
+    share: float = 1.0
+
+    def first(self, count: int) -> "Positions":
+        """The first few."""
+        return Positions(self.records[:count], self.games[:count], self.share)
+
+
+def _as_coral(records: np.ndarray, rules: Rules) -> np.ndarray:
+    """A copy with the colours exchanged wherever Mint is to throw."""
+    turned, mint = records.copy(), GameBatch(rules, records).to_throw == 1
+    turned["team"][mint] ^= 1
+    turned["first"][mint] ^= 1
+    turned["score"][mint] = records["score"][mint, ::-1]
+    return turned
+
+
+def set_out(states: Sequence[GameState], count: int) -> Positions:
+    """`count` positions that go round the states in turn. Each is its own source game."""
+    numbers = np.arange(count)
+    records = _as_coral(to_records(list(states)), states[0].rules)
+    return Positions(records[numbers % len(states)], numbers)
+
+
+class Situation(Settings):
+    """The positions that meet every condition given, as their thrower sees them.
+
+    Attributes:
+        throw: the number in the end of the throw to come, from 1.
+        lead: in the score.
+        lies: the points that the thrower lies, or minus the opponent's.
+        best: where the thrower's best counting stone lies.
+    """
+
+    end: Span | None = None
+    throw: Span | None = None
+    hammer: bool | None = None
+    lead: Span | None = None
+    lies: Span | None = None
+    best: Place | None = None
+
+    def check(self, rules: Rules) -> None:
+        """Refuse ends and throws that these rules do not have."""
+        throws = np.arange(1, 2 * rules.stones_per_team + 1)
+        last_end = MAX_ENDS_PLAYED if rules.extra_ends else rules.ends
+        if not within(np.arange(1, last_end + 1), self.end).any():
+            raise InputError(f"real_play.end: the ends are numbered from 1 to {last_end}.")
+        throws = throws[within(throws, self.throw)]
+        if not len(throws):
+            raise InputError(f"real_play.throw: they run from 1 to {2 * rules.stones_per_team}.")
+        if self.hammer is not None and not ((throws % 2 == 0) == self.hammer).any():
+            raise InputError("real_play: the team with the hammer makes the even-numbered throws.")
+
+    def pick(self, play: Play, played: Played, most: int) -> Positions:
+        """The advised team's first `most` such positions in real play, game by game."""
+        throws = played.throws[np.argsort(played.throws["game"], kind="stable")]
+        if not play.is_even:
+            throws = throws[GameBatch(play.rules, throws["before"]).to_throw == 0]
+        games = GameBatch(play.rules, _as_coral(throws["before"], play.rules))
+        now, houses = games.records, survey(games)
+        fits = within(now["end"], self.end) & within(now["thrown"] + 1, self.throw)
+        fits &= within(games.lead, self.lead) & within(houses["lies"], self.lies)
+        if self.hammer is not None:
+            fits &= (now["first"] == 1) == self.hammer
+        if self.best:
+            fits &= self.best.holds(houses["best"])
+        sources = throws["game"][fits]
+        return Positions(now[fits], sources, len(set(sources)) / len(played.points)).first(most)

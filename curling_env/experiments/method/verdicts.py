@@ -1,0 +1,68 @@
+"""From intervals to verdicts, by one rule."""
+
+from collections.abc import Mapping, Sequence
+
+from curling_env.experiments.blocks import Measured, Verdict
+from curling_env.game.shots import Hand
+
+Finding = bool | None
+"""Whether the numbers bear a claim out, rule it out, or do neither."""
+
+RULE = (
+    "A difference bears a claim out when its interval lies above zero and its estimate reaches "
+    "the smallest difference that matters. It rules the claim out when the whole interval lies "
+    "below that difference. Otherwise it is not settled."
+)
+
+
+def weigh(gain: Measured, margin: float) -> Finding:
+    """Apply `RULE` to the gain that a claim promises."""
+    if gain.low > 0 and gain.value >= margin:
+        return True
+    return False if gain.high < margin else None
+
+
+def reaches(share: Measured, level: float) -> Finding:
+    """Whether the whole of an interval lies on one side of a level."""
+    return True if share.low >= level else False if share.high < level else None
+
+
+def hand_name(hand: Hand) -> str:
+    """A hand as the report calls it."""
+    return str(hand).title()
+
+
+def either(words: Sequence[str]) -> str:
+    """Words with commas between them, and "or" before the last."""
+    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _when(findings: Mapping[tuple[Hand, str], Finding], wanted: Finding) -> str:
+    """The cases with one finding, as a clause that says no more than it must."""
+    hands = list(dict.fromkeys(hand for hand, _ in findings))
+    cases = list(dict.fromkeys(case for _, case in findings))
+    groups: dict[tuple[Hand, ...], list[str]] = {}
+    for case in cases:
+        if chosen := tuple(hand for hand in hands if findings[hand, case] is wanted):
+            groups.setdefault(chosen, []).append(case)
+    clauses = []
+    for chosen, alike in groups.items():
+        parts = [either(alike)] if len(alike) < len(cases) else []
+        if len(chosen) < len(hands):
+            parts.append(f"the hand is {either([hand_name(hand) for hand in chosen])}")
+        clauses.append(" and ".join(parts))
+    return ", or ".join(clauses)
+
+
+def judge(claim: str, play: str, findings: Mapping[tuple[Hand, str], Finding]) -> Verdict:
+    """The verdict over every hand and case. A case is a clause, as in "you have the hammer"."""
+    seen = set(findings.values())
+    if len(seen) == 1:
+        outcomes = {True: "holds", False: "does not hold", None: "not settled"}
+        return Verdict(claim, play, outcomes[seen.pop()])
+    if {True, False} <= seen:
+        rest = f" (not settled when {_when(findings, None)})" if None in seen else ""
+        return Verdict(claim, play, "holds only when", _when(findings, True) + rest)
+    known = True in seen
+    settled = f"it {'holds' if known else 'does not hold'} when {_when(findings, known)}"
+    return Verdict(claim, play, "not settled", settled)

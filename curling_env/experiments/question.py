@@ -1,0 +1,117 @@
+"""The YAML file of a user's own question: its positions, arms and players."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import pydantic
+from pydantic import Field
+
+from curling_env.agents.base import check_rules
+from curling_env.agents.search.player import as_search
+from curling_env.evaluation.players import Player
+from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.positions import Situation
+from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.study.recipe import Budget, Count, Hands, check_searches
+from curling_env.game.position import Position
+from curling_env.game.rules import Rules
+from curling_env.game.shots import HANDS
+from curling_env.game.state import GameState
+from curling_env.physics.checks import check_shot
+from curling_env.support.errors import InputError, show
+from curling_env.support.settings import AnyCase, Number, Whole
+
+MAX_ARMS = 8
+MAX_PLAY_OUTS = 20_000_000
+MAX_SOURCE_GAMES = 100_000
+
+_Text = Annotated[str, pydantic.BeforeValidator(lambda v: str(v) if type(v) in (int, float) else v)]
+_Name = Annotated[_Text, Field(min_length=1, max_length=40)]
+_Arm = Annotated[Arm, pydantic.BeforeValidator(lambda arm: {} if arm is None else arm)]
+
+
+class OwnQuestion(Recipe):
+    """docs/experiments.md describes each key."""
+
+    TITLE = "A question of your own"
+    QUICK: ClassVar[dict[str, Any]] = {"games": 100}
+
+    title: Annotated[_Text, Field(min_length=1, max_length=200)] = TITLE
+    rules: Rules = Rules()
+    position: Position | None = None
+    real_play: Situation | None = None
+    arms: Annotated[dict[_Name, _Arm], Field(min_length=2, max_length=MAX_ARMS)]
+    player: str = "points@budget=400"
+    opponent: str = "hard"
+    hands: Hands = (HANDS["hard"], HANDS["normal"], HANDS["easy"])
+    games: Count = 500
+    play_outs: Whole = Field(4, ge=1, le=1000)
+    measure: Annotated[Literal["points", "match"], AnyCase] = "points"
+    matters: Annotated[Number, Field(gt=0)] | None = None
+    search: str | None = None
+    budget: Budget = 2000
+
+    @pydantic.model_validator(mode="after")
+    def _can_be_asked(self) -> Self:
+        if (self.position is None) == (self.real_play is None):
+            raise ValueError("give either a position, or real_play with the positions to pick")
+        if self.position and self.position.rules != self.rules:
+            raise ValueError("the position has other rules than the question; keep one set")
+        if self.position and self.start.is_over:
+            raise ValueError("the position is a finished game, so it has no throw to compare")
+        if self.real_play:
+            self.real_play.check(self.rules)
+        if self.real_play and self.games > MAX_SOURCE_GAMES:
+            raise ValueError(f"real_play takes at most {MAX_SOURCE_GAMES:,} games")
+        if self.games * self.play_outs * len(self.arms) > MAX_PLAY_OUTS:
+            raise ValueError(f"games × play_outs × arms is over the limit of {MAX_PLAY_OUTS:,}")
+        for name, arm in self.arms.items():
+            if arm.shot:
+                check_shot(
+                    self.rules.physics, arm.shot.angle, arm.shot.weight, f"the arm {show(name)}"
+                )
+        return self
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _one_set_of_rules(cls, data: Any) -> Any:
+        """A saved position brings its rules, and any other takes the question's."""
+        if not (isinstance(data, dict) and isinstance(position := data.get("position"), dict)):
+            return data
+        rules = data.get("rules", position.get("rules", {}))
+        return {**data, "rules": rules, "position": {"rules": rules, **position}}
+
+    @property
+    def heading(self) -> str:
+        """The question."""
+        return self.title
+
+    @property
+    def start(self) -> GameState:
+        """The position."""
+        assert self.position is not None
+        return GameState.from_dict(self.position.model_dump(mode="json"))
+
+    @property
+    def searcher(self) -> str:
+        """The search that finds each arm's shot, with its budget."""
+        usual = "points" if self.measure == "points" else "champion"
+        return f"{self.search or usual}@budget={self.budget}"
+
+    def quick(self) -> Self:
+        """Fewer games, and never more."""
+        return self.replace(games=min(self.games, self.QUICK["games"]))
+
+    def agents(self) -> list[str]:
+        """Both players and the search."""
+        return [self.player, self.opponent, self.searcher]
+
+    def check(self) -> None:
+        """Refuse a player that is unknown or cannot play these rules, and an impossible arm."""
+        if self.search:
+            check_searches(self.search)
+        for name in self.agents():
+            check_rules(Player.of(name).make(), self.rules)
+        search = as_search(Player.of(self.searcher, self.hands[0]).make())
+        for name, arm in self.arms.items() if self.position else ():
+            if not arm.has_a_shot(self.start, search):
+                raise InputError(f"No shot of the arm {show(name)} was found in this position.")

@@ -1,0 +1,159 @@
+"""The study's cells, each a kind of play and a hand, and running one comparison in all of them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from curling_env.evaluation.players import Player
+from curling_env.experiments.blocks import Verdict
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.plays import Play, Played, Series, play_series
+from curling_env.experiments.method.positions import Positions, Situation, set_out
+from curling_env.experiments.method.trials import Answer, Trial, run_trials
+from curling_env.experiments.method.verdicts import Finding, hand_name, judge
+from curling_env.experiments.study.recipe import GuardStudy, Size
+from curling_env.game.rules import Rules, Team
+from curling_env.game.shots import Hand
+from curling_env.game.state import GameState, Score, Stone
+
+COMPUTER, SEARCH = PLAYS = ("Against the computer", "Between search players")
+SPOTS = {"button": (0.0, 0.0), "front": (0.0, -70.0), "back": (0.0, 70.0), "side": (70.0, 0.0)}
+"""Where a lone stone is set out."""
+
+Objective = Literal["points", "match"]
+
+
+class Cell(NamedTuple):
+    """A kind of play and a hand."""
+
+    play: str
+    hand: Hand
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """The start of its row in a table."""
+        return {"Play": self.play, "Hand": hand_name(self.hand)}
+
+
+def verdicts(claim: str, findings: Mapping[tuple[Cell, str], Finding]) -> list[Verdict]:
+    """A claim's verdict for each kind of play, from its finding in each cell and case."""
+    return [
+        judge(
+            claim, play, {(c.hand, case): f for (c, case), f in findings.items() if c.play == play}
+        )
+        for play in PLAYS
+    ]
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The conditions of play. Only the sensitivity analysis and the other rules change them.
+
+    Attributes:
+        computer: its name, with any settings.
+        search_plays_on: a search, and not the computer, throws for the advised team against it.
+        only: the cells to run, if not all of the recipe's.
+        share: of the recipe's positions and games.
+    """
+
+    recipe: GuardStudy
+    lab: Lab
+    rules: Rules = field(default_factory=Rules)
+    computer: str = "hard"
+    search_plays_on: bool = False
+    bell: bool = False
+    only: Sequence[Cell] = ()
+    share: float = 1.0
+
+    @property
+    def cells(self) -> Sequence[Cell]:
+        """Each kind of play with each hand."""
+        return self.only or [Cell(play, hand) for play in PLAYS for hand in self.recipe.hands]
+
+    def search(self, objective: Objective, budget: int | None = None) -> str:
+        """The name of a search player, with its budget."""
+        players = self.recipe.players
+        return f"{getattr(players, objective)}@budget={budget or players.budget}"
+
+    def play(self, cell: Cell, objective: Objective) -> Play:
+        """Who plays in a cell."""
+        search = self.search(objective)
+        player = search if cell.play == SEARCH or self.search_plays_on else self.computer
+        opponent = search if cell.play == SEARCH else self.computer
+        return Play.of(player, opponent, cell.hand, self.rules, self.bell)
+
+    def times(self, cell: Cell) -> int:
+        """How many times the recipe's games and play-outs a cell gets."""
+        cheap = cell.play == COMPUTER and not self.search_plays_on
+        return self.recipe.computer_factor if cheap else 1
+
+    def position(
+        self, throw: int = 1, stones: Sequence[Stone] = (), end: int = 1, lead: int = 0
+    ) -> GameState:
+        """Coral to make an end's throw of this number, so with the hammer if it is even."""
+        first = Team.CORAL if throw % 2 else Team.MINT
+        score = Score(max(lead, 0), max(-lead, 0))
+        return GameState(self.rules, end, first, throw - 1, score, tuple(stones))
+
+    def series(
+        self, label: str, objective: Objective, games: int, **how: Any
+    ) -> dict[Cell, Played]:
+        """Play a `Series` in each cell. Players for points play only the one end."""
+        several = [
+            Series(
+                self.play(cell, objective),
+                math.ceil(games * self.share / 2) * 2 * self.times(cell),
+                self.recipe.seed,
+                one_end=objective == "points",
+                **how,
+            )
+            for cell in self.cells
+        ]
+        return dict(zip(self.cells, play_series(self.lab, label, several), strict=True))
+
+    def real_play(self, objective: Objective) -> dict[Cell, Played]:
+        """From the empty opening, seats alternating: first ends for points, or whole games."""
+        games = self.recipe.real_ends if objective == "points" else self.recipe.real_games
+        return self.series(f"Real play for {objective}", objective, games)
+
+    def pick(
+        self, situation: Situation, objective: Objective, played: Mapping[Cell, Played], size: Size
+    ) -> dict[Cell, Positions]:
+        """Each cell's positions of one kind from its own games."""
+        return {
+            cell: situation.pick(self.play(cell, objective), played[cell], size.positions)
+            for cell in self.cells
+        }
+
+    def set_out(self, states: Sequence[GameState], size: Size) -> dict[Cell, Positions]:
+        """The same set positions for each cell."""
+        return dict.fromkeys(self.cells, set_out(states, size.positions))
+
+    def compare(
+        self,
+        label: str,
+        objective: Objective,
+        positions: Mapping[Cell, Positions],
+        arms: Mapping[str, Arm],
+        size: Size,
+        whole_game: bool = False,
+    ) -> dict[Cell, Answer]:
+        """Force each arm in each cell's positions, and play on."""
+        search = self.search(objective, self.recipe.players.shot_budget)
+        most = math.ceil(size.positions * self.share)
+        trials = [
+            Trial(
+                label,
+                self.recipe.seed,
+                positions[cell].first(most),
+                arms,
+                Player.of(search, cell.hand),
+                self.play(cell, objective),
+                size.play_outs * self.times(cell),
+                whole_game,
+            )
+            for cell in self.cells
+        ]
+        return dict(zip(self.cells, run_trials(self.lab, label, trials), strict=True))

@@ -1,0 +1,172 @@
+"""Claim 7: the hammer's worth, the chance to win by score, and whether to blank end 1."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from curling_env.dice import DiceRules, exact_odds
+from curling_env.evaluation import plots
+from curling_env.experiments.blocks import Measured, Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.drawing import dot_plot, stacked_bars
+from curling_env.experiments.method.plays import Played, match_score
+from curling_env.experiments.method.positions import Situation
+from curling_env.experiments.method.statistics import mean_of
+from curling_env.experiments.method.verdicts import weigh
+from curling_env.experiments.study.bench import PLAYS, SEARCH, Bench, Cell, verdicts
+from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.game.rules import TEAMS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+RECIPE = GuardStudy
+CLAIM = "7. The hammer matters."
+
+_DICE = "Dice Curling"
+_SCORES = {"−2 or worse": (-99, -2), "−1": (-1, -1), "0": (0, 0), "+1": (1, 1), "+2": (2, 2)}
+_SCORES["+3 or better"] = (3, 99)
+# The team that scores throws first next, so in end 2 the leader never has the hammer.
+_LAST_ENDS = (
+    (3, False),
+    (2, False),
+    (1, False),
+    (0, False),
+    (0, True),
+    (-1, True),
+    (-2, True),
+    (-3, True),
+)
+_ARMS = {"blank": Arm(lies=(0, 0)), "one": Arm(lies=(1, 1))}
+
+
+def hammers_points(played: Played) -> np.ndarray:
+    """(n,) the first end's points as the hammer sees them. Seats alternate, so skill cancels."""
+    return np.where(played.hammer, played.points, -played.points)
+
+
+def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
+    """The hammer's worth in points an end."""
+    ends = bench.real_play("points")
+    return {cell: mean_of(hammers_points(played), comparisons) for cell, played in ends.items()}
+
+
+def _spread(bench: Bench) -> list[dict[str, Any]]:
+    count, rows = (len(_SCORES) + 1) * len(bench.cells), []
+    for cell, played in bench.real_play("points").items():
+        points = hammers_points(played)
+        shares = {
+            name: mean_of((points >= low) & (points <= high), count, "share")
+            for name, (low, high) in _SCORES.items()
+        }
+        rows.append(
+            {**cell.columns, "Ends": len(points), "Worth": mean_of(points, count), **shares}
+        )
+    odds = exact_odds(DiceRules(ends=2))
+    exact = {
+        name: float(sum(chance for points, chance in odds.end.items() if low <= points <= high))
+        for name, (low, high) in _SCORES.items()
+    }
+    worth = Measured(*[float(odds.hammer_worth)] * 3, style="signed")
+    shares = {name: Measured(share, share, share, "share") for name, share in exact.items()}
+    return [*rows, {"Play": _DICE, "Hand": "No", "Ends": None, "Worth": worth, **shares}]
+
+
+def _draw_spread(figure: "Figure", rows: list[dict[str, Any]]) -> None:
+    colours = ("#b23a2a", plots.CORAL, plots.PALE, "#9cc7f0", plots.BLUE, plots.INK)
+    title = "Share of ends (%), by the points that the team with the hammer takes"
+    stacked_bars(figure, rows, "Play", dict(zip(_SCORES, colours, strict=True)), title, "Worth")
+
+
+def _chances(bench: Bench) -> list[dict[str, Any]]:
+    """The advised team's results from the start of each end."""
+    starts: dict[tuple[int, int, bool], dict[Cell, np.ndarray]] = {}
+    for hammer in (False, True):
+        games = bench.real_play("match").items()
+        starts[1, 0, hammer] = {cell: p.margins[p.hammer == hammer] for cell, p in games}
+    for lead, hammer in _LAST_ENDS:
+        start = replace(bench.position(end=2, lead=lead), first=TEAMS[hammer])
+        how = {"start": start, "purpose": "last ends", "keep_throws": False}
+        played = bench.series("Last ends", "match", bench.recipe.last_ends, **how)
+        starts[2, lead, hammer] = {cell: games.margins for cell, games in played.items()}
+    count = 3 * len(starts) * len(bench.cells)
+    return [
+        {
+            **cell.columns,
+            "Start": f"End {end}, {f'{abs(lead)} ' * bool(lead)}"
+            f"{'ahead' if lead > 0 else 'behind' if lead else 'level'}, "
+            f"{'hammer' if hammer else 'no hammer'}",
+            "Games": len(margins[cell]),
+            "Win": mean_of(margins[cell] > 0, count, "share"),
+            "Draw": mean_of(margins[cell] == 0, count, "share"),
+            "Match score": mean_of(match_score(margins[cell]), count, "share"),
+        }
+        for cell in bench.cells
+        for (end, lead, hammer), margins in starts.items()
+    ]
+
+
+def _blanks(bench: Bench) -> list[dict[str, Any]]:
+    size = bench.recipe.blank
+    positions = bench.pick(
+        Situation(end=(1, 1), throw=(8, 8)), "match", bench.real_play("match"), size
+    )
+    answers = bench.compare("Blank or take one", "match", positions, _ARMS, size, whole_game=True)
+    count, words = 3 * len(answers), {True: "yes", False: "no", None: "not settled"}
+    gains = {cell: answer.gain("blank", "one", count, "score") for cell, answer in answers.items()}
+    return [
+        {
+            **cell.columns,
+            "Blank better": words[weigh(gains[cell], bench.recipe.matters.match_score)],
+            "Positions": len(answer.rows),
+            "Gain": gains[cell],
+            "Blank": answer.mean("blank", count, "score"),
+            "Take one": answer.mean("one", count, "score"),
+        }
+        for cell, answer in answers.items()
+    ]
+
+
+def run(recipe: GuardStudy, lab: Lab) -> Section:
+    """The hammer in an end, in the game, and beside the dice."""
+    bench = Bench(recipe, lab)
+    spread, chances = _spread(bench), _chances(bench)
+    worth = dict(zip(bench.cells, (row["Worth"] for row in spread), strict=False))
+    dice, skilled = spread[-1], [row for row in spread if row["Play"] == SEARCH]
+    most = max(skilled, key=lambda row: row["Worth"].value)
+    least = min(skilled, key=lambda row: row["Worth"].value)
+    blocks: list[str | Table | Plot] = [
+        "The hammer's worth is the mean score of a first end, as the team with the last stone sees "
+        "it. The teams take turns to have it, so a difference in skill cancels out.",
+        Plot("hammer", "How first ends finish.", lambda f: _draw_spread(f, spread), (8.0, 4.2)),
+        f"{_DICE} has the same scoring and the same hammer, but nobody makes a choice. There the "
+        f"hammer is worth exactly {dice['Worth'].value:+.3f} points an end. Between search players "
+        f"it is worth from {least['Worth']} with the {least['Hand']} hand to {most['Worth']} with "
+        f"the {most['Hand']} hand. The gap is what aiming the last stone adds to merely having it.",
+        Table("hammer", "The hammer's worth, and the spread of its score", spread, folded=True),
+        Plot(
+            "hammer-chances",
+            "The advised team's match score from the start of an end.",
+            lambda figure: dot_plot(figure, chances, "Start", "Match score", "Match score"),
+            (8.5, 4.6),
+        ),
+        *(
+            Table(
+                f"hammer-chances-{name}",
+                f"The chance to win by end, score and hammer, {play.lower()}",
+                [row for row in chances if row["Play"] == play],
+                folded=True,
+            )
+            for name, play in zip(("computer", "search"), PLAYS, strict=True)
+        ),
+        "Should the first hammer blank end 1? A blank keeps the hammer for the last end, while "
+        "taking one hands it over. Both are forced on the last stone of end 1, in the real "
+        "positions that offer both.",
+        Table(
+            "hammer-blank", "The match score after a blank, and after taking one", _blanks(bench)
+        ),
+    ]
+    findings = {(cell, ""): weigh(points, recipe.matters.points) for cell, points in worth.items()}
+    return Section("7. The hammer", blocks, verdicts(CLAIM, findings))

@@ -1,0 +1,137 @@
+"""Claim 4: ahead in the last end, finish behind a guard or exposed at the ring's front?"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from curling_env.experiments.blocks import Measured, Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.arms import Arm, Place
+from curling_env.experiments.method.drawing import dot_plot, draw_shot
+from curling_env.experiments.method.trials import Answer
+from curling_env.experiments.method.verdicts import hand_name, weigh
+from curling_env.experiments.study.bench import SEARCH, Bench, Cell, verdicts
+from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.game.rules import Team
+from curling_env.game.state import Stone
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+RECIPE = GuardStudy
+CLAIM = "4. Ahead in end 2, finish behind a guard rather than exposed at the ring's front."
+
+ARMS = {
+    "behind": Arm(lies=(1, None), best=Place(cover=(1, 1))),
+    "front": Arm(lies=(1, None), best=Place(y=(None, -60), distance=(68, None), cover=(0, 0))),
+}
+
+
+class Route(NamedTuple):
+    """A way to get behind a guard, and two houses that offer both it and the ring's front."""
+
+    title: str
+    clause: str
+    houses: tuple[list[Stone], list[Stone]]
+
+
+_OURS, _THEIRS = Team.CORAL, Team.MINT
+ROUTES = (
+    Route(
+        "Guard it afterwards",
+        "you guard a stone already in",
+        ([Stone(_OURS, 0.0, -90.0)], [Stone(_OURS, 45.0, -75.0)]),
+    ),
+    Route(
+        "Raise a guard in",
+        "you raise a guard in",
+        ([Stone(_OURS, 0.0, -160.0)], [Stone(_OURS, 30.0, -135.0)]),
+    ),
+    Route(
+        "Hit and roll",
+        "you hit and roll",
+        (
+            [Stone(_THEIRS, 0.0, -160.0), Stone(_THEIRS, 50.0, -55.0)],
+            [Stone(_OURS, -20.0, -180.0), Stone(_THEIRS, 35.0, -65.0)],
+        ),
+    ),
+)
+_STONES = {7: "last stone", 5: "last but one"}
+
+
+def _answers(bench: Bench) -> dict[Cell, Answer]:
+    """The positions go round the routes, so a position's number tells its route."""
+    size = bench.recipe.last_stones
+    states = [
+        bench.position(throw, route.houses[house], end=2, lead=1)
+        for throw in _STONES
+        for house in range(2)
+        for route in ROUTES
+    ]
+    return bench.compare("The last stones", "match", bench.set_out(states, size), ARMS, size, True)
+
+
+def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
+    """The gain in match score from finishing behind a guard, by any route."""
+    answers = _answers(bench)
+    return {cell: a.gain("behind", "front", comparisons, "score") for cell, a in answers.items()}
+
+
+def _draw_routes(figure: "Figure", answer: Answer) -> None:
+    panels = figure.subplots(1, len(ROUTES) * len(ARMS)).reshape(len(ROUTES), -1)
+    for number, route in enumerate(ROUTES):
+        for row in np.flatnonzero(answer.rows % len(ROUTES) == number)[:1]:
+            titles = (route.title, "or stay exposed")
+            for axes, arm, title in zip(panels[number], ARMS, titles, strict=True):
+                draw_shot(axes, answer.batch.state(row), answer.shots_of(arm)[row], title)
+
+
+def run(recipe: GuardStudy, lab: Lab) -> Section:
+    """Both finishes, for each route and each of the last two stones."""
+    answers, margin = _answers(Bench(recipe, lab)), recipe.matters.match_score
+
+    def row(cell: Cell, route: int, throw: int | None, comparisons: int) -> dict:
+        answer = answers[cell]
+        where = (answer.rows % len(ROUTES) == route) & (answer.throws == (throw or answer.throws))
+        return {
+            **cell.columns,
+            "Route": ROUTES[route].title + (f", {_STONES[throw]}" if throw else ""),
+            "Play-outs": answer.results("behind")[where].size,
+            "Gain from cover": answer.gain("behind", "front", comparisons, "score", where),
+            "Behind a guard": answer.mean("behind", comparisons, "score", where),
+            "At the front": answer.mean("front", comparisons, "score", where),
+        }
+
+    cases = [(cell, route) for cell in answers for route in range(len(ROUTES))]
+    rows = [row(*case, None, 3 * len(cases)) for case in cases]
+    by_stone = [row(*case, throw, 6 * len(cases)) for case in cases for throw in _STONES]
+    hand, title = recipe.hands[0], "Behind a guard less at the front (match score)"
+    blocks: list[str | Table | Plot] = [
+        "Nothing curls, so a straight draw can never stop behind a guard: the line that it came in "
+        "on is still open. A stone gets there in three ways. It is guarded afterwards, or a guard "
+        "is raised into the house with the thrown stone left in front, or the thrown stone hits "
+        "another and rolls sideways.",
+        Plot(
+            "last-stones-routes",
+            "Each way to get behind a guard, and the exposed finish in the same position. These "
+            f"are the search's own shots for the {hand_name(hand)} hand.",
+            lambda figure: _draw_routes(figure, answers[Cell(SEARCH, hand)]),
+            (11.0, 2.6),
+        ),
+        "The advised team is one ahead in end 2, without the hammer, with its last stone or the "
+        "one before to throw. Each route has two houses. The throw must leave the team lying shot, "
+        "with its best stone either covered, or exposed in the front of the outer ring.",
+        Plot(
+            "last-stones",
+            "The gain in match score from finishing behind a guard.",
+            lambda figure: dot_plot(figure, rows, "Route", "Gain from cover", title, margin),
+            (8.5, 3.0),
+        ),
+        Table("last-stones", "The match score after each finish", rows, folded=True),
+        Table("last-stones-by-stone", "The same for each stone", by_stone, folded=True),
+    ]
+    findings = {
+        (cell, ROUTES[route].clause): weigh(result["Gain from cover"], margin)
+        for (cell, route), result in zip(cases, rows, strict=True)
+    }
+    return Section("4. The last stones, when ahead", blocks, verdicts(CLAIM, findings))

@@ -1,0 +1,223 @@
+"""Claim 2: the best chance to remove a covered stone, by run-back, raise or carom."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from curling_env.agents.computer import ComputerSettings
+from curling_env.evaluation.players import split_settings
+from curling_env.experiments.blocks import Measured, Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.drawing import distinct, draw_shot
+from curling_env.experiments.method.geometry import counts, cover, shadow
+from curling_env.experiments.method.plays import Play, stream
+from curling_env.experiments.method.statistics import mean_of
+from curling_env.experiments.method.verdicts import hand_name, weigh
+from curling_env.experiments.study.bench import COMPUTER, SEARCH, Bench, Cell, verdicts
+from curling_env.experiments.study.cover import computers_shots, grid
+from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.game.batch import GameBatch
+from curling_env.game.rules import Team
+from curling_env.game.shots import Shot
+from curling_env.game.state import GameState, Stone, to_records
+from curling_env.physics.simulate import simulate_throws
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+RECIPE = GuardStudy
+CLAIM = "2. A covered stone can only be moved by driving another into it, and that is hard to aim."
+
+DISTANCES, OFFSETS = (120, 160, 200, 240, 280), (0, 8, 16, 24, 32, 48)
+_ANGLES, _WEIGHTS = np.arange(-500, 501) * 0.0005, np.arange(120, 201) * 0.005
+_OPEN, _GUIDES, _LONG = "Open stone", "Guard 160 in front", "Guard 280 in front"
+_CASES = {_GUIDES: "the guard is 160 in front", _LONG: "the guard is 280 in front"}
+
+
+def _layout(bench: Bench, *guard: tuple[float, float], own: Sequence[float] = ()) -> GameState:
+    """Mint on the button behind any guard, and perhaps one Coral stone."""
+    stones = [Stone(Team.MINT, float(x), float(y)) for x, y in ((0, 0), *guard)]
+    return bench.position(5, stones + ([Stone(Team.CORAL, *own)] if own else []))
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """Removing a position's first stone. With `via`, the throw is aimed at its last one."""
+
+    state: GameState
+    via: bool
+    plays: Sequence[Play]
+    computer: ComputerSettings
+    throws: int
+    seed: int
+
+
+def _removes(state: GameState, shots: np.ndarray) -> np.ndarray:
+    physics = state.rules.physics
+    rest = simulate_throws([stone[1:] for stone in state.stones], shots, physics)
+    return ~np.asarray(counts(physics, rest[:, 0, 0], rest[:, 0, 1]))  # type: ignore[arg-type]
+
+
+def _try(task: _Attempt) -> list[dict[str, Any]]:
+    """For each play, the best shot of the computer's grid and of a fine one, and how they fare."""
+    from scipy import ndimage
+
+    state, shots = task.state, grid(_ANGLES, _WEIGHTS)
+    removed = _removes(state, shots).reshape(len(_ANGLES), -1).astype(float)
+    low, high = shadow(state.rules.physics, *state.stones[-1][1:]) if task.via else (-1, 1)
+    steps = np.array([_ANGLES[1] - _ANGLES[0], _WEIGHTS[1] - _WEIGHTS[0]])
+    results = []
+    for play in task.plays:
+        box = 2 * np.round(np.array(play.hand) / steps).astype(int) + 1
+        chance = ndimage.uniform_filter(removed, box, mode="nearest")
+        # Among sure shots, the one with the most room around it.
+        chance += 1e-3 * ndimage.uniform_filter(chance, (41, 9), mode="nearest")
+        result = {}
+        for name, offered in ((COMPUTER, grid(*computers_shots(task.computer))), (SEARCH, shots)):
+            offered = offered[(offered[:, 0] >= low) & (offered[:, 0] <= high)]
+            places = ((offered - shots[0]) / steps).T
+            shot = offered[
+                ndimage.map_coordinates(chance, places, order=1, mode="nearest").argmax()
+            ]
+            games = GameBatch(state.rules, np.repeat(to_records([state]), task.throws))
+            games.records["key"] = stream(task.seed, "removal", np.arange(task.throws))
+            delivered = play.throw(games, np.tile(shot, (task.throws, 1)))
+            result[name] = {"shot": shot, "removed": _removes(state, delivered)}
+        results.append(result)
+    return results
+
+
+def _attempts(
+    bench: Bench, layouts: dict[Any, GameState], via: bool = False
+) -> dict[tuple[Any, Cell], dict[str, np.ndarray]]:
+    hands, recipe = list(dict.fromkeys(cell.hand for cell in bench.cells)), bench.recipe
+    plays = [Play.of("random", "random", hand, bench.rules, bench.bell) for hand in hands]
+    computer = ComputerSettings.parse(split_settings(bench.computer)[1])
+    tasks = [
+        _Attempt(state, via, plays, computer, recipe.removal_throws, recipe.seed)
+        for state in layouts.values()
+    ]
+    results = zip(layouts, bench.lab.map("Removing a covered stone", _try, tasks), strict=True)
+    return {
+        (name, cell): by_hand[hands.index(cell.hand)][cell.play]
+        for name, by_hand in results
+        for cell in bench.cells
+    }
+
+
+def _loss(found: dict[Any, Any], name: str, cell: Cell, comparisons: int) -> Measured:
+    lost = found[_OPEN, cell]["removed"] * 1.0 - found[name, cell]["removed"]
+    return mean_of(lost, comparisons, "signed share")
+
+
+def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
+    """The chance of removal that the guide's guard takes away."""
+    found = _attempts(bench, {_OPEN: _layout(bench), _GUIDES: _layout(bench, (0, -160))})
+    return {cell: _loss(found, _GUIDES, cell, comparisons) for cell in bench.cells}
+
+
+def route(state: GameState, shot: Sequence[float]) -> str:
+    """How a shot reaches a position's first stone, from the solver's own list of contacts."""
+    trajectory, thrown = state.follow(Shot(*shot)).trajectory, len(state.stones)
+    assert trajectory is not None
+    for number, pair in enumerate(trajectory.contacts.tolist()):
+        if 0 in pair and thrown in pair:
+            return "carom" if number else "direct"
+        if 0 in pair:
+            return "raise" if state.stones[max(pair)].team is state.to_throw else "run-back"
+    return "none"
+
+
+def _draw_map(figure: "Figure", rows: list[dict[str, Any]]) -> None:
+    hands = distinct(rows, "Hand")
+    panels = figure.subplots(1, len(hands), sharey=True, squeeze=False)[0]
+    for axes, hand in zip(panels, hands, strict=True):
+        own = [row for row in rows if (row["Play"], row["Hand"]) == (SEARCH, hand)]
+        chances = np.reshape([row["Chance"].value for row in own], (len(DISTANCES), -1))
+        axes.imshow(chances, cmap="Blues", vmin=0, vmax=1.25, aspect="auto")
+        for ((y, x), chance), row in zip(np.ndenumerate(chances), own, strict=True):
+            weight = "bold" if row["Cover"] == 1 else "normal"
+            colour = "white" if chance > 0.7 else None
+            axes.text(
+                x, y, f"{chance * 100:.0f}", ha="center", va="center", weight=weight, c=colour
+            )
+        axes.set(xticks=range(len(OFFSETS)), xticklabels=OFFSETS, title=f"{hand} hand")
+        axes.set(yticks=range(len(DISTANCES)), yticklabels=DISTANCES, xlabel="The guard's offset")
+        axes.grid(visible=False)
+    panels[0].set_ylabel("The guard's distance in front")
+
+
+def run(recipe: GuardStudy, lab: Lab) -> Section:
+    """The best shot at each layout, scored on fresh draws."""
+    bench = Bench(recipe, lab)
+    guarded = {(d, x): _layout(bench, (x, -d)) for d in DISTANCES for x in OFFSETS}
+    plain = {_OPEN: _layout(bench), _GUIDES: guarded[160, 0], _LONG: guarded[280, 0]}
+    helped = {
+        "Own stone ahead to one side": _layout(bench, (0, -160), own=(55.0, -100.0)),
+        "Own stone alongside": _layout(bench, (0, -160), own=(62.0, -22.0)),
+    }
+    found = _attempts(bench, {**guarded, **plain}) | _attempts(bench, helped, via=True)
+    named = plain | helped
+
+    def row(name: Any, state: GameState, cell: Cell, comparisons: int) -> dict[str, Any]:
+        shot, removed = found[name, cell]["shot"], found[name, cell]["removed"]
+        chance = mean_of(removed, comparisons, "share")
+        return {"Route": route(state, shot), "Angle": shot[0], "Weight": shot[1], "Chance": chance}
+
+    count = (len(named) + len(_CASES)) * len(bench.cells)
+    losses = {(c, name): _loss(found, name, c, count) for c in bench.cells for name in _CASES}
+    routes = [
+        {**cell.columns, "Layout": name, **row(name, state, cell, count)}
+        | {"Lost to the guard": losses.get((cell, name))}
+        for cell in bench.cells
+        for name, state in named.items()
+    ]
+    places = [
+        {**cell.columns, "Distance": distance, "Offset": x}
+        | {"Cover": cover(bench.rules.physics, (0.0, x), (0.0, -distance), 2, 0)}
+        | row((distance, x), state, cell, len(guarded) * len(bench.cells))
+        for cell in bench.cells
+        for (distance, x), state in guarded.items()
+    ]
+    hand = hand_name(recipe.hands[len(recipe.hands) // 2])
+    drawn = [row for row in routes if (row["Play"], row["Hand"]) == (SEARCH, hand)]
+
+    def draw_shots(figure: "Figure") -> None:
+        for axes, best in zip(figure.subplots(1, len(drawn)), drawn, strict=True):
+            title = f"{best['Route'].capitalize()}: {best['Chance'].value:.0%}"
+            draw_shot(axes, named[best["Layout"]], (best["Angle"], best["Weight"]), title)
+
+    caroms = [row for row in routes if row["Route"] == "carom"]
+    best = max(caroms, key=lambda row: row["Chance"].value, default=None)
+    blocks: list[str | Table | Plot] = [
+        "Mint lies on the button, and Coral must put that stone out of the house. A search gets "
+        f"the best of {len(_ANGLES) * len(_WEIGHTS):,} throws, and the computer the best of its "
+        f"own grid. Each is then thrown {recipe.removal_throws:,} times with the hand. A shot is "
+        f"hard to aim if the guard takes at least {recipe.matters.chance:.0%} off its chance.",
+        Plot(
+            "moving-shots",
+            f"The best shots with the {hand} hand, and their chances. Faint stones show where they "
+            "lay. In the last two the throw is made to go by way of Coral's own stone.",
+            draw_shots,
+            (10.0, 2.9),
+        ),
+        "No throw found moves the stone without driving another into it."
+        if best is None
+        else "Driving a stone in is not the only way. Given a third stone to glance off, the "
+        f"thrown stone gets there itself, with a chance of {best['Chance']} for the "
+        f"{best['Hand']} hand. The verdict is on the second half of the claim, the aim.",
+        Plot(
+            "moving-map",
+            "The best chance, in percent, to remove the stone on the button. It is covered where "
+            "the figure is bold.",
+            lambda figure: _draw_map(figure, places),
+            (9.0, 2.9),
+        ),
+        Table("moving-routes", "The best shot at five layouts", routes, folded=True),
+        Table("moving-places", "The best shot for each place of the guard", places, folded=True),
+    ]
+    margin = recipe.matters.chance
+    findings = {(cell, _CASES[name]): weigh(lost, margin) for (cell, name), lost in losses.items()}
+    return Section("2. Moving a covered stone", blocks, verdicts(CLAIM, findings))

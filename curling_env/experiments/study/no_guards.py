@@ -1,0 +1,57 @@
+"""What a search player loses when it may never throw a guard."""
+
+from dataclasses import replace
+
+from curling_env.experiments.blocks import Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.drawing import dot_plot
+from curling_env.experiments.method.plays import Series, play_series
+from curling_env.experiments.method.statistics import mean_of
+from curling_env.experiments.study.bench import Bench
+from curling_env.experiments.study.recipe import GuardStudy
+
+RECIPE = GuardStudy
+
+_NO_GUARDS = Arm(kind=("guard",), forbid=True)
+
+
+def run(recipe: GuardStudy, lab: Lab) -> Section:
+    """Whole games with and without the ban, on the same draws."""
+    bench = Bench(recipe, lab, search_plays_on=True)
+    several = [
+        Series(
+            replace(bench.play(cell, "match"), keep_to=ban),
+            recipe.forbidden_games,
+            recipe.seed,
+            keep_throws=False,
+        )
+        for cell in bench.cells
+        for ban in (None, _NO_GUARDS)
+    ]
+    played, count = play_series(lab, "Guards forbidden", several), 4 * len(bench.cells)
+    rows = [
+        {
+            **cell.columns,
+            "Free": mean_of(free.scores, count, "share"),
+            "No guards": mean_of(banned.scores, count, "share"),
+            "Loss": mean_of(free.scores - banned.scores, count, "signed share"),
+            "Loss in points a game": mean_of(free.margins - banned.margins, count),
+        }
+        for cell, free, banned in zip(bench.cells, played[::2], played[1::2], strict=True)
+    ]
+    dots, margin = [{**row, "Ban": "No guards"} for row in rows], recipe.matters.match_score
+    blocks: list[str | Table | Plot] = [
+        f"Here the advised team is {recipe.players.match} throughout, against the computer too. It "
+        f"plays {recipe.forbidden_games:,} games freely, and the same games searching only among "
+        "shots that are not guards. It was not retrained, so it still hopes for guards that it "
+        "will never throw, and the loss is what the ban costs a player who has not adapted.",
+        Plot(
+            "no-guards",
+            "The match score that the ban costs.",
+            lambda figure: dot_plot(figure, dots, "Ban", "Loss", "Match score lost", margin),
+            (8.0, 2.0),
+        ),
+        Table("no-guards", "The match score with and without guards", rows),
+    ]
+    return Section("Playing without guards", blocks)

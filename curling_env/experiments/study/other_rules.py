@@ -1,0 +1,69 @@
+"""What a free guard zone, and six stones a team, do to guards and to the hammer."""
+
+from curling_env.experiments.blocks import Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.drawing import dot_plot
+from curling_env.experiments.method.outcomes import GUARD
+from curling_env.experiments.method.statistics import mean_of
+from curling_env.experiments.study.bench import Bench
+from curling_env.experiments.study.hammer import hammers_points
+from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.game.rules import Rules
+
+RECIPE = GuardStudy
+
+_ZONE = 4
+_RULES = {
+    "Original": Rules(),
+    "Free guard zone": Rules(free_guard_zone=_ZONE),
+    "Six stones": Rules(stones_per_team=6),
+    "Both": Rules(stones_per_team=6, free_guard_zone=_ZONE),
+}
+
+
+def run(recipe: GuardStudy, lab: Lab) -> Section:
+    """First ends under each set of rules."""
+    cells, rows = Bench(recipe, lab).cells, []
+    ends = {
+        name: Bench(recipe, lab, rules).series(f"Rules: {name}", "points", recipe.rule_ends)
+        for name, rules in _RULES.items()
+    }
+    count = 4 * len(cells) * len(_RULES)
+    for cell in cells:
+        for name in _RULES:
+            points, throws = hammers_points(ends[name][cell]), ends[name][cell].throws
+            change = mean_of(points - hammers_points(ends["Original"][cell]), count)
+            rows.append(
+                {
+                    **cell.columns,
+                    "Rules": name,
+                    "Ends": len(points),
+                    "Guards thrown": mean_of(
+                        throws["kind"] == GUARD, count, "share", throws["game"]
+                    ),
+                    "Hammer's worth": mean_of(points, count),
+                    "Change in it": None if name == "Original" else change,
+                    "Steals": mean_of(points < 0, count, "share"),
+                }
+            )
+    blocks: list[str | Table | Plot] = [
+        f"Under the free guard zone, none of an end's first {_ZONE} throws may put an opposing "
+        "stone in front of the house out of play. The search players were not retrained: they see "
+        "these rules in every throw that they try, but judge what follows as they learned to.",
+        Plot(
+            "rules-guards",
+            "The share of both teams' throws that are guards.",
+            lambda figure: dot_plot(
+                figure, rows, "Rules", "Guards thrown", "Guards, of all throws"
+            ),
+            (8.0, 2.9),
+        ),
+        Plot(
+            "rules-hammer",
+            "The hammer's worth.",
+            lambda figure: dot_plot(figure, rows, "Rules", "Hammer's worth", "Points an end"),
+            (8.0, 2.9),
+        ),
+        Table("rules", "Guards and the hammer under other rules", rows, folded=True),
+    ]
+    return Section("A free guard zone, and six stones", blocks)

@@ -1,0 +1,132 @@
+"""Claim 3: with one stone counting, a guard for it or a second stone in the house?"""
+
+from typing import Any
+
+import numpy as np
+
+from curling_env.experiments.blocks import Measured, Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.arms import Arm, Place
+from curling_env.experiments.method.drawing import dot_plot
+from curling_env.experiments.method.positions import Positions, Situation
+from curling_env.experiments.method.statistics import share_that_gain
+from curling_env.experiments.method.trials import Answer
+from curling_env.experiments.method.verdicts import reaches
+from curling_env.experiments.study.bench import SPOTS, Bench, Cell, verdicts
+from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.game.rules import Team
+from curling_env.game.state import Stone
+
+RECIPE = GuardStudy
+CLAIM = "3. With one stone counting, a guard for it often beats a second stone in the house."
+
+ARMS = {
+    "guard": Arm(kind=("guard",), lies=(1, 1), best=Place(cover=(1, 1))),
+    "second": Arm(kind=("draw", "freeze"), lies=(2, None)),
+}
+_THROWS = range(3, 8)
+_LYING_ONE = Situation(throw=(3, 7), lies=(1, 1), best=Place(cover=(0, 0.999)))
+
+
+def _set_positions(bench: Bench, whole_game: bool) -> dict[Cell, Answer]:
+    size = bench.recipe.second_stone_set
+    states = [
+        bench.position(throw, [Stone(Team.CORAL, *spot)])
+        for throw in _THROWS
+        for spot in SPOTS.values()
+    ]
+    positions = bench.set_out(states, size)
+    return bench.compare("Guard or second stone", "points", positions, ARMS, size, whole_game)
+
+
+def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
+    """The guard's gain in points, over all the set positions."""
+    answers = _set_positions(bench, whole_game=False)
+    return {cell: answer.gain("guard", "second", comparisons) for cell, answer in answers.items()}
+
+
+def _cases(answer: Answer) -> dict[str, np.ndarray]:
+    throws, stones = answer.throws, answer.batch.records
+    return {
+        "All": throws > 0,
+        "Without the hammer": throws % 2 == 1,
+        "With the hammer": throws % 2 == 0,
+        **{f"Throw {throw}": throws == throw for throw in _THROWS},
+        **{
+            f"Stone at the {name}": (stones["x"][:, 0] == x) & (stones["y"][:, 0] == y)
+            for name, (x, y) in SPOTS.items()
+        },
+    }
+
+
+def _real_row(answer: Answer, source: Positions, margin: float, comparisons: int) -> dict[str, Any]:
+    gains = answer.results("guard") - answer.results("second")
+    return {
+        "Ends with one": f"{source.share:.0%}",
+        "Positions": len(gains),
+        "Guard better": share_that_gain(gains, margin, answer.games, comparisons),
+        "Second stone better": share_that_gain(-gains, margin, answer.games, comparisons),
+        "Guard's gain in points": answer.gain("guard", "second", comparisons),
+    }
+
+
+def run(recipe: GuardStudy, lab: Lab) -> Section:
+    """The difference in set positions, and how often the guard wins in real ones."""
+    bench, matters, size = Bench(recipe, lab), recipe.matters, recipe.second_stone_real
+    answers = _set_positions(bench, whole_game=True)
+    count = 2 * sum(len(_cases(answer)) for answer in answers.values())
+    rows = [
+        {
+            **cell.columns,
+            "Case": case,
+            "Play-outs": answer.results("guard")[where].size,
+            "Points": answer.gain("guard", "second", count, "points", where),
+            "Match score": answer.gain("guard", "second", count, "score", where),
+        }
+        for cell, answer in answers.items()
+        for case, where in _cases(answer).items()
+    ]
+    sources = bench.pick(_LYING_ONE, "points", bench.real_play("points"), size)
+    real = bench.compare("Guard or second stone, in real play", "points", sources, ARMS, size)
+    shares = {
+        cell: cell.columns | _real_row(answer, sources[cell], matters.points, 3 * len(real))
+        for cell, answer in real.items()
+    }
+    often = {
+        (cell, ""): reaches(row["Guard better"], matters.often) for cell, row in shares.items()
+    }
+    blocks: list[str | Table | Plot] = [
+        "The advised team has one stone in an otherwise empty house, in end 1. It throws the best "
+        "guard that covers that stone, or the best draw that leaves it lying two, and the game is "
+        "played to its finish. To the right of zero the guard is better.",
+        Plot(
+            "second-stone",
+            "A guard's gain over a second stone, in the end's points.",
+            lambda f: dot_plot(
+                f, rows, "Case", "Points", "Guard less second stone (points)", matters.points
+            ),
+            (8.5, 5.2),
+        ),
+        Plot(
+            "second-stone-match",
+            "The same in match score.",
+            lambda f: dot_plot(
+                f,
+                rows,
+                "Case",
+                "Match score",
+                "Guard less second stone (match score)",
+                matters.match_score,
+            ),
+            (8.5, 5.2),
+        ),
+        Table("second-stone", "A guard's gain over a second stone, by case", rows, folded=True),
+        f"The verdict is on “often”, which here means at least {matters.often:.0%} of the real "
+        "positions in which the thrower lies one, not yet covered, and has both shots. Each such "
+        "position is played out many times, and counts for the shot that gains at least "
+        f"{matters.points:g} points there. Luck lifts some positions over that line, so an "
+        "interval's lower end counts only those whose gain is also two standard errors above zero. "
+        "The claim is settled where the whole interval lies on one side.",
+        Table("second-stone-real", "Positions from real play", list(shares.values())),
+    ]
+    return Section("3. A guard or a second stone", blocks, verdicts(CLAIM, often))

@@ -1,0 +1,179 @@
+"""The headline comparisons again, with each chosen or derived value moved across its range."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from curling_env.agents.computer import ComputerSettings
+from curling_env.evaluation import plots
+from curling_env.evaluation.players import split_settings
+from curling_env.experiments.blocks import Measured, Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.drawing import distinct
+from curling_env.experiments.method.verdicts import hand_name, weigh
+from curling_env.experiments.study import (
+    cover,
+    hammer,
+    last_stones,
+    lone_stone,
+    moving,
+    second_stone,
+    weight,
+)
+from curling_env.experiments.study.bench import COMPUTER, PLAYS, Bench, Cell
+from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.game.rules import Rules
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+RECIPE = GuardStudy
+
+_USUAL = "As published"
+_SHEETS = {
+    "Slowing 187.8": {"deceleration": 187.8},
+    "Slowing 191.8": {"deceleration": 191.8},
+    "Top edge at 150": {"top_edge": 150},
+    "Top edge at 165": {"top_edge": 165},
+    "Widest angle 0.637": {"max_angle": 0.637},
+    "Widest angle 0.654": {"max_angle": 0.654},
+    "Least parting speed 1": {"least_parting_speed": 1},
+}
+_COMPUTERS = {
+    "Computer's angles to 0.288": "max_angle=0.288",
+    "Computer's angles to 0.305": "max_angle=0.305",
+    "Grid of 21 × 12": "angles=21@weights=12",
+    "Grid of 61 × 23": "angles=61",
+    "Closeness bonus 1": "closeness_bonus=1",
+    "Closeness bonus 4": "closeness_bonus=4",
+    "Guard bonus 0.5": "guard_bonus=0.5",
+    "Guard bonus 4": "guard_bonus=4",
+    "Small guard strip": "guard_half_width=26@guard_front=-170",
+    "Large guard strip": "guard_half_width=60@guard_front=-280",
+}
+_WORDS = {True: "holds", False: "does not hold", None: "not settled"}
+
+
+class _Headline(NamedTuple):
+    title: str
+    measure: Callable[[Bench, int], dict[Cell, Measured]]
+    matters: str
+
+
+_HEADLINES = (
+    _Headline("2. Removal lost\nto a guard", moving.headline, "chance"),
+    _Headline("3. Guard over\nsecond stone", second_stone.headline, "points"),
+    _Headline("4. Cover over\nthe front", last_stones.headline, "match_score"),
+    _Headline("5. Cost of a\nmiddle stone", lone_stone.headline, "points"),
+    _Headline("6. Cost of\nextra weight", weight.headline, "points"),
+    _Headline("7. The hammer's\nworth", hammer.headline, "points"),
+)
+
+
+def _benches(recipe: GuardStudy, lab: Lab) -> dict[str, Bench]:
+    hand = recipe.sensitivity.hand
+    usual = Bench(recipe, lab, only=[Cell(p, hand) for p in PLAYS], share=recipe.sensitivity.share)
+    computer = replace(usual, only=[Cell(COMPUTER, hand)])
+    sheets = {name: Rules.parse({"physics": change}) for name, change in _SHEETS.items()}
+    return {
+        _USUAL: usual,
+        **{name: replace(usual, rules=rules) for name, rules in sheets.items()},
+        "Errors bell-shaped": replace(usual, bell=True),
+        **{name: replace(computer, computer=f"hard@{text}") for name, text in _COMPUTERS.items()},
+        "A search plays on": replace(computer, search_plays_on=True),
+    }
+
+
+def _draw(figure: "Figure", rows: list[dict[str, Any]], recipe: GuardStudy) -> None:
+    changes = distinct(rows, "Change")
+    for axes, headline in zip(
+        figure.subplots(1, len(_HEADLINES), sharey=True), _HEADLINES, strict=True
+    ):
+        for play, colour, shift in zip(
+            PLAYS, (plots.PURPLE, plots.BLUE), (-0.17, 0.17), strict=True
+        ):
+            own = [r for r in rows if (r["Play"], r["Comparison"]) == (play, _name(headline))]
+            heights = [changes.index(row["Change"]) + shift for row in own]
+            low, high, values = (
+                [getattr(r["Gain"], k) for r in own] for k in ("low", "high", "value")
+            )
+            axes.hlines(heights, low, high, color=colour, linewidth=1.1)
+            axes.plot(values, heights, "o", color=colour, markersize=3, label=play)
+            for row, height in zip(own, heights, strict=True):
+                if row["Flag"] == "flips":
+                    axes.plot(row["Gain"].value, height, "*", color=plots.CORAL, markersize=11)
+        axes.axvline(0, color=plots.INK, linewidth=0.8)
+        axes.axvline(
+            getattr(recipe.matters, headline.matters), color=plots.GREY, linestyle="--", linewidth=1
+        )
+        axes.set_title(headline.title, fontsize="medium")
+        axes.set(yticks=range(len(changes)), yticklabels=changes, ylim=(len(changes) - 0.5, -0.5))
+        axes.locator_params("x", nbins=3)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=2)
+
+
+def _name(headline: _Headline) -> str:
+    return headline.title.replace("\n", " ")
+
+
+def flag(usual: str, changed: str) -> str:
+    """Whether a finding flips, or only gains or loses its certainty."""
+    if usual == changed:
+        return ""
+    return "certainty changes" if _WORDS[None] in (usual, changed) else "flips"
+
+
+def run(recipe: GuardStudy, lab: Lab) -> Section:
+    """Every headline under every change, with one hand."""
+    benches, rows = _benches(recipe, lab), []
+    count = len(_HEADLINES) * sum(len(bench.cells) for bench in benches.values())
+    usual: dict[tuple[str, str], str] = {}
+    for change, bench in benches.items():
+        grid = ComputerSettings.parse(split_settings(bench.computer)[1])
+        hits, found = cover.direct_hits(bench.rules.physics, grid), []
+        for cell in bench.cells:
+            share = hits[cell.play][0] / hits[cell.play][1]
+            found.append(
+                (
+                    "1. Throws past the guard",
+                    cell,
+                    Measured(share, share, share, "share"),
+                    not share,
+                )
+            )
+        for headline in _HEADLINES:
+            margin = getattr(recipe.matters, headline.matters)
+            gains = headline.measure(bench, count).items()
+            found += [(_name(headline), cell, gain, weigh(gain, margin)) for cell, gain in gains]
+        for name, cell, gain, finding in found:
+            before = usual.setdefault((name, cell.play), _WORDS[finding])
+            rows.append(
+                {"Change": change, "Comparison": name, "Play": cell.play}
+                | {"Finding": _WORDS[finding], "Flag": flag(before, _WORDS[finding]), "Gain": gain}
+            )
+    reruns = [row for row in rows if row["Change"] != _USUAL]
+    flips = [row for row in reruns if row["Flag"] == "flips"]
+    unsure = sum(row["Finding"] == _WORDS[None] for row in reruns)
+    blocks: list[str | Table | Plot] = [
+        "The guide does not publish every number, so some of ours are derived or chosen. Each is "
+        "moved here across the range that the guide's figures allow, or one that seems plausible. "
+        f"Each claim's main comparison is rerun with the {hand_name(recipe.sensitivity.hand)} hand "
+        f"on {recipe.sensitivity.share:.0%} of its positions, and judged by the same rule. For "
+        "claim 3 that is the mean gain in set positions. Real positions still come from the "
+        "published game. No learned player was retrained: a search simulates the changed physics, "
+        "but keeps its values. The last change is not a value, but lets a search throw for the "
+        "advised team against the computer. The model has no setting for friction between stones, "
+        "for the blank on an exact tie or for the order of equal ratings, so they are not varied.",
+        Plot(
+            "sensitivity",
+            "Each main comparison under each change. The dashed line is the smallest difference "
+            "that matters, and a star marks a finding that flips.",
+            lambda figure: _draw(figure, rows, recipe),
+            (10.0, 6.0),
+        ),
+        f"Of {len(reruns)} reruns, {len(flips)} flip a finding from holding to not holding or "
+        f"back. {unsure} are not settled at this size, so a flip could hide among those.",
+        *([Table("sensitivity-flips", "The findings that flip", flips)] if flips else []),
+        Table("sensitivity", "Every rerun", rows, folded=True),
+    ]
+    return Section("Sensitivity", blocks)

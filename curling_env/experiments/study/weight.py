@@ -1,0 +1,121 @@
+"""Claim 6: the value of a take-out over its weight."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from curling_env.evaluation import plots
+from curling_env.experiments.blocks import Measured, Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.drawing import line_plot
+from curling_env.experiments.method.outcomes import foresee
+from curling_env.experiments.method.plays import stream
+from curling_env.experiments.method.positions import Situation
+from curling_env.experiments.method.statistics import mean_of
+from curling_env.experiments.method.trials import Answer
+from curling_env.experiments.method.verdicts import weigh
+from curling_env.experiments.study.bench import SPOTS, Bench, Cell, verdicts
+from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.game.rules import Team
+from curling_env.game.state import Stone
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+RECIPE = GuardStudy
+CLAIM = "6. Extra weight “for safety” costs points."
+
+ARMS = {
+    str(percent): Arm(kind=("take-out",), weight=((percent - 2) / 100, min(percent + 2, 100) / 100))
+    for percent in range(70, 101, 5)
+}
+_ADVISED, _EXTRA = "80", "95"
+_PAIR = {name: ARMS[name] for name in (_ADVISED, _EXTRA)}
+_DELIVERIES = 20
+
+
+def _in_real_play(bench: Bench) -> dict[Cell, Answer]:
+    size, plain = bench.recipe.weight_real, Bench(bench.recipe, bench.lab, only=bench.cells)
+    positions = plain.pick(Situation(lies=(None, -1)), "points", plain.real_play("points"), size)
+    return bench.compare("Weight, in real play", "points", positions, _PAIR, size)
+
+
+def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
+    """The cost in points of the extra weight, in real positions."""
+    answers = _in_real_play(bench)
+    return {cell: answer.gain(_ADVISED, _EXTRA, comparisons) for cell, answer in answers.items()}
+
+
+def _lies_after(answer: Answer, arm: str, comparisons: int) -> Measured:
+    """The chance that the shot leaves its thrower lying one."""
+    rows = np.repeat(np.arange(len(answer.rows)), _DELIVERIES)
+    games = answer.batch.take(rows)
+    games.records["key"] = stream(answer.trial.seed, "deliveries", np.arange(len(rows)))
+    delivered = answer.trial.play.throw(games, answer.shots_of(arm)[rows])
+    lies = foresee(answer.batch, delivered.reshape(-1, _DELIVERIES, 2))["lies"]
+    return mean_of((lies > 0).mean(axis=1), comparisons, "share")
+
+
+def run(recipe: GuardStudy, lab: Lab) -> Section:
+    """Seven weights at a lone stone, and two in real play."""
+    bench, size = Bench(recipe, lab), recipe.weight_set
+    states = [
+        bench.position(throw, [Stone(Team.MINT, *spot)])
+        for throw in range(2, 9)
+        for spot in SPOTS.values()
+    ]
+    alone = bench.compare("Weight", "points", bench.set_out(states, size), ARMS, size)
+    count = 2 * len(alone) * len(ARMS)
+    curve = [
+        {
+            **cell.columns,
+            "Weight (%)": int(arm),
+            "Gain": answer.gain(arm, _ADVISED, count)
+            if arm != _ADVISED
+            else Measured(0, 0, 0, "signed"),
+            "Then lies one": _lies_after(answer, arm, count),
+        }
+        for cell, answer in alone.items()
+        for arm in ARMS
+    ]
+    cases = {"the stone is alone": alone, "the house is from real play": _in_real_play(bench)}
+    costs = {
+        (cell, case): {
+            **cell.columns,
+            "Case": case.capitalize(),
+            "Play-outs": answers[cell].results(_EXTRA).size,
+            "Cost in points": answers[cell].gain(_ADVISED, _EXTRA, len(cases) * len(answers)),
+        }
+        for cell in bench.cells
+        for case, answers in cases.items()
+    }
+    physics = bench.rules.physics
+    out = physics.aim_at(0.0, physics.top_limit)[1]
+
+    def draw(figure: "Figure") -> None:
+        title = f"Points, less those at {_ADVISED}%"
+        for axes in line_plot(figure, curve, "Weight (%)", "Gain", title):
+            axes.axvline(out * 100, color=plots.INK, linestyle=":", linewidth=1)
+
+    blocks: list[str | Table | Plot] = [
+        "The opponent has one stone in the house, at any throw from the second to the last. The "
+        "advised team makes the best take-out within 2% of each weight. A miss leaves the sheet "
+        f"from {out:.1%}, and stops counting from "
+        f"{physics.aim_at(0.0, physics.counting_radius)[1]:.1%}, so at {_ADVISED}% it is already "
+        f"lost. The verdict compares {_ADVISED}% with {_EXTRA}%, there and wherever the opponent "
+        "lies shot in real play.",
+        Plot(
+            "weight",
+            "A take-out's value by its weight. Past the dotted line a miss goes out.",
+            draw,
+        ),
+        Table("weight-cost", f"What {_EXTRA}% costs against {_ADVISED}%", list(costs.values())),
+        Table(
+            "weight", f"The gain in points over {_ADVISED}%, at a lone stone", curve, folded=True
+        ),
+    ]
+    findings = {
+        key: weigh(row["Cost in points"], recipe.matters.points) for key, row in costs.items()
+    }
+    return Section("6. Weight", blocks, verdicts(CLAIM, findings))

@@ -1,0 +1,101 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from curling_env.experiments.runner import make_plan
+
+ROOT = Path(__file__).parents[2]
+LAST_STONE = {
+    "title": "<b>Draw?</b>",
+    "position": {"thrown": 7},
+    "arms": {"draw": {"kind": "Draw"}, "=away": {"kind": "throw away"}},
+    "player": "hard",
+    "hands": "normal",
+    "games": 50,
+    "play_outs": 1,
+    "budget": 200,
+}
+
+
+@pytest.fixture
+def ask(curling, tmp_path):
+    def call(*flags, out="out", **changes):
+        fields = {key: value for key, value in (LAST_STONE | changes).items() if value is not None}
+        (tmp_path / "q.yaml").write_text(yaml.safe_dump(fields, sort_keys=False))
+        return curling("experiment", tmp_path / "q.yaml", "--out", tmp_path / out, "--json", *flags)
+
+    return call
+
+
+def test_a_question_with_a_known_answer(ask, tmp_path):
+    results = ask().json
+    assert [row["Points"] for row in results["tables"]["arms"]] == [1, 0]
+    assert [verdict["outcome"] for verdict in results["verdicts"]] == ["holds"]
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert "&lt;b&gt;Draw?" in page
+    assert page.count("data:image/png") == 2
+
+
+def test_the_numbers_depend_on_the_seed_and_not_on_the_workers(ask):
+    real = {"position": None, "real_play": {"throw": 3}, "measure": "match", "games": 20}
+    once = ask(**real).json["tables"]
+    assert once["arms"][0]["Positions"] >= 5
+    assert ask("--workers", 2, out="two", **real).json["tables"] == once
+    assert ask("--seed", 1, out="other", **real).json["tables"] != once
+
+
+def test_a_situation_that_never_arises_is_not_settled(ask):
+    results = ask(position=None, real_play={"throw": 1, "lies": 3}, games=4).json
+    assert results["tables"]["arms"][0]["Points"] is None
+    assert results["verdicts"][0]["outcome"] == "not settled"
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"gams": 3}, "did you mean 'games'?"),
+        ({"arms": {"a": {"kind": "gaurd"}, "b": {}}}, "did you mean 'guard'?"),
+        ({"arms": {"a": {"knid": "guard"}, "b": {}}}, "did you mean 'kind'?"),
+        ({"arms": {"a": {}}}, "at least 2"),
+        ({"arms": {"a": {"weight": [70, 80]}, "b": {}}}, "80% is 0.8"),
+        ({"arms": {"a": {"lies": [2, 1]}, "b": {}}}, "the least comes first"),
+        ({"arms": {"a": {"forbid": True}, "b": {}}}, "something to forbid"),
+        ({"arms": {"a": {"shot": {"angle": 0, "weight": 66}}, "b": {}}}, "did you mean 0.66?"),
+        ({"arms": {"a": {"kind": "take-out"}, "b": {}}}, "No shot of the arm 'a'"),
+        ({"position": None}, "either a position, or real_play"),
+        ({"position": {"end": 3}}, "finished game"),
+        ({"position": {"stones": [{"team": "mint", "x": 500, "y": 0}]}}, "off the sheet"),
+        ({"position": {"rules": {"ends": 3}}, "rules": {"ends": 4}}, "other rules"),
+        ({"position": None, "real_play": {"throw": 9}}, "from 1 to 8"),
+        ({"position": None, "real_play": {"throw": 7, "hammer": True}}, "even-numbered"),
+        ({"opponent": "hrad"}, "did you mean 'hard'?"),
+        ({"search": "hard"}, "needs a search player"),
+        ({"hands": "steady"}, "Unknown hand"),
+        ({"games": 10**6, "play_outs": 1000}, "over the limit"),
+        ({"format": 2}, "a later version may"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_played_or_written(ask, tmp_path, change, cause):
+    assert cause in ask(**change).error
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "file", ["configs/experiments/my-question.yaml", "tests/samples/question-1.yaml"]
+)
+def test_the_worked_example_and_format_1_are_read(file):
+    question = make_plan(str(ROOT / file)).recipe
+    question.check()
+    assert (question.start.to_throw, question.start.stones) == ("coral", (("mint", 0, 0),))
+    assert question.arms["hit and stay"].lies == (1, 1)
+    assert question.quick().games == 100
+
+
+def test_a_position_takes_the_questions_rules(tmp_path):
+    (tmp_path / "q.yaml").write_text(
+        "rules: {stones_per_team: 6}\nposition: {thrown: 11}\narms:\n  80: {weight: [.7, .9]}\n  free:\n"
+    )
+    question = make_plan(str(tmp_path / "q.yaml")).recipe
+    assert question.start.rules.stones_per_team == 6
+    assert list(question.arms) == ["80", "free"]

@@ -1,0 +1,108 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from curling_env.experiments.blocks import Measured
+from curling_env.experiments.method.statistics import mean_of, share_that_gain
+from curling_env.experiments.method.verdicts import judge, reaches, weigh
+from curling_env.experiments.study.sensitivity import flag
+from curling_env.game.shots import HANDS
+
+HARD, NORMAL, EASY = (HANDS[name] for name in ("hard", "normal", "easy"))
+
+
+def width(measured):
+    return measured.high - measured.low
+
+
+@pytest.mark.parametrize("comparisons", [1, 20])
+def test_an_interval_is_students_at_bonferronis_level(comparisons):
+    values = np.random.default_rng(1).normal(size=400)
+    low, high = stats.t.interval(1 - 0.05 / comparisons, 399, values.mean(), stats.sem(values))
+    assert width(mean_of(values, comparisons)) == pytest.approx(high - low, rel=0.08)
+
+
+def test_copies_within_a_game_add_no_certainty():
+    values = np.random.default_rng(2).normal(size=200)
+    copies, games = np.repeat(values, 9), np.repeat(np.arange(200), 9)
+    assert width(mean_of(copies, 1, games=games)) == pytest.approx(width(mean_of(values, 1)))
+    assert width(mean_of(copies, 1)) < 0.4 * width(mean_of(values, 1))
+
+
+def test_intervals_cover_the_truth_with_games_of_unequal_size():
+    rng, covered = np.random.default_rng(3), 0
+    for _ in range(200):
+        games = np.repeat(np.arange(60), rng.integers(1, 6, 60))
+        found = mean_of(rng.normal(size=60)[games] + rng.normal(size=len(games)), 1, games=games)
+        covered += found.low <= 0 <= found.high
+    assert 180 <= covered <= 198
+
+
+def test_few_results_settle_nothing():
+    assert weigh(mean_of(np.zeros(10), 1), 0.1) is None
+    assert weigh(mean_of(np.zeros(1000), 1), 0.1) is False
+    assert weigh(mean_of(np.ones(1), 1), 0.1) is None
+    assert weigh(nothing := mean_of(np.zeros(0), 1), 0.1) is None
+    assert str(nothing) == "no data"
+
+
+def test_luck_alone_is_not_often_but_a_planted_share_is():
+    noise, games = np.random.default_rng(4).normal(size=(1000, 16)), np.arange(1000)
+    luck = share_that_gain(noise, 0.1, games, 1)
+    assert luck.value > 0.3
+    assert luck.low < 0.05
+    planted = share_that_gain(noise + np.where(games < 400, 1.5, -1.5)[:, None], 0.1, games, 1)
+    assert planted.low < 0.4 < planted.high < 0.45
+    assert (reaches(luck, 0.25), reaches(planted, 0.25), reaches(planted, 0.5)) == (
+        None,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("gain", "finding"),
+    [
+        ((0.2, 0.05, 0.35), True),
+        ((0.2, -0.05, 0.45), None),
+        ((0.08, 0.03, 0.13), None),
+        ((0.05, 0.02, 0.08), False),  # Real, but too small to matter.
+        ((-0.3, -0.4, -0.2), False),
+        ((math.nan,) * 3, None),
+    ],
+)
+def test_a_gain_is_weighed_against_what_matters(gain, finding):
+    assert weigh(Measured(*gain), 0.1) is finding
+
+
+@pytest.mark.parametrize(
+    ("findings", "words"),
+    [
+        ((True, True, True), "holds"),
+        ((False, False, False), "does not hold"),
+        ((None, None, None), "not settled"),
+        ((False, True, True), "holds only when the hand is Normal or Easy"),
+        (
+            (False, None, True),
+            "holds only when the hand is Easy (not settled when the hand is Normal)",
+        ),
+        ((True, None, None), "not settled: it holds when the hand is Hard"),
+        ((False, False, None), "not settled: it does not hold when the hand is Hard or Normal"),
+    ],
+)
+def test_a_verdict_names_the_hands(findings, words):
+    cells = {(hand, ""): found for hand, found in zip((HARD, NORMAL, EASY), findings, strict=True)}
+    assert str(judge("", "", cells)) == words
+
+
+def test_a_verdict_names_the_cases():
+    cells = {(HARD, "A"): True, (EASY, "A"): True, (HARD, "B"): False, (EASY, "B"): True}
+    assert str(judge("", "", cells)) == "holds only when A, or B and the hand is Easy"
+
+
+def test_only_a_settled_reversal_is_a_flip():
+    assert flag("holds", "does not hold") == flag("does not hold", "holds") == "flips"
+    assert flag("holds", "not settled") == "certainty changes"
+    assert not flag("holds", "holds")

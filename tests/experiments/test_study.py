@@ -1,0 +1,103 @@
+import importlib.util
+import json
+
+import numpy as np
+import pytest
+import yaml
+
+from curling_env.evaluation.workers import Workers
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.method.outcomes import KINDS, foresee
+from curling_env.experiments.registry import GUARD_STUDY
+from curling_env.experiments.study import last_stones, learned_guards, moving, sensitivity
+from curling_env.experiments.study.bench import PLAYS, Bench
+from curling_env.experiments.study.recipe import GuardStudy, Size
+from curling_env.game.state import GameState
+
+TINY = {
+    "hands": "normal",
+    "players": {"budget": 100, "shot_budget": 500, "others": []},
+    "computer_factor": 1,
+    **{
+        name: {"positions": 12, "play_outs": 2} if field.annotation is Size else 12
+        for name, field in GuardStudy.model_fields.items()
+        if field.annotation is Size or name.endswith(("_ends", "_games"))
+    },
+    "removal_throws": 200,
+    "training": {"games": 8, "checkpoints": 1, "ends": 4},
+}
+
+
+def test_the_whole_study_answers_every_claim_in_one_page(curling, tmp_path, monkeypatch):
+    monkeypatch.setattr(sensitivity, "_SHEETS", {"Slower": {"deceleration": 191.8}})
+    monkeypatch.setattr(sensitivity, "_COMPUTERS", {"Coarse": "angles=21"})
+    (tmp_path / "tiny.yaml").write_text(yaml.safe_dump({"experiment": "all", **TINY}))
+    outcome = curling("experiment", tmp_path / "tiny.yaml", "--out", out := tmp_path / "out")
+    assert outcome.status == 0, outcome.err
+    results = json.loads((out / "results.json").read_text())
+
+    verdicts = {(v["claim"][0], v["play"]): v["outcome"] for v in results["verdicts"]}
+    assert list(verdicts) == [(number, play) for number in "1234567" for play in PLAYS]
+    assert {verdicts["1", play] for play in PLAYS} == {"holds"}
+    assert {verdicts["5", play] for play in PLAYS} == {"not settled"}  # Twelve positions.
+    assert "Between search players: holds" in outcome.out
+
+    sections = (out / "report.html").read_text(encoding="utf-8").split("<h2 id=")[1:]
+    assert len(sections) == len(GUARD_STUDY)
+    assert all('src="data:image/png' in section for section in sections)
+    assert all((out / f"{name}.csv").is_file() for name in results["tables"])
+
+    dice = results["tables"]["hammer"][-1]
+    assert (dice["Play"], dice["Worth"]) == ("Dice Curling", pytest.approx(0.066, abs=5e-4))
+    for row in results["tables"]["learned-throws"] + results["tables"]["learned-training"]:
+        assert sum(row[kind.capitalize()] for kind in KINDS) == pytest.approx(1)
+    chances = {
+        row["Layout"]: row["Chance"]
+        for row in results["tables"]["moving-routes"]
+        if row["Play"] == PLAYS[1]
+    }
+    assert chances["Open stone"] == 1
+
+
+def test_without_the_train_extra_the_report_says_what_is_left_out(tmp_path, monkeypatch):
+    find = importlib.util.find_spec
+    monkeypatch.setattr(importlib.util, "find_spec", lambda n: None if n == "torch" else find(n))
+    section = learned_guards.run(GuardStudy.parse(TINY), Lab(tmp_path, Workers()))
+    assert "left out" in section.blocks[-1]
+    assert "[train]" in section.blocks[-1]
+
+
+def test_each_route_to_cover_is_the_one_that_the_search_takes(tmp_path):
+    recipe = GuardStudy.parse(TINY | {"hands": "hard", "players": {"budget": 100}})
+    answer = next(iter(last_stones._answers(Bench(recipe, Lab(tmp_path, Workers()))).values()))
+    outcomes = foresee(answer.batch, answer.shots)
+    assert set(answer.rows % 3) == {0, 1, 2}
+    assert (outcomes["best"]["cover"] == [1, 0]).all()
+    kinds = np.array(KINDS)[outcomes["kind"][:, 0]]
+    assert kinds[answer.rows % 3 == 1].tolist() == ["raise"] * (answer.rows % 3 == 1).sum()
+    assert set(kinds[answer.rows % 3 == 2]) == {"take-out"}
+
+
+@pytest.mark.parametrize(
+    ("guard", "shot", "name"),
+    [("mint", (0, 1), "run-back"), ("coral", (0, 1), "raise"), ("mint", (0.3, 1), "none")],
+)
+def test_a_route_is_named_by_what_reaches_the_stone(guard, shot, name):
+    stones = [{"team": "mint", "x": 0, "y": 0}, {"team": guard, "x": 0, "y": -160}]
+    assert moving.route(GameState.from_dict({"thrown": 4, "stones": stones}), shot) == name
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"players": {"match": "hard"}}, "needs a search player"),
+        ({"players": {"match": "champion@budget=200"}}, "gives a budget"),
+        ({"hands": ["hard", "Hard"]}, "given twice"),
+        ({"training": {"runs": ["no-such-run"]}}, "no-such-run"),
+        ({"second_stone_real": {"positions": 9, "play_outs": 1}}, "at least 2 play_outs"),
+    ],
+)
+def test_a_mistake_in_the_recipe_is_named_first(curling, tmp_path, change, cause):
+    (tmp_path / "r.yaml").write_text(yaml.safe_dump({"experiment": "all", **change}))
+    assert cause in curling("experiment", tmp_path / "r.yaml", "--out", tmp_path / "out").error
+    assert not (tmp_path / "out").exists()
