@@ -69,7 +69,8 @@ class Gate:
             scope["type"] == "http" and headers.get("sec-fetch-dest") != "document"
         )
         if embedded or (origin is not None and origin.lower() not in ours):
-            raise Refusal("foreign_site", "Another site's page may not use this server.", 403)
+            message = "Another site's page may not use this server. A proxy needs --public-url."
+            raise Refusal("foreign_site", message, 403)
         if not self._requests.spend(address_of(scope)):
             raise Refusal("too_fast", "Too many requests from your address; slow down.", 429)
 

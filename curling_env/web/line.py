@@ -11,6 +11,7 @@ from curling_env.web.limits import Allowance, Clock, Limits, Refusal
 from curling_env.web.views import encode
 
 _NORMAL, _POLICY = 1000, 1008
+_CLOSING_SECONDS = 10
 
 
 class Line:
@@ -21,7 +22,8 @@ class Line:
         self._socket, self._limits = socket, limits
         self._allowance = Allowance(limits.messages, clock)
         self._unsent: asyncio.Queue[str | int] = asyncio.Queue()
-        self._overrun = asyncio.get_running_loop().create_future()
+        self._cut = asyncio.get_running_loop().create_future()
+        self._patience: asyncio.TimerHandle | None = None
 
     def send(self, text: str) -> None:
         """Queue a message."""
@@ -31,7 +33,7 @@ class Line:
             self._unsent.put_nowait(text)
         else:
             self.closing = True
-            self._overrun.set_result(None)
+            self._cut.cancel()
 
     def refuse(self, refusal: Refusal) -> None:
         """Queue an error."""
@@ -43,22 +45,23 @@ class Line:
         self.close(_POLICY)
 
     def close(self, code: int = _NORMAL) -> None:
-        """End the connection once all that is queued has gone."""
+        """End the connection once all that is queued has gone, or soon if it will not go."""
         if not self.closing:
             self.closing = True
             self._unsent.put_nowait(code)
+            self._patience = self._cut.get_loop().call_later(_CLOSING_SECONDS, self._cut.cancel)
 
     async def run(self, receive: Callable[["Line", str | None], None]) -> None:
         """Carry messages both ways until the connection ends."""
         tasks = [asyncio.create_task(self._read(receive)), asyncio.create_task(self._write())]
         try:
-            done, _ = await asyncio.wait([*tasks, self._overrun], return_when="FIRST_COMPLETED")
-            for task in done:
+            done, _ = await asyncio.wait([*tasks, self._cut], return_when="FIRST_COMPLETED")
+            for task in done - {self._cut}:
                 task.result()
         finally:
             self.closing = True
-            for task in tasks:
-                task.cancel()
+            for pending in filter(None, [*tasks, self._patience]):
+                pending.cancel()
 
     async def _read(self, receive: Callable[["Line", str | None], None]) -> None:
         while (frame := await self._socket.receive())["type"] == "websocket.receive":

@@ -115,7 +115,8 @@ class Visitor:
             self._thought = game["turn"]
             self._thinking = asyncio.create_task(self._throw(socket, state, room))
         if room["phase"] != "over":
-            return True
+            # A room goes back to its lobby when a player leaves in place of a rematch.
+            return room["phase"] != "lobby" or self._finished < 0
         if self._finished != game["turn"]:
             self._finished, self._games = game["turn"], self._games - 1
             self._say(self._result(room))

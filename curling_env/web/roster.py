@@ -13,6 +13,7 @@ from pathlib import Path
 from curling_env.agents.base import Agent, check_rules, choose_shots, hand_of
 from curling_env.agents.computer import LEVELS
 from curling_env.agents.registry import builtin_names, make_agent, shipped_names
+from curling_env.evaluation.players import split_settings
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
@@ -28,13 +29,22 @@ _log = logging.getLogger(__name__)
 
 def short_name(name: str) -> str:
     """An agent's name without its folders: `runs/first` is "first" and `my.py:Bold` is "Bold"."""
-    name = name.strip()
+    name, settings = split_settings(name.strip())
     if name.lower() in builtin_names():
-        return name.title()
-    if match := re.fullmatch(r".+\.py:(\w+)", name, re.IGNORECASE):
-        return match[1]
-    path = Path(name).expanduser().resolve()
-    return path.name if path.is_dir() else path.stem
+        name = name.title()
+    elif match := re.fullmatch(r".+\.py:(\w+)", name, re.IGNORECASE):
+        name = match[1]
+    else:
+        path = Path(name).expanduser().resolve()
+        name = path.name if path.is_dir() else path.stem
+    numbers = {key: value for key, value in settings.items() if isinstance(value, int | float)}
+    return " ".join([name, *(f"{key}={value}" for key, value in numbers.items())])
+
+
+def load_agent(name: str) -> Agent:
+    """The agent of a name on the command line, which may end in settings such as `@budget=300`."""
+    name, settings = split_settings(name.strip())
+    return make_agent(name, **settings)
 
 
 class Entry:
@@ -95,7 +105,7 @@ class Roster:
             self.add(name.title(), make_agent(name), kind)
         for name in dict.fromkeys(names):
             if name.strip().lower() not in standing:
-                agent = make_agent(name)
+                agent = load_agent(name)
                 self.add(short_name(name), agent)
 
     def add(self, name: str, agent: Agent, kind: str = "own") -> None:

@@ -1,18 +1,14 @@
 """Running the application under uvicorn."""
 
-import contextlib
 import random
 import socket
-import threading
 import time
 from collections.abc import Callable, Iterable
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
-from curling_env.support.errors import InputError
 from curling_env.web import addresses
 from curling_env.web.app import make_app
 from curling_env.web.limits import Clock, Limits
@@ -41,17 +37,10 @@ def make_server(app: ASGIApp, limits: Limits) -> uvicorn.Server:
 
 def warm_up(roster: Roster) -> None:
     """Load or compile the kernels of a game now, so that no player waits for them."""
-    hard = roster.entries["hard"]
     match = Match(GameState.new(), 2, random.Random(0))
-    match.play(Shot(0.0, 0.66))
-    match.play(hard.choose_now(match.state), hard.hand)
-
-
-def _warm_up_shipped(roster: Roster) -> None:
     for entry in roster.entries.values():
-        if entry.kind == "shipped":
-            with contextlib.suppress(InputError):
-                entry.choose_now(GameState.new())
+        if entry.kind != "own":
+            match.play(entry.choose_now(match.state), entry.hand)
 
 
 def serve(
@@ -70,6 +59,5 @@ def serve(
     server = make_server(make_app(roster, limits, clock, names, public_url, network_url), limits)
     warm_up(roster)
     tune_for_serving(limits.connections)
-    threading.Thread(target=_warm_up_shipped, args=(roster,), daemon=True).start()
     ready(own_url, public_url or network_url)
     server.run([listener])

@@ -6,6 +6,7 @@ import { showOffline } from "./server.js";
 
 const PROTOCOL = 1;
 const RETRY_MILLISECONDS = 1000;
+const OVERDUE_SECONDS = 8;
 const FINAL_ERRORS = ["room_closed", "replaced"];
 
 export class Link {
@@ -13,6 +14,7 @@ export class Link {
   #socket = null;
   #seated = false;
   #ended = false;
+  #watchdog = 0;
   #hello;
   #onMessage;
 
@@ -53,17 +55,29 @@ export class Link {
     const name = thisBrowser.get("name") ?? "";
     socket.onopen = () => socket.send(JSON.stringify({ ...this.#hello, protocol: PROTOCOL, name }));
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    socket.onclose = () => {
-      this.#seated = false;
-      if (this.#ended) return;
-      showOffline(true);
-      setTimeout(() => this.#connect(), RETRY_MILLISECONDS);
-    };
+    socket.onclose = () => this.#lose();
+    this.expectNews(0);
+  }
+
+  /** A connection can die without a word, so overdue news counts as a drop. @param {number | null} seconds Null if none is due. */
+  expectNews(seconds) {
+    clearTimeout(this.#watchdog);
+    if (seconds !== null) this.#watchdog = setTimeout(() => this.#lose(), 1000 * (seconds + OVERDUE_SECONDS));
+  }
+
+  #lose() {
+    this.#seated = false;
+    this.expectNews(null);
+    if (this.#ended || !this.#socket) return;
+    Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
+    showOffline(true);
+    setTimeout(() => this.#connect(), RETRY_MILLISECONDS);
   }
 
   /** @param {any} message */
   #receive(message) {
     showOffline(false);
+    if (message.room) this.expectNews(message.room.seconds);
     if (message.type === "welcome") {
       const { code, token } = message;
       [this.#hello, this.#seated] = [{ type: "join", code, token }, true];

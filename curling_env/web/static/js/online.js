@@ -79,7 +79,8 @@ class Online {
   #receive(message) {
     const { type, seat } = message;
     if (type === "room" && NEWS[message.event] && seat !== this.seat) {
-      toast(`${message.room.seats[seat]?.name ?? this.#name(seat)} ${NEWS[message.event]}.`);
+      const tell = byId("lobby").hidden ? toast : announce;
+      tell(`${message.room.seats[seat]?.name ?? this.#name(seat)} ${NEWS[message.event]}.`);
     }
     if (message.room) this.#take(message.room);
     if (type === "welcome") [this.seat, this.#turn] = [seat, -1];
@@ -149,6 +150,7 @@ class Online {
     const leftResult = !byId("result").hidden && phase !== "over";
     table.names = { coral: named(0), mint: named(1) };
     table.show(game, this.#turnText(room));
+    if (phase !== "playing") byId("count").textContent = "";
     byId("lobby").hidden = phase !== "lobby" || !this.#lobby;
     if (phase === "lobby") this.#lobby?.show(room, this.seat);
     if (phase !== "over") byId("result").hidden = true;
@@ -168,7 +170,9 @@ class Online {
   #openTurn({ game: { seat, turn, to_throw: team } }) {
     this.#stopControls();
     this.#turn = turn;
-    const onThrow = (/** @type {Shot} */ shot) => this.link.send({ type: "throw", turn, ...shot });
+    const onThrow = (/** @type {Shot} */ shot) => {
+      if (this.link.send({ type: "throw", turn, ...shot })) this.link.expectNews(0);
+    };
     const pick = (/** @type {Point} */ _, /** @type {Point} */ at) => this.#sendCalmly({ type: "call", ...at });
     if (seat === this.seat) this.table.aim.begin(team, onThrow);
     else if (team === teamOf(this.seat)) this.table.spot.use({ pick });
@@ -190,7 +194,7 @@ class Online {
   #showResult({ game, seats, forfeit, record }) {
     const how = forfeit ? `${TITLE[forfeit]} left` : undefined;
     const again = () => seats[this.seat]?.rematch || this.link.send({ type: "rematch" });
-    this.table.finish(game, { mine: teamOf(this.seat), record: record ?? {}, again, how });
+    this.table.finish(game, { mine: teamOf(this.seat), record: record ?? {}, again, how, seated: true });
     const staying = seats.filter((seat) => seat && seat.status !== "left");
     const asked = staying.filter((seat) => seat?.rematch).length;
     byId("again").setAttribute("aria-disabled", `${seats[this.seat]?.rematch}`);
@@ -212,7 +216,7 @@ class Online {
   #showCall({ seat, turn, x, y }) {
     this.#calls.set(seat, { team: teamOf(seat), turn, x, y });
     this.#markCalls();
-    if (seat !== this.seat) toast(`${this.#name(seat)} calls ${placeText({ x, y })}.`);
+    if (seat !== this.seat) announce(`${this.#name(seat)} calls ${placeText({ x, y })}.`);
   }
 
   #markCalls() {

@@ -75,11 +75,11 @@ export function paintIce(pen, sheet) {
 export function paintGlow(pen, sheet, at) {
   const radius = sheet.stone_diameter / 2;
   const glow = pen.createRadialGradient(at.x, at.y, radius, at.x, at.y, radius * 1.9);
-  glow.addColorStop(0, "#ffc21aff");
+  glow.addColorStop(0, "#ffd84dff");
   glow.addColorStop(1, "#ffd45c00");
   disc(pen, at, radius * 1.9, glow);
-  circle(pen, at, radius * 1.14);
-  stroke(pen, "#e9a400", radius * 0.14);
+  circle(pen, at, radius * 1.1);
+  stroke(pen, "#ffbe0a", radius * 0.26);
 }
 
 /** @param {Pen} pen @param {Sheet} sheet @param {Stone} stone @param {number} opacity */

@@ -134,8 +134,9 @@ export class Table {
    * @param {object} options.record
    * @param {() => unknown} options.again
    * @param {string} [options.how] Such as "Mint left".
+   * @param {boolean} [options.seated] The review then opens in another tab, to keep the seat.
    */
-  finish(game, { mine, record, again, how }) {
+  finish(game, { mine, record, again, how, seated }) {
     const [card, { winner }] = [byId("result"), game];
     const title = !winner ? "A draw" : winner === mine ? "You win!" : `${this.names[winner]} wins`;
     const score = how ? `${how}. ${scoreText(game)}` : scoreText(game);
@@ -145,7 +146,8 @@ export class Table {
     offer("save", () => download("curling-game", record));
     offer("review", () => {
       thisTab.set("replay", { record, review: mine ?? "both" });
-      location.assign("?replay");
+      if (seated) open("?replay");
+      else location.assign("?replay");
     });
     if (!card.hidden) return;
     card.className = `sheet-card ${winner ?? ""}`;

@@ -1,0 +1,213 @@
+"""Play many online rooms at once on a one-core server, at ten times human pace.
+
+    python scripts/benchmark_rooms.py [--rooms 200] [--games 3] [--write-docs]
+
+It needs Linux and the [web] extra, and exits with 1 if a target is missed.
+"""
+
+import argparse
+import asyncio
+import gc
+import json
+import multiprocessing
+import os
+import platform
+import random
+import re
+import sys
+import time
+import urllib.request
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed
+
+PACE = 10
+HUMAN_SECONDS_A_THROW = 5.0
+"""About half for the stones to slide, and half to aim."""
+THROWS_A_GAME = 16
+IDLE_GAMES, IDLE_GAP = 20, 0.02
+ROOM_IDLE_SECONDS = 60
+"""In place of half an hour, so that the rooms expire within the run."""
+LATENCY_TARGET, MEMORY_TARGET = 50, 0.05
+DOCS = Path(__file__).resolve().parents[1] / "docs" / "online.md"
+
+
+def run_server(pipe: Connection, core: int) -> None:
+    """The server that `curling play` runs, with its clocks going `PACE` times as fast."""
+    os.sched_setaffinity(0, {core})
+    from curling_env.web.addresses import listen
+    from curling_env.web.limits import Limits
+    from curling_env.web.server import serve
+
+    limits = Limits(
+        room_idle=ROOM_IDLE_SECONDS, rooms_per_address=1000, connections_per_address=2000
+    )
+    serve(
+        listen("127.0.0.1", 0),
+        [],
+        lambda url, _: pipe.send(url),
+        limits=limits,
+        clock=lambda: PACE * time.monotonic(),
+    )
+
+
+@dataclass
+class Tally:
+    """Latencies are seconds from sending a throw until the last player in its room has it."""
+
+    latencies: list[float] = field(default_factory=list)
+    faults: int = 0
+
+
+async def until(socket: ClientConnection, kind: str, event: str | None = None) -> dict[str, Any]:
+    while True:
+        message = json.loads(await socket.recv())
+        if message["type"] == "error":
+            raise ConnectionError(message["message"])
+        # A throw that nobody is waiting for is a fault, so it is never passed over.
+        if message["type"] == "throw" or (message["type"], message.get("event")) == (kind, event):
+            return message
+
+
+async def play_room(
+    url: str, games: int, gap: float, rng: random.Random, tally: Tally
+) -> list[ClientConnection]:
+    """Play a 1:1 room's games, and return its connections, still open."""
+    await asyncio.sleep(rng.uniform(0, 4 * gap))
+    address = f"{url.replace('http', 'ws')}rooms"
+    sockets = [await connect(address, compression=None, ping_interval=None) for _ in range(2)]
+    await sockets[0].send(json.dumps({"type": "host", "protocol": 1}))
+    code = (await until(sockets[0], "welcome"))["code"]
+    await sockets[1].send(json.dumps({"type": "join", "protocol": 1, "code": code}))
+    turn = 0
+    try:
+        for number in range(games):
+            for socket in sockets if number else ():
+                await socket.send('{"type": "rematch"}')
+            heard = [await until(socket, "room", "started") for socket in sockets]
+            for _ in range(THROWS_A_GAME):
+                await asyncio.sleep(gap * rng.uniform(0.5, 1.5))
+                shot = {"angle": rng.uniform(-0.12, 0.12), "weight": rng.uniform(0.55, 0.9)}
+                thrower = sockets[heard[0]["room"]["game"]["seat"]]
+                sent = time.perf_counter()
+                await thrower.send(json.dumps({"type": "throw", "turn": turn, **shot}))
+                heard = [await until(socket, "throw") for socket in sockets]
+                tally.latencies.append(time.perf_counter() - sent)
+                tally.faults += any((m["turn"], m["throw"]["shot"]) != (turn, shot) for m in heard)
+                turn += 1
+    except (ConnectionError, ConnectionClosed):
+        tally.faults += games * THROWS_A_GAME - turn
+    return sockets
+
+
+def status(url: str) -> dict[str, int]:
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(f"{url}api/status", timeout=30) as response:
+        return json.load(response)
+
+
+def memory(pid: int) -> float:
+    """A process's resident megabytes."""
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def processor_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+async def wave(url: str, pid: int, rooms: int, games: int, gap: float) -> dict[str, Any]:
+    """Play rooms at once, and then leave them idle until the server closes them."""
+    tally, began, used = Tally(), time.monotonic(), processor_seconds(pid)
+    plays = [play_room(url, games, gap, random.Random(seed), tally) for seed in range(rooms)]
+    sockets = await asyncio.gather(*plays)
+    load = (processor_seconds(pid) - used) / (time.monotonic() - began)
+    busy = memory(pid)
+    async with asyncio.timeout(120):
+        await asyncio.gather(*(socket.wait_closed() for pair in sockets for socket in pair))
+        while any((await asyncio.to_thread(status, url)).values()):
+            await asyncio.sleep(0.2)
+    await asyncio.sleep(2.5)  # The server looks for memory to hand back once a second.
+    median, tail = 1000 * np.percentile(tally.latencies, [50, 99])
+    return {
+        "throws": rooms * games * THROWS_A_GAME,
+        "faults": tally.faults,
+        "median": median,
+        "tail": tail,
+        "load": load,
+        "busy": busy,
+        "after": memory(pid),
+    }
+
+
+def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str, bool]:
+    """A Markdown table, and whether every target was met."""
+    ratio, growth = full["tail"] / idle["tail"], full["after"] / idle["after"] - 1
+    faults = full["faults"] + idle["faults"]
+    met = [faults == 0, ratio < LATENCY_TARGET, growth < MEMORY_TARGET]
+    word = ["met" if each else "MISSED" for each in met]
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    table = f"""\
+| | One room | {rooms} rooms | Target |
+| --- | --- | --- | --- |
+| Throws | {idle["throws"]:,} | {full["throws"]:,} | |
+| Lost or out of order | {idle["faults"]} | {full["faults"]} | none: {word[0]} |
+| Throw to broadcast, median | {idle["median"]:.1f} ms | {full["median"]:.1f} ms | |
+| Throw to broadcast, 99th percentile | {idle["tail"]:.1f} ms | {full["tail"]:.1f} ms, \
+{ratio:.1f} times | under {LATENCY_TARGET} times: {word[1]} |
+| Server's share of its core | {idle["load"]:.0%} | {full["load"]:.0%} | |
+| Resident memory, rooms open | {idle["busy"]:.1f} MB | {full["busy"]:.1f} MB | |
+| Resident memory, rooms expired | {idle["after"]:.1f} MB | {full["after"]:.1f} MB, \
+{growth:+.1%} | back to its start, within {MEMORY_TARGET:.0%}: {word[2]} |
+
+Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()}.
+"""
+    return table, all(met)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rooms", type=int, default=200, help="from 1 to 500")
+    parser.add_argument("--games", type=int, default=3, help="in each room")
+    parser.add_argument("--write-docs", action="store_true", help=f"put the table in {DOCS.name}")
+    options = parser.parse_args()
+    if not 1 <= options.rooms <= 500 or options.games < 1:
+        parser.error("--rooms must be from 1 to 500, and --games at least 1")
+    if sys.platform != "linux":
+        parser.error("this benchmark reads /proc, so it needs Linux")
+
+    *others, core = sorted(os.sched_getaffinity(0))
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    server = context.Process(target=run_server, args=(theirs, core), daemon=True)
+    server.start()
+    theirs.close()
+    try:
+        os.sched_setaffinity(0, others or [core])
+        url, pid = ours.recv(), server.pid or 0
+        gc.disable()  # The clients' own pauses would be counted against the server.
+        print("One room on the idle server...", file=sys.stderr)
+        asyncio.run(play_room(url, 1, IDLE_GAP, random.Random(0), Tally()))
+        idle = asyncio.run(wave(url, pid, 1, IDLE_GAMES, IDLE_GAP))
+        print(f"{options.rooms} rooms...", file=sys.stderr)
+        gap = HUMAN_SECONDS_A_THROW / PACE
+        full = asyncio.run(wave(url, pid, options.rooms, options.games, gap))
+    finally:
+        server.terminate()
+    table, met = report(options.rooms, idle, full)
+    print(table)
+    if options.write_docs:
+        marked = r"(?s)(?<=<!-- rooms benchmark -->\n).*(?=<!-- /rooms benchmark -->)"
+        text = re.sub(marked, lambda _: table, DOCS.read_text(encoding="utf-8"))
+        DOCS.write_text(text, encoding="utf-8")
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

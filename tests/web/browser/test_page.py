@@ -1,0 +1,264 @@
+"""The page in real Chromium. It is one module so that one browser serves every test."""
+
+import json
+import math
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from curling_env import GameRecord, GameState, Shot
+from curling_env.web.views import sheet_view, throw_view
+from tests.web.browser.pages import (
+    PHONE,
+    PLAIN_HOST,
+    click,
+    drag,
+    my_turn,
+    open_file,
+    pixel,
+    press,
+    saved,
+    says,
+    shots,
+    throw,
+)
+from tests.web.serving import Site
+
+HIDEABLE = """
+Object.defineProperty(document, "hidden", {get: () => window.away === true});
+window.hide = (away) => {
+  window.away = away;
+  document.dispatchEvent(new Event("visibilitychange"));
+};
+"""
+GAMEPAD = """
+window.pad = {axes: [0, 0], buttons: [{pressed: false}]};
+navigator.getGamepads = () => [null, window.pad];
+"""
+
+
+def test_a_whole_game_by_keyboard_with_a_reload_then_its_review(visit, site):
+    page = visit("?opponent=easy")
+    throw(page, "ArrowRight", "ArrowRight", "Shift+ArrowLeft", "ArrowUp", "Shift+ArrowDown")
+    my_turn(page)
+    before = [page.locator(id).text_content() for id in ("#stones", "#count", "#board")]
+    page.reload()
+    my_turn(page)
+    assert [page.locator(id).text_content() for id in ("#stones", "#count", "#board")] == before
+    press(page, "Enter")
+    for _ in range(6):
+        throw(page, *["ArrowLeft"] * 30)
+    expect(page.get_by_role("button", name="Play again")).to_be_visible()
+    assert shots(site, page)[:3:2] == [(0.014, 0.6675), (0, 0.66)]
+    final = GameRecord.from_dict(saved(page, "Save game")).states()[-1]
+    assert final.is_over
+    title = {"coral": "You win!", "mint": "Easy wins", None: "A draw"}[final.winner]
+    says(page, "announcer", f"{title}. Coral {final.score.coral}, Mint {final.score.mint}.")
+
+    click(page, "Review")
+    page.locator("#costly-list button").first.click()
+    says(page, "coach-chance", re.compile(r"Coral wins \d+%"))
+    page.go_back()
+    expect(page.locator("#result")).to_be_focused()
+    press(page, "Space", "Tab", "Enter")
+    my_turn(page)
+    assert shots(site, page) == []
+
+
+def test_a_drag_gives_its_angle_and_weight_and_can_be_cancelled(visit, site):
+    page = visit("?players=2")
+    my_turn(page)
+    drag(page, (0, -270), (0, -370))
+    drag(page, (0, -300), (0, -400), (2, -302))
+    drag(page, (0, -300), (0, -400), release=False)
+    press(page, "Escape")
+    page.mouse.up()
+    drag(page, (20, -300), (-10, -416), release=False)
+    says(page, "weight", "80%")
+    page.mouse.up()
+    says(page, "turn", "Mint to throw")
+    drag(page, (0, -420), (0, -440))
+    says(page, "turn", "Coral to throw")
+    drag(page, (0, -300), (170, -450))
+    says(page, "turn", "Mint to throw")
+    expected = [(math.atan2(30, 116), math.hypot(30, 116) / 150), (0, 0.25), (-0.65, 1)]
+    assert np.array(shots(site, page)) == pytest.approx(np.array(expected), abs=0.005)
+
+
+def test_touch_on_a_phone_with_everything_in_view(visit, site):
+    page = visit("?players=2", **PHONE)
+    my_turn(page)
+    screen = page.context.new_cdp_session(page)
+    for kind, points in [("Start", [(0, -320)]), ("Move", [(0, -419)]), ("End", [])]:
+        touches = [dict(zip("xy", pixel(page, *point), strict=True)) for point in points]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+    says(page, "count", "Coral lies 1")
+    assert shots(site, page)[0] == pytest.approx((0, 0.66), abs=0.005)
+    for part in ("#board", "#turn", "#sheet", "#ask-coach", "[aria-label='3 stones left']"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("tr.mint [aria-label='has the hammer']")).to_be_visible()
+
+
+def test_a_gamepad_aims_and_throws_once_a_press(visit, site):
+    page = visit("?players=2", script=GAMEPAD)
+    my_turn(page)
+    page.evaluate("pad.axes = [0.8, -0.8]")
+    says(page, "weight", re.compile(r"^([7-9]\d|100)"))
+    page.evaluate("pad.axes = [0, 0]; pad.buttons[0].pressed = true")
+    says(page, "turn", "Mint to throw")
+    page.wait_for_timeout(100)
+    ((angle, weight),) = shots(site, page)
+    assert angle > 0.04 and weight >= 0.7
+
+
+def test_six_people_throw_in_order(visit):
+    page = visit()
+    page.get_by_role("link", name="6 players").click()
+    for player in ["Coral 1", "Mint 1", "Coral 2", "Mint 2", "Coral 3", "Mint 3", "Coral 1"]:
+        says(page, "turn", f"{player} to throw")
+        throw(page)
+
+
+def test_a_game_pauses_while_its_tab_is_hidden(visit, site):
+    page = visit("?opponent=wide", script=HIDEABLE, reduced_motion="no-preference")
+    my_turn(page)
+    page.evaluate("hide(true)")
+    press(page, "Space")
+    page.wait_for_timeout(2800)
+    assert (len(shots(site, page)), page.inner_text("#count")) == (1, "Nobody lies yet")
+    page.evaluate("hide(false)")
+    says(page, "count", "Coral lies 1")
+
+
+def test_the_page_draws_stones_where_the_physics_has_them(visit):
+    stones = [{"team": t, "x": x, "y": y} for t, x, y in [("coral", 3, -90), ("mint", 0, -40)]]
+    made = GameState.from_dict({"stones": stones}).follow(Shot(0.02, 1))
+    times = np.linspace(0, made.trajectory.duration, 40)
+    drawn = visit().evaluate(
+        """async ([sheet, {paths}, times]) => {
+          const {placeAt} = await import("./js/geometry.js");
+          return times.map((time) => paths.map((path) =>
+            time >= (path.out ?? Infinity) ? [NaN, NaN] : Object.values(placeAt(sheet, path, time))));
+        }""",
+        [sheet_view(made.before.rules), throw_view(made), times[:-1].tolist()],
+    )
+    expected = made.trajectory.at(times[:-1])
+    assert len(made.trajectory.contacts) >= 2 and np.isnan(expected).any()
+    np.testing.assert_allclose(drawn, expected, atol=0.05)
+
+
+def test_watching_two_agents_and_then_their_record(visit, problems):
+    page = visit("?watch=hard,wide&ends=1")
+    record = saved(page, "Save")
+    page.locator("#slider").fill("8")
+    says(page, "banner", "Hard wins")
+    click(page, "Previous throw")
+    says(page, "turn", "Wide to throw")
+
+    page.get_by_role("link", name="Menu").click()
+    open_file(page, "Open a saved game", json.dumps(record)[:-20])
+    says(page, "toast", "'a.json' is not valid JSON")
+    assert "400" in problems.pop()
+    record["players"]["coral"] = "<img src=x>"
+    open_file(page, "Open a saved game", json.dumps(record))
+    says(page, "progress", re.compile("[1-8] / 8"))
+    says(page, "board", "<img src=x>")
+
+
+def test_the_editor_places_asks_throws_and_saves(visit):
+    page = visit("?editor")
+    says(page, "turn", "Coral to throw")
+    press(page, "ArrowUp", "Shift+ArrowRight", "Space")
+    says(page, "stones", "Coral 1 right and 10 long.")
+    page.get_by_label("Mint", exact=True).click()
+    drag(page, (50, -150))
+    says(page, "stones", "Mint 50 right")
+    drag(page, (50, -150), (0, -160))
+    position = GameState.from_dict(saved(page, "Save position"))
+    assert position.thrown == 2
+    places = [stone[1:] for stone in position.stones]
+    assert np.array(places) == pytest.approx(np.array([(1, 10), (0, -160)]), abs=0.5)
+
+    page.get_by_label("Agent to ask").select_option("wide")
+    click(page, "Ask")
+    says(page, "toast", "Wide would throw 100%, 0.650 right.")
+    press(page, "Space")
+    says(page, "turn", "Mint to throw")
+    click(page, "Undo")
+    says(page, "turn", "Coral to throw")
+    open_file(page, "Open", '{"stones": [{"team": "Mint", "x": 0, "y": 0}]}')
+    says(page, "count", "Mint lies 1")
+    click(page, "Coach")
+    says(page, "coach-best", "Best")
+    click(page, "Aim there")
+    says(page, "coach-best", page.inner_text("#angle"))
+
+
+def test_the_page_says_when_the_server_has_gone(visit, problems):
+    with Site() as other:
+        page = visit(f"{other.url}?opponent=easy")
+        my_turn(page)
+    press(page, "Space")
+    says(page, "offline", "The server has gone away")
+    with Site(port=other.port):
+        says(page, "trouble", "the server was restarted")
+        page.close()
+    assert all("Failed to load resource" in problem for problem in problems)
+    problems.clear()
+
+
+def test_two_browsers_meet_by_link_and_finish_a_game(visit, site):
+    host = visit("?host=1")
+    host.get_by_label("Your name").fill("<b>Ann</b>")
+    press(host, "Tab")
+    assert re.fullmatch(re.escape(site.url) + r"\?room=[A-Z2-9]{4}", host.url)
+    guest = visit(host.url, **PHONE)
+    says(guest, "banner", "Starting in")
+    site.clock.now += 3
+    says(guest, "turn", "<b>Ann</b> to throw")
+    click(guest, "Hi")
+    says(host, "bubbles", "Mint 1: Hi")
+    for turn in range(16):
+        if turn == 3:
+            guest.reload()
+        # The guest is short with every stone, so the host scores and starts both ends.
+        throw(host) if turn % 2 == 0 else (my_turn(guest), drag(guest, (0, -400), (20, -430)))
+    says(host, "result", "You win!")
+    says(guest, "result", "<b>Ann</b> wins")
+    click(host, "Play again")
+    says(guest, "result", "1 of 2 ready")
+    click(guest, "Play again")
+    says(host, "banner", "Starting in")
+    site.clock.now += 3
+    my_turn(guest)
+    site.clock.now += 20
+    says(host, "toast", "Mint 1 ran out of time")
+    guest.get_by_role("link", name="Menu").click()
+    click(guest, "Leave")
+    says(host, "result", "Mint left")
+
+
+def test_a_team_room_without_https_copies_its_link_and_shows_a_call(visit):
+    with Site(names=[PLAIN_HOST]) as club:
+        host = visit(f"http://{PLAIN_HOST}:{club.port}/?host=2")
+        host.get_by_label("Who plays Mint 1").select_option("easy")
+        assert host.evaluate("navigator.clipboard") is None
+        click(host, "Copy link")
+        says(host, "toast", "Link copied")
+        host.get_by_label("Your name").press("ControlOrMeta+V")
+        expect(host.get_by_label("Your name")).to_have_value(host.url[:24])
+
+        mate = visit(club.url)
+        mate.get_by_label("Room code").fill(f" {host.url[-4:].lower()} ")
+        press(mate, "Enter")
+        says(mate, "turn", "Waiting for 1 more")
+        host.get_by_label("Who plays Mint 2").select_option("easy")
+        says(mate, "banner", "Starting in")
+        club.clock.now += 3
+        says(mate, "turn", "tap to call")
+        press(mate, "ArrowLeft", "Enter")
+        says(host, "announcer", "Coral 2 calls 10 left")
+        host.close()
+        mate.close()

@@ -1,0 +1,131 @@
+import asyncio
+import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from curling_env.web.addresses import check_public_url, urls
+from curling_env.web.remote import Visitor, read_link
+from curling_env.web.roster import Roster
+from tests.web.agents import Wide
+from tests.web.serving import PATIENCE, Site, wait_until
+
+AGENT = """
+from curling_env import Shot
+
+class Straight:
+    def choose(self, state, rng):
+        return Shot(0.0, 0.66)
+"""
+
+
+@pytest.fixture
+def agent_file(tmp_path):
+    (tmp_path / "mine.py").write_text(AGENT)
+    return f"{tmp_path / 'mine.py'}:Straight"
+
+
+def test_it_serves_the_page_and_a_named_agent_until_interrupted(agent_file, tmp_path):
+    command = [sys.executable, "-m", "curling_env", "play", "--no-browser", "--port", "0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, "--agent", agent_file], cwd=tmp_path, **pipes) as server:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            with httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False) as http:
+                assert "Table Curling" in http.get("/").text
+                assert "javascript" in http.get("js/main.js").headers["content-type"]
+                offers = http.post("api/agents", json={})
+            assert offers.json()[-1]["id"] == "straight" and str(tmp_path) not in offers.text
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert (server.wait(PATIENCE), "Traceback" in server.stderr.read()) == (0, False)
+
+
+def test_a_port_in_use_gets_a_sentence(curling, site):
+    error = curling("play", "--no-browser", "--port", site.port).error
+    assert error == f"Error: Port {site.port} is already in use; choose another with --port."
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--port 0 --agent hrad", "did you mean 'hard'"),
+        ("--public-url curling.example", "must be like https://"),
+        ("--games 2", "goes with --join"),
+        ("--join K7QM --agent easy", "takes a room's link"),
+        ("--join localhost/?room=K7QM", "exactly one --agent"),
+        ("--join localhost/?room=K7QM --agent easy --port 1", "--port is for serving"),
+    ],
+)
+def test_mistakes_get_a_sentence(curling, arguments, words):
+    assert words in curling("play", *arguments.split()).error
+
+
+def test_agents_of_one_name_are_told_apart(agent_file):
+    roster = Roster([agent_file, "HARD", "hard@angles=41", agent_file])
+    roster.add("Hard", Wide())
+    assert list(roster.entries)[-3:] == ["straight", "hard-angles-41", "hard-2"]
+
+
+def test_addresses_are_written_as_browsers_write_them():
+    assert check_public_url("https://Curling.example:443/club") == "https://curling.example/club/"
+    assert urls("::1", 80) == ("http://[::1]:80/", None)
+    assert urls("192.0.2.7", 8000)[1] == "http://192.0.2.7:8000/"
+    assert "0.0.0.0" not in "".join(urls("0.0.0.0", 8000))
+    assert read_link(" https://curling.example/club/?room=k7qm")[1:] == (
+        "wss://curling.example/club/rooms",
+        {"type": "join", "code": "k7qm"},
+    )
+
+
+def test_an_agent_joins_by_link_and_throws_with_hards_hand(curling, site, agent_file):
+    host = site.host(hand="0,0.000001")
+    link = f"{site.url}?room={host.code.lower()}"
+
+    def play_away():
+        host.until("room", event="joined", seat=1)
+        site.clock.now += 3
+        host.until("room", event="started")
+        while host.room["phase"] == "playing":
+            if host.room["game"]["seat"] == 0:
+                host.throw(host.room["game"]["turn"], 0.65, 1)
+            host.until("throw")
+
+    with ThreadPoolExecutor() as pool:
+        opponent = pool.submit(play_away)
+        outcome = curling("play", "--join", link, "--agent", agent_file)
+        opponent.result()
+    score = host.room["game"]["position"]["score"]["mint"]
+    assert outcome.out.splitlines()[-1] == f"Straight wins: Coral 0, Mint {score}."
+    theirs = [m["throw"]["shot"] for m in host.heard if m["type"] == "throw" and m["seat"] == 1]
+    assert len(theirs) == 8 and all(0 < abs(shot["angle"]) <= 0.004 for shot in theirs)
+
+
+def test_two_visiting_agents_open_a_room_and_play_a_rematch():
+    class Unsteady(Wide):
+        own_hand = "hard"
+
+    said = [], []
+
+    async def match(site):
+        first = Visitor(f"{site.url}?host=1", "One", Unsteady(), 2, said[0].append)
+        games = asyncio.create_task(first.play())
+        await asyncio.to_thread(wait_until, lambda: said[0])
+        second = Visitor(said[0][0].split()[-1], "Two", Unsteady(), 2, said[1].append)
+        await asyncio.wait_for(asyncio.gather(games, second.play()), PATIENCE)
+
+    with Site(countdown=0) as site:
+        asyncio.run(match(site))
+    for name, lines in zip(("One", "Two"), said, strict=True):
+        assert lines.count(f"{name} draws: Coral 0, Mint 0.") == 2
+
+
+def test_joining_a_missing_room_says_so(curling, site):
+    assert (
+        "no room '0000'"
+        in curling("play", "--join", f"{site.url}?room=0000", "--agent", "easy").error
+    )
