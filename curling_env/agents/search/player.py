@@ -28,7 +28,7 @@ from curling_env.game.shots import HANDS, Hand, HandLike
 from curling_env.support.errors import InputError, show
 from curling_env.support.settings import Settings, Whole
 
-DEFAULT_BUDGET = 3000
+DEFAULT_BUDGET = 1500
 
 _THROWS_AT_ONCE = 200_000
 _WORTH_OF_A_POINT = 0.002
