@@ -137,7 +137,7 @@ _running: dict[tuple[str, str | None], Contestant] = {}
 def contestant_for(player: Player) -> Contestant:
     """This worker's contestant for a player. The one unused for longest makes room."""
     key = player.name, player.sha256
-    _running[key] = _running.pop(key, None) or Contestant()
+    _running[key] = _running.pop(key) if key in _running else Contestant()
     if len(_running) > KEPT_RUNNING:
         _running.pop(next(iter(_running))).dismiss()
     return _running[key]
