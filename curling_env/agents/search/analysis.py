@@ -7,7 +7,7 @@ import numpy as np
 
 from curling_env.agents.base import batch_of_one
 from curling_env.agents.search.player import SearchPlayer, as_search
-from curling_env.agents.search.rounds import Found
+from curling_env.agents.search.rounds import Found, wide_shots
 from curling_env.agents.search.valuing import POINTS
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import Hand, HandLike, Shot
@@ -107,10 +107,13 @@ def best_options(
     count: int = 5,
     seed: int = 0,
 ) -> tuple[Option, ...]:
-    """Up to `count` distinct throws, best first, from one search."""
+    """Up to `count` distinct throws, best first."""
     player, games = as_search(agent, hand), batch_of_one(state, np.random.default_rng(seed))
     best, field = player.search(games)
-    shots = np.concatenate([best.shots, field.shots], axis=1)
+    # The search narrows to one idea, so the other ideas come from a scatter of their own.
+    wide = wide_shots(games, player.budget)
+    others = Found(wide, player.values(games, wide)).best(4 * count, _APART)
+    shots = np.concatenate([best.shots, field.shots, others.shots], axis=1)
     options = _options(player, games, shots[0, ~np.isnan(shots[0, :, 0])])
     shots = np.array([[(option.shot.angle, option.shot.weight) for option in options]])
     values = np.array(

@@ -1,0 +1,83 @@
+"""`curling analyze`: the best throws in a position."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from curling_env.agents.base import Agent, batch_of_one, check_rules, choose_shots
+from curling_env.agents.search.analysis import Option, analyze, judge
+from curling_env.agents.search.player import SearchPlayer, as_search
+from curling_env.cli import options
+from curling_env.evaluation import plots
+from curling_env.evaluation.players import Player
+from curling_env.evaluation.tables import Table
+from curling_env.game.shots import Hand, Shot
+from curling_env.game.state import GameState
+from curling_env.rendering.analysis import draw_analysis
+from curling_env.support.draws import check_seed
+from curling_env.support.errors import printable
+
+app = typer.Typer(add_completion=False)
+
+
+def _table(state: GameState, hand: Hand, named: dict[str, Option]) -> Table:
+    rows = []
+    for name, option in named.items():
+        spread = ", ".join(f"{p:+d}: {c:.0%}" for p, c in option.spread.items() if c >= 0.02)
+        shot = (f"{option.shot.angle:+.4f}", f"{option.shot.weight:.1%}")
+        chances = (f"{chance:.1%}" for chance in (option.win, option.draw, option.loss))
+        rows.append([name, *shot, *chances, spread.replace("+0:", "0:")])
+    title = (
+        f"{state.to_throw.title()} to throw stone {state.thrown + 1} of end {state.end}, "
+        f"with the {hand} hand"
+    )
+    return Table(["Throw", "Angle", "Weight", "Win", "Draw", "Loss", "This end"], rows, title=title)
+
+
+def _choice_of(agent: Agent, state: GameState, seed: int) -> Shot:
+    return Shot(*choose_shots(agent, batch_of_one(state, np.random.default_rng(seed)))[0])
+
+
+@app.command(name="analyze")
+def command(
+    position: Annotated[Path, typer.Argument(help="A position, as a JSON file.")],
+    agent: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="A search player, or any agent for champion to judge."),
+    ] = "champion",
+    hand: options.HandOption = "hard",
+    out: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw it too.")] = None,
+    settings: options.SettingsOption = None,
+    seed: options.SeedOption = 0,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Find the best throws in a position, with the chance to win and the end's likely score."""
+    state, seed = GameState.load(position), check_seed(seed)
+    if out is not None:
+        plots.check_plot(out)
+    with options.only_results_on_stdout():
+        player = Player.of(agent, hand, options.parse_settings(settings))
+        asked = player.make()
+        check_rules(asked, state.rules)
+        search = asked if isinstance(asked, SearchPlayer) else as_search("champion", hand)
+        own = None
+        if search is not asked:
+            search.check_rules(state.rules)
+            own = judge(state, _choice_of(asked, state, seed), search)
+    analysis = analyze(state, search, seed=seed)
+    if out is not None:
+        with plots.figure(out, 12, 4.2) as figure:
+            draw_analysis(figure, analysis)
+        options.say(f"Wrote {out}")
+    if as_json:
+        result = {"format": 1, "agent": player.name, "settings": player.settings, "seed": seed}
+        result |= {"hand": str(search.hand), "to_throw": state.to_throw.value}
+        result["throws"] = [option.to_dict() for option in analysis.options]
+        options.print_json(result | ({"agent_throw": own.to_dict()} if own else {}))
+        return
+    named = {str(rank): option for rank, option in enumerate(analysis.options, 1)}
+    named |= {f"{printable(player.name)}'s": own} if own else {}
+    print(_table(state, search.hand, named).text())
+    print("Chances are the search's own, playing on against the field that it was trained on.")

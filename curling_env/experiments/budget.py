@@ -1,0 +1,79 @@
+"""A search's strength over the number of throws that it may simulate."""
+
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from curling_env.agents.search.rounds import MIN_BUDGET
+from curling_env.evaluation.match import Fixture
+from curling_env.evaluation.players import Player
+from curling_env.experiments.blocks import Cell, Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.recipe import Recipe
+from curling_env.game.rules import Rules
+from curling_env.support.settings import Whole
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Budgets(Recipe):
+    """From random openings, with Hard's hand.
+
+    Attributes:
+        games: for each budget, against each opponent. A large budget is slow, so it gets fewer.
+    """
+
+    TITLE: ClassVar = "Strength against budget"
+
+    agent: str = "champion"
+    opponents: tuple[str, ...] = Field(("hard", "points@budget=300"), min_length=1)
+    games: dict[Annotated[Whole, Field(ge=MIN_BUDGET)], Annotated[Whole, Field(ge=2)]] = Field(
+        {100: 1000, 300: 1000, 1500: 500, 6000: 200, 35_000: 60}, min_length=1
+    )
+
+    def agents(self) -> list[str]:
+        """Everyone who plays."""
+        return [self.agent, *self.opponents]
+
+    def quick(self) -> "Budgets":
+        """A few games at each budget."""
+        return self.replace(games={budget: max(2, n // 50) for budget, n in self.games.items()})
+
+
+RECIPE = Budgets
+
+
+def run(recipe: Budgets, lab: Lab) -> Section:
+    """Play each budget against each opponent."""
+    budgets, scores = sorted(recipe.games), {}
+    players = [Player.of(recipe.agent, settings={"budget": budget}) for budget in budgets]
+    for name in recipe.opponents:
+        fixtures = [
+            Fixture(player, Player.of(name), Rules(), "random", recipe.games[budget], recipe.seed)
+            for budget, player in zip(budgets, players, strict=True)
+        ]
+        scores[name] = [match.score for match in lab.matches(f"Against {name}", fixtures)]
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.subplots()
+        for name, estimates in scores.items():
+            value, low, high = np.transpose(estimates)
+            errors = (value - low, high - value)
+            axes.errorbar(budgets, value, errors, marker="o", capsize=3, label=f"against {name}")
+        axes.set(xscale="log", xlabel="Throws simulated a decision", ylabel="Match score")
+        axes.set_xticks(budgets, [f"{budget:,}" for budget in budgets])
+        axes.minorticks_off()
+        axes.legend()
+
+    rows: list[dict[str, Cell]] = [
+        {"Budget": budget, "Games": recipe.games[budget], **{n: s[i] for n, s in scores.items()}}
+        for i, budget in enumerate(budgets)
+    ]
+    caption = (
+        f"The match score of {recipe.agent}, with 95% intervals, from random openings with Hard's "
+        f"hand and seed {recipe.seed}."
+    )
+    blocks = [Plot("budget", caption, draw, (6.5, 3.4)), Table("budget", caption, rows)]
+    return Section("Strength against budget", blocks)

@@ -1,0 +1,143 @@
+"""Whether the chances that `curling analyze` reports come true."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from curling_env.agents.driver import Turn, play_out
+from curling_env.agents.search.player import as_search
+from curling_env.agents.search.valuing import POINTS
+from curling_env.evaluation.intervals import Estimate, Tally, score_interval
+from curling_env.evaluation.match import Fixture
+from curling_env.evaluation.players import Player
+from curling_env.experiments.blocks import Cell, Plot, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.recipe import Recipe
+from curling_env.game.rules import Rules
+from curling_env.support.settings import Whole
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_EDGES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95)
+_FIELD = "the whole field"
+_EVENTS = ("wins the game", "scores in this end")
+
+
+class Calibration(Recipe):
+    """`games` against each opponent, from mixed openings, in about the shares of its training."""
+
+    TITLE: ClassVar = "Calibration"
+
+    agent: str = "champion@budget=300"
+    games: dict[str, Whole] = Field(
+        {
+            "hard": 2100,
+            "normal": 650,
+            "easy": 250,
+            "points@budget=300": 700,
+            "champion@budget=300": 300,
+        },
+        min_length=1,
+    )
+
+    def agents(self) -> list[str]:
+        """Everyone who plays."""
+        return [self.agent, *self.games]
+
+    def quick(self) -> "Calibration":
+        """A few games against each opponent."""
+        return self.replace(games={name: max(2, n // 40) for name, n in self.games.items()})
+
+
+RECIPE = Calibration
+
+
+def forecasts(task: tuple[Fixture, list[int]]) -> np.ndarray:
+    """(games, 2, 2): for each event, the chance given at one random throw, and whether it came.
+
+    One throw a game keeps the forecasts independent, as the intervals assume.
+    """
+    fixture, (start, stop) = task
+    player, games = as_search(fixture.player.make()), fixture.deal(range(start, stop))
+    rng = np.random.default_rng([fixture.seed, start])
+    size, rules = len(games), fixture.rules
+    told = np.zeros((size, 2))
+    leads = np.zeros((size, rules.ends + 1), int)
+    # The throw is drawn before play, among those that the random opening leaves.
+    end = rng.integers(1, rules.ends + 1, size)
+    stone = rng.integers(games.records["random_opening"].astype(int), rules.stones_per_team)
+
+    def watch(turn: Turn) -> None:
+        before, rows = turn.before, turn.rows
+        leads[rows, before.records["end"]] = games.lead[rows]
+        due = (before.records["end"] == end[rows]) & (before.records["thrown"] // 2 == stone[rows])
+        chosen = np.flatnonzero(due & (before.to_throw == 0))
+        if turn.intended is not None and len(chosen):
+            some = before.take(chosen)
+            spreads = player.spreads(some, turn.intended[chosen, None], side=5)[:, 0]
+            wins = (spreads * player.game_chances(some)[..., 0]).sum(axis=1)
+            told[rows[chosen]] = np.column_stack([wins, spreads[:, POINTS > 0].sum(axis=1)])
+
+    hands = (fixture.player.hand, fixture.opponent.hand)
+    play_out(games, (player, fixture.opponent.make()), hands, watch)
+    scored = np.diff(leads)[np.arange(size), end - 1] > 0
+    return np.stack([told, np.column_stack([games.lead > 0, scored])], axis=-1)
+
+
+def reliability(pairs: np.ndarray) -> list[tuple[float, int, Estimate]]:
+    """Group (n, 2) chances and outcomes: the mean chance, size and share true of each group."""
+    bins, groups = np.digitize(pairs[:, 0], _EDGES), []
+    for group in (pairs[bins == number] for number in np.unique(bins)):
+        came = int(group[:, 1].sum())
+        share = score_interval(Tally(came, 0, len(group) - came))
+        groups.append((float(group[:, 0].mean()), len(group), share))
+    return groups
+
+
+def run(recipe: Calibration, lab: Lab) -> Section:
+    """Set the chances beside what happened, against the field and against each opponent."""
+    player, found = Player.of(recipe.agent), {}
+    for number, (name, games) in enumerate(recipe.games.items()):
+        seed = recipe.seed * len(recipe.games) + number
+        fixture = Fixture(player, Player.of(name), Rules(), "mixed", games, seed)
+        tasks = [(fixture, [chunk.start, chunk.stop]) for chunk in fixture.chunks()]
+        found[name] = np.concatenate(lab.map(f"Against {name}", forecasts, tasks))
+    found = {_FIELD: np.concatenate(list(found.values())), **found}
+    field = {event: reliability(found[_FIELD][:, i]) for i, event in enumerate(_EVENTS)}
+
+    def draw(figure: "Figure") -> None:
+        for axes, (event, groups) in zip(figure.subplots(1, 2), field.items(), strict=True):
+            share, low, high = np.transpose([estimate for _, _, estimate in groups])
+            axes.plot((0, 1), (0, 1), color="grey", linestyle=":")
+            errors = (share - low, high - share)
+            axes.errorbar([told for told, _, _ in groups], share, errors, fmt="o", capsize=3)
+            axes.set(title=f"The thrower {event}", xlabel="Chance given", ylabel="Share that did")
+
+    groups: list[dict[str, Cell]] = [
+        {"Event": event, "Chance given": told, "Games": size, "Share that did": share}
+        for event in _EVENTS
+        for told, size, share in field[event]
+    ]
+    each: list[dict[str, Cell]] = [
+        {
+            "Against": name,
+            "Games": len(pairs),
+            "Chance to win": float(pairs[:, 0, 0].mean()),
+            "Share won": score_interval(Tally.of(2 * pairs[:, 0, 1] - 1)),
+        }
+        for name, pairs in found.items()
+    ]
+    caption = (
+        f"What {recipe.agent} forecast at one throw of each game, and what happened, with 95% "
+        f"intervals. Mixed openings, Hard's hand, seed {recipe.seed}."
+    )
+    return Section(
+        "Do the chances come true?",
+        [
+            Plot("calibration", caption, draw, (7.0, 3.3)),
+            Table("calibration", caption, groups),
+            Table("calibration-by-opponent", "The search is not told who its opponent is.", each),
+        ],
+    )

@@ -1,0 +1,86 @@
+"""The built-in players in the six cells and against the champion, and the champion's outsiders."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from curling_env.evaluation import benchmark
+from curling_env.evaluation.intervals import worst_interval
+from curling_env.evaluation.match import Fixture
+from curling_env.evaluation.players import Player
+from curling_env.experiments.blocks import Cell, Section, Table
+from curling_env.experiments.lab import Lab
+from curling_env.experiments.recipe import Recipe
+from curling_env.game.rules import Rules
+from curling_env.support.settings import Whole
+
+
+class Leaderboard(Recipe):
+    """Everyone throws with Hard's hand, but for the three levels, which have their own.
+
+    Attributes:
+        games: in each of the six cells.
+        champion_games: against the champion, from random openings.
+        outsiders: more opponents for the champion, from random openings.
+    """
+
+    TITLE: ClassVar = "Leaderboard"
+    QUICK: ClassVar = {"games": 20, "champion_games": 10}
+
+    champion: str = "champion"
+    players: tuple[str, ...] = Field(
+        ("champion", "points", "policy", "ppo", "hard", "normal", "easy", "random"), min_length=1
+    )
+    outsiders: tuple[str, ...] = (
+        "hard@angles=61@weights=37@min_weight=0.4@max_weight=1",
+        "hard@angles=41@weights=19@guard_bonus=4@closeness_bonus=5@other_stone=12",
+    )
+    games: Whole = Field(benchmark.GAMES, ge=2, le=1_000_000)
+    champion_games: Whole = Field(500, ge=2, le=1_000_000)
+
+    def agents(self) -> list[str]:
+        """Everyone who plays."""
+        return [self.champion, *self.players, *self.outsiders]
+
+
+RECIPE = Leaderboard
+
+
+def run(recipe: Leaderboard, lab: Lab) -> Section:
+    """Play every match, and rank the players by their worst cell."""
+    players = {name: Player.of(name) for name in (*recipe.agents(), *benchmark.OPPONENTS)}
+
+    def fixture(one: str, other: str, opening: str, games: int) -> Fixture:
+        return Fixture(players[one], players[other], Rules(), opening, games, recipe.seed)
+
+    cells = [(level, opening) for level in benchmark.OPPONENTS for opening in benchmark.OPENINGS]
+    ranked = []
+    for name in recipe.players:
+        fixtures = [fixture(name, level, opening, recipe.games) for level, opening in cells]
+        fixtures.append(fixture(name, recipe.champion, "random", recipe.champion_games))
+        *six, hardest = lab.matches(name, fixtures)
+        worst = worst_interval([match.tally for match in six])
+        row: dict[str, Cell] = {"Player": name, "Worst cell": worst}
+        row |= {f"{level}, {start}": m.score for (level, start), m in zip(cells, six, strict=True)}
+        ranked.append((worst.value, row | {"Against champion": hardest.score}))
+    rows = [row for _, row in sorted(ranked, key=lambda pair: -pair[0])]
+    how = f"Match scores with 95% intervals, with Hard's hand and seed {recipe.seed}"
+    caption = (
+        f"{how}: {recipe.games:,} games a cell, and {recipe.champion_games:,} against "
+        f"{recipe.champion} from random openings."
+    )
+    tables = [Table("leaderboard", caption, rows)]
+    if recipe.outsiders:
+        fixtures = [
+            fixture(recipe.champion, name, "random", recipe.champion_games)
+            for name in recipe.outsiders
+        ]
+        rows = [
+            {"Opponent": name, "Score": match.score, **match.tally._asdict()}
+            for name, match in zip(
+                recipe.outsiders, lab.matches("Outsiders", fixtures), strict=True
+            )
+        ]
+        caption = f"{how}: {recipe.champion} against outsiders, from random openings."
+        tables.append(Table("outsiders", caption, rows))
+    return Section("The players", tables)

@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+
+import curling_env as ce
+from curling_env.agents.search import player as player_module
+from curling_env.agents.search.analysis import analyze, judge
+from curling_env.agents.search.features import CONTEXTS
+from curling_env.agents.search.inputs import inputs_of
+from curling_env.agents.search.rounds import wide_shots
+from curling_env.agents.search.stakes import Stakes
+from curling_env.game.batch import GameBatch
+from curling_env.game.shots import HANDS
+from tests.game.positions import position
+
+HOUSE = position([(12, 5), (-50, -60)], [(20, -140)])
+
+
+def choose(state, hand="hard", name="champion", **settings):
+    return ce.make_agent(name, hand, **settings).choose(state, np.random.default_rng(0))
+
+
+def leads_after(state, shot, hand):
+    """The thrower's lead after each of many deliveries of a shot."""
+    rows = np.arange(1000)
+    games = GameBatch.of([state] * len(rows), rows)
+    games.throw(rows, [(shot.angle, shot.weight)] * len(rows), HANDS[hand])
+    return games.lead * (1 - 2 * state.to_throw.number)
+
+
+@pytest.mark.parametrize("name", ["ppo", "policy", "champion@budget=300", "points@budget=300"])
+def test_each_shipped_player_beats_normal(name):
+    (cell,) = ce.evaluate(name, "normal", "random", games=200, seed=5)
+    assert cell.interval[0] > 0.5
+
+
+def test_the_search_finds_a_plain_draw():
+    state = position([(80, 0)], end=2, thrown=7)
+    assert (leads_after(state, choose(state), "hard") > 0).all()
+
+
+def test_the_search_finds_a_plain_double_take_out():
+    # Two behind, Mint wins only by removing both of Coral's stones, so that its own three count.
+    state = position(
+        [(-16, 0), (16, 0)], [(-100, -30), (100, -30)], end=2, thrown=7, score={"coral": 2}
+    )
+    assert (leads_after(state, choose(state), "hard") > 0).mean() > 0.9
+
+
+def test_a_poor_hand_prefers_the_safe_shot():
+    # A fine double take-out scores three and a miss can give up the end. A plain draw scores one.
+    state = position([(30, -70), (80, -30)], [(80, -60), (-90, 60)], thrown=7)
+    bold, safe = (choose(state, hand, "points") for hand in ("exact", "easy"))
+    assert leads_after(state, bold, "exact").mean() > leads_after(state, safe, "exact").mean()
+    assert leads_after(state, safe, "easy").mean() > leads_after(state, bold, "easy").mean()
+    assert (leads_after(state, safe, "easy") > 0).mean() > 0.95
+    assert safe.weight < 0.75 < bold.weight
+
+
+@pytest.mark.parametrize("hand", ["exact", "hard"])
+@pytest.mark.parametrize("budget", [100, 777, None, 35_000])
+def test_the_search_keeps_to_its_budget(monkeypatch, hand, budget):
+    thrown, real = [], player_module.value_throws
+
+    def counting(rules, games, shots, *rest):
+        thrown.append(shots.shape[1])
+        real(rules, games, shots, *rest)
+
+    monkeypatch.setattr(player_module, "value_throws", counting)
+    choose(HOUSE, hand, **({"budget": budget} if budget else {}))
+    assert (budget or 0) / 2 < sum(thrown) <= (budget or 35_000)
+
+
+def test_the_compiled_network_is_the_plain_one():
+    player, games = ce.make_agent("champion"), GameBatch.of([HOUSE] * 50, np.arange(50))
+    shots, after = wide_shots(games, 1), games.take(np.arange(50))
+    after.throw(np.arange(50), shots[:, 0], HANDS["exact"])
+    inputs, arrays = inputs_of(games, player.hand, after), player.weights.arrays
+    units = inputs.features.astype(float)
+    for name in ("first", "second"):
+        units = np.maximum(units @ arrays[name][1:] + arrays[name][0], 0)
+    head = arrays["heads"][3]  # Four throws are left.
+    plain = np.exp(units @ head[1:] + head[0])
+    plain /= plain.sum(axis=1, keepdims=True)
+    assert np.abs(player.spreads(games, shots)[:, 0, 4:13] - plain).max() < 0.02
+
+
+def test_mirrored_throws_have_the_same_value():
+    player, games = ce.make_agent("champion"), GameBatch.of([HOUSE])
+    shots = wide_shots(games, 200)
+    mirrored = player.values(GameBatch.of([HOUSE.mirrored()]), shots * (-1, 1))
+    assert np.array_equal(player.values(games, shots), mirrored)
+
+
+def test_a_limited_search_keeps_to_its_kind():
+    player = ce.make_agent("champion", budget=300)
+    gentle = player.limited_to(lambda games, shots: shots[..., 1] < 0.45)
+    assert gentle.choose(HOUSE, np.random.default_rng(0)).weight < 0.45
+    assert player.allow is None
+
+
+def test_stakes_follow_the_hammer_across_ends():
+    ends = np.zeros((CONTEXTS, 2, 9))
+    ends[:, 1, 5] = ends[:, 0, 3] = 1  # The hammer always takes one.
+    chances = Stakes(ce.Rules(), ends).chances(GameBatch.of([position(thrown=7)]))[0]
+    outcomes = dict(zip(range(-8, 9), chances.argmax(axis=1), strict=True))
+    win, draw, loss = range(3)
+    assert [outcomes[points] for points in (-2, -1, 0, 1, 2)] == [loss, draw, win, draw, win]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [{"stones_per_team": 6}, {"stones_per_team": 8, "ends": 1}, {"ends": 3, "extra_ends": True}],
+)
+def test_the_search_warns_of_other_rules_and_plays_them(rules):
+    with pytest.warns(UserWarning, match="trained for other rules"):
+        (cell,) = ce.evaluate("champion@budget=200", "easy", "empty", games=20, rules=rules)
+    assert cell.score > 0.8
+
+
+def test_the_policy_refuses_other_rules():
+    with pytest.raises(ce.InputError, match="stones_per_team is 6, not 4"):
+        choose(position(rules={"stones_per_team": 6}), name="policy")
+
+
+def test_the_chances_of_a_last_stone_are_those_of_real_throws():
+    state, shot = position([(20, 10)], end=2, thrown=7), ce.Shot(-0.03, 0.66)
+    won = (leads_after(state, shot, "easy") > 0).mean()
+    assert 0.1 < won < 0.9
+    assert judge(state, shot, hand="easy").win == pytest.approx(won, abs=0.06)
+
+
+def test_the_map_of_an_empty_last_stone_is_the_house():
+    analysis = analyze(position(end=2, thrown=7), hand="exact")
+    straight = analysis.values[:, len(analysis.angles) // 2]
+    assert np.array_equal(straight == 1, (analysis.weights > 0.5249) & (analysis.weights < 0.7878))
+    assert set(straight.round(9)) == {0.5, 1}
+
+
+def test_the_command_reports_and_draws(curling, tmp_path):
+    position([(80, 0)], end=2, thrown=7).save(tmp_path / "p.json")
+    result = curling("analyze", tmp_path / "p.json", "--agent", "random", "--json").json
+    assert result["throws"][0]["spread"] == {"1": 1}
+    assert result["agent_throw"]["loss"] == 1
+    shown = curling("analyze", tmp_path / "p.json", "--out", tmp_path / "a.png")
+    assert "100.0%" in shown.out
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    position(end=3).save(tmp_path / "over.json")
+    assert "game is over" in curling("analyze", tmp_path / "over.json").error

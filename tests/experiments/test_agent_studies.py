@@ -1,0 +1,64 @@
+import csv
+
+import numpy as np
+import pytest
+
+from curling_env.experiments.calibration import reliability
+
+
+@pytest.fixture
+def table(curling, tmp_path):
+    """Runs a small recipe, and returns the rows of one of its tables."""
+
+    def run(name, recipe, file=None):
+        (tmp_path / "recipe.yaml").write_text(f"experiment: {name}\n{recipe}")
+        done = curling("experiment", tmp_path / "recipe.yaml", "--out", tmp_path / "out")
+        assert done.status == 0, done.err
+        (path,) = (tmp_path / "out").rglob(f"{file or name}.csv")
+        return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+    return run
+
+
+def test_the_leaderboard_ranks_by_the_worst_cell(table):
+    recipe = "players: [random, hard]\nchampion: normal\noutsiders: [easy]\ngames: 40\nchampion_games: 40"
+    hard, random = table("leaderboard", recipe)
+    assert (hard["Player"], random["Player"]) == ("hard", "random")
+    assert float(random["Against champion"]) < 0.1 < 0.5 < float(hard["Against champion"])
+    cells = [
+        float(hard[f"{level}, {start}"])
+        for level in ("easy", "normal", "hard")
+        for start in ("empty", "random")
+    ]
+    assert float(hard["Worst cell"]) == min(cells)
+
+
+def test_each_budget_gets_its_games(table):
+    rows = table("budget", "opponents: [random]\ngames: {200: 4, 100: 6}")
+    assert [(row["Budget"], row["Games"], float(row["random"])) for row in rows] == [
+        ("100", "6", 1),
+        ("200", "4", 1),
+    ]
+
+
+def test_with_one_stone_and_one_end_the_hammer_decides(table):
+    recipe = (
+        "players: [hard]\ngames: 100\nconditions: {one: {rules: {stones_per_team: 1, ends: 1}}}"
+    )
+    (row,) = table("decisive", recipe)
+    assert float(row["First hammer wins"]) > 0.95
+
+
+def test_the_champion_is_too_modest_against_random(table):
+    _, row = table(
+        "calibration", "agent: champion@budget=100\ngames: {random: 30}", "calibration-by-opponent"
+    )
+    assert 0.7 < float(row["Chance to win"]) < float(row["Share won"]) == 1
+
+
+def test_reliability_tells_true_chances_from_overconfident_ones():
+    rng = np.random.default_rng(0)
+    chances = rng.random(20_000)
+    for truth, fits in ((chances, True), (0.25 + chances / 2, False)):
+        groups = reliability(np.column_stack([chances, rng.random(len(chances)) < truth]))
+        assert all(abs(told - share.value) < 0.03 for told, _, share in groups) == fits

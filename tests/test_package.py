@@ -1,0 +1,23 @@
+import subprocess
+import sys
+
+import curling_env as ce
+
+
+def test_every_public_name_loads():
+    assert [name for name in ce.__all__ if not hasattr(ce, name)] == []
+
+
+def test_importing_and_playing_load_nothing_heavy():
+    code = """
+import sys, numpy, curling_env as ce
+for name in ("hard", "ppo", "policy", "champion"):
+    ce.make_agent(name).choose(ce.GameState.new(), numpy.random.default_rng(0))
+print(*{"torch", "matplotlib", "fastapi", "pygame", "stable_baselines3"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_a_mistyped_command_gets_one_sentence(curling):
+    assert "did you mean 'train'" in curling("trian").error
+    assert "--nothing" in curling("evaluate", "hard", "--nothing").error

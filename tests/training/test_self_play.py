@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+import curling_env as ce
+from curling_env.evaluation.workers import Workers
+from curling_env.training.config import load_config
+from curling_env.training.league import deal
+from curling_env.training.learning import torch_threads
+from curling_env.training.run import train
+from curling_env.training.trainer import make_trainer
+
+SMALL = {
+    "self_play": {"budget": 100, "opponents": ["self", "past", "easy"], "reuse": 20},
+    "distil": {"opponents": ["self", "easy"], "width": 32, "learning_rate": 0.01},
+}
+
+
+def config(algo, steps, games=32):
+    sizes = {"games_per_task": games, "tasks_per_slice": 3, "memory": 20_000, "batch_size": 128}
+    evaluation = {"times": 1, "games": 200, "against": "easy", "opening": "random"}
+    evaluation["agent"] = {"budget": 100} if algo == "self_play" else {}
+    return load_config(
+        None, {"algo": algo, "steps": steps, "evaluation": evaluation, algo: SMALL[algo] | sizes}
+    )
+
+
+@pytest.mark.parametrize("algo", SMALL)
+def test_a_short_run_learns_to_beat_easy(tmp_path, algo):
+    before, after = (point.cells[0] for point in train(config(algo, 480), tmp_path).points)
+    assert after.low > max(before.high, 0.5)
+    assert isinstance(ce.make_agent(tmp_path), ce.Agent)
+
+
+@pytest.mark.parametrize("algo", SMALL)
+def test_a_resumed_run_with_two_workers_learns_the_same(tmp_path, algo):
+    recipe = config(algo, 48, games=8)
+    with torch_threads(1), Workers(2) as pool:
+        straight, resumed = make_trainer(recipe, Workers()), make_trainer(recipe, pool)
+        done = straight.advance(0).steps
+        straight.save(tmp_path)
+        halfway = straight.weights().arrays
+        resumed.restore(tmp_path, done)
+        straight.advance(done)
+        resumed.advance(done)
+    for name, array in straight.weights().arrays.items():
+        assert np.array_equal(array, resumed.weights().arrays[name])
+        assert not np.array_equal(array, halfway[name])
+
+
+def test_opponents_get_their_shares():
+    dealt = deal({"a": 6, "b": 3, "c": 1}, 20, np.random.default_rng(0))
+    assert [dealt.count(name) for name in "abc"] == [12, 6, 2]
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ("self_play.opponents=hrad", "did you mean 'hard'"),
+        ("self_play.start_from=hard", "search player"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_written(curling, tmp_path, setting, words):
+    out = tmp_path / "run"
+    assert words in curling("train", "--algo", "self_play", "--set", setting, "--out", out).error
+    assert not out.exists()
