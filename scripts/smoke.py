@@ -56,8 +56,7 @@ def core(folder: Path) -> None:
     _expect(np.allclose(rest[0, :, 1], (135.37, -25.45), atol=0.01), f"A take-out gave {rest}.")
     _curling("replay", min(folder.glob("*.json")), "--out", folder / "game.gif", "--speed", 8)
     _expect((folder / "game.gif").read_bytes()[:6] == b"GIF89a", "The replay is not a GIF.")
-    shipped = resources.files(ce).joinpath("agents", "shipped").iterdir()
-    names = [file.name.removesuffix(".npz") for file in shipped if file.name.endswith(".npz")]
+    names = sorted(file.stem for file in Path(ce.__file__).parent.glob("agents/shipped/*.npz"))
     _expect("champion" in names, "The champion's weights are missing.")
     for name in names:
         _beats_easy(name)
