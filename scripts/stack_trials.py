@@ -1,9 +1,11 @@
 """What check_stacks.py runs inside each stack's environment. It writes in the working folder."""
 
+import contextlib
 import os
 import runpy
+import secrets
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +49,8 @@ def zoo() -> None:
         ).split()
         sys.argv.append(str(CONFIGS / f"zoo_{algo}.yml"))
         runpy.run_module("rl_zoo3.train", run_name="__main__")
-        model = getattr(stable_baselines3, algo.upper()).load(f"logs/{algo}/{env_id}_1/{env_id}")
+        saved = f"logs/{algo}/{env_id}_1/{env_id}.zip"
+        model = getattr(stable_baselines3, algo.upper()).load(saved)
         if model.num_timesteps < steps:
             sys.exit(f"The Zoo's {algo} stopped after {model.num_timesteps} steps.")
         env = gym.make(env_id)
@@ -59,9 +62,38 @@ def zoo() -> None:
         judge(f"RL Zoo {algo}", env_id, act, env)
 
 
+@contextlib.contextmanager
+def local_ray() -> Iterator[None]:
+    """One Ray node that keeps to the loopback. RLlib needs its object store."""
+    os.environ.update(
+        RAY_ENABLE_AUTO_CONNECT="0",
+        RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # On any system, this means the loopback only.
+        RAY_USAGE_STATS_ENABLED="0",
+        RAY_AUTH_TOKEN=secrets.token_hex(),  # Or Ray would store one in the home folder.
+        RAY_raylet_start_wait_time_s="300",  # A busy machine is slow to start Ray's processes.
+        RAY_agent_register_timeout_ms="300000",
+    )
+    import ray
+    from ray._private.node import Node
+    from ray.cluster_utils import Cluster
+
+    # Even with usage statistics off, this process asks clouds' metadata addresses where it is.
+    assert callable(Node.start_api_server)
+    Node.start_api_server = lambda *_, **__: None
+    cluster = Cluster()
+    try:
+        quiet = {"include_dashboard": False, "no_monitor": True, "include_log_monitor": False}
+        cluster.add_node(num_cpus=0, node_ip_address="127.0.0.1", **quiet)
+        ray.init(cluster.address, _node_ip_address="127.0.0.1")
+        yield
+    finally:
+        ray.shutdown()
+        cluster.shutdown()
+
+
+@local_ray()
 def rllib() -> None:
-    """RLlib's PPO on the native batch, in this process, with no Ray cluster and no network."""
-    os.environ.update(RAY_ENABLE_AUTO_CONNECT="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
+    """RLlib's PPO on the native batch, with its env runner in this process."""
     from ray.rllib.algorithms.ppo import PPOConfig
 
     print(f"gymnasium {gym.__version__}")
@@ -96,4 +128,5 @@ def rllib() -> None:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    {"zoo": zoo, "rllib": rllib}[sys.argv[1]]()
+    trials: dict[str, Callable[[], None]] = {"zoo": zoo, "rllib": rllib}
+    trials[sys.argv[1]]()

@@ -1,6 +1,7 @@
 """Videos in which the stones slide."""
 
 import contextlib
+import inspect
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,9 @@ class RecordVideo(gym.wrappers.RecordVideo):
                 "This RecordVideo wraps one curling environment; for a batch use Gymnasium's."
             )
         super().__init__(env, video_folder, *args, **settings)
-        self.frames_per_sec = self._saved_kwargs.get("fps") or FPS
+        # The base class's default is the slow pace of one frame a step.
+        given = inspect.signature(super().__init__).bind(env, video_folder, *args, **settings)
+        self.frames_per_sec = given.arguments.get("fps") or FPS
 
     def _capture_frame(self) -> None:
         self.recorded_frames.append(self.unwrapped.scene())  # type: ignore[attr-defined]
