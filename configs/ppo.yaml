@@ -3,11 +3,11 @@
 # Its best.npz is curling_env/agents/shipped/ppo.npz.
 format: 1
 algo: ppo
-steps: 1_600_000
+steps: 1_200_000
 seed: 1
 threads: 1
 hand: hard
-evaluation: {times: 8, games: 400, seed: 1}
+evaluation: {times: 8, games: 300, seed: 1}
 env:
   count: 512
   opponent: {easy: 1, normal: 3, hard: 4}

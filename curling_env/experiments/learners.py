@@ -8,7 +8,7 @@ import pydantic
 from pydantic import Field
 
 from curling_env.agents.registry import agent_from_weights
-from curling_env.evaluation.benchmark import GAMES, OPPONENTS, evaluate
+from curling_env.evaluation.benchmark import OPPONENTS, evaluate
 from curling_env.evaluation.match import Fixture
 from curling_env.evaluation.players import AgentFile, Player
 from curling_env.experiments.blocks import Section
@@ -45,19 +45,16 @@ class Trials(Settings):
     """What each tuning trial changes in a learner's section: its rate, and its exploration."""
 
     ppo: _Trials = (
-        {"learning_rate": 1e-3, "log_std_init": -1.8},
         {"learning_rate": 1e-3, "log_std_init": -2.5},
-        {"learning_rate": 3e-3, "log_std_init": -2.2},
+        {"learning_rate": 3e-3, "log_std_init": -2.0},
     )
     sac: _Trials = (
-        {"learning_rate": 1e-3, "ent_coef": 0.1},
         {"learning_rate": 1e-3, "ent_coef": 0.02},
         {"learning_rate": 3e-3, "ent_coef": 0.05},
     )
     td3: _Trials = (
-        {"learning_rate": 1e-3, "action_noise": 0.3},
         {"learning_rate": 1e-3, "action_noise": 0.1},
-        {"learning_rate": 3e-3, "action_noise": 0.2},
+        {"learning_rate": 3e-3, "action_noise": 0.3},
     )
 
     @pydantic.model_validator(mode="after")
@@ -90,20 +87,20 @@ class LearnersRecipe(Recipe):
     }
 
     seeds: Whole = Field(5, ge=2, le=1000)
-    steps: Whole = Field(100_000, ge=1, le=10**12)
+    steps: Whole = Field(80_000, ge=1, le=10**12)
     trials: Trials = Trials()
-    points: Whole = Field(5, ge=1, le=1000)
-    curve_games: Whole = Field(50, ge=2, le=1_000_000)
-    tuning_games: Whole = Field(300, ge=2, le=1_000_000)
-    games: Whole = Field(GAMES, ge=2, le=1_000_000)
+    points: Whole = Field(4, ge=1, le=1000)
+    curve_games: Whole = Field(40, ge=2, le=1_000_000)
+    tuning_games: Whole = Field(200, ge=2, le=1_000_000)
+    games: Whole = Field(500, ge=2, le=1_000_000)
     baselines: Names = ("random", GUARD_STRATEGY, *OPPONENTS)
     env: EnvSettings = EnvSettings(count=128, reward=Reward(points=1))
     layers: Widths = (64, 64)
     ppo: PPOSettings = PPOSettings(gamma=0.9, batch_size=256, n_epochs=6, ent_coef=0.0)
     sac: SACSettings = SACSettings(gamma=0.9, gradient_steps=3)
     td3: TD3Settings = TD3Settings(gamma=0.9, gradient_steps=3)
-    anchored: PPOSettings = PPOSettings(gamma=0.9, batch_size=512)
-    anchored_steps: Whole = Field(60_000, ge=1, le=10**12)
+    anchored: PPOSettings = PPOSettings(gamma=0.9, batch_size=256)
+    anchored_steps: Whole = Field(40_000, ge=1, le=10**12)
 
     def agents(self) -> list[str]:
         """The baselines that are to hand."""

@@ -54,6 +54,7 @@ EXPERIMENTS: dict[str, Entry] = {
     "decisive": Entry("decisive", "Which settings make games between strong players decisive?"),
     "calibration": Entry("calibration", "Do the chances that a search reports come true?"),
     "learners": Entry("learners", "How do PPO, SAC and TD3 compare under one budget?"),
+    "exploits": Entry("exploits", "How far can a best response exploit each player?"),
 }
 
 OWN_QUESTION = Entry("own_question", "A question of your own, from a YAML file.")
