@@ -21,8 +21,8 @@ _HEADERS = [
 
 
 def reply(data: object, status: int = 200) -> Response:
-    """A JSON response."""
-    return Response(encode(data), status, media_type="application/json")
+    """A JSON response. Going back in a browser's history would reuse one that it had stored."""
+    return Response(encode(data), status, {"cache-control": "no-store"}, "application/json")
 
 
 def refuse(refusal: Refusal) -> Response:

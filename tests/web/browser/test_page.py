@@ -48,8 +48,8 @@ def test_a_whole_game_by_keyboard_with_a_reload_then_its_review(visit, site):
     my_turn(page)
     assert [page.locator(id).text_content() for id in ("#stones", "#count", "#board")] == before
     press(page, "Enter")
-    for _ in range(6):
-        throw(page, *["ArrowLeft"] * 30)
+    for wide in (24, 24, 0, 0, 0, 0):
+        throw(page, *["ArrowLeft"] * wide)
     expect(page.get_by_role("button", name="Play again")).to_be_visible()
     assert shots(site, page)[:3:2] == [(0.014, 0.6675), (0, 0.66)]
     final = GameRecord.from_dict(saved(page, "Save game")).states()[-1]
@@ -135,16 +135,16 @@ def test_a_game_pauses_while_its_tab_is_hidden(visit, site):
 def test_the_page_draws_stones_where_the_physics_has_them(visit):
     stones = [{"team": t, "x": x, "y": y} for t, x, y in [("coral", 3, -90), ("mint", 0, -40)]]
     made = GameState.from_dict({"stones": stones}).follow(Shot(0.02, 1))
-    times = np.linspace(0, made.trajectory.duration, 40)
+    times = np.linspace(0, made.trajectory.duration + 0.2, 40)
     drawn = visit().evaluate(
         """async ([sheet, {paths}, times]) => {
           const {placeAt} = await import("./js/geometry.js");
           return times.map((time) => paths.map((path) =>
             time >= (path.out ?? Infinity) ? [NaN, NaN] : Object.values(placeAt(sheet, path, time))));
         }""",
-        [sheet_view(made.before.rules), throw_view(made), times[:-1].tolist()],
+        [sheet_view(made.before.rules), throw_view(made), times.tolist()],
     )
-    expected = made.trajectory.at(times[:-1])
+    expected = made.trajectory.at(times)
     assert len(made.trajectory.contacts) >= 2 and np.isnan(expected).any()
     np.testing.assert_allclose(drawn, expected, atol=0.05)
 

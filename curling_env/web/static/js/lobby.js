@@ -43,7 +43,7 @@ export class Lobby {
     const local = /^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(location.hostname);
     this.#page = (local && shareUrl) || location.origin + location.pathname;
     byId("lobby-note").textContent =
-      local && !shareUrl ? "Only this computer can open it. For others, start with --host 0.0.0.0" : "";
+      local && !shareUrl ? "This link works only on this computer. Start the server with --host 0.0.0.0 to let others in." : "";
     offer("copy", () => copy(this.#field));
     offer("share", () => {
       if (!navigator.share) return copy(this.#field);
