@@ -41,7 +41,7 @@ def _install(stack: str, folder: Path) -> Path:
     constraints, python = folder / "constraints.txt", program(folder)
     kept = [line for line in lines if line.startswith(_PINNED)]
     constraints.write_text("\n".join(kept), "utf-8")
-    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet"]
     if call([*pip, "-c", constraints, "-e", ROOT, "torch==2.13.0", *STACKS[stack]]):
         raise Failure(f"pip could not install the {stack} stack.")
     return python
