@@ -4,6 +4,7 @@ import contextlib
 import os
 import runpy
 import secrets
+import socket
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -83,7 +84,12 @@ def local_ray() -> Iterator[None]:
     cluster = Cluster()
     try:
         quiet = {"include_dashboard": False, "no_monitor": True, "include_log_monitor": False}
-        cluster.add_node(num_cpus=0, node_ip_address="127.0.0.1", **quiet)
+        # Left to pick their own ports, Ray's agents must report within seconds or the node dies.
+        agents = ("metrics_agent", "metrics_export", "dashboard_agent_listen", "runtime_env_agent")
+        with contextlib.ExitStack() as held:
+            free = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in agents]
+            ports = {f"{a}_port": s.getsockname()[1] for a, s in zip(agents, free, strict=True)}
+        cluster.add_node(num_cpus=0, node_ip_address="127.0.0.1", **quiet, **ports)
         ray.init(cluster.address, _node_ip_address="127.0.0.1")
         yield
     finally:
