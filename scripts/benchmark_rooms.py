@@ -15,6 +15,7 @@ import platform
 import random
 import re
 import sys
+import threading
 import time
 import urllib.request
 from dataclasses import dataclass, field
@@ -31,29 +32,27 @@ HUMAN_SECONDS_A_THROW = 5.0
 """About half for the stones to slide, and half to aim."""
 THROWS_A_GAME = 16
 IDLE_GAMES, IDLE_GAP = 20, 0.02
-ROOM_IDLE_SECONDS = 60
+ROOM_IDLE_SECONDS = 8
 """In place of half an hour, so that the rooms expire within the run."""
-LATENCY_TARGET, MEMORY_TARGET = 50, 0.05
+LATENCY_TARGET, OBJECTS_TARGET, RESIDENT_TARGET = 50, 0.01, 0.05
+"""The allocator keeps some freed pages, so it is the count of objects that shows a leak."""
 DOCS = Path(__file__).resolve().parents[1] / "docs" / "online.md"
 
 
 def run_server(pipe: Connection, core: int) -> None:
-    """The server that `curling play` runs, with its clocks going `PACE` times as fast."""
+    """The server that `curling play` runs. The pipe gives its URL, and then its live objects."""
     os.sched_setaffinity(0, {core})
     from curling_env.web.addresses import listen
     from curling_env.web.limits import Limits
     from curling_env.web.server import serve
 
-    limits = Limits(
-        room_idle=ROOM_IDLE_SECONDS, rooms_per_address=1000, connections_per_address=2000
-    )
-    serve(
-        listen("127.0.0.1", 0),
-        [],
-        lambda url, _: pipe.send(url),
-        limits=limits,
-        clock=lambda: PACE * time.monotonic(),
-    )
+    def count_objects() -> None:
+        while pipe.recv():
+            pipe.send(sys.getallocatedblocks())
+
+    threading.Thread(target=count_objects, daemon=True).start()
+    limits = Limits(countdown=Limits.countdown / PACE, room_idle=ROOM_IDLE_SECONDS)
+    serve(listen("127.0.0.1", 0), [], lambda url, _: pipe.send(url), limits=limits)
 
 
 @dataclass
@@ -80,12 +79,14 @@ async def play_room(
     """Play a 1:1 room's games, and return its connections, still open."""
     await asyncio.sleep(rng.uniform(0, 4 * gap))
     address = f"{url.replace('http', 'ws')}rooms"
-    sockets = [await connect(address, compression=None, ping_interval=None) for _ in range(2)]
-    await sockets[0].send(json.dumps({"type": "host", "protocol": 1}))
-    code = (await until(sockets[0], "welcome"))["code"]
-    await sockets[1].send(json.dumps({"type": "join", "protocol": 1, "code": code}))
-    turn = 0
+    sockets: list[ClientConnection] = []
+    hello, turn = {"type": "host", "protocol": 1}, 0
     try:
+        for _ in range(2):
+            sockets.append(await connect(address, compression=None, ping_interval=None))
+            await sockets[-1].send(json.dumps(hello))
+            code = (await until(sockets[-1], "welcome"))["code"]
+            hello = {"type": "join", "protocol": 1, "code": code}
         for number in range(games):
             for socket in sockets if number else ():
                 await socket.send('{"type": "rematch"}')
@@ -106,8 +107,7 @@ async def play_room(
 
 
 def status(url: str) -> dict[str, int]:
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(f"{url}api/status", timeout=30) as response:
+    with urllib.request.urlopen(f"{url}api/status", timeout=30) as response:
         return json.load(response)
 
 
@@ -122,7 +122,9 @@ def processor_seconds(pid: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-async def wave(url: str, pid: int, rooms: int, games: int, gap: float) -> dict[str, Any]:
+async def wave(
+    url: str, pid: int, pipe: Connection, rooms: int, games: int, gap: float
+) -> dict[str, Any]:
     """Play rooms at once, and then leave them idle until the server closes them."""
     tally, began, used = Tally(), time.monotonic(), processor_seconds(pid)
     plays = [play_room(url, games, gap, random.Random(seed), tally) for seed in range(rooms)]
@@ -134,6 +136,7 @@ async def wave(url: str, pid: int, rooms: int, games: int, gap: float) -> dict[s
         while any((await asyncio.to_thread(status, url)).values()):
             await asyncio.sleep(0.2)
     await asyncio.sleep(2.5)  # The server looks for memory to hand back once a second.
+    pipe.send(True)
     median, tail = 1000 * np.percentile(tally.latencies, [50, 99])
     return {
         "throws": rooms * games * THROWS_A_GAME,
@@ -143,14 +146,16 @@ async def wave(url: str, pid: int, rooms: int, games: int, gap: float) -> dict[s
         "load": load,
         "busy": busy,
         "after": memory(pid),
+        "objects": pipe.recv(),
     }
 
 
 def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str, bool]:
     """A Markdown table, and whether every target was met."""
     ratio, growth = full["tail"] / idle["tail"], full["after"] / idle["after"] - 1
+    kept = full["objects"] / idle["objects"] - 1
     faults = full["faults"] + idle["faults"]
-    met = [faults == 0, ratio < LATENCY_TARGET, growth < MEMORY_TARGET]
+    met = [faults == 0, ratio < LATENCY_TARGET, growth < RESIDENT_TARGET, kept < OBJECTS_TARGET]
     word = ["met" if each else "MISSED" for each in met]
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     table = f"""\
@@ -164,7 +169,9 @@ def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str,
 | Server's share of its core | {idle["load"]:.0%} | {full["load"]:.0%} | |
 | Resident memory, rooms open | {idle["busy"]:.1f} MB | {full["busy"]:.1f} MB | |
 | Resident memory, rooms expired | {idle["after"]:.1f} MB | {full["after"]:.1f} MB, \
-{growth:+.1%} | back to its start, within {MEMORY_TARGET:.0%}: {word[2]} |
+{growth:+.1%} | back to its start, within {RESIDENT_TARGET:.0%}: {word[2]} |
+| Live Python allocations, rooms expired | {idle["objects"]:,} | {full["objects"]:,}, \
+{kept:+.2%} | back to its start, within {OBJECTS_TARGET:.0%}: {word[3]} |
 
 Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()}.
 """
@@ -173,15 +180,16 @@ Measured on {model[1] if model else platform.machine()}, with Python {platform.p
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rooms", type=int, default=200, help="from 1 to 500")
+    parser.add_argument("--rooms", type=int, default=200, help="from 1 to 300")
     parser.add_argument("--games", type=int, default=3, help="in each room")
     parser.add_argument("--write-docs", action="store_true", help=f"put the table in {DOCS.name}")
     options = parser.parse_args()
-    if not 1 <= options.rooms <= 500 or options.games < 1:
-        parser.error("--rooms must be from 1 to 500, and --games at least 1")
+    if not 1 <= options.rooms <= 300 or options.games < 1:
+        parser.error("--rooms must be from 1 to 300, and --games at least 1")
     if sys.platform != "linux":
         parser.error("this benchmark reads /proc, so it needs Linux")
 
+    os.environ["no_proxy"] = "127.0.0.1"
     *others, core = sorted(os.sched_getaffinity(0))
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
@@ -194,10 +202,10 @@ def main() -> int:
         gc.disable()  # The clients' own pauses would be counted against the server.
         print("One room on the idle server...", file=sys.stderr)
         asyncio.run(play_room(url, 1, IDLE_GAP, random.Random(0), Tally()))
-        idle = asyncio.run(wave(url, pid, 1, IDLE_GAMES, IDLE_GAP))
+        idle = asyncio.run(wave(url, pid, ours, 1, IDLE_GAMES, IDLE_GAP))
         print(f"{options.rooms} rooms...", file=sys.stderr)
         gap = HUMAN_SECONDS_A_THROW / PACE
-        full = asyncio.run(wave(url, pid, options.rooms, options.games, gap))
+        full = asyncio.run(wave(url, pid, ours, options.rooms, options.games, gap))
     finally:
         server.terminate()
     table, met = report(options.rooms, idle, full)

@@ -2,7 +2,6 @@
 
 import random
 import socket
-import time
 from collections.abc import Callable, Iterable
 
 import uvicorn
@@ -11,7 +10,7 @@ from starlette.types import ASGIApp
 from curling_env.game.state import GameState
 from curling_env.web import addresses
 from curling_env.web.app import make_app
-from curling_env.web.limits import Clock, Limits
+from curling_env.web.limits import Limits
 from curling_env.web.match import Match
 from curling_env.web.process import tune_for_serving
 from curling_env.web.roster import Roster
@@ -50,13 +49,13 @@ def serve(
     names: Iterable[str] = (),
     public_url: str | None = None,
     limits: Limits = Limits(),  # noqa: B008 (it is frozen)
-    clock: Clock = time.monotonic,
 ) -> None:
     """Serve until interrupted. `ready` is given this machine's URL, and that for others if any."""
     roster = Roster(agents)
     own_url, network_url = addresses.urls(*listener.getsockname()[:2])
     names = [*names, *(addresses.own_names() if network_url else ())]
-    server = make_server(make_app(roster, limits, clock, names, public_url, network_url), limits)
+    app = make_app(roster, limits, names=names, public_url=public_url, network_url=network_url)
+    server = make_server(app, limits)
     warm_up(roster)
     tune_for_serving(limits.connections)
     ready(own_url, public_url or network_url)

@@ -3,6 +3,8 @@
 import asyncio
 import re
 import types
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -207,6 +209,18 @@ def test_a_classroom_behind_one_address_meets_no_limit(site):
         for _ in range(3):
             assert site.client().refused("join", protocol=1, code="0000")["code"] == "no_room"
         assert site.join(host.code).room["phase"] == "countdown"
+
+
+def test_the_client_in_the_docs_plays_a_game(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "online.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    patient = dict.fromkeys(["turn", "room_idle", "first_message"], 1e9)
+    with Site(**patient) as site, ThreadPoolExecutor() as pool:
+        game = pool.submit(exec, example.replace(":8000", f":{site.port}"), {})
+        while not wait([game], timeout=0.02).done:
+            site.clock.now += 10
+        game.result()
+    assert re.fullmatch(r"{'coral': \d, 'mint': \d}\n", capsys.readouterr().out)
 
 
 def test_a_client_that_stops_reading_is_cut_off():

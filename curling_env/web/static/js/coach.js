@@ -92,7 +92,7 @@ export class Coach {
     this.#advice = advice;
     const { win, draw, loss } = advice.chances;
     const chance = `${TITLE[game.to_throw]} wins ${percent(win)}`;
-    const others = `, draws ${percent(draw)}, loses ${percent(loss)}`;
+    const others = `, draws\u00a0${percent(draw)}, loses\u00a0${percent(loss)}`;
     byId("coach-chance").replaceChildren(make("b", {}, chance), others);
     byId("coach-bar").querySelectorAll("i").forEach((part, i) => (part.style.flex = `${[win, draw, loss][i]}`));
     byId("coach-best").replaceChildren("Best: ", make("b", {}, shotText(advice.best)));
