@@ -4,7 +4,6 @@ import contextlib
 import os
 import runpy
 import secrets
-import socket
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -71,8 +70,6 @@ def local_ray() -> Iterator[None]:
         RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # On any system, this means the loopback only.
         RAY_USAGE_STATS_ENABLED="0",
         RAY_AUTH_TOKEN=secrets.token_hex(),  # Or Ray would store one in the home folder.
-        RAY_raylet_start_wait_time_s="300",  # A busy machine is slow to start Ray's processes.
-        RAY_agent_register_timeout_ms="300000",
     )
     import ray
     from ray._private.node import Node
@@ -84,12 +81,7 @@ def local_ray() -> Iterator[None]:
     cluster = Cluster()
     try:
         quiet = {"include_dashboard": False, "no_monitor": True, "include_log_monitor": False}
-        # Left to pick their own ports, Ray's agents must report within seconds or the node dies.
-        agents = ("metrics_agent", "metrics_export", "dashboard_agent_listen", "runtime_env_agent")
-        with contextlib.ExitStack() as held:
-            free = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in agents]
-            ports = {f"{a}_port": s.getsockname()[1] for a, s in zip(agents, free, strict=True)}
-        cluster.add_node(num_cpus=0, node_ip_address="127.0.0.1", **quiet, **ports)
+        cluster.add_node(num_cpus=0, node_ip_address="127.0.0.1", **quiet)
         ray.init(cluster.address, _node_ip_address="127.0.0.1")
         yield
     finally:
