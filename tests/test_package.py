@@ -21,3 +21,7 @@ print(*{"torch", "matplotlib", "fastapi", "pygame", "stable_baselines3"} & set(s
 def test_a_mistyped_command_gets_one_sentence(curling):
     assert "did you mean 'train'" in curling("trian").error
     assert "--nothing" in curling("evaluate", "hard", "--nothing").error
+
+
+def test_the_version_is_the_installed_one(curling):
+    assert curling("--version").out.split() == ["curling-env", ce.__version__]

@@ -1,9 +1,11 @@
 """Agents named `file.py:Name`. Loading one runs its author's code."""
 
+import contextlib
 import hashlib
 import inspect
 import sys
 import types
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,27 @@ from curling_env.support.files import read_text
 MAX_SOURCE_BYTES = 20_000_000
 
 
+@contextlib.contextmanager
+def _beside(path: Path) -> Iterator[None]:
+    """Let a file import its neighbours while it loads.
+
+    They are forgotten afterwards, as the next entry's `helper.py` is another file.
+    """
+    folder, known = path.resolve().parent, set(sys.modules)
+    if str(folder) in sys.path:
+        yield
+        return
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in set(sys.modules) - known:
+            top, file = name.split(".")[0], Path(str(getattr(sys.modules[name], "__file__", "")))
+            if top not in known and (file == folder / f"{top}.py" or folder / top in file.parents):
+                del sys.modules[name]
+
+
 def _run(path: Path) -> types.ModuleType:
     source = read_text(path, MAX_SOURCE_BYTES)
     digest = hashlib.sha256(f"{path.resolve()}\n{source}".encode()).hexdigest()[:16]
@@ -24,7 +47,8 @@ def _run(path: Path) -> types.ModuleType:
         module = sys.modules[name] = types.ModuleType(name)
         module.__file__ = str(path.resolve())
         try:
-            exec(compile(source, module.__file__, "exec"), vars(module))
+            with _beside(path):
+                exec(compile(source, module.__file__, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             del sys.modules[name]
             raise InputError(f"{path} failed to load ({type(error).__name__}: {error}).") from error
@@ -37,6 +61,8 @@ def _find(module: types.ModuleType, path: Path, name: str | None) -> Any:
         for key, value in vars(module).items()
         if hasattr(value, "choose") and getattr(value, "__module__", None) == module.__name__
     }
+    if name is None and hasattr(vars(module).get("agent"), "choose"):
+        return module.agent
     if name is None and len(own) == 1:
         return next(iter(own.values()))
     if name is not None and hasattr(module, name):

@@ -6,17 +6,19 @@ import re
 from pathlib import Path
 from typing import Any
 
-from curling_env.agents.base import Agent
+from curling_env.agents.base import Agent, BatchAgent
 from curling_env.agents.computer import LEVELS, Computer, RandomAgent
 from curling_env.agents.python_file import load_python_agent
 from curling_env.agents.weights import Weights
 from curling_env.game.shots import Hand, HandLike
 from curling_env.support.errors import InputError, choice, show, suggest
+from curling_env.support.yaml_files import parse_yaml
 
 RUN_WEIGHTS = "best.npz"
 """The file by which a run folder plays."""
 
 _SHIPPED = Path(__file__).with_name("shipped")
+_SETTING = re.compile(r"@(\w+)=([^@/\\]*)$")
 _PYTHON_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 
 # Each of these modules has `load(weights, hand, **settings)`, and is imported when first needed.
@@ -46,6 +48,17 @@ def agent_from_weights(weights: Weights, hand: HandLike = "hard", **settings: An
     return importlib.import_module(module).load(weights, Hand.parse(hand), **settings)
 
 
+def split_settings(name: str) -> tuple[str, dict[str, Any]]:
+    """Take the settings off `hard@angles=41@guard_bonus=0`, unless it is a path."""
+    settings: dict[str, Any] = {}
+    while not os.path.exists(name) and (match := _SETTING.search(name)):  # noqa: PTH110
+        if match[1] in settings:
+            raise InputError(f"The setting {show(match[1])} is given twice; keep one.")
+        settings = {match[1]: parse_yaml(match[2], f"The setting {match[1]}"), **settings}
+        name = name[: match.start()]
+    return name, settings
+
+
 def refuse_settings(name: object, settings: dict[str, Any]) -> None:
     """Refuse any setting given to an agent that has none."""
     if settings:
@@ -59,13 +72,22 @@ def make_agent(name: str | os.PathLike[str], hand: HandLike = "hard", **settings
         name: `random`, `easy`, `normal`, `hard`, a shipped player, a run folder, exported `.npz`
             weights, a Stable-Baselines3 `.zip`, or `file.py:Name`. The last two run code from the
             file. A built-in name wins over a folder of that name, which is then `./name`.
+            Settings may follow it, as in `champion@budget=300`.
         hand: the hand to allow for. Whoever runs the game applies it.
         settings: such as the computer's grid and bonuses, or a search's `budget`.
     """
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"An agent's name is text or a path, not {show(name)}.")
-    bounds, text = Hand.parse(hand), os.fspath(name).strip()
-    word = text.lower() if isinstance(name, str) else None
+    text, is_text = os.fspath(name).strip(), isinstance(name, str)
+    text, inline = split_settings(text) if is_text else (text, {})
+    agent = _make(text, text.lower() if is_text else None, Hand.parse(hand), inline | settings)
+    if isinstance(agent, BatchAgent):
+        vars(agent)["made_as"] = text  # For results to call it by.
+    return agent
+
+
+def _make(text: str, word: str | None, bounds: Hand, settings: dict[str, Any]) -> Agent:
+    """`word` is the text as a built-in name, or None if it can only be a path."""
     if word == "random":
         refuse_settings(word, settings)
         return RandomAgent()

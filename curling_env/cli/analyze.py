@@ -65,7 +65,7 @@ def command(
         own = None
         if search is not asked:
             search.check_rules(state.rules)
-            own = judge(state, _choice_of(asked, state, seed), search)
+            own = judge(state, _choice_of(asked, state, seed), "champion", player.hand)
     analysis = analyze(state, search, seed=seed)
     if out is not None:
         with plots.figure(out, 12, 4.2) as figure:

@@ -1,10 +1,11 @@
 """The `curling` command. Each subcommand's module has an `app`, imported only when it is used."""
 
 import importlib
+import importlib.metadata
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -39,11 +40,22 @@ class _LazyGroup(TyperGroup):
         return name, typer.main.get_command(module.app), rest
 
 
-app = typer.Typer(cls=_LazyGroup, add_completion=False)
+app = typer.Typer(
+    cls=_LazyGroup, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"curling-env {importlib.metadata.version('curling-env')}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", callback=_print_version, help="Show the version and exit.")
 
 
 @app.callback()
-def _root() -> None:
+def _root(version: Annotated[bool, _VERSION] = False) -> None:
     """Train, measure and play Table Curling agents."""
 
 

@@ -10,7 +10,7 @@ import typer
 
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, printable, show
-from curling_env.support.files import MAX_DEPTH
+from curling_env.support.files import MAX_DEPTH, read_json
 from curling_env.support.yaml_files import parse_yaml, read_yaml
 
 
@@ -69,9 +69,8 @@ def parse_rules(given: Iterable[str] | None) -> Rules:
     fields: dict[str, Any] = {}
     for item in given or ():
         if item.lower().endswith((".yaml", ".yml", ".json")):
-            for key, value in (
-                Rules.parse(read_yaml(item) or {}, item).model_dump(exclude_unset=True).items()
-            ):
+            data = read_json(item) if item.lower().endswith(".json") else read_yaml(item)
+            for key, value in Rules.parse(data or {}, item).model_dump(exclude_unset=True).items():
                 fields[key] = {**fields.get(key, {}), **value} if key == "physics" else value
         else:
             parse_settings(item.split(","), fields)

@@ -19,9 +19,18 @@ from curling_env.cli.options import (
 from curling_env.evaluation.tables import Table
 from curling_env.support.errors import InputError, printable
 from curling_env.training import run
-from curling_env.training.config import TrainConfig, load_config, parse_assignments, with_changes
+from curling_env.training.config import (
+    SB3_ALGOS,
+    TrainConfig,
+    load_config,
+    parse_assignments,
+    with_changes,
+)
 from curling_env.training.folder import Progress, RunFolder
 from curling_env.training.trainer import TRAINERS
+
+_GAMES_BY_DEFAULT = 20_000
+"""A step of self-play or distillation is a whole game."""
 
 app = typer.Typer(add_completion=False)
 
@@ -101,6 +110,10 @@ def train(
     else:
         recipe = TrainConfig() if config is None else load_config(config)
     recipe = with_changes(recipe, changes, "On the command line")
+    for key in (key for key in changes if key.split(".")[0] not in recipe.resolved()):
+        raise InputError(f"{recipe.algo} does not read {key}; its own keys begin {recipe.algo}.")
+    if not (config or resume or "steps" in changes or recipe.algo in SB3_ALGOS):
+        recipe = recipe.replace(steps=_GAMES_BY_DEFAULT)
     if not resume:
         folder = RunFolder(out) if out else _new_folder(config.stem if config else recipe.algo)
 

@@ -4,7 +4,6 @@ import functools
 import hashlib
 import json
 import os
-import re
 import sys
 import traceback
 from collections.abc import Container, Iterable, Mapping
@@ -15,24 +14,10 @@ from typing import Any
 import cloudpickle
 
 from curling_env.agents.base import Agent, hand_of
-from curling_env.agents.registry import as_agent, builtin_names, make_agent
+from curling_env.agents.registry import as_agent, builtin_names, make_agent, split_settings
 from curling_env.evaluation.agent_files import AgentFile
 from curling_env.game.shots import Hand, HandLike
-from curling_env.support.errors import InputError, show
-from curling_env.support.yaml_files import parse_yaml
-
-_SETTING = re.compile(r"@(\w+)=([^@/\\]*)$")
-
-
-def split_settings(name: str) -> tuple[str, dict[str, Any]]:
-    """Take the settings off a name such as `hard@angles=41@guard_bonus=0`."""
-    settings: dict[str, Any] = {}
-    while match := _SETTING.search(name):
-        if match[1] in settings:
-            raise InputError(f"The setting {show(match[1])} is given twice; keep one.")
-        settings = {match[1]: parse_yaml(match[2], f"The setting {match[1]}"), **settings}
-        name = name[: match.start()]
-    return name, settings
+from curling_env.support.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +59,7 @@ class Player:
             return replace(agent, name=name or agent.name)
         else:
             made = as_agent(agent)
-            player = cls(type(made).__name__, Hand.parse(hand), {}, made)
+            player = cls(getattr(made, "made_as", type(made).__name__), Hand.parse(hand), {}, made)
             _pickle_by_value_if_from_a_file(made)
         return replace(player.described_by(made), name=name or player.name)
 
@@ -87,8 +72,7 @@ class Player:
     ) -> "Player":
         """The player of a name, without running any code from its file."""
         label = os.fspath(name).strip()
-        is_path = not isinstance(name, str) or os.path.exists(label)  # noqa: PTH110
-        text, inline = (label, {}) if is_path else split_settings(label)
+        text, inline = split_settings(label) if isinstance(name, str) else (label, {})
         arguments = {**inline, **(settings or {})}
         for reserved in {"hand", "name"} & arguments.keys():
             raise InputError(f"{reserved!r} is not one of an agent's settings.")

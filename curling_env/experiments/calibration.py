@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 _EDGES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95)
 _FIELD = "the whole field"
-_EVENTS = ("wins the game", "scores in this end")
 
 
 class Calibration(Recipe):
@@ -55,9 +54,10 @@ RECIPE = Calibration
 
 
 def forecasts(task: tuple[Fixture, list[int]]) -> np.ndarray:
-    """(games, 2, 2): for each event, the chance given at one random throw, and whether it came.
+    """What was forecast at one random throw of each game, which keeps the forecasts independent.
 
-    One throw a game keeps the forecasts independent, as the intervals assume.
+    Returns (games, 5): the chance to win and whether it did, the chance to score in that end and
+    whether it did, and whether that end was the last.
     """
     fixture, (start, stop) = task
     player, games = as_search(fixture.player.make()), fixture.deal(range(start, stop))
@@ -83,7 +83,7 @@ def forecasts(task: tuple[Fixture, list[int]]) -> np.ndarray:
     hands = (fixture.player.hand, fixture.opponent.hand)
     play_out(games, (player, fixture.opponent.make()), hands, watch)
     scored = np.diff(leads)[np.arange(size), end - 1] > 0
-    return np.stack([told, np.column_stack([games.lead > 0, scored])], axis=-1)
+    return np.column_stack([told[:, 0], games.lead > 0, told[:, 1], scored, end == rules.ends])
 
 
 def reliability(pairs: np.ndarray) -> list[tuple[float, int, Estimate]]:
@@ -105,27 +105,32 @@ def run(recipe: Calibration, lab: Lab) -> Section:
         tasks = [(fixture, [chunk.start, chunk.stop]) for chunk in fixture.chunks()]
         found[name] = np.concatenate(lab.map(f"Against {name}", forecasts, tasks))
     found = {_FIELD: np.concatenate(list(found.values())), **found}
-    field = {event: reliability(found[_FIELD][:, i]) for i, event in enumerate(_EVENTS)}
+    every = found[_FIELD]
+    field = {
+        "Scores in this end": reliability(every[:, 2:4]),
+        "Wins, from the last end": reliability(every[every[:, 4] == 1, :2]),
+        "Wins, from an earlier end": reliability(every[every[:, 4] == 0, :2]),
+    }
 
     def draw(figure: "Figure") -> None:
-        for axes, (event, groups) in zip(figure.subplots(1, 2), field.items(), strict=True):
+        for axes, (event, groups) in zip(figure.subplots(1, 3), field.items(), strict=True):
             share, low, high = np.transpose([estimate for _, _, estimate in groups])
             axes.plot((0, 1), (0, 1), color="grey", linestyle=":")
             errors = (share - low, high - share)
             axes.errorbar([told for told, _, _ in groups], share, errors, fmt="o", capsize=3)
-            axes.set(title=f"The thrower {event}", xlabel="Chance given", ylabel="Share that did")
+            axes.set(title=event, xlabel="Chance given", ylabel="Share that did")
 
     groups: list[dict[str, Cell]] = [
         {"Event": event, "Chance given": told, "Games": size, "Share that did": share}
-        for event in _EVENTS
+        for event in field
         for told, size, share in field[event]
     ]
     each: list[dict[str, Cell]] = [
         {
             "Against": name,
             "Games": len(pairs),
-            "Chance to win": float(pairs[:, 0, 0].mean()),
-            "Share won": score_interval(Tally.of(2 * pairs[:, 0, 1] - 1)),
+            "Chance to win": float(pairs[:, 0].mean()),
+            "Share won": score_interval(Tally.of(2 * pairs[:, 1] - 1)),
         }
         for name, pairs in found.items()
     ]
@@ -136,7 +141,7 @@ def run(recipe: Calibration, lab: Lab) -> Section:
     return Section(
         "Do the chances come true?",
         [
-            Plot("calibration", caption, draw, (7.0, 3.3)),
+            Plot("calibration", caption, draw, (9.0, 3.1)),
             Table("calibration", caption, groups),
             Table("calibration-by-opponent", "The search is not told who its opponent is.", each),
         ],

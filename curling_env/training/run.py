@@ -20,7 +20,7 @@ from curling_env.training.learning import Learning, torch_threads
 CHECKPOINT_SECONDS = 60.0
 """A kill loses at most this much, however far apart the evaluations are."""
 
-_MAY_CHANGE = ("steps", "threads", "network.start_from")
+_MAY_CHANGE = ("steps", "threads", "network.start_from", "self_play.start_from")
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ from curling_env.support.settings import AnyCase, Number, Settings, Whole
 
 def _shares(value: Any) -> object:
     """A name or a list of names stands for equal shares."""
-    names = [value] if isinstance(value, str) else value
+    names = [name.strip() for name in value.split(",")] if isinstance(value, str) else value
     is_list = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
     return dict.fromkeys(names, 1.0) if is_list else value
 

@@ -11,6 +11,7 @@ from curling_env.agents.search.player import as_search, nearest_hand
 from curling_env.agents.weights import Header, Weights
 from curling_env.evaluation.workers import Workers
 from curling_env.game.shots import HANDS
+from curling_env.support.errors import InputError
 from curling_env.training.config import TrainConfig
 from curling_env.training.league import Opponent, deal
 from curling_env.training.learner import Learner, initial
@@ -52,6 +53,9 @@ class SelfPlayTrainer(Learner):
         network = _ValueNetwork(settings.widths, config.seed_for(0))
         if settings.start_from is not None:
             start = as_search(settings.start_from).weights
+            widths = [start.arrays[name].shape[1] for name in _LAYERS[:2]]
+            if widths != list(settings.widths):
+                raise InputError(f"To start from {start.source}, set self_play.widths to {widths}.")
             for name in _LAYERS:
                 layer = getattr(network, name)
                 layer.data = torch.from_numpy(start.array(name, *layer.shape))

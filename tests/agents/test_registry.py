@@ -31,7 +31,7 @@ def test_a_python_file_gets_its_hand_and_settings(tmp_path):
         0.03, 0.7
     )
     assert first_shot(ce.make_agent(tmp_path / "mine.py")) == ce.Shot(0.004, 0.6)
-    with pytest.raises(ce.InputError, match="no agent 'Drew'.*Draw"):
+    with pytest.raises(ce.InputError, match=r"no agent 'Drew'.*Draw"):
         ce.make_agent(f"{tmp_path}/mine.py:Drew")
 
 
@@ -85,3 +85,21 @@ def test_foreign_weights_are_refused(tmp_path, header, arrays, words):
     Weights(good.header.replace(**header), good.arrays | arrays).save(tmp_path / "w.npz")
     with pytest.raises(ce.InputError, match=words):
         ce.make_agent(tmp_path / "w.npz")
+
+
+def test_each_python_file_imports_its_own_neighbour(tmp_path):
+    source = "import curling_env as ce\nfrom my_helper import PUSH\n"
+    source += "agent = ce.agent_from_policy(lambda _: (0, PUSH))\n"
+    for push in (-1, 1):
+        (tmp_path / str(push)).mkdir()
+        (tmp_path / str(push) / "my_helper.py").write_text(f"PUSH = {push}")
+        (tmp_path / str(push) / "agent.py").write_text(source)
+    shots = [first_shot(ce.make_agent(tmp_path / name / "agent.py")) for name in ("-1", "1")]
+    assert [shot.weight for shot in shots] == [0.25, 1]
+
+
+def test_settings_may_follow_any_name_and_results_keep_the_name():
+    agent = ce.make_agent("hard@angles=41")
+    assert agent.settings == {"angles": 41}
+    (cell,) = ce.evaluate("random", agent, "empty", games=2)
+    assert cell.opponent == "hard"

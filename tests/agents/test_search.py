@@ -146,3 +146,11 @@ def test_the_command_reports_and_draws(curling, tmp_path):
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     position(end=3).save(tmp_path / "over.json")
     assert "game is over" in curling("analyze", tmp_path / "over.json").error
+
+
+@pytest.mark.parametrize("thrown", range(1, 5))
+def test_early_throws_of_six_stones_get_a_learned_spread(thrown):
+    state = position([(0, 0)], thrown=thrown, rules={"stones_per_team": 6})
+    with pytest.warns(UserWarning, match="stones_per_team is 6"):
+        spread = judge(state, choose(state)).spread
+    assert spread[4] + spread[-4] < 0.05  # An untrained head gives each outcome a ninth.

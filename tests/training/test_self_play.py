@@ -3,7 +3,7 @@ import pytest
 
 import curling_env as ce
 from curling_env.evaluation.workers import Workers
-from curling_env.training.config import load_config
+from curling_env.training.config import TrainConfig
 from curling_env.training.league import deal
 from curling_env.training.learning import torch_threads
 from curling_env.training.run import train
@@ -19,8 +19,8 @@ def config(algo, steps, games=32):
     sizes = {"games_per_task": games, "tasks_per_slice": 3, "memory": 20_000, "batch_size": 128}
     evaluation = {"times": 1, "games": 200, "against": "easy", "opening": "random"}
     evaluation["agent"] = {"budget": 100} if algo == "self_play" else {}
-    return load_config(
-        None, {"algo": algo, "steps": steps, "evaluation": evaluation, algo: SMALL[algo] | sizes}
+    return TrainConfig.parse(
+        {"algo": algo, "steps": steps, "evaluation": evaluation, algo: SMALL[algo] | sizes}
     )
 
 
@@ -57,6 +57,8 @@ def test_opponents_get_their_shares():
     [
         ("self_play.opponents=hrad", "did you mean 'hard'"),
         ("self_play.start_from=hard", "search player"),
+        ("self_play={start_from: points, widths: [64, 64]}", "widths to [128, 64]"),
+        ("env.opponent=hard", "self_play does not read env.opponent"),
     ],
 )
 def test_a_mistake_is_named_before_anything_is_written(curling, tmp_path, setting, words):

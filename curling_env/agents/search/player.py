@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from pydantic import Field
 
 from curling_env.agents.base import BatchAgent
 from curling_env.agents.registry import as_agent
-from curling_env.agents.search.features import CONTEXTS
+from curling_env.agents.search.features import _STAGE, CONTEXTS, INPUTS, STAGES
 from curling_env.agents.search.network import OUTCOMES, Layers
 from curling_env.agents.search.rounds import (
     MIN_BUDGET,
@@ -24,7 +25,8 @@ from curling_env.agents.search.valuing import POINTS, SPREAD, value_throws
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules, pack_rules
-from curling_env.game.shots import HANDS, Hand, HandLike
+from curling_env.game.shots import HANDS, Hand, HandLike, Shot
+from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, show
 from curling_env.support.settings import Settings, Whole
 
@@ -52,6 +54,15 @@ def nearest_hand(hand: Hand) -> int:
     return int(np.argmin(np.abs(np.sqrt(list(HANDS.values())) - np.sqrt(hand)).sum(axis=1)))
 
 
+def _with_every_stage(weights: Weights) -> Weights:
+    """Let more throws left than training ever had count as the most it had with that hammer."""
+    first = weights.array("first", INPUTS + 1, None)
+    heads = weights.array("heads", STAGES, None, OUTCOMES)
+    for stage in range(max(2, 2 * weights.header.rules.stones_per_team - 1), STAGES):
+        heads[stage], first[1 + _STAGE + stage] = heads[stage - 2], first[_STAGE + stage - 1]
+    return replace(weights, arrays={**weights.arrays, "first": first, "heads": heads})
+
+
 class SearchPlayer(BatchAgent):
     """Looks one throw ahead with the real physics, and judges the result with a network.
 
@@ -68,7 +79,7 @@ class SearchPlayer(BatchAgent):
         self.propose: Proposer | None = None
         self.objective = SearchModel.parse(weights.header.model, weights.source).objective
         self.worth_of_a_point = _WORTH_OF_A_POINT if self.objective == "match" else 0.0
-        self._layers = tuple(Layers.read(weights))
+        self._layers = tuple(Layers.read(_with_every_stage(weights)))
         ends = weights.array("ends", len(HANDS), CONTEXTS, 2, OUTCOMES)[nearest_hand(hand)]
         if (ends < 0).any() or (ends.sum(axis=-1) <= 0).any():
             raise InputError(f"{weights.source} is damaged: 'ends' does not hold chances.")
@@ -95,6 +106,11 @@ class SearchPlayer(BatchAgent):
                 "so it may play below its strength.",
                 stacklevel=2,
             )
+
+    def choose(self, state: GameState, rng: np.random.Generator) -> Shot:
+        """The shot that the thrower intends. Whoever runs batches checks the rules beforehand."""
+        self.check_rules(state.rules)
+        return super().choose(state, rng)
 
     def game_chances(self, games: GameBatch) -> np.ndarray:
         """(k, SPREAD, 3): the thrower's chances to win, draw and lose, by this end's score."""
