@@ -36,7 +36,7 @@ def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
         row[0].set_ylabel("Match score")
         row[0].legend(loc="lower right")
         note = (
-            f"{config.algo}, training seed {config.seed}, {config.hand} hand. {cells[0].games:,} games a "
-            f"point on seed {config.evaluation.seed}, with 95% intervals."
+            f"{config.algo}, training seed {config.seed}, {config.hand} hand. "
+            f"{cells[0].games:,} games a point on seed {config.evaluation.seed}; 95% intervals."
         )
         figure.supxlabel(note, x=0.01, ha="left", fontsize=8.5)

@@ -44,7 +44,7 @@ class _BatchNoise(VectorizedActionNoise):
 
 def make_model(config: TrainConfig, env: VecEnv) -> BaseAlgorithm:
     """An untrained model."""
-    arguments = dict(getattr(config, config.algo), env=env, device="cpu")
+    arguments: dict[str, Any] = dict(getattr(config, config.algo), env=env, device="cpu")
     del arguments["final_share"]
     network = config.network
     plain: dict[str, Any] = {"net_arch": list(network.layers), "activation_fn": torch.nn.ReLU}
@@ -61,9 +61,8 @@ def make_model(config: TrainConfig, env: VecEnv) -> BaseAlgorithm:
     if not config.anchored:
         return PPO("MlpPolicy", policy_kwargs=plain, **arguments)
     sizes = {"layers": network.layers, "stone_layers": network.stone_layers}
-    return PPO(
-        AnchoredPolicy, policy_kwargs={"rules": config.rules.to_dict(), **sizes}, **arguments
-    )  # type: ignore[arg-type]
+    arguments["policy_kwargs"] = {"rules": config.rules.to_dict(), **sizes}
+    return PPO(AnchoredPolicy, **arguments)  # type: ignore[arg-type]
 
 
 class SB3Trainer:

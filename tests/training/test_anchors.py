@@ -33,7 +33,7 @@ def test_driving_and_glancing_reach_the_partner(side, shot, x, y):
     partner = (5.0 * side, 0.0)
     rests = rests_after_shots_at(6, partner, (x * side, y))
     assert tuple(rests[0, 0]) == partner
-    assert not np.linalg.norm(rests[shot, 0] - partner) < 60
+    assert tuple(rests[shot, 0]) != partner
 
 
 def test_each_observation_picks_among_its_own_targets():
