@@ -7,6 +7,7 @@ It needs Linux and the [web] extra, and exits with 1 if a target is missed.
 
 import argparse
 import asyncio
+import contextlib
 import gc
 import json
 import multiprocessing
@@ -47,8 +48,9 @@ def run_server(pipe: Connection, core: int) -> None:
     from curling_env.web.server import serve
 
     def count_objects() -> None:
-        while pipe.recv():
-            pipe.send(sys.getallocatedblocks())
+        with contextlib.suppress(EOFError):
+            while pipe.recv():
+                pipe.send(sys.getallocatedblocks())
 
     threading.Thread(target=count_objects, daemon=True).start()
     limits = Limits(countdown=Limits.countdown / PACE, room_idle=ROOM_IDLE_SECONDS)
@@ -157,6 +159,7 @@ def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str,
     faults = full["faults"] + idle["faults"]
     met = [faults == 0, ratio < LATENCY_TARGET, growth < RESIDENT_TARGET, kept < OBJECTS_TARGET]
     word = ["met" if each else "MISSED" for each in met]
+    allocator = f" and PYTHONMALLOC={name}" if (name := os.environ.get("PYTHONMALLOC")) else ""
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     table = f"""\
 | | One room | {rooms} rooms | Target |
@@ -173,7 +176,8 @@ def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str,
 | Live Python allocations, rooms expired | {idle["objects"]:,} | {full["objects"]:,}, \
 {kept:+.2%} | back to its start, within {OBJECTS_TARGET:.0%}: {word[3]} |
 
-Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()}.
+Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()}\
+{allocator}.
 """
     return table, all(met)
 

@@ -140,7 +140,7 @@ def test_the_page_draws_stones_where_the_physics_has_them(visit):
         """async ([sheet, {paths}, times]) => {
           const {placeAt} = await import("./js/geometry.js");
           return times.map((time) => paths.map((path) =>
-            time >= (path.out ?? Infinity) ? [NaN, NaN] : Object.values(placeAt(sheet, path, time))));
+            time >= (path.out ?? 99) ? [NaN, NaN] : Object.values(placeAt(sheet, path, time))));
         }""",
         [sheet_view(made.before.rules), throw_view(made), times.tolist()],
     )
