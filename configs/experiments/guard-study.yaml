@@ -10,7 +10,7 @@ players:
   match: champion  # and for questions about winning.
   budget: 400  # Throws simulated for each decision while playing on,
   shot_budget: 2000  # and to find the best shot of an arm.
-  others: []  # More learned players whose throws are classified.
+  others: [policy]  # More learned players whose throws are classified.
 
 # The smallest differences that matter.
 matters:
@@ -23,21 +23,21 @@ matters:
 # and the play-outs.
 computer_factor: 3
 real_ends: 1600  # First ends played for points: the hammer's worth, and real positions.
-real_games: 600  # Whole games played for the match.
+real_games: 400  # Whole games played for the match.
 last_ends: 200  # From each score, for the table of chances.
 removal_throws: 4000  # Of each best shot at a covered stone.
 second_stone_set: {positions: 800, play_outs: 2}
-second_stone_real: {positions: 300, play_outs: 16}
-last_stones: {positions: 1200, play_outs: 3}
-lone_stone: {positions: 700, play_outs: 4}
-weight_set: {positions: 280, play_outs: 4}
-weight_real: {positions: 600, play_outs: 3}
+second_stone_real: {positions: 240, play_outs: 16}
+last_stones: {positions: 1200, play_outs: 2}
+lone_stone: {positions: 560, play_outs: 3}
+weight_set: {positions: 140, play_outs: 3}
+weight_real: {positions: 600, play_outs: 2}
 blank: {positions: 200, play_outs: 2}
-bonus_games: 6000  # For each level and bonus.
-forbidden_games: 400  # With guards, and without.
-rule_ends: 400  # Under each set of rules.
+bonus_games: 4000  # For each level and bonus.
+forbidden_games: 200  # With guards, and without.
+rule_ends: 200  # Under each set of rules.
 
 # A new player is trained, to watch its throws change. 0 games leaves that out, and `runs` names
 # folders of `curling train` to watch as well.
-training: {hand: normal, games: 6144, checkpoints: 6, ends: 200, runs: []}
-sensitivity: {hand: normal, share: 0.25}
+training: {hand: normal, games: 2304, checkpoints: 6, ends: 150, runs: []}
+sensitivity: {hand: normal, share: 0.2}

@@ -29,6 +29,8 @@ class Measured:
     def __str__(self) -> str:
         if self.value != self.value:
             return "no data"
+        if self.low == self.high:  # It is exact.
+            return self.short
         return f"{self.short} ({self._word(self.low)} to {self._word(self.high)})"
 
     def _word(self, number: float) -> str:

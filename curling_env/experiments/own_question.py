@@ -1,5 +1,6 @@
 """Answering a user's own question, by the guard study's method."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from curling_env.evaluation.players import Player
@@ -108,6 +109,7 @@ def run(question: OwnQuestion, lab: Lab) -> Section:
             ),
         ]
     else:
-        blocks.append("No position had a shot for every arm. Widen the conditions, or add games.")
+        hint = "no position had a shot for every arm; widen the conditions, or add games"
+        found = [replace(verdict, conditions=hint) for verdict in found]
     blocks.append(Table("arms", f"Each arm's {unit}", list(rows.values())))
     return Section(question.title, blocks, found)

@@ -24,7 +24,14 @@ MAX_ARMS = 8
 MAX_PLAY_OUTS = 20_000_000
 MAX_SOURCE_GAMES = 100_000
 
-_Text = Annotated[str, pydantic.BeforeValidator(lambda v: str(v) if type(v) in (int, float) else v)]
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("YAML reads yes, no, on and off as true or false, so put it in quotes")
+    return str(value) if isinstance(value, int | float) else value
+
+
+_Text = Annotated[str, pydantic.BeforeValidator(_as_text)]
 _Name = Annotated[_Text, Field(min_length=1, max_length=40)]
 _Arm = Annotated[Arm, pydantic.BeforeValidator(lambda arm: {} if arm is None else arm)]
 
@@ -58,6 +65,8 @@ class OwnQuestion(Recipe):
             raise ValueError("the position has other rules than the question; keep one set")
         if self.position and self.start.is_over:
             raise ValueError("the position is a finished game, so it has no throw to compare")
+        if self.measure == "match" and self.matters and self.matters >= 1:
+            raise ValueError("matters is a fraction of the match score, so 3% is 0.03")
         if self.real_play:
             self.real_play.check(self.rules)
         if self.real_play and self.games > MAX_SOURCE_GAMES:
@@ -74,8 +83,11 @@ class OwnQuestion(Recipe):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _one_set_of_rules(cls, data: Any) -> Any:
-        """A saved position brings its rules, and any other takes the question's."""
-        if not (isinstance(data, dict) and isinstance(position := data.get("position"), dict)):
+        """Read a position's file. It may bring its rules, and else takes the question's."""
+        position = data.get("position") if isinstance(data, dict) else None
+        if isinstance(position, str):
+            position = GameState.load(position).to_dict()
+        if not isinstance(position, dict):
             return data
         rules = data.get("rules", position.get("rules", {}))
         return {**data, "rules": rules, "position": {"rules": rules, **position}}

@@ -4,12 +4,13 @@ import pytest
 import yaml
 
 from curling_env.experiments.runner import make_plan
+from curling_env.game.state import GameState
 
 ROOT = Path(__file__).parents[2]
 LAST_STONE = {
     "title": "<b>Draw?</b>",
     "position": {"thrown": 7},
-    "arms": {"draw": {"kind": "Draw"}, "=away": {"kind": "throw away"}},
+    "arms": {"draw": {"kind": "Draw"}, "=away": {"kind": "throw away", "weight": [0.9, 1]}},
     "player": "hard",
     "hands": "normal",
     "games": 50,
@@ -49,6 +50,7 @@ def test_a_situation_that_never_arises_is_not_settled(ask):
     results = ask(position=None, real_play={"throw": 1, "lies": 3}, games=4).json
     assert results["tables"]["arms"][0]["Points"] is None
     assert results["verdicts"][0]["outcome"] == "not settled"
+    assert "widen the conditions" in results["verdicts"][0]["conditions"]
 
 
 @pytest.mark.parametrize(
@@ -73,6 +75,9 @@ def test_a_situation_that_never_arises_is_not_settled(ask):
         ({"search": "hard"}, "needs a search player"),
         ({"hands": "steady"}, "Unknown hand"),
         ({"games": 10**6, "play_outs": 1000}, "over the limit"),
+        ({"measure": "match", "matters": 3}, "3% is 0.03"),
+        ({"arms": {True: {}, False: {}}}, "put it in quotes"),
+        ({"position": "no-such.json"}, "Cannot read no-such.json"),
         ({"format": 2}, "a later version may"),
     ],
 )
@@ -94,8 +99,18 @@ def test_the_worked_example_and_format_1_are_read(file):
 
 def test_a_position_takes_the_questions_rules(tmp_path):
     (tmp_path / "q.yaml").write_text(
-        "rules: {stones_per_team: 6}\nposition: {thrown: 11}\narms:\n  80: {weight: [.7, .9]}\n  free:\n"
+        "rules: {stones_per_team: 6}\nposition: {thrown: 11}\n"
+        "arms:\n  80: {weight: [.7, .9]}\n  free:\n"
     )
     question = make_plan(str(tmp_path / "q.yaml")).recipe
     assert question.start.rules.stones_per_team == 6
     assert list(question.arms) == ["80", "free"]
+
+
+def test_a_position_may_be_a_saved_file(tmp_path):
+    state = GameState.from_dict({"rules": {"ends": 4}, "end": 3, "thrown": 5})
+    state.save(tmp_path / "saved.json")
+    (tmp_path / "q.yaml").write_text(
+        yaml.safe_dump(LAST_STONE | {"position": str(tmp_path / "saved.json")})
+    )
+    assert make_plan(str(tmp_path / "q.yaml")).recipe.start == state

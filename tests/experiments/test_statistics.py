@@ -48,18 +48,22 @@ def test_few_results_settle_nothing():
     assert str(nothing) == "no data"
 
 
-def test_luck_alone_is_not_often_but_a_planted_share_is():
-    noise, games = np.random.default_rng(4).normal(size=(1000, 16)), np.arange(1000)
-    luck = share_that_gain(noise, 0.1, games, 1)
-    assert luck.value > 0.3
-    assert luck.low < 0.05
-    planted = share_that_gain(noise + np.where(games < 400, 1.5, -1.5)[:, None], 0.1, games, 1)
-    assert planted.low < 0.4 < planted.high < 0.45
-    assert (reaches(luck, 0.25), reaches(planted, 0.25), reaches(planted, 0.5)) == (
-        None,
-        True,
-        False,
-    )
+@pytest.mark.parametrize(
+    ("true_gains", "share", "often"),
+    [
+        (np.zeros(600), 0, False),  # Counted as they fall, a third of these would pass.
+        (np.full(600, -0.1), 0, False),
+        (np.full(600, 0.3), 1, True),
+        (np.repeat([1.0, -1.0], [240, 360]), 0.4, True),
+        (stats.norm.ppf(np.linspace(0.001, 0.999, 600), -0.3, 0.3), 0.091, False),
+    ],
+)
+def test_a_planted_share_is_found_through_the_luck(true_gains, share, often):
+    gains = np.random.default_rng(4).normal(true_gains[:, None], 1, (600, 16))
+    found = share_that_gain(gains, 0.1, np.arange(600), 1)
+    assert found.low <= share <= found.high
+    assert found.value == pytest.approx(share, abs=0.1)
+    assert reaches(found, 0.25) is often
 
 
 @pytest.mark.parametrize(
@@ -86,9 +90,12 @@ def test_a_gain_is_weighed_against_what_matters(gain, finding):
         ((False, True, True), "holds only when the hand is Normal or Easy"),
         (
             (False, None, True),
-            "holds only when the hand is Easy (not settled when the hand is Normal)",
+            "holds only when the hand is Easy (1 of the 3 cases not settled)",
         ),
-        ((True, None, None), "not settled: it holds when the hand is Hard"),
+        (
+            (True, None, None),
+            "not settled: it holds when the hand is Hard",
+        ),
         ((False, False, None), "not settled: it does not hold when the hand is Hard or Normal"),
     ],
 )

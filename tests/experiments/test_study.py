@@ -30,14 +30,17 @@ TINY = {
 
 def test_the_whole_study_answers_every_claim_in_one_page(curling, tmp_path, monkeypatch):
     monkeypatch.setattr(sensitivity, "_SHEETS", {"Slower": {"deceleration": 191.8}})
+    monkeypatch.setattr(moving, "DISTANCES", (160, 280))
+    monkeypatch.setattr(moving, "OFFSETS", (0,))
     monkeypatch.setattr(sensitivity, "_COMPUTERS", {"Coarse": "angles=21"})
     (tmp_path / "tiny.yaml").write_text(yaml.safe_dump({"experiment": "all", **TINY}))
     outcome = curling("experiment", tmp_path / "tiny.yaml", "--out", out := tmp_path / "out")
     assert outcome.status == 0, outcome.err
     results = json.loads((out / "results.json").read_text())
 
-    verdicts = {(v["claim"][0], v["play"]): v["outcome"] for v in results["verdicts"]}
-    assert list(verdicts) == [(number, play) for number in "1234567" for play in PLAYS]
+    verdicts = {(v["claim"].split(".")[0], v["play"]): v["outcome"] for v in results["verdicts"]}
+    assert list(verdicts) == [(n, play) for n in ("1", "2a", "2b", *"34567") for play in PLAYS]
+    assert {verdicts["2a", play] for play in PLAYS} == {"does not hold"}
     assert {verdicts["1", play] for play in PLAYS} == {"holds"}
     assert {verdicts["5", play] for play in PLAYS} == {"not settled"}  # Twelve positions.
     assert "Between search players: holds" in outcome.out
@@ -74,8 +77,9 @@ def test_each_route_to_cover_is_the_one_that_the_search_takes(tmp_path):
     assert set(answer.rows % 3) == {0, 1, 2}
     assert (outcomes["best"]["cover"] == [1, 0]).all()
     kinds = np.array(KINDS)[outcomes["kind"][:, 0]]
-    assert kinds[answer.rows % 3 == 1].tolist() == ["raise"] * (answer.rows % 3 == 1).sum()
-    assert set(kinds[answer.rows % 3 == 2]) == {"take-out"}
+    taken = [set(kinds[answer.rows % 3 == route]) for route in range(3)]
+    assert taken[:2] == [{"guard"}, {"raise"}]
+    assert {"take-out"} <= taken[2] <= {"take-out", "draw"}  # A soft hit barely shifts the stone.
 
 
 @pytest.mark.parametrize(

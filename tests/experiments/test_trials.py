@@ -95,6 +95,7 @@ def test_real_positions_are_the_advised_teams_and_fit_the_situation(lab):
     assert len(played.throws) == 40 * 16
     assert played.hammer.sum() == 20
     found = Situation(end=2, throw=[3, 8], hammer=True, lies=[None, -1]).pick(play, played, 1000)
+    assert found.records.dtype.isalignedstruct  # Or every kernel would be compiled a second time.
     assert len(found.games) > len(set(found.games)) > 5
     for row in range(len(found.games)):
         state = GameBatch(play.rules, found.records).state(row)

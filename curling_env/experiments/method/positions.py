@@ -9,6 +9,7 @@ from curling_env.experiments.method.arms import Place, Span, within
 from curling_env.experiments.method.outcomes import survey
 from curling_env.experiments.method.plays import Play, Played
 from curling_env.game.batch import GameBatch
+from curling_env.game.engine import GAME
 from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
 from curling_env.game.state import GameState, to_records
 from curling_env.support.errors import InputError
@@ -19,7 +20,7 @@ class Positions(NamedTuple):
     """k positions with Coral to throw.
 
     Attributes:
-        records: (k,) of `engine.GAME`.
+        records: (k,) of `GAME`.
         games: (k,) the source game of each, by which results are resampled.
         share: of the source games, those that held such a position.
     """
@@ -35,7 +36,9 @@ class Positions(NamedTuple):
 
 def _as_coral(records: np.ndarray, rules: Rules) -> np.ndarray:
     """A copy with the colours exchanged wherever Mint is to throw."""
-    turned, mint = records.copy(), GameBatch(rules, records).to_throw == 1
+    # A record read from disk has lost its alignment, which would compile every kernel again.
+    turned, mint = np.zeros(len(records), GAME), GameBatch(rules, records).to_throw == 1
+    turned[:] = records
     turned["team"][mint] ^= 1
     turned["first"][mint] ^= 1
     turned["score"][mint] = records["score"][mint, ::-1]

@@ -35,8 +35,6 @@ def mean_of(
     is multiplied by Student's t at Bonferroni's level. An interval is never narrower than Wilson's
     for an event that was not seen, so a few identical results do not pass for certainty.
     """
-    from scipy import special
-
     games = np.arange(len(values)) if games is None else games
     if where is not None:
         values, games = values[where], games[where]
@@ -44,25 +42,45 @@ def mean_of(
         return Measured(math.nan, math.nan, math.nan, style)
     source = np.unique(games, return_inverse=True)[1]
     sums, sizes = np.bincount(source, values), np.bincount(source)
-    mean, half, tail = float(sums.sum() / sizes.sum()), math.inf, TAIL / comparisons
-    if len(sums) > 1:
-        half = -float(special.stdtrit(len(sums) - 1, tail)) * _resampled_error(sums, sizes)
-        square = float(special.ndtri(tail)) ** 2
-        half = max(half, square / (len(sums) + square))
+    error = _resampled_error(sums, sizes) if len(sums) > 1 else math.inf
+    return _widened(float(sums.sum() / sizes.sum()), error, len(sums), comparisons, style)
+
+
+def _widened(value: float, error: float, games: int, comparisons: int, style: Style) -> Measured:
+    from scipy import special
+
+    tail = TAIL / comparisons
+    half = -float(special.stdtrit(max(games - 1, 1), tail)) * error
+    square = float(special.ndtri(tail)) ** 2
+    half = max(half, square / (games + square))
     least, most = {"share": (0, 1), "signed share": (-1, 1)}.get(style, (-math.inf, math.inf))
-    return Measured(mean, float(max(mean - half, least)), float(min(mean + half, most)), style)
+    return Measured(value, float(max(value - half, least)), float(min(value + half, most)), style)
 
 
 def share_that_gain(
     gains: np.ndarray, margin: float, games: np.ndarray, comparisons: int
 ) -> Measured:
-    """The share of positions in which an arm is better by `margin`, from (k, play-outs) gains.
+    """The share of positions in which an arm is truly better by `margin`, from (k, play-outs) gains.
 
-    Luck alone lifts some positions past the margin. So the interval's lower end counts only those
-    whose gain is also above zero by two of its own standard errors.
+    Luck spreads the positions' means, and would lift many past the margin. So they are first drawn
+    in towards their common mean, until only the spread that luck cannot explain is left.
     """
-    means = gains.mean(axis=1)
-    errors = gains.std(axis=1, ddof=1) / math.sqrt(gains.shape[1])
-    seen = mean_of(means >= margin, comparisons, "share", games)
-    clear = mean_of((means >= margin) & (means > 2 * errors), comparisons, "share", games)
-    return Measured(seen.value, clear.low, seen.high, "share")
+    if not len(gains):
+        return Measured(math.nan, math.nan, math.nan, "share")
+    means, luck = gains.mean(axis=1), gains.var(axis=1, ddof=1) / gains.shape[1]
+    source = np.unique(games, return_inverse=True)[1]
+    count, rng = int(source.max()) + 1, np.random.default_rng(0)
+
+    def share(times: np.ndarray) -> float:
+        weights = times[source] / times[source].sum()
+        centre = weights @ means
+        spread = weights @ (means - centre) ** 2
+        kept = math.sqrt(max(1 - weights @ luck / spread, 0)) if spread else 0
+        return float(weights @ (centre + kept * (means - centre) >= margin))
+
+    again = [
+        share(np.bincount(rng.integers(count, size=count), minlength=count))
+        for _ in range(RESAMPLES)
+    ]
+    error = float(np.std(again, ddof=1)) if count > 1 else math.inf
+    return _widened(share(np.ones(count)), error, count, comparisons, "share")

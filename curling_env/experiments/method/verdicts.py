@@ -61,7 +61,8 @@ def judge(claim: str, play: str, findings: Mapping[tuple[Hand, str], Finding]) -
         outcomes = {True: "holds", False: "does not hold", None: "not settled"}
         return Verdict(claim, play, outcomes[seen.pop()])
     if {True, False} <= seen:
-        rest = f" (not settled when {_when(findings, None)})" if None in seen else ""
+        unsure = sum(finding is None for finding in findings.values())
+        rest = f" ({unsure} of the {len(findings)} cases not settled)" if unsure else ""
         return Verdict(claim, play, "holds only when", _when(findings, True) + rest)
     known = True in seen
     settled = f"it {'holds' if known else 'does not hold'} when {_when(findings, known)}"

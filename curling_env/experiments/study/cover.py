@@ -87,8 +87,8 @@ def _draw_sweep(axes: "Axes", physics: Physics, effects: np.ndarray) -> None:
 
     angles, weights = every_shot(physics)
     axes.pcolormesh(angles, weights * 100, effects.T, cmap=ListedColormap(_COLOURS), vmin=0, vmax=3)
-    for edge in shadow(physics, 0.0, 0.0):
-        axes.axvline(edge, color=plots.INK, linestyle="--", linewidth=0.9)
+    axes.vlines(shadow(physics, 0.0, 0.0), 42, 100, color=plots.INK, linestyle="--", linewidth=0.9)
+    axes.set_xticks([-0.1, 0, 0.1])
     axes.set(xlim=(-0.15, 0.15), xlabel="Angle (rad)", ylabel="Weight (%)", title="Every throw")
     keys = [
         Patch(color=colour, label=name) for colour, name in zip(_COLOURS, _EFFECTS, strict=True)

@@ -9,15 +9,15 @@ from curling_env.dice import DiceRules, exact_odds
 from curling_env.evaluation import plots
 from curling_env.experiments.blocks import Measured, Plot, Section, Table
 from curling_env.experiments.lab import Lab
-from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.arms import Arm, FixedShot
 from curling_env.experiments.method.drawing import dot_plot, stacked_bars
 from curling_env.experiments.method.plays import Played, match_score
-from curling_env.experiments.method.positions import Situation
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import weigh
 from curling_env.experiments.study.bench import PLAYS, SEARCH, Bench, Cell, verdicts
 from curling_env.experiments.study.recipe import GuardStudy
-from curling_env.game.rules import TEAMS
+from curling_env.game.rules import TEAMS, Team
+from curling_env.game.state import Stone
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,7 +39,8 @@ _LAST_ENDS = (
     (-2, True),
     (-3, True),
 )
-_ARMS = {"blank": Arm(lies=(0, 0)), "one": Arm(lies=(1, 1))}
+# Asked to take one, a search would aim at the very edge of a blank and hope to miss.
+_ARMS = {"blank": Arm(lies=(0, 0)), "one": Arm(shot=FixedShot(angle=0, weight=0.85))}
 
 
 def hammers_points(played: Played) -> np.ndarray:
@@ -110,20 +111,19 @@ def _chances(bench: Bench) -> list[dict[str, Any]]:
 
 def _blanks(bench: Bench) -> list[dict[str, Any]]:
     size = bench.recipe.blank
-    positions = bench.pick(
-        Situation(end=(1, 1), throw=(8, 8)), "match", bench.real_play("match"), size
-    )
+    positions = bench.set_out([bench.position(8, [Stone(Team.MINT, 0.0, 0.0)])], size)
     answers = bench.compare("Blank or take one", "match", positions, _ARMS, size, whole_game=True)
-    count, words = 3 * len(answers), {True: "yes", False: "no", None: "not settled"}
+    count, words = 4 * len(answers), {True: "yes", False: "no", None: "not settled"}
     gains = {cell: answer.gain("blank", "one", count, "score") for cell, answer in answers.items()}
     return [
         {
             **cell.columns,
             "Blank better": words[weigh(gains[cell], bench.recipe.matters.match_score)],
-            "Positions": len(answer.rows),
+            "Play-outs": answer.results("blank").size,
+            "Blanked": mean_of((answer.results("blank") == 0).mean(axis=1), count, "share"),
             "Gain": gains[cell],
-            "Blank": answer.mean("blank", count, "score"),
-            "Take one": answer.mean("one", count, "score"),
+            "Trying to blank": answer.mean("blank", count, "score"),
+            "Taking one": answer.mean("one", count, "score"),
         }
         for cell, answer in answers.items()
     ]
@@ -162,8 +162,10 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             for name, play in zip(("computer", "search"), PLAYS, strict=True)
         ),
         "Should the first hammer blank end 1? A blank keeps the hammer for the last end, while "
-        "taking one hands it over. Both are forced on the last stone of end 1, in the real "
-        "positions that offer both.",
+        "taking one hands it over. With an empty house the choice is free, and the chances above "
+        "give the answer: level with the hammer, or 1 ahead without it. Usually a blank has to be "
+        "earned. So here the last stone of end 1 faces a stone on the button, and either hits it "
+        "full at 85% and stays for one, or plays the best hit that rolls out of the house.",
         Table(
             "hammer-blank", "The match score after a blank, and after taking one", _blanks(bench)
         ),

@@ -39,12 +39,12 @@ _OURS, _THEIRS = Team.CORAL, Team.MINT
 ROUTES = (
     Route(
         "Guard it afterwards",
-        "you guard a stone already in",
-        ([Stone(_OURS, 0.0, -90.0)], [Stone(_OURS, 45.0, -75.0)]),
+        "you guard it",
+        ([Stone(_OURS, 0.0, -75.0)], [Stone(_OURS, 40.0, -65.0)]),
     ),
     Route(
         "Raise a guard in",
-        "you raise a guard in",
+        "you raise it in",
         ([Stone(_OURS, 0.0, -160.0)], [Stone(_OURS, 30.0, -135.0)]),
     ),
     Route(
@@ -90,12 +90,12 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     """Both finishes, for each route and each of the last two stones."""
     answers, margin = _answers(Bench(recipe, lab)), recipe.matters.match_score
 
-    def row(cell: Cell, route: int, throw: int | None, comparisons: int) -> dict:
+    def row(cell: Cell, route: int, throw: int, comparisons: int) -> dict:
         answer = answers[cell]
-        where = (answer.rows % len(ROUTES) == route) & (answer.throws == (throw or answer.throws))
+        where = (answer.rows % len(ROUTES) == route) & (answer.throws == throw)
         return {
             **cell.columns,
-            "Route": ROUTES[route].title + (f", {_STONES[throw]}" if throw else ""),
+            "Route": f"{ROUTES[route].title}, {_STONES[throw]}",
             "Play-outs": answer.results("behind")[where].size,
             "Gain from cover": answer.gain("behind", "front", comparisons, "score", where),
             "Behind a guard": answer.mean("behind", comparisons, "score", where),
@@ -103,7 +103,6 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         }
 
     cases = [(cell, route) for cell in answers for route in range(len(ROUTES))]
-    rows = [row(*case, None, 3 * len(cases)) for case in cases]
     by_stone = [row(*case, throw, 6 * len(cases)) for case in cases for throw in _STONES]
     hand, title = recipe.hands[0], "Behind a guard less at the front (match score)"
     blocks: list[str | Table | Plot] = [
@@ -124,14 +123,14 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         Plot(
             "last-stones",
             "The gain in match score from finishing behind a guard.",
-            lambda figure: dot_plot(figure, rows, "Route", "Gain from cover", title, margin),
-            (8.5, 3.0),
+            lambda figure: dot_plot(figure, by_stone, "Route", "Gain from cover", title, margin),
+            (9.0, 4.0),
         ),
-        Table("last-stones", "The match score after each finish", rows, folded=True),
-        Table("last-stones-by-stone", "The same for each stone", by_stone, folded=True),
+        Table("last-stones", "The match score after each finish", by_stone, folded=True),
     ]
-    findings = {
-        (cell, ROUTES[route].clause): weigh(result["Gain from cover"], margin)
-        for (cell, route), result in zip(cases, rows, strict=True)
-    }
+    clauses = [
+        (cell, f"{ROUTES[r].clause} with the {s}") for cell, r in cases for s in _STONES.values()
+    ]
+    gains = (result["Gain from cover"] for result in by_stone)
+    findings = {key: weigh(gain, margin) for key, gain in zip(clauses, gains, strict=True)}
     return Section("4. The last stones, when ahead", blocks, verdicts(CLAIM, findings))

@@ -8,14 +8,15 @@ import numpy as np
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.evaluation.players import split_settings
-from curling_env.experiments.blocks import Measured, Plot, Section, Table
+from curling_env.experiments.blocks import Measured, Plot, Section, Table, Verdict
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.drawing import distinct, draw_shot
 from curling_env.experiments.method.geometry import counts, cover, shadow
+from curling_env.experiments.method.outcomes import foresee
 from curling_env.experiments.method.plays import Play, stream
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import hand_name, weigh
-from curling_env.experiments.study.bench import COMPUTER, SEARCH, Bench, Cell, verdicts
+from curling_env.experiments.study.bench import COMPUTER, PLAYS, SEARCH, Bench, Cell, verdicts
 from curling_env.experiments.study.cover import computers_shots, grid
 from curling_env.experiments.study.recipe import GuardStudy
 from curling_env.game.batch import GameBatch
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 RECIPE = GuardStudy
-CLAIM = "2. A covered stone can only be moved by driving another into it, and that is hard to aim."
+ONLY_WAY = "2a. A covered stone can only be moved by driving another stone into it,"
+HARD_TO_AIM = "2b. and that is hard to aim."
 
 DISTANCES, OFFSETS = (120, 160, 200, 240, 280), (0, 8, 16, 24, 32, 48)
 _ANGLES, _WEIGHTS = np.arange(-500, 501) * 0.0005, np.arange(120, 201) * 0.005
@@ -60,7 +62,7 @@ def _removes(state: GameState, shots: np.ndarray) -> np.ndarray:
     return ~np.asarray(counts(physics, rest[:, 0, 0], rest[:, 0, 1]))  # type: ignore[arg-type]
 
 
-def _try(task: _Attempt) -> list[dict[str, Any]]:
+def _best_shots(task: _Attempt) -> list[dict[str, Any]]:
     """For each play, the best shot of the computer's grid and of a fine one, and how they fare."""
     from scipy import ndimage
 
@@ -84,14 +86,18 @@ def _try(task: _Attempt) -> list[dict[str, Any]]:
             games = GameBatch(state.rules, np.repeat(to_records([state]), task.throws))
             games.records["key"] = stream(task.seed, "removal", np.arange(task.throws))
             delivered = play.throw(games, np.tile(shot, (task.throws, 1)))
-            result[name] = {"shot": shot, "removed": _removes(state, delivered)}
+            worked = _removes(state, delivered)
+            # A window narrower than the hand may not hold the very shot that is meant.
+            way = route(state, delivered[worked.argmax()]) if worked.any() else "none"
+            lies = foresee(GameBatch.of([state]), delivered[None])["lies"][0]
+            result[name] = {"shot": shot, "removed": worked, "route": way, "lies": lies}
         results.append(result)
     return results
 
 
 def _attempts(
     bench: Bench, layouts: dict[Any, GameState], via: bool = False
-) -> dict[tuple[Any, Cell], dict[str, np.ndarray]]:
+) -> dict[tuple[Any, Cell], dict[str, Any]]:
     hands, recipe = list(dict.fromkeys(cell.hand for cell in bench.cells)), bench.recipe
     plays = [Play.of("random", "random", hand, bench.rules, bench.bell) for hand in hands]
     computer = ComputerSettings.parse(split_settings(bench.computer)[1])
@@ -99,7 +105,9 @@ def _attempts(
         _Attempt(state, via, plays, computer, recipe.removal_throws, recipe.seed)
         for state in layouts.values()
     ]
-    results = zip(layouts, bench.lab.map("Removing a covered stone", _try, tasks), strict=True)
+    results = zip(
+        layouts, bench.lab.map("Removing a covered stone", _best_shots, tasks), strict=True
+    )
     return {
         (name, cell): by_hand[hands.index(cell.hand)][cell.play]
         for name, by_hand in results
@@ -155,31 +163,33 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     guarded = {(d, x): _layout(bench, (x, -d)) for d in DISTANCES for x in OFFSETS}
     plain = {_OPEN: _layout(bench), _GUIDES: guarded[160, 0], _LONG: guarded[280, 0]}
     helped = {
-        "Own stone ahead to one side": _layout(bench, (0, -160), own=(55.0, -100.0)),
-        "Own stone alongside": _layout(bench, (0, -160), own=(62.0, -22.0)),
+        "Own stone to raise": _layout(bench, (0, -160), own=(55.0, -100.0)),
+        "Own stone to glance off": _layout(bench, (0, -160), own=(62.0, -60.0)),
     }
     found = _attempts(bench, {**guarded, **plain}) | _attempts(bench, helped, via=True)
     named = plain | helped
 
-    def row(name: Any, state: GameState, cell: Cell, comparisons: int) -> dict[str, Any]:
+    def row(name: Any, cell: Cell, comparisons: int) -> dict[str, Any]:
         shot, removed = found[name, cell]["shot"], found[name, cell]["removed"]
-        chance = mean_of(removed, comparisons, "share")
-        return {"Route": route(state, shot), "Angle": shot[0], "Weight": shot[1], "Chance": chance}
+        chance, way = mean_of(removed, comparisons, "share"), found[name, cell]["route"]
+        still = mean_of(found[name, cell]["lies"] < 0, comparisons, "share")
+        aim = {"Route": way, "Angle": shot[0], "Weight": shot[1]}
+        return aim | {"Chance": chance, "Mint still lies": still}
 
-    count = (len(named) + len(_CASES)) * len(bench.cells)
+    count = (2 * len(named) + len(_CASES)) * len(bench.cells)
     losses = {(c, name): _loss(found, name, c, count) for c in bench.cells for name in _CASES}
     routes = [
-        {**cell.columns, "Layout": name, **row(name, state, cell, count)}
+        {**cell.columns, "Layout": name, **row(name, cell, count)}
         | {"Lost to the guard": losses.get((cell, name))}
         for cell in bench.cells
-        for name, state in named.items()
+        for name in named
     ]
     places = [
         {**cell.columns, "Distance": distance, "Offset": x}
         | {"Cover": cover(bench.rules.physics, (0.0, x), (0.0, -distance), 2, 0)}
-        | row((distance, x), state, cell, len(guarded) * len(bench.cells))
+        | row((distance, x), cell, 2 * len(guarded) * len(bench.cells))
         for cell in bench.cells
-        for (distance, x), state in guarded.items()
+        for distance, x in guarded
     ]
     hand = hand_name(recipe.hands[len(recipe.hands) // 2])
     drawn = [row for row in routes if (row["Play"], row["Hand"]) == (SEARCH, hand)]
@@ -189,7 +199,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             title = f"{best['Route'].capitalize()}: {best['Chance'].value:.0%}"
             draw_shot(axes, named[best["Layout"]], (best["Angle"], best["Weight"]), title)
 
-    caroms = [row for row in routes if row["Route"] == "carom"]
+    caroms = [row for row in routes if row["Route"] == "carom" and row["Chance"].low > 0]
     best = max(caroms, key=lambda row: row["Chance"].value, default=None)
     blocks: list[str | Table | Plot] = [
         "Mint lies on the button, and Coral must put that stone out of the house. A search gets "
@@ -199,7 +209,8 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         Plot(
             "moving-shots",
             f"The best shots with the {hand} hand, and their chances. Faint stones show where they "
-            "lay. In the last two the throw is made to go by way of Coral's own stone.",
+            "lay. In the last two "
+            "the throw is made to go by way of Coral's own stone.",
             draw_shots,
             (10.0, 2.9),
         ),
@@ -207,7 +218,11 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         if best is None
         else "Driving a stone in is not the only way. Given a third stone to glance off, the "
         f"thrown stone gets there itself, with a chance of {best['Chance']} for the "
-        f"{best['Hand']} hand. The verdict is on the second half of the claim, the aim.",
+        f"{best['Hand']} hand.",
+        "Removing the stone is not the same as gaining by it. The guard here is Mint's, and after "
+        f"the {hand} hand's best shot through it Mint still lies shot "
+        f"{drawn[1]['Mint still lies']} of the time, against {drawn[0]['Mint still lies']} for "
+        "the open stone.",
         Plot(
             "moving-map",
             "The best chance, in percent, to remove the stone on the button. It is covered where "
@@ -220,4 +235,11 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     ]
     margin = recipe.matters.chance
     findings = {(cell, _CASES[name]): weigh(lost, margin) for (cell, name), lost in losses.items()}
-    return Section("2. Moving a covered stone", blocks, verdicts(CLAIM, findings))
+    # One way round the claim refutes it, but no search of a few layouts could prove it.
+    only_way = [
+        Verdict(ONLY_WAY, play, "does not hold", "a carom off a third stone moves it too")
+        if any(row["Play"] == play for row in caroms)
+        else Verdict(ONLY_WAY, play, "not settled")
+        for play in PLAYS
+    ]
+    return Section("2. Moving a covered stone", blocks, only_way + verdicts(HARD_TO_AIM, findings))

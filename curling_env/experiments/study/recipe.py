@@ -55,7 +55,7 @@ class Players(Settings):
     match: str = "champion"
     budget: Budget = 400
     shot_budget: Budget = 2000
-    others: tuple[str, ...] = ()
+    others: tuple[str, ...] = ("policy",)
 
 
 class Matters(Settings):
@@ -83,9 +83,9 @@ class Training(Settings):
     """The short self-play run whose checkpoints are watched, and any run folders to watch too."""
 
     hand: HandSetting = HANDS["normal"]
-    games: Whole = Field(6144, ge=0, le=100_000_000)
+    games: Whole = Field(2304, ge=0, le=100_000_000)
     checkpoints: Whole = Field(6, ge=1, le=100)
-    ends: Count = 200
+    ends: Count = 150
     runs: tuple[str, ...] = ()
 
 
@@ -93,7 +93,7 @@ class Sensitivity(Settings):
     """The hand, and the share of each comparison's positions, for the reruns."""
 
     hand: HandSetting = HANDS["normal"]
-    share: Number = Field(0.25, gt=0, le=1)
+    share: Number = Field(0.2, gt=0, le=1)
 
 
 def _size(positions: int, play_outs: int) -> dict[str, int]:
@@ -132,19 +132,19 @@ class GuardStudy(Recipe):
     matters: Matters = Matters()
     computer_factor: Whole = Field(3, ge=1, le=100)
     real_ends: Count = 1600
-    real_games: Count = 600
+    real_games: Count = 400
     last_ends: Count = 200
     removal_throws: Count = 4000
     second_stone_set: Size = Size(positions=800, play_outs=2)
-    second_stone_real: Size = Size(positions=300, play_outs=16)
-    last_stones: Size = Size(positions=1200, play_outs=3)
-    lone_stone: Size = Size(positions=700, play_outs=4)
-    weight_set: Size = Size(positions=280, play_outs=4)
-    weight_real: Size = Size(positions=600, play_outs=3)
+    second_stone_real: Size = Size(positions=240, play_outs=16)
+    last_stones: Size = Size(positions=1200, play_outs=2)
+    lone_stone: Size = Size(positions=560, play_outs=3)
+    weight_set: Size = Size(positions=140, play_outs=3)
+    weight_real: Size = Size(positions=600, play_outs=2)
     blank: Size = Size(positions=200, play_outs=2)
-    bonus_games: Count = 6000
-    forbidden_games: Count = 400
-    rule_ends: Count = 400
+    bonus_games: Count = 4000
+    forbidden_games: Count = 200
+    rule_ends: Count = 200
     training: Training = Training()
     sensitivity: Sensitivity = Sensitivity()
 
@@ -179,13 +179,16 @@ class GuardStudy(Recipe):
             f"teams have that hand and simulate {players.budget:,} throws a decision, playing for "
             f"the end's points ({players.points}) or for the match ({players.match}) as the "
             f"question asks. Every forced shot is the best of its kind in a search of "
-            f"{players.shot_budget:,} throws, and is scored on draws that the search never saw.",
+            f"{players.shot_budget:,} throws, and is scored on draws that the search never saw. "
+            "That search reckons on an opponent like itself, even against the computer. It meets "
+            "fewer shots of a rare kind, such as a covering guard, so it understates guards.",
             "A guard is a stone short of the house, on a line from the delivery point into it. A "
             "stone's cover is the share of the angles that would touch it on which a guard comes "
             "first. It is covered at 1 and exposed at 0. Points are the advised team's less the "
             "opponent's in the present end. The match score is wins and half the draws.",
             "Intervals, in brackets, come from resampling the source games. They are widened so "
-            "that all of a table's hold together with a chance of 95%. The smallest differences "
+            "that all of a table's hold together with a chance of 95%, and none is narrower than "
+            "Wilson's for an event that was never seen. The smallest differences "
             f"that matter are {matters.points:g} points and {matters.match_score * 100:g}% of "
             f"match score, and plots shade them grey. {RULE}",
         ]

@@ -8,6 +8,7 @@ from curling_env.experiments.blocks import Measured, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm, Place
 from curling_env.experiments.method.drawing import dot_plot
+from curling_env.experiments.method.outcomes import foresee
 from curling_env.experiments.method.positions import Positions, Situation
 from curling_env.experiments.method.statistics import share_that_gain
 from curling_env.experiments.method.trials import Answer
@@ -95,10 +96,16 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     often = {
         (cell, ""): reaches(row["Guard better"], matters.often) for cell, row in shares.items()
     }
+    depths = [
+        foresee(a.batch, a.shots_of("guard")[:, None])["thrown"]["y"] for a in answers.values()
+    ]
+    depth = np.median(np.concatenate(depths))
     blocks: list[str | Table | Plot] = [
         "The advised team has one stone in an otherwise empty house, in end 1. It throws the best "
         "guard that covers that stone, or the best draw that leaves it lying two, and the game is "
-        "played to its finish. To the right of zero the guard is better.",
+        f"played to its finish. The median guard that the search chose stops at y = {depth:.0f}, "
+        f"and the hog line is at {bench.rules.physics.hog_line:.0f}. To the right of zero the "
+        "guard is better.",
         Plot(
             "second-stone",
             "A guard's gain over a second stone, in the end's points.",
@@ -124,9 +131,9 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         f"The verdict is on “often”, which here means at least {matters.often:.0%} of the real "
         "positions in which the thrower lies one, not yet covered, and has both shots. Each such "
         "position is played out many times, and counts for the shot that gains at least "
-        f"{matters.points:g} points there. Luck lifts some positions over that line, so an "
-        "interval's lower end counts only those whose gain is also two standard errors above zero. "
-        "The claim is settled where the whole interval lies on one side.",
+        f"{matters.points:g} points there. Luck alone would lift many positions over that "
+        "line, so their results are first drawn in until only the spread that luck cannot explain "
+        "is left. The claim is settled where the whole interval lies on one side.",
         Table("second-stone-real", "Positions from real play", list(shares.values())),
     ]
     return Section("3. A guard or a second stone", blocks, verdicts(CLAIM, often))

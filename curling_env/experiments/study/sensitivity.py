@@ -36,8 +36,6 @@ _SHEETS = {
     "Top edge at 150": {"top_edge": 150},
     "Top edge at 165": {"top_edge": 165},
     "Widest angle 0.637": {"max_angle": 0.637},
-    "Widest angle 0.654": {"max_angle": 0.654},
-    "Least parting speed 1": {"least_parting_speed": 1},
 }
 _COMPUTERS = {
     "Computer's angles to 0.288": "max_angle=0.288",
@@ -126,7 +124,7 @@ def flag(usual: str, changed: str) -> str:
 def run(recipe: GuardStudy, lab: Lab) -> Section:
     """Every headline under every change, with one hand."""
     benches, rows = _benches(recipe, lab), []
-    count = len(_HEADLINES) * sum(len(bench.cells) for bench in benches.values())
+    count = sum(len(bench.cells) for bench in benches.values())
     usual: dict[tuple[str, str], str] = {}
     for change, bench in benches.items():
         grid = ComputerSettings.parse(split_settings(bench.computer)[1])
@@ -158,16 +156,17 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         "The guide does not publish every number, so some of ours are derived or chosen. Each is "
         "moved here across the range that the guide's figures allow, or one that seems plausible. "
         f"Each claim's main comparison is rerun with the {hand_name(recipe.sensitivity.hand)} hand "
-        f"on {recipe.sensitivity.share:.0%} of its positions, and judged by the same rule. For "
-        "claim 3 that is the mean gain in set positions. Real positions still come from the "
+        f"on {recipe.sensitivity.share:.0%} of its positions, and judged by the same rule. It is a "
+        "mean over the claim's cases, where the verdict goes case by case, and for claim 3 it is "
+        "the gain in set positions and not a share. Real positions still come from the "
         "published game. No learned player was retrained: a search simulates the changed physics, "
         "but keeps its values. The last change is not a value, but lets a search throw for the "
         "advised team against the computer. The model has no setting for friction between stones, "
         "for the blank on an exact tie or for the order of equal ratings, so they are not varied.",
         Plot(
             "sensitivity",
-            "Each main comparison under each change. The dashed line is the smallest difference "
-            "that matters, and a star marks a finding that flips.",
+            "Each main comparison under each change. The intervals hold together within a panel. "
+            "The dashed line is the smallest difference that matters, and a star marks a flip.",
             lambda figure: _draw(figure, rows, recipe),
             (10.0, 6.0),
         ),
