@@ -1,4 +1,4 @@
-"""The template and the guard strategy in the top-level agents/ folder."""
+"""The template, the guard strategy and the search in the top-level agents/ folder."""
 
 import math
 from pathlib import Path
@@ -10,6 +10,7 @@ import curling_env as ce
 
 FOLDER = Path(__file__).parents[2] / "agents"
 TEMPLATE, GUARD = f"{FOLDER / 'template.py'}:Template", f"{FOLDER / 'guard.py'}:Guard"
+SEARCH = f"{FOLDER / 'search.py'}:Search"
 
 
 def after(name, stones, thrown, **settings):
@@ -22,13 +23,13 @@ def after(name, stones, thrown, **settings):
     ).stones
 
 
-@pytest.mark.parametrize("name", [TEMPLATE, GUARD])
+@pytest.mark.parametrize("name", [TEMPLATE, GUARD, SEARCH])
 def test_each_beats_easy(curling, name):
     report = curling("evaluate", name, "--against", "easy", "--games", 40, "--json").json
     assert report["worst"]["interval"][0] > 0.5
 
 
-@pytest.mark.parametrize("name", [TEMPLATE, GUARD])
+@pytest.mark.parametrize("name", [TEMPLATE, GUARD, SEARCH])
 def test_each_takes_out_an_open_stone(name):
     (stone,) = after(name, [("mint", 30, 0)], 1)
     assert stone.team == "coral" and stone.distance < 60
