@@ -50,7 +50,9 @@ def run_server(pipe: Connection, core: int) -> None:
     def count_objects() -> None:
         with contextlib.suppress(EOFError):
             while pipe.recv():
-                pipe.send(sys.getallocatedblocks())
+                # Only Python's own allocator counts its blocks.
+                blocks = sys.getallocatedblocks()
+                pipe.send(blocks or gc.get_freeze_count() + len(gc.get_objects()))
 
     threading.Thread(target=count_objects, daemon=True).start()
     limits = Limits(countdown=Limits.countdown / PACE, room_idle=ROOM_IDLE_SECONDS)
