@@ -75,5 +75,5 @@ def run(recipe: Budgets, lab: Lab) -> Section:
         f"The match score of {recipe.agent}, with 95% intervals, from random openings with Hard's "
         f"hand and seed {recipe.seed}."
     )
-    blocks = [Plot("budget", caption, draw, (6.5, 3.4)), Table("budget", caption, rows)]
-    return Section("Strength against budget", blocks)
+    plot = Plot("budget", caption, draw, (6.5, 3.4))
+    return Section("Strength against budget", [plot, Table("budget", caption, rows)])

@@ -179,9 +179,8 @@ class Club:
                 entry = (
                     None if message.agent is None else self._roster.pick(message.agent, room.rules)
                 )
-                room.fill(
-                    seat, message.seat, entry and Player(entry.name, entry.hand, agent=entry.id)
-                )
+                agent = Player(entry.name, entry.hand, agent=entry.id) if entry else None
+                room.fill(seat, message.seat, agent)
             case messages.Rematch():
                 room.rematch(seat)
             case messages.Leave():

@@ -21,7 +21,8 @@ def table(curling, tmp_path):
 
 
 def test_the_leaderboard_ranks_by_the_worst_cell(table):
-    recipe = "players: [random, hard]\nchampion: normal\noutsiders: [easy]\ngames: 40\nchampion_games: 40"
+    recipe = "players: [random, hard]\nchampion: normal\noutsiders: [easy]\n"
+    recipe += "games: 40\nchampion_games: 40"
     hard, random = table("leaderboard", recipe)
     assert (hard["Player"], random["Player"]) == ("hard", "random")
     assert float(random["Against champion"]) < 0.1 < 0.5 < float(hard["Against champion"])
