@@ -24,6 +24,7 @@ TINY = {
         if field.annotation is Size or name.endswith(("_ends", "_games"))
     },
     "removal_throws": 200,
+    "sensitivity": {"between_searches": True},
     "training": {"games": 8, "checkpoints": 1, "ends": 4},
 }
 

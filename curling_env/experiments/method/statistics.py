@@ -60,7 +60,7 @@ def _widened(value: float, error: float, games: int, comparisons: int, style: St
 def share_that_gain(
     gains: np.ndarray, margin: float, games: np.ndarray, comparisons: int
 ) -> Measured:
-    """The share of positions in which an arm is truly better by `margin`, from (k, play-outs) gains.
+    """The share of positions where an arm is truly better by `margin`, from (k, play-outs) gains.
 
     Luck spreads the positions' means, and would lift many past the margin. So they are first drawn
     in towards their common mean, until only the spread that luck cannot explain is left.

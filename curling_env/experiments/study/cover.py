@@ -1,6 +1,6 @@
 """Claim 1: does a guard cover a stone completely? Sweeps in the real physics, without error."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +25,7 @@ RECIPE = GuardStudy
 CLAIM = "1. A guard on the centre line covers a stone on the button completely."
 GUIDES_GUARD = (0.0, -160.0)
 STEP = 0.001
+_OUT_OF_THE_WAY = (150.0, -470.0)
 
 NOTHING, GUARD_ONLY, THROUGH_GUARD, DIRECT = range(4)
 _EFFECTS = ("Touches nothing", "Moves only the guard", "Moves both", "Moves only the stone")
@@ -64,7 +65,7 @@ def sweep(
 def cover_maps(physics: Physics, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(ys, xs) twice: the button's cover by a guard at each place, swept and in closed form."""
     angles, full = np.arange(-100, 101) * STEP, np.array([1.0])
-    open_to = (sweep(physics, (150.0, 100.0), angles, full) == DIRECT).sum()
+    open_to = (sweep(physics, _OUT_OF_THE_WAY, angles, full) == DIRECT).sum()
     swept, exact = np.empty((2, len(ys), len(xs)))
     for (row, column), _ in np.ndenumerate(swept):
         x, y = xs[column], ys[row]
@@ -130,7 +131,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     effects = sweep(physics, GUIDES_GUARD, *every_shot(physics))
     swept, exact = cover_maps(physics, _ASIDE, _AHEAD)
     hits = direct_hits(physics, ComputerSettings())
-    counts = [
+    counts: list[dict[str, Any]] = [
         {"Effect": name, "Throws": int((effects == i).sum())} for i, name in enumerate(_EFFECTS)
     ]
     leeway = [

@@ -1,5 +1,7 @@
 """Does the computer's bonus for guards make it any stronger?"""
 
+from typing import Any
+
 from curling_env.agents.computer import ComputerSettings
 from curling_env.experiments.blocks import Plot, Section, Table
 from curling_env.experiments.lab import Lab
@@ -34,7 +36,8 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     ]
     played = play_series(lab, "The guard bonus", several)
     games = dict(zip(plays, played[::2], strict=True))
-    rows, count = [], 3 * len(plays)
+    rows: list[dict[str, Any]] = []
+    count = 3 * len(plays)
     for (level, name), sample in zip(plays, played[1::2], strict=True):
         own = sample.throws[GameBatch(rules, sample.throws["before"]).to_throw == 0]
         scores, changed = games[level, name].scores, name != "As it is"

@@ -70,7 +70,8 @@ def _spread(bench: Bench) -> list[dict[str, Any]]:
         name: float(sum(chance for points, chance in odds.end.items() if low <= points <= high))
         for name, (low, high) in _SCORES.items()
     }
-    worth = Measured(*[float(odds.hammer_worth)] * 3, style="signed")
+    mean = float(odds.hammer_worth)
+    worth = Measured(mean, mean, mean, "signed")
     shares = {name: Measured(share, share, share, "share") for name, share in exact.items()}
     return [*rows, {"Play": _DICE, "Hand": "No", "Ends": None, "Worth": worth, **shares}]
 

@@ -174,7 +174,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     """Classify and map the throws of the shipped players, and of one as it learns."""
     throws = _over_hands(Bench(recipe, lab))
     names = list(dict.fromkeys(name for name, _ in throws))
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"Player": name, "Hand": hand, "Throws": len(own), **_mix(own, len(throws))}
         for (name, hand), own in sorted(throws.items(), key=lambda item: names.index(item[0][0]))
     ]

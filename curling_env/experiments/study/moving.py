@@ -178,7 +178,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
 
     count = (2 * len(named) + len(_CASES)) * len(bench.cells)
     losses = {(c, name): _loss(found, name, c, count) for c in bench.cells for name in _CASES}
-    routes = [
+    routes: list[dict[str, Any]] = [
         {**cell.columns, "Layout": name, **row(name, cell, count)}
         | {"Lost to the guard": losses.get((cell, name))}
         for cell in bench.cells

@@ -90,10 +90,16 @@ class Training(Settings):
 
 
 class Sensitivity(Settings):
-    """The hand, and the share of each comparison's positions, for the reruns."""
+    """The reruns under changed values.
+
+    Attributes:
+        share: of each comparison's positions.
+        between_searches: rerun between search players too, and not only against the computer.
+    """
 
     hand: HandSetting = HANDS["normal"]
     share: Number = Field(0.2, gt=0, le=1)
+    between_searches: bool = False
 
 
 def _size(positions: int, play_outs: int) -> dict[str, int]:

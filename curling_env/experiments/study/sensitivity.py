@@ -10,7 +10,7 @@ from curling_env.evaluation.players import split_settings
 from curling_env.experiments.blocks import Measured, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.drawing import distinct
-from curling_env.experiments.method.verdicts import hand_name, weigh
+from curling_env.experiments.method.verdicts import Finding, hand_name, weigh
 from curling_env.experiments.study import (
     cover,
     hammer,
@@ -70,7 +70,8 @@ _HEADLINES = (
 
 def _benches(recipe: GuardStudy, lab: Lab) -> dict[str, Bench]:
     hand = recipe.sensitivity.hand
-    usual = Bench(recipe, lab, only=[Cell(p, hand) for p in PLAYS], share=recipe.sensitivity.share)
+    plays = PLAYS if recipe.sensitivity.between_searches else PLAYS[:1]
+    usual = Bench(recipe, lab, only=[Cell(p, hand) for p in plays], share=recipe.sensitivity.share)
     computer = replace(usual, only=[Cell(COMPUTER, hand)])
     sheets = {name: Rules.parse({"physics": change}) for name, change in _SHEETS.items()}
     return {
@@ -83,12 +84,12 @@ def _benches(recipe: GuardStudy, lab: Lab) -> dict[str, Bench]:
 
 
 def _draw(figure: "Figure", rows: list[dict[str, Any]], recipe: GuardStudy) -> None:
-    changes = distinct(rows, "Change")
+    changes, plays = distinct(rows, "Change"), distinct(rows, "Play")
     for axes, headline in zip(
         figure.subplots(1, len(_HEADLINES), sharey=True), _HEADLINES, strict=True
     ):
         for play, colour, shift in zip(
-            PLAYS, (plots.PURPLE, plots.BLUE), (-0.17, 0.17), strict=True
+            plays, (plots.BLUE, plots.PURPLE), (-0.17, 0.17) if plays[1:] else (0,), strict=False
         ):
             own = [r for r in rows if (r["Play"], r["Comparison"]) == (play, _name(headline))]
             heights = [changes.index(row["Change"]) + shift for row in own]
@@ -123,22 +124,18 @@ def flag(usual: str, changed: str) -> str:
 
 def run(recipe: GuardStudy, lab: Lab) -> Section:
     """Every headline under every change, with one hand."""
-    benches, rows = _benches(recipe, lab), []
+    benches = _benches(recipe, lab)
+    rows: list[dict[str, Any]] = []
     count = sum(len(bench.cells) for bench in benches.values())
     usual: dict[tuple[str, str], str] = {}
     for change, bench in benches.items():
         grid = ComputerSettings.parse(split_settings(bench.computer)[1])
-        hits, found = cover.direct_hits(bench.rules.physics, grid), []
+        hits = cover.direct_hits(bench.rules.physics, grid)
+        found: list[tuple[str, Cell, Measured, Finding]] = []
         for cell in bench.cells:
             share = hits[cell.play][0] / hits[cell.play][1]
-            found.append(
-                (
-                    "1. Throws past the guard",
-                    cell,
-                    Measured(share, share, share, "share"),
-                    not share,
-                )
-            )
+            past = Measured(share, share, share, "share")
+            found.append(("1. Throws past the guard", cell, past, not share))
         for headline in _HEADLINES:
             margin = getattr(recipe.matters, headline.matters)
             gains = headline.measure(bench, count).items()
@@ -162,7 +159,9 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         "published game. No learned player was retrained: a search simulates the changed physics, "
         "but keeps its values. The last change is not a value, but lets a search throw for the "
         "advised team against the computer. The model has no setting for friction between stones, "
-        "for the blank on an exact tie or for the order of equal ratings, so they are not varied.",
+        "for the blank on an exact tie or for the order of equal ratings, so they are not varied."
+        + " Play between search players was not rerun."
+        * (not recipe.sensitivity.between_searches),
         Plot(
             "sensitivity",
             "Each main comparison under each change. The intervals hold together within a panel. "
