@@ -40,4 +40,4 @@ rule_ends: 200  # Under each set of rules.
 # A new player is trained, to watch its throws change. 0 games leaves that out, and `runs` names
 # folders of `curling train` to watch as well.
 training: {hand: normal, games: 2304, checkpoints: 6, ends: 150, runs: []}
-sensitivity: {hand: normal, share: 0.2, between_searches: false}
+sensitivity: {hand: normal, share: 0.12, between_searches: false}

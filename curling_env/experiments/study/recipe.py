@@ -98,7 +98,7 @@ class Sensitivity(Settings):
     """
 
     hand: HandSetting = HANDS["normal"]
-    share: Number = Field(0.2, gt=0, le=1)
+    share: Number = Field(0.12, gt=0, le=1)
     between_searches: bool = False
 
 
