@@ -25,3 +25,8 @@ def test_a_mistyped_command_gets_one_sentence(curling):
 
 def test_the_version_is_the_installed_one(curling):
     assert curling("--version").out.split() == ["curling-env", ce.__version__]
+
+
+def test_a_tilde_without_its_slash_is_a_missing_file(curling):
+    for command in ("analyze", "replay", "evaluate", "train"):
+        assert "Cannot read ~no-such-user" in curling(command, "~no-such-user/a.npz").error

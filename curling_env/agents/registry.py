@@ -12,6 +12,7 @@ from curling_env.agents.python_file import load_python_agent
 from curling_env.agents.weights import Weights
 from curling_env.game.shots import Hand, HandLike
 from curling_env.support.errors import InputError, choice, show, suggest
+from curling_env.support.files import user_path
 from curling_env.support.yaml_files import parse_yaml
 
 RUN_WEIGHTS = "best.npz"
@@ -96,8 +97,8 @@ def _make(text: str, word: str | None, bounds: Hand, settings: dict[str, Any]) -
     if word in shipped_names():
         return agent_from_weights(Weights.load(_SHIPPED / f"{word}.npz"), bounds, **settings)
     if match := _PYTHON_FILE.fullmatch(text):
-        return load_python_agent(Path(match[1]).expanduser(), match[2], bounds, settings)
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises for an unknown user)
+        return load_python_agent(user_path(match[1]), match[2], bounds, settings)
+    path = user_path(text)
     if path.suffix.lower() == ".zip":
         from curling_env.agents.sb3_model import load_sb3_model
 

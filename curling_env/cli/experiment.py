@@ -15,6 +15,7 @@ from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY
 from curling_env.experiments.report import shown, verdict_grid
 from curling_env.experiments.runner import make_plan, run_plan
 from curling_env.support.errors import InputError, printable
+from curling_env.support.files import user_path
 
 app = typer.Typer(add_completion=False)
 
@@ -77,7 +78,7 @@ def experiment(
     for key, value in (("seed", seed), ("seeds", seeds)):
         if value is not None:
             recipe = recipe.parse({**dict(recipe), key: value}, f"--{key}")
-    folder = out.expanduser() if out else Path("runs", plan.name + "-quick" * quick)
+    folder = user_path(out) if out else Path("runs", plan.name + "-quick" * quick)
     with options.only_results_on_stdout(), Workers(workers, ray) as pool:
         sections, results = run_plan(replace(plan, recipe=recipe), folder, pool, progress=True)
     if as_json:

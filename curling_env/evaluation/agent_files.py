@@ -12,7 +12,7 @@ from curling_env.agents.registry import RUN_WEIGHTS, make_agent
 from curling_env.agents.sb3_model import find_statistics
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError
-from curling_env.support.files import read_bytes
+from curling_env.support.files import read_bytes, user_path
 
 MAX_AGENT_BYTES = 200_000_000
 SUFFIXES = (".py", ".npz", ".zip")
@@ -40,7 +40,7 @@ class AgentFile:
         """The file that an agent's name refers to, or None if there is none."""
         text = _CLASS.sub("", name)
         # Path's own methods raise for an unknown user or an overlong name.
-        path = Path(os.path.abspath(os.path.expanduser(text)))  # noqa: PTH100, PTH111
+        path = Path(os.path.abspath(user_path(text)))  # noqa: PTH100
         if os.path.isdir(path):  # noqa: PTH112
             path /= RUN_WEIGHTS
         if not (path.suffix.lower() in SUFFIXES and text and os.path.isfile(path)):  # noqa: PTH113

@@ -12,6 +12,7 @@ from curling_env.evaluation.agent_files import SUFFIXES, AgentFile
 from curling_env.evaluation.players import Player, distinct
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show
+from curling_env.support.files import user_path
 
 ANCHOR = "normal"
 MAX_ENTRIES = 300
@@ -74,7 +75,7 @@ def _check_count(count: int) -> None:
 
 def _from_name(name: str | os.PathLike[str], hand: Hand) -> list[Entry]:
     text = os.fspath(name).strip()
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises for an unknown user)
+    path = user_path(text)
     builtin = isinstance(name, str) and text.lower() in builtin_names()
     if text and not builtin and os.path.isdir(path) and not os.path.isfile(path / RUN_WEIGHTS):  # noqa: PTH112, PTH113
         return _from_folder(path, hand)

@@ -7,7 +7,7 @@ from pathlib import Path
 from curling_env.evaluation.match import Fixture, Match
 from curling_env.evaluation.players import unused_name
 from curling_env.support.errors import InputError
-from curling_env.support.files import PathLike
+from curling_env.support.files import PathLike, user_path
 
 _OUTCOMES = ("loss", "draw", "win")
 _RECORD_NAME = re.compile(rf".*-\d+-({'|'.join(_OUTCOMES)})\.json")
@@ -15,7 +15,7 @@ _RECORD_NAME = re.compile(rf".*-\d+-({'|'.join(_OUTCOMES)})\.json")
 
 def check_folder(path: PathLike) -> Path:
     """Refuse a folder that could not be made or written in."""
-    folder = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises for an unknown user)
+    folder = user_path(path)
     nearest = next(filter(os.path.exists, (folder, *folder.absolute().parents)))
     if not nearest.is_dir():
         raise InputError(f"Cannot write in {path}: {nearest} is a file, not a folder.")

@@ -51,8 +51,11 @@ def printable(text: str) -> str:
 def suggest(word: object, choices: Iterable[str]) -> str:
     """End a sentence with the nearest choice, or with all of them where none is near."""
     options = list(choices)
-    near = difflib.get_close_matches(str(word)[:100].lower(), options, n=1)
-    return f"did you mean {near[0]!r}?" if near else f"the choices are {', '.join(options)}."
+    folded = {option.lower(): option for option in options}
+    near = difflib.get_close_matches(str(word)[:100].lower(), folded, n=1)
+    return (
+        f"did you mean {folded[near[0]]!r}?" if near else f"the choices are {', '.join(options)}."
+    )
 
 
 def choice(what: str, word: object, choices: Iterable[str]) -> str:

@@ -20,9 +20,14 @@ PathLike = str | os.PathLike[str]
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
+def user_path(path: PathLike) -> Path:
+    """A path with `~` expanded. `Path.expanduser` would raise for `~runs`, taking it for a user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """Read a file of at most `limit` bytes. `~` is expanded."""
-    file = Path(path).expanduser()
+    file = user_path(path)
     try:
         if file.is_dir():
             raise InputError(f"{path} is a folder, not a file.")
@@ -88,7 +93,7 @@ def read_json(path: PathLike, limit: int = MAX_TEXT_BYTES) -> Any:
 @contextlib.contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a hidden sibling to write, with the same suffix. On success it replaces `path`."""
-    target = Path(path).expanduser()
+    target = user_path(path)
     partial = target.parent / f".{uuid.uuid4().hex[:12]}.partial{target.suffix}"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

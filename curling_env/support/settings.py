@@ -3,7 +3,6 @@
 import types
 import typing
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -27,7 +26,6 @@ AnyCase = pydantic.BeforeValidator(_fold)
 
 Whole = Annotated[int, pydantic.BeforeValidator(_not_bool)]
 Number = Annotated[float, pydantic.BeforeValidator(_not_bool)]
-UserPath = Annotated[Path, pydantic.AfterValidator(Path.expanduser)]
 
 
 class _OneSentence(ModelMetaclass):

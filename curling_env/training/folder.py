@@ -15,7 +15,7 @@ from curling_env.agents.registry import RUN_WEIGHTS
 from curling_env.agents.weights import Weights
 from curling_env.game.rules import GAME_VERSION
 from curling_env.support.errors import InputError
-from curling_env.support.files import PathLike, read_json, write_json, write_text
+from curling_env.support.files import PathLike, read_json, user_path, write_json, write_text
 from curling_env.support.settings import Number, Settings, Whole, check_format
 from curling_env.training.config import TrainConfig, load_config
 
@@ -77,7 +77,7 @@ class RunFolder:
     """The files of one run. progress.json is written last, and names a complete checkpoint."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path).expanduser()
+        self.path = user_path(path)
         self.config_file = self.path / "config.yaml"
         self.curve = self.path / "curve.png"
         self.best = self.path / RUN_WEIGHTS

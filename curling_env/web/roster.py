@@ -8,7 +8,6 @@ import secrets
 import threading
 import warnings
 from collections.abc import Iterable
-from pathlib import Path
 
 from curling_env.agents.base import Agent, check_rules, choose_shots, hand_of
 from curling_env.agents.computer import LEVELS
@@ -19,6 +18,7 @@ from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
 from curling_env.support.errors import choice, printable
+from curling_env.support.files import user_path
 from curling_env.web.crew import Crew
 from curling_env.web.limits import Refusal
 from curling_env.web.views import Json
@@ -35,7 +35,7 @@ def short_name(name: str) -> str:
     elif match := re.fullmatch(r".+\.py:(\w+)", name, re.IGNORECASE):
         name = match[1]
     else:
-        path = Path(name).expanduser().resolve()
+        path = user_path(name).resolve()
         name = path.name if path.is_dir() else path.stem
     numbers = {key: value for key, value in settings.items() if isinstance(value, int | float)}
     return " ".join([name, *(f"{key}={value}" for key, value in numbers.items())])

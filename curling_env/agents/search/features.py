@@ -22,8 +22,8 @@ CONTEXTS = 2 * MAX_LEAD + 2
 
 PER_STONE = 13
 _HOUSE = 2 * SEEN * PER_STONE
-_STAGE = _HOUSE + 9
-_CONTEXT = _STAGE + STAGES
+STAGE_INPUTS = _HOUSE + 9
+_CONTEXT = STAGE_INPUTS + STAGES
 _HAND = _CONTEXT + CONTEXTS
 INPUTS = _HAND + 2
 
@@ -163,7 +163,7 @@ def describe(
     out[_HOUSE + 8] = _ramp(5.0 * (other - own))
     thrower = engine.thrower(game.first, game.thrown)
     lead = game.score[thrower] - game.score[1 - thrower]
-    out[_STAGE + stage_of(throws_left)] = 1.0
+    out[STAGE_INPUTS + stage_of(throws_left)] = 1.0
     out[_CONTEXT + context_of(rules, game.end, lead)] = 1.0
     out[_HAND] = math.sqrt(min(hand[0], 0.05) / 0.01)
     out[_HAND + 1] = math.sqrt(min(hand[1], 0.075) / 0.015)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from curling_env.agents.base import BatchAgent
 from curling_env.agents.registry import as_agent
-from curling_env.agents.search.features import _STAGE, CONTEXTS, INPUTS, STAGES
+from curling_env.agents.search.features import CONTEXTS, INPUTS, STAGE_INPUTS, STAGES
 from curling_env.agents.search.network import OUTCOMES, Layers
 from curling_env.agents.search.rounds import (
     MIN_BUDGET,
@@ -59,7 +59,10 @@ def _with_every_stage(weights: Weights) -> Weights:
     first = weights.array("first", INPUTS + 1, None)
     heads = weights.array("heads", STAGES, None, OUTCOMES)
     for stage in range(max(2, 2 * weights.header.rules.stones_per_team - 1), STAGES):
-        heads[stage], first[1 + _STAGE + stage] = heads[stage - 2], first[_STAGE + stage - 1]
+        heads[stage], first[1 + STAGE_INPUTS + stage] = (
+            heads[stage - 2],
+            first[STAGE_INPUTS + stage - 1],
+        )
     return replace(weights, arrays={**weights.arrays, "first": first, "heads": heads})
 
 

@@ -21,6 +21,7 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.rendering.plots import draw_sheet
 from curling_env.support.errors import MissingExtraError, require_extra
+from curling_env.support.files import user_path
 from curling_env.training.config import TrainConfig
 from curling_env.training.folder import RunFolder
 
@@ -145,7 +146,7 @@ def _draw_training(figure: "Figure", rows: list[dict[str, Any]]) -> None:
 
 def _training_blocks(recipe: GuardStudy, lab: Lab) -> list[str | Table | Plot]:
     training, blocks = recipe.training, list[str | Table | Plot]()
-    runs = {name: Path(name).expanduser() for name in training.runs}
+    runs = {name: user_path(name) for name in training.runs}
     try:
         if training.games:
             require_extra("train", "Watching a new player learn")
