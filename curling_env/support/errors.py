@@ -53,9 +53,9 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     options = list(choices)
     folded = {option.lower(): option for option in options}
     near = difflib.get_close_matches(str(word)[:100].lower(), folded, n=1)
-    return (
-        f"did you mean {folded[near[0]]!r}?" if near else f"the choices are {', '.join(options)}."
-    )
+    if near:
+        return f"did you mean {folded[near[0]]!r}?"
+    return f"the choices are {', '.join(options)}."
 
 
 def choice(what: str, word: object, choices: Iterable[str]) -> str:

@@ -59,10 +59,8 @@ def _with_every_stage(weights: Weights) -> Weights:
     first = weights.array("first", INPUTS + 1, None)
     heads = weights.array("heads", STAGES, None, OUTCOMES)
     for stage in range(max(2, 2 * weights.header.rules.stones_per_team - 1), STAGES):
-        heads[stage], first[1 + STAGE_INPUTS + stage] = (
-            heads[stage - 2],
-            first[STAGE_INPUTS + stage - 1],
-        )
+        row = 1 + STAGE_INPUTS + stage
+        heads[stage], first[row] = heads[stage - 2], first[row - 2]
     return replace(weights, arrays={**weights.arrays, "first": first, "heads": heads})
 
 
