@@ -26,7 +26,7 @@ figure img { border-radius: 6px; background: #fff; } table { font-size: 0.9rem; 
 figcaption, .caption, summary { font-size: 0.9rem; opacity: 0.8; } .caption { margin: 1.5rem 0 0; }
 details { margin: 1rem 0; } summary { cursor: pointer; } a { color: #3b78c2; }
 nav ul { columns: 18rem; padding-left: 1.2rem; } pre { overflow-x: auto; font-size: 0.8rem; }
-.verdicts td { vertical-align: top; } .verdicts { width: 100%; }
+.verdicts td { vertical-align: top; } .verdicts { width: 100%; table-layout: fixed; }
 .tag { padding: 0.05rem 0.5rem; border-radius: 1rem; font-weight: 600; white-space: nowrap; }
 .holds { background: #2eb89255; } .holds-only-when { background: #ffc21a66; }
 .does-not-hold { background: #f0604d55; } .not-settled { background: #8793a044; }

@@ -15,7 +15,7 @@ from curling_env.experiments.study.recipe import GuardStudy, Size
 from curling_env.game.state import GameState
 
 TINY = {
-    "hands": "normal",
+    "hands": "easy",
     "players": {"budget": 100, "shot_budget": 500, "others": []},
     "computer_factor": 1,
     **{
@@ -24,7 +24,7 @@ TINY = {
         if field.annotation is Size or name.endswith(("_ends", "_games"))
     },
     "removal_throws": 200,
-    "sensitivity": {"between_searches": True},
+    "sensitivity": {"hand": "easy", "between_searches": True},
     "training": {"games": 8, "checkpoints": 1, "ends": 4},
 }
 

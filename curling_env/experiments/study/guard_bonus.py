@@ -55,7 +55,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
                 "Change": change if changed else None,
             }
         )
-    dots = [{**row, "Hand": row["Play"].split()[0]} for row in rows if row["Change"]]
+    dots = [{**row, "Hand": "Its own"} for row in rows if row["Change"]]
     blocks: list[str | Table | Plot] = [
         f"The computer rates a stone in the guard strip {usual:g} higher. That figure is ours, as "
         f"the guide gives none. Each row is {recipe.bonus_games:,} games, half from each seat.",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curling_env.agents.computer import ComputerSettings
+from curling_env.evaluation import plots
 from curling_env.evaluation.players import split_settings
 from curling_env.experiments.blocks import Measured, Plot, Section, Table, Verdict
 from curling_env.experiments.lab import Lab
@@ -147,7 +148,7 @@ def _draw_map(figure: "Figure", rows: list[dict[str, Any]]) -> None:
         axes.imshow(chances, cmap="Blues", vmin=0, vmax=1.25, aspect="auto")
         for ((y, x), chance), row in zip(np.ndenumerate(chances), own, strict=True):
             weight = "bold" if row["Cover"] == 1 else "normal"
-            colour = "white" if chance > 0.7 else None
+            colour = "white" if chance > 0.7 else plots.INK
             axes.text(
                 x, y, f"{chance * 100:.0f}", ha="center", va="center", weight=weight, c=colour
             )
