@@ -153,4 +153,4 @@ def test_early_throws_of_six_stones_get_a_learned_spread(thrown):
     state = position([(0, 0)], thrown=thrown, rules={"stones_per_team": 6})
     with pytest.warns(UserWarning, match="stones_per_team is 6"):
         spread = judge(state, choose(state)).spread
-    assert spread[4] + spread[-4] < 0.05  # An untrained head gives each outcome a ninth.
+    assert max(spread.values()) > 0.25  # An untrained head gives each outcome a ninth.

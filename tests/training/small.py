@@ -22,7 +22,8 @@ SMALL = {
     **{f"{algo}.batch_size": 16 for algo in ("sac", "td3")},
     **{f"{algo}.buffer_size": 160 for algo in ("sac", "td3")},
 }
-SMALL_FLAGS = [part for key, value in SMALL.items() for part in ("--set", f"{key}={value}")]
+_FOR_PPO = {key: value for key, value in SMALL.items() if not key.startswith(("sac", "td3"))}
+SMALL_FLAGS = [part for key, value in _FOR_PPO.items() for part in ("--set", f"{key}={value}")]
 
 
 def small(**changes):
