@@ -5,9 +5,11 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -69,7 +71,16 @@ def _tests(python: Path) -> bool:
 
 def _wheel(python: Path) -> bool:
     has_git = shutil.which("git") and (ROOT / ".git").exists()
-    if call([python, ROOT / "scripts" / "check_wheel.py", *([] if has_git else ["--no-git"])]):
+    command = [python, ROOT / "scripts" / "check_wheel.py"]
+    # It runs beside the other checks, so its output is held back, and shown only if it fails.
+    done = subprocess.run(
+        command if has_git else [*command, "--no-git"],
+        cwd=ROOT,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    if done.returncode:
+        print(done.stdout.decode(errors="replace"), flush=True)
         return False
     if not has_git:
         raise Skipped("the wheel passed, but installing by a git URL needs git and a clone")
@@ -117,7 +128,12 @@ def main() -> None:
     for library in ("OMP", "OPENBLAS"):  # The test workers already fill the cores.
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     strict = os.environ.get("CI", "").lower() in ("true", "1")
-    run_checks({name: CHECKS[name] for name in names}, python, strict)
+    checks = {name: CHECKS[name] for name in names}
+    with ThreadPoolExecutor(1) as beside:
+        if "wheel" in checks:  # It and the linters each keep only one core busy.
+            wheel = beside.submit(_wheel, python)
+            checks["wheel"] = lambda _: wheel.result()
+        run_checks(checks, python, strict)
 
 
 if __name__ == "__main__":
