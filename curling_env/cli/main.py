@@ -1,5 +1,6 @@
 """The `curling` command. Each subcommand's module has an `app`, imported only when it is used."""
 
+import gc
 import importlib
 import importlib.metadata
 import sys
@@ -10,7 +11,6 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from curling_env.support import jit
 from curling_env.support.errors import InputError, MissingExtraError, printable, suggest
 
 COMMANDS = {
@@ -63,14 +63,15 @@ def _say(text: object) -> None:
     print(printable(" ".join(str(text).split("\n"))), file=sys.stderr)
 
 
-def _say_compiling() -> None:
-    jit.on_compile.clear()
-    _say("Compiling, as this is the first run; later runs start from the cache.")
-
-
 def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status. A mistake prints one sentence."""
-    jit.on_compile[:] = [_say_compiling]
+    from curling_env.support import jit  # After `main` has calmed the garbage collector.
+
+    def say_compiling() -> None:
+        jit.on_compile.clear()
+        _say("Compiling, as this is the first run; later runs start from the cache.")
+
+    jit.on_compile[:] = [say_compiling]
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
@@ -96,4 +97,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # A legacy code page lacks some of our symbols.
-    sys.exit(run(sys.argv[1:]))
+    # Importing numba makes many objects and no garbage. Walking them again and again, and once
+    # more on the way out, is a good part of a short command's time.
+    gc.set_threshold(50_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

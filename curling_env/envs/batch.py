@@ -63,7 +63,11 @@ class Batch:
         self._asks_python = not conditions.opponents["compiled"].all()
         self._fixed = (conditions.setup, conditions.opponents, conditions.positions)
         self._shape = (count, observation_size(self.rules))
-        edges = [count * part // threads for part in range(threads + 1)]
+        # A grid's replies are slow and uneven, so small chunks keep every thread busy to the end.
+        uneven = threads > 1 and conditions.opponents["computer"]["picks"].any()
+        parts = min(16 * threads, max(threads, count // 8)) if uneven else threads
+        edges = [count * part // parts for part in range(parts + 1)]
+        self._threads = threads
         self._chunks = [slice(*pair) for pair in itertools.pairwise(edges)]
         self._before: np.ndarray | None = None
 
@@ -159,6 +163,7 @@ class Batch:
         return sum_over(
             lambda rows: stepping.advance(*self._fixed, *[array[rows] for array in arrays]),
             self._chunks,
+            self._threads,
         )
 
     def _ask_opponents(self) -> None:

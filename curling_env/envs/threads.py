@@ -21,11 +21,12 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def sum_over(work: Callable[[slice], int], chunks: Sequence[slice]) -> int:
-    """Run each chunk on a thread of its own, the first on this one, and add up the results."""
-    others = [_pool().submit(work, chunk) for chunk in chunks[1:]]
+def sum_over(work: Callable[[slice], int], chunks: Sequence[slice], threads: int) -> int:
+    """Add up the results of the chunks, which this thread and the others take as they come free."""
+    waiting = iter(chunks)
+    others = [_pool().submit(sum, map(work, waiting)) for _ in range(threads - 1)]
     try:
-        return work(chunks[0]) + sum(other.result() for other in others)
+        return sum(map(work, waiting)) + sum(other.result() for other in others)
     except BaseException:
         wait(others)  # They must not go on writing to arrays that the caller has taken back.
         raise

@@ -123,7 +123,7 @@ def plot(results: Results, path: Path) -> None:
         axes.axhline(unit, color="#59636f", linestyle="--", linewidth=1, label="One CartPole")
         ticks = [int(size) for size in results["growth"][varied]["random"]]
         axes.set(xlabel=title, yscale="log", xscale="log" if varied == "environments" else "linear")
-        axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks], fontsize=8.5)
+        axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks], fontsize=7)
         axes.set_xticks([], minor=True)
         axes.yaxis.set_major_formatter(EngFormatter())
         axes.grid(color="#e4e9f0")
