@@ -87,7 +87,7 @@ def _wheel(python: Path) -> bool:
     return True
 
 
-CHECKS = {
+CHECKS: dict[str, Callable[[Path], bool]] = {
     "ruff": _lint,
     "mypy": _types,
     "imports": _imports,

@@ -24,9 +24,13 @@ if hasattr(os, "register_at_fork"):
 def sum_over(work: Callable[[slice], int], chunks: Sequence[slice], threads: int) -> int:
     """Add up the results of the chunks, which this thread and the others take as they come free."""
     waiting = iter(chunks)
-    others = [_pool().submit(sum, map(work, waiting)) for _ in range(threads - 1)]
+
+    def take() -> int:
+        return sum(map(work, waiting))
+
+    others = [_pool().submit(take) for _ in range(threads - 1)]
     try:
-        return sum(map(work, waiting)) + sum(other.result() for other in others)
+        return take() + sum(other.result() for other in others)
     except BaseException:
         wait(others)  # They must not go on writing to arrays that the caller has taken back.
         raise
