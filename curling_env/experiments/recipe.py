@@ -1,12 +1,14 @@
 """What every experiment's recipe has in common."""
 
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
 
 from curling_env.support.settings import Settings, Whole
 
 RECIPE_FORMAT = 1
+
+Seed = Annotated[Whole, Field(ge=0, lt=2**60)]
 
 
 class Recipe(Settings):
@@ -18,7 +20,7 @@ class Recipe(Settings):
     QUICK: ClassVar[dict[str, Any]] = {}
     """What `--quick` changes. A nested mapping changes only the keys that it names."""
 
-    seed: Whole = Field(0, ge=0, lt=2**60)
+    seed: Seed = 0
 
     @property
     def heading(self) -> str:

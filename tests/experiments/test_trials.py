@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from curling_env.agents.search.player import as_search
+from curling_env.agents.search.rounds import wide_shots
 from curling_env.evaluation.players import Player
 from curling_env.evaluation.workers import Workers
 from curling_env.experiments.lab import Lab
@@ -87,6 +89,19 @@ def test_each_arm_gets_a_shot_of_its_kind_or_the_position_is_left_out(lab):
         assert 0.6 <= side[1] <= 0.7
     impossible = ask(lab, position, {"draw": BUTTON, "hit": Arm(kind="take-out")}, positions=3)
     assert str(impossible.gain("draw", "hit", 1)) == "no data"
+
+
+def test_a_rare_kind_is_searched_as_well_as_a_common_one():
+    """Few scattered shots cover a stone at the side, so the scatter has to be drawn for longer."""
+    stones = [{"team": "coral", "x": 40, "y": -65}]
+    state = GameState.from_dict({"end": 2, "thrown": 6, "score": {"coral": 1}, "stones": stones})
+    games, arm = GameBatch.of([state] * 20, np.arange(20)), Arm(kind="guard", best={"cover": 1})
+    assert arm.allows(games, wide_shots(games, 200)).mean() < 0.05
+    assert arm.allows(games, arm.propose(games, 200)).mean() > 0.5
+    search = as_search(Player.of("champion@budget=2000", "normal").make())
+    thorough = as_search(Player.of("champion@budget=20000", "normal").make())
+    best = arm.limit(thorough).search(games.take([0]))[0].values
+    assert arm.limit(search).search(games)[0].values.mean() == pytest.approx(best.item(), abs=0.03)
 
 
 def test_real_positions_are_the_advised_teams_and_fit_the_situation(lab):

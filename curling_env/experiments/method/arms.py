@@ -7,6 +7,7 @@ import numpy as np
 import pydantic
 
 from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.search.rounds import wide_shots
 from curling_env.experiments.method.outcomes import KINDS, foresee
 from curling_env.game.batch import GameBatch
 from curling_env.game.state import GameState
@@ -14,6 +15,8 @@ from curling_env.support.errors import choice, show
 from curling_env.support.settings import Number, Settings
 
 _TRIES = 16
+_RAREST = 48
+"""An arm that holds one in this many of a search's scattered shots still gets its full number."""
 
 
 def listed(value: Any) -> Any:
@@ -142,9 +145,23 @@ class Arm(Settings):
                 fits &= place.holds(outcomes[name])
         return fits != self.forbid
 
+    def propose(self, games: GameBatch, count: int) -> np.ndarray:
+        """(k, count, 2): a search's first scatter, drawn until that many belong to this arm.
+
+        Otherwise a rare kind, such as a covering guard, would lose for want of being tried. Where
+        too few are found, other shots fill the places, and the search passes over them.
+        """
+        shots = wide_shots(games, count)
+        found = self.allows(games, shots).sum(axis=1)
+        for row in np.flatnonzero(found < count):
+            game, times = games.take([row]), min(1.25 * count / max(found[row], 1), _RAREST)
+            wider = wide_shots(game, math.ceil(times * count))
+            shots[row] = wider[0, np.argsort(~self.allows(game, wider)[0], kind="stable")[:count]]
+        return shots
+
     def limit(self, search: SearchPlayer) -> SearchPlayer:
         """A search player that keeps to this arm."""
-        return search.limited_to(self.allows) if self.changed() else search
+        return search.limited_to(self.allows, self.propose) if self.changed() else search
 
     def best_shots(self, games: GameBatch, search: SearchPlayer) -> np.ndarray:
         """(k, 2): the best shot that a search finds in each game, or NaN where it finds none."""

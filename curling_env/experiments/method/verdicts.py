@@ -1,12 +1,16 @@
 """From intervals to verdicts, by one rule."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 from curling_env.experiments.blocks import Measured, Verdict
 from curling_env.game.shots import Hand
 
 Finding = bool | None
 """Whether the numbers bear a claim out, rule it out, or do neither."""
+
+Case = TypeVar("Case", bound=str | tuple[str, str])
+"""A clause, as in "you have the hammer", or a clause and the words that narrow it."""
 
 RULE = (
     "A difference bears a claim out when its interval lies above zero and its estimate reaches "
@@ -37,25 +41,35 @@ def either(words: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def _when(findings: Mapping[tuple[Hand, str], Finding], wanted: Finding) -> str:
+def _in_words(chosen: Sequence[Case], cases: Sequence[Case]) -> str:
+    """Some of the cases. A clause that is chosen however it is narrowed stands alone."""
+    partial = {case[0] for case in cases if isinstance(case, tuple) and case not in chosen}
+    words = (
+        case if isinstance(case, str) else " ".join(case) if case[0] in partial else case[0]
+        for case in chosen
+    )
+    return either(list(dict.fromkeys(words)))
+
+
+def _when(findings: Mapping[tuple[Hand, Case], Finding], wanted: Finding) -> str:
     """The cases with one finding, as a clause that says no more than it must."""
     hands = list(dict.fromkeys(hand for hand, _ in findings))
     cases = list(dict.fromkeys(case for _, case in findings))
-    groups: dict[tuple[Hand, ...], list[str]] = {}
+    groups: dict[tuple[Hand, ...], list[Case]] = {}
     for case in cases:
         if chosen := tuple(hand for hand in hands if findings[hand, case] is wanted):
             groups.setdefault(chosen, []).append(case)
     clauses = []
     for chosen, alike in groups.items():
-        parts = [either(alike)] if len(alike) < len(cases) else []
+        parts = [_in_words(alike, cases)] if len(alike) < len(cases) else []
         if len(chosen) < len(hands):
             parts.append(f"the hand is {either([hand_name(hand) for hand in chosen])}")
         clauses.append(" and ".join(parts))
-    return ", or ".join(clauses)
+    return "; or when ".join(clauses)
 
 
-def judge(claim: str, play: str, findings: Mapping[tuple[Hand, str], Finding]) -> Verdict:
-    """The verdict over every hand and case. A case is a clause, as in "you have the hammer"."""
+def judge(claim: str, play: str, findings: Mapping[tuple[Hand, Case], Finding]) -> Verdict:
+    """The verdict over every hand and case."""
     seen = set(findings.values())
     if len(seen) == 1:
         outcomes = {True: "holds", False: "does not hold", None: "not settled"}

@@ -12,7 +12,7 @@ from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.plays import Play, Played, Series, play_series
 from curling_env.experiments.method.positions import Positions, Situation, set_out
 from curling_env.experiments.method.trials import Answer, Trial, run_trials
-from curling_env.experiments.method.verdicts import Finding, hand_name, judge
+from curling_env.experiments.method.verdicts import Case, Finding, hand_name, judge
 from curling_env.experiments.study.recipe import GuardStudy, Size
 from curling_env.game.rules import Rules, Team
 from curling_env.game.shots import Hand
@@ -37,7 +37,7 @@ class Cell(NamedTuple):
         return {"Play": self.play, "Hand": hand_name(self.hand)}
 
 
-def verdicts(claim: str, findings: Mapping[tuple[Cell, str], Finding]) -> list[Verdict]:
+def verdicts(claim: str, findings: Mapping[tuple[Cell, Case], Finding]) -> list[Verdict]:
     """A claim's verdict for each kind of play, from its finding in each cell and case."""
     return [
         judge(

@@ -39,7 +39,7 @@ _OURS, _THEIRS = Team.CORAL, Team.MINT
 ROUTES = (
     Route(
         "Guard it afterwards",
-        "you guard it",
+        "you guard it afterwards",
         ([Stone(_OURS, 0.0, -75.0)], [Stone(_OURS, 40.0, -65.0)]),
     ),
     Route(
@@ -129,7 +129,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         Table("last-stones", "The match score after each finish", by_stone, folded=True),
     ]
     clauses = [
-        (cell, f"{ROUTES[r].clause} with the {s}") for cell, r in cases for s in _STONES.values()
+        (cell, (ROUTES[r].clause, f"with the {s}")) for cell, r in cases for s in _STONES.values()
     ]
     gains = (result["Gain from cover"] for result in by_stone)
     findings = {key: weigh(gain, margin) for key, gain in zip(clauses, gains, strict=True)}

@@ -160,7 +160,7 @@ def _training_blocks(recipe: GuardStudy, lab: Lab) -> list[str | Table | Plot]:
             f"One new search player was trained by self-play for points, with the "
             f"{hand_name(training.hand)} hand and no reward for guards. Guards were "
             f"{own[0]['Guard']} of its throws before training, and {own[-1]['Guard']} after "
-            f"{own[-1]['Steps']:,} games. It is one short run, and the intervals do not cover "
+            f"{own[-1]['Steps']:,} games. It is one run, and the intervals do not cover "
             "what another seed would learn."
         )
     caption = f"The throws of each checkpoint, in {training.ends} first ends against itself"

@@ -28,16 +28,16 @@ _THROWS = range(1, 8)
 _HAMMER = {"you lack the hammer": "Without the hammer", "you have the hammer": "With the hammer"}
 
 
-def _answers(bench: Bench, arms: dict[str, Arm]) -> dict[Cell, Answer]:
+def _answers(bench: Bench) -> dict[Cell, Answer]:
     size = bench.recipe.lone_stone
     positions = bench.set_out([bench.position(throw) for throw in _THROWS], size)
-    return bench.compare("A lone stone", "points", positions, arms, size)
+    return bench.compare("A lone stone", "points", positions, ARMS, size)
 
 
-def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
-    """The cost in points of a stone in the middle, against keeping out of the house."""
-    answers = _answers(bench, {name: ARMS[name] for name in ("middle", "none")})
-    return {cell: answer.gain("none", "middle", comparisons) for cell, answer in answers.items()}
+def headline(bench: Bench, comparisons: int, instead: str) -> dict[Cell, Measured]:
+    """The cost in points of a stone in the middle, against another of the arms."""
+    answers = _answers(bench)
+    return {cell: answer.gain(instead, "middle", comparisons) for cell, answer in answers.items()}
 
 
 def _cases(throws: np.ndarray) -> dict[str, np.ndarray]:
@@ -51,7 +51,7 @@ def _either(first: Finding, second: Finding) -> Finding:
 
 def run(recipe: GuardStudy, lab: Lab) -> Section:
     """Three first stones into an empty house, at each throw of an end but the last."""
-    answers, margin = _answers(Bench(recipe, lab), ARMS), recipe.matters.points
+    answers, margin = _answers(Bench(recipe, lab)), recipe.matters.points
 
     def table(by_throw: bool) -> dict[tuple[Cell, str], dict]:
         count = len(answers) * len(_CONTRASTS) * len(_THROWS if by_throw else _HAMMER)

@@ -10,7 +10,7 @@ from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.evaluation.players import Player, split_settings
 from curling_env.experiments.method.arms import listed
 from curling_env.experiments.method.verdicts import RULE
-from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.recipe import Recipe, Seed
 from curling_env.game.shots import HANDS, Hand, HandSetting
 from curling_env.support.errors import InputError, show
 from curling_env.support.settings import Number, Settings, Whole
@@ -80,12 +80,12 @@ class Size(Settings):
 
 
 class Training(Settings):
-    """The short self-play run whose checkpoints are watched, and any run folders to watch too."""
+    """The self-play run whose checkpoints are watched, and any run folders to watch too."""
 
     hand: HandSetting = HANDS["normal"]
-    games: Whole = Field(2304, ge=0, le=100_000_000)
-    checkpoints: Whole = Field(6, ge=1, le=100)
-    ends: Count = 150
+    games: Whole = Field(24_576, ge=0, le=100_000_000)
+    checkpoints: Whole = Field(8, ge=1, le=100)
+    ends: Count = 400
     runs: tuple[str, ...] = ()
 
 
@@ -98,8 +98,8 @@ class Sensitivity(Settings):
     """
 
     hand: HandSetting = HANDS["normal"]
-    share: Number = Field(0.12, gt=0, le=1)
-    between_searches: bool = False
+    share: Number = Field(0.15, gt=0, le=1)
+    between_searches: bool = True
 
 
 def _size(positions: int, play_outs: int) -> dict[str, int]:
@@ -131,26 +131,28 @@ class GuardStudy(Recipe):
         "forbidden_games": 40,
         "rule_ends": 40,
         "training": {"games": 384, "checkpoints": 2, "ends": 40},
+        "sensitivity": {"between_searches": False},
     }
 
+    seed: Seed = 2  # The method was worked out on seed 0, and checkpoints are chosen on seed 1.
     hands: Hands = (HANDS["hard"], HANDS["normal"], HANDS["easy"])
     players: Players = Players()
     matters: Matters = Matters()
     computer_factor: Whole = Field(3, ge=1, le=100)
-    real_ends: Count = 1600
-    real_games: Count = 400
-    last_ends: Count = 200
+    real_ends: Count = 4800
+    real_games: Count = 1600
+    last_ends: Count = 800
     removal_throws: Count = 4000
-    second_stone_set: Size = Size(positions=800, play_outs=2)
-    second_stone_real: Size = Size(positions=240, play_outs=16)
-    last_stones: Size = Size(positions=1200, play_outs=2)
-    lone_stone: Size = Size(positions=560, play_outs=3)
-    weight_set: Size = Size(positions=140, play_outs=3)
-    weight_real: Size = Size(positions=600, play_outs=2)
-    blank: Size = Size(positions=200, play_outs=2)
-    bonus_games: Count = 4000
-    forbidden_games: Count = 200
-    rule_ends: Count = 200
+    second_stone_set: Size = Size(positions=2400, play_outs=2)
+    second_stone_real: Size = Size(positions=480, play_outs=20)
+    last_stones: Size = Size(positions=2400, play_outs=2)
+    lone_stone: Size = Size(positions=4200, play_outs=3)
+    weight_set: Size = Size(positions=700, play_outs=3)
+    weight_real: Size = Size(positions=1200, play_outs=3)
+    blank: Size = Size(positions=400, play_outs=2)
+    bonus_games: Count = 8000
+    forbidden_games: Count = 1600
+    rule_ends: Count = 1200
     training: Training = Training()
     sensitivity: Sensitivity = Sensitivity()
 
@@ -186,8 +188,8 @@ class GuardStudy(Recipe):
             f"the end's points ({players.points}) or for the match ({players.match}) as the "
             f"question asks. Every forced shot is the best of its kind in a search of "
             f"{players.shot_budget:,} throws, and is scored on draws that the search never saw. "
-            "That search reckons on an opponent like itself, even against the computer. It meets "
-            "fewer shots of a rare kind, such as a covering guard, so it understates guards.",
+            "Each search starts from the same number of shots of its kind, however rare the kind "
+            "is. It reckons on an opponent like itself, even against the computer.",
             "A guard is a stone short of the house, on a line from the delivery point into it. A "
             "stone's cover is the share of the angles that would touch it on which a guard comes "
             "first. It is covered at 1 and exposed at 0. Points are the advised team's less the "

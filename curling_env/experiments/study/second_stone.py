@@ -40,10 +40,12 @@ def _set_positions(bench: Bench, whole_game: bool) -> dict[Cell, Answer]:
     return bench.compare("Guard or second stone", "points", positions, ARMS, size, whole_game)
 
 
-def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
-    """The guard's gain in points, over all the set positions."""
-    answers = _set_positions(bench, whole_game=False)
-    return {cell: answer.gain("guard", "second", comparisons) for cell, answer in answers.items()}
+def headline(bench: Bench, comparisons: int, hammer: bool) -> dict[Cell, Measured]:
+    """The guard's gain in points, over the set positions with the hammer or without it."""
+    return {
+        cell: answer.gain("guard", "second", comparisons, where=(answer.throws % 2 == 0) == hammer)
+        for cell, answer in _set_positions(bench, whole_game=False).items()
+    }
 
 
 def _cases(answer: Answer) -> dict[str, np.ndarray]:

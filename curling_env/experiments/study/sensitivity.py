@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curling_env.agents.computer import ComputerSettings
@@ -55,16 +56,18 @@ _WORDS = {True: "holds", False: "does not hold", None: "not settled"}
 class _Headline(NamedTuple):
     title: str
     measure: Callable[[Bench, int], dict[Cell, Measured]]
-    matters: str
+    matters: str = "points"
 
 
 _HEADLINES = (
     _Headline("2. Removal lost\nto a guard", moving.headline, "chance"),
-    _Headline("3. Guard over\nsecond stone", second_stone.headline, "points"),
+    _Headline("3. Guard's gain\nwithout hammer", partial(second_stone.headline, hammer=False)),
+    _Headline("3. Guard's gain\nwith hammer", partial(second_stone.headline, hammer=True)),
     _Headline("4. Cover over\nthe front", last_stones.headline, "match_score"),
-    _Headline("5. Cost of a\nmiddle stone", lone_stone.headline, "points"),
-    _Headline("6. Cost of\nextra weight", weight.headline, "points"),
-    _Headline("7. The hammer's\nworth", hammer.headline, "points"),
+    _Headline("5. Middle's cost\nagainst no stone", partial(lone_stone.headline, instead="none")),
+    _Headline("5. Middle's cost\nagainst the side", partial(lone_stone.headline, instead="side")),
+    _Headline("6. Cost of\nextra weight", weight.headline),
+    _Headline("7. The hammer's\nworth", hammer.headline),
 )
 
 
@@ -85,9 +88,8 @@ def _benches(recipe: GuardStudy, lab: Lab) -> dict[str, Bench]:
 
 def _draw(figure: "Figure", rows: list[dict[str, Any]], recipe: GuardStudy) -> None:
     changes, plays = distinct(rows, "Change"), distinct(rows, "Play")
-    for axes, headline in zip(
-        figure.subplots(1, len(_HEADLINES), sharey=True), _HEADLINES, strict=True
-    ):
+    panels = figure.subplots(2, len(_HEADLINES) // 2, sharey=True).ravel()
+    for axes, headline in zip(panels, _HEADLINES, strict=True):
         for play, colour, shift in zip(
             plays, (plots.BLUE, plots.PURPLE), (-0.17, 0.17) if plays[1:] else (0,), strict=False
         ):
@@ -167,7 +169,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             "Each main comparison under each change. The intervals hold together within a panel. "
             "The dashed line is the smallest difference that matters, and a star marks a flip.",
             lambda figure: _draw(figure, rows, recipe),
-            (10.0, 6.0),
+            (9.5, 9.5),
         ),
         f"Of {len(reruns)} reruns, {len(flips)} flip a finding from holding to not holding or "
         f"back. {unsure} are not settled at this size, so a flip could hide among those.",
