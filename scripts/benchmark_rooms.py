@@ -28,6 +28,8 @@ import numpy as np
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
+from curling_env.web.process import ALLOCATOR
+
 PACE = 10
 HUMAN_SECONDS_A_THROW = 5.0
 """About half for the stones to slide, and half to aim."""
@@ -36,7 +38,7 @@ IDLE_GAMES, IDLE_GAP = 20, 0.02
 ROOM_IDLE_SECONDS = 8
 """In place of half an hour, so that the rooms expire within the run."""
 LATENCY_TARGET, OBJECTS_TARGET, RESIDENT_TARGET = 50, 0.01, 0.05
-"""The allocator keeps some freed pages, so it is the count of objects that shows a leak."""
+"""Some freed pages are always kept, so it is the count of objects that shows a small leak."""
 DOCS = Path(__file__).resolve().parents[1] / "docs" / "online.md"
 
 
@@ -50,9 +52,7 @@ def run_server(pipe: Connection, core: int) -> None:
     def count_objects() -> None:
         with contextlib.suppress(EOFError):
             while pipe.recv():
-                # Only Python's own allocator counts its blocks.
-                blocks = sys.getallocatedblocks()
-                pipe.send(blocks or gc.get_freeze_count() + len(gc.get_objects()))
+                pipe.send(gc.get_freeze_count() + len(gc.get_objects()))
 
     threading.Thread(target=count_objects, daemon=True).start()
     limits = Limits(countdown=Limits.countdown / PACE, room_idle=ROOM_IDLE_SECONDS)
@@ -161,7 +161,6 @@ def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str,
     faults = full["faults"] + idle["faults"]
     met = [faults == 0, ratio < LATENCY_TARGET, growth < RESIDENT_TARGET, kept < OBJECTS_TARGET]
     word = ["met" if each else "MISSED" for each in met]
-    allocator = f" and PYTHONMALLOC={name}" if (name := os.environ.get("PYTHONMALLOC")) else ""
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     table = f"""\
 | | One room | {rooms} rooms | Target |
@@ -175,11 +174,11 @@ def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str,
 | Resident memory, rooms open | {idle["busy"]:.1f} MB | {full["busy"]:.1f} MB | |
 | Resident memory, rooms expired | {idle["after"]:.1f} MB | {full["after"]:.1f} MB, \
 {growth:+.1%} | back to its start, within {RESIDENT_TARGET:.0%}: {word[2]} |
-| Live Python allocations, rooms expired | {idle["objects"]:,} | {full["objects"]:,}, \
+| Live Python objects, rooms expired | {idle["objects"]:,} | {full["objects"]:,}, \
 {kept:+.2%} | back to its start, within {OBJECTS_TARGET:.0%}: {word[3]} |
 
-Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()}\
-{allocator}.
+Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()} \
+and `PYTHONMALLOC={os.environ["PYTHONMALLOC"]}`.
 """
     return table, all(met)
 
@@ -195,7 +194,7 @@ def main() -> int:
     if sys.platform != "linux":
         parser.error("this benchmark reads /proc, so it needs Linux")
 
-    os.environ["no_proxy"] = "127.0.0.1"
+    os.environ.update(ALLOCATOR | os.environ, no_proxy="127.0.0.1")  # As `curling play` does.
     *others, core = sorted(os.sched_getaffinity(0))
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()

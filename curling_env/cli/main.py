@@ -94,6 +94,10 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """The console script."""
+    if sys.argv[1:2] == ["play"]:
+        from curling_env.web.process import restart_with_allocator
+
+        restart_with_allocator()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # A legacy code page lacks some of our symbols.

@@ -3,7 +3,22 @@
 import contextlib
 import ctypes
 import gc
+import os
 import sys
+
+ALLOCATOR = {"PYTHONMALLOC": "malloc"}
+"""The environment in which a server can give its memory back. Python's own allocator keeps a whole
+megabyte for as long as one small object in it lives, and the C library's keeps only a page.
+"""
+
+
+def restart_with_allocator() -> None:
+    """On Linux, run this process's command again under `ALLOCATOR`, unless the user chose one."""
+    # A program that has set `sys.argv` itself is not ours to start again.
+    typed = sys.orig_argv[1 - len(sys.argv) :] == sys.argv[1:]
+    if typed and sys.platform == "linux" and ALLOCATOR.keys().isdisjoint(os.environ):
+        with contextlib.suppress(OSError):
+            os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | ALLOCATOR)
 
 
 def tune_for_serving(connections: int) -> None:
@@ -26,6 +41,8 @@ def tune_for_serving(connections: int) -> None:
 def hand_memory_back() -> None:
     """Free what closed connections left in cycles, and ask glibc to return it to the system."""
     gc.collect()
+    # The cache of attribute look-ups holds on to the names, which are often new strings.
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
     if sys.platform == "linux":
         with contextlib.suppress(AttributeError, OSError):
             ctypes.CDLL(None).malloc_trim(0)

@@ -45,6 +45,29 @@ def test_it_serves_the_page_and_a_named_agent_until_interrupted(agent_file, tmp_
         assert (server.wait(PATIENCE), "Traceback" in server.stderr.read()) == (0, False)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only there does the server start again.")
+@pytest.mark.parametrize(
+    ("chosen", "first", "arguments", "allocator"),
+    [
+        (None, "pass", ["play"], "malloc"),
+        ("pymalloc", "pass", ["play"], "pymalloc"),
+        (None, "sys.argv[1:] = ['play']", [], "None"),
+    ],
+)
+def test_the_server_runs_under_the_allocator_that_gives_memory_back(
+    monkeypatch, chosen, first, arguments, allocator
+):
+    monkeypatch.delenv("PYTHONMALLOC", raising=False)
+    if chosen:
+        monkeypatch.setenv("PYTHONMALLOC", chosen)
+    program = (
+        f"import os, sys; from curling_env.cli import main; {first}; "
+        "main.run = lambda _: print(os.environ.get('PYTHONMALLOC')); main.main()"
+    )
+    command = [sys.executable, "-c", program, *arguments]
+    assert subprocess.check_output(command, text=True, timeout=PATIENCE).split() == [allocator]
+
+
 def test_a_port_in_use_gets_a_sentence(curling, site):
     error = curling("play", "--no-browser", "--port", site.port).error
     assert error == f"Error: Port {site.port} is already in use; choose another with --port."
