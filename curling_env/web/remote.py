@@ -11,6 +11,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from curling_env.agents.base import Agent, check_rules
+from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, printable, show
 from curling_env.web.limits import Limits, Refusal
@@ -61,6 +62,9 @@ class Visitor:
 
     async def play(self) -> None:
         """Return when the games are played, or the others have left."""
+        if self._entry.offer(Rules()):
+            with contextlib.suppress(Refusal):  # Any kernels compile now, and not on the clock.
+                self._entry.choose_now(GameState.new())
         while True:
             try:
                 async with connect(self._url, compression=None, close_timeout=2) as socket:

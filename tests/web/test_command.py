@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from curling_env import Shot
+from curling_env.support.errors import InputError
 from curling_env.web.addresses import check_public_url, urls
 from curling_env.web.remote import Visitor, read_link
 from curling_env.web.roster import Roster
@@ -145,6 +147,19 @@ def test_two_visiting_agents_open_a_room_and_play_a_rematch():
         asyncio.run(match(site))
     for name, lines in zip(("One", "Two"), said, strict=True):
         assert lines.count(f"{name} draws: Coral 0, Mint 0.") == 2
+
+
+def test_a_visitor_warms_up_before_it_asks_for_a_seat(site):
+    asked = []
+
+    class Noting:
+        def choose(self, state, rng):
+            asked.append(state.thrown)
+            return Shot(0.0, 0.66)
+
+    with pytest.raises(InputError, match="no room"):
+        asyncio.run(Visitor(f"{site.url}?room=0000", "One", Noting(), 1, print).play())
+    assert asked == [0]
 
 
 def test_joining_a_missing_room_says_so(curling, site):

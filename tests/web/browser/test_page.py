@@ -59,7 +59,7 @@ def test_a_whole_game_by_keyboard_with_a_reload_then_its_review(visit, site):
 
     click(page, "Review")
     page.locator("#costly-list button").first.click()
-    says(page, "coach-chance", re.compile(r"Coral wins \d+%"))
+    says(page, "coach-chance", re.compile(r"Coral wins [<>]?\d+%"))
     page.go_back()
     expect(page.locator("#result")).to_be_focused()
     press(page, "Space", "Tab", "Enter")
@@ -165,6 +165,12 @@ def test_watching_two_agents_and_then_their_record(visit, problems):
     open_file(page, "Open a saved game", json.dumps(record))
     says(page, "progress", re.compile("[1-8] / 8"))
     says(page, "board", "<img src=x>")
+    expect(page.locator("#save-watched")).to_be_hidden()
+
+
+def test_the_coach_rounds_no_chance_to_a_certainty(visit):
+    words = "import('./js/words.js').then((words) => [0.999, 0.5, 0.001].map(words.chanceText))"
+    assert visit("").evaluate(words) == [">99%", "50%", "<1%"]
 
 
 def test_the_editor_places_asks_throws_and_saves(visit):

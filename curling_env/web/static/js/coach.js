@@ -4,7 +4,7 @@ import { announce, byId, guarded, make, offer, stoneIcon, typed } from "./dom.js
 import { COACH_RGB, shades } from "./paint.js";
 import { fitPixels, penOf } from "./rink.js";
 import { request } from "./server.js";
-import { TITLE, percent, shotText } from "./words.js";
+import { TITLE, chanceText, percent, shotText } from "./words.js";
 
 /** @import { Table } from "./table.js" */
 /** @import { Advice, Fault, Game, Shot, Team, ValueMap } from "./types.js" */
@@ -91,8 +91,8 @@ export class Coach {
     if (game !== this.#game || !this.#wanted) return;
     this.#advice = advice;
     const { win, draw, loss } = advice.chances;
-    const chance = `${TITLE[game.to_throw]} wins ${percent(win)}`;
-    const others = `, draws\u00a0${percent(draw)}, loses\u00a0${percent(loss)}`;
+    const chance = `${TITLE[game.to_throw]} wins ${chanceText(win)}`;
+    const others = `, draws\u00a0${chanceText(draw)}, loses\u00a0${chanceText(loss)}`;
     byId("coach-chance").replaceChildren(make("b", {}, chance), others);
     byId("coach-bar").querySelectorAll("i").forEach((part, i) => (part.style.flex = `${[win, draw, loss][i]}`));
     byId("coach-best").replaceChildren("Best: ", make("b", {}, shotText(advice.best)));

@@ -145,6 +145,8 @@ function offerRecord(player) {
 export async function watchRecord({ record, review }) {
   const player = new Player({ ...(await request("records/replay", record)), record });
   offerRecord(player);
+  // An opened file comes without its `about`, so a saved copy would be the poorer.
+  byId("save-watched").hidden = !review;
   if (!review) return player.toggle();
   player.seek(Infinity);
   await guarded(() => player.review(review))();

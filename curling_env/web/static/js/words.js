@@ -15,6 +15,9 @@ export const seatLabel = (seat) => `${TITLE[teamOf(seat)]} ${Math.floor(seat / 2
 /** @param {number} share @param {number} digits At most. */
 export const percent = (share, digits = 0) => `${Number((100 * share).toFixed(digits))}%`;
 
+/** A forecast, which is never rounded to a certainty. @param {number} chance */
+export const chanceText = (chance) => (chance > 0.99 ? ">99%" : chance < 0.01 ? "<1%" : percent(chance));
+
 /** @param {number} angle */
 export function radians(angle) {
   const size = Math.abs(angle).toFixed(3);
