@@ -44,6 +44,10 @@ def make_plan(what: str) -> Plan:
     if data is None:
         raise InputError(f"{what} is empty.")
     check_format(data, RECIPE_FORMAT, what)
+    if not {"experiment", "arms"} & data.keys():
+        raise InputError(
+            f"{what} needs the key 'arms' for a question, or 'experiment' for a recipe."
+        )
     fields = {key: value for key, value in data.items() if key not in ("format", "experiment")}
     try:
         parts = _parts(data["experiment"]) if "experiment" in data else {"question": OWN_QUESTION}

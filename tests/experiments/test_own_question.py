@@ -97,6 +97,11 @@ def test_the_worked_example_and_format_1_are_read(file):
     assert question.quick().games == 100
 
 
+def test_a_recipe_that_names_no_experiment_is_told_so(curling, tmp_path):
+    (tmp_path / "r.yaml").write_text("players: {budget: 100}\n")
+    assert "or 'experiment' for a recipe" in curling("experiment", tmp_path / "r.yaml").error
+
+
 def test_a_position_takes_the_questions_rules(tmp_path):
     (tmp_path / "q.yaml").write_text(
         "rules: {stones_per_team: 6}\nposition: {thrown: 11}\n"

@@ -118,6 +118,13 @@ def test_real_positions_are_the_advised_teams_and_fit_the_situation(lab):
         assert state.scoring[0].team == "mint"
 
 
+def test_a_few_real_positions_come_from_many_games_and_throws(lab):
+    (played,) = play_series(lab, "", [Series(computers(), 40, 0)])
+    found = Situation().pick(computers(), played, 40)
+    assert len(set(found.games)) > 20  # Forty draws from forty games meet 25 of them, on average.
+    assert len(set(found.records["thrown"])) > 6
+
+
 def test_a_player_kept_from_guards_throws_none(lab):
     free = Play.of("points@budget=100", "easy", HANDS["easy"], Rules())
     plays = [

@@ -12,6 +12,7 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.engine import GAME
 from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
 from curling_env.game.state import GameState, to_records
+from curling_env.support.draws import child_keys
 from curling_env.support.errors import InputError
 from curling_env.support.settings import Settings
 
@@ -82,7 +83,7 @@ class Situation(Settings):
             raise InputError("real_play: the team with the hammer makes the even-numbered throws.")
 
     def pick(self, play: Play, played: Played, most: int) -> Positions:
-        """The advised team's first `most` such positions in real play, game by game."""
+        """At most `most` of the advised team's such positions, drawn at random from real play."""
         throws = played.throws[np.argsort(played.throws["game"], kind="stable")]
         if not play.is_even:
             throws = throws[GameBatch(play.rules, throws["before"]).to_throw == 0]
@@ -94,5 +95,6 @@ class Situation(Settings):
             fits &= (now["first"] == 1) == self.hammer
         if self.best:
             fits &= self.best.holds(houses["best"])
-        sources = throws["game"][fits]
-        return Positions(now[fits], sources, len(set(sources)) / len(played.points)).first(most)
+        rows = np.flatnonzero(fits)[np.argsort(child_keys(0, np.arange(fits.sum())))]
+        sources = throws["game"][rows]
+        return Positions(now[rows], sources, len(set(sources)) / len(played.points)).first(most)
