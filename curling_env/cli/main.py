@@ -94,7 +94,8 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """The console script."""
-    if sys.argv[1:2] == ["play"]:
+    flags = {word.partition("=")[0] for word in sys.argv}
+    if sys.argv[1:2] == ["play"] and flags.isdisjoint({"--join", "--help", "-h"}):
         from curling_env.web.process import restart_with_allocator
 
         restart_with_allocator()

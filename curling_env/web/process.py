@@ -5,6 +5,7 @@ import ctypes
 import gc
 import os
 import sys
+import sysconfig
 
 ALLOCATOR = {"PYTHONMALLOC": "malloc"}
 """The environment in which a server can give its memory back. Python's own allocator keeps a whole
@@ -16,7 +17,9 @@ def restart_with_allocator() -> None:
     """On Linux, run this process's command again under `ALLOCATOR`, unless the user chose one."""
     # A program that has set `sys.argv` itself is not ours to start again.
     typed = sys.orig_argv[1 - len(sys.argv) :] == sys.argv[1:]
-    if typed and sys.platform == "linux" and ALLOCATOR.keys().isdisjoint(os.environ):
+    # A free-threaded Python has no choice of allocator.
+    can = sys.platform == "linux" and not sysconfig.get_config_var("Py_GIL_DISABLED")
+    if typed and can and ALLOCATOR.keys().isdisjoint(os.environ):
         with contextlib.suppress(OSError):
             os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | ALLOCATOR)
 

@@ -64,7 +64,7 @@ class Visitor:
         """Return when the games are played, or the others have left."""
         if self._entry.offer(Rules()):
             with contextlib.suppress(Refusal):  # Any kernels compile now, and not on the clock.
-                self._entry.choose_now(GameState.new())
+                await self._entry.choose(GameState.new(), Limits.thinking)
         while True:
             try:
                 async with connect(self._url, compression=None, close_timeout=2) as socket:

@@ -52,6 +52,7 @@ def test_it_serves_the_page_and_a_named_agent_until_interrupted(agent_file, tmp_
     ("chosen", "first", "arguments", "allocator"),
     [
         (None, "pass", ["play"], "malloc"),
+        (None, "pass", ["play", "--join=link"], "None"),
         ("pymalloc", "pass", ["play"], "pymalloc"),
         (None, "sys.argv[1:] = ['play']", [], "None"),
     ],
