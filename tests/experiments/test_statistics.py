@@ -106,13 +106,13 @@ def test_a_verdict_names_the_hands(findings, words):
 
 def test_a_verdict_names_the_cases():
     cells = {(HARD, "A"): True, (EASY, "A"): True, (HARD, "B"): False, (EASY, "B"): True}
-    assert str(judge("", "", cells)) == "holds only when A; or when B and the hand is Easy"
+    assert str(judge("", "", cells)) == "holds only when A; or when the hand is Easy, and B"
 
 
 def test_a_case_is_narrowed_only_where_it_must_be():
     found = {("A", "early"): True, ("A", "late"): True, ("B", "early"): False, ("B", "late"): True}
     cells = {(HARD, case): finding for case, finding in found.items()}
-    assert str(judge("", "", cells)) == "holds only when A or B late"
+    assert str(judge("", "", cells)) == "holds only when A; or when B late"
 
 
 def test_only_a_settled_reversal_is_a_flip():

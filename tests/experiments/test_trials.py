@@ -97,7 +97,8 @@ def test_a_rare_kind_is_searched_as_well_as_a_common_one():
     state = GameState.from_dict({"end": 2, "thrown": 6, "score": {"coral": 1}, "stones": stones})
     games, arm = GameBatch.of([state] * 20, np.arange(20)), Arm(kind="guard", best={"cover": 1})
     assert arm.allows(games, wide_shots(games, 200)).mean() < 0.05
-    assert arm.allows(games, arm.propose(games, 200)).mean() > 0.5
+    assert arm.allows(games, arm.propose(games, 200)).mean() > 0.95
+    assert Arm(kind="guard").allows(games, Arm(kind="guard").propose(games, 200)).all()
     search = as_search(Player.of("champion@budget=2000", "normal").make())
     thorough = as_search(Player.of("champion@budget=20000", "normal").make())
     best = arm.limit(thorough).search(games.take([0]))[0].values

@@ -15,8 +15,8 @@ from curling_env.support.errors import choice, show
 from curling_env.support.settings import Number, Settings
 
 _TRIES = 16
-_RAREST = 48
-"""An arm that holds one in this many of a search's scattered shots still gets its full number."""
+WIDEST_SCATTER = 64
+"""The most times its usual number of shots that a search draws, to find those of one arm."""
 
 
 def listed(value: Any) -> Any:
@@ -149,14 +149,18 @@ class Arm(Settings):
         """(k, count, 2): a search's first scatter, drawn until that many belong to this arm.
 
         Otherwise a rare kind, such as a covering guard, would lose for want of being tried. Where
-        too few are found, other shots fill the places, and the search passes over them.
+        `WIDEST_SCATTER` holds too few, other shots fill the places, and the search skips them.
         """
         shots = wide_shots(games, count)
         found = self.allows(games, shots).sum(axis=1)
         for row in np.flatnonzero(found < count):
-            game, times = games.take([row]), min(1.25 * count / max(found[row], 1), _RAREST)
-            wider = wide_shots(game, math.ceil(times * count))
-            shots[row] = wider[0, np.argsort(~self.allows(game, wider)[0], kind="stable")[:count]]
+            game, drawn, most = games.take([row]), count, WIDEST_SCATTER * count
+            while found[row] < count and drawn < most:
+                drawn = min(math.ceil(1.25 * drawn * count / max(found[row], 1)), most)
+                wider = wide_shots(game, drawn)
+                fits = self.allows(game, wider)[0]
+                found[row] = fits.sum()
+                shots[row] = wider[0, np.argsort(~fits, kind="stable")[:count]]
         return shots
 
     def limit(self, search: SearchPlayer) -> SearchPlayer:

@@ -41,14 +41,12 @@ def either(words: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def _in_words(chosen: Sequence[Case], cases: Sequence[Case]) -> str:
-    """Some of the cases. A clause that is chosen however it is narrowed stands alone."""
+def _in_words(chosen: Sequence[Case], cases: Sequence[Case]) -> list[list[str]]:
+    """The clauses that stand alone, being chosen however they are narrowed, and then the others."""
     partial = {case[0] for case in cases if isinstance(case, tuple) and case not in chosen}
-    words = (
-        case if isinstance(case, str) else " ".join(case) if case[0] in partial else case[0]
-        for case in chosen
-    )
-    return either(list(dict.fromkeys(words)))
+    alone = (case[0] if isinstance(case, tuple) else str(case) for case in chosen)
+    narrowed = [" ".join(case) for case in chosen if isinstance(case, tuple) and case[0] in partial]
+    return list(filter(None, [[c for c in dict.fromkeys(alone) if c not in partial], narrowed]))
 
 
 def _when(findings: Mapping[tuple[Hand, Case], Finding], wanted: Finding) -> str:
@@ -61,10 +59,13 @@ def _when(findings: Mapping[tuple[Hand, Case], Finding], wanted: Finding) -> str
             groups.setdefault(chosen, []).append(case)
     clauses = []
     for chosen, alike in groups.items():
-        parts = [_in_words(alike, cases)] if len(alike) < len(cases) else []
-        if len(chosen) < len(hands):
-            parts.append(f"the hand is {either([hand_name(hand) for hand in chosen])}")
-        clauses.append(" and ".join(parts))
+        hand = f"the hand is {either([hand_name(hand) for hand in chosen])}"
+        if len(alike) == len(cases):
+            clauses.append(hand)
+            continue
+        for words in _in_words(alike, cases):
+            first = f"{hand}, and {'either ' * (len(words) > 1)}" * (len(chosen) < len(hands))
+            clauses.append(first + either(words))
     return "; or when ".join(clauses)
 
 

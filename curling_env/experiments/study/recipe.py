@@ -8,7 +8,7 @@ from pydantic import Field
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.evaluation.players import Player, split_settings
-from curling_env.experiments.method.arms import listed
+from curling_env.experiments.method.arms import WIDEST_SCATTER, listed
 from curling_env.experiments.method.verdicts import RULE
 from curling_env.experiments.recipe import Recipe, Seed
 from curling_env.game.shots import HANDS, Hand, HandSetting
@@ -188,8 +188,9 @@ class GuardStudy(Recipe):
             f"the end's points ({players.points}) or for the match ({players.match}) as the "
             f"question asks. Every forced shot is the best of its kind in a search of "
             f"{players.shot_budget:,} throws, and is scored on draws that the search never saw. "
-            "Each search starts from the same number of shots of its kind, however rare the kind "
-            "is. It reckons on an opponent like itself, even against the computer.",
+            "So that a rare kind gets as many tries as a common one, up to "
+            f"{WIDEST_SCATTER} times as many first shots are drawn, and those of the kind are "
+            "kept. The search reckons on an opponent like itself, even against the computer.",
             "A guard is a stone short of the house, on a line from the delivery point into it. A "
             "stone's cover is the share of the angles that would touch it on which a guard comes "
             "first. It is covered at 1 and exposed at 0. Points are the advised team's less the "

@@ -13,7 +13,7 @@ from curling_env.experiments.method.positions import Positions, Situation
 from curling_env.experiments.method.statistics import share_that_gain
 from curling_env.experiments.method.trials import Answer
 from curling_env.experiments.method.verdicts import reaches
-from curling_env.experiments.study.bench import SPOTS, Bench, Cell, verdicts
+from curling_env.experiments.study.bench import SPOTS, Bench, Cell, Objective, verdicts
 from curling_env.experiments.study.recipe import GuardStudy
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
@@ -29,7 +29,7 @@ _THROWS = range(3, 8)
 _LYING_ONE = Situation(throw=(3, 7), lies=(1, 1), best=Place(cover=(0, 0.999)))
 
 
-def _set_positions(bench: Bench, whole_game: bool) -> dict[Cell, Answer]:
+def _set_positions(bench: Bench, objective: Objective) -> dict[Cell, Answer]:
     size = bench.recipe.second_stone_set
     states = [
         bench.position(throw, [Stone(Team.CORAL, *spot)])
@@ -37,14 +37,15 @@ def _set_positions(bench: Bench, whole_game: bool) -> dict[Cell, Answer]:
         for spot in SPOTS.values()
     ]
     positions = bench.set_out(states, size)
-    return bench.compare("Guard or second stone", "points", positions, ARMS, size, whole_game)
+    label = f"Guard or second stone, for {objective}"
+    return bench.compare(label, objective, positions, ARMS, size, objective == "match")
 
 
 def headline(bench: Bench, comparisons: int, hammer: bool) -> dict[Cell, Measured]:
     """The guard's gain in points, over the set positions with the hammer or without it."""
     return {
         cell: answer.gain("guard", "second", comparisons, where=(answer.throws % 2 == 0) == hammer)
-        for cell, answer in _set_positions(bench, whole_game=False).items()
+        for cell, answer in _set_positions(bench, "points").items()
     }
 
 
@@ -76,7 +77,7 @@ def _real_row(answer: Answer, source: Positions, margin: float, comparisons: int
 def run(recipe: GuardStudy, lab: Lab) -> Section:
     """The difference in set positions, and how often the guard wins in real ones."""
     bench, matters, size = Bench(recipe, lab), recipe.matters, recipe.second_stone_real
-    answers = _set_positions(bench, whole_game=True)
+    answers, matches = _set_positions(bench, "points"), _set_positions(bench, "match")
     count = 2 * sum(len(_cases(answer)) for answer in answers.values())
     rows = [
         {
@@ -84,7 +85,9 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             "Case": case,
             "Play-outs": answer.results("guard")[where].size,
             "Points": answer.gain("guard", "second", count, "points", where),
-            "Match score": answer.gain("guard", "second", count, "score", where),
+            "Match score": matches[cell].gain(
+                "guard", "second", count, "score", _cases(matches[cell])[case]
+            ),
         }
         for cell, answer in answers.items()
         for case, where in _cases(answer).items()
@@ -104,8 +107,9 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     depth = np.median(np.concatenate(depths))
     blocks: list[str | Table | Plot] = [
         "The advised team has one stone in an otherwise empty house, in end 1. It throws the best "
-        "guard that covers that stone, or the best draw that leaves it lying two, and the game is "
-        f"played to its finish. The median guard that the search chose stops at y = {depth:.0f}, "
+        "guard that covers that stone, or the best draw that leaves it lying two, and plays on. "
+        "It does so for the end's points, and again, with shots chosen afresh, for the match. "
+        f"The median guard that the search chose stops at y = {depth:.0f}, "
         f"and the hog line is at {bench.rules.physics.hog_line:.0f}. To the right of zero the "
         "guard is better.",
         Plot(
@@ -118,7 +122,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         ),
         Plot(
             "second-stone-match",
-            "The same in match score.",
+            "The same when the play is for the match.",
             lambda f: dot_plot(
                 f,
                 rows,

@@ -37,6 +37,10 @@ _SHEETS = {
     "Top edge at 150": {"top_edge": 150},
     "Top edge at 165": {"top_edge": 165},
     "Widest angle 0.637": {"max_angle": 0.637},
+    "Restitution 0.87": {"restitution": 0.87},
+    "Restitution 0.89": {"restitution": 0.89},
+    "Parting speed 0.01": {"least_parting_speed": 0.01},
+    "Parting speed 1": {"least_parting_speed": 1},
 }
 _COMPUTERS = {
     "Computer's angles to 0.288": "max_angle=0.288",
@@ -47,8 +51,8 @@ _COMPUTERS = {
     "Closeness bonus 4": "closeness_bonus=4",
     "Guard bonus 0.5": "guard_bonus=0.5",
     "Guard bonus 4": "guard_bonus=4",
-    "Small guard strip": "guard_half_width=26@guard_front=-170",
-    "Large guard strip": "guard_half_width=60@guard_front=-280",
+    "Small guard strip": "guard_half_width=26@guard_front=-170@guard_back=-130",
+    "Large guard strip": "guard_half_width=60@guard_front=-280@guard_back=-100",
 }
 _WORDS = {True: "holds", False: "does not hold", None: "not settled"}
 
@@ -169,7 +173,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             "Each main comparison under each change. The intervals hold together within a panel. "
             "The dashed line is the smallest difference that matters, and a star marks a flip.",
             lambda figure: _draw(figure, rows, recipe),
-            (9.5, 9.5),
+            (9.5, 10.5),
         ),
         f"Of {len(reruns)} reruns, {len(flips)} flip a finding from holding to not holding or "
         f"back. {unsure} are not settled at this size, so a flip could hide among those.",
