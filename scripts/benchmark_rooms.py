@@ -37,8 +37,8 @@ THROWS_A_GAME = 16
 IDLE_GAMES, IDLE_GAP = 20, 0.02
 ROOM_IDLE_SECONDS = 8
 """In place of half an hour, so that the rooms expire within the run."""
-LATENCY_TARGET, OBJECTS_TARGET, RESIDENT_TARGET = 50, 0.01, 0.05
-"""Some freed pages are always kept, so it is the count of objects that shows a small leak."""
+LATENCY_TARGET, RESIDENT_TARGET = 50, 0.02
+"""Some freed pages are always kept, so containers are counted too, to show a small leak."""
 DOCS = Path(__file__).resolve().parents[1] / "docs" / "online.md"
 
 
@@ -157,9 +157,9 @@ async def wave(
 def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str, bool]:
     """A Markdown table, and whether every target was met."""
     ratio, growth = full["tail"] / idle["tail"], full["after"] / idle["after"] - 1
-    kept = full["objects"] / idle["objects"] - 1
+    kept = full["objects"] - idle["objects"]
     faults = full["faults"] + idle["faults"]
-    met = [faults == 0, ratio < LATENCY_TARGET, growth < RESIDENT_TARGET, kept < OBJECTS_TARGET]
+    met = [faults == 0, ratio < LATENCY_TARGET, growth < RESIDENT_TARGET, kept < rooms]
     word = ["met" if each else "MISSED" for each in met]
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     table = f"""\
@@ -174,8 +174,8 @@ def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str,
 | Resident memory, rooms open | {idle["busy"]:.1f} MB | {full["busy"]:.1f} MB | |
 | Resident memory, rooms expired | {idle["after"]:.1f} MB | {full["after"]:.1f} MB, \
 {growth:+.1%} | back to its start, within {RESIDENT_TARGET:.0%}: {word[2]} |
-| Live Python objects, rooms expired | {idle["objects"]:,} | {full["objects"]:,}, \
-{kept:+.2%} | back to its start, within {OBJECTS_TARGET:.0%}: {word[3]} |
+| Live Python containers, rooms expired | {idle["objects"]:,} | {full["objects"]:,}, \
+{kept:+,} | fewer than one more for each room: {word[3]} |
 
 Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()} \
 and `PYTHONMALLOC={os.environ["PYTHONMALLOC"]}`.

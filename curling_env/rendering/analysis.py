@@ -50,6 +50,7 @@ def _spread(axes: "Axes", analysis: Analysis) -> None:
     axes.set_xticks(points, [f"{p:+d}" if p else "0" for p in points])
     axes.set(xlabel=f"{team.title()}'s points", ylabel="Chance (%)", ylim=(0, 108))
     axes.set_title("This end, after the best")
+    axes.yaxis.set(ticks_position="right", label_position="right")  # Clear of the colour bar.
 
 
 def draw_analysis(figure: "Figure", analysis: Analysis) -> None:

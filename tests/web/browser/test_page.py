@@ -168,6 +168,16 @@ def test_watching_two_agents_and_then_their_record(visit, problems):
     expect(page.locator("#save-watched")).to_be_hidden()
 
 
+def test_share_opens_the_share_sheet_or_else_copies(visit):
+    page = visit("?host=1", "navigator.share = async (what) => { window.shared = what.url; }")
+    says(page, "room-code", re.compile("[A-Z2-9]{4}"))
+    click(page, "Share")
+    assert page.evaluate("window.shared") == page.url
+    page.evaluate("delete navigator.share; delete Navigator.prototype.share")
+    click(page, "Share")
+    says(page, "toast", "Link copied")
+
+
 def test_the_coach_rounds_no_chance_to_a_certainty(visit):
     words = "import('./js/words.js').then((words) => [0.999, 0.5, 0.001].map(words.chanceText))"
     assert visit("").evaluate(words) == [">99%", "50%", "<1%"]

@@ -95,7 +95,7 @@ export class Coach {
     const others = `, draws\u00a0${chanceText(draw)}, loses\u00a0${chanceText(loss)}`;
     byId("coach-chance").replaceChildren(make("b", {}, chance), others);
     byId("coach-bar").querySelectorAll("i").forEach((part, i) => (part.style.flex = `${[win, draw, loss][i]}`));
-    byId("coach-best").replaceChildren("Best: ", make("b", {}, shotText(advice.best)));
+    byId("coach-best").replaceChildren("Best: weight ", make("b", {}, shotText(advice.best)));
     byId("coach-note").textContent =
       `Map: angle across, weight up, brighter is better. The chances hold ${caveat(advice)}`;
     byId("coach").classList.remove("stale");
