@@ -58,7 +58,7 @@ def _when(findings: Mapping[tuple[Hand, Case], Finding], wanted: Finding) -> str
         if chosen := tuple(hand for hand in hands if findings[hand, case] is wanted):
             groups.setdefault(chosen, []).append(case)
     clauses = []
-    for chosen, alike in groups.items():
+    for chosen, alike in sorted(groups.items(), key=lambda group: -len(group[0])):
         hand = f"the hand is {either([hand_name(hand) for hand in chosen])}"
         if len(alike) == len(cases):
             clauses.append(hand)
