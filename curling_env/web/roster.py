@@ -102,7 +102,7 @@ class Roster:
         self.entries: dict[str, Entry] = {}
         standing = {**dict.fromkeys(LEVELS, "level"), **dict.fromkeys(shipped_names(), "shipped")}
         for name, kind in standing.items():
-            self.add(name.title(), make_agent(name), kind)
+            self.add("PPO" if name == "ppo" else name.title(), make_agent(name), kind)
         for name in dict.fromkeys(names):
             if name.strip().lower() not in standing:
                 agent = load_agent(name)

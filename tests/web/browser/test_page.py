@@ -54,7 +54,7 @@ def test_a_whole_game_by_keyboard_with_a_reload_then_its_review(visit, site):
     assert shots(site, page)[:3:2] == [(0.014, 0.6675), (0, 0.66)]
     final = GameRecord.from_dict(saved(page, "Save game")).states()[-1]
     assert final.is_over
-    title = {"coral": "You win!", "mint": "Easy wins", None: "A draw"}[final.winner]
+    title = {"coral": "You win", "mint": "Easy wins", None: "A draw"}[final.winner]
     says(page, "announcer", f"{title}. Coral {final.score.coral}, Mint {final.score.mint}.")
 
     click(page, "Review")

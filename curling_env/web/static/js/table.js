@@ -154,6 +154,6 @@ export class Table {
     card.hidden = false;
     // Not the button: one press of Space too many would start the next game.
     card.focus({ preventScroll: true });
-    announce(`${title}. ${score}.`);
+    announce(`${title.replace(/!$/, "")}. ${score}.`);
   }
 }
