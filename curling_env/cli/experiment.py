@@ -79,8 +79,12 @@ def experiment(
         if value is not None:
             recipe = recipe.parse({**dict(recipe), key: value}, f"--{key}")
     folder = user_path(out) if out else Path("runs", plan.name + "-quick" * quick)
-    with options.only_results_on_stdout(), Workers(workers, ray) as pool:
-        sections, results = run_plan(replace(plan, recipe=recipe), folder, pool, progress=True)
+    try:
+        with options.only_results_on_stdout(), Workers(workers, ray) as pool:
+            sections, results = run_plan(replace(plan, recipe=recipe), folder, pool, progress=True)
+    except KeyboardInterrupt:
+        options.say("Stopped. The same command goes on from here.")
+        raise
     if as_json:
         options.print_json(results)
     else:

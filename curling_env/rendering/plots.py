@@ -27,13 +27,13 @@ _SHEET, _LINES, _PATHS, _GOLD, _STONES = 0.1, 0.2, 3, 4, 5
 
 
 def draw_sheet(axes: "Axes", physics: Physics | None = None, view: str = "house") -> None:
-    """Paint the ice and frame the axes: the "house" from the hog line on, or the "full" sheet."""
+    """Paint the ice and frame the axes: the "house" with its guards, or the "full" sheet."""
     from matplotlib.patches import Circle
 
     physics = physics or Physics()
     bottom = physics.top_edge - physics.sheet_length
     if choice("view", view, ("house", "full")) == "house":
-        bottom = max(bottom, physics.hog_line - physics.stone_diameter)
+        bottom = max(bottom, physics.hog_line - 2.5 * physics.stone_diameter)
     axes.set(xticks=[], yticks=[], aspect="equal", facecolor=style.ICE)
     axes.set(xlim=(-physics.sheet_width / 2, physics.sheet_width / 2))
     axes.set(ylim=(bottom, physics.top_edge))

@@ -68,7 +68,10 @@ class Visitor:
         while True:
             try:
                 async with connect(self._url, compression=None, close_timeout=2) as socket:
-                    return await self._sit(socket)
+                    await self._sit(socket)
+                if self._games:
+                    self._say(f"Another player has left, with {self._games} still to play.")
+                return
             except (OSError, WebSocketException) as error:
                 if self._seat < 0:
                     raise InputError(f"Cannot reach a game at {self._page} ({error}).") from None

@@ -79,7 +79,8 @@ def test_the_report_holds_the_numbers_and_keeps_text_as_text(curling, tmp_path):
 
 def test_a_stopped_run_resumes_and_redoes_only_what_is_missing_or_damaged(curling, tmp_path):
     stop_at.append(2)
-    assert curling("experiment", "toy", "--out", tmp_path).status == 130
+    stopped = curling("experiment", "toy", "--out", tmp_path)
+    assert (stopped.status, "The same command goes on" in stopped.err) == (130, True)
     stop_at.clear()
     first = curling("experiment", "toy", "--out", tmp_path, "--json").json
     assert calls == [0, 1, 2, 3]

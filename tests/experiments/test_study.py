@@ -9,7 +9,7 @@ from curling_env.evaluation.workers import Workers
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.outcomes import KINDS, foresee
 from curling_env.experiments.registry import GUARD_STUDY
-from curling_env.experiments.study import last_stones, learned_guards, moving, sensitivity
+from curling_env.experiments.study import last_stones, learned_guards, moving, sensitivity, weight
 from curling_env.experiments.study.bench import PLAYS, Bench
 from curling_env.experiments.study.recipe import GuardStudy, Size
 from curling_env.game.state import GameState
@@ -69,6 +69,14 @@ def test_without_the_train_extra_the_report_says_what_is_left_out(tmp_path, monk
     section = learned_guards.run(GuardStudy.parse(TINY), Lab(tmp_path, Workers()))
     assert "left out" in section.blocks[-1]
     assert "[train]" in section.blocks[-1]
+
+
+def test_the_verdict_on_weight_has_every_place_of_the_stone(tmp_path):
+    """No take-out at 70% reaches the back of the house, which must not cost the verdict a place."""
+    recipe = GuardStudy.parse(TINY | {"weight_set": {"positions": 8, "play_outs": 1}})
+    blocks = weight.run(recipe, Lab(tmp_path, Workers())).blocks
+    (costs,) = (block for block in blocks if getattr(block, "name", "") == "weight-cost")
+    assert [row["Play-outs"] for row in costs.rows if "alone" in row["Case"]] == [8, 8]
 
 
 def test_each_route_to_cover_is_the_one_that_the_search_takes(tmp_path):

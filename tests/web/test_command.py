@@ -138,7 +138,7 @@ def test_two_visiting_agents_open_a_room_and_play_a_rematch():
     said = [], []
 
     async def match(site):
-        first = Visitor(f"{site.url}?host=1", "One", Unsteady(), 2, said[0].append)
+        first = Visitor(f"{site.url}?host=1", "One", Unsteady(), 3, said[0].append)
         games = asyncio.create_task(first.play())
         await asyncio.to_thread(wait_until, lambda: said[0])
         second = Visitor(said[0][0].split()[-1], "Two", Unsteady(), 2, said[1].append)
@@ -148,6 +148,8 @@ def test_two_visiting_agents_open_a_room_and_play_a_rematch():
         asyncio.run(match(site))
     for name, lines in zip(("One", "Two"), said, strict=True):
         assert lines.count(f"{name} draws: Coral 0, Mint 0.") == 2
+    assert said[0][-1] == "Another player has left, with 1 still to play."
+    assert "draws" in said[1][-1]
 
 
 def test_a_visitor_warms_up_before_it_asks_for_a_seat(site):

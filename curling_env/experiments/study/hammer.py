@@ -143,9 +143,9 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         "it. The teams take turns to have it, so a difference in skill cancels out.",
         Plot("hammer", "How first ends finish.", lambda f: _draw_spread(f, spread), (8.0, 4.2)),
         f"{_DICE} has the same scoring and the same hammer, but nobody makes a choice. There the "
-        f"hammer is worth exactly {dice['Worth'].value:+.3f} points an end. Between search players "
+        f"hammer is worth {dice['Worth'].value:+.3f} points an end. Between search players "
         f"it is worth from {least['Worth']} with the {least['Hand']} hand to {most['Worth']} with "
-        f"the {most['Hand']} hand. The gap is what aiming the last stone adds to merely having it.",
+        f"the {most['Hand']} hand.",
         Table("hammer", "The hammer's worth, and the spread of its score", spread, folded=True),
         Plot(
             "hammer-chances",

@@ -184,11 +184,11 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         stacked_bars(figure, rows, "Player", _COLOURS, "Share of throws (%)")
 
     blocks: list[str | Table | Plot] = [
-        "No learned player is told what a guard is, or rewarded for one. Each plays itself from "
-        "the empty opening (the computer plays Hard), and each shot is classed by what it would do "
-        "if thrown exactly. A take-out shifts an opposing stone by more than its width, and a "
-        "raise an own one. A freeze stops in the house just short of another stone. A throw-away "
-        "is neither a guard nor in the house.",
+        "Guards are among the shots that a learned player tries, but none is rewarded for one. "
+        "Each plays itself from the empty opening (the computer plays Hard), and each shot is "
+        "classed by what it would do if thrown exactly. A take-out shifts an opposing stone by "
+        "more than its width, and a raise an own one. A freeze stops in the house just short of "
+        "another stone. A throw-away is neither a guard nor in the house.",
         Plot(
             "learned-throws", "What each player throws.", draw_mix, (8.0, 0.9 + 1.05 * len(names))
         ),

@@ -35,6 +35,16 @@ _PAIR = {name: ARMS[name] for name in (_ADVISED, _EXTRA)}
 _DELIVERIES = 20
 
 
+def _at_a_lone_stone(bench: Bench, arms: dict[str, Arm]) -> dict[Cell, Answer]:
+    size = bench.recipe.weight_set
+    states = [
+        bench.position(throw, [Stone(Team.MINT, *spot)])
+        for throw in range(2, 9)
+        for spot in SPOTS.values()
+    ]
+    return bench.compare("Weight", "points", bench.set_out(states, size), arms, size)
+
+
 def _in_real_play(bench: Bench) -> dict[Cell, Answer]:
     size, plain = bench.recipe.weight_real, Bench(bench.recipe, bench.lab, only=bench.cells)
     positions = plain.pick(Situation(lies=(None, -1)), "points", plain.real_play("points"), size)
@@ -59,13 +69,8 @@ def _lies_after(answer: Answer, arm: str, comparisons: int) -> Measured:
 
 def run(recipe: GuardStudy, lab: Lab) -> Section:
     """Seven weights at a lone stone, and two in real play."""
-    bench, size = Bench(recipe, lab), recipe.weight_set
-    states = [
-        bench.position(throw, [Stone(Team.MINT, *spot)])
-        for throw in range(2, 9)
-        for spot in SPOTS.values()
-    ]
-    alone = bench.compare("Weight", "points", bench.set_out(states, size), ARMS, size)
+    bench = Bench(recipe, lab)
+    alone = _at_a_lone_stone(bench, ARMS)
     count = 2 * len(alone) * len(ARMS)
     curve = [
         {
@@ -79,7 +84,11 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         for cell, answer in alone.items()
         for arm in ARMS
     ]
-    cases = {"the stone is alone": alone, "the house is from real play": _in_real_play(bench)}
+    cases = {
+        # On its own, as the curve loses each position in which a lighter weight has no take-out.
+        "the stone is alone": _at_a_lone_stone(bench, _PAIR),
+        "the house is from real play": _in_real_play(bench),
+    }
     costs = {
         (cell, case): {
             **cell.columns,
@@ -104,7 +113,8 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         f"from {out:.1%}, and stops counting from "
         f"{physics.aim_at(0.0, physics.counting_radius)[1]:.1%}, so at {_ADVISED}% it is already "
         f"lost. The verdict compares {_ADVISED}% with {_EXTRA}%, there and wherever the opponent "
-        "lies shot in real play.",
+        "lies shot in real play. The curve leaves out a stone at the back of the house, which the "
+        "lightest weight cannot shift.",
         Plot(
             "weight",
             "A take-out's value by its weight. Past the dotted line a miss goes out.",
