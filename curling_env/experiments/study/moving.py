@@ -213,7 +213,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             "lay. In the last two "
             "the throw is made to go by way of Coral's own stone.",
             draw_shots,
-            (10.0, 2.9),
+            (10.0, 3.15),
         ),
         "No throw found moves the stone without driving another into it."
         if best is None
