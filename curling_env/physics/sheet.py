@@ -9,7 +9,7 @@ import math
 from typing import Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from curling_env.support.jit import Record, inline, pack, record
 from curling_env.support.settings import Number, Settings
@@ -35,6 +35,13 @@ class Physics(Settings):
     deceleration: Number = Field(190.0, ge=10, le=2000)
     restitution: Number = Field(0.88, ge=0, le=1)
     least_parting_speed: Number = Field(0.1, ge=0.01, le=2)
+
+    @field_validator("min_weight", mode="before")
+    @classmethod
+    def _is_not_a_percentage(cls, weight: object) -> object:
+        if isinstance(weight, int | float) and 1 < weight < 100:
+            raise ValueError(f"it is a fraction; did you mean {weight / 100:g}?")
+        return weight
 
     @model_validator(mode="after")
     def _delivery_is_on_the_sheet(self) -> Self:

@@ -74,15 +74,6 @@ class TrainConfig(Settings):
     self_play: SelfPlaySettings = SelfPlaySettings()
     distil: DistilSettings = DistilSettings()
 
-    @pydantic.field_validator("rules", mode="before")
-    @classmethod
-    def _weight_is_a_fraction(cls, rules: Any) -> Any:
-        physics = rules.get("physics") if isinstance(rules, Mapping) else None
-        weight = physics.get("min_weight") if isinstance(physics, Mapping) else None
-        if isinstance(weight, int | float) and 1 < weight < 100:
-            raise ValueError(f"physics.min_weight is a fraction; did you mean {weight / 100:g}?")
-        return rules
-
     @pydantic.model_validator(mode="after")
     def _sections_agree(self) -> Self:
         for opening in self.evaluation.opening:

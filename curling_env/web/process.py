@@ -29,6 +29,7 @@ def tune_for_serving(connections: int) -> None:
     # A full collection would walk numba's many objects, and stall every room while it did.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(700)  # Small and frequent collections, whatever start-up had set.
     # An agent that computes in Python gives way to the event loop this often.
     sys.setswitchinterval(0.001)
     if sys.platform != "win32":

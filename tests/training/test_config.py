@@ -95,3 +95,11 @@ def test_training_seeds_are_apart_from_each_other_and_from_evaluations():
     assert seeds[0] > 2**32
     # A batch uses the seeds that follow its own, one for each game.
     assert min(b - a for a, b in itertools.pairwise(seeds)) > 65_536
+
+
+def test_a_percentage_for_the_least_weight_gets_a_hint_in_any_command(curling, tmp_path):
+    for command in (
+        ("train", "--out", tmp_path / "run", "--set", "rules.physics.min_weight=25"),
+        ("evaluate", "easy", "--rules", "physics.min_weight=25"),
+    ):
+        assert "did you mean 0.25?" in curling(*command).error

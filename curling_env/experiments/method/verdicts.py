@@ -44,9 +44,10 @@ def either(words: Sequence[str]) -> str:
 def _in_words(chosen: Sequence[Case], cases: Sequence[Case]) -> list[list[str]]:
     """The clauses that stand alone, being chosen however they are narrowed, and then the others."""
     partial = {case[0] for case in cases if isinstance(case, tuple) and case not in chosen}
-    alone = (case[0] if isinstance(case, tuple) else str(case) for case in chosen)
-    narrowed = [" ".join(case) for case in chosen if isinstance(case, tuple) and case[0] in partial]
-    return list(filter(None, [[c for c in dict.fromkeys(alone) if c not in partial], narrowed]))
+    parts = [case if isinstance(case, tuple) else (str(case),) for case in chosen]
+    alone = list(dict.fromkeys(part[0] for part in parts if part[0] not in partial))
+    narrowed = [" ".join(part) for part in parts if part[0] in partial]
+    return [words for words in (alone, narrowed) if words]
 
 
 def _when(findings: Mapping[tuple[Hand, Case], Finding], wanted: Finding) -> str:
@@ -64,8 +65,9 @@ def _when(findings: Mapping[tuple[Hand, Case], Finding], wanted: Finding) -> str
             clauses.append(hand)
             continue
         for words in _in_words(alike, cases):
-            first = f"{hand}, and {'either ' * (len(words) > 1)}" * (len(chosen) < len(hands))
-            clauses.append(first + either(words))
+            joint = "and either" if len(words) > 1 else "and"
+            every_hand = len(chosen) == len(hands)
+            clauses.append(either(words) if every_hand else f"{hand}, {joint} {either(words)}")
     return "; or when ".join(clauses)
 
 
