@@ -12,8 +12,8 @@ from curling_env.envs import registration as _registration
 if TYPE_CHECKING:
     from curling_env import wrappers
     from curling_env.agents.base import Agent
-    from curling_env.agents.from_policy import agent_from_policy
-    from curling_env.agents.registry import make_agent
+    from curling_env.agents.loading.from_policy import agent_from_policy
+    from curling_env.agents.loading.registry import make_agent
     from curling_env.envs.registration import make_aec_env, make_sb3_env
     from curling_env.evaluation.benchmark import evaluate
     from curling_env.game.encoding import action_for, observe
@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from curling_env.game.rules import Rules, Team
     from curling_env.game.shots import Shot
     from curling_env.game.state import GameState
-    from curling_env.physics.sheet import Physics
-    from curling_env.physics.simulate import simulate_throws
-    from curling_env.physics.trajectory import trace_throw
+    from curling_env.physics.table.sheet import Physics
+    from curling_env.physics.table.simulate import simulate_throws
+    from curling_env.physics.table.trajectory import trace_throw
     from curling_env.support.errors import InputError
 
 __version__ = "0.1.0"
@@ -54,19 +54,19 @@ _HOMES = {
     "GameRecord": "game.records",
     "GameState": "game.state",
     "InputError": "support.errors",
-    "Physics": "physics.sheet",
+    "Physics": "physics.table.sheet",
     "Rules": "game.rules",
     "Shot": "game.shots",
     "Team": "game.rules",
     "action_for": "game.encoding",
-    "agent_from_policy": "agents.from_policy",
+    "agent_from_policy": "agents.loading.from_policy",
     "evaluate": "evaluation.benchmark",
     "make_aec_env": "envs.registration",
-    "make_agent": "agents.registry",
+    "make_agent": "agents.loading.registry",
     "make_sb3_env": "envs.registration",
     "observe": "game.encoding",
-    "simulate_throws": "physics.simulate",
-    "trace_throw": "physics.trajectory",
+    "simulate_throws": "physics.table.simulate",
+    "trace_throw": "physics.table.trajectory",
 }
 
 _registration.register()

@@ -15,9 +15,9 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import action_to_shot
 from curling_env.game.rules import pack_rules
 from curling_env.game.shots import HANDS
-from curling_env.physics.motion import new_slide
-from curling_env.physics.sheet import clamp_shot
-from curling_env.physics.solver import aim
+from curling_env.physics.table.motion import new_slide
+from curling_env.physics.table.sheet import clamp_shot
+from curling_env.physics.table.solver import aim
 from curling_env.support.draws import CHOICE, Key, symmetric, uniform
 from curling_env.support.jit import Record, inline, inner, kernel, pack, record, scratch
 from curling_env.support.settings import Number, Settings, Whole

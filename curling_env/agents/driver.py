@@ -10,7 +10,7 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HANDS, HandLike
 
 
-class Turn(NamedTuple):
+class Ply(NamedTuple):
     """One throw in each of k games, all by one team's agent or all by the opening.
 
     Attributes:
@@ -30,7 +30,7 @@ def play_out(
     games: GameBatch,
     agents: tuple[Agent, Agent],
     hands: tuple[HandLike, HandLike] = ("hard", "hard"),
-    watch: Callable[[Turn], None] | None = None,
+    watch: Callable[[Ply], None] | None = None,
     one_end: bool = False,
 ) -> None:
     """Play games in place until each is over, or with `one_end` until its present end is.
@@ -56,4 +56,4 @@ def play_out(
                 rows, intended, HANDS["exact"] if team is None else bounds[team]
             )
             if watch:
-                watch(Turn(rows, before, intended, delivered))
+                watch(Ply(rows, before, intended, delivered))

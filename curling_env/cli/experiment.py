@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from curling_env.cli import options
-from curling_env.evaluation import tables
-from curling_env.evaluation.workers import Workers
 from curling_env.experiments.blocks import Section, Table
 from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY
 from curling_env.experiments.report import shown, verdict_grid
 from curling_env.experiments.runner import make_plan, run_plan
+from curling_env.parallel.workers import Workers
+from curling_env.reporting import tables
 from curling_env.support.errors import InputError, printable
 from curling_env.support.files import user_path
 

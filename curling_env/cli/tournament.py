@@ -7,7 +7,7 @@ import typer
 
 from curling_env.cli import options
 from curling_env.evaluation.outputs import check_file
-from curling_env.evaluation.tournament import GAMES, TIME_LIMIT, run_tournament
+from curling_env.evaluation.tournament.round_robin import GAMES, TIME_LIMIT, run_tournament
 from curling_env.support.files import write_text
 
 app = typer.Typer(add_completion=False)

@@ -16,7 +16,7 @@ from curling_env.cli.options import (
     print_json,
     say,
 )
-from curling_env.evaluation.tables import Table
+from curling_env.reporting.tables import Table
 from curling_env.support.errors import InputError, printable
 from curling_env.training import run
 from curling_env.training.config import (

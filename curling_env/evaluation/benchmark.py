@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from curling_env.agents.loading.players import Player, distinct
 from curling_env.evaluation.match import Fixture, play_fixtures
 from curling_env.evaluation.outputs import RecordFolder
-from curling_env.evaluation.players import Player, distinct
 from curling_env.evaluation.results import Cell, Evaluation
-from curling_env.evaluation.workers import Workers, using
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HandLike
+from curling_env.parallel.workers import Workers, using
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar

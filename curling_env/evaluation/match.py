@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curling_env.agents.base import check_rules
-from curling_env.agents.driver import Turn, play_out
-from curling_env.evaluation.intervals import Estimate, Tally, score_interval
-from curling_env.evaluation.players import Player
-from curling_env.evaluation.workers import Workers, using
+from curling_env.agents.driver import Ply, play_out
+from curling_env.agents.loading.players import Player
 from curling_env.game.batch import GameBatch
 from curling_env.game.records import GameRecord, RecordedThrow
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HandLike, Shot, check_opening
+from curling_env.parallel.workers import Workers, using
+from curling_env.reporting.intervals import Estimate, Tally, score_interval
 from curling_env.support.draws import check_seed
 from curling_env.support.errors import InputError, show
 
@@ -131,7 +131,7 @@ class _Scorer:
         self.throws: list[list[RecordedThrow]] = [[] for _ in self.starts]
         self.ends: list[np.ndarray] = []
 
-    def __call__(self, turn: Turn) -> None:
+    def __call__(self, turn: Ply) -> None:
         before = turn.before.records
         done = self.games.records["end"][turn.rows] != before["end"]
         if done.any():

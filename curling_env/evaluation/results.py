@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from curling_env import __version__
-from curling_env.evaluation.intervals import Estimate, Tally, worst_interval
 from curling_env.evaluation.match import Fixture, Match
-from curling_env.evaluation.tables import Table
 from curling_env.game.rules import GAME_VERSION, Rules
+from curling_env.reporting.intervals import Estimate, Tally, worst_interval
+from curling_env.reporting.tables import Table
 
 RESULTS_FORMAT = 1
 

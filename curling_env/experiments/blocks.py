@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from curling_env.evaluation.intervals import Estimate
+from curling_env.reporting.intervals import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
+from curling_env.agents.loading.players import Player
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.evaluation.match import Fixture
-from curling_env.evaluation.players import Player
 from curling_env.experiments.blocks import Cell, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.recipe import Recipe

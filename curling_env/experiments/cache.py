@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from curling_env import __version__
-from curling_env.agents.registry import shipped_names
-from curling_env.evaluation.players import AgentFile, Player
+from curling_env.agents.loading.players import AgentFile, Player
+from curling_env.agents.loading.registry import shipped_names
 from curling_env.support.files import atomic
 from curling_env.support.settings import Settings
 

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from pydantic import Field
 
-from curling_env.agents.driver import Turn, play_out
+from curling_env.agents.driver import Ply, play_out
+from curling_env.agents.loading.players import Player
 from curling_env.agents.search.player import as_search
 from curling_env.agents.search.valuing import POINTS
-from curling_env.evaluation.intervals import Estimate, Tally, score_interval
 from curling_env.evaluation.match import Fixture
-from curling_env.evaluation.players import Player
 from curling_env.experiments.blocks import Cell, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import Rules
+from curling_env.reporting.intervals import Estimate, Tally, score_interval
 from curling_env.support.settings import Whole
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def forecasts(task: tuple[Fixture, list[int]]) -> np.ndarray:
     end = rng.integers(1, rules.ends + 1, size)
     stone = rng.integers(games.records["random_opening"].astype(int), rules.stones_per_team)
 
-    def watch(turn: Turn) -> None:
+    def watch(turn: Ply) -> None:
         before, rows = turn.before, turn.rows
         leads[rows, before.records["end"]] = games.lead[rows]
         due = (before.records["end"] == end[rows]) & (before.records["thrown"] // 2 == stone[rows])

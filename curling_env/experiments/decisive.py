@@ -5,14 +5,14 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from curling_env.evaluation.intervals import Estimate, Tally, score_interval
+from curling_env.agents.loading.players import Player
 from curling_env.evaluation.match import Fixture
-from curling_env.evaluation.players import Player
 from curling_env.experiments.blocks import Cell, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS, HandSetting
+from curling_env.reporting.intervals import Estimate, Tally, score_interval
 from curling_env.support.settings import Settings, Whole
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from curling_env.evaluation.players import Player
+from curling_env.agents.loading.players import Player
 from curling_env.experiments.cache import agent_digest
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import GAME_VERSION

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from curling_env.evaluation.match import Fixture, Match, play_fixtures
-from curling_env.evaluation.workers import Workers
 from curling_env.experiments.cache import load_result, save_result, task_key
+from curling_env.parallel.workers import Workers
 from curling_env.support.progress import progress_bar
 
 _Task = TypeVar("_Task")

@@ -7,10 +7,10 @@ from typing import Annotated, Any, ClassVar, Self
 import pydantic
 from pydantic import Field
 
-from curling_env.agents.registry import agent_from_weights
+from curling_env.agents.loading.players import AgentFile, Player
+from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.evaluation.benchmark import OPPONENTS, evaluate
 from curling_env.evaluation.match import Fixture
-from curling_env.evaluation.players import AgentFile, Player
 from curling_env.experiments.blocks import Section
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.learners_report import CELLS, Arm, report

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from curling_env.evaluation.players import Player
+from curling_env.agents.loading.players import Player
 from curling_env.experiments.blocks import Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.drawing import dot_plot, draw_shot

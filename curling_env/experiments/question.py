@@ -6,8 +6,8 @@ import pydantic
 from pydantic import Field
 
 from curling_env.agents.base import check_rules
+from curling_env.agents.loading.players import Player
 from curling_env.agents.search.player import as_search
-from curling_env.evaluation.players import Player
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.positions import Situation
 from curling_env.experiments.recipe import Recipe
@@ -16,7 +16,7 @@ from curling_env.game.position import Position
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS
 from curling_env.game.state import GameState
-from curling_env.physics.checks import check_shot
+from curling_env.physics.table.checks import check_shot
 from curling_env.support.errors import InputError, show
 from curling_env.support.settings import AnyCase, Number, Whole
 

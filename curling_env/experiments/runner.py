@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from curling_env.evaluation.workers import Workers
 from curling_env.experiments.blocks import Section
 from curling_env.experiments.folder import claim_folder
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.recipe import RECIPE_FORMAT, Recipe
 from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY, OWN_QUESTION, Entry
 from curling_env.experiments.report import write_report
+from curling_env.parallel.workers import Workers
 from curling_env.support.errors import InputError, choice, require_extra
 from curling_env.support.settings import check_format
 from curling_env.support.yaml_files import read_yaml

@@ -12,7 +12,7 @@ from curling_env.game.encoding import observe_records
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import OPENINGS, Hand, check_opening, deliver, opening_shot
 from curling_env.game.state import GameState, from_record, to_records
-from curling_env.physics.checks import as_pairs, check_shot, is_legal
+from curling_env.physics.table.checks import as_pairs, check_shot, is_legal
 from curling_env.support.draws import CHOICE, HAND, OPENING, game_keys
 from curling_env.support.errors import InputError
 from curling_env.support.jit import kernel

@@ -9,8 +9,8 @@ from curling_env.game import engine
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, to_records
-from curling_env.physics.checks import as_pairs
-from curling_env.physics.sheet import Physics, weight_to_slide
+from curling_env.physics.table.checks import as_pairs
+from curling_env.physics.table.sheet import Physics, weight_to_slide
 from curling_env.support.errors import InputError
 from curling_env.support.jit import Record, inline, inner, kernel
 

@@ -5,8 +5,8 @@ import math
 from curling_env.game.rules import MAX_ENDS_PLAYED, MAX_STONES_PER_TEAM
 from curling_env.game.scoring import end_points, next_first
 from curling_env.game.shots import OPENING_THROWS
-from curling_env.physics.motion import new_slide
-from curling_env.physics.solver import Line, aim, blocks_delivery, lay, throw
+from curling_env.physics.table.motion import new_slide
+from curling_env.physics.table.solver import Line, aim, blocks_delivery, lay, throw
 from curling_env.support.draws import SET_UP, Key, derive, uniform
 from curling_env.support.jit import Record, inline, inner, record, scratch
 

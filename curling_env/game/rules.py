@@ -6,7 +6,7 @@ import functools
 import numpy as np
 from pydantic import Field
 
-from curling_env.physics.sheet import SHEET, Physics, pack_sheet
+from curling_env.physics.table.sheet import SHEET, Physics, pack_sheet
 from curling_env.support.errors import choice
 from curling_env.support.jit import pack, record
 from curling_env.support.settings import Settings, Whole

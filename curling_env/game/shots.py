@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 import pydantic
 
 from curling_env.game.rules import Rules
-from curling_env.physics.sheet import clamp_shot
+from curling_env.physics.table.sheet import clamp_shot
 from curling_env.support.draws import Key, symmetric, uniform
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.jit import Record, inline

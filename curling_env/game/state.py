@@ -12,9 +12,9 @@ from curling_env.game.position import POSITION_FORMAT, Position
 from curling_env.game.rules import TEAMS, Rules, Team, pack_rules
 from curling_env.game.scoring import end_points
 from curling_env.game.shots import Shot
-from curling_env.physics.checks import check_shot
-from curling_env.physics.sheet import clamp_shot
-from curling_env.physics.trajectory import Trajectory, trace_throw
+from curling_env.physics.table.checks import check_shot
+from curling_env.physics.table.sheet import clamp_shot
+from curling_env.physics.table.trajectory import Trajectory, trace_throw
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, read_json, write_json
 from curling_env.support.jit import kernel

@@ -8,7 +8,7 @@ from PIL import Image
 
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
-from curling_env.physics.sheet import Physics
+from curling_env.physics.table.sheet import Physics
 from curling_env.rendering import style
 from curling_env.rendering.canvas import OVERSAMPLE, Canvas, Point
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 from curling_env.game.rules import Rules, Team
 from curling_env.game.state import Stone, Throw, scoring_stones
-from curling_env.physics.sheet import Physics
+from curling_env.physics.table.sheet import Physics
 from curling_env.rendering import style
 from curling_env.rendering.palette import choose_palette
 from curling_env.support.errors import InputError, choice

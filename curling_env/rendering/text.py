@@ -4,7 +4,7 @@ import math
 
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.state import GameState
-from curling_env.physics.sheet import Physics
+from curling_env.physics.table.sheet import Physics
 from curling_env.rendering import captions
 
 _COLUMNS, _ROWS = 37, 33

@@ -14,8 +14,8 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from curling_env.agents import anchors
-from curling_env.agents.network import OUTPUTS
+from curling_env.agents.networks import anchors
+from curling_env.agents.networks.network import OUTPUTS
 from curling_env.game.rules import Rules
 
 # Spreads are in units of a correction. The floors are about Hard's hand, under which a narrower

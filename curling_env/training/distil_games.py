@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from curling_env.agents.base import BatchAgent
-from curling_env.agents.distilled import DistilledPolicy
 from curling_env.agents.driver import play_out
+from curling_env.agents.networks.distilled import DistilledPolicy
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch

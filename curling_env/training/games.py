@@ -7,8 +7,8 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from curling_env.evaluation.intervals import Tally
-from curling_env.evaluation.players import Player
+from curling_env.agents.loading.players import Player
+from curling_env.reporting.intervals import Tally
 from curling_env.training.config import TrainConfig
 
 

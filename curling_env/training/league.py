@@ -8,10 +8,10 @@ from typing import TypeVar
 import numpy as np
 
 from curling_env.agents.base import Agent, check_rules
-from curling_env.agents.registry import agent_from_weights
+from curling_env.agents.loading.players import Player
+from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.weights import Weights
-from curling_env.evaluation.players import Player
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 

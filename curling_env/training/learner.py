@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from curling_env.agents.weights import Weights
-from curling_env.evaluation.workers import Workers
+from curling_env.parallel.workers import Workers
 from curling_env.support.errors import InputError
 from curling_env.training.config import TrainConfig
 from curling_env.training.league import League, Opponent

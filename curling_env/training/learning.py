@@ -4,10 +4,10 @@ import contextlib
 import time
 from collections.abc import Iterator
 
-from curling_env.agents.registry import agent_from_weights
+from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.agents.weights import Weights
 from curling_env.evaluation.benchmark import evaluate
-from curling_env.evaluation.workers import Workers
+from curling_env.parallel.workers import Workers
 from curling_env.training.config import TrainConfig
 from curling_env.training.folder import CellScore, Point, Progress
 from curling_env.training.trainer import make_trainer

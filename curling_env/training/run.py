@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from curling_env.agents.weights import Weights
-from curling_env.evaluation.workers import Workers, using
+from curling_env.parallel.workers import Workers, using
 from curling_env.support.errors import InputError, require_extra
 from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import Field
 
-from curling_env.agents.network import Layers
+from curling_env.agents.networks.network import Layers
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.support.errors import choice, show
 from curling_env.support.settings import AnyCase, Number, Settings, Whole

@@ -13,7 +13,7 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule, set_random_seed
 from stable_baselines3.common.vec_env import VecEnv
 
-from curling_env.agents.sb3_model import stamp
+from curling_env.agents.loading.sb3_model import stamp
 from curling_env.agents.weights import Weights
 from curling_env.training.anchored_policy import AnchoredPolicy
 from curling_env.training.config import TrainConfig

@@ -9,8 +9,8 @@ from curling_env.agents.search.features import CONTEXTS, INPUTS, STAGES
 from curling_env.agents.search.network import OUTCOMES
 from curling_env.agents.search.player import as_search, nearest_hand
 from curling_env.agents.weights import Header, Weights
-from curling_env.evaluation.workers import Workers
 from curling_env.game.shots import HANDS
+from curling_env.parallel.workers import Workers
 from curling_env.support.errors import InputError
 from curling_env.training.config import TrainConfig
 from curling_env.training.league import Opponent, deal

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curling_env.agents.base import BatchAgent
-from curling_env.agents.driver import Turn, play_out
+from curling_env.agents.driver import Ply, play_out
 from curling_env.agents.search.features import CONTEXTS, context_of
 from curling_env.agents.search.inputs import inputs_of
 from curling_env.agents.search.network import MOST_POINTS, OUTCOMES
@@ -152,7 +152,7 @@ def play_task(task: Task) -> Lessons:
     decisions: tuple[list[_Decision], ...] = ([],) if opponent else ([], [])
     leads = np.zeros((len(games), 128), int)  # After each end.
 
-    def watch(turn: Turn) -> None:
+    def watch(turn: Ply) -> None:
         leads[turn.rows, turn.before.records["end"]] = games.lead[turn.rows]
         team = turn.before.to_throw[0]
         if turn.intended is not None and team < len(decisions):

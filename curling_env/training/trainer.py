@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from curling_env.agents.weights import Weights
 
 if TYPE_CHECKING:
-    from curling_env.evaluation.workers import Workers
+    from curling_env.parallel.workers import Workers
     from curling_env.training.config import TrainConfig
 
 TRAINERS = {

@@ -12,7 +12,7 @@ from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
-from curling_env.physics.sheet import Physics
+from curling_env.physics.table.sheet import Physics
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import decode, parse_json
 from curling_env.support.settings import Number, Settings, Whole

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.shots import Hand, Shot
 from curling_env.game.state import GameState
-from curling_env.physics.sheet import in_play
+from curling_env.physics.table.sheet import in_play
 from curling_env.web.limits import Clock, Limits, Refusal
 from curling_env.web.match import EXACT, Match, original_rules, seat_label, team_of
 from curling_env.web.views import Json, throw_view

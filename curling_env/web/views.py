@@ -8,7 +8,7 @@ from typing import Any
 from curling_env.game.rules import TEAMS, Rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, Stone, Throw, scoring_stones
-from curling_env.physics.trajectory import Trajectory
+from curling_env.physics.table.trajectory import Trajectory
 
 Json = dict[str, Any]
 

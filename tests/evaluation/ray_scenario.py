@@ -25,9 +25,9 @@ from ray._private.node import Node
 from ray.cluster_utils import Cluster
 
 import curling_env as ce
-from curling_env.evaluation.players import Player
-from curling_env.evaluation.tournament import run_tournament
-from curling_env.evaluation.workers import Workers
+from curling_env.agents.loading.players import Player
+from curling_env.evaluation.tournament.round_robin import run_tournament
+from curling_env.parallel.workers import Workers
 
 # Even with the dashboard and usage statistics off, this process asks clouds' metadata addresses
 # which of them it is on. Tasks do not need it.

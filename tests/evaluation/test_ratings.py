@@ -4,8 +4,8 @@ import math
 import numpy as np
 import pytest
 
-from curling_env.evaluation.intervals import Tally
-from curling_env.evaluation.ratings import fit_ratings
+from curling_env.evaluation.tournament.ratings import fit_ratings
+from curling_env.reporting.intervals import Tally
 
 TRUE = (1500, 1350, 1620, 1900)
 PAIRS = list(itertools.combinations(range(4), 2))

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from curling_env.evaluation import contestants, entries, tournament
-from curling_env.evaluation.entries import gather_entries
-from curling_env.evaluation.tournament import run_tournament
+from curling_env.evaluation.tournament import contestants, entries
+from curling_env.evaluation.tournament import round_robin as tournament
+from curling_env.evaluation.tournament.entries import gather_entries
+from curling_env.evaluation.tournament.round_robin import run_tournament
 from curling_env.game.shots import HANDS
 from tests.evaluation.players import OUT, write_agent
 

@@ -8,8 +8,8 @@ from curling_env.experiments.method.outcomes import KINDS, foresee, survey
 from curling_env.experiments.study import cover as sweeps
 from curling_env.game.batch import GameBatch
 from curling_env.game.state import GameState
-from curling_env.physics.sheet import Physics
-from curling_env.physics.trajectory import trace_throw
+from curling_env.physics.table.sheet import Physics
+from curling_env.physics.table.trajectory import trace_throw
 
 SHEET = Physics()
 

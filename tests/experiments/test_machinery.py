@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from curling_env.agents.loading.players import Player
 from curling_env.evaluation.match import Fixture, play_match
-from curling_env.evaluation.players import Player
-from curling_env.evaluation.workers import Workers
 from curling_env.experiments import registry
 from curling_env.experiments.blocks import Measured, Plot, Section, Table, Verdict
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import Rules
+from curling_env.parallel.workers import Workers
 
 HOSTILE = "=1+1 <script>$x$"
 calls = []

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 import yaml
 
-from curling_env.evaluation.workers import Workers
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.outcomes import KINDS, foresee
 from curling_env.experiments.registry import GUARD_STUDY
@@ -13,6 +12,7 @@ from curling_env.experiments.study import last_stones, learned_guards, moving, s
 from curling_env.experiments.study.bench import PLAYS, Bench
 from curling_env.experiments.study.recipe import GuardStudy, Size
 from curling_env.game.state import GameState
+from curling_env.parallel.workers import Workers
 
 TINY = {
     "hands": "easy",

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
+from curling_env.agents.loading.players import Player
 from curling_env.agents.search.player import as_search
 from curling_env.agents.search.rounds import wide_shots
-from curling_env.evaluation.players import Player
-from curling_env.evaluation.workers import Workers
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.outcomes import GUARD
@@ -16,6 +15,7 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS, Shot
 from curling_env.game.state import GameState
+from curling_env.parallel.workers import Workers
 
 BUTTON, AWAY = Arm(shot={"angle": 0, "weight": 0.66}), Arm(shot={"angle": 0, "weight": 1})
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import curling_env as ce
-from curling_env.evaluation.workers import Workers
+from curling_env.parallel.workers import Workers
 from curling_env.training.config import TrainConfig
 from curling_env.training.league import deal
 from curling_env.training.learning import torch_threads

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import curling_env as ce
-from curling_env.agents.registry import agent_from_weights
+from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.training.games import TrainingGames
 from curling_env.training.sb3_trainer import SB3Trainer
 from tests.training.small import games_in_play, small

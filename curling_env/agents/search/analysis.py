@@ -12,7 +12,7 @@ from curling_env.agents.search.valuing import POINTS
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import Hand, HandLike, Shot
 from curling_env.game.state import GameState
-from curling_env.physics.checks import check_shot
+from curling_env.physics.table.checks import check_shot
 
 _ERRORS_A_SIDE = 9
 _APART = np.array([0.025, 0.06])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from curling_env.game import engine
-from curling_env.physics.sheet import clamp_shot, weight_to_slide
+from curling_env.physics.table.sheet import clamp_shot, weight_to_slide
 from curling_env.support.draws import CHOICE, Key, derive, symmetric, uniform
 from curling_env.support.jit import Record, inline, kernel
 

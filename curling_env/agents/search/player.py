@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from curling_env.agents.base import BatchAgent
-from curling_env.agents.registry import as_agent
+from curling_env.agents.loading.registry import as_agent
 from curling_env.agents.search.features import CONTEXTS, INPUTS, STAGE_INPUTS, STAGES
 from curling_env.agents.search.network import OUTCOMES, Layers
 from curling_env.agents.search.rounds import (

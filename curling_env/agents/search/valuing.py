@@ -7,9 +7,9 @@ import numpy as np
 from curling_env.agents.search import features, network
 from curling_env.game import engine
 from curling_env.game.rules import MAX_STONES_PER_TEAM
-from curling_env.physics.motion import new_slide
-from curling_env.physics.sheet import clamp_shot
-from curling_env.physics.solver import aim
+from curling_env.physics.table.motion import new_slide
+from curling_env.physics.table.sheet import clamp_shot
+from curling_env.physics.table.solver import aim
 from curling_env.support.jit import kernel
 
 SPREAD = 2 * MAX_STONES_PER_TEAM + 1

@@ -8,8 +8,8 @@ from curling_env.experiments.method.geometry import counts, cover, is_guard
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
-from curling_env.physics.motion import new_slide
-from curling_env.physics.solver import aim
+from curling_env.physics.table.motion import new_slide
+from curling_env.physics.table.solver import aim
 from curling_env.support.jit import Record, inline, inner, kernel, record
 
 KINDS = ("draw", "guard", "take-out", "raise", "freeze", "throw-away")

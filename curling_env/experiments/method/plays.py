@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from curling_env.agents.base import Agent, BatchAgent, choose_shots
-from curling_env.agents.driver import Turn, play_out
+from curling_env.agents.driver import Ply, play_out
+from curling_env.agents.loading.players import Player
 from curling_env.agents.search.player import as_search
-from curling_env.evaluation.players import Player
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.outcomes import PLACE, foresee
@@ -88,7 +88,7 @@ class Play:
         return games.throw(np.arange(len(games)), choose_shots(thrower, games), hand)
 
     def play_out(
-        self, games: GameBatch, one_end: bool, watch: Callable[[Turn], None] | None = None
+        self, games: GameBatch, one_end: bool, watch: Callable[[Ply], None] | None = None
     ) -> None:
         """Play games in place, to the finish of their present end or of the game."""
         ours, theirs = self.player.make(), self.opponent.make()
@@ -149,7 +149,7 @@ def _play_some(task: tuple[Series, range]) -> Played:
         games.records["first"] = numbers % 2
     hammer, lead, throws = games.records["first"] == 1, games.lead, [np.zeros(0, THROW)]
 
-    def watch(turn: Turn) -> None:
+    def watch(turn: Ply) -> None:
         assert turn.intended is not None  # The opening is empty.
         meant, thrown = foresee(turn.before, np.stack([turn.intended, turn.delivered], axis=1)).T
         throws.append(kept := np.zeros(len(turn.rows), THROW))

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from curling_env.evaluation.intervals import TAIL
 from curling_env.experiments.blocks import Measured, Style
+from curling_env.reporting.intervals import TAIL
 
 RESAMPLES = 400
 _DRAWN_AT_ONCE = 1_000_000

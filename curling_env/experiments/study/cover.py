@@ -13,8 +13,8 @@ from curling_env.experiments.study.bench import COMPUTER, SEARCH
 from curling_env.experiments.study.recipe import GuardStudy
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
-from curling_env.physics.sheet import Physics
-from curling_env.physics.simulate import simulate_throws
+from curling_env.physics.table.sheet import Physics
+from curling_env.physics.table.simulate import simulate_throws
 from curling_env.rendering.plots import draw_sheet, draw_stones
 
 if TYPE_CHECKING:

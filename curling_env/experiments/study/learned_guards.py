@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from curling_env.agents.loading.players import Player
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.evaluation import plots
-from curling_env.evaluation.players import Player
 from curling_env.experiments.blocks import Measured, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.drawing import distinct, stacked_bars

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from curling_env import __version__
-from curling_env.evaluation.intervals import Estimate, Tally, score_interval
-from curling_env.evaluation.players import Player
-from curling_env.evaluation.ratings import ANCHOR_RATING, fit_ratings
+from curling_env.agents.loading.players import Player
 from curling_env.evaluation.results import settings_phrases
-from curling_env.evaluation.tables import Table, html_page, html_paragraph
+from curling_env.evaluation.tournament.ratings import ANCHOR_RATING, fit_ratings
 from curling_env.game.rules import GAME_VERSION, Rules
 from curling_env.game.shots import Hand
+from curling_env.reporting.intervals import Estimate, Tally, score_interval
+from curling_env.reporting.tables import Table, html_page, html_paragraph
 from curling_env.support.errors import printable
 
 STANDINGS_FORMAT = 1

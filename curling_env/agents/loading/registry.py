@@ -8,7 +8,7 @@ from typing import Any
 
 from curling_env.agents.base import Agent, BatchAgent
 from curling_env.agents.computer import LEVELS, Computer, RandomAgent
-from curling_env.agents.python_file import load_python_agent
+from curling_env.agents.loading.python_file import load_python_agent
 from curling_env.agents.weights import Weights
 from curling_env.game.shots import Hand, HandLike
 from curling_env.support.errors import InputError, choice, show, suggest
@@ -18,15 +18,15 @@ from curling_env.support.yaml_files import parse_yaml
 RUN_WEIGHTS = "best.npz"
 """The file by which a run folder plays."""
 
-_SHIPPED = Path(__file__).with_name("shipped")
+_SHIPPED = Path(__file__).parents[1] / "shipped"
 _SETTING = re.compile(r"@(\w+)=([^@/\\]*)$")
 _PYTHON_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 
 # Each of these modules has `load(weights, hand, **settings)`, and is imported when first needed.
 _KINDS = {
-    "network": "curling_env.agents.network",
+    "network": "curling_env.agents.networks.network",
     "search": "curling_env.agents.search.player",
-    "policy": "curling_env.agents.distilled",
+    "policy": "curling_env.agents.networks.distilled",
 }
 
 
@@ -100,7 +100,7 @@ def _make(text: str, word: str | None, bounds: Hand, settings: dict[str, Any]) -
         return load_python_agent(user_path(match[1]), match[2], bounds, settings)
     path = user_path(text)
     if path.suffix.lower() == ".zip":
-        from curling_env.agents.sb3_model import load_sb3_model
+        from curling_env.agents.loading.sb3_model import load_sb3_model
 
         refuse_settings(text, settings)
         return load_sb3_model(path)

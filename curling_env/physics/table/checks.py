@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.physics.motion import MAX_STONES
-from curling_env.physics.sheet import Physics, in_play, pack_sheet
-from curling_env.physics.solver import OVERLAP_TOLERANCE
+from curling_env.physics.table.motion import MAX_STONES
+from curling_env.physics.table.sheet import Physics, in_play, pack_sheet
+from curling_env.physics.table.solver import OVERLAP_TOLERANCE
 from curling_env.support.errors import InputError, show
 from curling_env.support.jit import Record, inline, kernel
 

@@ -14,8 +14,8 @@ from typing import Any
 import cloudpickle
 
 from curling_env.agents.base import Agent, hand_of
-from curling_env.agents.registry import as_agent, builtin_names, make_agent, split_settings
-from curling_env.evaluation.agent_files import AgentFile
+from curling_env.agents.loading.agent_files import AgentFile
+from curling_env.agents.loading.registry import as_agent, builtin_names, make_agent, split_settings
 from curling_env.game.shots import Hand, HandLike
 from curling_env.support.errors import InputError
 

@@ -8,7 +8,7 @@ import math
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from curling_env.physics.detect import (
+from curling_env.physics.table.detect import (
     NEVER,
     first_on_path,
     length_to_bumper,
@@ -16,8 +16,8 @@ from curling_env.physics.detect import (
     speed_after,
     time_to_slide,
 )
-from curling_env.physics.motion import collide, direction, glide, take_out_of_play
-from curling_env.physics.sheet import in_play, launch_speed, slide_length
+from curling_env.physics.table.motion import collide, direction, glide, take_out_of_play
+from curling_env.physics.table.sheet import in_play, launch_speed, slide_length
 from curling_env.support.jit import Record, inline, inner
 
 STOP, BUMPER = -1, -2

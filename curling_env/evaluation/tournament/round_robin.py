@@ -13,19 +13,19 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import BatchAgent, check_rules
-from curling_env.agents.driver import Turn, play_out
-from curling_env.evaluation import contestants
-from curling_env.evaluation.agent_files import AgentFile
-from curling_env.evaluation.contestants import ForfeitError
-from curling_env.evaluation.entries import Entry, gather_entries
-from curling_env.evaluation.intervals import Tally
+from curling_env.agents.driver import Ply, play_out
+from curling_env.agents.loading.agent_files import AgentFile
+from curling_env.agents.loading.players import Player
 from curling_env.evaluation.match import Fixture
-from curling_env.evaluation.players import Player
-from curling_env.evaluation.standings import Forfeits, Standings, rank_entries
-from curling_env.evaluation.workers import Workers, using
+from curling_env.evaluation.tournament import contestants
+from curling_env.evaluation.tournament.contestants import ForfeitError
+from curling_env.evaluation.tournament.entries import Entry, gather_entries
+from curling_env.evaluation.tournament.standings import Forfeits, Standings, rank_entries
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand, HandLike
+from curling_env.parallel.workers import Workers, using
+from curling_env.reporting.intervals import Tally
 from curling_env.support.errors import InputError, show
 from curling_env.support.progress import progress_bar
 
@@ -68,7 +68,7 @@ def _play_chunk(task: tuple[Fixture, range, float]) -> tuple[Tally, list[Forfeit
     games, awarded = fixture.deal(numbers), np.zeros(len(numbers))
     forfeits = []
 
-    def call_forfeits(turn: Turn) -> None:
+    def call_forfeits(turn: Ply) -> None:
         for side, sign in ((first, -1), (second, 1)):
             if isinstance(side, _Refereed):
                 for k, fault in side.faults.items():

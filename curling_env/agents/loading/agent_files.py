@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from curling_env.agents.base import Agent
-from curling_env.agents.registry import RUN_WEIGHTS, make_agent
-from curling_env.agents.sb3_model import find_statistics
+from curling_env.agents.loading.registry import RUN_WEIGHTS, make_agent
+from curling_env.agents.loading.sb3_model import find_statistics
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError
 from curling_env.support.files import read_bytes, user_path

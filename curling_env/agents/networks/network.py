@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from curling_env.agents import anchors
 from curling_env.agents.base import BatchAgent
-from curling_env.agents.registry import refuse_settings
+from curling_env.agents.loading.registry import refuse_settings
+from curling_env.agents.networks import anchors
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import actions_to_shots, observation_size

@@ -5,11 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.physics.checks import check_shot, check_stones
-from curling_env.physics.detect import length_to_bumper, time_to_slide
-from curling_env.physics.motion import collide, new_slide
-from curling_env.physics.sheet import Physics, clamp_shot, launch_speed, pack_sheet, slide_length
-from curling_env.physics.solver import advance, aim, lay, release
+from curling_env.physics.table.checks import check_shot, check_stones
+from curling_env.physics.table.detect import length_to_bumper, time_to_slide
+from curling_env.physics.table.motion import collide, new_slide
+from curling_env.physics.table.sheet import (
+    Physics,
+    clamp_shot,
+    launch_speed,
+    pack_sheet,
+    slide_length,
+)
+from curling_env.physics.table.solver import advance, aim, lay, release
 from curling_env.support.jit import Record, inline, kernel
 
 

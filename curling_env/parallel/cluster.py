@@ -7,7 +7,7 @@ import urllib.parse
 from typing import Any
 
 import curling_env
-from curling_env.evaluation.child import run_call
+from curling_env.parallel.child import run_call
 from curling_env.support.errors import InputError, require_extra, show
 
 CONNECT_SECONDS = 5.0

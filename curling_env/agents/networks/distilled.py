@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import BatchAgent
-from curling_env.agents.registry import refuse_settings
+from curling_env.agents.loading.registry import refuse_settings
 from curling_env.agents.search.features import INPUTS, PER_STONE, SEEN
 from curling_env.agents.search.inputs import Inputs, inputs_of
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand, HandSetting
-from curling_env.physics.sheet import Physics, weight_to_slide
+from curling_env.physics.table.sheet import Physics, weight_to_slide
 from curling_env.support.errors import InputError
 from curling_env.support.settings import Settings
 

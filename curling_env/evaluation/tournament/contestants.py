@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import Agent, check_rules, choose_shots
-from curling_env.evaluation.agent_files import AgentFile
-from curling_env.evaluation.child import Child, ChildDiedError, pack_call, unpack_reply
-from curling_env.evaluation.players import Player
+from curling_env.agents.loading.agent_files import AgentFile
+from curling_env.agents.loading.players import Player
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
+from curling_env.parallel.child import Child, ChildDiedError, pack_call, unpack_reply
 from curling_env.support.errors import InputError
 
 LOAD_SECONDS = 60.0

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from curling_env.evaluation.intervals import TAIL, Estimate, Tally
+from curling_env.reporting.intervals import TAIL, Estimate, Tally
 
 ANCHOR_RATING = 1500.0
 POINTS = 400 / math.log(10)

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curling_env.agents.registry import RUN_WEIGHTS, builtin_names
-from curling_env.evaluation.agent_files import SUFFIXES, AgentFile
-from curling_env.evaluation.players import Player, distinct
+from curling_env.agents.loading.agent_files import SUFFIXES, AgentFile
+from curling_env.agents.loading.players import Player, distinct
+from curling_env.agents.loading.registry import RUN_WEIGHTS, builtin_names
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import user_path

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol, Self, TypeVar
 
-from curling_env.evaluation.child import Child, ChildDiedError, pack_call, unpack_reply
+from curling_env.parallel.child import Child, ChildDiedError, pack_call, unpack_reply
 from curling_env.support.errors import InputError, show
 
 MAX_WORKERS = 256
@@ -100,7 +100,7 @@ class Workers:
         self.count = int(count) or _cores()
         self._backend: _Backend | None = None
         if ray is not None:
-            from curling_env.evaluation.cluster import Cluster
+            from curling_env.parallel.cluster import Cluster
 
             self._backend = Cluster(ray, ATTEMPTS)
             self.count = self._backend.count

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 import curling_env as ce
-from curling_env.evaluation import cluster, workers
-from curling_env.evaluation.players import Player
-from curling_env.evaluation.tournament import run_tournament
-from curling_env.evaluation.workers import Workers
+from curling_env.agents.loading.players import Player
+from curling_env.evaluation.tournament.round_robin import run_tournament
+from curling_env.parallel import cluster, workers
+from curling_env.parallel.workers import Workers
 from tests.evaluation.players import write_agent
 
 
@@ -86,7 +86,7 @@ def test_closing_does_not_wait_for_a_running_task():
 def test_a_script_needs_no_main_guard_and_its_workers_end_with_it(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "import os, time\nfrom curling_env.evaluation.workers import Workers\n"
+        "import os, time\nfrom curling_env.parallel.workers import Workers\n"
         "results = Workers(2).imap(time.sleep, [0, 3600, 3600])\n"
         "print(next(results), flush=True)\nos._exit(0)\n"
     )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from curling_env.evaluation.intervals import Tally, mean_interval, score_interval, worst_interval
+from curling_env.reporting.intervals import Tally, mean_interval, score_interval, worst_interval
 
 
 @pytest.mark.parametrize(("wins", "games"), [(0, 1), (0, 50), (1, 50), (23, 50), (2000, 2000)])

@@ -2,7 +2,7 @@ import csv
 import io
 from html.parser import HTMLParser
 
-from curling_env.evaluation.tables import Table, html_page, html_paragraph
+from curling_env.reporting.tables import Table, html_page, html_paragraph
 
 
 def test_text_is_aligned_by_width_on_screen_and_holds_no_escape_codes():

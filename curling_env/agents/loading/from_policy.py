@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import Agent, BatchAgent
-from curling_env.agents.wrapper_layers import Layer, layers_of, rows_of
+from curling_env.agents.loading.wrapper_layers import Layer, layers_of, rows_of
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import actions_to_shots
 from curling_env.game.rules import Rules

@@ -13,7 +13,7 @@ import numpy as np
 from gymnasium import spaces
 
 from curling_env.agents.base import BatchAgent
-from curling_env.agents.network import refuse_other_rules
+from curling_env.agents.networks.network import refuse_other_rules
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import (
     GAME_FEATURES,

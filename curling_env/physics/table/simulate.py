@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.physics.checks import as_pairs, check_shot, check_stones, is_legal
-from curling_env.physics.motion import new_slide
-from curling_env.physics.sheet import Physics, clamp_shot, pack_sheet
-from curling_env.physics.solver import aim, lay, throw
+from curling_env.physics.table.checks import as_pairs, check_shot, check_stones, is_legal
+from curling_env.physics.table.motion import new_slide
+from curling_env.physics.table.sheet import Physics, clamp_shot, pack_sheet
+from curling_env.physics.table.solver import aim, lay, throw
 from curling_env.support.jit import kernel
 
 _DEFAULT = Physics()

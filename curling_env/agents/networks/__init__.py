@@ -1,0 +1,1 @@
+"""Players that throw by one pass through a network, with no simulation."""

@@ -1,0 +1,1 @@
+"""A round robin among named agents and folders of entries, with ratings."""

@@ -1,0 +1,1 @@
+"""The table's physics: straight slides, contacts, the event loop and trajectories."""
