@@ -11,10 +11,10 @@ from curling_env.agents.loading.players import Player
 from curling_env.agents.search.analysis import Option, analyze, judge
 from curling_env.agents.search.player import SearchPlayer, as_search
 from curling_env.cli import options
-from curling_env.evaluation import plots
 from curling_env.game.shots import Hand, Shot
 from curling_env.game.state import GameState
 from curling_env.rendering.analysis import draw_analysis
+from curling_env.reporting import plots
 from curling_env.reporting.tables import Table
 from curling_env.support.draws import check_seed
 from curling_env.support.errors import printable

@@ -9,7 +9,7 @@ from curling_env.cli import options
 from curling_env.evaluation import benchmark
 from curling_env.evaluation.figures import plot_evaluation
 from curling_env.evaluation.outputs import check_file
-from curling_env.evaluation.plots import check_plot
+from curling_env.reporting.plots import check_plot
 
 app = typer.Typer(add_completion=False)
 

@@ -1,4 +1,4 @@
-"""The plot of the odds, and what it shares with the printed sheet. Both need the [plot] extra."""
+"""The plot of the odds. It needs the [plot] extra."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,32 +6,12 @@ from typing import TYPE_CHECKING
 from curling_env.dice import wording
 from curling_env.dice.odds import Odds
 from curling_env.dice.rules import OUTER_RING, TAKEOUT_ROLL, WAYS, DiceRules
-from curling_env.support.errors import InputError, require_extra
-from curling_env.support.files import atomic
+from curling_env.reporting import plots
+from curling_env.reporting.plots import BLUE, CORAL, GREY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-_BLUE, _ORANGE, _GREY = "#2b6cb0", "#dd6b20", "#a0aec0"
-
-
-def new_figure(
-    feature: str, path: Path, suffixes: tuple[str, ...], inches: tuple[float, float]
-) -> "Figure":
-    """An empty figure, or a refusal if it could not be saved under this name."""
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
-    require_extra("plot", feature)
-    from matplotlib.figure import Figure
-
-    return Figure(figsize=inches)
-
-
-def save(figure: "Figure", path: Path) -> None:
-    """Write a figure atomically."""
-    with atomic(path) as partial:
-        figure.savefig(partial, dpi=110)
 
 
 def _bars(
@@ -47,13 +27,16 @@ def _bars(
         axes.bar_label(bars, [labels[x] for x in chances], fontsize=7.5, padding=2)
     axes.set(title=title, xticks=list(labels), ylabel="Chance (%)")
     axes.margins(y=0.25, x=0.02)
-    axes.legend(ncols=3, loc="upper center", frameon=False, fontsize=8, columnspacing=1)
+    axes.legend(ncols=3, loc="upper center", fontsize=8, columnspacing=1)
 
 
 def plot_odds(rules: DiceRules, odds: Odds, path: Path) -> None:
     """Draw the dice chart, the spread of an end's results, and the odds of a game."""
-    figure = new_figure("Plotting", path, (".png", ".svg", ".pdf"), (10, 5.6))
-    figure.set_layout_engine("constrained")
+    with plots.figure(path, 10, 5.6) as figure:
+        _draw_odds(figure, rules, odds)
+
+
+def _draw_odds(figure: "Figure", rules: DiceRules, odds: Odds) -> None:
     figure.suptitle(f"Dice Curling. {wording.describe(rules)}", fontweight="bold", fontsize=11)
     axes = figure.subplot_mosaic("re;gg", height_ratios=(3, 1), width_ratios=(4, 5))
 
@@ -64,27 +47,26 @@ def plot_odds(rules: DiceRules, odds: Odds, path: Path) -> None:
         return {points: float(c) for points, c in odds.end.items() if low <= points < high}
 
     chart = {
-        "Out of play": (_GREY, rolls(0, OUTER_RING)),
-        "Lands": (_BLUE, rolls(OUTER_RING, TAKEOUT_ROLL)),
-        "Takes out, then lands": (_ORANGE, rolls(TAKEOUT_ROLL, 99)),
+        "Out of play": (GREY, rolls(0, OUTER_RING)),
+        "Lands": (BLUE, rolls(OUTER_RING, TAKEOUT_ROLL)),
+        "Takes out, then lands": (CORAL, rolls(TAKEOUT_ROLL, 99)),
     }
     _bars(axes["r"], "A roll", chart, {roll: f"{ways}/36" for roll, ways in WAYS.items()})
     axes["r"].set_xlabel("Sum of two dice")
     spread = {
-        f"Steal, {wording.percent(odds.steal, 1)}": (_ORANGE, ends(-99, 0)),
-        "Blank": (_GREY, ends(0, 1)),
-        f"Hammer scores, {wording.percent(odds.hammer_scores, 1)}": (_BLUE, ends(1, 99)),
+        f"Steal, {wording.percent(odds.steal, 1)}": (CORAL, ends(-99, 0)),
+        "Blank": (GREY, ends(0, 1)),
+        f"Hammer scores, {wording.percent(odds.hammer_scores, 1)}": (BLUE, ends(1, 99)),
     }
     _bars(axes["e"], "An end", spread, {p: wording.percent(c)[:-1] for p, c in odds.end.items()})
     axes["e"].set_xlabel("Points, as the hammer team sees them")
 
     game = {label: getattr(odds, name) for name, label in wording.GAME_RESULTS.items()}
     widths = [100 * float(chance) for chance in game.values()]
-    bars = axes["g"].barh(range(len(game)), widths, color=(_GREY, _GREY, _BLUE, _ORANGE))
+    bars = axes["g"].barh(range(len(game)), widths, color=(GREY, GREY, BLUE, CORAL))
     labels = [f"{label}: {wording.percent(chance)}" for label, chance in game.items()]
     axes["g"].bar_label(bars, labels, padding=4, fontsize=9)
     axes["g"].set(title="A game", xlabel="Chance (%)", xlim=(0, 100), yticks=[])
     axes["g"].invert_yaxis()
     for panel in axes.values():
-        panel.spines[["top", "right"]].set_visible(False)
-    save(figure, path)
+        panel.grid(False)

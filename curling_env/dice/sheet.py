@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curling_env.dice import wording
-from curling_env.dice.figures import new_figure, save
 from curling_env.dice.rules import BUTTON, RINGS, WAYS, DiceRules
-from curling_env.support.errors import choice
+from curling_env.reporting import plots
+from curling_env.reporting.plots import INK
+from curling_env.support.errors import InputError, choice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,13 +19,12 @@ if TYPE_CHECKING:
 PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 
 _WIDTH, _HEIGHT = 186.0, 258.0
-_INK = "#1a202c"
 _RING_FILLS = "#cfe2f6", "#e8f1fb", "#cfe2f6", "white", "#f1f1f1", "#f9d3d0", "#fdebea", "white"
 _BUTTON_RADIUS, _RING_WIDTH = 11.0, 9.0
 
 
 def _write(page: "Axes", x: float, y: float, text: str, size: float = 8, **style: str) -> None:
-    page.text(x, y, text, {"size": size, "color": _INK, "va": "center", **style})
+    page.text(x, y, text, {"size": size, "va": "center", **style})
 
 
 def _row(
@@ -35,7 +35,7 @@ def _row(
 
     x, fill = 0.0, "#edf2f7" if heading else "white"
     for width, text in cells:
-        page.add_patch(Rectangle((x, y), width, height, fc=fill, ec=_INK, lw=0.5, clip_on=False))
+        page.add_patch(Rectangle((x, y), width, height, fc=fill, ec=INK, lw=0.5, clip_on=False))
         weight = "bold" if heading else "normal"
         _write(page, x + width / 2, y + height / 2, text, 7, ha="center", weight=weight)
         x += width
@@ -47,12 +47,12 @@ def _house(page: "Axes", rules: DiceRules, y: float) -> None:
     x = _WIDTH / 2
     for ring, fill in zip(RINGS, _RING_FILLS, strict=True):
         radius = _BUTTON_RADIUS + _RING_WIDTH * (BUTTON - ring)
-        page.add_patch(Circle((x, y), radius, fc=fill, ec=_INK, lw=0.7))
+        page.add_patch(Circle((x, y), radius, fc=fill, ec=INK, lw=0.7))
         middle = 0 if ring == BUTTON else radius - _RING_WIDTH / 2
         for offset in sorted({-middle, middle}):
             _write(page, x, y + offset + 0.3, str(ring), 12, ha="center", weight="bold")
             if ring in rules.placed:
-                page.add_patch(Circle((x + offset, y), 3.8, fc="white", ec=_INK, lw=0.7, ls="--"))
+                page.add_patch(Circle((x + offset, y), 3.8, fc="white", ec=INK, lw=0.7, ls="--"))
                 _write(page, x + offset, y, "start", 6, ha="center")
 
 
@@ -99,14 +99,16 @@ def _score_sheets(page: "Axes", rules: DiceRules, y: float) -> None:
 def write_sheet(rules: DiceRules, path: Path, paper: str = "a4") -> None:
     """Write the page for these rules as a PDF."""
     width, height = PAPERS[choice("paper", paper, PAPERS)]
-    figure = new_figure("The printable sheet", path, (".pdf",), (width / 25.4, height / 25.4))
-    page = figure.add_axes((0, 0, 1, 1))
-    left, top = (_WIDTH - width) / 2, (_HEIGHT - height) / 2
-    page.set(xlim=(left, left + width), ylim=(top + height, top))
-    page.set_axis_off()
-    _write(page, 0, 3, "Dice Curling", 18, weight="bold")
-    _write(page, 0, 10, wording.describe(rules), 9)
-    _house(page, rules, 89)
-    _chart(page, rules, 166)
-    _score_sheets(page, rules, _rules(page, rules, 195))
-    save(figure, path)
+    if path.suffix.lower() != ".pdf":
+        raise InputError(f"Cannot write {path}: its name must end in .pdf.")
+    with plots.figure(path, width / 25.4, height / 25.4) as figure:
+        figure.set_layout_engine("none")
+        page = figure.add_axes((0, 0, 1, 1))
+        left, top = (_WIDTH - width) / 2, (_HEIGHT - height) / 2
+        page.set(xlim=(left, left + width), ylim=(top + height, top))
+        page.set_axis_off()
+        _write(page, 0, 3, "Dice Curling", 18, weight="bold")
+        _write(page, 0, 10, wording.describe(rules), 9)
+        _house(page, rules, 89)
+        _chart(page, rules, 166)
+        _score_sheets(page, rules, _rules(page, rules, 195))

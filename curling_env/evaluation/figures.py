@@ -4,8 +4,8 @@ import textwrap
 
 import numpy as np
 
-from curling_env.evaluation import plots
 from curling_env.evaluation.results import Evaluation
+from curling_env.reporting import plots
 from curling_env.support.errors import printable
 from curling_env.support.files import PathLike
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.evaluation import plots
 from curling_env.evaluation.benchmark import OPENINGS, OPPONENTS
 from curling_env.evaluation.results import settings_phrases
 from curling_env.experiments.blocks import Cell, Plot, Section, Table
+from curling_env.reporting import plots
 from curling_env.reporting.intervals import TAIL, Estimate, Tally, worst_interval
 from curling_env.training.config import TrainConfig
 from curling_env.training.folder import Progress

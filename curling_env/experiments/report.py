@@ -10,10 +10,9 @@ from typing import Any
 import yaml
 
 from curling_env import __version__
-from curling_env.evaluation import plots
 from curling_env.experiments.blocks import Cell, Measured, Plot, Section, Table, Verdict
 from curling_env.experiments.folder import Manifest
-from curling_env.reporting import tables
+from curling_env.reporting import plots, tables
 from curling_env.reporting.intervals import Estimate
 from curling_env.support.errors import printable
 from curling_env.support.files import write_json, write_text

@@ -9,7 +9,7 @@ from PIL import GifImagePlugin, Image
 
 from curling_env.game.records import GameRecord
 from curling_env.rendering.frames import FPS, draw_state, throw_frames
-from curling_env.rendering.palette import choose_palette
+from curling_env.reporting.palette import choose_palette
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, atomic
 from curling_env.support.progress import progress_bar

@@ -1,26 +1,18 @@
 """The sheet, stones and paths on matplotlib axes, in sheet units. They need the [plot] extra."""
 
-import io
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from curling_env.game.rules import Rules, Team
 from curling_env.game.state import Stone, Throw, scoring_stones
 from curling_env.physics.table.sheet import Physics
 from curling_env.rendering import style
-from curling_env.rendering.palette import choose_palette
-from curling_env.support.errors import InputError, choice
-from curling_env.support.files import PathLike, atomic
+from curling_env.support.errors import choice
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 _SHEET, _LINES, _PATHS, _GOLD, _STONES = 0.1, 0.2, 3, 4, 5
 """The order of drawing. What a caller adds lies above the sheet and below the stones."""
@@ -85,25 +77,3 @@ def draw_paths(axes: "Axes", throw: Throw, linewidth: float = 1.6) -> None:
         axes.plot(*path.T, color=colour, linewidth=linewidth, zorder=_PATHS)
         if np.isnan(trajectory.rest[i, 0]):
             axes.plot(*path[-1], "x", color=colour, markeredgewidth=2, zorder=_PATHS)
-
-
-def check_figure_path(path: PathLike) -> None:
-    """Refuse a name under which `save_figure` could not write, before any long work."""
-    if Path(path).suffix.lower() not in FIGURE_SUFFIXES:
-        raise InputError(f"Cannot write {path}: its name must end in .png, .svg or .pdf.")
-
-
-def save_figure(figure: "Figure", path: PathLike, dpi: int = 110) -> None:
-    """Write a figure atomically. A PNG is cut to 256 colours, to keep it small."""
-    check_figure_path(path)
-    with atomic(path) as partial:
-        if partial.suffix.lower() != ".png":
-            figure.savefig(partial, dpi=dpi)
-            return
-        buffer = io.BytesIO()
-        figure.savefig(buffer, format="png", dpi=dpi)
-        pixels = np.asarray(Image.open(buffer).convert("RGB"))
-        palette, indices = choose_palette(pixels.reshape(-1, 3), 256)
-        picture = Image.fromarray(indices.reshape(pixels.shape[:2]))
-        picture.putpalette(palette.tobytes())
-        picture.save(partial, optimize=True)

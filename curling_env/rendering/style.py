@@ -1,9 +1,10 @@
 """The colours and proportions that frames and figures share."""
 
 from curling_env.game.rules import Team
+from curling_env.reporting import plots
 
-CORAL, MINT, GOLD = "#f0604d", "#4fdcb0", "#ffc21a"
-ICE, INK, WHITE = "#f3f9fd", "#14233a", "#ffffff"
+CORAL, GOLD, INK = plots.CORAL, plots.GOLD, plots.INK
+MINT, ICE, WHITE = "#4fdcb0", "#f3f9fd", "#ffffff"
 CARD, MUTED, BUMPER = "#203453", "#93a7c4", "#4a6691"
 LINE, HOG, GRANITE = "#b4c8dc", "#d9788f", "#59636f"
 

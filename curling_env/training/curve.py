@@ -1,6 +1,6 @@
 """A run's learning curve."""
 
-from curling_env.evaluation import plots
+from curling_env.reporting import plots
 from curling_env.support.errors import printable
 from curling_env.support.files import PathLike
 from curling_env.training.config import TrainConfig

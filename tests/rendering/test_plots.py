@@ -5,6 +5,7 @@ from PIL import Image, ImageColor
 
 from curling_env import GameState, InputError, Shot
 from curling_env.rendering import plots, style
+from curling_env.reporting.plots import check_plot, figure
 
 ON_THE_BUTTON = GameState.from_dict({"stones": [{"team": "coral", "x": 0, "y": 0}]})
 
@@ -19,12 +20,11 @@ def test_paths_run_from_where_stones_lay_to_where_they_stop_or_leave():
 
 
 def test_a_saved_figure_keeps_its_flat_colours_exactly(tmp_path):
-    figure = Figure(figsize=(3, 4))
-    axes = figure.subplots()
-    plots.draw_sheet(axes, view="full")
-    plots.draw_stones(axes, ON_THE_BUTTON.stones)
+    with figure(tmp_path / "sheet.png", 3, 4) as drawing:
+        axes = drawing.subplots()
+        plots.draw_sheet(axes, view="full")
+        plots.draw_stones(axes, ON_THE_BUTTON.stones)
     assert axes.get_ylim() == (-500, 160)
-    plots.save_figure(figure, tmp_path / "sheet.png")
     with Image.open(tmp_path / "sheet.png") as picture:
         colours = {colour for _, colour in picture.convert("RGB").getcolors(256)}
     assert colours >= {ImageColor.getrgb(c) for c in (style.ICE, style.CORAL, style.GOLD)}
@@ -32,4 +32,4 @@ def test_a_saved_figure_keeps_its_flat_colours_exactly(tmp_path):
 
 def test_an_unknown_kind_of_file_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"\.png"):
-        plots.save_figure(Figure(), tmp_path / "sheet.doc")
+        check_plot(tmp_path / "sheet.doc")

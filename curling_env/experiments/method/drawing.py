@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from curling_env.evaluation import plots
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
 from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones
+from curling_env.reporting import plots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

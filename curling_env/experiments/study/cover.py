@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curling_env.agents.computer import ComputerSettings
-from curling_env.evaluation import plots
 from curling_env.experiments.blocks import Plot, Section, Table, Verdict
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.geometry import cover, shadow
@@ -16,6 +15,7 @@ from curling_env.game.state import Stone
 from curling_env.physics.table.sheet import Physics
 from curling_env.physics.table.simulate import simulate_throws
 from curling_env.rendering.plots import draw_sheet, draw_stones
+from curling_env.reporting import plots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curling_env.dice import DiceRules, exact_odds
-from curling_env.evaluation import plots
 from curling_env.experiments.blocks import Measured, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm, FixedShot
@@ -18,6 +17,7 @@ from curling_env.experiments.study.bench import PLAYS, SEARCH, Bench, Cell, verd
 from curling_env.experiments.study.recipe import GuardStudy
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.state import Stone
+from curling_env.reporting import plots
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,6 @@ import numpy as np
 
 from curling_env.agents.loading.players import Player
 from curling_env.agents.search.player import SearchPlayer
-from curling_env.evaluation import plots
 from curling_env.experiments.blocks import Measured, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.drawing import distinct, stacked_bars
@@ -20,6 +19,7 @@ from curling_env.experiments.study.recipe import GuardStudy
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.rendering.plots import draw_sheet
+from curling_env.reporting import plots
 from curling_env.support.errors import MissingExtraError, require_extra
 from curling_env.support.files import user_path
 from curling_env.training.config import TrainConfig

@@ -8,7 +8,6 @@ import numpy as np
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.loading.players import split_settings
-from curling_env.evaluation import plots
 from curling_env.experiments.blocks import Measured, Plot, Section, Table, Verdict
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.drawing import distinct, draw_shot
@@ -25,6 +24,7 @@ from curling_env.game.rules import Team
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, Stone, to_records
 from curling_env.physics.table.simulate import simulate_throws
+from curling_env.reporting import plots
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

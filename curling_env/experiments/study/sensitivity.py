@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.loading.players import split_settings
-from curling_env.evaluation import plots
 from curling_env.experiments.blocks import Measured, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.drawing import distinct
@@ -24,6 +23,7 @@ from curling_env.experiments.study import (
 from curling_env.experiments.study.bench import COMPUTER, PLAYS, Bench, Cell
 from curling_env.experiments.study.recipe import GuardStudy
 from curling_env.game.rules import Rules
+from curling_env.reporting import plots
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

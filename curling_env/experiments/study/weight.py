@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curling_env.evaluation import plots
 from curling_env.experiments.blocks import Measured, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm
@@ -19,6 +18,7 @@ from curling_env.experiments.study.bench import SPOTS, Bench, Cell, verdicts
 from curling_env.experiments.study.recipe import GuardStudy
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
+from curling_env.reporting import plots
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

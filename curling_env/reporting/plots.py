@@ -1,19 +1,23 @@
-"""The look that our plots share, and saving them. Drawing needs the [plot] extra."""
+"""The colours and style that our plots share, and saving them. Drawing needs the [plot] extra."""
 
 import contextlib
+import io
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from curling_env.rendering import style
-from curling_env.rendering.plots import check_figure_path, save_figure
-from curling_env.support.errors import require_extra
-from curling_env.support.files import PathLike
+import numpy as np
+from PIL import Image
+
+from curling_env.reporting.palette import choose_palette
+from curling_env.support.errors import InputError, require_extra
+from curling_env.support.files import PathLike, atomic
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-CORAL, GOLD, INK = style.CORAL, style.GOLD, style.INK
+CORAL, GOLD, INK = "#f0604d", "#ffc21a", "#14233a"
 MINT = "#2eb892"  # The stones' own is too pale for a thin line on white.
 BLUE, PURPLE, GREY, PALE = "#3b78c2", "#8d62c4", "#8793a0", "#dde3e9"
 SERIES = (BLUE, CORAL, MINT, GOLD, PURPLE, GREY, INK)
@@ -21,6 +25,7 @@ SERIES = (BLUE, CORAL, MINT, GOLD, PURPLE, GREY, INK)
 LEVEL_COLOURS = {"easy": MINT, "normal": BLUE, "hard": CORAL}
 OPENING_LINES = {"empty": "-", "random": "--", "mixed": ":"}
 
+_DPI = 130
 _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",  # It comes with matplotlib, so plots look alike everywhere.
     "font.size": 9.5,
@@ -44,7 +49,8 @@ _STYLE: dict[Any, Any] = {
 
 def check_plot(path: PathLike) -> None:
     """Refuse a plot that could not be made. Call it before the long work that the plot shows."""
-    check_figure_path(path)
+    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"Cannot write {path}: its name must end in .png, .svg or .pdf.")
     require_extra("plot", "Plotting")
 
 
@@ -65,4 +71,18 @@ def figure(path: PathLike, width: float = 7.5, height: float = 4.2) -> Iterator[
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         drawing = Figure(figsize=(width, height), layout="constrained")
         yield drawing
-        save_figure(drawing, path, dpi=130)
+        with atomic(path) as partial:
+            _save(drawing, partial)
+
+
+def _save(drawing: "Figure", path: Path) -> None:
+    if path.suffix.lower() != ".png":
+        drawing.savefig(path, dpi=_DPI)
+        return
+    buffer = io.BytesIO()
+    drawing.savefig(buffer, format="png", dpi=_DPI)
+    pixels = np.asarray(Image.open(buffer).convert("RGB"))
+    palette, indices = choose_palette(pixels.reshape(-1, 3), 256)
+    picture = Image.fromarray(indices.reshape(pixels.shape[:2]))
+    picture.putpalette(palette.tobytes())
+    picture.save(path, optimize=True)
