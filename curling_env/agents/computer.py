@@ -19,8 +19,9 @@ from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sheet import clamp_shot
 from curling_env.physics.table.solver import aim
 from curling_env.support.draws import CHOICE, Key, symmetric, uniform
+from curling_env.support.fields import Number, Whole
 from curling_env.support.jit import Record, inline, inner, kernel, pack, record, scratch
-from curling_env.support.settings import Number, Settings, Whole
+from curling_env.support.settings import Settings
 
 MAX_GRID = 8192
 LEVELS = {"easy": 0.30, "normal": 0.06, "hard": 0.0}

@@ -12,8 +12,9 @@ from pydantic import Field
 
 from curling_env.game.rules import GAME_VERSION, Rules
 from curling_env.support.errors import InputError, show
+from curling_env.support.fields import Whole
 from curling_env.support.files import PathLike, atomic, decode, parse_json, read_bytes
-from curling_env.support.settings import Settings, Whole, check_format
+from curling_env.support.settings import Settings, check_format
 
 WEIGHTS_FORMAT = 1
 MAX_WEIGHTS_BYTES = 200_000_000

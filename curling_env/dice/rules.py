@@ -9,8 +9,9 @@ from typing import Annotated, Any
 import pydantic
 
 from curling_env.game.scoring import end_points, next_first
+from curling_env.support.fields import Whole
 from curling_env.support.jit import inline, inner
-from curling_env.support.settings import Settings, Whole
+from curling_env.support.settings import Settings
 
 OUTER_RING = GUARD_RING = 5
 PLACED_RING = 6

@@ -12,7 +12,7 @@ from curling_env.experiments.blocks import Cell, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import Rules
-from curling_env.support.settings import Whole
+from curling_env.support.fields import Whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -13,7 +13,8 @@ from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
-from curling_env.support.settings import Settings, Whole
+from curling_env.support.fields import Whole
+from curling_env.support.settings import Settings
 
 
 class Conditions(Settings):

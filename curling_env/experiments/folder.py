@@ -9,8 +9,9 @@ from curling_env.experiments.cache import agent_digest
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import GAME_VERSION
 from curling_env.support.errors import InputError, printable, show
+from curling_env.support.fields import Whole
 from curling_env.support.files import read_json, write_json
-from curling_env.support.settings import Settings, Whole, check_format
+from curling_env.support.settings import Settings, check_format
 
 MANIFEST = "experiment.json"
 MANIFEST_FORMAT = 1

@@ -17,7 +17,8 @@ from curling_env.experiments.learners_report import CELLS, Arm, report
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import Rules
 from curling_env.support.errors import require_extra
-from curling_env.support.settings import Number, Settings, Whole
+from curling_env.support.fields import Number, Whole
+from curling_env.support.settings import Settings
 from curling_env.training.config import SB3_ALGOS, TrainConfig
 from curling_env.training.folder import Progress
 from curling_env.training.learning import learn

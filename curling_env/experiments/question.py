@@ -18,7 +18,7 @@ from curling_env.game.shots import HANDS
 from curling_env.game.state import GameState
 from curling_env.physics.table.checks import check_shot
 from curling_env.support.errors import InputError, show
-from curling_env.support.settings import AnyCase, Number, Whole
+from curling_env.support.fields import AnyCase, Number, Whole
 
 MAX_ARMS = 8
 MAX_PLAY_OUTS = 20_000_000

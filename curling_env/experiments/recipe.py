@@ -4,7 +4,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
 
-from curling_env.support.settings import Settings, Whole
+from curling_env.support.fields import Whole
+from curling_env.support.settings import Settings
 
 RECIPE_FORMAT = 1
 

@@ -12,8 +12,9 @@ from curling_env.game.rules import GAME_VERSION, MAX_ENDS_PLAYED
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, Throw
 from curling_env.support.errors import InputError
+from curling_env.support.fields import Number, Whole
 from curling_env.support.files import PathLike, read_json, write_json
-from curling_env.support.settings import Number, Settings, Whole, check_format
+from curling_env.support.settings import Settings, check_format
 
 RECORD_FORMAT = 1
 MAX_NAME = 500

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from curling_env.physics.table.sheet import SHEET, Physics, pack_sheet
 from curling_env.support.errors import choice
+from curling_env.support.fields import Whole
 from curling_env.support.jit import pack, record
-from curling_env.support.settings import Settings, Whole
+from curling_env.support.settings import Settings
 
 MAX_STONES_PER_TEAM = 8
 MAX_ENDS_PLAYED = 100

@@ -3,32 +3,16 @@
 import types
 import typing
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import pydantic
-from pydantic._internal._model_construction import ModelMetaclass
 
 from curling_env.support.errors import InputError, printable, show, suggest
 
 
-def _fold(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
+class _OneSentence(type(pydantic.BaseModel)):  # type: ignore[misc]
+    """Words a direct call's mistake. An `__init__` would run for nested models too."""
 
-
-def _not_bool(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError(f"it should be a number, not {value}")
-    return value
-
-
-AnyCase = pydantic.BeforeValidator(_fold)
-"""Annotate a `Literal` or enum with this to accept `Hard` for `hard`."""
-
-Whole = Annotated[int, pydantic.BeforeValidator(_not_bool)]
-Number = Annotated[float, pydantic.BeforeValidator(_not_bool)]
-
-
-class _OneSentence(ModelMetaclass):
     def __call__(cls, /, *args: Any, **fields: Any) -> Any:
         try:
             return super().__call__(*args, **fields)

@@ -11,8 +11,9 @@ from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS, HandSetting, check_opening
 from curling_env.support.draws import child_keys, seed_key
 from curling_env.support.errors import InputError, choice, show
+from curling_env.support.fields import Whole
 from curling_env.support.files import MAX_DEPTH, PathLike
-from curling_env.support.settings import Settings, Whole, check_format
+from curling_env.support.settings import Settings, check_format
 from curling_env.support.yaml_files import parse_yaml, read_yaml
 from curling_env.training.sb3_settings import (
     EnvSettings,

@@ -15,8 +15,9 @@ from curling_env.agents.loading.registry import RUN_WEIGHTS
 from curling_env.agents.weights import Weights
 from curling_env.game.rules import GAME_VERSION
 from curling_env.support.errors import InputError
+from curling_env.support.fields import Number, Whole
 from curling_env.support.files import PathLike, read_json, user_path, write_json, write_text
-from curling_env.support.settings import Number, Settings, Whole, check_format
+from curling_env.support.settings import Settings, check_format
 from curling_env.training.config import TrainConfig, load_config
 
 RUN_FORMAT = 1

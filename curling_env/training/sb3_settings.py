@@ -8,7 +8,8 @@ from pydantic import Field
 from curling_env.agents.networks.network import Layers
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.support.errors import choice, show
-from curling_env.support.settings import AnyCase, Number, Settings, Whole
+from curling_env.support.fields import AnyCase, Number, Whole
+from curling_env.support.settings import Settings
 
 Share = Annotated[Number, Field(ge=0, le=1)]
 Rate = Annotated[Number, Field(gt=0, le=1)]

@@ -9,7 +9,8 @@ from curling_env.agents.search.network import BLOCK, MAX_WIDTH
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.game.shots import HANDS, OPENINGS
 from curling_env.support.errors import choice
-from curling_env.support.settings import AnyCase, Number, Settings, Whole
+from curling_env.support.fields import AnyCase, Number, Whole
+from curling_env.support.settings import Settings
 
 
 def _shares(value: Any) -> object:

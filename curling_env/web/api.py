@@ -14,8 +14,9 @@ from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import Physics
 from curling_env.support.errors import InputError, show
+from curling_env.support.fields import Number, Whole
 from curling_env.support.files import decode, parse_json
-from curling_env.support.settings import Number, Settings, Whole
+from curling_env.support.settings import Settings
 from curling_env.web.coach import Coach
 from curling_env.web.crew import Crew
 from curling_env.web.games import Games

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from curling_env.support.errors import InputError, choice, show
+from curling_env.support.fields import Number, Whole
 from curling_env.support.files import parse_json
-from curling_env.support.settings import Number, Settings, Whole
+from curling_env.support.settings import Settings
 from curling_env.web.limits import Refusal
 
 PROTOCOL = 1

@@ -15,7 +15,8 @@ from curling_env.game.encoding import actions_to_shots, observation_size
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError
-from curling_env.support.settings import Settings, Whole
+from curling_env.support.fields import Whole
+from curling_env.support.settings import Settings
 
 Layers = Annotated[
     tuple[Annotated[Whole, Field(ge=1, le=4096)], ...], Field(min_length=1, max_length=8)

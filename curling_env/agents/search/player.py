@@ -28,7 +28,8 @@ from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import HANDS, Hand, HandLike, Shot
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, show
-from curling_env.support.settings import Settings, Whole
+from curling_env.support.fields import Whole
+from curling_env.support.settings import Settings
 
 DEFAULT_BUDGET = 1500
 

@@ -12,7 +12,8 @@ from curling_env.experiments.method.outcomes import KINDS, foresee
 from curling_env.game.batch import GameBatch
 from curling_env.game.state import GameState
 from curling_env.support.errors import choice, show
-from curling_env.support.settings import Number, Settings
+from curling_env.support.fields import Number
+from curling_env.support.settings import Settings
 
 _TRIES = 16
 WIDEST_SCATTER = 64

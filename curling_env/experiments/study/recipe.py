@@ -13,7 +13,8 @@ from curling_env.experiments.method.verdicts import RULE
 from curling_env.experiments.recipe import Recipe, Seed
 from curling_env.game.shots import HANDS, Hand, HandSetting
 from curling_env.support.errors import InputError, show
-from curling_env.support.settings import Number, Settings, Whole
+from curling_env.support.fields import Number, Whole
+from curling_env.support.settings import Settings
 from curling_env.training.folder import RunFolder
 
 

@@ -11,8 +11,9 @@ from typing import Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from curling_env.support.fields import Number
 from curling_env.support.jit import Record, inline, pack, record
-from curling_env.support.settings import Number, Settings
+from curling_env.support.settings import Settings
 
 
 class Physics(Settings):
