@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from curling_env import wrappers
     from curling_env.agents.base import Agent
     from curling_env.agents.loading.from_policy import agent_from_policy
-    from curling_env.agents.loading.registry import make_agent
+    from curling_env.agents.loading.players import make_agent
     from curling_env.envs.registration import make_aec_env, make_sb3_env
     from curling_env.evaluation.benchmark import evaluate
     from curling_env.game.encoding import action_for, observe
@@ -62,7 +62,7 @@ _HOMES = {
     "agent_from_policy": "agents.loading.from_policy",
     "evaluate": "evaluation.benchmark",
     "make_aec_env": "envs.registration",
-    "make_agent": "agents.loading.registry",
+    "make_agent": "agents.loading.players",
     "make_sb3_env": "envs.registration",
     "observe": "game.encoding",
     "simulate_throws": "physics.table.simulate",

@@ -70,7 +70,11 @@ class Weights:
     @classmethod
     def load(cls, path: PathLike) -> "Weights":
         """Read a file, or refuse one that is damaged, foreign, too large or for another game."""
-        data = read_bytes(path, MAX_WEIGHTS_BYTES)
+        return cls.from_bytes(read_bytes(path, MAX_WEIGHTS_BYTES), path)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, path: PathLike) -> "Weights":
+        """`load`, for a file that has been read already."""
         try:
             arrays = _unpack(data, path)
         except InputError:

@@ -7,9 +7,9 @@ import numpy as np
 import typer
 
 from curling_env.agents.base import Agent, batch_of_one, check_rules, choose_shots
-from curling_env.agents.loading.players import Player
+from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.analysis import Option, analyze, judge
-from curling_env.agents.search.player import SearchPlayer, as_search
+from curling_env.agents.search.player import SearchPlayer
 from curling_env.cli import options
 from curling_env.game.shots import Hand, Shot
 from curling_env.game.state import GameState
@@ -65,7 +65,7 @@ def command(
         own = None
         if search is not asked:
             search.check_rules(state.rules)
-            own = judge(state, _choice_of(asked, state, seed), "champion", player.hand)
+            own = judge(state, _choice_of(asked, state, seed), as_search("champion", player.hand))
     analysis = analyze(state, search, seed=seed)
     if out is not None:
         with plots.figure(out, 12, 4.2) as figure:

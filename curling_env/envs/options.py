@@ -9,7 +9,7 @@ import numpy as np
 
 from curling_env.agents.base import Agent, check_rules, hand_of
 from curling_env.agents.computer import CompiledAgent
-from curling_env.agents.loading.registry import as_agent
+from curling_env.agents.loading.players import as_agent
 from curling_env.envs.inputs import check_number, refuse_unknown
 from curling_env.envs.stepping import FIRSTS, OPPONENT, SETUP
 from curling_env.envs.tasks import DRAW, GUARD, HAMMER, RAISE, TASKS, WHOLE_GAME

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from curling_env import __version__
-from curling_env.agents.loading.players import AgentFile, Player
+from curling_env.agents.loading.agent_files import AgentFile
+from curling_env.agents.loading.players import Player
 from curling_env.agents.loading.registry import shipped_names
 from curling_env.support.files import atomic
 from curling_env.support.settings import Settings

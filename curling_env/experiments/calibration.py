@@ -6,8 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from curling_env.agents.driver import Ply, play_out
-from curling_env.agents.loading.players import Player
-from curling_env.agents.search.player import as_search
+from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.valuing import POINTS
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import Cell, Plot, Section, Table

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 import pydantic
 from pydantic import Field
 
-from curling_env.agents.loading.players import AgentFile, Player
+from curling_env.agents.loading.players import Player
 from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.evaluation.benchmark import OPPONENTS, evaluate
 from curling_env.evaluation.match import Fixture
@@ -105,7 +106,8 @@ class LearnersRecipe(Recipe):
 
     def agents(self) -> list[str]:
         """The baselines that are to hand."""
-        return [n for n in self.baselines if n != GUARD_STRATEGY or AgentFile.read(n) is not None]
+        in_clone = Path(GUARD_STRATEGY.partition(":")[0]).is_file()
+        return [name for name in self.baselines if name != GUARD_STRATEGY or in_clone]
 
     def check(self) -> None:
         """Training needs torch, and each trial must make a config."""

@@ -6,8 +6,7 @@ import pydantic
 from pydantic import Field
 
 from curling_env.agents.base import check_rules
-from curling_env.agents.loading.players import Player
-from curling_env.agents.search.player import as_search
+from curling_env.agents.loading.players import Player, as_search
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.positions import Situation
 from curling_env.experiments.recipe import Recipe

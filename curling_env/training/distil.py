@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from curling_env.agents.loading.players import as_search
 from curling_env.agents.networks.distilled import layer_shapes, preferences
-from curling_env.agents.search.player import as_search
 from curling_env.agents.weights import Header, Weights
 from curling_env.parallel.workers import Workers
 from curling_env.training.config import TrainConfig

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import Field
 
 import curling_env
-from curling_env.agents.loading.registry import RUN_WEIGHTS
+from curling_env.agents.loading.agent_files import RUN_WEIGHTS
 from curling_env.agents.weights import Weights
 from curling_env.game.rules import GAME_VERSION
 from curling_env.support.errors import InputError

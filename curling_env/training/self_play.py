@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from curling_env.agents.loading.players import as_search
 from curling_env.agents.search.features import CONTEXTS, INPUTS, STAGES
 from curling_env.agents.search.network import OUTCOMES
-from curling_env.agents.search.player import as_search, nearest_hand
+from curling_env.agents.search.player import nearest_hand
 from curling_env.agents.weights import Header, Weights
 from curling_env.game.shots import HANDS
 from curling_env.parallel.workers import Workers

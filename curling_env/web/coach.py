@@ -1,7 +1,8 @@
 """The coach: what `curling analyze` says of a position, and of each throw of a game."""
 
+from curling_env.agents.loading.players import as_search
 from curling_env.agents.search.analysis import analyze, best_options, judge
-from curling_env.agents.search.player import SearchPlayer, as_search
+from curling_env.agents.search.player import SearchPlayer
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState

@@ -11,8 +11,9 @@ from collections.abc import Iterable
 
 from curling_env.agents.base import Agent, check_rules, choose_shots, hand_of
 from curling_env.agents.computer import LEVELS
-from curling_env.agents.loading.players import split_settings
-from curling_env.agents.loading.registry import builtin_names, make_agent, shipped_names
+from curling_env.agents.loading.names import split_settings
+from curling_env.agents.loading.players import make_agent
+from curling_env.agents.loading.registry import builtin_names, shipped_names
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot

@@ -126,11 +126,11 @@ def test_the_chances_of_a_last_stone_are_those_of_real_throws():
     state, shot = position([(20, 10)], end=2, thrown=7), ce.Shot(-0.03, 0.66)
     won = (leads_after(state, shot, "easy") > 0).mean()
     assert 0.1 < won < 0.9
-    assert judge(state, shot, hand="easy").win == pytest.approx(won, abs=0.06)
+    assert judge(state, shot, ce.make_agent("champion", "easy")).win == pytest.approx(won, abs=0.06)
 
 
 def test_the_map_of_an_empty_last_stone_is_the_house():
-    analysis = analyze(position(end=2, thrown=7), hand="exact")
+    analysis = analyze(position(end=2, thrown=7), ce.make_agent("champion", "exact"))
     straight = analysis.values[:, len(analysis.angles) // 2]
     assert np.array_equal(straight == 1, (analysis.weights > 0.5249) & (analysis.weights < 0.7878))
     assert set(straight.round(9)) == {0.5, 1}
@@ -152,5 +152,5 @@ def test_the_command_reports_and_draws(curling, tmp_path):
 def test_early_throws_of_six_stones_get_a_learned_spread(thrown):
     state = position([(0, 0)], thrown=thrown, rules={"stones_per_team": 6})
     with pytest.warns(UserWarning, match="stones_per_team is 6"):
-        spread = judge(state, choose(state)).spread
+        spread = judge(state, choose(state), ce.make_agent("champion")).spread
     assert max(spread.values()) > 0.25  # An untrained head gives each outcome a ninth.

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from curling_env.agents.loading.players import Player
-from curling_env.agents.search.player import as_search
+from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.rounds import wide_shots
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm

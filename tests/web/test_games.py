@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from curling_env import GameRecord, GameState, Shot
+from curling_env.agents.loading.players import as_search
 from curling_env.agents.search.analysis import analyze
 from tests.web.agents import held
 from tests.web.serving import PATIENCE, Site
@@ -175,7 +176,7 @@ def test_the_editor_fits_the_throws_to_the_stones_and_refuses_an_overlap(site):
 def test_the_coach_says_what_analyze_does(site):
     position = {"thrown": 3, "stones": [{"team": "coral", "x": 40, "y": 0}]}
     advice = site.post("positions/coach", position=position)
-    analysis = analyze(GameState.from_dict(position))
+    analysis = analyze(GameState.from_dict(position), as_search("champion"))
     assert Shot(**advice["best"]) == analysis.options[0].shot
     assert advice["chances"]["win"] == analysis.options[0].win
     values = advice["map"]

@@ -2,27 +2,22 @@
 
 import os
 import re
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from curling_env.agents.base import Agent
-from curling_env.agents.loading.registry import RUN_WEIGHTS, make_agent
-from curling_env.agents.loading.sb3_model import find_statistics
-from curling_env.game.shots import Hand
-from curling_env.support.errors import InputError
-from curling_env.support.files import read_bytes, user_path
+from curling_env.support.files import read_bytes
 
-MAX_AGENT_BYTES = 200_000_000
-SUFFIXES = (".py", ".npz", ".zip")
+MAX_AGENT_BYTES = 1_000_000_000
 
-_CLASS = re.compile(r"(?<=\.py):\w+$", re.IGNORECASE)
+RUN_WEIGHTS = "best.npz"
+"""The file by which a run folder plays."""
+
+_STATISTICS = ("vecnormalize.pkl", "vec_normalize.pkl")
 
 
 @dataclass(frozen=True)
 class AgentFile:
-    """A `.py`, `.npz` or `.zip` as it was when it was read.
+    """A file as it was when it was read. The agent is made from these bytes alone.
 
     Attributes:
         path: absolute, on the machine that read it.
@@ -36,18 +31,12 @@ class AgentFile:
     statistics: bytes | None = field(repr=False)
 
     @classmethod
-    def read(cls, name: str) -> "AgentFile | None":
-        """The file that an agent's name refers to, or None if there is none."""
-        text = _CLASS.sub("", name)
-        # Path's own methods raise for an unknown user or an overlong name.
-        path = Path(os.path.abspath(user_path(text)))  # noqa: PTH100
-        if os.path.isdir(path):  # noqa: PTH112
-            path /= RUN_WEIGHTS
-        if not (path.suffix.lower() in SUFFIXES and text and os.path.isfile(path)):  # noqa: PTH113
-            return None
-        beside = find_statistics(path) if path.suffix.lower() == ".zip" else None
+    def read(cls, path: Path, member: str = "") -> "AgentFile":
+        """Read a file, and what belongs with it."""
+        data = read_bytes(path, MAX_AGENT_BYTES)
+        beside = _find_statistics(path) if path.suffix.lower() == ".zip" else None
         statistics = read_bytes(beside, MAX_AGENT_BYTES) if beside else None
-        return cls(str(path), name[len(text) :], read_bytes(path, MAX_AGENT_BYTES), statistics)
+        return cls(os.path.abspath(path), member, data, statistics)  # noqa: PTH100 (keeps links)
 
     @property
     def name(self) -> str:
@@ -55,28 +44,15 @@ class AgentFile:
         return re.split(r"[/\\]", self.path)[-1]
 
     @property
-    def is_python(self) -> bool:
-        """Whether it is source code."""
-        return self.path.lower().endswith(".py")
+    def suffix(self) -> str:
+        """Such as `.py`, in lower case."""
+        return Path(self.name).suffix.lower()
 
-    def load(self, hand: Hand, settings: dict[str, Any]) -> Agent:
-        """Make the agent: in place if the file is still there, so that code finds its own data."""
-        if self._is_in_place():
-            agent = make_agent(self.path + self.member, hand, **settings)
-            if self._is_in_place():  # A run in progress may have just replaced it.
-                return agent
-        with tempfile.TemporaryDirectory(prefix="curling-") as folder:
-            copy = Path(folder, self.name)
-            copy.write_bytes(self.data)
-            if self.statistics is not None:
-                copy.with_name("vecnormalize.pkl").write_bytes(self.statistics)
-            try:
-                return make_agent(f"{copy}{self.member}", hand, **settings)
-            except InputError as error:
-                raise InputError(str(error).replace(str(copy), self.path)) from error.__cause__
 
-    def _is_in_place(self) -> bool:
-        try:
-            return AgentFile.read(self.path + self.member) == self
-        except InputError:
-            return False
+def _find_statistics(path: Path) -> Path | None:
+    """A model's `VecNormalize` file, where people, `CheckpointCallback` or the Zoo put it."""
+    checkpoint = re.sub(r"_(\d+_steps)$", r"_vecnormalize_\1", path.stem)
+    names = [f"{path.stem}_{name}" for name in _STATISTICS] + [f"{checkpoint}.pkl", *_STATISTICS]
+    found = [path.with_name(name) for name in names]
+    found += sorted(path.parent.glob("TableCurling*/vecnormalize.pkl"))
+    return next(filter(os.path.isfile, found), None)  # Path's own raises for an overlong name.

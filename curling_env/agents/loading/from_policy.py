@@ -5,31 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.base import Agent, BatchAgent
+from curling_env.agents.base import Agent
 from curling_env.agents.loading.wrapper_layers import Layer, layers_of, rows_of
+from curling_env.agents.trained import TrainedAgent
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import actions_to_shots
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, show
 
 
-class PolicyAgent(BatchAgent):
+class PolicyAgent(TrainedAgent):
     """Shows a policy what its environment would, and throws what the environment would."""
 
     def __init__(
         self, act: Callable[[Any], Any], batched: bool, layers: list[Layer], rules: Rules | None
     ) -> None:
-        self._act, self._batched, self._layers, self._rules = act, batched, layers, rules
-
-    def check_rules(self, rules: Rules) -> None:
-        """Refuse rules other than those of the policy's environment."""
-        if self._rules is not None and rules != self._rules:
-            mismatch = "; ".join(rules.differences(self._rules))
-            raise InputError(f"The policy's environment has other rules: here {mismatch}.")
+        super().__init__("The policy", rules)
+        self._act, self._batched, self._layers = act, batched, layers
 
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended angles and weights."""
-        self.check_rules(games.rules)
+        games = self.as_trained(games)
         views = [layer(len(games)) for layer in self._layers]
         observations = games.observations()
         for view in views:

@@ -1,4 +1,4 @@
-"""An agent as a match knows it: its name, hand and settings, in a form that can travel."""
+"""From a name or an object to an agent, and to a `Player`: an agent that can travel."""
 
 import functools
 import hashlib
@@ -9,15 +9,60 @@ import traceback
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
-from curling_env.agents.base import Agent, hand_of
-from curling_env.agents.loading.agent_files import AgentFile
-from curling_env.agents.loading.registry import as_agent, builtin_names, make_agent, split_settings
+from curling_env.agents.base import Agent, BatchAgent, hand_of
+from curling_env.agents.loading.agent_files import RUN_WEIGHTS, AgentFile
+from curling_env.agents.loading.names import resolve, split_settings
+from curling_env.agents.loading.registry import BUILT_IN, FILE_TYPES
 from curling_env.game.shots import Hand, HandLike
-from curling_env.support.errors import InputError
+from curling_env.support.errors import InputError, show
+from curling_env.support.files import PathLike
+
+if TYPE_CHECKING:
+    from curling_env.agents.search.player import SearchPlayer
+
+
+def make_agent(name: PathLike, hand: HandLike = "hard", **settings: Any) -> Agent:
+    """Make an agent from its name.
+
+    Args:
+        name: `random`, `easy`, `normal`, `hard`, a shipped player, a run folder, exported `.npz`
+            weights, a Stable-Baselines3 `.zip`, or `file.py:Name`. The last two run code from the
+            file. A built-in name wins over a folder of that name, which is then `./name`.
+            Settings may follow it, as in `champion@budget=300`.
+        hand: the hand to allow for. Whoever runs the game applies it.
+        settings: such as the computer's grid and bonuses, or a search's `budget`.
+    """
+    source, inline = resolve(name)
+    agent = _load(source, Hand.parse(hand), inline | settings)
+    if isinstance(agent, BatchAgent):
+        vars(agent)["made_as"] = split_settings(os.fspath(name).strip())[0]  # For results.
+    return agent
+
+
+def as_agent(agent: Any, hand: HandLike = "hard") -> Agent:
+    """Pass an agent through, or make one from its name."""
+    if isinstance(agent, str | os.PathLike):
+        return make_agent(agent, hand)
+    if isinstance(agent, type) or not callable(getattr(agent, "choose", None)):
+        raise InputError(
+            f"Expected an agent's name or an object with choose(state, rng), not {show(agent)}; "
+            "wrap a function of observations with agent_from_policy."
+        )
+    return agent
+
+
+def as_search(agent: Any, hand: HandLike = "hard") -> "SearchPlayer":
+    """Pass a search player through or make one from its name, and refuse any other agent."""
+    from curling_env.agents.search.player import SearchPlayer
+
+    player = as_agent(agent, hand)
+    if not isinstance(player, SearchPlayer):
+        raise InputError(f"This needs a search player, such as champion, and {show(agent)} is not.")
+    return player
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,24 +110,16 @@ class Player:
 
     @classmethod
     def unloaded(
-        cls,
-        name: str | os.PathLike[str],
-        hand: HandLike = "hard",
-        settings: Mapping[str, Any] | None = None,
+        cls, name: PathLike, hand: HandLike = "hard", settings: Mapping[str, Any] | None = None
     ) -> "Player":
         """The player of a name, without running any code from its file."""
-        label = os.fspath(name).strip()
-        text, inline = split_settings(label) if isinstance(name, str) else (label, {})
-        arguments = {**inline, **(settings or {})}
+        source, inline = resolve(name)
+        label, arguments = os.fspath(name).strip(), {**inline, **(settings or {})}
         for reserved in {"hand", "name"} & arguments.keys():
             raise InputError(f"{reserved!r} is not one of an agent's settings.")
-        builtin = isinstance(name, str) and text.lower() in builtin_names()
-        file = None if builtin else AgentFile.read(text)
-        if builtin:
-            label, text = text.lower() + label[len(text) :], text.lower()
-        elif file is None:
-            make_agent(text if isinstance(name, str) else name)  # It raises, saying what is wrong.
-        return cls(label, Hand.parse(hand), _plain(arguments), file or text, arguments)
+        if isinstance(source, str):
+            label = source + label[len(source) :]
+        return cls(label, Hand.parse(hand), _plain(arguments), source, arguments)
 
     def described_by(self, agent: Agent) -> "Player":
         """This player with the hand and the settings that its agent declares."""
@@ -92,27 +129,40 @@ class Player:
 
     def make(self) -> Agent:
         """The agent. One from a `.py` file is new each time, so that no state carries over."""
-        if isinstance(self.source, AgentFile) and self.source.is_python:
-            return self.source.load(self.hand, self.arguments)
         if not isinstance(self.source, str | AgentFile):
             return self.source
-        return _cached(_Keyed((self.source, self.hand, repr(self.arguments)), self))
+        if self.file and self.file.suffix == ".py":
+            return _load(self.file, self.hand, self.arguments)
+        return _load_once(self.source, self.hand, cloudpickle.dumps(self.arguments))
+
+    @property
+    def file(self) -> AgentFile | None:
+        """The file that it comes from, if any."""
+        return self.source if isinstance(self.source, AgentFile) else None
 
     @property
     def sha256(self) -> str | None:
         """Of its file, if it has one."""
-        file = self.source
-        return hashlib.sha256(file.data).hexdigest() if isinstance(file, AgentFile) else None
+        return hashlib.sha256(self.file.data).hexdigest() if self.file else None
+
+    @property
+    def short_name(self) -> str:
+        """A name for pages, with no path: `runs/first` is "first" and `my.py:Bold` is "Bold"."""
+        if not self.file:
+            name = self.source.title() if isinstance(self.source, str) else self.name
+        elif (path := Path(self.file.path)).name == RUN_WEIGHTS and RUN_WEIGHTS not in self.name:
+            name = path.parent.name
+        else:
+            name = self.file.member[1:] or path.stem
+        numbers = [f"{k}={v}" for k, v in self.arguments.items() if isinstance(v, int | float)]
+        return " ".join([name, *numbers])
 
     def line_of(self, error: BaseException) -> int | None:
         """The last line of the player's own `.py` file that an exception passed through."""
-        if not (isinstance(self.source, AgentFile) and self.source.is_python):
-            return None
         lines = [
             line
             for frame, line in traceback.walk_tb(error.__traceback__)
-            if _is_agent_module(frame.f_globals.get("__name__"))
-            and Path(frame.f_code.co_filename).name == self.source.name
+            if self.file and frame.f_code.co_filename == self.file.path
         ]
         return lines[-1] if lines else None
 
@@ -139,18 +189,15 @@ def distinct(players: Iterable[Player]) -> list[Player]:
     return list(named.values())
 
 
-@dataclass(frozen=True)
-class _Keyed:
-    key: tuple[Any, ...]
-    player: Player = field(compare=False)
+def _load(source: str | AgentFile, hand: Hand, settings: dict[str, Any]) -> Agent:
+    if isinstance(source, str):
+        return BUILT_IN[source](hand, settings)
+    return FILE_TYPES[source.suffix](source, hand, settings)
 
 
 @functools.lru_cache(maxsize=16)
-def _cached(keyed: _Keyed) -> Agent:
-    player = keyed.player
-    if isinstance(player.source, AgentFile):
-        return player.source.load(player.hand, player.arguments)
-    return make_agent(str(player.source), player.hand, **player.arguments)
+def _load_once(source: str | AgentFile, hand: Hand, pickled_settings: bytes) -> Agent:
+    return _load(source, hand, cloudpickle.loads(pickled_settings))
 
 
 def _plain(settings: Mapping[Any, Any]) -> dict[str, Any]:
@@ -158,11 +205,7 @@ def _plain(settings: Mapping[Any, Any]) -> dict[str, Any]:
     return json.loads(text, parse_constant=str)
 
 
-def _is_agent_module(name: object) -> bool:
-    return str(name).startswith("curling_agent_")
-
-
 def _pickle_by_value_if_from_a_file(agent: Agent) -> None:
     """No worker could import the module that `make_agent` made from a `.py` file."""
-    if _is_agent_module(type(agent).__module__):
+    if type(agent).__module__.startswith("curling_agent_"):
         cloudpickle.register_pickle_by_value(sys.modules[type(agent).__module__])

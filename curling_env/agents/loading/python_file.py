@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from curling_env.agents.base import Agent
+from curling_env.agents.loading.agent_files import AgentFile
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show, suggest
-from curling_env.support.files import read_text
+from curling_env.support.files import decode
 
 MAX_SOURCE_BYTES = 20_000_000
 
@@ -38,9 +39,11 @@ def _beside(path: Path) -> Iterator[None]:
                 del sys.modules[name]
 
 
-def _run(path: Path) -> types.ModuleType:
-    source = read_text(path, MAX_SOURCE_BYTES)
-    digest = hashlib.sha256(f"{path.resolve()}\n{source}".encode()).hexdigest()[:16]
+def _run(path: Path, data: bytes) -> types.ModuleType:
+    if len(data) > MAX_SOURCE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_SOURCE_BYTES:,} bytes.")
+    source = decode(data, path)
+    digest = hashlib.sha256(f"{path}\n{source}".encode()).hexdigest()[:16]
     name = f"curling_agent_{digest}"
     if name not in sys.modules:
         # Dataclasses and pickle look a class's module up by name.
@@ -48,7 +51,7 @@ def _run(path: Path) -> types.ModuleType:
         module.__file__ = str(path.resolve())
         try:
             with _beside(path):
-                exec(compile(source, module.__file__, "exec"), vars(module))
+                exec(compile(source, path, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             del sys.modules[name]
             raise InputError(f"{path} failed to load ({type(error).__name__}: {error}).") from error
@@ -74,13 +77,13 @@ def _find(module: types.ModuleType, path: Path, name: str | None) -> Any:
     raise InputError(f"{path} has no agent {show(name)}; {suggest(name, own)}")
 
 
-def load_python_agent(path: Path, name: str | None, hand: Hand, settings: dict[str, Any]) -> Agent:
+def load_python_agent(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> Agent:
     """Make the agent that a file defines as a class, a factory or a ready object.
 
     A class or factory is given the settings, and `hand` if it has a parameter of that name.
     """
-    found = _find(_run(path), path, name)
-    label = f"{path}:{name}" if name else str(path)
+    path, label = Path(file.path), file.path + file.member
+    found = _find(_run(path, file.data), path, file.member[1:] or None)
     if inspect.isclass(found) or (callable(found) and not hasattr(found, "choose")):
         try:
             if "hand" in inspect.signature(found).parameters:

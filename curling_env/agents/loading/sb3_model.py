@@ -1,19 +1,16 @@
 """Playing a Stable-Baselines3 `.zip`. Loading one runs pickle, and so its author's code."""
 
 import io
-import os
 import pickle
-import re
 import warnings
 import zipfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from curling_env.agents.base import BatchAgent
-from curling_env.agents.networks.network import refuse_other_rules
+from curling_env.agents.loading.agent_files import AgentFile
+from curling_env.agents.trained import TrainedAgent, refuse_settings
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import (
     GAME_FEATURES,
@@ -22,14 +19,13 @@ from curling_env.game.encoding import (
     observation_bounds,
 )
 from curling_env.game.rules import GAME_VERSION, Rules
+from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, require_extra, show
-from curling_env.support.files import read_bytes
 
 MAX_MODEL_BYTES = 1_000_000_000
-"""Both on disk and unpacked."""
+"""Unpacked."""
 
 _STAMP = "curling_env"
-_STATISTICS = ("vecnormalize.pkl", "vec_normalize.pkl")
 _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
 
 
@@ -38,16 +34,17 @@ def stamp(model: Any, rules: Rules) -> None:
     setattr(model, _STAMP, {"game_version": GAME_VERSION, "rules": rules.to_dict()})
 
 
-class SB3Player(BatchAgent):
+class SB3Player(TrainedAgent):
     """A model's mean action, on observations that are normalised if it was trained so."""
 
-    def __init__(self, path: Path, policy: Any, statistics: Any, rules: Rules | None) -> None:
-        self._path, self._policy, self._statistics, self._rules = path, policy, statistics, rules
+    def __init__(self, path: str, policy: Any, statistics: Any, rules: Rules | None) -> None:
+        super().__init__(path, rules)
+        self._policy, self._statistics = policy, statistics
 
     def check_rules(self, rules: Rules) -> None:
         """Refuse other rules. An unstamped model's observation space shows some of its own."""
-        if self._rules is not None:
-            return refuse_other_rules(self._path, self._rules, rules)
+        if self.rules is not None:
+            return super().check_rules(rules)
         high = self._policy.observation_space.high
         each = (len(high) - _PER_GAME) // (2 * _PER_STONE)
         if each != rules.stones_per_team:
@@ -58,11 +55,11 @@ class SB3Player(BatchAgent):
             mismatch = f"ends is {rules.ends}, not {ends}"
         else:
             mismatch = "the sheet has another size"
-        raise InputError(f"{self._path} was trained for other rules: here {mismatch}.")
+        raise InputError(f"{self.source} was trained for other rules: here {mismatch}.")
 
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended angles and weights."""
-        self.check_rules(games.rules)
+        games = self.as_trained(games)
         observations = games.observations()
         if self._statistics is not None:
             observations = self._statistics.normalize_obs(observations)
@@ -70,9 +67,8 @@ class SB3Player(BatchAgent):
         return actions_to_shots(games.rules, actions)
 
 
-def _read(path: Path) -> tuple[dict[str, Any], Any]:
+def _read(path: str, data: bytes) -> tuple[dict[str, Any], Any]:
     """A model's attributes and its policy, whichever algorithm made it."""
-    data = read_bytes(path, MAX_MODEL_BYTES)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             archive.getinfo("policy.pth")
@@ -104,7 +100,7 @@ def _read(path: Path) -> tuple[dict[str, Any], Any]:
     return stored, policy
 
 
-def _check_spaces(path: Path, seen: spaces.Space, action: spaces.Space) -> None:
+def _check_spaces(path: str, seen: spaces.Space, action: spaces.Space) -> None:
     flat = isinstance(seen, spaces.Box) and len(seen.shape) == 1 and seen.shape[0] > _PER_GAME
     if not flat or (seen.shape[0] - _PER_GAME) % (2 * _PER_STONE):  # type: ignore[index]
         part = f"observation is a {type(seen).__name__} of shape {seen.shape}"
@@ -118,41 +114,31 @@ def _check_spaces(path: Path, seen: spaces.Space, action: spaces.Space) -> None:
     )
 
 
-def find_statistics(path: Path) -> Path | None:
-    """A model's `VecNormalize` file, where people, `CheckpointCallback` or the Zoo put it."""
-    checkpoint = re.sub(r"_(\d+_steps)$", r"_vecnormalize_\1", path.stem)
-    names = [f"{path.stem}_{name}" for name in _STATISTICS] + [f"{checkpoint}.pkl", *_STATISTICS]
-    found = [path.with_name(name) for name in names]
-    found += sorted(path.parent.glob("TableCurling*/vecnormalize.pkl"))
-    return next((file for file in found if os.path.isfile(file)), None)  # noqa: PTH113 (overlong)
-
-
-def _statistics(path: Path, stored: dict[str, Any]) -> Any:
+def _statistics(file: AgentFile, stored: dict[str, Any]) -> Any:
     """The `VecNormalize` that a model saw its observations through, or None."""
     if stored.get("_last_original_obs") is None:
         return None
     if np.isin(stored["_last_obs"][:, :-_PER_GAME:_PER_STONE], (0, 1)).all():
         return None  # The flags are as they were, so only rewards were normalised.
-    file = find_statistics(path)
-    if file is None:
+    if file.statistics is None:
         raise InputError(
-            f"{path} was trained on normalised observations; save its VecNormalize beside it "
+            f"{file.path} was trained on normalised observations; save its VecNormalize beside it "
             "as vecnormalize.pkl."
         )
-    data = read_bytes(file, MAX_MODEL_BYTES)
     try:
-        statistics = pickle.loads(data)
+        statistics = pickle.loads(file.statistics)
         fits = statistics.obs_rms.mean.shape == stored["observation_space"].shape
     except Exception:
         fits = False
     if not fits:
-        raise InputError(f"{file} is damaged, or is not the VecNormalize of {path.name}.")
+        raise InputError(f"The VecNormalize beside {file.path} is damaged, or is another model's.")
     return statistics
 
 
-def load_sb3_model(path: Path) -> SB3Player:
+def load_sb3_model(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> SB3Player:
     """The player in a `.zip` saved by any algorithm on the environment's own spaces."""
-    stored, policy = _read(path)
+    refuse_settings(path := file.path, settings)
+    stored, policy = _read(path, file.data)
     _check_spaces(path, policy.observation_space, policy.action_space)
     rules = None
     if (made_for := stored.get(_STAMP)) is not None:
@@ -162,4 +148,4 @@ def load_sb3_model(path: Path) -> SB3Player:
                 f"and this is version {GAME_VERSION}."
             )
         rules = Rules.parse(made_for["rules"], path)
-    return SB3Player(path, policy, _statistics(path, stored), rules)
+    return SB3Player(path, policy, _statistics(file, stored), rules)

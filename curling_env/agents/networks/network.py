@@ -6,15 +6,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from curling_env.agents.base import BatchAgent
-from curling_env.agents.loading.registry import refuse_settings
 from curling_env.agents.networks import anchors
+from curling_env.agents.trained import TrainedAgent, refuse_settings
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import actions_to_shots, observation_size
-from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
-from curling_env.support.errors import InputError
 from curling_env.support.fields import Whole
 from curling_env.support.settings import Settings
 
@@ -42,13 +39,6 @@ class Architecture(Settings):
     squash: bool = False
 
 
-def refuse_other_rules(name: object, trained_for: Rules, rules: Rules) -> None:
-    """Refuse rules that a policy with fixed inputs was not trained for."""
-    if rules != trained_for:
-        mismatch = "; ".join(rules.differences(trained_for))
-        raise InputError(f"{name} was trained for other rules: here {mismatch}.")
-
-
 class _Dense:
     """Linear layers called `name.0`, `name.1` and so on, with ReLU between them."""
 
@@ -67,23 +57,20 @@ class _Dense:
         return x
 
 
-class NetworkPlayer(BatchAgent):
+class NetworkPlayer(TrainedAgent):
     """A network from observations to actions. Its last bits may vary with the batch."""
 
     def __init__(self, weights: Weights) -> None:
+        super().__init__(weights.source, weights.header.rules)
         self.weights, self._rules = weights, weights.header.rules
 
     @abc.abstractmethod
     def act(self, observations: np.ndarray) -> np.ndarray:
         """The (k, 2) actions, not yet clamped, for (k, size) observations."""
 
-    def check_rules(self, rules: Rules) -> None:
-        """Refuse any rules but those it was trained for."""
-        refuse_other_rules(self.weights.source, self._rules, rules)
-
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended angles and weights."""
-        self.check_rules(games.rules)
+        games = self.as_trained(games)
         return actions_to_shots(games.rules, self.act(games.observations()))
 
 

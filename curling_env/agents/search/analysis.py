@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import batch_of_one
-from curling_env.agents.search.player import SearchPlayer, as_search
+from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import Found, wide_shots
 from curling_env.agents.search.valuing import POINTS
 from curling_env.game.batch import GameBatch
-from curling_env.game.shots import Hand, HandLike, Shot
+from curling_env.game.shots import Hand, Shot
 from curling_env.game.state import GameState
 from curling_env.physics.table.checks import check_shot
 
@@ -93,22 +93,18 @@ def _blur(values: np.ndarray, bound: float, step: float) -> np.ndarray:
     return np.lib.stride_tricks.sliding_window_view(padded, len(cells), 1) @ (cells / cells.sum())
 
 
-def judge(state: GameState, shot: Shot, agent: Any = "champion", hand: HandLike = "hard") -> Option:
-    """What a search player expects of one intended shot. `hand` goes with an agent's name."""
+def judge(state: GameState, shot: Shot, player: SearchPlayer) -> Option:
+    """What a search player expects of one intended shot."""
     check_shot(state.rules.physics, shot.angle, shot.weight)
     games = batch_of_one(state, np.random.default_rng(0))
-    return _options(as_search(agent, hand), games, np.array([[shot.angle, shot.weight]]))[0]
+    return _options(player, games, np.array([[shot.angle, shot.weight]]))[0]
 
 
 def best_options(
-    state: GameState,
-    agent: Any = "champion",
-    hand: HandLike = "hard",
-    count: int = 5,
-    seed: int = 0,
+    state: GameState, player: SearchPlayer, count: int = 5, seed: int = 0
 ) -> tuple[Option, ...]:
     """Up to `count` distinct throws, best first."""
-    player, games = as_search(agent, hand), batch_of_one(state, np.random.default_rng(seed))
+    games = batch_of_one(state, np.random.default_rng(seed))
     best, field = player.search(games)
     # The search narrows to one idea, so the other ideas come from a scatter of their own.
     wide = wide_shots(games, player.budget)
@@ -124,15 +120,9 @@ def best_options(
     return tuple(by_shot[Shot(*shot)] for shot in kept if not np.isnan(shot[0]))
 
 
-def analyze(
-    state: GameState,
-    agent: Any = "champion",
-    hand: HandLike = "hard",
-    count: int = 5,
-    seed: int = 0,
-) -> Analysis:
-    """Search a position with a search player or its name. `hand` goes with a name."""
-    player, sheet = as_search(agent, hand), state.rules.physics
+def analyze(state: GameState, player: SearchPlayer, count: int = 5, seed: int = 0) -> Analysis:
+    """Search a position with a search player."""
+    sheet = state.rules.physics
     options = best_options(state, player, count=count, seed=seed)
     angles, weights = (
         np.linspace(low, high, max(2, round((high - low) / step)) // 2 * 2 + 1)

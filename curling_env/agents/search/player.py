@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import Field
 
 from curling_env.agents.base import BatchAgent
-from curling_env.agents.loading.registry import as_agent
 from curling_env.agents.search.features import CONTEXTS, INPUTS, STAGE_INPUTS, STAGES
 from curling_env.agents.search.network import OUTCOMES, Layers
 from curling_env.agents.search.rounds import (
@@ -25,9 +24,9 @@ from curling_env.agents.search.valuing import POINTS, SPREAD, value_throws
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules, pack_rules
-from curling_env.game.shots import HANDS, Hand, HandLike, Shot
+from curling_env.game.shots import HANDS, Hand, Shot
 from curling_env.game.state import GameState
-from curling_env.support.errors import InputError, show
+from curling_env.support.errors import InputError
 from curling_env.support.fields import Whole
 from curling_env.support.settings import Settings
 
@@ -175,14 +174,6 @@ class SearchPlayer(BatchAgent):
             shots[some] = self.search(games.take(some))[0].shots[:, 0]
         shots[np.isnan(shots[:, 0])] = games.rules.physics.max_angle, 1.0
         return shots
-
-
-def as_search(agent: object, hand: HandLike = "hard") -> SearchPlayer:
-    """Pass a search player through or make one from its name, and refuse any other agent."""
-    player = as_agent(agent, hand)
-    if not isinstance(player, SearchPlayer):
-        raise InputError(f"This needs a search player, such as champion, and {show(agent)} is not.")
-    return player
 
 
 def load(weights: Weights, hand: Hand, **settings: Any) -> SearchPlayer:

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curling_env.agents.loading.agent_files import SUFFIXES, AgentFile
+from curling_env.agents.loading.agent_files import RUN_WEIGHTS, AgentFile
 from curling_env.agents.loading.players import Player, distinct
-from curling_env.agents.loading.registry import RUN_WEIGHTS, builtin_names
+from curling_env.agents.loading.registry import FILE_TYPES, builtin_names
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import user_path
@@ -37,7 +37,7 @@ def _agent_file(path: Path) -> Path | None:
     if os.path.isdir(path):  # noqa: PTH112 (Path's own raises if it may not look)
         inside = (path / FOLDER_AGENT, path / RUN_WEIGHTS)
         return next(filter(os.path.isfile, inside), None)
-    return path if path.suffix.lower() in SUFFIXES else None
+    return path if path.suffix.lower() in FILE_TYPES else None
 
 
 def _from_folder(folder: Path, hand: Hand) -> list[Entry]:

@@ -9,8 +9,7 @@ import numpy as np
 
 from curling_env.agents.base import Agent, BatchAgent, choose_shots
 from curling_env.agents.driver import Ply, play_out
-from curling_env.agents.loading.players import Player
-from curling_env.agents.search.player import as_search
+from curling_env.agents.loading.players import Player, as_search
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.outcomes import PLACE, foresee

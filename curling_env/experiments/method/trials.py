@@ -6,8 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from curling_env.agents.loading.players import Player
-from curling_env.agents.search.player import as_search
+from curling_env.agents.loading.players import Player, as_search
 from curling_env.experiments.blocks import Measured
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curling_env.agents.computer import ComputerSettings
-from curling_env.agents.loading.players import split_settings
+from curling_env.agents.loading.names import split_settings
 from curling_env.experiments.blocks import Measured, Plot, Section, Table, Verdict
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.drawing import distinct, draw_shot

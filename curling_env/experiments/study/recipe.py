@@ -5,7 +5,8 @@ from typing import Annotated, Any, ClassVar
 import pydantic
 from pydantic import Field
 
-from curling_env.agents.loading.players import Player, split_settings
+from curling_env.agents.loading.names import split_settings
+from curling_env.agents.loading.players import Player
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.experiments.method.arms import WIDEST_SCATTER, listed

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curling_env.agents.computer import ComputerSettings
-from curling_env.agents.loading.players import split_settings
+from curling_env.agents.loading.names import split_settings
 from curling_env.experiments.blocks import Measured, Plot, Section, Table
 from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.drawing import distinct
