@@ -24,10 +24,10 @@ GAME_INPUTS = 24
 WEIGHT_UNIT = 0.25
 """The change in an action's weight for a correction of 1."""
 
-_HOUSE_TURNS = (0.0, -0.17, 0.17, -0.33, 0.33, 0.0)
-_HOUSE_PUSHES = (0.1, 0.08, 0.08, 0.1, 0.1, -0.4)
+_HOUSE_ANGLES = (0.0, -0.17, 0.17, -0.33, 0.33, 0.0)
+_HOUSE_WEIGHTS = (0.1, 0.08, 0.08, 0.1, 0.1, -0.4)
 _HOUSE_UNIT = 0.15
-_HIT, _DRAW = 0.85, 0.1
+_TAKEOUT_WEIGHT, _DRAW_WEIGHT = 0.85, 0.1
 _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
 _SIZES = record(each="i8", diameter="f8", delivery="f8", max_angle="f8")
 
@@ -60,7 +60,7 @@ def input_size(rules: Rules) -> int:
 
 
 @inline
-def _within(value: float, bound: float) -> float:
+def _clip(value: float, bound: float) -> float:
     return min(max(value, -bound), bound)
 
 
@@ -69,13 +69,13 @@ def _describe_stone(sizes: Record, seen: np.ndarray, side: float, i: int, out: n
     """Write a stone's inputs, and return its distance from the delivery point."""
     each, at = sizes.each, i * _PER_STONE
     x, y, distance = side * seen[at + 1], seen[at + 2], seen[at + 3]
-    reach = max(math.sqrt(x * x + (y - sizes.delivery) ** 2), sizes.diameter)
-    along_x, along_y = x / reach, (y - sizes.delivery) / reach
-    rival = (each if i < each else 0) * _PER_STONE
+    length = max(math.sqrt(x * x + (y - sizes.delivery) ** 2), sizes.diameter)
+    along_x, along_y = x / length, (y - sizes.delivery) / length
+    opposing = (each if i < each else 0) * _PER_STONE
     out[0], out[1] = 1.0, 1.0 if i < each else -1.0
-    out[2], out[3], out[4] = 2.0 * x, 1.5 * _within(y, 2.0), 2.0 * min(distance, 1.5) - 1.0
+    out[2], out[3], out[4] = 2.0 * x, 1.5 * _clip(y, 2.0), 2.0 * min(distance, 1.5) - 1.0
     out[5] = distance <= 1.0
-    out[6] = distance <= 1.0 and (seen[rival] == 0.0 or distance < seen[rival + 3])
+    out[6] = distance <= 1.0 and (seen[opposing] == 0.0 or distance < seen[opposing + 3])
     partner = each + (i == each)
     for j in range(2 * each):
         if j == i or seen[j * _PER_STONE] == 0.0:
@@ -84,15 +84,15 @@ def _describe_stone(sizes: Record, seen: np.ndarray, side: float, i: int, out: n
         ahead, across = dx * along_x + dy * along_y, dx * along_y - dy * along_x
         # The stone most in line in front of this one is its cover; behind it, its backing.
         k = 7 if ahead < 0.0 else 11
-        in_line = 2.0 - abs(across) / sizes.diameter
-        if in_line > out[k]:
-            out[k], out[k + 1] = in_line, math.copysign(min(in_line, 2.0 - in_line), across)
+        overlap = 2.0 - abs(across) / sizes.diameter
+        if overlap > out[k]:
+            out[k], out[k + 1] = overlap, math.copysign(min(overlap, 2.0 - overlap), across)
             out[k + 2], out[k + 3] = 1.0 if j < each else -1.0, min(abs(ahead), 2.0)
         if j == partner:
             gap = max(math.sqrt(dx * dx + dy * dy), 1e-6)
             out[15], out[16], out[17], out[18] = 1.0, across / gap, ahead / gap, min(gap, 2.0)
             out[19] = seen[j * _PER_STONE + 3] <= 1.0
-    return reach
+    return length
 
 
 @inner
@@ -100,11 +100,11 @@ def _describe_game(sizes: Record, game: np.ndarray, out: np.ndarray) -> None:
     left, hammer, end, lead, count = game[0], game[2], game[3], game[4], game[5]
     last_end = end == 1.0
     out[0], out[1], out[2] = left, 2.0 * hammer - 1.0, 1.0 if last_end else end - 1.0
-    out[3], out[4] = 0.5 * _within(lead, 4.0), 0.5 * count
-    out[5] = _within(lead + count, 1.0) if last_end else 0.0
+    out[3], out[4] = 0.5 * _clip(lead, 4.0), 0.5 * count
+    out[5] = _clip(lead + count, 1.0) if last_end else 0.0
     out[6 + 4 * int(hammer > 0.0) + int(min(max(left * sizes.each - 0.5, 0.0), 3.0))] = 1.0
-    out[16 + int(_within(lead, 2.0))] = last_end
-    out[21 + int(_within(count, 2.0))] = 1.0
+    out[16 + int(_clip(lead, 2.0))] = last_end
+    out[21 + int(_clip(count, 2.0))] = 1.0
 
 
 @kernel
@@ -118,8 +118,8 @@ def _describe(packed: np.ndarray, seen: np.ndarray, out: Targets) -> None:
         out.side[row], out.rows[row], out.unit[row] = side, row, _HOUSE_UNIT
         _describe_game(sizes, view[slots * _PER_STONE :], inputs[slots * STONE_INPUTS :])
         for shot in range(SHOTS):
-            out.anchors[0, shot, row] = _HOUSE_TURNS[shot]
-            out.anchors[1, shot, row] = _HOUSE_PUSHES[shot]
+            out.anchors[0, shot, row] = _HOUSE_ANGLES[shot]
+            out.anchors[1, shot, row] = _HOUSE_WEIGHTS[shot]
         for i in range(slots):
             if view[i * _PER_STONE] == 0.0:
                 continue
@@ -129,19 +129,19 @@ def _describe(packed: np.ndarray, seen: np.ndarray, out: Targets) -> None:
                 out.stones[target - len(seen), k] = stone[k]
             drive, glance = -0.5, 0.5
             if stone[15] > 0.0 and stone[17] > 0.0:
-                drive = _within(-stone[16], 0.85)
+                drive = _clip(-stone[16], 0.85)
             if stone[15] > 0.0:
                 # The shooter leaves along a tangent, one diameter from the stone's centre.
                 sine = min(sizes.diameter / stone[18], 1.0)
                 cosine = stone[17] * math.sqrt(1.0 - sine * sine) + abs(stone[16]) * sine
                 glance = math.copysign(min(max(cosine, 0.15), 0.9), stone[16])
             offsets = (0.0, drive, glance, 0.0, -1.3, 1.3)
-            pushes = (_HIT, _HIT, _HIT, view[i * _PER_STONE + 5] - 0.05, _DRAW, _DRAW)
+            hit, freeze = _TAKEOUT_WEIGHT, view[i * _PER_STONE + 5] - 0.05
+            weights = (hit, hit, hit, freeze, _DRAW_WEIGHT, _DRAW_WEIGHT)
+            bearing = side * view[i * _PER_STONE + 4]
             for shot in range(SHOTS):
-                out.anchors[0, shot, target] = (
-                    side * view[i * _PER_STONE + 4] + unit * offsets[shot]
-                )
-                out.anchors[1, shot, target] = pushes[shot]
+                out.anchors[0, shot, target] = bearing + unit * offsets[shot]
+                out.anchors[1, shot, target] = weights[shot]
             out.rows[target], out.slots[target], out.unit[target] = row, i + 1, unit
             target += 1
 

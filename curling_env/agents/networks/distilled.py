@@ -22,15 +22,15 @@ from curling_env.support.errors import InputError
 from curling_env.support.settings import Settings
 
 
-def _both_ways(*values: float) -> list[float]:
+def _symmetric(*values: float) -> list[float]:
     return [*(-value for value in reversed(values)), 0.0, *values]
 
 
-_DRAW_X, _DRAW_Y = _both_ways(8, 18, 32, 55, 85), (-215, -165, -125, -95, -60, -28, 0, 30, 70)
+_DRAW_X, _DRAW_Y = _symmetric(8, 18, 32, 55, 85), (-215, -165, -125, -95, -60, -28, 0, 30, 70)
 _DRAWS = np.array([*((x, y) for x in _DRAW_X for y in _DRAW_Y), (900, 900)])
 """Where a free throw would stop. The last is thrown away."""
 _HITS = np.array(
-    [(t, s) for t in _both_ways(0.12, 0.27, 0.45, 0.62, 0.8) for s in (0, 35, 100, 210, 9999)]
+    [(o, s) for o in _symmetric(0.12, 0.27, 0.45, 0.62, 0.8) for s in (0, 35, 100, 210, 9999)]
 )
 """How far aside to aim, in stone widths, and how far past the contact the throw would slide."""
 
@@ -41,11 +41,11 @@ _STONE_WIDTH = 64
 
 def repertoire(physics: Physics, inputs: Inputs) -> np.ndarray:
     """(k, REPERTOIRE, 2) legal shots, with NaN for hits on a stone that is not there."""
-    size, wide = len(inputs.sides), physics.stone_diameter
+    size, diameter = len(inputs.sides), physics.stone_diameter
     x, ahead = inputs.stones[..., :1], inputs.stones[..., 1:] - physics.delivery_y
-    length, aside = np.hypot(x, ahead), _HITS[:, 0] * wide
-    hit_angles = np.arctan2(x, ahead) + aside / length
-    hit_slides = length - np.sqrt(wide**2 - aside**2) + _HITS[:, 1]
+    length, offset = np.hypot(x, ahead), _HITS[:, 0] * diameter
+    hit_angles = np.arctan2(x, ahead) + offset / length
+    hit_slides = length - np.sqrt(diameter**2 - offset**2) + _HITS[:, 1]
     x, ahead = np.broadcast_to(_DRAWS - (0, physics.delivery_y), (size, *_DRAWS.shape)).T
     angles = np.hstack([hit_angles.reshape(size, -1), np.arctan2(x, ahead).T])
     slides = np.hstack([hit_slides.reshape(size, -1), np.hypot(x, ahead).T])
@@ -69,15 +69,15 @@ def layer_shapes(width: int) -> dict[str, tuple[int, int]]:
 def preferences(layers: Mapping[str, Any], features: Any, hstack: Callable[..., Any]) -> Any:
     """(k, REPERTOIRE) logits, on numpy arrays or torch tensors. Stones share the last layers."""
 
-    def through(name: str, units: Any) -> Any:
+    def dense(name: str, units: Any) -> Any:
         return units @ layers[name][1:] + layers[name][0]
 
     size = len(features)
-    house = through("second", through("first", features).clip(min=0)).clip(min=0)
+    house = dense("second", dense("first", features).clip(min=0)).clip(min=0)
     own = features[:, : SLOTS * PER_STONE].reshape(size * SLOTS, PER_STONE)
-    stones = through("stone", own) + through("house_to_stones", house).reshape(size * SLOTS, -1)
-    hits = through("hits", stones.clip(min=0)) + 1e4 * (own[:, :1] - 1)  # Feature 0: it is there.
-    return hstack([hits.reshape(size, -1), through("draws", house)])
+    stones = dense("stone", own) + dense("house_to_stones", house).reshape(size * SLOTS, -1)
+    hits = dense("hits", stones.clip(min=0)) + 1e4 * (own[:, :1] - 1)  # Feature 0: it is there.
+    return hstack([hits.reshape(size, -1), dense("draws", house)])
 
 
 class PolicyModel(Settings):

@@ -1,5 +1,6 @@
 """A grid of throws, for learners that need a discrete action."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from curling_env.support.errors import InputError, show
 MAX_SIDE = 512
 
 
-class _Grid(Transform):
+class _GridTransform(Transform):
     def __init__(
         self,
         *inner: Any,
@@ -34,28 +35,28 @@ class _Grid(Transform):
         min_weight = check_number("min_weight", min_weight, sheet.min_weight, 1)
         max_weight = check_number("max_weight", max_weight, min_weight, 1)
         # Counting from the middle makes the grid exactly symmetric.
-        lines = max_angle * np.arange(1 - angles, angles, 2) / (angles - 1)
-        turns = [action_for(Shot(angle, 1.0), sheet)[0] for angle in lines]
-        levels = np.linspace(min_weight, max_weight, weights)
-        pushes = [action_for(Shot(0.0, weight), sheet)[1] for weight in levels]
-        self._actions = np.stack(np.meshgrid(turns, pushes, indexing="ij"), -1).reshape(-1, 2)
+        grid_angles = max_angle * np.arange(1 - angles, angles, 2) / (angles - 1)
+        across = [action_for(Shot(angle, 1.0), sheet)[0] for angle in grid_angles]
+        grid_weights = np.linspace(min_weight, max_weight, weights)
+        along = [action_for(Shot(0.0, weight), sheet)[1] for weight in grid_weights]
+        self._actions = np.array(list(itertools.product(across, along)))
         self.action_space = spaces.Discrete(len(self._actions))
 
     def act(self, actions: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
         try:
-            picks = np.asarray(actions)
+            indices = np.asarray(actions)
         except (TypeError, ValueError):
-            picks = np.asarray(None)
-        if picks.dtype.kind not in "fiu" or shape not in (None, picks.shape):
+            indices = np.asarray(None)
+        if indices.dtype.kind not in "fiu" or shape not in (None, indices.shape):
             wanted = f"{shape[0]} whole numbers" if shape else "a whole number"
             raise InputError(f"The action must be {wanted}, not {show(actions)}.")
-        fits = (picks >= 0) & (picks < len(self._actions)) & (picks == np.floor(picks))
+        fits = (indices >= 0) & (indices < len(self._actions)) & (indices == np.floor(indices))
         if not fits.all():
             raise InputError(
                 f"An action must be a whole number from 0 to {len(self._actions) - 1}, "
-                f"not {picks[~fits].flat[0]}."
+                f"not {indices[~fits].flat[0]}."
             )
-        return self._actions.take(picks.astype(np.intp), axis=0)
+        return self._actions.take(indices.astype(np.intp), axis=0)
 
 
 class DiscreteActions(CurlingWrapper):
@@ -64,7 +65,7 @@ class DiscreteActions(CurlingWrapper):
     Both are evenly spaced, by default over the computer's range.
     """
 
-    kind = _Grid
+    transform_class = _GridTransform
 
     def __init__(
         self,

@@ -30,18 +30,18 @@ def _rules_of(env: Any) -> Rules:
 class CurlingWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Wraps one environment. Given a vector environment, it returns a wrapper of that kind."""
 
-    kind: ClassVar[type[Transform]]
+    transform_class: ClassVar[type[Transform]]
 
     def __new__(cls, env: Any = None, *args: Any, **settings: Any) -> Any:
         if isinstance(env, gym.vector.VectorEnv):
             spaces = (env.single_observation_space, env.single_action_space)
-            return VectorForm(env, cls._transform(env, spaces, args, settings))
+            return VectorTransformWrapper(env, cls._transform(env, spaces, args, settings))
         sb3 = sys.modules.get("stable_baselines3.common.vec_env")
         if sb3 and isinstance(env, sb3.VecEnv):
-            from curling_env.envs.wrappers.sb3_form import VecEnvForm
+            from curling_env.envs.wrappers.sb3_form import VecEnvTransformWrapper
 
             spaces = (env.observation_space, env.action_space)
-            return VecEnvForm(env, cls._transform(env, spaces, args, settings))
+            return VecEnvTransformWrapper(env, cls._transform(env, spaces, args, settings))
         return super().__new__(cls)
 
     @classmethod
@@ -52,13 +52,14 @@ class CurlingWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
             raise InputError(f"{cls.__name__} has no setting {show(key)}; {suggest(key, known)}")
         bound = signature.bind(None, env, *args, **settings)
         bound.apply_defaults()
-        return cls.kind(_rules_of(env), *spaces, **{key: bound.arguments[key] for key in known})
+        chosen = {key: bound.arguments[key] for key in known}
+        return cls.transform_class(_rules_of(env), *spaces, **chosen)
 
     def __init__(self, env: Any, **settings: Any) -> None:
-        rules = _rules_of(env)
+        inner = _rules_of(env), env.observation_space, env.action_space
         gym.utils.RecordConstructorArgs.__init__(self, **settings)
         gym.Wrapper.__init__(self, env)
-        self.transform = self.kind(rules, env.observation_space, env.action_space, **settings)
+        self.transform = self.transform_class(*inner, **settings)
         self.transform.allocate(1)
         self.observation_space = self.transform.observation_space
         self.action_space = self.transform.action_space
@@ -79,7 +80,7 @@ class CurlingWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
         return rows_of(transform.show(reached))[0], reward, terminated, truncated, info
 
 
-class VectorForm(gym.vector.VectorWrapper):
+class VectorTransformWrapper(gym.vector.VectorWrapper):
     """A transform around a Gymnasium vector environment, in any autoreset mode."""
 
     def __init__(self, env: gym.vector.VectorEnv, transform: Transform) -> None:

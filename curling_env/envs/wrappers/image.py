@@ -13,34 +13,36 @@ from curling_env.envs.wrappers.paint import paint
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform
 from curling_env.game.encoding import GAME_FEATURES
 
-_GAUGES = len(GAME_FEATURES)
+_BARS = len(GAME_FEATURES)
 _HOUSE_LEVEL = 160
 
 
-class _Image(Transform):
+class _ImageTransform(Transform):
     def __init__(self, *inner: Any, width: int) -> None:
         super().__init__(*inner)
         self.require_own_observations("ImageObservation")
         sheet, flat = self.rules.physics, make_spaces(self.rules)[0]
         width = check_count("width", width, 512, least=16)
         pixels = width / sheet.sheet_width
-        height = round(sheet.sheet_length * pixels) + _GAUGES
+        height = round(sheet.sheet_length * pixels) + _BARS
         self._radius = 0.5 * sheet.stone_diameter * pixels
         self._button = np.array([width / 2, sheet.top_edge * pixels])
-        self._unit = sheet.counting_radius * pixels * np.array([1.0, -1.0])
-        self._least, self._span = flat.low[-_GAUGES:], (flat.high - flat.low)[-_GAUGES:]
+        self._scale = sheet.counting_radius * pixels * np.array([1.0, -1.0])
+        self._least, self._span = flat.low[-_BARS:], (flat.high - flat.low)[-_BARS:]
         rows, columns = np.mgrid[:height, :width] + 0.5
-        outwards = np.hypot(columns - self._button[0], rows - self._button[1]) / self._unit[0]
+        radii = np.hypot(columns - self._button[0], rows - self._button[1]) / self._scale[0]
         self._background = np.zeros((height, width, 3), np.uint8)
-        self._background[..., 2] = np.where(outwards <= 1, _HOUSE_LEVEL * (1 - 0.6 * outwards), 0)
+        self._background[..., 2] = np.where(radii <= 1, _HOUSE_LEVEL * (1 - 0.6 * radii), 0)
         self.observation_space = spaces.Box(0, 255, self._background.shape, np.uint8)
 
     def show(self, observations: np.ndarray, rows: Rows = ALL) -> np.ndarray:
         stones = stones_of(observations)
-        places = np.where(stones[..., :1] > 0, self._button + self._unit * stones[..., 1:3], np.nan)
-        gauges = (observations[:, -_GAUGES:] - self._least) / self._span
+        places = np.where(
+            stones[..., :1] > 0, self._button + self._scale * stones[..., 1:3], np.nan
+        )
+        bars = (observations[:, -_BARS:] - self._least) / self._span
         images = np.repeat(self._background[None], len(observations), axis=0)
-        paint(np.ascontiguousarray(places), np.ascontiguousarray(gauges), self._radius, images)
+        paint(np.ascontiguousarray(places), np.ascontiguousarray(bars), self._radius, images)
         return images
 
 
@@ -51,7 +53,7 @@ class ImageObservation(CurlingWrapper):
     the third are bars for the stones left, the hammer, the end, the lead and the count.
     """
 
-    kind = _Image
+    transform_class = _ImageTransform
 
     def __init__(self, env: Any, width: int = 48) -> None:
         super().__init__(env, width=width)

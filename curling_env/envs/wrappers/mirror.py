@@ -34,7 +34,7 @@ def _mirrored(observations: np.ndarray, flipped: np.ndarray) -> np.ndarray:
     return shown
 
 
-class _Mirror(Transform):
+class _MirrorTransform(Transform):
     def __init__(self, *inner: Any, when: str) -> None:
         super().__init__(*inner)
         self.require_own_observations("Mirror")
@@ -43,7 +43,7 @@ class _Mirror(Transform):
 
     def allocate(self, count: int) -> None:
         self._flipped = np.full(count, self._when == "always")
-        self._roots, self._begun = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
+        self._roots, self._games = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
         self._has_roots = False
 
     def seed(self, seed: Any, rows: Rows) -> None:
@@ -52,13 +52,13 @@ class _Mirror(Transform):
             self._roots, self._has_roots = random_roots(count), True
         seeded, roots = read_seeds(seed, count)
         chosen = np.arange(count)[rows][seeded[rows]]
-        self._roots[chosen], self._begun[chosen] = roots[chosen], 0
+        self._roots[chosen], self._games[chosen] = roots[chosen], 0
 
     def begin(self, rows: Rows) -> None:
         if self._when == "random":
-            keys = child_keys(self._roots[rows], self._begun[rows])
+            keys = child_keys(self._roots[rows], self._games[rows])
             self._flipped[rows] = set_up_draw(keys, _SIDE_DRAW) < 0.5  # type: ignore[arg-type]
-            self._begun[rows] += 1
+            self._games[rows] += 1
 
     def show(self, observations: np.ndarray, rows: Rows = ALL) -> np.ndarray:
         if self._when == "left":
@@ -67,11 +67,11 @@ class _Mirror(Transform):
         return _mirrored(observations, self._flipped[rows])
 
     def act(self, actions: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
-        turned = read_actions(actions, (*(self._flipped.shape if shape is None else shape), 2))
-        turned = np.array(turned, order="C")
-        pairs = turned.reshape(-1, 2)
+        mirrored = read_actions(actions, (*(self._flipped.shape if shape is None else shape), 2))
+        mirrored = np.array(mirrored, order="C")
+        pairs = mirrored.reshape(-1, 2)
         pairs[self._flipped, 0] = 0.0 - pairs[self._flipped, 0]
-        return turned
+        return mirrored
 
 
 class Mirror(CurlingWrapper):
@@ -83,7 +83,7 @@ class Mirror(CurlingWrapper):
             so a position and its image look the same. `always` mirrors everything.
     """
 
-    kind = _Mirror
+    transform_class = _MirrorTransform
 
     def __init__(self, env: Any, when: str = "random") -> None:
         super().__init__(env, when=when)

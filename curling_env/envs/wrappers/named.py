@@ -18,7 +18,7 @@ def stones_of(observations: np.ndarray) -> np.ndarray:
     return stones.reshape(len(observations), 2, each, len(STONE_FEATURES))
 
 
-class _Named(Transform):
+class _DictTransform(Transform):
     def __init__(self, *inner: Any) -> None:
         super().__init__(*inner)
         self.require_own_observations("DictObservation")
@@ -38,7 +38,7 @@ class _Named(Transform):
 class DictObservation(CurlingWrapper):
     """The same numbers by name: `own_stones` and `other_stones`, a row a stone, and the rest."""
 
-    kind = _Named
+    transform_class = _DictTransform
 
     def __init__(self, env: Any) -> None:
         super().__init__(env)

@@ -8,13 +8,13 @@ from curling_env.support.jit import kernel
 
 
 @kernel
-def paint(stones: np.ndarray, gauges: np.ndarray, radius: float, images: np.ndarray) -> None:
+def paint(stones: np.ndarray, bars: np.ndarray, radius: float, images: np.ndarray) -> None:
     """Draw anti-aliased stones and bars onto (k, height, width, 3) images.
 
     Args:
         stones: (k, 2, n, 2) columns and rows in pixels, NaN where there is none. A team's stones
             go in its own channel.
-        gauges: (k, g) shares of the width, drawn in the last g rows of the third channel.
+        bars: (k, g) shares of the width, drawn in the last g rows of the third channel.
         radius: a stone's, in pixels.
     """
     height, width, reach = images.shape[1], images.shape[2], radius + 0.5
@@ -27,10 +27,10 @@ def paint(stones: np.ndarray, gauges: np.ndarray, radius: float, images: np.ndar
                 for row in range(max(int(v - reach), 0), min(int(v + reach) + 1, height)):
                     for column in range(max(int(u - reach), 0), min(int(u + reach) + 1, width)):
                         across, along = column + 0.5 - u, row + 0.5 - v
-                        cover = min(reach - math.sqrt(across * across + along * along), 1.0)
-                        level = images[k, row, column, team] + 255.0 * max(cover, 0.0)
+                        alpha = min(reach - math.sqrt(across * across + along * along), 1.0)
+                        level = images[k, row, column, team] + 255.0 * max(alpha, 0.0)
                         images[k, row, column, team] = int(min(level + 0.5, 255.0))
-        for g in range(gauges.shape[1]):
+        for g in range(bars.shape[1]):
             for column in range(width):
-                cover = min(max(gauges[k, g] * width - column, 0.0), 1.0)
-                images[k, height - gauges.shape[1] + g, column, 2] = int(255.0 * cover + 0.5)
+                alpha = min(max(bars[k, g] * width - column, 0.0), 1.0)
+                images[k, height - bars.shape[1] + g, column, 2] = int(255.0 * alpha + 0.5)

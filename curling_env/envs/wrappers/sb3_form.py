@@ -8,7 +8,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from curling_env.envs.wrappers.transform import ALL, Transform
 
 
-class VecEnvForm(VecEnvWrapper):
+class VecEnvTransformWrapper(VecEnvWrapper):
     """A transform around a `VecEnv`."""
 
     def __init__(self, venv: VecEnv, transform: Transform) -> None:
@@ -36,11 +36,7 @@ class VecEnvForm(VecEnvWrapper):
         terminated[rows] = [not info.get("TimeLimit.truncated") for info in ended]
         finals = [info["terminal_observation"] for info in ended]
         shown, shaped, finals = self.transform.after_same_step(
-            observations,  # type: ignore[arg-type]
-            rewards,
-            terminated,
-            rows,
-            finals,
+            observations, rewards, terminated, rows, finals
         )
         for info, final in zip(ended, finals, strict=True):
             info["terminal_observation"] = final

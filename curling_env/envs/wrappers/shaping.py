@@ -12,7 +12,7 @@ from curling_env.game.encoding import GAME_FEATURES
 _COUNT = GAME_FEATURES.index("count") - len(GAME_FEATURES)
 
 
-class _Shaping(Transform):
+class _ShapingTransform(Transform):
     def __init__(self, *inner: Any, gamma: float, scale: float) -> None:
         super().__init__(*inner)
         self.require_own_observations("CountShaping")
@@ -39,7 +39,7 @@ class CountShaping(CurlingWrapper):
     The count is the points that the learner lies, and 0 at the finish. Give the learner's `gamma`.
     """
 
-    kind = _Shaping
+    transform_class = _ShapingTransform
 
     def __init__(self, env: Any, gamma: float = 0.99, scale: float = 0.5) -> None:
         super().__init__(env, gamma=gamma, scale=scale)

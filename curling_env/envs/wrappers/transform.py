@@ -22,11 +22,8 @@ class Transform:
     """
 
     def __init__(self, rules: Rules, observation_space: spaces.Space, action_space: spaces.Space):
-        self.rules, self.observation_space, self.action_space = (
-            rules,
-            observation_space,
-            action_space,
-        )
+        self.rules = rules
+        self.observation_space, self.action_space = observation_space, action_space
 
     def allocate(self, count: int) -> None:
         """Make room for whatever is kept about each of `count` environments."""
@@ -69,7 +66,7 @@ class Transform:
 
     def after_same_step(
         self,
-        observations: np.ndarray,
+        observations: Any,
         rewards: np.ndarray,
         terminated: np.ndarray,
         rows: np.ndarray,
