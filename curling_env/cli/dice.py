@@ -14,7 +14,7 @@ from curling_env.dice import figures, reports, wording
 from curling_env.dice.game import whole
 from curling_env.dice.rolls import SeededDice
 from curling_env.dice.rules import MAX_ENDS
-from curling_env.dice.screen import Team
+from curling_env.dice.screen import Lineup
 from curling_env.dice.sheet import write_sheet
 from curling_env.dice.terminal import Terminal
 from curling_env.support.errors import choice, printable
@@ -98,7 +98,7 @@ def play(
 ) -> None:
     """Play a game in the terminal, with its dice or your own."""
     rules = _rules(context)
-    teams = Team.parse(red, rules), Team.parse(yellow, rules)
+    teams = Lineup.parse(red, rules), Lineup.parse(yellow, rules)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     source = SeededDice(seed)
     first = source.toss() if hammer is None else _COLOURS.index(choice("team", hammer, _COLOURS))

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from curling_env.cli import options
-from curling_env.experiments.blocks import Section, Table
+from curling_env.experiments.blocks import DataTable, Section
+from curling_env.experiments.plan import make_plan, run_plan
 from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY
 from curling_env.experiments.report import shown, verdict_grid
-from curling_env.experiments.runner import make_plan, run_plan
 from curling_env.parallel.workers import Workers
 from curling_env.reporting import tables
 from curling_env.support.errors import InputError, printable
@@ -40,7 +40,7 @@ def _summarise(sections: Mapping[str, Section]) -> None:
     if len(sections) == 1:
         (section,) = sections.values()
         for block in section.blocks:
-            if isinstance(block, Table) and not block.folded:
+            if isinstance(block, DataTable) and not block.folded:
                 print(f"\n{printable(block.caption)}\n{shown(block).text()}")
 
 

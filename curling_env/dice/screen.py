@@ -25,13 +25,13 @@ _LABEL_WIDTH = 16
 
 
 @dataclasses.dataclass(frozen=True)
-class Team:
+class Lineup:
     """One player, or several who share the stones of each end."""
 
     players: tuple[str, ...]
 
     @classmethod
-    def parse(cls, text: str, rules: DiceRules) -> "Team":
+    def parse(cls, text: str, rules: DiceRules) -> "Lineup":
         """Read names separated by commas."""
         players = tuple(" ".join(name.split()) for name in text.split(",") if name.strip())
         if not 1 <= len(players) <= rules.throws:
@@ -50,7 +50,7 @@ class Team:
         return self.players[stone * len(self.players) // rules.throws]
 
 
-Teams = tuple[Team, Team]
+Lineups = tuple[Lineup, Lineup]
 
 
 def badge(team: int, name: str, width: int | None = None) -> Text:
@@ -61,7 +61,7 @@ def badge(team: int, name: str, width: int | None = None) -> Text:
     return text
 
 
-def _label_width(teams: Teams) -> int:
+def _label_width(teams: Lineups) -> int:
     return min(_LABEL_WIDTH, max(5, *(cell_len(team.name) + 2 for team in teams)))
 
 
@@ -88,7 +88,7 @@ def house(stones: House) -> list[Text]:
     return upper + lower[::-1]
 
 
-def panel(game: DiceGame, teams: Teams) -> list[Text]:
+def panel(game: DiceGame, teams: Lineups) -> list[Text]:
     """The end, the hammer, the stones to come and the exact chances."""
     rules, width = game.rules, _label_width(teams)
     lines = [Text("Game over", "bold")]
@@ -107,7 +107,7 @@ def panel(game: DiceGame, teams: Teams) -> list[Text]:
     return lines + [label + f"{percent(chances[i], 1):>8}" for i, label in enumerate(labels)]
 
 
-def score_sheet(game: DiceGame, teams: Teams, columns: int) -> list[Text]:
+def score_sheet(game: DiceGame, teams: Lineups, columns: int) -> list[Text]:
     """The score of each end, folded to fit in `columns`. A star marks the hammer."""
     rules, width = game.rules, _label_width(teams)
     ends = [(end.hammer, str(max(end.gain, 0)), str(max(-end.gain, 0))) for end in game.history]
@@ -133,7 +133,7 @@ def _house_after(game: DiceGame) -> House:
     return game.history[-1].stones if game.history and not game.thrown else game.stones
 
 
-def board(game: DiceGame, teams: Teams, columns: int) -> list[Text]:
+def board(game: DiceGame, teams: Lineups, columns: int) -> list[Text]:
     """The house with the panel beside it, or under it in a narrow terminal, then the scores."""
     lines, side = house(_house_after(game)), panel(game, teams)
     if game.history and not (game.thrown or game.over):
@@ -146,7 +146,7 @@ def board(game: DiceGame, teams: Teams, columns: int) -> list[Text]:
     return lines + score_sheet(game, teams, columns)
 
 
-def commentary(before: DiceGame, dice: tuple[int, ...], teams: Teams) -> Text:
+def commentary(before: DiceGame, dice: tuple[int, ...], teams: Lineups) -> Text:
     """What a roll does. `dice` is both dice, or their sum alone."""
     roll, team, rules = sum(dice), before.thrower, before.rules
     left = _house_after(before.roll(roll))[1 - team]
@@ -166,7 +166,7 @@ def commentary(before: DiceGame, dice: tuple[int, ...], teams: Teams) -> Text:
     )
 
 
-def verdict(game: DiceGame, teams: Teams) -> Text:
+def verdict(game: DiceGame, teams: Lineups) -> Text:
     """The result of the end just finished, and of the game if that is over too."""
     end, skins = game.history[-1], game.rules.skins
     text = Text(f"End {game.ends_played}")

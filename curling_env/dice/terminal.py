@@ -21,7 +21,7 @@ HELP = "Enter rolls. With real dice, type 7, 3 4 or 3+4. u undoes a roll, q quit
 class Terminal:
     """Runs one game between two teams on a console."""
 
-    def __init__(self, console: Console, teams: screen.Teams, dice: SeededDice) -> None:
+    def __init__(self, console: Console, teams: screen.Lineups, dice: SeededDice) -> None:
         self._console, self._teams, self._dice = console, teams, dice
 
     def watch(self, game: DiceGame) -> None:

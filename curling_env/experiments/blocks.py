@@ -41,11 +41,11 @@ class Measured:
         return f"{number:{sign}z.{digits}{kind}}".replace("-", "−")
 
 
-Cell = str | int | float | Measured | Estimate | None
+Value = str | int | float | Measured | Estimate | None
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """Rows with the same keys. It is also written as NAME.csv, an interval as three columns.
 
     Attributes:
@@ -55,7 +55,7 @@ class Table:
 
     name: str
     caption: str
-    rows: Sequence[Mapping[str, Cell]]
+    rows: Sequence[Mapping[str, Value]]
     folded: bool = False
 
 
@@ -71,6 +71,9 @@ class Plot:
     caption: str
     draw: Callable[["Figure"], object]
     inches: tuple[float, float] = (8.0, 3.6)
+
+
+Block = str | DataTable | Plot
 
 
 @dataclass(frozen=True)
@@ -97,5 +100,5 @@ class Section:
     """One part of a report. A string among the blocks is a paragraph of plain text."""
 
     title: str
-    blocks: Sequence[str | Table | Plot]
+    blocks: Sequence[Block]
     verdicts: Sequence[Verdict] = ()

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from curling_env.agents.base import check_rules
 from curling_env.agents.loading.players import Player, as_search
+from curling_env.experiments.guards.recipe import Budget, Count, Hands, check_searches
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.positions import Situation
 from curling_env.experiments.recipe import Recipe
-from curling_env.experiments.study.recipe import Budget, Count, Hands, check_searches
 from curling_env.game.position import Position
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS

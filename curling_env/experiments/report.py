@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from curling_env import __version__
-from curling_env.experiments.blocks import Cell, Measured, Plot, Section, Table, Verdict
+from curling_env.experiments.blocks import DataTable, Measured, Plot, Section, Value, Verdict
 from curling_env.experiments.folder import Manifest
 from curling_env.reporting import plots, tables
 from curling_env.reporting.intervals import Estimate
@@ -37,12 +37,12 @@ def _text(text: object) -> str:
     return html.escape(printable(str(text)))
 
 
-def _plain_rows(table: Table) -> list[dict[str, Any]]:
+def _plain_rows(table: DataTable) -> list[dict[str, Any]]:
     """The rows for CSV and JSON: an interval as three columns, and None for what is not finite."""
     spread = (Measured, Estimate)
     wide = {key for row in table.rows for key, cell in row.items() if isinstance(cell, spread)}
 
-    def columns(key: str, cell: Cell) -> dict[str, Any]:
+    def columns(key: str, cell: Value) -> dict[str, Any]:
         if key not in wide:
             return {key: _finite(cell)}
         parts = (
@@ -63,7 +63,7 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def shown(table: Table) -> tables.Table:
+def shown(table: DataTable) -> tables.Table:
     """A table as people read it."""
     first = table.rows[0] if table.rows else {}
     words = next(
@@ -103,7 +103,7 @@ def _verdicts_html(sections: Mapping[str, Section]) -> str:
     return f'<div class="scroll">{table}</div>' if grid else ""
 
 
-def _write_block(block: str | Table | Plot, folder: Path) -> str:
+def _write_block(block: str | DataTable | Plot, folder: Path) -> str:
     """Write a block's own file, if it has one, and return its HTML."""
     if isinstance(block, str):
         return tables.html_paragraph(block)
@@ -140,7 +140,7 @@ def _results(title: str, manifest: Manifest, sections: Mapping[str, Section]) ->
             block.name: _plain_rows(block)
             for section in sections.values()
             for block in section.blocks
-            if isinstance(block, Table)
+            if isinstance(block, DataTable)
         },
     }
 

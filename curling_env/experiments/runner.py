@@ -1,75 +1,59 @@
-"""From an experiment's name or file to its report."""
+"""Where an experiment does its work: on workers, keeping each result as it comes."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from curling_env.experiments.blocks import Section
-from curling_env.experiments.folder import claim_folder
-from curling_env.experiments.lab import Lab
-from curling_env.experiments.recipe import RECIPE_FORMAT, Recipe
-from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY, OWN_QUESTION, Entry
-from curling_env.experiments.report import write_report
+from curling_env.evaluation.match import Fixture, Match, play_fixtures
+from curling_env.experiments.cache import load_result, save_result, task_key
 from curling_env.parallel.workers import Workers
-from curling_env.support.errors import InputError, choice, require_extra
-from curling_env.support.settings import check_format
-from curling_env.support.yaml_files import read_yaml
+from curling_env.support.progress import progress_bar
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
-class Plan:
-    """What to run: some experiments by name, and the recipe that they share."""
+class TaskRunner:
+    """What an experiment's `run` is given beside its recipe.
 
-    name: str
-    parts: Mapping[str, Entry]
-    recipe: Recipe
-
-
-def _parts(name: object) -> dict[str, Entry]:
-    chosen = choice("experiment", name, ["all", *EXPERIMENTS])
-    return GUARD_STUDY if chosen == "all" else {chosen: EXPERIMENTS[chosen]}
-
-
-def make_plan(what: str) -> Plan:
-    """Read an experiment's name or a YAML file.
-
-    A file with the key `experiment` is a recipe for that one. Any other is a user's own question.
+    Attributes:
+        folder: this recipe's own. Anything more that an experiment keeps, such as training runs,
+            goes in a subfolder of it.
+        progress: whether to show bars.
     """
-    what = what.strip()
-    if not what.lower().endswith((".yaml", ".yml")):
-        parts = _parts(what)
-        return Plan(what.lower(), parts, next(iter(parts.values())).recipe())
-    data = read_yaml(what)
-    if data is None:
-        raise InputError(f"{what} is empty.")
-    check_format(data, RECIPE_FORMAT, what)
-    if not {"experiment", "arms"} & data.keys():
-        raise InputError(
-            f"{what} needs the key 'arms' for a question, or 'experiment' for a recipe."
-        )
-    fields = {key: value for key, value in data.items() if key not in ("format", "experiment")}
-    try:
-        parts = _parts(data["experiment"]) if "experiment" in data else {"question": OWN_QUESTION}
-    except InputError as error:
-        raise InputError(f"{what}: {error}") from None
-    return Plan(Path(what).stem, parts, next(iter(parts.values())).recipe.parse(fields, what))
+
+    folder: Path
+    workers: Workers
+    progress: bool = False
+
+    def map(self, label: str, function: Callable[[_T], Any], tasks: Sequence[_T]) -> list[Any]:
+        """`function(task)` for each task, computing only those that no earlier run finished.
+
+        `function` is a module's own, and its result depends on the task alone. A task is made of
+        dataclasses, `Settings`, named `Player`s, arrays and plain values. A result is made of
+        dicts, lists, arrays and plain values, and always comes back as it was read from disk.
+        """
+        paths = [self.folder / "tasks" / f"{task_key(function, task)}.npz" for task in tasks]
+        results = {}
+        for path in paths:
+            with contextlib.suppress(LookupError):
+                results[path] = load_result(path)
+        waiting = {p: task for p, task in zip(paths, tasks, strict=True) if p not in results}
+        with progress_bar(label, len(waiting), show=self.progress and bool(waiting)) as advance:
+            finished = self.workers.imap(function, waiting.values())
+            for path, result in zip(waiting, finished, strict=True):
+                save_result(path, result)
+                results[path] = load_result(path)
+                advance(1)
+        return [results[path] for path in paths]
+
+    def matches(self, label: str, fixtures: Sequence[Fixture]) -> list[Match]:
+        """Play matches, each as one task. Game records are not kept."""
+        return [Match(**result) for result in self.map(label, _play_fixture, fixtures)]
 
 
-def run_plan(
-    plan: Plan, folder: Path, workers: Workers, progress: bool = False
-) -> tuple[dict[str, Section], dict[str, Any]]:
-    """Run or resume a plan. Return the report's sections, and what results.json holds.
-
-    Parts that the folder has already finished stay in its report.
-    """
-    require_extra("plot", "An experiment's report")
-    plan.recipe.check()
-    manifest = claim_folder(folder, plan.recipe)
-    wanted = {*manifest.finished, *plan.parts}
-    parts = {name: entry for name, entry in {**EXPERIMENTS, **plan.parts}.items() if name in wanted}
-    lab = Lab(folder, workers, progress)
-    sections = {name: entry.run(plan.recipe, lab) for name, entry in parts.items()}
-    results = write_report(folder, plan.recipe.heading, plan.recipe.preface(), manifest, sections)
-    manifest.replace(finished=tuple(sections)).save(folder)
-    return sections, results
+def _play_fixture(fixture: Fixture) -> dict[str, Any]:
+    (match,) = play_fixtures([fixture], Workers())
+    return {"margins": match.margins, "ends": match.ends}

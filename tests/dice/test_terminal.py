@@ -9,7 +9,7 @@ from curling_env.dice.rolls import SeededDice, parse_roll
 from curling_env.dice.terminal import Terminal
 from curling_env.support.errors import InputError
 
-TEAMS = screen.Team(("Ann",)), screen.Team(("Bo",))
+TEAMS = screen.Lineup(("Ann",)), screen.Lineup(("Bo",))
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_the_house_shows_each_stone_on_its_ring():
 
 @pytest.mark.parametrize("columns", [50, 80])
 def test_a_long_game_with_long_names_fits_the_terminal(columns):
-    teams = screen.Team(("氷" * 40,)), screen.Team(("B" * 40,) * 4)
+    teams = screen.Lineup(("氷" * 40,)), screen.Lineup(("B" * 40,) * 4)
     lines = screen.board(DiceGame(DiceRules(ends=20)), teams, columns)
     assert max(line.cell_len for line in lines) <= columns
     headings = " ".join(line.plain for line in lines if line.plain.startswith("End  "))

@@ -3,7 +3,7 @@ import csv
 import numpy as np
 import pytest
 
-from curling_env.experiments.calibration import reliability
+from curling_env.experiments.players.calibration import reliability
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from curling_env.experiments.plan import make_plan
 from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY
-from curling_env.experiments.runner import make_plan
 from curling_env.support.yaml_files import read_yaml
 
 CONFIGS = Path(__file__).parents[2] / "configs" / "experiments"

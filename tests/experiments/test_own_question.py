@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from curling_env.experiments.runner import make_plan
+from curling_env.experiments.plan import make_plan
 from curling_env.game.state import GameState
 
 ROOT = Path(__file__).parents[2]

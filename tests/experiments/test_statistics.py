@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 from curling_env.experiments.blocks import Measured
+from curling_env.experiments.guards.sensitivity import flag
 from curling_env.experiments.method.statistics import mean_of, share_that_gain
 from curling_env.experiments.method.verdicts import judge, reaches, weigh
-from curling_env.experiments.study.sensitivity import flag
 from curling_env.game.shots import HANDS
 
 HARD, NORMAL, EASY = (HANDS[name] for name in ("hard", "normal", "easy"))

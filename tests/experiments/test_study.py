@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 import yaml
 
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.guards import last_stones, learned_guards, moving, sensitivity, weight
+from curling_env.experiments.guards.design import PLAYS, StudyDesign
+from curling_env.experiments.guards.recipe import GuardStudy, Size
 from curling_env.experiments.method.outcomes import KINDS, foresee
 from curling_env.experiments.registry import GUARD_STUDY
-from curling_env.experiments.study import last_stones, learned_guards, moving, sensitivity, weight
-from curling_env.experiments.study.bench import PLAYS, Bench
-from curling_env.experiments.study.recipe import GuardStudy, Size
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.state import GameState
 from curling_env.parallel.workers import Workers
 
@@ -66,7 +66,7 @@ def test_the_whole_study_answers_every_claim_in_one_page(curling, tmp_path, monk
 def test_without_the_train_extra_the_report_says_what_is_left_out(tmp_path, monkeypatch):
     find = importlib.util.find_spec
     monkeypatch.setattr(importlib.util, "find_spec", lambda n: None if n == "torch" else find(n))
-    section = learned_guards.run(GuardStudy.parse(TINY), Lab(tmp_path, Workers()))
+    section = learned_guards.run(GuardStudy.parse(TINY), TaskRunner(tmp_path, Workers()))
     assert "left out" in section.blocks[-1]
     assert "[train]" in section.blocks[-1]
 
@@ -74,14 +74,16 @@ def test_without_the_train_extra_the_report_says_what_is_left_out(tmp_path, monk
 def test_the_verdict_on_weight_has_every_place_of_the_stone(tmp_path):
     """No take-out at 70% reaches the back of the house, which must not cost the verdict a place."""
     recipe = GuardStudy.parse(TINY | {"weight_set": {"positions": 8, "play_outs": 1}})
-    blocks = weight.run(recipe, Lab(tmp_path, Workers())).blocks
+    blocks = weight.run(recipe, TaskRunner(tmp_path, Workers())).blocks
     (costs,) = (block for block in blocks if getattr(block, "name", "") == "weight-cost")
     assert [row["Play-outs"] for row in costs.rows if "alone" in row["Case"]] == [8, 8]
 
 
 def test_each_route_to_cover_is_the_one_that_the_search_takes(tmp_path):
     recipe = GuardStudy.parse(TINY | {"hands": "hard", "players": {"budget": 100}})
-    answer = next(iter(last_stones._answers(Bench(recipe, Lab(tmp_path, Workers()))).values()))
+    answer = next(
+        iter(last_stones._answers(StudyDesign(recipe, TaskRunner(tmp_path, Workers()))).values())
+    )
     outcomes = foresee(answer.batch, answer.shots)
     assert set(answer.rows % 3) == {0, 1, 2}
     assert (outcomes["best"]["cover"] == [1, 0]).all()

@@ -3,13 +3,13 @@ import pytest
 
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.rounds import wide_shots
-from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.outcomes import GUARD
 from curling_env.experiments.method.plays import Play, Series, play_series
 from curling_env.experiments.method.positions import Situation, set_out
 from curling_env.experiments.method.trials import Trial, run_trials
 from curling_env.experiments.method.verdicts import weigh
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS, Shot
@@ -20,23 +20,25 @@ BUTTON, AWAY = Arm(shot={"angle": 0, "weight": 0.66}), Arm(shot={"angle": 0, "we
 
 
 @pytest.fixture
-def lab(tmp_path):
-    return Lab(tmp_path, Workers())
+def runner(tmp_path):
+    return TaskRunner(tmp_path, Workers())
 
 
 def computers(hand="normal", **how):
     return Play.of("hard", "hard", HANDS[hand], Rules(), **how)
 
 
-def ask(lab, position, arms, hand="normal", positions=30, play_outs=2, whole_game=False, seed=0):
+def ask(runner, position, arms, hand="normal", positions=30, play_outs=2, whole_game=False, seed=0):
     source = set_out([GameState.from_dict(position)], positions)
     search = Player.of("points@budget=600", hand)
     trial = Trial("test", seed, source, arms, search, computers(hand), play_outs, whole_game)
-    return run_trials(lab, "", [trial])[0]
+    return run_trials(runner, "", [trial])[0]
 
 
-def test_two_identical_arms_differ_by_nothing(lab):
-    answer = ask(lab, {}, {"a": Arm(kind="draw"), "b": Arm(kind="draw")}, "easy", whole_game=True)
+def test_two_identical_arms_differ_by_nothing(runner):
+    answer = ask(
+        runner, {}, {"a": Arm(kind="draw"), "b": Arm(kind="draw")}, "easy", whole_game=True
+    )
     for measure in ("points", "score"):
         assert answer.results("a", measure).std() > 0.2
         assert np.array_equal(answer.results("a", measure), answer.results("b", measure))
@@ -45,40 +47,40 @@ def test_two_identical_arms_differ_by_nothing(lab):
 
 
 @pytest.mark.parametrize("first", ["coral", "mint"])
-def test_a_planted_effect_is_found_for_either_team(lab, first):
+def test_a_planted_effect_is_found_for_either_team(runner, first):
     """With the game's last stone and an empty house, a draw scores one and wins."""
     position = {"end": 2, "thrown": 7, "first": first}
-    answer = ask(lab, position, {"draw": BUTTON, "away": AWAY}, whole_game=True)
+    answer = ask(runner, position, {"draw": BUTTON, "away": AWAY}, whole_game=True)
     assert answer.gain("draw", "away", 1).value == 1
     assert answer.gain("draw", "away", 1, "score").value == 0.5
     assert weigh(answer.gain("draw", "away", 1), 0.1) is True
     assert weigh(answer.gain("away", "draw", 1), 0.1) is False
 
 
-def test_a_planted_chance_is_measured(lab):
+def test_a_planted_chance_is_measured(runner):
     """A draw aimed at the very edge of the house counts half the time."""
     edge = Arm(shot={"angle": 0, "weight": 0.5249})
-    answer = ask(lab, {"thrown": 7}, {"edge": edge, "away": AWAY}, positions=600, play_outs=1)
+    answer = ask(runner, {"thrown": 7}, {"edge": edge, "away": AWAY}, positions=600, play_outs=1)
     gain = answer.gain("edge", "away", 1)
     assert 0.4 < gain.low < 0.5 < gain.high < 0.6
 
 
-def test_a_blank_and_a_point_lead_to_different_last_ends(lab):
+def test_a_blank_and_a_point_lead_to_different_last_ends(runner):
     arms = {"one": BUTTON, "blank": AWAY}
-    answer = ask(lab, {"thrown": 7}, arms, "hard", positions=100, whole_game=True)
+    answer = ask(runner, {"thrown": 7}, arms, "hard", positions=100, whole_game=True)
     assert (answer.results("one") == 1).all()
     assert (answer.results("blank") == 0).all()
     assert (answer.results("one", "score") != answer.results("blank", "score")).mean() > 0.2
 
 
-def test_each_arm_gets_a_shot_of_its_kind_or_the_position_is_left_out(lab):
+def test_each_arm_gets_a_shot_of_its_kind_or_the_position_is_left_out(runner):
     position = {"thrown": 2, "stones": [{"team": "coral", "x": 0, "y": 0}]}
     arms = {
         "guard": Arm(kind="guard", best={"cover": 1}),
         "not guard": Arm(kind="guard", forbid=True),
         "side": Arm(lies=2, thrown={"x": [60, None]}, weight=[0.6, 0.7]),
     }
-    answer, state = ask(lab, position, arms, positions=6), GameState.from_dict(position)
+    answer, state = ask(runner, position, arms, positions=6), GameState.from_dict(position)
     assert len(answer.rows) >= 4
     for guard, _, side in answer.shots:
         _, x, y = state.play(Shot(*guard)).stones[-1]
@@ -86,7 +88,7 @@ def test_each_arm_gets_a_shot_of_its_kind_or_the_position_is_left_out(lab):
         assert abs(x) < 20
         assert state.play(Shot(*side)).stones[-1].x >= 60
         assert 0.6 <= side[1] <= 0.7
-    impossible = ask(lab, position, {"draw": BUTTON, "hit": Arm(kind="take-out")}, positions=3)
+    impossible = ask(runner, position, {"draw": BUTTON, "hit": Arm(kind="take-out")}, positions=3)
     assert str(impossible.gain("draw", "hit", 1)) == "no data"
 
 
@@ -104,9 +106,9 @@ def test_a_rare_kind_is_searched_as_well_as_a_common_one():
     assert arm.limit(search).search(games)[0].values.mean() == pytest.approx(best.item(), abs=0.03)
 
 
-def test_real_positions_are_the_advised_teams_and_fit_the_situation(lab):
+def test_real_positions_are_the_advised_teams_and_fit_the_situation(runner):
     play = computers()
-    (played,) = play_series(lab, "", [Series(play, 40, 0)])
+    (played,) = play_series(runner, "", [Series(play, 40, 0)])
     assert len(played.throws) == 40 * 16
     assert played.hammer.sum() == 20
     found = Situation(end=2, throw=[3, 8], hammer=True, lies=[None, -1]).pick(play, played, 1000)
@@ -118,21 +120,21 @@ def test_real_positions_are_the_advised_teams_and_fit_the_situation(lab):
         assert state.scoring[0].team == "mint"
 
 
-def test_a_few_real_positions_come_from_many_games_and_throws(lab):
-    (played,) = play_series(lab, "", [Series(computers(), 40, 0)])
+def test_a_few_real_positions_come_from_many_games_and_throws(runner):
+    (played,) = play_series(runner, "", [Series(computers(), 40, 0)])
     found = Situation().pick(computers(), played, 40)
     assert len(set(found.games)) > 20  # Forty draws from forty games meet 25 of them, on average.
     assert len(set(found.records["thrown"])) > 6
 
 
-def test_a_player_kept_from_guards_throws_none(lab):
+def test_a_player_kept_from_guards_throws_none(runner):
     free = Play.of("points@budget=100", "easy", HANDS["easy"], Rules())
     plays = [
         Play(free.player, free.opponent, free.hand, keep_to=Arm(kind="guard", forbid=ban))
         for ban in (True, False)
     ]
     shares = []
-    for played in play_series(lab, "", [Series(play, 10, 0, one_end=True) for play in plays]):
+    for played in play_series(runner, "", [Series(play, 10, 0, one_end=True) for play in plays]):
         own = played.throws[GameBatch(Rules(), played.throws["before"]).to_throw == 0]
         shares.append((own["kind"] == GUARD).mean())
     assert shares[0] == 0

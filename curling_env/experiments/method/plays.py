@@ -10,9 +10,9 @@ import numpy as np
 from curling_env.agents.base import Agent, BatchAgent, choose_shots
 from curling_env.agents.driver import Ply, play_out
 from curling_env.agents.loading.players import Player, as_search
-from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.outcomes import PLACE, foresee
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
@@ -148,11 +148,11 @@ def _play_some(task: tuple[Series, range]) -> Played:
         games.records["first"] = numbers % 2
     hammer, lead, throws = games.records["first"] == 1, games.lead, [np.zeros(0, THROW)]
 
-    def watch(turn: Ply) -> None:
-        assert turn.intended is not None  # The opening is empty.
-        meant, thrown = foresee(turn.before, np.stack([turn.intended, turn.delivered], axis=1)).T
-        throws.append(kept := np.zeros(len(turn.rows), THROW))
-        kept["game"], kept["before"] = numbers[turn.rows], turn.before.records
+    def watch(ply: Ply) -> None:
+        assert ply.intended is not None  # The opening is empty.
+        meant, thrown = foresee(ply.before, np.stack([ply.intended, ply.delivered], axis=1)).T
+        throws.append(kept := np.zeros(len(ply.rows), THROW))
+        kept["game"], kept["before"] = numbers[ply.rows], ply.before.records
         kept["kind"], kept["rest"] = meant["kind"], thrown["thrown"]
 
     series.play.play_out(games, True, watch if series.keep_throws else None)
@@ -167,7 +167,7 @@ def in_parts(count: int, size: int) -> list[range]:
     return [range(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def play_series(lab: Lab, label: str, several: Sequence[Series]) -> list[Played]:
+def play_series(runner: TaskRunner, label: str, several: Sequence[Series]) -> list[Played]:
     """Play each series. A longer one reuses the finished tasks of a shorter one."""
     parts = [in_parts(series.games, GAMES_A_TASK) for series in several]
     tasks = [
@@ -175,6 +175,6 @@ def play_series(lab: Lab, label: str, several: Sequence[Series]) -> list[Played]
         for series, ranges in zip(several, parts, strict=True)
         for numbers in ranges
     ]
-    results = iter(lab.map(label, _play_some, tasks))
+    results = iter(runner.map(label, _play_some, tasks))
     columns = (zip(*(next(results) for _ in ranges), strict=True) for ranges in parts)
     return [Played(*map(np.concatenate, column)) for column in columns]

@@ -8,11 +8,11 @@ import numpy as np
 
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.experiments.blocks import Measured
-from curling_env.experiments.lab import Lab
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.plays import Play, in_parts, match_score, stream
 from curling_env.experiments.method.positions import Positions
 from curling_env.experiments.method.statistics import mean_of
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.support.draws import child_keys
@@ -46,7 +46,7 @@ class Trial:
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class TrialResult:
     """What happened in the k positions of a trial in which every arm had a shot.
 
     Attributes:
@@ -157,35 +157,35 @@ def _keyed(trial: Trial, stage: str) -> np.ndarray:
     return records
 
 
-def _best_shots(lab: Lab, label: str, trials: Sequence[Trial]) -> list[np.ndarray]:
+def _best_shots(runner: TaskRunner, label: str, trials: Sequence[Trial]) -> list[np.ndarray]:
     groups = []
     for trial in trials:
         records, arms = _keyed(trial, "search"), list(trial.arms.values())
         size = max(1, _SEARCHED_A_TASK // as_search(trial.search.make()).budget)
         parts = in_parts(len(records), size)
         groups.append([(trial.play.rules, records[part], arms, trial.search) for part in parts])
-    found = iter(lab.map(f"{label}: best shots", _find_shots, [t for g in groups for t in g]))
+    found = iter(runner.map(f"{label}: best shots", _find_shots, [t for g in groups for t in g]))
     return [
         np.concatenate([np.empty((0, len(trial.arms), 2)), *(next(found) for _ in group)])
         for trial, group in zip(trials, groups, strict=True)
     ]
 
 
-def run_trials(lab: Lab, label: str, trials: Sequence[Trial]) -> list[Answer]:
+def run_trials(runner: TaskRunner, label: str, trials: Sequence[Trial]) -> list[TrialResult]:
     """Answer each trial. A position in which the search finds no shot for some arm is left out."""
     kept, groups = [], []
-    for trial, found in zip(trials, _best_shots(lab, label, trials), strict=True):
+    for trial, found in zip(trials, _best_shots(runner, label, trials), strict=True):
         rows = np.flatnonzero(~np.isnan(found).any(axis=(1, 2)))
         records, shots = _keyed(trial, "play")[rows], found[rows]
         parts = in_parts(len(rows), max(1, _PLAYED_A_TASK // (len(trial.arms) * trial.play_outs)))
         rest = (trial.play_outs, trial.whole_game)
         groups.append([(trial.play, records[part], shots[part], *rest) for part in parts])
         kept.append((rows, shots))
-    played = iter(lab.map(f"{label}: playing on", _play_on, [t for g in groups for t in g]))
+    played = iter(runner.map(f"{label}: playing on", _play_on, [t for g in groups for t in g]))
     answers = []
     for trial, (rows, shots), group in zip(trials, kept, groups, strict=True):
         nothing = np.empty((2, 0, len(trial.arms), trial.play_outs))
         points, margins = np.concatenate([nothing, *(next(played) for _ in group)], axis=1)
         scores = match_score(margins) if trial.whole_game else np.full_like(margins, np.nan)
-        answers.append(Answer(trial, rows, shots, points, scores))
+        answers.append(TrialResult(trial, rows, shots, points, scores))
     return answers

@@ -7,15 +7,15 @@ import numpy as np
 
 from curling_env.agents.loading.players import Player
 from curling_env.agents.search.player import SearchPlayer
-from curling_env.experiments.blocks import Measured, Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.guards.design import COMPUTER, SEARCH, StudyCell, StudyDesign
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.drawing import distinct, stacked_bars
 from curling_env.experiments.method.outcomes import KINDS
 from curling_env.experiments.method.plays import Play, Series, play_series
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import hand_name
-from curling_env.experiments.study.bench import COMPUTER, SEARCH, Bench, Cell
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.rendering.plots import draw_sheet
@@ -43,31 +43,31 @@ def _mix(throws: np.ndarray, rows: int) -> dict[str, Measured]:
     }
 
 
-def _over_hands(bench: Bench) -> dict[tuple[str, str], np.ndarray]:
+def _over_hands(design: StudyDesign) -> dict[tuple[str, str], np.ndarray]:
     """Each player's throws with each hand."""
-    recipe, throws = bench.recipe, {}
-    points, match = bench.real_play("points"), bench.real_play("match")
+    recipe, throws = design.recipe, {}
+    points, match = design.real_play("points"), design.real_play("match")
     for hand in recipe.hands:
-        both = match[Cell(COMPUTER, hand)].throws
-        own = both[GameBatch(bench.rules, both["before"]).to_throw == 0]
+        both = match[StudyCell(COMPUTER, hand)].throws
+        own = both[GameBatch(design.rules, both["before"]).to_throw == 0]
         throws["The computer", hand_name(hand)] = own
-        throws[recipe.players.points, hand_name(hand)] = points[Cell(SEARCH, hand)].throws
-        throws[recipe.players.match, hand_name(hand)] = match[Cell(SEARCH, hand)].throws
+        throws[recipe.players.points, hand_name(hand)] = points[StudyCell(SEARCH, hand)].throws
+        throws[recipe.players.match, hand_name(hand)] = match[StudyCell(SEARCH, hand)].throws
     others = {
         (name, hand_name(hand)): Series(
-            Play.of(name, name, hand, bench.rules), recipe.real_games, recipe.seed
+            Play.of(name, name, hand, design.rules), recipe.real_games, recipe.seed
         )
         for name in recipe.players.others
         for hand in recipe.hands
     }
-    played = play_series(bench.lab, "Other learned players", list(others.values()))
+    played = play_series(design.runner, "Other learned players", list(others.values()))
     return throws | {key: games.throws for key, games in zip(others, played, strict=True)}
 
 
-def _train(recipe: GuardStudy, lab: Lab) -> Path:
+def _train(recipe: GuardStudy, runner: TaskRunner) -> Path:
     from curling_env.training.run import train
 
-    training, folder = recipe.training, lab.folder / "training"
+    training, folder = recipe.training, runner.folder / "training"
     config = TrainConfig.parse(
         {
             "algo": "self_play",
@@ -92,11 +92,13 @@ def _train(recipe: GuardStudy, lab: Lab) -> Path:
     )
     started = RunFolder(folder).holds_run
     if not started or RunFolder(folder).progress().steps < training.games:
-        train(config, folder, resume=started, workers=lab.workers, show=lab.progress)
+        train(config, folder, resume=started, workers=runner.workers, show=runner.progress)
     return folder
 
 
-def _over_training(recipe: GuardStudy, lab: Lab, runs: dict[str, Path]) -> list[dict[str, Any]]:
+def _over_training(
+    recipe: GuardStudy, runner: TaskRunner, runs: dict[str, Path]
+) -> list[dict[str, Any]]:
     training, several = recipe.training, {}
     for name, path in runs.items():
         for point in RunFolder(path).progress().points:
@@ -105,7 +107,7 @@ def _over_training(recipe: GuardStudy, lab: Lab, runs: dict[str, Path]) -> list[
             agent = file + f"@budget={recipe.players.budget}" * searches
             play = Play.of(agent, agent, training.hand, Rules())
             several[name, point.steps] = Series(play, training.ends, recipe.seed, one_end=True)
-    played = play_series(lab, "Checkpoints", list(several.values()))
+    played = play_series(runner, "Checkpoints", list(several.values()))
     return [
         {"Run": name, "Steps": steps, **_mix(ends.throws, len(several))}
         for (name, steps), ends in zip(several, played, strict=True)
@@ -144,16 +146,16 @@ def _draw_training(figure: "Figure", rows: list[dict[str, Any]]) -> None:
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper")
 
 
-def _training_blocks(recipe: GuardStudy, lab: Lab) -> list[str | Table | Plot]:
-    training, blocks = recipe.training, list[str | Table | Plot]()
+def _training_blocks(recipe: GuardStudy, runner: TaskRunner) -> list[Block]:
+    training, blocks = recipe.training, list[Block]()
     runs = {name: user_path(name) for name in training.runs}
     try:
         if training.games:
             require_extra("train", "Watching a new player learn")
-            runs = {_OWN_RUN: _train(recipe, lab), **runs}
+            runs = {_OWN_RUN: _train(recipe, runner), **runs}
     except MissingExtraError as error:
         blocks.append(f"The study's own training run is left out. {error}")
-    if not (rows := _over_training(recipe, lab, runs)):
+    if not (rows := _over_training(recipe, runner, runs)):
         return blocks
     if own := [row for row in rows if row["Run"] == _OWN_RUN]:
         blocks.append(
@@ -167,13 +169,13 @@ def _training_blocks(recipe: GuardStudy, lab: Lab) -> list[str | Table | Plot]:
     return [
         *blocks,
         Plot("learned-training", f"{caption}.", lambda f: _draw_training(f, rows), (8.0, 3.2)),
-        Table("learned-training", caption, rows, folded=True),
+        DataTable("learned-training", caption, rows, folded=True),
     ]
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Classify and map the throws of the shipped players, and of one as it learns."""
-    throws = _over_hands(Bench(recipe, lab))
+    throws = _over_hands(StudyDesign(recipe, runner))
     names = list(dict.fromkeys(name for name, _ in throws))
     rows: list[dict[str, Any]] = [
         {"Player": name, "Hand": hand, "Throws": len(own), **_mix(own, len(throws))}
@@ -183,7 +185,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     def draw_mix(figure: "Figure") -> None:
         stacked_bars(figure, rows, "Player", _COLOURS, "Share of throws (%)")
 
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         "Guards are among the shots that a learned player tries, but none is rewarded for one. "
         "Each plays itself from the empty opening (the computer plays Hard), and each shot is "
         "classed by what it would do if thrown exactly. A take-out shifts an opposing stone by "
@@ -192,13 +194,13 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         Plot(
             "learned-throws", "What each player throws.", draw_mix, (8.0, 0.9 + 1.05 * len(names))
         ),
-        Table("learned-throws", "The kinds of throw, by player and hand", rows, folded=True),
+        DataTable("learned-throws", "The kinds of throw, by player and hand", rows, folded=True),
         Plot(
             "learned-maps",
             "Where thrown stones came to rest, for each player's first 1,200 throws.",
             lambda figure: _draw_maps(figure, throws),
             (max(6.5, 1.8 * len(names)), 0.4 + 2.4 * len(recipe.hands)),
         ),
-        *_training_blocks(recipe, lab),
+        *_training_blocks(recipe, runner),
     ]
     return Section("Do learned players find guards?", blocks)

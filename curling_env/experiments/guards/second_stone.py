@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.experiments.blocks import Measured, Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.guards.design import SPOTS, Objective, StudyCell, StudyDesign, verdicts
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, Place
 from curling_env.experiments.method.drawing import dot_plot
 from curling_env.experiments.method.outcomes import foresee
 from curling_env.experiments.method.positions import Positions, Situation
 from curling_env.experiments.method.statistics import share_that_gain
-from curling_env.experiments.method.trials import Answer
+from curling_env.experiments.method.trials import TrialResult
 from curling_env.experiments.method.verdicts import reaches
-from curling_env.experiments.study.bench import SPOTS, Bench, Cell, Objective, verdicts
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
 
@@ -29,27 +29,27 @@ _THROWS = range(3, 8)
 _LYING_ONE = Situation(throw=(3, 7), lies=(1, 1), best=Place(cover=(0, 0.999)))
 
 
-def _set_positions(bench: Bench, objective: Objective) -> dict[Cell, Answer]:
-    size = bench.recipe.second_stone_set
+def _set_positions(design: StudyDesign, objective: Objective) -> dict[StudyCell, TrialResult]:
+    size = design.recipe.second_stone_set
     states = [
-        bench.position(throw, [Stone(Team.CORAL, *spot)])
+        design.position(throw, [Stone(Team.CORAL, *spot)])
         for throw in _THROWS
         for spot in SPOTS.values()
     ]
-    positions = bench.set_out(states, size)
+    positions = design.set_out(states, size)
     label = f"Guard or second stone, for {objective}"
-    return bench.compare(label, objective, positions, ARMS, size, objective == "match")
+    return design.compare(label, objective, positions, ARMS, size, objective == "match")
 
 
-def headline(bench: Bench, comparisons: int, hammer: bool) -> dict[Cell, Measured]:
+def headline(design: StudyDesign, comparisons: int, hammer: bool) -> dict[StudyCell, Measured]:
     """The guard's gain in points, over the set positions with the hammer or without it."""
     return {
         cell: answer.gain("guard", "second", comparisons, where=(answer.throws % 2 == 0) == hammer)
-        for cell, answer in _set_positions(bench, "points").items()
+        for cell, answer in _set_positions(design, "points").items()
     }
 
 
-def _cases(answer: Answer) -> dict[str, np.ndarray]:
+def _cases(answer: TrialResult) -> dict[str, np.ndarray]:
     throws, stones = answer.throws, answer.batch.records
     return {
         "All": throws > 0,
@@ -63,7 +63,9 @@ def _cases(answer: Answer) -> dict[str, np.ndarray]:
     }
 
 
-def _real_row(answer: Answer, source: Positions, margin: float, comparisons: int) -> dict[str, Any]:
+def _real_row(
+    answer: TrialResult, source: Positions, margin: float, comparisons: int
+) -> dict[str, Any]:
     gains = answer.results("guard") - answer.results("second")
     return {
         "Ends with one": f"{source.share:.0%}",
@@ -74,10 +76,10 @@ def _real_row(answer: Answer, source: Positions, margin: float, comparisons: int
     }
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """The difference in set positions, and how often the guard wins in real ones."""
-    bench, matters, size = Bench(recipe, lab), recipe.matters, recipe.second_stone_real
-    answers, matches = _set_positions(bench, "points"), _set_positions(bench, "match")
+    design, matters, size = StudyDesign(recipe, runner), recipe.matters, recipe.second_stone_real
+    answers, matches = _set_positions(design, "points"), _set_positions(design, "match")
     count = 2 * sum(len(_cases(answer)) for answer in answers.values())
     rows = [
         {
@@ -92,8 +94,8 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         for cell, answer in answers.items()
         for case, where in _cases(answer).items()
     ]
-    sources = bench.pick(_LYING_ONE, "points", bench.real_play("points"), size)
-    real = bench.compare("Guard or second stone, in real play", "points", sources, ARMS, size)
+    sources = design.pick(_LYING_ONE, "points", design.real_play("points"), size)
+    real = design.compare("Guard or second stone, in real play", "points", sources, ARMS, size)
     shares = {
         cell: cell.columns | _real_row(answer, sources[cell], matters.points, 3 * len(real))
         for cell, answer in real.items()
@@ -105,12 +107,12 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         foresee(a.batch, a.shots_of("guard")[:, None])["thrown"]["y"] for a in answers.values()
     ]
     depth = np.median(np.concatenate(depths))
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         "The advised team has one stone in an otherwise empty house, in end 1. It throws the best "
         "guard that covers that stone, or the best draw that leaves it lying two, and plays on. "
         "It does so for the end's points, and again, with shots chosen afresh, for the match. "
         f"The median guard that the search chose stops at y = {depth:.0f}, "
-        f"and the hog line is at {bench.rules.physics.hog_line:.0f}. To the right of zero the "
+        f"and the hog line is at {design.rules.physics.hog_line:.0f}. To the right of zero the "
         "guard is better.",
         Plot(
             "second-stone",
@@ -133,13 +135,13 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             ),
             (8.5, 5.2),
         ),
-        Table("second-stone", "A guard's gain over a second stone, by case", rows, folded=True),
+        DataTable("second-stone", "A guard's gain over a second stone, by case", rows, folded=True),
         f"The verdict is on “often”, which here means at least {matters.often:.0%} of the real "
         "positions in which the thrower lies one, not yet covered, and has both shots. Each such "
         "position is played out many times, and counts for the shot that gains at least "
         f"{matters.points:g} points there. Luck alone would lift many positions over that "
         "line, so their results are first drawn in until only the spread that luck cannot explain "
         "is left. The claim is settled where the whole interval lies on one side.",
-        Table("second-stone-real", "Positions from real play", list(shares.values())),
+        DataTable("second-stone-real", "Positions from real play", list(shares.values())),
     ]
     return Section("3. A guard or a second stone", blocks, verdicts(CLAIM, often))

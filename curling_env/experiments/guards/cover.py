@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curling_env.agents.computer import ComputerSettings
-from curling_env.experiments.blocks import Plot, Section, Table, Verdict
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section, Verdict
+from curling_env.experiments.guards.design import COMPUTER, SEARCH
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.geometry import cover, shadow
-from curling_env.experiments.study.bench import COMPUTER, SEARCH
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
 from curling_env.physics.table.sheet import Physics
@@ -125,7 +125,7 @@ def direct_hits(physics: Physics, computer: ComputerSettings) -> dict[str, tuple
     return {play: (int((seen == DIRECT).sum()), seen.size) for play, seen in effects.items()}
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """The guide's own sweep at every weight, and the map of cover."""
     physics = Physics()
     effects = sweep(physics, GUIDES_GUARD, *every_shot(physics))
@@ -142,7 +142,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         }
         for y in (-120.0, -160.0, -200.0, -240.0, -280.0)
     ]
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         f"With a stone on the button and a guard {-GUIDES_GUARD[1]:g} in front of it, every angle "
         f"was thrown in steps of {STEP} rad at every whole weight. Of those {hits[SEARCH][1]:,} "
         f"throws, {hits[SEARCH][0]:,} move the stone without touching the guard, and so do "
@@ -161,10 +161,10 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         f"at most {np.abs(swept - exact).max():.3f}, where one step of the sweep is "
         f"{STEP / (2 * shadow(physics, 0.0, 0.0)[1]):.3f}. A guard nearer the thrower casts a "
         "wider shadow, so it may lie further off line.",
-        Table(
+        DataTable(
             "cover-leeway", "How far off the centre line a guard still covers the button", leeway
         ),
-        Table("cover-sweep", "What the sweep's throws do", counts, folded=True),
+        DataTable("cover-sweep", "What the sweep's throws do", counts, folded=True),
     ]
     found = [
         Verdict(CLAIM, play, "does not hold" if n else "holds") for play, (n, _) in hits.items()

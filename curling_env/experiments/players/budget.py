@@ -8,9 +8,9 @@ from pydantic import Field
 from curling_env.agents.loading.players import Player
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.evaluation.match import Fixture
-from curling_env.experiments.blocks import Cell, Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.support.fields import Whole
 
@@ -45,7 +45,7 @@ class Budgets(Recipe):
 RECIPE = Budgets
 
 
-def run(recipe: Budgets, lab: Lab) -> Section:
+def run(recipe: Budgets, runner: TaskRunner) -> Section:
     """Play each budget against each opponent."""
     budgets, scores = sorted(recipe.games), {}
     players = [Player.of(recipe.agent, settings={"budget": budget}) for budget in budgets]
@@ -54,7 +54,7 @@ def run(recipe: Budgets, lab: Lab) -> Section:
             Fixture(player, Player.of(name), Rules(), "random", recipe.games[budget], recipe.seed)
             for budget, player in zip(budgets, players, strict=True)
         ]
-        scores[name] = [match.score for match in lab.matches(f"Against {name}", fixtures)]
+        scores[name] = [match.score for match in runner.matches(f"Against {name}", fixtures)]
 
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
@@ -67,7 +67,7 @@ def run(recipe: Budgets, lab: Lab) -> Section:
         axes.minorticks_off()
         axes.legend()
 
-    rows: list[dict[str, Cell]] = [
+    rows: list[dict[str, Value]] = [
         {"Budget": budget, "Games": recipe.games[budget], **{n: s[i] for n, s in scores.items()}}
         for i, budget in enumerate(budgets)
     ]
@@ -76,4 +76,4 @@ def run(recipe: Budgets, lab: Lab) -> Section:
         f"hand and seed {recipe.seed}."
     )
     plot = Plot("budget", caption, draw, (6.5, 3.4))
-    return Section("Strength against budget", [plot, Table("budget", caption, rows)])
+    return Section("Strength against budget", [plot, DataTable("budget", caption, rows)])

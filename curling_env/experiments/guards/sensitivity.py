@@ -7,11 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.loading.names import split_settings
-from curling_env.experiments.blocks import Measured, Plot, Section, Table
-from curling_env.experiments.lab import Lab
-from curling_env.experiments.method.drawing import distinct
-from curling_env.experiments.method.verdicts import Finding, hand_name, weigh
-from curling_env.experiments.study import (
+from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.guards import (
     cover,
     hammer,
     last_stones,
@@ -20,8 +17,11 @@ from curling_env.experiments.study import (
     second_stone,
     weight,
 )
-from curling_env.experiments.study.bench import COMPUTER, PLAYS, Bench, Cell
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.guards.design import COMPUTER, PLAYS, StudyCell, StudyDesign
+from curling_env.experiments.guards.recipe import GuardStudy
+from curling_env.experiments.method.drawing import distinct
+from curling_env.experiments.method.verdicts import Finding, hand_name, weigh
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.reporting import plots
 
@@ -59,7 +59,7 @@ _WORDS = {True: "holds", False: "does not hold", None: "not settled"}
 
 class _Headline(NamedTuple):
     title: str
-    measure: Callable[[Bench, int], dict[Cell, Measured]]
+    measure: Callable[[StudyDesign, int], dict[StudyCell, Measured]]
     matters: str = "points"
 
 
@@ -75,11 +75,13 @@ _HEADLINES = (
 )
 
 
-def _benches(recipe: GuardStudy, lab: Lab) -> dict[str, Bench]:
+def _designs(recipe: GuardStudy, runner: TaskRunner) -> dict[str, StudyDesign]:
     hand = recipe.sensitivity.hand
     plays = PLAYS if recipe.sensitivity.between_searches else PLAYS[:1]
-    usual = Bench(recipe, lab, only=[Cell(p, hand) for p in plays], share=recipe.sensitivity.share)
-    computer = replace(usual, only=[Cell(COMPUTER, hand)])
+    usual = StudyDesign(
+        recipe, runner, only=[StudyCell(p, hand) for p in plays], share=recipe.sensitivity.share
+    )
+    computer = replace(usual, only=[StudyCell(COMPUTER, hand)])
     sheets = {name: Rules.parse({"physics": change}) for name, change in _SHEETS.items()}
     return {
         _USUAL: usual,
@@ -128,23 +130,23 @@ def flag(usual: str, changed: str) -> str:
     return "certainty changes" if _WORDS[None] in (usual, changed) else "flips"
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Every headline under every change, with one hand."""
-    benches = _benches(recipe, lab)
+    designs = _designs(recipe, runner)
     rows: list[dict[str, Any]] = []
-    count = sum(len(bench.cells) for bench in benches.values())
+    count = sum(len(design.cells) for design in designs.values())
     usual: dict[tuple[str, str], str] = {}
-    for change, bench in benches.items():
-        grid = ComputerSettings.parse(split_settings(bench.computer)[1])
-        hits = cover.direct_hits(bench.rules.physics, grid)
-        found: list[tuple[str, Cell, Measured, Finding]] = []
-        for cell in bench.cells:
+    for change, design in designs.items():
+        grid = ComputerSettings.parse(split_settings(design.computer)[1])
+        hits = cover.direct_hits(design.rules.physics, grid)
+        found: list[tuple[str, StudyCell, Measured, Finding]] = []
+        for cell in design.cells:
             share = hits[cell.play][0] / hits[cell.play][1]
             past = Measured(share, share, share, "share")
             found.append(("1. Throws past the guard", cell, past, not share))
         for headline in _HEADLINES:
             margin = getattr(recipe.matters, headline.matters)
-            gains = headline.measure(bench, count).items()
+            gains = headline.measure(design, count).items()
             found += [(_name(headline), cell, gain, weigh(gain, margin)) for cell, gain in gains]
         for name, cell, gain, finding in found:
             before = usual.setdefault((name, cell.play), _WORDS[finding])
@@ -155,7 +157,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     reruns = [row for row in rows if row["Change"] != _USUAL]
     flips = [row for row in reruns if row["Flag"] == "flips"]
     unsure = sum(row["Finding"] == _WORDS[None] for row in reruns)
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         "The guide does not publish every number, so some of ours are derived or chosen. Each is "
         "moved here across the range that the guide's figures allow, or one that seems plausible. "
         f"Each claim's main comparison is rerun with the {hand_name(recipe.sensitivity.hand)} hand "
@@ -177,7 +179,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         ),
         f"Of {len(reruns)} reruns, {len(flips)} flip a finding from holding to not holding or "
         f"back. {unsure} are not settled at this size, so a flip could hide among those.",
-        *([Table("sensitivity-flips", "The findings that flip", flips)] if flips else []),
-        Table("sensitivity", "Every rerun", rows, folded=True),
+        *([DataTable("sensitivity-flips", "The findings that flip", flips)] if flips else []),
+        DataTable("sensitivity", "Every rerun", rows, folded=True),
     ]
     return Section("Sensitivity", blocks)

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation.match import Fixture
-from curling_env.experiments.blocks import Cell, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import DataTable, Section, Value
 from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
@@ -17,7 +17,7 @@ from curling_env.support.fields import Whole
 from curling_env.support.settings import Settings
 
 
-class Conditions(Settings):
+class Variant(Settings):
     """How some games are played."""
 
     hand: HandSetting = HANDS["hard"]
@@ -33,14 +33,14 @@ class Decisive(Recipe):
 
     players: tuple[str, ...] = Field(("points@budget=300", "champion@budget=300"), min_length=1)
     games: Whole = Field(300, ge=2, le=1_000_000)
-    conditions: dict[str, Conditions] = Field(
+    conditions: dict[str, Variant] = Field(
         {
-            "The original, with Hard's hand": Conditions(),
-            "Random openings": Conditions(opening="random"),
-            "Normal's hand": Conditions(hand=HANDS["normal"]),
-            "Easy's hand": Conditions(hand=HANDS["easy"]),
-            "Six stones": Conditions(rules=Rules(stones_per_team=6)),
-            "A free guard zone of four throws": Conditions(rules=Rules(free_guard_zone=4)),
+            "The original, with Hard's hand": Variant(),
+            "Random openings": Variant(opening="random"),
+            "Normal's hand": Variant(hand=HANDS["normal"]),
+            "Easy's hand": Variant(hand=HANDS["easy"]),
+            "Six stones": Variant(rules=Rules(stones_per_team=6)),
+            "A free guard zone of four throws": Variant(rules=Rules(free_guard_zone=4)),
         },
         min_length=1,
     )
@@ -57,9 +57,9 @@ def _share(count: int, total: int) -> Estimate:
     return score_interval(Tally(int(count), 0, total - int(count)))
 
 
-def run(recipe: Decisive, lab: Lab) -> Section:
+def run(recipe: Decisive, runner: TaskRunner) -> Section:
     """Count the draws, and how the first hammer fares."""
-    rows: list[dict[str, Cell]] = []
+    rows: list[dict[str, Value]] = []
     for name in recipe.players:
         fixtures = []
         for given in recipe.conditions.values():
@@ -69,7 +69,7 @@ def run(recipe: Decisive, lab: Lab) -> Section:
             )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "This search was trained")  # The caption says so.
-            matches = lab.matches(name, fixtures)
+            matches = runner.matches(name, fixtures)
         for label, match in zip(recipe.conditions, matches, strict=True):
             opening_ends = match.ends[match.ends["end"] == 1]
             margins = match.margins * (2 * opening_ends["hammer"] - 1)
@@ -86,4 +86,4 @@ def run(recipe: Decisive, lab: Lab) -> Section:
         f"Shares of {recipe.games:,} games of a player against itself, with 95% intervals and seed "
         f"{recipe.seed}. The players were not retrained for other rules."
     )
-    return Section("Draws between strong players", [Table("decisive", caption, rows)])
+    return Section("Draws between strong players", [DataTable("decisive", caption, rows)])

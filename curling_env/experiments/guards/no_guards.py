@@ -2,34 +2,34 @@
 
 from dataclasses import replace
 
-from curling_env.experiments.blocks import Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
+from curling_env.experiments.guards.design import StudyDesign
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.drawing import dot_plot
 from curling_env.experiments.method.plays import Series, play_series
 from curling_env.experiments.method.statistics import mean_of
-from curling_env.experiments.study.bench import Bench
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 
 RECIPE = GuardStudy
 
 _NO_GUARDS = Arm(kind=("guard",), forbid=True)
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Whole games with and without the ban, on the same draws."""
-    bench = Bench(recipe, lab, search_plays_on=True)
+    design = StudyDesign(recipe, runner, search_plays_on=True)
     several = [
         Series(
-            replace(bench.play(cell, "match"), keep_to=ban),
+            replace(design.play(cell, "match"), keep_to=ban),
             recipe.forbidden_games,
             recipe.seed,
             keep_throws=False,
         )
-        for cell in bench.cells
+        for cell in design.cells
         for ban in (None, _NO_GUARDS)
     ]
-    played, count = play_series(lab, "Guards forbidden", several), 4 * len(bench.cells)
+    played, count = play_series(runner, "Guards forbidden", several), 4 * len(design.cells)
     rows = [
         {
             **cell.columns,
@@ -38,10 +38,10 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             "Loss": mean_of(free.scores - banned.scores, count, "signed share"),
             "Loss in points a game": mean_of(free.margins - banned.margins, count),
         }
-        for cell, free, banned in zip(bench.cells, played[::2], played[1::2], strict=True)
+        for cell, free, banned in zip(design.cells, played[::2], played[1::2], strict=True)
     ]
     dots, margin = [{**row, "Ban": "No guards"} for row in rows], recipe.matters.match_score
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         f"Here the advised team is {recipe.players.match} throughout, against the computer too. It "
         f"plays {recipe.forbidden_games:,} games freely, and the same games searching only among "
         "shots that are not guards. It was not retrained, so it still hopes for guards that it "
@@ -52,6 +52,6 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             lambda figure: dot_plot(figure, dots, "Ban", "Loss", "Match score lost", margin),
             (8.0, 2.0),
         ),
-        Table("no-guards", "The match score with and without guards", rows),
+        DataTable("no-guards", "The match score with and without guards", rows),
     ]
     return Section("Playing without guards", blocks)

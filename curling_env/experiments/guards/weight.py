@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curling_env.experiments.blocks import Measured, Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.guards.design import SPOTS, StudyCell, StudyDesign, verdicts
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.drawing import line_plot
 from curling_env.experiments.method.outcomes import foresee
 from curling_env.experiments.method.plays import stream
 from curling_env.experiments.method.positions import Situation
 from curling_env.experiments.method.statistics import mean_of
-from curling_env.experiments.method.trials import Answer
+from curling_env.experiments.method.trials import TrialResult
 from curling_env.experiments.method.verdicts import weigh
-from curling_env.experiments.study.bench import SPOTS, Bench, Cell, verdicts
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
 from curling_env.reporting import plots
@@ -35,29 +35,32 @@ _PAIR = {name: ARMS[name] for name in (_ADVISED, _EXTRA)}
 _DELIVERIES = 20
 
 
-def _at_a_lone_stone(bench: Bench, arms: dict[str, Arm]) -> dict[Cell, Answer]:
-    size = bench.recipe.weight_set
+def _at_a_lone_stone(design: StudyDesign, arms: dict[str, Arm]) -> dict[StudyCell, TrialResult]:
+    size = design.recipe.weight_set
     states = [
-        bench.position(throw, [Stone(Team.MINT, *spot)])
+        design.position(throw, [Stone(Team.MINT, *spot)])
         for throw in range(2, 9)
         for spot in SPOTS.values()
     ]
-    return bench.compare("Weight", "points", bench.set_out(states, size), arms, size)
+    return design.compare("Weight", "points", design.set_out(states, size), arms, size)
 
 
-def _in_real_play(bench: Bench) -> dict[Cell, Answer]:
-    size, plain = bench.recipe.weight_real, Bench(bench.recipe, bench.lab, only=bench.cells)
+def _in_real_play(design: StudyDesign) -> dict[StudyCell, TrialResult]:
+    size, plain = (
+        design.recipe.weight_real,
+        StudyDesign(design.recipe, design.runner, only=design.cells),
+    )
     positions = plain.pick(Situation(lies=(None, -1)), "points", plain.real_play("points"), size)
-    return bench.compare("Weight, in real play", "points", positions, _PAIR, size)
+    return design.compare("Weight, in real play", "points", positions, _PAIR, size)
 
 
-def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
+def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Measured]:
     """The cost in points of the extra weight, in real positions."""
-    answers = _in_real_play(bench)
+    answers = _in_real_play(design)
     return {cell: answer.gain(_ADVISED, _EXTRA, comparisons) for cell, answer in answers.items()}
 
 
-def _lies_after(answer: Answer, arm: str, comparisons: int) -> Measured:
+def _lies_after(answer: TrialResult, arm: str, comparisons: int) -> Measured:
     """The chance that the shot leaves its thrower lying one."""
     rows = np.repeat(np.arange(len(answer.rows)), _DELIVERIES)
     games = answer.batch.take(rows)
@@ -67,10 +70,10 @@ def _lies_after(answer: Answer, arm: str, comparisons: int) -> Measured:
     return mean_of((lies > 0).mean(axis=1), comparisons, "share")
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Seven weights at a lone stone, and two in real play."""
-    bench = Bench(recipe, lab)
-    alone = _at_a_lone_stone(bench, ARMS)
+    design = StudyDesign(recipe, runner)
+    alone = _at_a_lone_stone(design, ARMS)
     count = 2 * len(alone) * len(ARMS)
     curve = [
         {
@@ -86,8 +89,8 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     ]
     cases = {
         # On its own, as the curve loses each position in which a lighter weight has no take-out.
-        "the stone is alone": _at_a_lone_stone(bench, _PAIR),
-        "the house is from real play": _in_real_play(bench),
+        "the stone is alone": _at_a_lone_stone(design, _PAIR),
+        "the house is from real play": _in_real_play(design),
     }
     costs = {
         (cell, case): {
@@ -96,10 +99,10 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             "Play-outs": answers[cell].results(_EXTRA).size,
             "Cost in points": answers[cell].gain(_ADVISED, _EXTRA, len(cases) * len(answers)),
         }
-        for cell in bench.cells
+        for cell in design.cells
         for case, answers in cases.items()
     }
-    physics = bench.rules.physics
+    physics = design.rules.physics
     out = physics.aim_at(0.0, physics.top_limit)[1]
 
     def draw(figure: "Figure") -> None:
@@ -107,7 +110,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         for axes in line_plot(figure, curve, "Weight (%)", "Gain", title):
             axes.axvline(out * 100, color=plots.INK, linestyle=":", linewidth=1)
 
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         "The opponent has one stone in the house, at any throw from the second to the last. The "
         "advised team makes the best take-out within 2% of each weight. A miss leaves the sheet "
         f"from {out:.1%}, and stops counting from "
@@ -120,8 +123,8 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             "A take-out's value by its weight. Past the dotted line a miss goes out.",
             draw,
         ),
-        Table("weight-cost", f"What {_EXTRA}% costs against {_ADVISED}%", list(costs.values())),
-        Table(
+        DataTable("weight-cost", f"What {_EXTRA}% costs against {_ADVISED}%", list(costs.values())),
+        DataTable(
             "weight", f"The gain in points over {_ADVISED}%, at a lone stone", curve, folded=True
         ),
     ]

@@ -1,13 +1,13 @@
 """What a free guard zone, and six stones a team, do to guards and to the hammer."""
 
-from curling_env.experiments.blocks import Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
+from curling_env.experiments.guards.design import StudyDesign
+from curling_env.experiments.guards.hammer import hammers_points
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.drawing import dot_plot
 from curling_env.experiments.method.outcomes import GUARD
 from curling_env.experiments.method.statistics import mean_of
-from curling_env.experiments.study.bench import Bench
-from curling_env.experiments.study.hammer import hammers_points
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 
 RECIPE = GuardStudy
@@ -21,11 +21,13 @@ _RULES = {
 }
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """First ends under each set of rules."""
-    cells, rows = Bench(recipe, lab).cells, []
+    cells, rows = StudyDesign(recipe, runner).cells, []
     ends = {
-        name: Bench(recipe, lab, rules).series(f"Rules: {name}", "points", recipe.rule_ends)
+        name: StudyDesign(recipe, runner, rules).series(
+            f"Rules: {name}", "points", recipe.rule_ends
+        )
         for name, rules in _RULES.items()
     }
     count = 4 * len(cells) * len(_RULES)
@@ -46,7 +48,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
                     "Steals": mean_of(points < 0, count, "share"),
                 }
             )
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         f"Under the free guard zone, none of an end's first {_ZONE} throws may put an opposing "
         "stone in front of the house out of play. The search players were not retrained: they see "
         "these rules in every throw that they try, but judge what follows as they learned to.",
@@ -64,6 +66,6 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             lambda figure: dot_plot(figure, rows, "Rules", "Hammer's worth", "Points an end"),
             (8.0, 2.9),
         ),
-        Table("rules", "Guards and the hammer under other rules", rows, folded=True),
+        DataTable("rules", "Guards and the hammer under other rules", rows, folded=True),
     ]
     return Section("A free guard zone, and six stones", blocks)

@@ -13,9 +13,9 @@ from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.evaluation.benchmark import OPPONENTS, evaluate
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import Section
-from curling_env.experiments.lab import Lab
-from curling_env.experiments.learners_report import CELLS, Arm, report
+from curling_env.experiments.players.learners_report import CELLS, TrainedLearner, report
 from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.support.errors import require_extra
 from curling_env.support.fields import Number, Whole
@@ -139,7 +139,7 @@ RECIPE = LearnersRecipe
 
 
 @dataclass(frozen=True)
-class _Task:
+class _Training:
     config: TrainConfig
     games: int
     seed: int
@@ -149,7 +149,7 @@ def _trial(config: TrainConfig) -> float:
     return learn(config)[0].points[-1].mean
 
 
-def _train_and_measure(task: _Task) -> dict[str, Any]:
+def _train_and_measure(task: _Training) -> dict[str, Any]:
     """The last policy is measured, not the best, so that no games are spent on choosing."""
     progress, players = learn(task.config)
     agent = agent_from_weights(players[progress.steps])
@@ -157,16 +157,16 @@ def _train_and_measure(task: _Task) -> dict[str, Any]:
     return {"progress": progress.model_dump(), "scores": [results[c].score for c in CELLS]}
 
 
-def _tune(recipe: LearnersRecipe, lab: Lab) -> list[tuple[str, dict[str, float], float]]:
+def _tune(recipe: LearnersRecipe, runner: TaskRunner) -> list[tuple[str, dict[str, float], float]]:
     """Each learner's trials, with their scores."""
     pairs = [(algo, trial) for algo, trials in recipe.trials for trial in trials]
-    scores = lab.map("Tuning", _trial, [recipe.config(*pair, None) for pair in pairs])
+    scores = runner.map("Tuning", _trial, [recipe.config(*pair, None) for pair in pairs])
     return [(*pair, score) for pair, score in zip(pairs, scores, strict=True)]
 
 
-def run(recipe: LearnersRecipe, lab: Lab) -> Section:
+def run(recipe: LearnersRecipe, runner: TaskRunner) -> Section:
     """Tune each learner, train it on every seed, and measure it beside the baselines."""
-    trials, plans = _tune(recipe, lab), {}
+    trials, plans = _tune(recipe, runner), {}
     for algo in SB3_ALGOS:
         _, best, _ = max((t for t in trials if t[0] == algo), key=lambda trial: trial[2])
         plans[algo.upper()] = [recipe.config(algo, best, n) for n in range(recipe.seeds)]
@@ -174,13 +174,13 @@ def run(recipe: LearnersRecipe, lab: Lab) -> Section:
     mixed = [config.replace(ppo=recipe.anchored, **anchored) for config in plans["PPO"]]
     rote = [config.replace(env=recipe.env.replace(**_ROTE)) for config in mixed]
     plans |= {"Anchored PPO": mixed, "Anchored PPO, by rote": rote}
-    tasks = [_Task(c, recipe.games, recipe.seed) for configs in plans.values() for c in configs]
-    results = iter(lab.map("Training", _train_and_measure, tasks))
+    tasks = [_Training(c, recipe.games, recipe.seed) for configs in plans.values() for c in configs]
+    results = iter(runner.map("Training", _train_and_measure, tasks))
     arms = []
     for name, configs in plans.items():
         runs = [next(results) for _ in configs]
         curves = [Progress.parse(one["progress"]) for one in runs]
-        arms.append(Arm(name, configs, curves, [one["scores"] for one in runs]))
+        arms.append(TrainedLearner(name, configs, curves, [one["scores"] for one in runs]))
 
     baselines = {}
     for name in recipe.agents():
@@ -188,7 +188,7 @@ def run(recipe: LearnersRecipe, lab: Lab) -> Section:
             Fixture(Player.of(name), Player.of(opponent), Rules(), start, recipe.games, recipe.seed)
             for opponent, start in CELLS
         ]
-        baselines[name] = [match.tally for match in lab.matches("Baselines", fixtures)]
+        baselines[name] = [match.tally for match in runner.matches("Baselines", fixtures)]
     learners, ablation = arms[: len(SB3_ALGOS)], arms[len(SB3_ALGOS) :]
     conditions = (
         f"PPO, SAC and TD3 each train the same plain network for {recipe.steps:,} steps on "

@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 from curling_env.agents.loading.players import Player
 from curling_env.experiments.blocks import Verdict
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.guards.recipe import GuardStudy, Size
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.plays import Play, Played, Series, play_series
 from curling_env.experiments.method.positions import Positions, Situation, set_out
-from curling_env.experiments.method.trials import Answer, Trial, run_trials
+from curling_env.experiments.method.trials import Trial, TrialResult, run_trials
 from curling_env.experiments.method.verdicts import Case, Finding, hand_name, judge
-from curling_env.experiments.study.recipe import GuardStudy, Size
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules, Team
 from curling_env.game.shots import Hand
 from curling_env.game.state import GameState, Score, Stone
@@ -25,7 +25,7 @@ SPOTS = {"button": (0.0, 0.0), "front": (0.0, -70.0), "back": (0.0, 70.0), "side
 Objective = Literal["points", "match"]
 
 
-class Cell(NamedTuple):
+class StudyCell(NamedTuple):
     """A kind of play and a hand."""
 
     play: str
@@ -37,7 +37,7 @@ class Cell(NamedTuple):
         return {"Play": self.play, "Hand": hand_name(self.hand)}
 
 
-def verdicts(claim: str, findings: Mapping[tuple[Cell, Case], Finding]) -> list[Verdict]:
+def verdicts(claim: str, findings: Mapping[tuple[StudyCell, Case], Finding]) -> list[Verdict]:
     """A claim's verdict for each kind of play, from its finding in each cell and case."""
     return [
         judge(
@@ -48,7 +48,7 @@ def verdicts(claim: str, findings: Mapping[tuple[Cell, Case], Finding]) -> list[
 
 
 @dataclass(frozen=True)
-class Bench:
+class StudyDesign:
     """The conditions of play. Only the sensitivity analysis and the other rules change them.
 
     Attributes:
@@ -59,32 +59,32 @@ class Bench:
     """
 
     recipe: GuardStudy
-    lab: Lab
+    runner: TaskRunner
     rules: Rules = field(default_factory=Rules)
     computer: str = "hard"
     search_plays_on: bool = False
     bell: bool = False
-    only: Sequence[Cell] = ()
+    only: Sequence[StudyCell] = ()
     share: float = 1.0
 
     @property
-    def cells(self) -> Sequence[Cell]:
+    def cells(self) -> Sequence[StudyCell]:
         """Each kind of play with each hand."""
-        return self.only or [Cell(play, hand) for play in PLAYS for hand in self.recipe.hands]
+        return self.only or [StudyCell(play, hand) for play in PLAYS for hand in self.recipe.hands]
 
     def search(self, objective: Objective, budget: int | None = None) -> str:
         """The name of a search player, with its budget."""
         players = self.recipe.players
         return f"{getattr(players, objective)}@budget={budget or players.budget}"
 
-    def play(self, cell: Cell, objective: Objective) -> Play:
+    def play(self, cell: StudyCell, objective: Objective) -> Play:
         """Who plays in a cell."""
         search = self.search(objective)
         player = search if cell.play == SEARCH or self.search_plays_on else self.computer
         opponent = search if cell.play == SEARCH else self.computer
         return Play.of(player, opponent, cell.hand, self.rules, self.bell)
 
-    def times(self, cell: Cell) -> int:
+    def times(self, cell: StudyCell) -> int:
         """How many times the recipe's games and play-outs a cell gets."""
         cheap = cell.play == COMPUTER and not self.search_plays_on
         return self.recipe.computer_factor if cheap else 1
@@ -99,7 +99,7 @@ class Bench:
 
     def series(
         self, label: str, objective: Objective, games: int, **how: Any
-    ) -> dict[Cell, Played]:
+    ) -> dict[StudyCell, Played]:
         """Play a `Series` in each cell. Players for points play only the one end."""
         several = [
             Series(
@@ -111,23 +111,27 @@ class Bench:
             )
             for cell in self.cells
         ]
-        return dict(zip(self.cells, play_series(self.lab, label, several), strict=True))
+        return dict(zip(self.cells, play_series(self.runner, label, several), strict=True))
 
-    def real_play(self, objective: Objective) -> dict[Cell, Played]:
+    def real_play(self, objective: Objective) -> dict[StudyCell, Played]:
         """From the empty opening, seats alternating: first ends for points, or whole games."""
         games = self.recipe.real_ends if objective == "points" else self.recipe.real_games
         return self.series(f"Real play for {objective}", objective, games)
 
     def pick(
-        self, situation: Situation, objective: Objective, played: Mapping[Cell, Played], size: Size
-    ) -> dict[Cell, Positions]:
+        self,
+        situation: Situation,
+        objective: Objective,
+        played: Mapping[StudyCell, Played],
+        size: Size,
+    ) -> dict[StudyCell, Positions]:
         """Each cell's positions of one kind from its own games."""
         return {
             cell: situation.pick(self.play(cell, objective), played[cell], size.positions)
             for cell in self.cells
         }
 
-    def set_out(self, states: Sequence[GameState], size: Size) -> dict[Cell, Positions]:
+    def set_out(self, states: Sequence[GameState], size: Size) -> dict[StudyCell, Positions]:
         """The same set positions for each cell."""
         return dict.fromkeys(self.cells, set_out(states, size.positions))
 
@@ -135,11 +139,11 @@ class Bench:
         self,
         label: str,
         objective: Objective,
-        positions: Mapping[Cell, Positions],
+        positions: Mapping[StudyCell, Positions],
         arms: Mapping[str, Arm],
         size: Size,
         whole_game: bool = False,
-    ) -> dict[Cell, Answer]:
+    ) -> dict[StudyCell, TrialResult]:
         """Force each arm in each cell's positions, and play on."""
         search = self.search(objective, self.recipe.players.shot_budget)
         most = math.ceil(size.positions * self.share)
@@ -156,4 +160,4 @@ class Bench:
             )
             for cell in self.cells
         ]
-        return dict(zip(self.cells, run_trials(self.lab, label, trials), strict=True))
+        return dict(zip(self.cells, run_trials(self.runner, label, trials), strict=True))

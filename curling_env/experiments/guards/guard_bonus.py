@@ -3,13 +3,13 @@
 from typing import Any
 
 from curling_env.agents.computer import ComputerSettings
-from curling_env.experiments.blocks import Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.drawing import dot_plot
 from curling_env.experiments.method.outcomes import GUARD
 from curling_env.experiments.method.plays import GAMES_A_TASK, Play, Series, play_series
 from curling_env.experiments.method.statistics import mean_of
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS
@@ -20,7 +20,7 @@ _LEVELS = ("hard", "normal")
 _FACTORS = {"As it is": 1, "Taken out": 0, "Doubled": 2}
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Each level with another bonus against its usual self, on the same draws."""
     rules, usual, margin = Rules(), ComputerSettings().guard_bonus, recipe.matters.match_score
     plays = {
@@ -34,7 +34,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         for play in plays.values()
         for games, keep in ((recipe.bonus_games, False), (watched, True))
     ]
-    played = play_series(lab, "The guard bonus", several)
+    played = play_series(runner, "The guard bonus", several)
     games = dict(zip(plays, played[::2], strict=True))
     rows: list[dict[str, Any]] = []
     count = 3 * len(plays)
@@ -56,7 +56,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             }
         )
     dots = [{**row, "Hand": "Its own"} for row in rows if row["Change"]]
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         f"The computer rates a stone in the guard strip {usual:g} higher. That figure is ours, as "
         f"the guide gives none. Each row is {recipe.bonus_games:,} games, half from each seat.",
         Plot(
@@ -67,6 +67,6 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             ),
             (8.0, 2.2),
         ),
-        Table("guard-bonus", "The computer with another bonus", rows),
+        DataTable("guard-bonus", "The computer with another bonus", rows),
     ]
     return Section("The computer's guard bonus", blocks)

@@ -8,17 +8,24 @@ import numpy as np
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.loading.names import split_settings
-from curling_env.experiments.blocks import Measured, Plot, Section, Table, Verdict
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section, Verdict
+from curling_env.experiments.guards.cover import computers_shots, grid
+from curling_env.experiments.guards.design import (
+    COMPUTER,
+    PLAYS,
+    SEARCH,
+    StudyCell,
+    StudyDesign,
+    verdicts,
+)
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.drawing import distinct, draw_shot
 from curling_env.experiments.method.geometry import counts, cover, shadow
 from curling_env.experiments.method.outcomes import foresee
 from curling_env.experiments.method.plays import Play, stream
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import hand_name, weigh
-from curling_env.experiments.study.bench import COMPUTER, PLAYS, SEARCH, Bench, Cell, verdicts
-from curling_env.experiments.study.cover import computers_shots, grid
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Team
 from curling_env.game.shots import Shot
@@ -39,10 +46,12 @@ _OPEN, _GUIDES, _LONG = "Open stone", "Guard 160 in front", "Guard 280 in front"
 _CASES = {_GUIDES: "the guard is 160 in front", _LONG: "the guard is 280 in front"}
 
 
-def _layout(bench: Bench, *guard: tuple[float, float], own: Sequence[float] = ()) -> GameState:
+def _layout(
+    design: StudyDesign, *guard: tuple[float, float], own: Sequence[float] = ()
+) -> GameState:
     """Mint on the button behind any guard, and perhaps one Coral stone."""
     stones = [Stone(Team.MINT, float(x), float(y)) for x, y in ((0, 0), *guard)]
-    return bench.position(5, stones + ([Stone(Team.CORAL, *own)] if own else []))
+    return design.position(5, stones + ([Stone(Team.CORAL, *own)] if own else []))
 
 
 @dataclass(frozen=True)
@@ -97,34 +106,34 @@ def _best_shots(task: _Attempt) -> list[dict[str, Any]]:
 
 
 def _attempts(
-    bench: Bench, layouts: dict[Any, GameState], via: bool = False
-) -> dict[tuple[Any, Cell], dict[str, Any]]:
-    hands, recipe = list(dict.fromkeys(cell.hand for cell in bench.cells)), bench.recipe
-    plays = [Play.of("random", "random", hand, bench.rules, bench.bell) for hand in hands]
-    computer = ComputerSettings.parse(split_settings(bench.computer)[1])
+    design: StudyDesign, layouts: dict[Any, GameState], via: bool = False
+) -> dict[tuple[Any, StudyCell], dict[str, Any]]:
+    hands, recipe = list(dict.fromkeys(cell.hand for cell in design.cells)), design.recipe
+    plays = [Play.of("random", "random", hand, design.rules, design.bell) for hand in hands]
+    computer = ComputerSettings.parse(split_settings(design.computer)[1])
     tasks = [
         _Attempt(state, via, plays, computer, recipe.removal_throws, recipe.seed)
         for state in layouts.values()
     ]
     results = zip(
-        layouts, bench.lab.map("Removing a covered stone", _best_shots, tasks), strict=True
+        layouts, design.runner.map("Removing a covered stone", _best_shots, tasks), strict=True
     )
     return {
         (name, cell): by_hand[hands.index(cell.hand)][cell.play]
         for name, by_hand in results
-        for cell in bench.cells
+        for cell in design.cells
     }
 
 
-def _loss(found: dict[Any, Any], name: str, cell: Cell, comparisons: int) -> Measured:
+def _loss(found: dict[Any, Any], name: str, cell: StudyCell, comparisons: int) -> Measured:
     lost = found[_OPEN, cell]["removed"] * 1.0 - found[name, cell]["removed"]
     return mean_of(lost, comparisons, "signed share")
 
 
-def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
+def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Measured]:
     """The chance of removal that the guide's guard takes away."""
-    found = _attempts(bench, {_OPEN: _layout(bench), _GUIDES: _layout(bench, (0, -160))})
-    return {cell: _loss(found, _GUIDES, cell, comparisons) for cell in bench.cells}
+    found = _attempts(design, {_OPEN: _layout(design), _GUIDES: _layout(design, (0, -160))})
+    return {cell: _loss(found, _GUIDES, cell, comparisons) for cell in design.cells}
 
 
 def route(state: GameState, shot: Sequence[float]) -> str:
@@ -158,38 +167,38 @@ def _draw_map(figure: "Figure", rows: list[dict[str, Any]]) -> None:
     panels[0].set_ylabel("The guard's distance in front")
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """The best shot at each layout, scored on fresh draws."""
-    bench = Bench(recipe, lab)
-    guarded = {(d, x): _layout(bench, (x, -d)) for d in DISTANCES for x in OFFSETS}
-    plain = {_OPEN: _layout(bench), _GUIDES: guarded[160, 0], _LONG: guarded[280, 0]}
+    design = StudyDesign(recipe, runner)
+    guarded = {(d, x): _layout(design, (x, -d)) for d in DISTANCES for x in OFFSETS}
+    plain = {_OPEN: _layout(design), _GUIDES: guarded[160, 0], _LONG: guarded[280, 0]}
     helped = {
-        "Own stone to raise": _layout(bench, (0, -160), own=(55.0, -100.0)),
-        "Own stone to glance off": _layout(bench, (0, -160), own=(62.0, -60.0)),
+        "Own stone to raise": _layout(design, (0, -160), own=(55.0, -100.0)),
+        "Own stone to glance off": _layout(design, (0, -160), own=(62.0, -60.0)),
     }
-    found = _attempts(bench, {**guarded, **plain}) | _attempts(bench, helped, via=True)
+    found = _attempts(design, {**guarded, **plain}) | _attempts(design, helped, via=True)
     named = plain | helped
 
-    def row(name: Any, cell: Cell, comparisons: int) -> dict[str, Any]:
+    def row(name: Any, cell: StudyCell, comparisons: int) -> dict[str, Any]:
         shot, removed = found[name, cell]["shot"], found[name, cell]["removed"]
         chance, way = mean_of(removed, comparisons, "share"), found[name, cell]["route"]
         still = mean_of(found[name, cell]["lies"] < 0, comparisons, "share")
         aim = {"Route": way, "Angle": shot[0], "Weight": shot[1]}
         return aim | {"Chance": chance, "Mint still lies": still}
 
-    count = (2 * len(named) + len(_CASES)) * len(bench.cells)
-    losses = {(c, name): _loss(found, name, c, count) for c in bench.cells for name in _CASES}
+    count = (2 * len(named) + len(_CASES)) * len(design.cells)
+    losses = {(c, name): _loss(found, name, c, count) for c in design.cells for name in _CASES}
     routes: list[dict[str, Any]] = [
         {**cell.columns, "Layout": name, **row(name, cell, count)}
         | {"Lost to the guard": losses.get((cell, name))}
-        for cell in bench.cells
+        for cell in design.cells
         for name in named
     ]
     places = [
         {**cell.columns, "Distance": distance, "Offset": x}
-        | {"Cover": cover(bench.rules.physics, (0.0, x), (0.0, -distance), 2, 0)}
-        | row((distance, x), cell, 2 * len(guarded) * len(bench.cells))
-        for cell in bench.cells
+        | {"Cover": cover(design.rules.physics, (0.0, x), (0.0, -distance), 2, 0)}
+        | row((distance, x), cell, 2 * len(guarded) * len(design.cells))
+        for cell in design.cells
         for distance, x in guarded
     ]
     hand = hand_name(recipe.hands[len(recipe.hands) // 2])
@@ -202,7 +211,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
 
     caroms = [row for row in routes if row["Route"] == "carom" and row["Chance"].low > 0]
     best = max(caroms, key=lambda row: row["Chance"].value, default=None)
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         "Mint lies on the button, and Coral must put that stone out of the house. A search gets "
         f"the best of {len(_ANGLES) * len(_WEIGHTS):,} throws, and the computer the best of its "
         f"own grid. Each is then thrown {recipe.removal_throws:,} times with the hand. A shot is "
@@ -231,8 +240,10 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             lambda figure: _draw_map(figure, places),
             (9.0, 2.9),
         ),
-        Table("moving-routes", "The best shot at five layouts", routes, folded=True),
-        Table("moving-places", "The best shot for each place of the guard", places, folded=True),
+        DataTable("moving-routes", "The best shot at five layouts", routes, folded=True),
+        DataTable(
+            "moving-places", "The best shot for each place of the guard", places, folded=True
+        ),
     ]
     margin = recipe.matters.chance
     findings = {(cell, _CASES[name]): weigh(lost, margin) for (cell, name), lost in losses.items()}

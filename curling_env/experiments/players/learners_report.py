@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from curling_env.evaluation.benchmark import OPENINGS, OPPONENTS
 from curling_env.evaluation.results import settings_phrases
-from curling_env.experiments.blocks import Cell, Plot, Section, Table
+from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import TAIL, Estimate, Tally, worst_interval
 from curling_env.training.config import TrainConfig
@@ -26,7 +26,7 @@ _HEADINGS = [f"{opponent.capitalize()}, {opening}" for opponent, opening in CELL
 
 
 @dataclass(frozen=True)
-class Arm:
+class TrainedLearner:
     """One way to train. Each list has an entry for each seed, and `scores` has the six cells."""
 
     name: str
@@ -42,7 +42,7 @@ def bootstrap(values: ArrayLike) -> Estimate:
     return Estimate(float(sample.mean()), *np.quantile(means, [TAIL, 1 - TAIL]).tolist())
 
 
-def _summary(arm: Arm) -> dict[str, Cell]:
+def _summary(arm: TrainedLearner) -> dict[str, Value]:
     scores = np.array(arm.scores)
     return {
         "Agent": arm.name,
@@ -52,7 +52,7 @@ def _summary(arm: Arm) -> dict[str, Cell]:
     }
 
 
-def _baseline(name: str, tallies: Sequence[Tally]) -> dict[str, Cell]:
+def _baseline(name: str, tallies: Sequence[Tally]) -> dict[str, Value]:
     scores = [tally.score for tally in tallies]
     mean = float(np.mean(scores))
     # The cells share their seed, so the interval does not treat them as independent.
@@ -65,7 +65,7 @@ def _baseline(name: str, tallies: Sequence[Tally]) -> dict[str, Cell]:
     }
 
 
-def _seed_rows(arm: Arm) -> list[dict[str, Cell]]:
+def _seed_rows(arm: TrainedLearner) -> list[dict[str, Value]]:
     return [
         {
             "Learner": arm.name,
@@ -78,7 +78,7 @@ def _seed_rows(arm: Arm) -> list[dict[str, Cell]]:
     ]
 
 
-def _curve(arm: Arm) -> tuple[list[int], list[float], list[Estimate]]:
+def _curve(arm: TrainedLearner) -> tuple[list[int], list[float], list[Estimate]]:
     """Steps, mean CPU seconds, and the mean of the six cells, at each evaluation."""
     stages = list(zip(*(curve.points for curve in arm.curves), strict=True))
     return (
@@ -88,14 +88,14 @@ def _curve(arm: Arm) -> tuple[list[int], list[float], list[Estimate]]:
     )
 
 
-def _curve_rows(arm: Arm) -> list[dict[str, Cell]]:
+def _curve_rows(arm: TrainedLearner) -> list[dict[str, Value]]:
     return [
         {"Learner": arm.name, "Steps": steps, "CPU seconds": round(seconds, 1), "Mean": mean}
         for steps, seconds, mean in zip(*_curve(arm), strict=True)
     ]
 
 
-def _draw_curves(arms: Sequence[Arm], figure: "Figure") -> None:
+def _draw_curves(arms: Sequence[TrainedLearner], figure: "Figure") -> None:
     from matplotlib.ticker import EngFormatter
 
     panels: Any = figure.subplots(1, 2, sharey=True)
@@ -112,12 +112,12 @@ def _draw_curves(arms: Sequence[Arm], figure: "Figure") -> None:
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
 
 
-def _cell_rows(arm: Arm) -> dict[str, Cell]:
+def _cell_rows(arm: TrainedLearner) -> dict[str, Value]:
     estimates = map(bootstrap, np.transpose(arm.scores))
     return {"Learner": arm.name, **dict(zip(_HEADINGS, estimates, strict=True))}
 
 
-def _draw_rote(arms: Sequence[Arm], figure: "Figure") -> None:
+def _draw_rote(arms: Sequence[TrainedLearner], figure: "Figure") -> None:
     axes = figure.subplots()
     labels = ("Trained on the mix", "Trained on Hard from the empty opening")
     for arm, side, colour, label in zip(arms, (-1, 1), plots.SERIES, labels, strict=False):
@@ -132,8 +132,8 @@ def _draw_rote(arms: Sequence[Arm], figure: "Figure") -> None:
 
 
 def report(
-    learners: Sequence[Arm],
-    ablation: Sequence[Arm],
+    learners: Sequence[TrainedLearner],
+    ablation: Sequence[TrainedLearner],
     trials: Sequence[tuple[str, Mapping[str, float], float]],
     baselines: Mapping[str, Sequence[Tally]],
     conditions: str,
@@ -141,7 +141,7 @@ def report(
     """The section. `ablation` is a pair: trained on the mix, and then by rote."""
     everyone = [*learners, *ablation]
     drawn = [*learners, ablation[0]]
-    tuning: list[dict[str, Cell]] = [
+    tuning: list[dict[str, Value]] = [
         {"Learner": algo.upper(), "Settings": ", ".join(settings_phrases({**trial})), "Mean": score}
         for algo, trial, score in trials
     ]
@@ -149,7 +149,7 @@ def report(
         "The learners",
         [
             conditions,
-            Table(
+            DataTable(
                 "learners",
                 "Match scores. A learner's intervals (95%) resample its seeds, and a baseline's "
                 "come from its games.",
@@ -166,13 +166,15 @@ def report(
                 partial(_draw_rote, ablation),
                 (7.0, 3.4),
             ),
-            Table("learners-cells", "Each cell's interval.", [*map(_cell_rows, everyone)], True),
-            Table(
+            DataTable(
+                "learners-cells", "Each cell's interval.", [*map(_cell_rows, everyone)], True
+            ),
+            DataTable(
                 "learners-seeds", "Each seed.", [r for a in everyone for r in _seed_rows(a)], True
             ),
-            Table(
+            DataTable(
                 "learners-points", "The curves.", [r for a in drawn for r in _curve_rows(a)], True
             ),
-            Table("learners-tuning", "The tuning trials.", tuning, True),
+            DataTable("learners-tuning", "The tuning trials.", tuning, True),
         ],
     )

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from curling_env.experiments.blocks import Measured, Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.guards.design import SEARCH, StudyCell, StudyDesign, verdicts
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, Place
 from curling_env.experiments.method.drawing import dot_plot, draw_shot
-from curling_env.experiments.method.trials import Answer
+from curling_env.experiments.method.trials import TrialResult
 from curling_env.experiments.method.verdicts import hand_name, weigh
-from curling_env.experiments.study.bench import SEARCH, Bench, Cell, verdicts
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
 
@@ -59,25 +59,27 @@ ROUTES = (
 _STONES = {7: "last stone", 5: "last but one"}
 
 
-def _answers(bench: Bench) -> dict[Cell, Answer]:
+def _answers(design: StudyDesign) -> dict[StudyCell, TrialResult]:
     """The positions go round the routes, so a position's number tells its route."""
-    size = bench.recipe.last_stones
+    size = design.recipe.last_stones
     states = [
-        bench.position(throw, route.houses[house], end=2, lead=1)
+        design.position(throw, route.houses[house], end=2, lead=1)
         for throw in _STONES
         for house in range(2)
         for route in ROUTES
     ]
-    return bench.compare("The last stones", "match", bench.set_out(states, size), ARMS, size, True)
+    return design.compare(
+        "The last stones", "match", design.set_out(states, size), ARMS, size, True
+    )
 
 
-def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
+def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Measured]:
     """The gain in match score from finishing behind a guard, by any route."""
-    answers = _answers(bench)
+    answers = _answers(design)
     return {cell: a.gain("behind", "front", comparisons, "score") for cell, a in answers.items()}
 
 
-def _draw_routes(figure: "Figure", answer: Answer) -> None:
+def _draw_routes(figure: "Figure", answer: TrialResult) -> None:
     panels = figure.subplots(1, len(ROUTES) * len(ARMS)).reshape(len(ROUTES), -1)
     for number, route in enumerate(ROUTES):
         for row in np.flatnonzero(answer.rows % len(ROUTES) == number)[:1]:
@@ -86,11 +88,11 @@ def _draw_routes(figure: "Figure", answer: Answer) -> None:
                 draw_shot(axes, answer.batch.state(row), answer.shots_of(arm)[row], title)
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Both finishes, for each route and each of the last two stones."""
-    answers, margin = _answers(Bench(recipe, lab)), recipe.matters.match_score
+    answers, margin = _answers(StudyDesign(recipe, runner)), recipe.matters.match_score
 
-    def row(cell: Cell, route: int, throw: int, comparisons: int) -> dict:
+    def row(cell: StudyCell, route: int, throw: int, comparisons: int) -> dict:
         answer = answers[cell]
         where = (answer.rows % len(ROUTES) == route) & (answer.throws == throw)
         return {
@@ -105,7 +107,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
     cases = [(cell, route) for cell in answers for route in range(len(ROUTES))]
     by_stone = [row(*case, throw, 6 * len(cases)) for case in cases for throw in _STONES]
     hand, title = recipe.hands[0], "Behind a guard less at the front (match score)"
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         "Nothing curls, so a straight draw can never stop behind a guard: the line that it came in "
         "on is still open. A stone gets there in three ways. It is guarded afterwards, or a guard "
         "is raised into the house with the thrown stone left in front, or the thrown stone hits "
@@ -114,7 +116,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             "last-stones-routes",
             "Each way to get behind a guard, and the exposed finish in the same position. These "
             f"are the search's own shots for the {hand_name(hand)} hand.",
-            lambda figure: _draw_routes(figure, answers[Cell(SEARCH, hand)]),
+            lambda figure: _draw_routes(figure, answers[StudyCell(SEARCH, hand)]),
             (11.0, 2.6),
         ),
         "The advised team is one ahead in end 2, without the hammer, with its last stone or the "
@@ -126,7 +128,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             lambda figure: dot_plot(figure, by_stone, "Route", "Gain from cover", title, margin),
             (9.0, 4.0),
         ),
-        Table("last-stones", "The match score after each finish", by_stone, folded=True),
+        DataTable("last-stones", "The match score after each finish", by_stone, folded=True),
     ]
     clauses = [
         (cell, (ROUTES[r].clause, f"with the {s}")) for cell, r in cases for s in _STONES.values()

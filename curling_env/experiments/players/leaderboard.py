@@ -7,9 +7,9 @@ from pydantic import Field
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation import benchmark
 from curling_env.evaluation.match import Fixture
-from curling_env.experiments.blocks import Cell, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import DataTable, Section, Value
 from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.reporting.intervals import worst_interval
 from curling_env.support.fields import Whole
@@ -46,7 +46,7 @@ class Leaderboard(Recipe):
 RECIPE = Leaderboard
 
 
-def run(recipe: Leaderboard, lab: Lab) -> Section:
+def run(recipe: Leaderboard, runner: TaskRunner) -> Section:
     """Play every match, and rank the players by their worst cell."""
     players = {name: Player.of(name) for name in (*recipe.agents(), *benchmark.OPPONENTS)}
 
@@ -58,9 +58,9 @@ def run(recipe: Leaderboard, lab: Lab) -> Section:
     for name in recipe.players:
         fixtures = [fixture(name, level, opening, recipe.games) for level, opening in cells]
         fixtures.append(fixture(name, recipe.champion, "random", recipe.champion_games))
-        *six, hardest = lab.matches(name, fixtures)
+        *six, hardest = runner.matches(name, fixtures)
         worst = worst_interval([match.tally for match in six])
-        row: dict[str, Cell] = {"Player": name, "Worst cell": worst}
+        row: dict[str, Value] = {"Player": name, "Worst cell": worst}
         row |= {f"{level}, {start}": m.score for (level, start), m in zip(cells, six, strict=True)}
         ranked.append((worst.value, row | {"Against champion": hardest.score}))
     rows = [row for _, row in sorted(ranked, key=lambda pair: -pair[0])]
@@ -69,7 +69,7 @@ def run(recipe: Leaderboard, lab: Lab) -> Section:
         f"{how}: {recipe.games:,} games a cell, and {recipe.champion_games:,} against "
         f"{recipe.champion} from random openings."
     )
-    tables = [Table("leaderboard", caption, rows)]
+    tables = [DataTable("leaderboard", caption, rows)]
     if recipe.outsiders:
         fixtures = [
             fixture(recipe.champion, name, "random", recipe.champion_games)
@@ -78,9 +78,9 @@ def run(recipe: Leaderboard, lab: Lab) -> Section:
         rows = [
             {"Opponent": name, "Score": match.score, **match.tally._asdict()}
             for name, match in zip(
-                recipe.outsiders, lab.matches("Outsiders", fixtures), strict=True
+                recipe.outsiders, runner.matches("Outsiders", fixtures), strict=True
             )
         ]
         caption = f"{how}: {recipe.champion} against outsiders, from random openings."
-        tables.append(Table("outsiders", caption, rows))
+        tables.append(DataTable("outsiders", caption, rows))
     return Section("The players", tables)

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curling_env.dice import DiceRules, exact_odds
-from curling_env.experiments.blocks import Measured, Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.guards.design import PLAYS, SEARCH, StudyCell, StudyDesign, verdicts
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, FixedShot
 from curling_env.experiments.method.drawing import dot_plot, stacked_bars
 from curling_env.experiments.method.plays import Played, match_score
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import weigh
-from curling_env.experiments.study.bench import PLAYS, SEARCH, Bench, Cell, verdicts
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.state import Stone
 from curling_env.reporting import plots
@@ -48,15 +48,15 @@ def hammers_points(played: Played) -> np.ndarray:
     return np.where(played.hammer, played.points, -played.points)
 
 
-def headline(bench: Bench, comparisons: int) -> dict[Cell, Measured]:
+def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Measured]:
     """The hammer's worth in points an end."""
-    ends = bench.real_play("points")
+    ends = design.real_play("points")
     return {cell: mean_of(hammers_points(played), comparisons) for cell, played in ends.items()}
 
 
-def _spread(bench: Bench) -> list[dict[str, Any]]:
-    count, rows = (len(_SCORES) + 1) * len(bench.cells), []
-    for cell, played in bench.real_play("points").items():
+def _spread(design: StudyDesign) -> list[dict[str, Any]]:
+    count, rows = (len(_SCORES) + 1) * len(design.cells), []
+    for cell, played in design.real_play("points").items():
         points = hammers_points(played)
         shares = {
             name: mean_of((points >= low) & (points <= high), count, "share")
@@ -82,18 +82,18 @@ def _draw_spread(figure: "Figure", rows: list[dict[str, Any]]) -> None:
     stacked_bars(figure, rows, "Play", dict(zip(_SCORES, colours, strict=True)), title, "Worth")
 
 
-def _chances(bench: Bench) -> list[dict[str, Any]]:
+def _chances(design: StudyDesign) -> list[dict[str, Any]]:
     """The advised team's results from the start of each end."""
-    starts: dict[tuple[int, int, bool], dict[Cell, np.ndarray]] = {}
+    starts: dict[tuple[int, int, bool], dict[StudyCell, np.ndarray]] = {}
     for hammer in (False, True):
-        games = bench.real_play("match").items()
+        games = design.real_play("match").items()
         starts[1, 0, hammer] = {cell: p.margins[p.hammer == hammer] for cell, p in games}
     for lead, hammer in _LAST_ENDS:
-        start = replace(bench.position(end=2, lead=lead), first=TEAMS[hammer])
+        start = replace(design.position(end=2, lead=lead), first=TEAMS[hammer])
         how = {"start": start, "purpose": "last ends", "keep_throws": False}
-        played = bench.series("Last ends", "match", bench.recipe.last_ends, **how)
+        played = design.series("Last ends", "match", design.recipe.last_ends, **how)
         starts[2, lead, hammer] = {cell: games.margins for cell, games in played.items()}
-    count = 3 * len(starts) * len(bench.cells)
+    count = 3 * len(starts) * len(design.cells)
     return [
         {
             **cell.columns,
@@ -105,21 +105,21 @@ def _chances(bench: Bench) -> list[dict[str, Any]]:
             "Draw": mean_of(margins[cell] == 0, count, "share"),
             "Match score": mean_of(match_score(margins[cell]), count, "share"),
         }
-        for cell in bench.cells
+        for cell in design.cells
         for (end, lead, hammer), margins in starts.items()
     ]
 
 
-def _blanks(bench: Bench) -> list[dict[str, Any]]:
-    size = bench.recipe.blank
-    positions = bench.set_out([bench.position(8, [Stone(Team.MINT, 0.0, 0.0)])], size)
-    answers = bench.compare("Blank or take one", "match", positions, _ARMS, size, whole_game=True)
+def _blanks(design: StudyDesign) -> list[dict[str, Any]]:
+    size = design.recipe.blank
+    positions = design.set_out([design.position(8, [Stone(Team.MINT, 0.0, 0.0)])], size)
+    answers = design.compare("Blank or take one", "match", positions, _ARMS, size, whole_game=True)
     count, words = 4 * len(answers), {True: "yes", False: "no", None: "not settled"}
     gains = {cell: answer.gain("blank", "one", count, "score") for cell, answer in answers.items()}
     return [
         {
             **cell.columns,
-            "Blank better": words[weigh(gains[cell], bench.recipe.matters.match_score)],
+            "Blank better": words[weigh(gains[cell], design.recipe.matters.match_score)],
             "Play-outs": answer.results("blank").size,
             "Blanked": mean_of((answer.results("blank") == 0).mean(axis=1), count, "share"),
             "Gain": gains[cell],
@@ -130,15 +130,15 @@ def _blanks(bench: Bench) -> list[dict[str, Any]]:
     ]
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """The hammer in an end, in the game, and beside the dice."""
-    bench = Bench(recipe, lab)
-    spread, chances = _spread(bench), _chances(bench)
-    worth = dict(zip(bench.cells, (row["Worth"] for row in spread), strict=False))
+    design = StudyDesign(recipe, runner)
+    spread, chances = _spread(design), _chances(design)
+    worth = dict(zip(design.cells, (row["Worth"] for row in spread), strict=False))
     dice, skilled = spread[-1], [row for row in spread if row["Play"] == SEARCH]
     most = max(skilled, key=lambda row: row["Worth"].value)
     least = min(skilled, key=lambda row: row["Worth"].value)
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         "The hammer's worth is the mean score of a first end, as the team with the last stone sees "
         "it. The teams take turns to have it, so a difference in skill cancels out.",
         Plot("hammer", "How first ends finish.", lambda f: _draw_spread(f, spread), (8.0, 4.2)),
@@ -146,7 +146,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         f"hammer is worth {dice['Worth'].value:+.3f} points an end. Between search players "
         f"it is worth from {least['Worth']} with the {least['Hand']} hand to {most['Worth']} with "
         f"the {most['Hand']} hand.",
-        Table("hammer", "The hammer's worth, and the spread of its score", spread, folded=True),
+        DataTable("hammer", "The hammer's worth, and the spread of its score", spread, folded=True),
         Plot(
             "hammer-chances",
             "The advised team's match score from the start of an end.",
@@ -154,7 +154,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             (8.5, 4.6),
         ),
         *(
-            Table(
+            DataTable(
                 f"hammer-chances-{name}",
                 f"The chance to win by end, score and hammer, {play.lower()}",
                 [row for row in chances if row["Play"] == play],
@@ -167,8 +167,8 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         "give the answer: level with the hammer, or 1 ahead without it. Usually a blank has to be "
         "earned. So here the last stone of end 1 faces a stone on the button, and either hits it "
         "full at 85% and stays for one, or plays the best hit that rolls out of the house.",
-        Table(
-            "hammer-blank", "The match score after a blank, and after taking one", _blanks(bench)
+        DataTable(
+            "hammer-blank", "The match score after a blank, and after taking one", _blanks(design)
         ),
     ]
     findings = {(cell, ""): weigh(points, recipe.matters.points) for cell, points in worth.items()}

@@ -9,9 +9,9 @@ from curling_env.agents.driver import Ply, play_out
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.valuing import POINTS
 from curling_env.evaluation.match import Fixture
-from curling_env.experiments.blocks import Cell, Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
 from curling_env.support.fields import Whole
@@ -68,14 +68,14 @@ def forecasts(task: tuple[Fixture, list[int]]) -> np.ndarray:
     end = rng.integers(1, rules.ends + 1, size)
     stone = rng.integers(games.records["random_opening"].astype(int), rules.stones_per_team)
 
-    def watch(turn: Ply) -> None:
-        before, rows = turn.before, turn.rows
+    def watch(ply: Ply) -> None:
+        before, rows = ply.before, ply.rows
         leads[rows, before.records["end"]] = games.lead[rows]
         due = (before.records["end"] == end[rows]) & (before.records["thrown"] // 2 == stone[rows])
         chosen = np.flatnonzero(due & (before.to_throw == 0))
-        if turn.intended is not None and len(chosen):
+        if ply.intended is not None and len(chosen):
             some = before.take(chosen)
-            spreads = player.spreads(some, turn.intended[chosen, None], side=5)[:, 0]
+            spreads = player.spreads(some, ply.intended[chosen, None], side=5)[:, 0]
             wins = (spreads * player.game_chances(some)[..., 0]).sum(axis=1)
             told[rows[chosen]] = np.column_stack([wins, spreads[:, POINTS > 0].sum(axis=1)])
 
@@ -95,14 +95,14 @@ def reliability(pairs: np.ndarray) -> list[tuple[float, int, Estimate]]:
     return groups
 
 
-def run(recipe: Calibration, lab: Lab) -> Section:
+def run(recipe: Calibration, runner: TaskRunner) -> Section:
     """Set the chances beside what happened, against the field and against each opponent."""
     player, found = Player.of(recipe.agent), {}
     for number, (name, games) in enumerate(recipe.games.items()):
         seed = recipe.seed * len(recipe.games) + number
         fixture = Fixture(player, Player.of(name), Rules(), "mixed", games, seed)
         tasks = [(fixture, [chunk.start, chunk.stop]) for chunk in fixture.chunks()]
-        found[name] = np.concatenate(lab.map(f"Against {name}", forecasts, tasks))
+        found[name] = np.concatenate(runner.map(f"Against {name}", forecasts, tasks))
     found = {_FIELD: np.concatenate(list(found.values())), **found}
     every = found[_FIELD]
     field = {
@@ -119,12 +119,12 @@ def run(recipe: Calibration, lab: Lab) -> Section:
             axes.errorbar([told for told, _, _ in groups], share, errors, fmt="o", capsize=3)
             axes.set(title=event, xlabel="Chance given", ylabel="Share that did")
 
-    groups: list[dict[str, Cell]] = [
+    groups: list[dict[str, Value]] = [
         {"Event": event, "Chance given": told, "Games": size, "Share that did": share}
         for event in field
         for told, size, share in field[event]
     ]
-    each: list[dict[str, Cell]] = [
+    each: list[dict[str, Value]] = [
         {
             "Against": name,
             "Games": len(pairs),
@@ -141,7 +141,9 @@ def run(recipe: Calibration, lab: Lab) -> Section:
         "Do the chances come true?",
         [
             Plot("calibration", caption, draw, (9.0, 3.1)),
-            Table("calibration", caption, groups),
-            Table("calibration-by-opponent", "The search is not told who its opponent is.", each),
+            DataTable("calibration", caption, groups),
+            DataTable(
+                "calibration-by-opponent", "The search is not told who its opponent is.", each
+            ),
         ],
     )

@@ -60,7 +60,7 @@ class Players(Settings):
     others: tuple[str, ...] = ("policy",)
 
 
-class Matters(Settings):
+class Thresholds(Settings):
     """The smallest differences that matter.
 
     Attributes:
@@ -139,7 +139,7 @@ class GuardStudy(Recipe):
     seed: Seed = 2  # The method was worked out on seed 0, and checkpoints are chosen on seed 1.
     hands: Hands = (HANDS["hard"], HANDS["normal"], HANDS["easy"])
     players: Players = Players()
-    matters: Matters = Matters()
+    matters: Thresholds = Thresholds()
     computer_factor: Whole = Field(3, ge=1, le=100)
     real_ends: Count = 4800
     real_games: Count = 1600

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from curling_env.experiments.blocks import Measured, Plot, Section, Table
-from curling_env.experiments.lab import Lab
+from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.guards.design import StudyCell, StudyDesign, verdicts
+from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, Place
 from curling_env.experiments.method.drawing import dot_plot
-from curling_env.experiments.method.trials import Answer
+from curling_env.experiments.method.trials import TrialResult
 from curling_env.experiments.method.verdicts import Finding, weigh
-from curling_env.experiments.study.bench import Bench, Cell, verdicts
-from curling_env.experiments.study.recipe import GuardStudy
+from curling_env.experiments.runner import TaskRunner
 
 RECIPE = GuardStudy
 CLAIM = "5. A lone counting stone, unguarded in the middle, costs points."
@@ -28,15 +28,15 @@ _THROWS = range(1, 8)
 _HAMMER = {"you lack the hammer": "Without the hammer", "you have the hammer": "With the hammer"}
 
 
-def _answers(bench: Bench) -> dict[Cell, Answer]:
-    size = bench.recipe.lone_stone
-    positions = bench.set_out([bench.position(throw) for throw in _THROWS], size)
-    return bench.compare("A lone stone", "points", positions, ARMS, size)
+def _answers(design: StudyDesign) -> dict[StudyCell, TrialResult]:
+    size = design.recipe.lone_stone
+    positions = design.set_out([design.position(throw) for throw in _THROWS], size)
+    return design.compare("A lone stone", "points", positions, ARMS, size)
 
 
-def headline(bench: Bench, comparisons: int, instead: str) -> dict[Cell, Measured]:
+def headline(design: StudyDesign, comparisons: int, instead: str) -> dict[StudyCell, Measured]:
     """The cost in points of a stone in the middle, against another of the arms."""
-    answers = _answers(bench)
+    answers = _answers(design)
     return {cell: answer.gain(instead, "middle", comparisons) for cell, answer in answers.items()}
 
 
@@ -49,11 +49,11 @@ def _either(first: Finding, second: Finding) -> Finding:
     return True if first or second else None if None in (first, second) else False
 
 
-def run(recipe: GuardStudy, lab: Lab) -> Section:
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Three first stones into an empty house, at each throw of an end but the last."""
-    answers, margin = _answers(Bench(recipe, lab)), recipe.matters.points
+    answers, margin = _answers(StudyDesign(recipe, runner)), recipe.matters.points
 
-    def table(by_throw: bool) -> dict[tuple[Cell, str], dict]:
+    def table(by_throw: bool) -> dict[tuple[StudyCell, str], dict]:
         count = len(answers) * len(_CONTRASTS) * len(_THROWS if by_throw else _HAMMER)
         return {
             (cell, case): {
@@ -80,7 +80,7 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
         for name in _CONTRASTS
         for row in costs.values()
     ]
-    blocks: list[str | Table | Plot] = [
+    blocks: list[Block] = [
         "The house is empty, at any throw of the end but the last. The advised team draws to the "
         "middle (within 34 of the button), draws to the side (at least 60 off the centre line), or "
         "leaves no stone in the house, with the better of a guard and a throw-away. The claim "
@@ -91,7 +91,9 @@ def run(recipe: GuardStudy, lab: Lab) -> Section:
             lambda figure: dot_plot(figure, dots, "Case", "Cost", "Cost (points)", margin),
             (8.5, 4.4),
         ),
-        Table("lone-stone", "The cost in points, by hammer", list(costs.values()), folded=True),
-        Table("lone-stone-throws", "The same by throw", list(table(True).values()), folded=True),
+        DataTable("lone-stone", "The cost in points, by hammer", list(costs.values()), folded=True),
+        DataTable(
+            "lone-stone-throws", "The same by throw", list(table(True).values()), folded=True
+        ),
     ]
     return Section("5. A lone stone", blocks, verdicts(CLAIM, findings))

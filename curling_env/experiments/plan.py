@@ -1,0 +1,75 @@
+"""From an experiment's name or file to its report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from curling_env.experiments.blocks import Section
+from curling_env.experiments.folder import claim_folder
+from curling_env.experiments.recipe import RECIPE_FORMAT, Recipe
+from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY, OWN_QUESTION, Experiment
+from curling_env.experiments.report import write_report
+from curling_env.experiments.runner import TaskRunner
+from curling_env.parallel.workers import Workers
+from curling_env.support.errors import InputError, choice, require_extra
+from curling_env.support.settings import check_format
+from curling_env.support.yaml_files import read_yaml
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to run: some experiments by name, and the recipe that they share."""
+
+    name: str
+    parts: Mapping[str, Experiment]
+    recipe: Recipe
+
+
+def _parts(name: object) -> dict[str, Experiment]:
+    chosen = choice("experiment", name, ["all", *EXPERIMENTS])
+    return GUARD_STUDY if chosen == "all" else {chosen: EXPERIMENTS[chosen]}
+
+
+def make_plan(what: str) -> Plan:
+    """Read an experiment's name or a YAML file.
+
+    A file with the key `experiment` is a recipe for that one. Any other is a user's own question.
+    """
+    what = what.strip()
+    if not what.lower().endswith((".yaml", ".yml")):
+        parts = _parts(what)
+        return Plan(what.lower(), parts, next(iter(parts.values())).recipe())
+    data = read_yaml(what)
+    if data is None:
+        raise InputError(f"{what} is empty.")
+    check_format(data, RECIPE_FORMAT, what)
+    if not {"experiment", "arms"} & data.keys():
+        raise InputError(
+            f"{what} needs the key 'arms' for a question, or 'experiment' for a recipe."
+        )
+    fields = {key: value for key, value in data.items() if key not in ("format", "experiment")}
+    try:
+        parts = _parts(data["experiment"]) if "experiment" in data else {"question": OWN_QUESTION}
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None
+    return Plan(Path(what).stem, parts, next(iter(parts.values())).recipe.parse(fields, what))
+
+
+def run_plan(
+    plan: Plan, folder: Path, workers: Workers, progress: bool = False
+) -> tuple[dict[str, Section], dict[str, Any]]:
+    """Run or resume a plan. Return the report's sections, and what results.json holds.
+
+    Parts that the folder has already finished stay in its report.
+    """
+    require_extra("plot", "An experiment's report")
+    plan.recipe.check()
+    manifest = claim_folder(folder, plan.recipe)
+    wanted = {*manifest.finished, *plan.parts}
+    parts = {name: entry for name, entry in {**EXPERIMENTS, **plan.parts}.items() if name in wanted}
+    runner = TaskRunner(folder, workers, progress)
+    sections = {name: entry.run(plan.recipe, runner) for name, entry in parts.items()}
+    results = write_report(folder, plan.recipe.heading, plan.recipe.preface(), manifest, sections)
+    manifest.replace(finished=tuple(sections)).save(folder)
+    return sections, results

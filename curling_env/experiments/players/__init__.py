@@ -1,0 +1,1 @@
+"""Experiments about players: how strong they are, and how they learn."""
