@@ -9,16 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.base import BatchAgent
-from curling_env.agents.loading.registry import refuse_settings
 from curling_env.agents.search.features import INPUTS, PER_STONE, SEEN
 from curling_env.agents.search.inputs import Inputs, inputs_of
+from curling_env.agents.trained import TrainedAgent, refuse_settings
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
-from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand, HandSetting
 from curling_env.physics.table.sheet import Physics, weight_to_slide
-from curling_env.support.errors import InputError
 from curling_env.support.settings import Settings
 
 
@@ -86,24 +83,18 @@ class PolicyModel(Settings):
     hand: HandSetting
 
 
-class DistilledPolicy(BatchAgent):
+class DistilledPolicy(TrainedAgent):
     """Throws the shot of its repertoire that its network likes best."""
 
     def __init__(self, weights: Weights) -> None:
-        self._rules = weights.header.rules
+        super().__init__("This policy", weights.header.rules)
         self._hand = PolicyModel.parse(weights.header.model, weights.source).hand
         shapes = layer_shapes(weights.array("first", INPUTS + 1, None).shape[1])
         self._layers = {name: weights.array(name, *shape) for name, shape in shapes.items()}
 
-    def check_rules(self, rules: Rules) -> None:
-        """Refuse any rules but those it was trained for, as it cannot look ahead in others."""
-        if rules != self._rules:
-            differences = "; ".join(rules.differences(self._rules))
-            raise InputError(f"This policy was trained for other rules: here {differences}.")
-
     def consider(self, games: GameBatch) -> tuple[Inputs, np.ndarray, np.ndarray]:
         """The network's inputs, the repertoire's shots, and their logits, -inf where absent."""
-        self.check_rules(games.rules)
+        games = self.as_trained(games)
         inputs = inputs_of(games, self._hand)
         shots = repertoire(games.rules.physics, inputs)
         logits = preferences(self._layers, inputs.features, np.hstack)
