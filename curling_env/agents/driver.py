@@ -1,13 +1,20 @@
-"""Playing a batch of games to their finish between two agents."""
+"""Turn order in Python: whose throw it is, one throw, and whole games between two agents.
+
+Whatever runs games outside the environments' compiled loop is built on these three.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from curling_env.agents.base import Agent, choose_shots, hand_of
 from curling_env.game.batch import GameBatch
-from curling_env.game.shots import HANDS, HandLike
+from curling_env.game.shots import HANDS, Hand, HandLike
+
+OPENING_SEAT = -1
+"""Stands for the seat of a throw that the random opening makes."""
 
 
 class Ply(NamedTuple):
@@ -16,14 +23,32 @@ class Ply(NamedTuple):
     Attributes:
         rows: (k,) the games' indices in the batch, which already holds the results.
         before: those games before the throw.
-        intended: (k, 2) the agent's shots, or None for the opening's.
-        delivered: (k, 2) the shots after the hand's error.
+        intended: (k, 2) the agent's shots, or None for the opening's or a skipped throw.
+        delivered: (k, 2) the shots after the hand's error, or NaN where skipped.
     """
 
     rows: np.ndarray
     before: GameBatch
     intended: np.ndarray | None
     delivered: np.ndarray
+
+
+def seat_to_throw(games: GameBatch, seats: int = 2) -> np.ndarray:
+    """(k,) whose throw it is, or `OPENING_SEAT`.
+
+    Seats are numbered Coral 1, Mint 1, Coral 2 and so on, from 0. A team's players take turns,
+    from its first in every end.
+    """
+    team = games.to_throw
+    player = games.records["thrown"] // 2 % ((seats + 1 - team) // 2)
+    return np.where(games.opening_due, OPENING_SEAT, team + 2 * player)
+
+
+def play_throw(
+    games: GameBatch, rows: ArrayLike, intended: np.ndarray | None, hand: Hand = HANDS["exact"]
+) -> Ply:
+    """Play one throw in place in some games. None is the opening's throw if due, or else a skip."""
+    return Ply(np.asarray(rows), games.take(rows), intended, games.throw(rows, intended, hand))
 
 
 def play_out(
@@ -44,16 +69,14 @@ def play_out(
         return ~games.over & (games.records["end"] <= last_end)
 
     while going().any():
-        for team in (None, 0, 1):
-            due = games.opening_due
-            waiting = due if team is None else ~due & (games.to_throw == team)
-            rows = np.flatnonzero(waiting & going())
+        for seat in (OPENING_SEAT, 0, 1):
+            rows = np.flatnonzero((seat_to_throw(games) == seat) & going())
             if not len(rows):
                 continue
-            before = games.take(rows)
-            intended = None if team is None else choose_shots(agents[team], before)
-            delivered = games.throw(
-                rows, intended, HANDS["exact"] if team is None else bounds[team]
-            )
+            if seat == OPENING_SEAT:
+                ply = play_throw(games, rows, None)
+            else:
+                intended = choose_shots(agents[seat], games.take(rows))
+                ply = play_throw(games, rows, intended, bounds[seat])
             if watch:
-                watch(Ply(rows, before, intended, delivered))
+                watch(ply)
