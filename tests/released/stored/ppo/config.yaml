@@ -1,0 +1,67 @@
+format: 1
+algo: ppo
+steps: 256
+seed: 0
+threads: 1
+rules:
+  stones_per_team: 4
+  ends: 2
+  extra_ends: false
+  hog_rule: false
+  free_guard_zone: 0
+  physics:
+    sheet_width: 360.0
+    sheet_length: 660.0
+    top_edge: 160.0
+    stone_diameter: 26.0
+    delivery_y: -420.0
+    hog_line: -280.0
+    house_radius: 102.0
+    base_speed: 120.0
+    speed_per_weight: 420.0
+    min_weight: 0.25
+    max_angle: 0.65
+    deceleration: 190.0
+    restitution: 0.88
+    least_parting_speed: 0.1
+hand: hard
+evaluation:
+  times: 1
+  games: 4
+  against:
+  - random
+  opening:
+  - empty
+  seed: 1
+  agent: {}
+env:
+  count: 8
+  opponent:
+    random: 2.0
+    easy: 1.0
+  opponent_hand: hard
+  opening: mixed
+  first: random
+  reward:
+    points: 0.25
+    win: 1.0
+network:
+  policy: auto
+  layers:
+  - 4
+  stone_layers:
+  - 4
+  start_from: null
+ppo:
+  learning_rate: 0.002
+  final_share: 0.05
+  gamma: 1.0
+  n_steps: 4
+  batch_size: 1024
+  n_epochs: 2
+  gae_lambda: 0.7
+  clip_range: 0.25
+  ent_coef: 0.02
+  vf_coef: 0.5
+  max_grad_norm: 1.0
+  log_std_init: -2.0

@@ -1,0 +1,35 @@
+"""A program written against the first release still gives what it gave then."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.released.forms import at_least, differences, near
+from tests.released.program import PARTS, run
+
+EXPECTED = Path(__file__).parent / "expected"
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_same_as_at_first(part):
+    expected = json.loads((EXPECTED / f"{part}.json").read_text("utf-8"))
+    assert list(differences(run(part), expected, part)) == []
+
+
+@pytest.mark.parametrize(
+    ("found", "expected", "passes"),
+    [
+        ({"a": 1, "new": 2}, {"a": 1}, True),
+        ({"new": 1}, {"a": 1}, False),
+        ([0.1 + 0.2], [0.3], False),
+        ([1, 2], [1], False),
+        (near([0.300001]), near([0.3]), True),
+        (near([0.301], tolerance=1), near([0.3]), False),
+        (near(float("nan")), near(0.3), False),
+        (at_least("abc"), at_least("ac"), True),
+        (at_least("ca"), at_least("ac"), False),
+    ],
+)
+def test_the_comparison_allows_additions_and_nothing_else(found, expected, passes):
+    assert (not list(differences(found, expected))) == passes
