@@ -17,7 +17,6 @@ from curling_env.game.rules import pack_rules
 from curling_env.game.shots import HANDS
 from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sheet import clamp_shot
-from curling_env.physics.table.solver import aim
 from curling_env.support.draws import CHOICE, Key, symmetric, uniform
 from curling_env.support.fields import Number, Whole
 from curling_env.support.jit import Record, inline, inner, kernel, pack, record, scratch
@@ -105,9 +104,9 @@ def rate_grid(rules: Record, game: Record, computer: Record, ratings: np.ndarray
     for row in range(rows):
         weights[row] = _grid_shot(sheet, computer, 0, row)[1]
     for column in range(computer.angles):
-        line = aim(sheet, slide, _grid_shot(sheet, computer, column, 0)[0])
+        angle = _grid_shot(sheet, computer, column, 0)[0]
         for row in range(rows):
-            engine.try_throw(rules, game, slide, house, line, weights[row])
+            engine.try_throw(rules, game, slide, house, (angle, weights[row]))
             # All throws that touch nothing, do not count and are no guard rate the same.
             counts = house.square[thrown] <= sheet.counting_radius * sheet.counting_radius
             guards = _in_guard_strip(computer, house.x[thrown], house.y[thrown])

@@ -40,7 +40,7 @@ def seat_to_throw(games: GameBatch, seats: int = 2) -> np.ndarray:
     from its first in every end.
     """
     team = games.to_throw
-    player = games.records["thrown"] // 2 % ((seats + 1 - team) // 2)
+    player = games.thrown // 2 % ((seats + 1 - team) // 2)
     return np.where(games.opening_due, OPENING_SEAT, team + 2 * player)
 
 
@@ -62,11 +62,11 @@ def play_out(
 
     `agents` and `hands` are Coral's and then Mint's. A computer level uses its own hand.
     """
-    last_end = games.records["end"].copy() if one_end else np.inf
+    last_end = games.end if one_end else np.inf
     bounds = [hand_of(agent, hand) for agent, hand in zip(agents, hands, strict=True)]
 
     def going() -> np.ndarray:
-        return ~games.over & (games.records["end"] <= last_end)
+        return ~games.over & (games.end <= last_end)
 
     while going().any():
         for seat in (OPENING_SEAT, 0, 1):

@@ -67,7 +67,7 @@ def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status. A mistake prints one sentence."""
     from curling_env.support import jit  # After `main` has calmed the garbage collector.
 
-    def say_compiling() -> None:
+    def say_compiling(_: object) -> None:
         jit.on_compile.clear()
         _say("Compiling, as this is the first run; later runs start from the cache.")
 

@@ -167,7 +167,7 @@ def _play_on(
             hand = (opponent.hand[0], opponent.hand[1])
             shot = deliver(rules.sheet, shot, hand, engine.draw_key(game, HAND))
             _note_reply(lane, report, shot)
-        engine.play_into(rules, game, house, shot[0], shot[1])
+        engine.play_into(rules, game, house, shot)
         if lane.length:
             lane.log[lane.logged, 0], lane.log[lane.logged, 1] = shot
             lane.logged += 1

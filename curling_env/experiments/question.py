@@ -15,7 +15,6 @@ from curling_env.game.position import Position
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS
 from curling_env.game.state import GameState
-from curling_env.physics.table.checks import check_shot
 from curling_env.support.errors import InputError, show
 from curling_env.support.fields import AnyCase, Number, Whole
 
@@ -74,8 +73,8 @@ class OwnQuestion(Recipe):
             raise ValueError(f"games × play_outs × arms is over the limit of {MAX_PLAY_OUTS:,}")
         for name, arm in self.arms.items():
             if arm.shot:
-                check_shot(
-                    self.rules.physics, arm.shot.angle, arm.shot.weight, f"the arm {show(name)}"
+                self.rules.physics.check_shot(
+                    (arm.shot.angle, arm.shot.weight), f"the arm {show(name)}"
                 )
         return self
 

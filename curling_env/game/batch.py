@@ -12,7 +12,7 @@ from curling_env.game.encoding import observe_records
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import OPENINGS, Hand, check_opening, deliver, opening_shot
 from curling_env.game.state import GameState, from_record, to_records
-from curling_env.physics.table.checks import as_pairs, check_shot, is_legal
+from curling_env.physics.interface import read_shots
 from curling_env.support.draws import CHOICE, HAND, OPENING, game_keys
 from curling_env.support.errors import InputError
 from curling_env.support.jit import kernel
@@ -37,25 +37,34 @@ def _throw(
         shots[k, 0], shots[k, 1] = shot
 
 
+def _column(name: str, doc: str) -> property:
+    return property(lambda games: games.records[name].copy(), doc=doc)
+
+
 @dataclass(frozen=True, eq=False)
 class GameBatch:
-    """k games, which is what an agent's `choose_batch` is given.
-
-    An agent may use `len`, `rules`, `state`, `observations` and `rng`. The rest is for whoever
-    runs the games.
+    """k games, which is what an agent's `choose_batch` is given. Coral is team 0, and Mint 1.
 
     Attributes:
-        records: (k,) of `engine.GAME`. `throw` changes them in place.
+        records: (k,) of `engine.GAME`, for kernels. Everything else uses the accessors.
     """
 
     rules: Rules
     records: np.ndarray
 
+    end = _column("end", "(k,) the end being played, from 1. It is one past the last when over.")
+    first = _column("first", "(k,) the team that throws first in this end.")
+    thrown = _column("thrown", "(k,) the throws made so far in this end.")
+    scores = _column("score", "(k, 2) the teams' totals.")
+    over = _column("over", "(k,) which games have finished.")
+    random_opening = _column("random_opening", "(k,) which games have the random opening.")
+    keys = _column("key", "(k,) the keys from which each game's random draws derive.")
+
     @classmethod
     def new(
         cls, rules: Rules, seed: int, numbers: ArrayLike, first: ArrayLike, opening: str = "empty"
     ) -> "GameBatch":
-        """The numbered games of a seed. `first` is 0 for Coral or 1 for Mint, for all or each."""
+        """The numbered games of a seed, before any opening throw. `first` is for all or each."""
         keys = game_keys(seed, numbers)
         records = np.repeat(to_records([GameState.new(rules)]), len(keys))
         records["key"], records["first"] = keys, first
@@ -66,12 +75,20 @@ class GameBatch:
     @classmethod
     def of(cls, states: Sequence[GameState], keys: ArrayLike = 0) -> "GameBatch":
         """Games that go on from positions under the same rules, each drawing from its key."""
-        records = to_records(list(states))
-        records["key"] = keys
-        return cls(states[0].rules, records)
+        return cls(states[0].rules, to_records(list(states))).with_keys(keys)
+
+    @classmethod
+    def concatenate(cls, batches: Sequence["GameBatch"]) -> "GameBatch":
+        """The games of one or more batches under the same rules."""
+        parts = [batch.records for batch in batches]
+        return cls(batches[0].rules, np.concatenate(parts, dtype=engine.GAME))
 
     def __len__(self) -> int:
         return len(self.records)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        # Unpickled arrays may be read-only, and numba is slow to recognise a copy of a dtype.
+        vars(self).update(state, records=np.array(state["records"]).view(engine.GAME))
 
     def take(self, rows: ArrayLike) -> "GameBatch":
         """A copy of some of the games, by their indices."""
@@ -87,14 +104,22 @@ class GameBatch:
 
     def rng(self, row: int) -> np.random.Generator:
         """The generator for an agent's choice at one game's next throw."""
-        game = self.records[row : row + 1]
-        key = engine.throw_key(game["key"], game["end"], game["thrown"], CHOICE)  # type: ignore[arg-type]
-        return np.random.default_rng(int(np.asarray(key)[0]))
+        return np.random.default_rng(int(self.take([row]).choice_keys[0]))
+
+    @property
+    def choice_keys(self) -> np.ndarray:
+        """(k,) the keys of the agents' draws at the next throw."""
+        return np.asarray(engine.throw_key(self.keys, self.end, self.thrown, CHOICE))
 
     @property
     def to_throw(self) -> np.ndarray:
-        """(k,) 0 where it is Coral's throw and 1 where it is Mint's."""
-        return np.asarray(engine.thrower(self.records["first"], self.records["thrown"]))  # type: ignore[arg-type]
+        """(k,) the team whose throw it is."""
+        return np.asarray(engine.thrower(self.first, self.thrown))
+
+    @property
+    def throws_left(self) -> np.ndarray:
+        """(k,) both teams' throws still to come in this end, the next one included."""
+        return (2 * self.rules.stones_per_team - self.thrown) * ~self.over
 
     @property
     def lead(self) -> np.ndarray:
@@ -102,27 +127,63 @@ class GameBatch:
         return self.records["score"][:, 0] - self.records["score"][:, 1]
 
     @property
-    def over(self) -> np.ndarray:
-        """(k,) which games have finished."""
-        return self.records["over"].copy()
+    def teams(self) -> np.ndarray:
+        """(k, 2 * stones_per_team) the team of each of `stones`, and -1 where there is none."""
+        slots = 2 * self.rules.stones_per_team
+        in_play = np.arange(slots) < self.records["count"][:, None]
+        return np.where(in_play, self.records["team"][:, :slots], -1)
+
+    @property
+    def stones(self) -> np.ndarray:
+        """(k, 2 * stones_per_team, 2) x and y of the stones in play as thrown, and then NaN."""
+        teams = self.teams
+        places = np.stack([self.records[axis][:, : teams.shape[1]] for axis in "xy"], axis=-1)
+        return np.where(teams[..., None] < 0, math.nan, places)
 
     @property
     def opening_due(self) -> np.ndarray:
         """(k,) which games' next throw is made for the player."""
-        due = engine.opening_due(self.records["random_opening"], self.records["thrown"])  # type: ignore[arg-type]
-        return due & ~self.records["over"]
+        return engine.opening_due(self.random_opening, self.thrown) & ~self.over
+
+    def _with(self, **columns: ArrayLike) -> "GameBatch":
+        games = self.take(np.arange(len(self)))
+        for name, values in columns.items():
+            games.records[name] = values
+        return games
+
+    def with_keys(self, keys: ArrayLike) -> "GameBatch":
+        """A copy that draws from other keys."""
+        return self._with(key=keys)
+
+    def with_first(self, first: ArrayLike) -> "GameBatch":
+        """A copy in which other teams throw first."""
+        return self._with(first=first)
+
+    def swapped(self, which: np.ndarray) -> "GameBatch":
+        """A copy with the teams exchanged in the games of a (k,) mask."""
+        scores = np.where(which[:, None], self.scores[:, ::-1], self.scores)
+        teams = self.records["team"] ^ which[:, None]
+        return self._with(first=self.first ^ which, score=scores, team=teams)
+
+    def put(self, rows: ArrayLike, games: "GameBatch") -> None:
+        """Replace some of the games, in place."""
+        self.records[np.asarray(rows)] = games.records
+
+    def concede(self, rows: ArrayLike) -> None:
+        """Finish some games as they stand, in place."""
+        self.records["over"][np.asarray(rows)] = True
 
     def throw(self, rows: ArrayLike, shots: ArrayLike | None, hand: Hand) -> np.ndarray:
-        """Play one throw in each of some unfinished games, and return the shots as delivered.
+        """Play one throw in place in some unfinished games, and return the shots as delivered.
 
-        `shots` holds the intended angle and weight for each row, and None skips the throws. Where
-        an opening throw is due, that is played instead.
+        `shots` holds the intended shot for each row, and None skips the throws. Where an opening
+        throw is due, that is played instead.
         """
         indices = np.array(rows, np.int64)
         if self.records["over"][indices].any():
             raise InputError("The game is over, so there is no throw to play.")
         if shots is None:
-            delivered = np.full((len(indices), 2), math.nan)
+            delivered = np.full((len(indices), self.rules.physics.shot_space.size), math.nan)
         else:
             delivered = checked_shots(self.rules, shots, len(indices)).copy()
         _throw(pack_rules(self.rules), self.records, indices, delivered, (hand.angle, hand.weight))
@@ -130,11 +191,8 @@ class GameBatch:
 
 
 def checked_shots(rules: Rules, shots: ArrayLike, count: int) -> np.ndarray:
-    """Return an agent's answer for `count` games as a (count, 2) array, or refuse it."""
-    pairs = as_pairs(shots, "shots")
-    if len(pairs) != count:
-        raise InputError(f"Expected {count} shots, one for each game, but got {len(pairs)}.")
-    legal = np.asarray(is_legal(rules.physics, pairs[:, 0], pairs[:, 1]))  # type: ignore[arg-type]
-    if not legal.all():
-        check_shot(rules.physics, *pairs[np.argmin(legal)])
-    return pairs
+    """Return an agent's answer for `count` games as an array of legal shots, or refuse it."""
+    rows = read_shots(rules.physics, shots)
+    if len(rows) != count:
+        raise InputError(f"Expected {count} shots, one for each game, but got {len(rows)}.")
+    return rows

@@ -9,7 +9,7 @@ from curling_env.game import engine
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, to_records
-from curling_env.physics.table.checks import as_pairs
+from curling_env.physics.interface import as_rows
 from curling_env.physics.table.sheet import Physics, weight_to_slide
 from curling_env.support.errors import InputError
 from curling_env.support.jit import Record, inline, inner, kernel
@@ -53,10 +53,10 @@ def _unit(value: float) -> float:
 
 
 @inline
-def action_to_shot(sheet: Record, turn: float, push: float) -> tuple[float, float]:
-    """The angle and weight of an action. Values outside ±1 are clamped."""
+def action_to_shot(sheet: Record, angle: float, weight: float) -> tuple[float, float]:
+    """The shot of an action, whose angle and weight run from -1 to 1 and are clamped to that."""
     half = 0.5 * (1.0 - sheet.min_weight)
-    return sheet.max_angle * _unit(turn), (1.0 - half) + half * _unit(push)
+    return sheet.max_angle * _unit(angle), (1.0 - half) + half * _unit(weight)
 
 
 @inline
@@ -125,13 +125,13 @@ def observe(state: GameState) -> np.ndarray:
 @kernel
 def _decode_all(rules: np.ndarray, actions: np.ndarray, shots: np.ndarray) -> None:
     for row in range(len(actions)):
-        turn, push = np.float32(_unit(actions[row, 0])), np.float32(_unit(actions[row, 1]))
-        shots[row, 0], shots[row, 1] = action_to_shot(rules[0].sheet, float(turn), float(push))
+        angle, weight = np.float32(_unit(actions[row, 0])), np.float32(_unit(actions[row, 1]))
+        shots[row, 0], shots[row, 1] = action_to_shot(rules[0].sheet, float(angle), float(weight))
 
 
 def actions_to_shots(rules: Rules, actions: ArrayLike) -> np.ndarray:
     """The (k, 2) angles and weights of (k, 2) actions, which are read as float32."""
-    pairs = as_pairs(actions, "actions")
+    pairs = as_rows(actions, rules.physics.shot_space.size, "actions")
     if not np.isfinite(pairs).all():
         bad = pairs[~np.isfinite(pairs).all(axis=1)][0]
         raise InputError(f"An action must be finite, but one is {bad.tolist()}.")

@@ -6,7 +6,7 @@ from curling_env.game.rules import MAX_ENDS_PLAYED, MAX_STONES_PER_TEAM
 from curling_env.game.scoring import end_points, next_first
 from curling_env.game.shots import OPENING_THROWS
 from curling_env.physics.table.motion import new_slide
-from curling_env.physics.table.solver import Line, aim, blocks_delivery, lay, throw
+from curling_env.physics.table.solver import blocks_delivery, lay, put_back, throw
 from curling_env.support.draws import SET_UP, Key, derive, uniform
 from curling_env.support.jit import Record, inline, inner, record, scratch
 
@@ -134,7 +134,6 @@ def _removed_a_guard(rules: Record, game: Record, slide: Record) -> bool:
 def set_out(rules: Record, game: Record, slide: Record, house: Record) -> None:
     """Prepare a slide and a house for `try_throw`, as often as it is then called."""
     lay(rules.sheet, slide, game.x, game.y, game.count)
-    slide.struck = 0
     house.count = game.count + 1
     house.team[game.count] = thrower(game.first, game.thrown)
     for i in range(game.count):
@@ -144,23 +143,23 @@ def set_out(rules: Record, game: Record, slide: Record, house: Record) -> None:
 
 @inline
 def try_throw(
-    rules: Record, game: Record, slide: Record, house: Record, line: Line, weight: float
+    rules: Record, game: Record, slide: Record, house: Record, shot: tuple[float, ...]
 ) -> int:
     """Throw without moving the game on. Fill the house, and return FAIR or the rule broken.
 
-    The slide is left ready for the next `aim` or `try_throw`, with `struck` telling which stones
+    The slide is left ready for the next `try_throw`, with `struck` telling which stones
     were in a contact.
     """
     thrown, disturbed, call = game.count, slide.struck, FAIR
-    throw(rules.sheet, slide, line, weight)
+    throw(rules.sheet, slide, shot)
     x, y = slide.x[thrown], slide.y[thrown]
     if slide.struck | disturbed:
         if game.thrown < rules.free_guard_zone and _removed_a_guard(rules, game, slide):
             call = GUARD_ZONE_BROKEN
-            lay(rules.sheet, slide, game.x, game.y, thrown)
+            put_back(rules.sheet, slide, game.x, game.y)
         for i in range(thrown):
             _set_stone(house, i, slide.x[i], slide.y[i])
-        lay(rules.sheet, slide, game.x, game.y, thrown)
+        put_back(rules.sheet, slide, game.x, game.y)
     if rules.hog_rule and not slide.struck and y < rules.sheet.hog_line:
         call = HOGGED
     if call != FAIR:
@@ -188,23 +187,23 @@ def move_on(rules: Record, game: Record, house: Record) -> None:
 
 
 @inner
-def play_into(rules: Record, game: Record, house: Record, angle: float, weight: float) -> int:
-    """Play a legal shot exactly, or skip the throw if the angle is NaN.
+def play_into(rules: Record, game: Record, house: Record, shot: tuple[float, ...]) -> int:
+    """Play a legal shot exactly, or skip the throw if it is NaN.
 
     Fills the house and returns FAIR or the rule broken.
     """
     call = FAIR
-    if math.isnan(angle):
+    if math.isnan(shot[0]):
         view_house(game, house)
     else:
         slide = new_slide()
         set_out(rules, game, slide, house)
-        call = try_throw(rules, game, slide, house, aim(rules.sheet, slide, angle), weight)
+        call = try_throw(rules, game, slide, house, shot)
     move_on(rules, game, house)
     return call
 
 
 @inline
-def play(rules: Record, game: Record, shot: tuple[float, float]) -> None:
+def play(rules: Record, game: Record, shot: tuple[float, ...]) -> None:
     """`play_into`, for callers with no use for the house."""
-    play_into(rules, game, new_house(), shot[0], shot[1])
+    play_into(rules, game, new_house(), shot)

@@ -1,14 +1,14 @@
 """Game records: a starting position and every throw, from which the whole game replays."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from curling_env.game.engine import SLOTS
 from curling_env.game.position import StoredScore
-from curling_env.game.rules import GAME_VERSION, MAX_ENDS_PLAYED
+from curling_env.game.rules import MAX_ENDS_PLAYED
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, Throw
 from curling_env.support.errors import InputError
@@ -43,7 +43,7 @@ class _StoredPlayers(Settings):
 
 class _StoredRecord(Settings):
     format: Whole = RECORD_FORMAT
-    game_version: Whole = GAME_VERSION
+    game_version: Whole = 0
     players: _StoredPlayers = _StoredPlayers()
     about: dict[str, Any] = Field(default_factory=dict)
     start: dict[str, Any]
@@ -114,7 +114,7 @@ class GameRecord:
         """The record, ready for JSON."""
         return {
             "format": RECORD_FORMAT,
-            "game_version": GAME_VERSION,
+            "game_version": self.start.rules.version,
             "players": {"coral": self.coral[:MAX_NAME], "mint": self.mint[:MAX_NAME]},
             "about": dict(self.about),
             "start": self.start.to_dict(),
@@ -129,11 +129,6 @@ class GameRecord:
         if "throws" not in data:
             raise InputError(f"{source} is not a game record: it has no 'throws'.")
         stored = _StoredRecord.parse(data, source)
-        if stored.game_version != GAME_VERSION:
-            raise InputError(
-                f"{source} was played in version {stored.game_version} of the game, "
-                f"and this is version {GAME_VERSION}."
-            )
         throws = tuple(
             RecordedThrow(
                 throw.shot.shot() if throw.shot else None,
@@ -143,6 +138,7 @@ class GameRecord:
             for throw in stored.throws
         )
         start = GameState.from_dict(stored.start, f"{source}: start")
+        start = replace(start, rules=start.rules.in_version(stored.game_version, source))
         record = cls(start, throws, stored.players.coral, stored.players.mint, stored.about)
         try:
             score = record.states()[-1].score

@@ -2,12 +2,13 @@
 
 import enum
 import functools
+from typing import Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from curling_env.physics.table.sheet import SHEET, Physics, pack_sheet
-from curling_env.support.errors import choice
+from curling_env.support.errors import InputError, choice, show
 from curling_env.support.fields import Whole
 from curling_env.support.jit import pack, record
 from curling_env.support.settings import Settings
@@ -16,8 +17,8 @@ MAX_STONES_PER_TEAM = 8
 MAX_ENDS_PLAYED = 100
 """Extra ends stop here, with a draw, so that two players who only blank still finish."""
 
+# Until every caller has gone over to `Rules.version`.
 GAME_VERSION = 0
-"""The version in the environments' names. It covers physics, encoding and the three levels."""
 
 
 class Team(enum.StrEnum):
@@ -56,6 +57,7 @@ class Rules(Settings):
         free_guard_zone: a throw among an end's first this many may not put out of play an
             opposing stone in front of the button and outside the house. If it does, it is
             removed and the other stones go back.
+        version: of the game, as in the environments' names. What is stored without one is 0.
     """
 
     stones_per_team: Whole = Field(4, ge=1, le=MAX_STONES_PER_TEAM)
@@ -64,6 +66,25 @@ class Rules(Settings):
     hog_rule: bool = False
     free_guard_zone: Whole = Field(0, ge=0, le=2 * MAX_STONES_PER_TEAM)
     physics: Physics = Physics()
+    version: Whole = Field(0, exclude_if=lambda version: version == 0, repr=False)
+
+    @model_validator(mode="after")
+    def _version_exists(self) -> Self:
+        return self.in_version(self.version, "it")
+
+    @property
+    def game(self) -> str:
+        """The name of the game, which its physics decides."""
+        return self.physics.game
+
+    def in_version(self, version: object, source: object) -> Self:
+        """These rules in the version that a stored file names, or a refusal of one unknown here."""
+        if isinstance(version, bool) or version not in self.physics.versions:
+            raise InputError(
+                f"{source} is for version {show(version)} of the game, and this curling-env plays "
+                f"version {', '.join(map(str, self.physics.versions))}."
+            )
+        return self if version == self.version else self.replace(version=version)
 
     def to_dict(self) -> dict[str, object]:
         """The size of the game, and whatever else differs from the original, ready for JSON."""

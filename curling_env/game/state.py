@@ -12,7 +12,6 @@ from curling_env.game.position import POSITION_FORMAT, Position
 from curling_env.game.rules import TEAMS, Rules, Team, pack_rules
 from curling_env.game.scoring import end_points
 from curling_env.game.shots import Shot
-from curling_env.physics.table.checks import check_shot
 from curling_env.physics.table.sheet import clamp_shot
 from curling_env.physics.table.trajectory import Trajectory, trace_throw
 from curling_env.support.errors import InputError, show
@@ -71,7 +70,7 @@ def _stones_in(row: np.void) -> tuple[Stone, ...]:
 
 @kernel
 def _play(rules: np.ndarray, game: np.ndarray, house: np.ndarray, shot: tuple[float, float]) -> int:
-    return engine.play_into(rules[0], game[0], house[0], shot[0], shot[1])
+    return engine.play_into(rules[0], game[0], house[0], shot)
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,7 +219,7 @@ class Throw:
 def _checked(shot: object, rules: Rules) -> Shot:
     if not isinstance(shot, Shot):
         raise InputError(f"Expected a Shot(angle, weight), not {show(shot)}.")
-    check_shot(rules.physics, shot.angle, shot.weight)
+    rules.physics.check_shot((shot.angle, shot.weight))
     return Shot(*clamp_shot(rules.physics, shot.angle, shot.weight))
 
 

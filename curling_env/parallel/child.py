@@ -96,7 +96,7 @@ def serve() -> None:
     os.dup2(2, 1)
     from curling_env.support import jit
 
-    jit.on_compile.append(lambda: _send(replies, _COMPILING))
+    jit.on_compile.append(lambda _: _send(replies, _COMPILING))
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     _listen(calls, inbox.put, lambda: os._exit(0))
     try:

@@ -1,6 +1,5 @@
 """Reading users' files within stated limits, and writing files atomically."""
 
-import codecs
 import contextlib
 import json
 import os
@@ -42,13 +41,12 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 def decode(data: bytes, source: object) -> str:
     """Decode text as editors save it: UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
-        with contextlib.suppress(UnicodeError):
-            text = data.decode(encoding)
-            if "\0" not in text:
-                return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{source} is not a text file.")
+    from bs4.dammit import UnicodeDammit
+
+    read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if read.unicode_markup is None or "\0" in read.unicode_markup:
+        raise InputError(f"{source} is not a text file.")
+    return read.unicode_markup.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:

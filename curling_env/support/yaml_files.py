@@ -1,4 +1,8 @@
-"""YAML as people type it: `3e-4` is a number, `010` is ten, and a repeated key is a mistake."""
+"""YAML as people type it: `3e-4` is a number, `010` is ten, and a repeated key is a mistake.
+
+Neither version of the standard does that alone: 1.1 misses `3e-4`, and 1.2 reads `no` and `off` as
+text, which an agent's setting would take for true. So PyYAML is given other patterns for numbers.
+"""
 
 import re
 from typing import Any, ClassVar

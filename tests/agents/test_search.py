@@ -6,8 +6,8 @@ from curling_env.agents.search import player as player_module
 from curling_env.agents.search.analysis import analyze, judge
 from curling_env.agents.search.features import CONTEXTS
 from curling_env.agents.search.inputs import inputs_of
+from curling_env.agents.search.match_odds import MatchOdds
 from curling_env.agents.search.rounds import wide_shots
-from curling_env.agents.search.stakes import Stakes
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HANDS
 from tests.game.positions import position
@@ -101,7 +101,7 @@ def test_a_limited_search_keeps_to_its_kind():
 def test_stakes_follow_the_hammer_across_ends():
     ends = np.zeros((CONTEXTS, 2, 9))
     ends[:, 1, 5] = ends[:, 0, 3] = 1  # The hammer always takes one.
-    chances = Stakes(ce.Rules(), ends).chances(GameBatch.of([position(thrown=7)]))[0]
+    chances = MatchOdds(ce.Rules(), ends).chances(GameBatch.of([position(thrown=7)]))[0]
     outcomes = dict(zip(range(-8, 9), chances.argmax(axis=1), strict=True))
     win, draw, loss = range(3)
     assert [outcomes[points] for points in (-2, -1, 0, 1, 2)] == [loss, draw, win, draw, win]

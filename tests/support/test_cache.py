@@ -70,10 +70,18 @@ def test_only_a_first_changed_or_damaged_kernel_is_compiled(install):
     numbers.write_text("STEP = 2\n")  # Two imports away, with the same size and time.
     os.utime(numbers, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
     assert run(install) == (12, True)
-    (index,) = install.rglob("*.nbi")
-    index.write_bytes(index.read_bytes()[:40])
+    for index in install.rglob("*.nbi"):
+        index.write_bytes(index.read_bytes()[:40])
     assert run(install) == (12, True)
     assert run(install) == (12, False)
+
+
+def test_a_numba_whose_cache_has_changed_gives_no_cache_and_no_error(install):
+    (install / "__init__.py").write_text(
+        "import numba.core.caching as caching\ncaching.FunctionCache.__init__ = lambda self: None\n"
+    )
+    assert run(install) == (11, True)
+    assert not list(install.rglob("*.nbi"))
 
 
 def test_with_nowhere_to_write_kernels_compile_in_memory(install):

@@ -171,6 +171,12 @@ def test_yaml_numbers_are_read_as_people_mean_them():
     assert found == [0.0003, 1e6, 1_000_000, 10, 0.5, "1:30", "2026-01-01", False]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_is_read_as_editors_save_it(tmp_path, encoding):
+    (tmp_path / "file").write_bytes("name: Zoë – €5\r\nends: 2\r\n".encode(encoding))
+    assert read_yaml(tmp_path / "file") == {"name": "Zoë – €5", "ends": 2}
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     write_text(tmp_path / "kept.txt", "old")
     with contextlib.suppress(KeyboardInterrupt), atomic(tmp_path / "kept.txt") as partial:

@@ -12,7 +12,6 @@ from curling_env.agents.search.valuing import POINTS
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import Hand, Shot
 from curling_env.game.state import GameState
-from curling_env.physics.table.checks import check_shot
 
 _ERRORS_A_SIDE = 9
 _APART = np.array([0.025, 0.06])
@@ -95,7 +94,7 @@ def _blur(values: np.ndarray, bound: float, step: float) -> np.ndarray:
 
 def judge(state: GameState, shot: Shot, player: SearchPlayer) -> Option:
     """What a search player expects of one intended shot."""
-    check_shot(state.rules.physics, shot.angle, shot.weight)
+    state.rules.physics.check_shot((shot.angle, shot.weight))
     games = batch_of_one(state, np.random.default_rng(0))
     return _options(player, games, np.array([[shot.angle, shot.weight]]))[0]
 
@@ -112,9 +111,7 @@ def best_options(
     shots = np.concatenate([best.shots, field.shots, others.shots], axis=1)
     options = _options(player, games, shots[0, ~np.isnan(shots[0, :, 0])])
     shots = np.array([[(option.shot.angle, option.shot.weight) for option in options]])
-    values = np.array(
-        [[option.value + player.worth_of_a_point * option.points for option in options]]
-    )
+    values = np.array([[option.value + player.point_bonus * option.points for option in options]])
     kept = Found(shots, values).best(count, _APART).shots[0]
     by_shot = {option.shot: option for option in options}
     return tuple(by_shot[Shot(*shot)] for shot in kept if not np.isnan(shot[0]))

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from curling_env.agents.base import BatchAgent
 from curling_env.agents.search.features import CONTEXTS, INPUTS, STAGE_INPUTS, STAGES
+from curling_env.agents.search.match_odds import MatchOdds
 from curling_env.agents.search.network import OUTCOMES, Layers
 from curling_env.agents.search.rounds import (
     MIN_BUDGET,
@@ -19,7 +20,6 @@ from curling_env.agents.search.rounds import (
     lattice,
     search,
 )
-from curling_env.agents.search.stakes import Stakes
 from curling_env.agents.search.valuing import POINTS, SPREAD, value_throws
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
@@ -33,7 +33,7 @@ from curling_env.support.settings import Settings
 DEFAULT_BUDGET = 1500
 
 _THROWS_AT_ONCE = 200_000
-_WORTH_OF_A_POINT = 0.002
+_POINT_BONUS = 0.002
 """Beside the match score. It settles ties, so a game that is won or lost is still played out."""
 
 
@@ -79,16 +79,16 @@ class SearchPlayer(BatchAgent):
         self.allow: ShotFunction | None = None
         self.propose: Proposer | None = None
         self.objective = SearchModel.parse(weights.header.model, weights.source).objective
-        self.worth_of_a_point = _WORTH_OF_A_POINT if self.objective == "match" else 0.0
+        self.point_bonus = _POINT_BONUS if self.objective == "match" else 0.0
         self._layers = tuple(Layers.read(_with_every_stage(weights)))
         ends = weights.array("ends", len(HANDS), CONTEXTS, 2, OUTCOMES)[nearest_hand(hand)]
         if (ends < 0).any() or (ends.sum(axis=-1) <= 0).any():
             raise InputError(f"{weights.source} is damaged: 'ends' does not hold chances.")
         self._ends = ends.astype(float) / ends.sum(axis=-1, keepdims=True, dtype=float)
-        self._stakes: dict[Rules, Stakes] = {}
+        self._odds: dict[Rules, MatchOdds] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_stakes": {}}
+        return {**vars(self), "_odds": {}}
 
     def limited_to(self, allow: ShotFunction, propose: Proposer | None = None) -> "SearchPlayer":
         """A copy that keeps to the shots that `allow` passes.
@@ -115,34 +115,34 @@ class SearchPlayer(BatchAgent):
 
     def game_chances(self, games: GameBatch) -> np.ndarray:
         """(k, SPREAD, 3): the thrower's chances to win, draw and lose, by this end's score."""
-        stakes = self._stakes.get(games.rules) or Stakes(games.rules, self._ends)
-        self._stakes = {games.rules: stakes}
-        return stakes.chances(games)
+        odds = self._odds.get(games.rules) or MatchOdds(games.rules, self._ends)
+        self._odds = {games.rules: odds}
+        return odds.chances(games)
 
-    def _worth(self, games: GameBatch, tie_break: bool = True) -> np.ndarray:
+    def _payoffs(self, games: GameBatch, tie_break: bool = True) -> np.ndarray:
         if self.objective == "points":
             return np.tile(POINTS.astype(float), (len(games), 1))
         score = self.game_chances(games) @ np.array([1.0, 0.5, 0.0])
-        return score + tie_break * self.worth_of_a_point * POINTS
+        return score + tie_break * self.point_bonus * POINTS
 
     def _throw(
-        self, games: GameBatch, shots: np.ndarray, worth: np.ndarray, spreads: np.ndarray
+        self, games: GameBatch, shots: np.ndarray, payoffs: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
         shots = np.require(shots, np.float64, ["C", "W"])
         if shots.ndim != 3 or shots.shape[::2] != (len(games), 2):
             raise InputError(f"Expected shots of shape ({len(games)}, m, 2), not {shots.shape}.")
         values, hand = np.empty(shots.shape[:2]), (self.hand.angle, self.hand.weight)
         rules = pack_rules(games.rules)
-        value_throws(rules, games.records, shots, self._layers, hand, worth, values, spreads)
+        value_throws(rules, games.records, shots, self._layers, hand, payoffs, values, spreads)
         return values
 
     def values(self, games: GameBatch, shots: np.ndarray, tie_break: bool = True) -> np.ndarray:
         """(k, m): the thrower's expected match score, or points, after (k, m, 2) exact shots.
 
-        With `tie_break`, a match score includes `worth_of_a_point` for each point of the end.
+        With `tie_break`, a match score includes `point_bonus` for each point of the end.
         """
         return self._throw(
-            games, shots, self._worth(games, tie_break), np.zeros((0, 0, 0), np.float32)
+            games, shots, self._payoffs(games, tie_break), np.zeros((0, 0, 0), np.float32)
         )
 
     def spreads(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
@@ -158,10 +158,10 @@ class SearchPlayer(BatchAgent):
 
     def search(self, games: GameBatch) -> tuple[Found, Found]:
         """The best shot of each game, and the wider field that it was chosen from."""
-        worth, none = self._worth(games), np.zeros((0, 0, 0), np.float32)
+        payoffs, none = self._payoffs(games), np.zeros((0, 0, 0), np.float32)
 
         def value(batch: GameBatch, shots: np.ndarray) -> np.ndarray:
-            return self._throw(batch, shots, worth, none)
+            return self._throw(batch, shots, payoffs, none)
 
         return search(games, value, self.hand, self.budget, self.allow, self.propose)
 

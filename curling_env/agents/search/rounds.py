@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from curling_env.agents.search.candidates import pick_apart, scatter
-from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
 from curling_env.game.shots import Hand
-from curling_env.support.draws import CHOICE, child_keys, symmetric
+from curling_env.support.draws import child_keys, symmetric
 
 MIN_BUDGET = 100
 
@@ -111,32 +110,30 @@ def search(
 
     Returns the best shot, and the wider field that entered the last round but one.
     """
-    sheet, size = games.rules.physics, len(games)
-    low, high = np.array([-sheet.max_angle, sheet.min_weight]), np.array([sheet.max_angle, 1.0])
+    space, size = games.rules.physics.shot_space, len(games)
     bounds = np.array(hand)
     apart = np.maximum(bounds, _LEAST_STEP)
 
     def allowed(shots: np.ndarray) -> np.ndarray:
         """Which shots are legal and pass `allow`, which never sees the others."""
-        inside = (shots >= low) & (shots <= high)
-        legal = inside[..., 0] & inside[..., 1]
-        return legal & allow(games, np.where(legal[..., None], shots, high)) if allow else legal
+        legal = space.contains(shots, slack=0.0)
+        if allow is None:
+            return legal
+        return legal & allow(games, np.where(legal[..., None], shots, space.high))
 
     def exactly(shots: np.ndarray) -> Found:
         if allow:
             shots = np.where(allowed(shots)[..., None], shots, np.nan)
         return Found(shots, value(games, shots))
 
-    found = exactly(np.clip((propose or wide_shots)(games, int(_WIDE_SHARE * budget)), low, high))
+    found = exactly(space.clamp((propose or wide_shots)(games, int(_WIDE_SHARE * budget))))
 
     parents = found.best(max(3, int(budget**0.5 / 2)), _NEAR).shots
     each = int(_NEAR_SHARE * budget) // parents.shape[1]
-    records = games.records
-    keys = engine.throw_key(records["key"], records["end"], records["thrown"], CHOICE)  # type: ignore[arg-type]
     draws = np.arange(parents.shape[1] * each * 2)
-    nudges = symmetric(child_keys(keys, 2**40)[:, None], draws)  # type: ignore[arg-type]
+    nudges = symmetric(child_keys(games.choice_keys, 2**40)[:, None], draws)  # type: ignore[arg-type]
     near = parents[:, :, None] + np.reshape(nudges, (size, -1, each, 2)) * _NEAR
-    more = exactly(np.clip(near.reshape(size, -1, 2), low, high))
+    more = exactly(space.clamp(near.reshape(size, -1, 2)))
     field = found = Found(*(np.concatenate(pair, axis=1) for pair in zip(found, more, strict=True)))
 
     plans = _ROUNDS_OF_A_LARGE_BUDGET if budget >= _LARGE_BUDGET else _ROUNDS

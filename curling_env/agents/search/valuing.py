@@ -9,7 +9,6 @@ from curling_env.game import engine
 from curling_env.game.rules import MAX_STONES_PER_TEAM
 from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sheet import clamp_shot
-from curling_env.physics.table.solver import aim
 from curling_env.support.jit import kernel
 
 SPREAD = 2 * MAX_STONES_PER_TEAM + 1
@@ -28,13 +27,13 @@ def value_throws(
     shots: np.ndarray,
     layers: tuple[np.ndarray, ...],
     hand: tuple[float, float],
-    worth: np.ndarray,
+    payoffs: np.ndarray,
     values: np.ndarray,
     spreads: np.ndarray,
 ) -> None:
     """Throw (k, m, 2) shots exactly, each clamped to the legal range.
 
-    Fills (k, m) `values` with the expectation of (k, SPREAD) `worth`, and zeroed (k, m, SPREAD)
+    Fills (k, m) `values` with the expectation of (k, SPREAD) `payoffs`, and zeroed (k, m, SPREAD)
     `spreads` unless that is empty. An end's last stone is scored and not predicted. A NaN shot is
     not thrown, and has the value -inf.
     """
@@ -51,11 +50,11 @@ def value_throws(
             if math.isnan(shots[row, k, 0]):
                 values[row, k] = -math.inf
                 continue
-            angle, weight = clamp_shot(rules.sheet, shots[row, k, 0], shots[row, k, 1])
-            engine.try_throw(rules, game, slide, house, aim(rules.sheet, slide, angle), weight)
+            shot = clamp_shot(rules.sheet, shots[row, k, 0], shots[row, k, 1])
+            engine.try_throw(rules, game, slide, house, shot)
             if left == 0:
                 outcome = engine.house_points(rules, house) * (1 - 2 * me) + MAX_STONES_PER_TEAM
-                values[row, k] = worth[row, outcome]
+                values[row, k] = payoffs[row, outcome]
                 if len(spreads):
                     spreads[row, k, outcome] = 1.0
                 continue
@@ -68,7 +67,7 @@ def value_throws(
             network.predict(layers, features.stage_of(left), units)
             value = 0.0
             for i in range(network.OUTCOMES):
-                value += units.chances[i] * worth[row, _FIRST_PREDICTED + i]
+                value += units.chances[i] * payoffs[row, _FIRST_PREDICTED + i]
                 if len(spreads):
                     spreads[row, k, _FIRST_PREDICTED + i] = units.chances[i]
             values[row, k] = value

@@ -9,7 +9,6 @@ from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
 from curling_env.physics.table.motion import new_slide
-from curling_env.physics.table.solver import aim
 from curling_env.support.jit import Record, inline, inner, kernel, record
 
 KINDS = ("draw", "guard", "take-out", "raise", "freeze", "throw-away")
@@ -74,8 +73,8 @@ def _foresee(packed: np.ndarray, games: np.ndarray, shots: np.ndarray, out: np.n
         game = games[row]
         engine.set_out(rules, game, slide, house)
         for k in range(shots.shape[1]):
-            line, outcome = aim(rules.sheet, slide, shots[row, k, 0]), out[row, k]
-            engine.try_throw(rules, game, slide, house, line, shots[row, k, 1])
+            shot, outcome = (shots[row, k, 0], shots[row, k, 1]), out[row, k]
+            engine.try_throw(rules, game, slide, house, shot)
             _describe(rules, game, house, outcome)
             _place(rules.sheet, house, house.count - 1, outcome.thrown)
             outcome.kind = _kind(rules.sheet, game, house)

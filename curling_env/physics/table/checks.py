@@ -1,52 +1,16 @@
-"""What makes stones and shots fit to reach the solver, and the sentence for each way they fail."""
+"""What makes stones fit to reach the solver, and the sentence for each way they fail."""
 
 import math
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from curling_env.physics.interface import as_rows
 from curling_env.physics.table.motion import MAX_STONES
 from curling_env.physics.table.sheet import Physics, in_play, pack_sheet
 from curling_env.physics.table.solver import OVERLAP_TOLERANCE
-from curling_env.support.errors import InputError, show
-from curling_env.support.jit import Record, inline, kernel
-
-_ROUNDING = 1e-6
-"""A shot this far past a limit, as a float32 can be, is clamped and not refused."""
-
-
-def as_pairs(values: ArrayLike, what: str) -> np.ndarray:
-    """Convert to the one array type that the kernels are compiled for: (n, 2) float64."""
-    try:
-        array = np.asarray(values)
-        if array.dtype.kind not in "fiuO":
-            raise TypeError
-        array = np.asarray(array, dtype=np.float64, order="C")
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"The {what} must be pairs of numbers, not {show(values)}.") from None
-    if array.shape == (0,):
-        return np.empty((0, 2))
-    if array.ndim != 2 or array.shape[1] != 2:
-        raise InputError(f"The {what} must have shape (n, 2), not {array.shape}.")
-    return array if array.flags.writeable and array.flags.aligned else array.copy()
-
-
-@inline
-def is_legal(sheet: Record, angle: float, weight: float) -> bool:
-    """Whether a shot is within the limits. NaN is not."""
-    heavy_enough = weight >= sheet.min_weight - _ROUNDING
-    return (abs(angle) <= sheet.max_angle + _ROUNDING) & heavy_enough & (weight <= 1.0 + _ROUNDING)
-
-
-def check_shot(physics: Physics, angle: float, weight: float, name: str = "The shot") -> None:
-    """Refuse a shot outside the limits."""
-    if is_legal(physics, angle, weight):
-        return
-    if not abs(angle) <= physics.max_angle + _ROUNDING:
-        hint = " (angles are in radians)" if 1.5 < abs(angle) <= 90 else ""
-        raise InputError(f"{name} has angle {angle:g}, outside ±{physics.max_angle:g}{hint}.")
-    hint = f"; did you mean {weight / 100:g}?" if 2 < weight <= 100 else "."
-    raise InputError(f"{name} has weight {weight:g}, outside {physics.min_weight:g} to 1{hint}")
+from curling_env.support.errors import InputError
+from curling_env.support.jit import kernel
 
 
 @kernel
@@ -69,7 +33,7 @@ def check_stones(physics: Physics, stones: ArrayLike) -> np.ndarray:
 
     A row of NaN is a stone out of play, so one throw's result can start the next.
     """
-    array = as_pairs(stones, "stones")
+    array = as_rows(stones, 2, "stones")
     if len(array) > MAX_STONES:
         raise InputError(f"{len(array):,} stones are more than the limit of {MAX_STONES}.")
     i, j = _first_misplaced(pack_sheet(physics), array)

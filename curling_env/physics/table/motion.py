@@ -17,6 +17,11 @@ SLIDE = record(
     count="i8",  # The stones lying on the sheet. The thrown stone has this index.
     moving="i8",  # A bit set.
     struck="i8",  # The bit set of stones that have been in a contact.
+    aimed="f8",  # The angle of the last throw at these stones, or NaN. The next four are its ray.
+    aimed_x="f8",
+    aimed_y="f8",
+    target="i8",
+    target_length="f8",
 )
 new_slide = scratch(SLIDE)
 

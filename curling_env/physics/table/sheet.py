@@ -6,11 +6,13 @@ radians from the centre line, positive to the right, and weight is a fraction.
 
 import functools
 import math
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from curling_env.physics.interface import ROUNDING, ShotSpace
+from curling_env.support.errors import InputError
 from curling_env.support.fields import Number
 from curling_env.support.jit import Record, inline, pack, record
 from curling_env.support.settings import Settings
@@ -21,6 +23,9 @@ class Physics(Settings):
 
     docs/model.md says which values are given, derived or chosen.
     """
+
+    game: ClassVar[str] = "table"
+    versions: ClassVar[tuple[int, ...]] = (0,)
 
     sheet_width: Number = Field(360.0, ge=100, le=2000)
     sheet_length: Number = Field(660.0, ge=200, le=5000)
@@ -73,6 +78,23 @@ class Physics(Settings):
         """A stone counts when its centre is at most this far from the button."""
         return self.house_radius + self.stone_diameter / 2
 
+    @property
+    def shot_space(self) -> ShotSpace:
+        """A shot is an angle and a weight."""
+        low, high = (-self.max_angle, self.min_weight), (self.max_angle, 1.0)
+        return ShotSpace(("angle", "weight"), low, high)
+
+    def check_shot(self, shot: tuple[float, ...], name: str = "The shot") -> None:
+        """Refuse an angle and weight outside the limits."""
+        angle, weight = shot
+        if is_legal(self, angle, weight):
+            return
+        if not abs(angle) <= self.max_angle + ROUNDING:
+            hint = " (angles are in radians)" if 1.5 < abs(angle) <= 90 else ""
+            raise InputError(f"{name} has angle {angle:g}, outside ±{self.max_angle:g}{hint}.")
+        hint = f"; did you mean {weight / 100:g}?" if 2 < weight <= 100 else "."
+        raise InputError(f"{name} has weight {weight:g}, outside {self.min_weight:g} to 1{hint}")
+
     def aim_at(self, x: float, y: float) -> tuple[float, float]:
         """The angle and weight of the free throw that stops at a point, legal or not."""
         ahead = y - self.delivery_y
@@ -111,6 +133,13 @@ def weight_to_slide(sheet: Record, length: float) -> float:
 def in_play(sheet: Record, x: float, y: float) -> bool:
     """Whether a stone centred here is clear of every bumper. NaN is not."""
     return (abs(x) < sheet.side_limit) & (y < sheet.top_limit) & (y > sheet.bottom_limit)
+
+
+@inline
+def is_legal(sheet: Record, angle: float, weight: float) -> bool:
+    """Whether a shot is within the limits. NaN is not."""
+    heavy_enough = weight >= sheet.min_weight - ROUNDING
+    return (abs(angle) <= sheet.max_angle + ROUNDING) & heavy_enough & (weight <= 1.0 + ROUNDING)
 
 
 @inline

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.physics.table.checks import as_pairs, check_shot, check_stones, is_legal
+from curling_env.physics.interface import as_rows
+from curling_env.physics.table.checks import check_stones
 from curling_env.physics.table.motion import new_slide
-from curling_env.physics.table.sheet import Physics, clamp_shot, pack_sheet
-from curling_env.physics.table.solver import aim, lay, throw
+from curling_env.physics.table.sheet import Physics, clamp_shot, is_legal, pack_sheet
+from curling_env.physics.table.solver import lay, put_back, throw
 from curling_env.support.jit import kernel
 
 _DEFAULT = Physics()
@@ -16,14 +17,13 @@ _DEFAULT = Physics()
 def _simulate(sheets: np.ndarray, stones: np.ndarray, shots: np.ndarray, rest: np.ndarray) -> int:
     """Fill `rest`, and return the index of the first illegal shot, or -1."""
     sheet, slide, count = sheets[0], new_slide(), len(stones)
-    slide.struck = 1
+    lay(sheet, slide, stones[:, 0], stones[:, 1], count)
     for k in range(len(shots)):
         if not is_legal(sheet, shots[k, 0], shots[k, 1]):
             return k
         if slide.struck:
-            lay(sheet, slide, stones[:, 0], stones[:, 1], count)
-        angle, weight = clamp_shot(sheet, shots[k, 0], shots[k, 1])
-        throw(sheet, slide, aim(sheet, slide, angle), weight)
+            put_back(sheet, slide, stones[:, 0], stones[:, 1])
+        throw(sheet, slide, clamp_shot(sheet, shots[k, 0], shots[k, 1]))
         for i in range(count + 1):
             rest[k, i, 0], rest[k, i, 1] = slide.x[i], slide.y[i]
     return -1
@@ -43,9 +43,9 @@ def simulate_throws(
         A new (k, n + 1, 2) array of rest positions: the thrown stone last, NaN when out of play.
     """
     physics = _DEFAULT if physics is None else Physics.parse(physics)
-    stones, shots = check_stones(physics, stones), as_pairs(shots, "shots")
+    stones, shots = check_stones(physics, stones), as_rows(shots, 2, "shots")
     rest = np.empty((len(shots), len(stones) + 1, 2))
     bad = _simulate(pack_sheet(physics), stones, shots, rest)
     if bad >= 0:
-        check_shot(physics, shots[bad, 0], shots[bad, 1], f"Shot {bad}")
+        physics.check_shot(tuple(shots[bad]), f"Shot {bad}")
     return rest

@@ -1,7 +1,7 @@
 """The event loop: the one solver behind every throw.
 
-A throw is `lay` once a sheet, `aim` once an angle, then `release` and `settle` once a weight. A
-search shares the first two among its candidates, so its short cuts are this same code.
+Callers use `lay`, `throw` and `put_back`. A throw is `aim`, `release` and `settle`, and throws in
+a row at one angle share the first.
 """
 
 import math
@@ -28,8 +28,8 @@ OVERLAP_TOLERANCE = 1e-6
 
 _MAX_EVENTS = 10_000_000
 
-Line = tuple[float, float, int, float]
-"""A line of delivery: its direction, the first stone on it (or -1), and the length to that."""
+Ray = tuple[float, float, int, float]
+"""The path of a delivery: its direction, the first stone on it (or -1), and the length to that."""
 
 Event = tuple[float, int, int]
 """The seconds since the last event, a stone, and what it met: a stone, STOP or BUMPER."""
@@ -45,29 +45,38 @@ def blocks_delivery(sheet: Record, x: float, y: float) -> bool:
 @inline
 def lay(sheet: Record, slide: Record, xs: Record, ys: Record, count: int) -> None:
     """Set out the resting stones. One that blocks the delivery point is lifted out of play."""
-    slide.count = count
-    for i in range(count):
+    slide.count, slide.struck, slide.aimed = count, 0, math.nan
+    put_back(sheet, slide, xs, ys)
+
+
+@inline
+def put_back(sheet: Record, slide: Record, xs: Record, ys: Record) -> None:
+    """Return the stones that were laid to their places, after a throw that moved any."""
+    for i in range(slide.count):
         lifted = blocks_delivery(sheet, xs[i], ys[i])
         slide.x[i] = math.nan if lifted else xs[i]
         slide.y[i] = math.nan if lifted else ys[i]
 
 
 @inline
-def aim(sheet: Record, slide: Record, angle: float) -> Line:
+def aim(sheet: Record, slide: Record, angle: float) -> Ray:
     """Find what a throw at an angle meets first, whatever its weight."""
-    ux, uy = direction(angle)
-    everyone = (1 << slide.count) - 1
-    target, length = first_on_path(sheet, slide, everyone, 0.0, sheet.delivery_y, ux, uy)
-    return ux, uy, target, length
+    if angle != slide.aimed or angle == 0.0:  # Zero has two signs, which compare equal.
+        ux, uy = direction(angle)
+        everyone = (1 << slide.count) - 1
+        met = first_on_path(sheet, slide, everyone, 0.0, sheet.delivery_y, ux, uy)
+        slide.aimed, slide.aimed_x, slide.aimed_y = angle, ux, uy
+        slide.target, slide.target_length = met
+    return slide.aimed_x, slide.aimed_y, slide.target, slide.target_length
 
 
 @inline
-def release(sheet: Record, slide: Record, line: Line, weight: float) -> int:
+def release(sheet: Record, slide: Record, ray: Ray, weight: float) -> int:
     """Carry the thrown stone to its first event, and return what it met.
 
     A contact is left for the caller to `collide`, with the thrown stone still moving.
     """
-    ux, uy, target, length = line
+    ux, uy, target, length = ray
     speed = launch_speed(sheet, weight)
     reach = slide_length(sheet, speed)
     slid = min(reach, length)
@@ -149,8 +158,8 @@ def settle(sheet: Record, slide: Record, met: int) -> None:
 
 
 @inline
-def throw(sheet: Record, slide: Record, line: Line, weight: float) -> None:
-    """Throw along a line until all is at rest."""
-    met = release(sheet, slide, line, weight)
+def throw(sheet: Record, slide: Record, shot: tuple[float, float]) -> None:
+    """Throw a legal shot until all is at rest."""
+    met = release(sheet, slide, aim(sheet, slide, shot[0]), shot[1])
     if met >= 0:
         settle(sheet, slide, met)

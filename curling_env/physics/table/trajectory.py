@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.physics.table.checks import check_shot, check_stones
+from curling_env.physics.table.checks import check_stones
 from curling_env.physics.table.detect import length_to_bumper, time_to_slide
 from curling_env.physics.table.motion import collide, new_slide
 from curling_env.physics.table.sheet import (
@@ -91,8 +91,8 @@ def _trace(
     sheet, slide, stone = sheets[0], new_slide(), len(stones)
     lay(sheet, slide, stones[:, 0], stones[:, 1], stone)
     angle, weight = clamp_shot(sheet, shot[0], shot[1])
-    line = aim(sheet, slide, angle)
-    ux, uy, _, length = line
+    ray = aim(sheet, slide, angle)
+    ux, uy, _, length = ray
     speed = launch_speed(sheet, weight)
     slide.x[stone], slide.y[stone], slide.moving = 0.0, sheet.delivery_y, 1 << stone
     slide.ux[stone], slide.uy[stone], slide.speed[stone] = ux, uy, speed
@@ -100,7 +100,7 @@ def _trace(
     length = min(length, length_to_bumper(sheet, 0.0, sheet.delivery_y, ux, uy))
     stops = length >= slide_length(sheet, speed)
     seconds = speed / sheet.deceleration if stops else time_to_slide(sheet, speed, length)
-    met = release(sheet, slide, line, weight)
+    met = release(sheet, slide, ray, weight)
     for row in range(1, len(frames)):
         if met >= 0:
             collide(sheet, slide, stone, met)
@@ -118,7 +118,7 @@ def trace_throw(
     """Follow one throw at (n, 2) stones through the solver, event by event."""
     physics = Physics.parse(physics or {})
     stones = check_stones(physics, stones)
-    check_shot(physics, angle, weight)
+    physics.check_shot((angle, weight))
     room, used = 8, 0
     while not used:
         room *= 4

@@ -17,7 +17,7 @@ _EXTRA_ENDS = 6
 _SAFE_LEAD = 24
 
 
-class Stakes:
+class MatchOdds:
     """The chances of a win, a draw and a loss between ends, under some rules.
 
     They follow by dynamic programming from `ends`: the (CONTEXTS, 2, OUTCOMES) spread of an end's
@@ -26,10 +26,10 @@ class Stakes:
 
     def __init__(self, rules: Rules, ends: np.ndarray) -> None:
         self._rules, self._ends = rules, ends
-        self._before = functools.cache(self._reckon_before)
-        self._after = functools.cache(self._reckon_after)
+        self._before = functools.cache(self._compute_before)
+        self._after = functools.cache(self._compute_after)
 
-    def _reckon_before(self, end: int, lead: int, first: int) -> np.ndarray:
+    def _compute_before(self, end: int, lead: int, first: int) -> np.ndarray:
         """(3,) for team 0 at the start of an end."""
         over = engine.is_finished(self._rules, end, lead)
         if over or end > self._rules.ends + _EXTRA_ENDS or abs(lead) >= _SAFE_LEAD:
@@ -37,7 +37,7 @@ class Stakes:
         spread = self._ends[context_of(self._rules, end, lead), first]
         return spread @ self._after(end, lead, first)[PREDICTED]
 
-    def _reckon_after(self, end: int, lead: int, first: int) -> np.ndarray:
+    def _compute_after(self, end: int, lead: int, first: int) -> np.ndarray:
         """(SPREAD, 3) for team 0, after each score of an end."""
         outcomes = POINTS.tolist()
         return np.array([self._before(end + 1, lead + p, next_first(first, p)) for p in outcomes])
@@ -45,6 +45,6 @@ class Stakes:
     def chances(self, games: GameBatch) -> np.ndarray:
         """(k, SPREAD, 3): each thrower's chances after each score of the present end."""
         thrower = games.to_throw
-        lead, first = games.lead * (1 - 2 * thrower), games.records["first"] ^ thrower
-        rows = zip(games.records["end"].tolist(), lead.tolist(), first.tolist(), strict=True)
+        lead, first = games.lead * (1 - 2 * thrower), games.first ^ thrower
+        rows = zip(games.end.tolist(), lead.tolist(), first.tolist(), strict=True)
         return np.array([self._after(*row) for row in rows]).reshape(len(games), len(POINTS), 3)

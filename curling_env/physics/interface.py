@@ -1,0 +1,94 @@
+"""What the rest of the package may ask of a game's physics, whichever game it is.
+
+A solver's compiled side is three functions over its own records: `lay` sets out the resting stones,
+`throw` plays a shot until all is still, and `put_back` undoes that. A shot is a tuple of numbers.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curling_env.support.errors import InputError, show
+
+ROUNDING = 1e-6
+"""A shot this far past a limit, as a float32 can be, is clamped and not refused."""
+
+
+def as_rows(values: ArrayLike, width: int, what: str) -> np.ndarray:
+    """Convert to the one array type that the kernels are compiled for: (n, width) float64."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "fiuO":
+            raise TypeError
+        array = np.asarray(array, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError):
+        rows = "pairs of" if width == 2 else f"rows of {width}"
+        raise InputError(f"The {what} must be {rows} numbers, not {show(values)}.") from None
+    if array.shape == (0,):
+        return np.empty((0, width))
+    if array.ndim != 2 or array.shape[1] != width:
+        raise InputError(f"The {what} must have shape (n, {width}), not {array.shape}.")
+    return array if array.flags.writeable and array.flags.aligned else array.copy()
+
+
+@dataclass(frozen=True)
+class ShotSpace:
+    """The numbers that make a shot, and the least and greatest value of each."""
+
+    names: tuple[str, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+    @property
+    def size(self) -> int:
+        """How many numbers a shot has."""
+        return len(self.names)
+
+    def contains(self, shots: np.ndarray, slack: float = ROUNDING) -> np.ndarray:
+        """Which of (..., size) shots are legal. NaN is not."""
+        legal = np.ones(shots.shape[:-1], bool)
+        for i, (low, high) in enumerate(zip(self.low, self.high, strict=True)):
+            legal &= (shots[..., i] >= low - slack) & (shots[..., i] <= high + slack)
+        return legal
+
+    def clamp(self, shots: ArrayLike) -> np.ndarray:
+        """The nearest legal (..., size) shots."""
+        return np.clip(shots, self.low, self.high)
+
+
+class GamePhysics(Protocol):
+    """The settings of one game's sheet and stones.
+
+    Attributes:
+        game: the game's name.
+        versions: those that can be played. One covers the physics, the encoding and the levels.
+    """
+
+    game: ClassVar[str]
+    versions: ClassVar[tuple[int, ...]]
+
+    @property
+    def shot_space(self) -> ShotSpace:
+        """What a shot is."""
+        ...
+
+    @property
+    def counting_radius(self) -> float:
+        """A stone counts when its centre is at most this far from the button."""
+        ...
+
+    def check_shot(self, shot: tuple[float, ...], name: str = "The shot") -> None:
+        """Refuse an illegal shot, saying what was probably meant."""
+        ...
+
+
+def read_shots(physics: GamePhysics, shots: ArrayLike) -> np.ndarray:
+    """Return shots as a (k, size) array, or refuse them, naming the first that is illegal."""
+    rows = as_rows(shots, physics.shot_space.size, "shots")
+    legal = physics.shot_space.contains(rows)
+    if not legal.all():
+        row = int(np.argmin(legal))
+        physics.check_shot(tuple(rows[row]), f"Shot {row}" if len(rows) > 1 else "The shot")
+    return rows
