@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import inspect
+import json
 import re
 from pathlib import Path
 
@@ -145,6 +146,26 @@ def records():
         "states": digest([ce.observe(state) for state in record.states()[:-1]]),
         "points": [throw.points for throw in record.replay()],
         "animated": animated,
+    }
+
+
+def experiment():
+    question = {
+        "title": "Hit or draw?",
+        "position": POSITION,
+        "arms": {"hit": {"shot": {"angle": 0.01, "weight": 0.9}}, "draw": {"kind": "draw"}},
+        "player": "points@budget=100",
+        "opponent": "easy",
+        "hands": ["normal"],
+        "games": 8,
+        "play_outs": 2,
+    }
+    Path("question.yaml").write_text(json.dumps(question))
+    result = curling_json("experiment", "question.yaml", "--out", "answer")
+    return {
+        "tables": near(result["tables"], 1e-6),
+        "verdicts": [verdict["outcome"] for verdict in result["verdicts"]],
+        "files": at_least(sorted(file.name for file in Path("answer").glob("*.*"))),
     }
 
 

@@ -5,7 +5,7 @@ import json
 import sys
 import tempfile
 
-from tests.released import commands, games, runs
+from tests.released import commands, games, online, runs
 from tests.released.forms import plain
 
 PARTS = {
@@ -13,7 +13,8 @@ PARTS = {
     for part in (
         *(games.engine, games.single, games.vector, games.wrappers, games.pettingzoo),
         *(commands.names, commands.players, commands.evaluate, commands.tournament),
-        *(commands.analyze, commands.records, commands.dice, games.sb3_env, runs.zips),
+        *(commands.analyze, commands.records, commands.dice, commands.experiment, online.room),
+        *(games.sb3_env, runs.zips),
         *(runs.run_ppo, runs.run_sac, runs.run_td3, runs.run_self_play, runs.run_distil),
     )
 }
