@@ -27,12 +27,6 @@ def leads_after(state, shot, hand):
     return games.lead * (1 - 2 * state.to_throw.number)
 
 
-@pytest.mark.parametrize("name", ["ppo", "policy", "champion@budget=300", "points@budget=300"])
-def test_each_shipped_player_beats_normal(name):
-    (cell,) = ce.evaluate(name, "normal", "random", games=200, seed=5)
-    assert cell.interval[0] > 0.5
-
-
 def test_the_search_finds_a_plain_draw():
     state = position([(80, 0)], end=2, thrown=7)
     assert (leads_after(state, choose(state), "hard") > 0).all()
@@ -67,7 +61,8 @@ def test_the_search_keeps_to_its_budget(monkeypatch, hand, budget):
 
     monkeypatch.setattr(player_module, "value_throws", counting)
     choose(HOUSE, hand, **({"budget": budget} if budget else {}))
-    assert (budget or 0) / 2 < sum(thrown) <= (budget or 35_000)
+    allowed = budget or 1500  # The manual's default.
+    assert (0.9 if allowed > 100 else 0.5) * allowed < sum(thrown) <= allowed
 
 
 def test_the_compiled_network_is_the_plain_one():

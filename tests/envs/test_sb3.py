@@ -109,7 +109,7 @@ LEARNERS = {
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("algo", LEARNERS)
-def test_each_algorithm_trains_on_the_game_and_is_scored(algo, tmp_path):
+def test_each_algorithm_trains_on_the_game_and_plays_as_an_agent(algo, tmp_path):
     def wrapped(count):
         venv = ce.make_sb3_env(count, BENCHMARK, opponent="random")
         return ce.wrappers.DiscreteActions(venv) if algo == "dqn" else venv
@@ -128,10 +128,10 @@ def test_each_algorithm_trains_on_the_game_and_is_scored(algo, tmp_path):
     def act(observations):
         return model.predict(observations, deterministic=True)[0]
 
-    (cell,) = ce.evaluate(
-        ce.agent_from_policy(act, env=venv, batched=True), "easy", "empty", games=4
-    )
-    assert cell.games == 4
+    agent, observations = ce.agent_from_policy(act, env=venv, batched=True), venv.reset()
+    shot = agent.choose(venv.get_attr("state", 0)[0], np.random.default_rng())
+    intended = venv.step(act(observations))[3][0]["intended_shot"]
+    assert (shot.angle, shot.weight) == pytest.approx(intended, abs=1e-5)
 
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
@@ -161,4 +161,3 @@ def test_a_policy_trained_under_wrappers_throws_the_same_as_an_agent(policy):
     shots = [agent.choose(state, np.random.default_rng()) for state in venv.get_attr("state")]
     for shot, info in zip(shots, venv.step(act(observations))[3], strict=True):
         assert (shot.angle, shot.weight) == pytest.approx(info["intended_shot"], abs=1e-5)
-    assert next(iter(ce.evaluate(agent, "random", "empty", games=2))).games == 2

@@ -79,7 +79,7 @@ def test_a_batched_agent_is_asked_for_many_games_at_once():
             return super().choose_batch(games)
 
     play_match(agent := Counts(), Wastes(), games=CHUNK_GAMES)
-    assert agent.calls <= 17
+    assert 8 <= agent.calls <= 17
 
 
 def test_an_agents_own_exception_reaches_a_python_caller():

@@ -2,6 +2,7 @@ import pytest
 import yaml
 from PIL import Image
 
+import curling_env as ce
 import quickstart
 from bootstrap import ROOT, Failure
 
@@ -25,7 +26,8 @@ def test_it_trains_prints_the_table_and_names_files_that_exist(in_process, tmp_p
     config |= {"steps": 1, "evaluation": {"times": 1, "games": 2}}
     (tmp_path / "brief.yaml").write_text(yaml.safe_dump(config))
     quickstart.train_and_show(None, tmp_path / "brief.yaml", tmp_path / "run", "--games", "2")
-    assert all(level in in_process[1].out.lower() for level in ("easy", "normal", "hard"))
+    measured = ce.evaluate(tmp_path / "run", games=2)
+    assert in_process[1].out.splitlines()[1:] == str(measured).splitlines()[1:]
     curve, film, _ = (
         line.split(":", 1)[1].strip() for line in capsys.readouterr().out.splitlines()[-3:]
     )

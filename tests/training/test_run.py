@@ -145,7 +145,10 @@ def test_an_old_run_still_resumes_and_plays(curling, tmp_path, no_curve):
     folder = shutil.copytree(ROOT / "tests" / "samples" / "run-1", tmp_path / "run")
     result = curling("train", "--resume", folder, "--steps", 320, "--json").json
     assert [point["steps"] for point in result["points"]] == [0, 256, 320]
-    assert ce.evaluate(folder, "random", "empty", games=2)[0].games == 2
+    best = folder / "checkpoints" / f"{result['best']['steps']}.npz"
+    assert (
+        ce.evaluate(folder, "easy", games=4).results == ce.evaluate(best, "easy", games=4).results
+    )
 
 
 def test_refusals_leave_a_run_as_it_was(curling, tmp_path, no_curve):

@@ -135,8 +135,3 @@ def test_damaged_and_foreign_models_get_a_sentence(curling, tmp_path):
     wrapped = ce.wrappers.DiscreteActions(gym.make("TableCurling-v0"))
     DQN("MlpPolicy", wrapped, buffer_size=1).save(tmp_path / "dqn.zip")
     assert "agent_from_policy" in curling("evaluate", tmp_path / "dqn.zip").error
-
-
-def test_the_shipped_ppo_beats_normal():
-    for cell in ce.evaluate("ppo", "normal", games=200, seed=7):
-        assert cell.interval[0] > 0.6

@@ -28,7 +28,9 @@ def config(algo, steps, games=32):
 def test_a_short_run_learns_to_beat_easy(tmp_path, algo):
     before, after = (point.cells[0] for point in train(config(algo, 480), tmp_path).points)
     assert after.low > max(before.high, 0.5)
-    assert isinstance(ce.make_agent(tmp_path), ce.Agent)
+    settings = config(algo, 480).evaluation.agent
+    (fresh,) = ce.evaluate(tmp_path, "easy", "random", games=200, seed=9, settings=settings)
+    assert fresh.interval[0] > max(before.high, 0.5)  # The folder plays as the trained player.
 
 
 @pytest.mark.parametrize("algo", SMALL)
