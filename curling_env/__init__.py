@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from curling_env.envs import registration as _registration
+from curling_env.support.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from curling_env import wrappers
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from curling_env.physics.table.simulate import simulate_throws
     from curling_env.physics.table.trajectory import trace_throw
     from curling_env.support.errors import InputError
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Agent",

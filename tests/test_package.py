@@ -1,3 +1,4 @@
+import importlib.metadata
 import subprocess
 import sys
 
@@ -25,6 +26,7 @@ def test_a_mistyped_command_gets_one_sentence(curling):
 
 def test_the_version_is_the_installed_one(curling):
     assert curling("--version").out.split() == ["curling-env", ce.__version__]
+    assert ce.__version__ == importlib.metadata.version("curling-env")
 
 
 def test_a_tilde_without_its_slash_is_a_missing_file(curling):

@@ -1,7 +1,8 @@
 """A Python process that runs pickled calls, and can be given up on and killed.
 
-Unlike a `multiprocessing` child, it does not run the caller's script again, gets its environment
-before numpy loads, and ends when its parent does.
+Unlike a `multiprocessing` child, it does not run the caller's script again, and gets its
+environment before numpy loads. Unlike one of loky's, it ends when its parent does, fails no other
+task when it dies, and is not broken by a `random.py` in the working folder.
 """
 
 import contextlib
@@ -71,18 +72,15 @@ def unpack_reply(reply: bytes) -> Any:
 
 
 def _send(stream: IO[bytes], message: bytes) -> None:
-    stream.write(len(message).to_bytes(8))
-    stream.write(message)
+    pickle.dump(message, stream)
     stream.flush()
 
 
 def _listen(stream: IO[bytes], deliver: Callable[[bytes], None], ended: Callable[[], None]) -> None:
     def read() -> None:
-        with contextlib.suppress(OSError, MemoryError, OverflowError), stream:
-            while len(header := stream.read(8)) == 8:
-                message = stream.read(size := int.from_bytes(header))
-                if len(message) == size:
-                    deliver(message)
+        with contextlib.suppress(Exception), stream:  # Its end, or a message cut short.
+            while True:
+                deliver(pickle.load(stream))
         ended()
 
     threading.Thread(target=read, daemon=True).start()
@@ -121,9 +119,8 @@ class Child:
         )
         assert self._process.stdin and self._process.stdout
         self._calls = self._process.stdin
-        replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        _listen(self._process.stdout, replies.put, lambda: replies.put(None))
-        self._replies = replies
+        self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        _listen(self._process.stdout, self._replies.put, lambda: self._replies.put(None))
 
     def call(self, call: bytes, seconds: float | None = None) -> bytes:
         """The reply to a packed call. `TimeoutError` and `ChildDiedError` end the child."""

@@ -6,9 +6,9 @@ import socket
 import urllib.parse
 from typing import Any
 
-import curling_env
 from curling_env.parallel.child import run_call
 from curling_env.support.errors import InputError, require_extra, show
+from curling_env.support.version import __version__
 
 CONNECT_SECONDS = 5.0
 
@@ -40,7 +40,7 @@ def _check_address(address: str) -> None:
 
 def _run_if_same(version: str, call: bytes) -> bytes | str:
     """The reply, or this node's version if that is not the caller's."""
-    return run_call(call) if version == curling_env.__version__ else curling_env.__version__
+    return run_call(call) if version == __version__ else __version__
 
 
 class Cluster:
@@ -66,11 +66,11 @@ class Cluster:
         self.count = max(1, int(ray.cluster_resources().get("CPU", 0)))
 
     def submit(self, call: bytes) -> Any:
-        return self._remote.remote(curling_env.__version__, call)
+        return self._remote.remote(__version__, call)
 
-    def result(self, ticket: Any) -> bytes:
+    def result(self, future: Any) -> bytes:
         try:
-            reply = self._ray.get(ticket)
+            reply = self._ray.get(future)
         except self._ray.exceptions.RayError as error:
             reason = str(error).strip().rpartition("\n")[2]
             raise InputError(
@@ -78,14 +78,14 @@ class Cluster:
             ) from error
         if isinstance(reply, str):
             raise InputError(
-                f"A Ray node has curling-env {reply}, and this is {curling_env.__version__}; "
+                f"A Ray node has curling-env {reply}, and this is {__version__}; "
                 "install the same version on every node."
             )
         return reply
 
-    def cancel(self, ticket: Any) -> None:
+    def cancel(self, future: Any) -> None:
         if self._ray.is_initialized():  # Any other call would start a cluster of its own.
-            self._ray.cancel(ticket)
+            self._ray.cancel(future)
 
     def close(self) -> None:
         if self._ours:

@@ -6,9 +6,10 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from curling_env.parallel.child import Child, ChildDiedError, pack_call, unpack_reply
+from curling_env.parallel.cluster import Cluster
 from curling_env.support.errors import InputError, show
 
 MAX_WORKERS = 256
@@ -19,20 +20,10 @@ _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 
-class _Backend(Protocol):
-    count: int
-
-    def submit(self, call: bytes) -> Any: ...
-    def result(self, ticket: Any) -> bytes: ...
-    def cancel(self, ticket: Any) -> None: ...
-    def close(self) -> None: ...
-
-
-class _Processes:
+class _LocalPool:
     """Each thread drives one child, which it starts when it first has a task."""
 
     def __init__(self, count: int) -> None:
-        self.count = count
         self._threads = ThreadPoolExecutor(count)
         self._children: dict[int, Child] = {}
         self._lock = threading.Lock()
@@ -59,13 +50,13 @@ class _Processes:
     def submit(self, call: bytes) -> Future[bytes]:
         return self._threads.submit(self._run, call)
 
-    def result(self, ticket: Future[bytes]) -> bytes:
+    def result(self, future: Future[bytes]) -> bytes:
         while True:  # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
             with contextlib.suppress(TimeoutError):
-                return ticket.result(1.0)
+                return future.result(1.0)
 
-    def cancel(self, ticket: Future[bytes]) -> None:
-        ticket.cancel()
+    def cancel(self, future: Future[bytes]) -> None:
+        future.cancel()
 
     def close(self) -> None:
         with self._lock:
@@ -98,14 +89,12 @@ class Workers:
                 f"not {show(count)}."
             )
         self.count = int(count) or _cores()
-        self._backend: _Backend | None = None
+        self._backend: _LocalPool | Cluster | None = None
         if ray is not None:
-            from curling_env.parallel.cluster import Cluster
-
             self._backend = Cluster(ray, ATTEMPTS)
             self.count = self._backend.count
         elif self.count > 1:
-            self._backend = _Processes(self.count)
+            self._backend = _LocalPool(self.count)
 
     def imap(
         self, function: Callable[[_Task], _Result], tasks: Iterable[_Task]
@@ -116,18 +105,18 @@ class Workers:
             yield from map(function, tasks)
             return
         # Enough ahead that one slow task leaves nobody idle, but not every task's bytes at once.
-        ahead = 32 + 4 * backend.count
-        tickets: collections.deque[Any] = collections.deque()
+        ahead = 32 + 4 * self.count
+        pending: collections.deque[Any] = collections.deque()
         try:
             for task in tasks:
-                tickets.append(backend.submit(pack_call(function, task)))
-                if len(tickets) > ahead:
-                    yield unpack_reply(backend.result(tickets.popleft()))
-            while tickets:
-                yield unpack_reply(backend.result(tickets.popleft()))
+                pending.append(backend.submit(pack_call(function, task)))
+                if len(pending) > ahead:
+                    yield unpack_reply(backend.result(pending.popleft()))
+            while pending:
+                yield unpack_reply(backend.result(pending.popleft()))
         finally:
-            for ticket in tickets:
-                backend.cancel(ticket)
+            for future in pending:
+                backend.cancel(future)
 
     def map(self, function: Callable[[_Task], _Result], tasks: Iterable[_Task]) -> list[_Result]:
         """`function(task)` for each task, in order."""
