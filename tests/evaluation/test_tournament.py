@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from curling_env.evaluation.tournament import contestants, entries
+from curling_env.evaluation.tournament import entries, entry_process
 from curling_env.evaluation.tournament import round_robin as tournament
 from curling_env.evaluation.tournament.entries import gather_entries
 from curling_env.evaluation.tournament.round_robin import run_tournament
@@ -111,12 +111,12 @@ def test_a_folder_is_a_leaderboard(curling, tmp_path):
     page = (tmp_path / "board.html").read_text()
     assert "=waster&amp;co" in page and "&lt;b&gt;Class" in page and "SyntaxError" in page
     assert str(tmp_path) not in page
-    assert not contestants._running
+    assert not entry_process._running
 
 
 def test_an_entry_that_never_loads_or_always_stalls_is_not_waited_for(tmp_path, monkeypatch):
     monkeypatch.setattr(tournament, "TRIAL_GAMES", 2)
-    monkeypatch.setattr(contestants, "LOAD_SECONDS", 2.0)
+    monkeypatch.setattr(entry_process, "LOAD_SECONDS", 2.0)
     write_agent(tmp_path / "sleeps.py", "pass", top="time.sleep(3600)")
     write_agent(tmp_path / "quits.py", "sys.exit()")
     with pytest.warns(UserWarning, match="forfeits every game"):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curling_env.agents.loading.agent_files import RUN_WEIGHTS, AgentFile
+from curling_env.agents.loading.agent_files import RUN_WEIGHTS
 from curling_env.agents.loading.players import Player, distinct
 from curling_env.agents.loading.registry import FILE_TYPES, builtin_names
 from curling_env.game.shots import Hand
@@ -22,15 +22,10 @@ FOLDER_AGENT = "agent.py"
 
 @dataclass(frozen=True)
 class Entry:
-    """A player, and why it cannot play at all, if so."""
+    """A player, and why it cannot play at all, if so. One from a file plays in its own process."""
 
     player: Player
     problem: str | None = None
-
-    @property
-    def is_file(self) -> bool:
-        """Whether it comes from a file, and so plays in a process of its own."""
-        return isinstance(self.player.source, AgentFile)
 
 
 def _agent_file(path: Path) -> Path | None:
@@ -79,8 +74,8 @@ def _from_name(name: str | os.PathLike[str], hand: Hand) -> list[Entry]:
     builtin = isinstance(name, str) and text.lower() in builtin_names()
     if text and not builtin and os.path.isdir(path) and not os.path.isfile(path / RUN_WEIGHTS):  # noqa: PTH112, PTH113
         return _from_folder(path, hand)
-    entry = Entry(Player.unloaded(name, hand))
-    return [entry if entry.is_file else Entry(Player.of(name, hand))]
+    player = Player.unloaded(name, hand)
+    return [Entry(player if player.file else Player.of(name, hand))]
 
 
 def gather_entries(names: Iterable[str | os.PathLike[str]], hand: Hand) -> list[Entry]:
@@ -89,8 +84,8 @@ def gather_entries(names: Iterable[str | os.PathLike[str]], hand: Hand) -> list[
     seen = {(ANCHOR, "{}")}
     for name in names:
         for entry in _from_name(name, hand):
-            source = entry.player.source
-            origin = source.path + source.member if isinstance(source, AgentFile) else str(source)
+            file = entry.player.file
+            origin = file.path + file.member if file else str(entry.player.source)
             if (key := (origin, repr(entry.player.arguments))) not in seen or entry.problem:
                 seen.add(key)
                 entries.append(entry)

@@ -14,12 +14,11 @@ import numpy as np
 
 from curling_env.agents.base import BatchAgent, check_rules
 from curling_env.agents.driver import Ply, play_out
-from curling_env.agents.loading.agent_files import AgentFile
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation.match import Fixture
-from curling_env.evaluation.tournament import contestants
-from curling_env.evaluation.tournament.contestants import ForfeitError
+from curling_env.evaluation.tournament import entry_process
 from curling_env.evaluation.tournament.entries import Entry, gather_entries
+from curling_env.evaluation.tournament.entry_process import ForfeitError
 from curling_env.evaluation.tournament.standings import Forfeits, Standings, rank_entries
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
@@ -36,21 +35,21 @@ TRIAL_GAMES = 20
 """An entry that hangs or ends its process in all of this many games is not waited for again."""
 
 
-class _Refereed(BatchAgent):
+class _IsolatedAgent(BatchAgent):
     """An entry from a file. Where it is at fault it throws a stand-in, and `faults` says why."""
 
     def __init__(self, player: Player, rules: Rules, seed: int, seconds: float) -> None:
         self.name, self.seconds = player.name, seconds
         self.faults: dict[int, ForfeitError] = {}
-        self.contestant = contestants.contestant_for(player)
-        with contextlib.suppress(ForfeitError):  # It is tried again, and blamed, at its turn.
-            self.contestant.seat(player, rules, seed)
+        self.process = entry_process.process_for(player)
+        with contextlib.suppress(ForfeitError):  # It is tried again, and blamed, at its throw.
+            self.process.load(player, rules, seed)
 
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         shots = np.tile([0.0, 1.0], (len(games), 1))
         for row in range(len(games)):
             try:
-                shots[row] = self.contestant.shot(games.records[row : row + 1], self.seconds)
+                shots[row] = self.process.shot(games.take([row]), self.seconds)
             except ForfeitError as fault:
                 self.faults[row] = fault
         return shots
@@ -60,42 +59,43 @@ def _play_chunk(task: tuple[Fixture, range, float]) -> tuple[Tally, list[Forfeit
     fixture, numbers, seconds = task
     coral, mint = fixture.player, fixture.opponent
     first, second = (
-        _Refereed(player, fixture.rules, fixture.seed + numbers.start, seconds)
-        if isinstance(player.source, AgentFile)
+        _IsolatedAgent(player, fixture.rules, fixture.seed + numbers.start, seconds)
+        if player.file
         else player.make()
         for player in (coral, mint)
     )
     games, awarded = fixture.deal(numbers), np.zeros(len(numbers))
     forfeits = []
 
-    def call_forfeits(turn: Ply) -> None:
+    def note_forfeits(ply: Ply) -> None:
         for side, sign in ((first, -1), (second, 1)):
-            if isinstance(side, _Refereed):
+            if isinstance(side, _IsolatedAgent):
                 for k, fault in side.faults.items():
-                    games.records["over"][turn.rows[k]], awarded[turn.rows[k]] = True, sign
+                    games.concede([ply.rows[k]])
+                    awarded[ply.rows[k]] = sign
                     cause, reason = fault.args
-                    position = turn.before.state(k).to_dict()
+                    position = ply.before.state(k).to_dict()
                     forfeits.append(Forfeits(side.name, cause, 1, reason, position))
                 side.faults.clear()
 
-    play_out(games, (first, second), (coral.hand, mint.hand), call_forfeits)
+    play_out(games, (first, second), (coral.hand, mint.hand), note_forfeits)
     return Tally.of(np.where(awarded, awarded, games.lead)), Forfeits.merged(forfeits)
 
 
-def _admit(task: tuple[Entry, Fixture, bool, float]) -> Entry:
+def _check_entry(task: tuple[Entry, Fixture, bool, float]) -> Entry:
     """Load an entry, and note whatever would keep it from playing at all."""
-    entry, trial, try_out, seconds = task
-    if entry.problem or not entry.is_file:
+    entry, trial, with_trial, seconds = task
+    if entry.problem or not entry.player.file:
         return entry
     try:
-        settings = contestants.contestant_for(entry.player).seat(entry.player, trial.rules, 0)
+        settings = entry_process.process_for(entry.player).load(entry.player, trial.rules, 0)
     except ForfeitError as fault:
         return replace(entry, problem=fault.args[1])
-    if try_out:
+    if with_trial:
         _, forfeits = _play_chunk(
             (replace(trial, player=entry.player), range(TRIAL_GAMES), seconds)
         )
-        stalls = [one for one in forfeits if one.cause in (contestants.TIME, contestants.EXIT)]
+        stalls = [one for one in forfeits if one.cause in (entry_process.TIME, entry_process.EXIT)]
         if sum(one.games for one in stalls) == TRIAL_GAMES:
             problem = f"{stalls[0].reason}, in each of {TRIAL_GAMES} trial games"
             return replace(entry, problem=problem)
@@ -110,7 +110,7 @@ class _Schedule:
     @property
     def pairs(self) -> list[tuple[int, int]]:
         """A few entries at a time meet all the others, so that processes seldom restart."""
-        block = contestants.KEPT_RUNNING - 1
+        block = entry_process.KEPT_RUNNING - 1
         pairs = itertools.combinations(range(len(self.entries)), 2)
         return sorted(pairs, key=lambda pair: (pair[0] // block, pair[1]))
 
@@ -134,7 +134,7 @@ def _play_all(
             case [absent]:
                 tallies[i, j] = Tally(0, 0, games) if absent is entries[i] else Tally(games, 0, 0)
                 reason = str(absent.problem)
-                forfeits.append(Forfeits(absent.player.name, contestants.LOAD, games, reason))
+                forfeits.append(Forfeits(absent.player.name, entry_process.LOAD, games, reason))
     tasks = ((schedule.fixture(*pair), numbers, seconds) for pair, numbers in chunks)
     total = sum(len(numbers) for _, numbers in chunks)
     with progress_bar("Playing", total, show=progress) as advance:
@@ -174,14 +174,14 @@ def run_tournament(
     anchor = entries[0].player
     template = Fixture(anchor, anchor, chosen, opening, games, seed)
     for entry in entries:
-        if not (entry.is_file or entry.problem):
+        if not (entry.player.file or entry.problem):
             check_rules(entry.player.make(), chosen)
-    try_out = games * (len(entries) - 1) > 2 * TRIAL_GAMES
+    with_trial = games * (len(entries) - 1) > 2 * TRIAL_GAMES
     with using(workers, ray) as pool, contextlib.ExitStack() as stack:
-        stack.callback(contestants.dismiss_all)
-        tasks = [(entry, template, try_out, time_limit) for entry in entries]
+        stack.callback(entry_process.stop_all)
+        tasks = [(entry, template, with_trial, time_limit) for entry in entries]
         with progress_bar("Loading entries", len(entries), show=progress) as advance:
-            for index, entry in enumerate(pool.imap(_admit, tasks)):
+            for index, entry in enumerate(pool.imap(_check_entry, tasks)):
                 entries[index] = entry
                 advance(1)
         for entry in entries:

@@ -8,7 +8,7 @@ from curling_env import __version__
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation.results import settings_phrases
 from curling_env.evaluation.tournament.ratings import ANCHOR_RATING, fit_ratings
-from curling_env.game.rules import GAME_VERSION, Rules
+from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
 from curling_env.reporting.tables import Table, html_page, html_paragraph
@@ -163,7 +163,7 @@ class Standings:
         return {
             "format": STANDINGS_FORMAT,
             "version": __version__,
-            "game_version": GAME_VERSION,
+            "game_version": self.rules.version,
             "rules": self.rules.to_dict(),
             "opening": self.opening,
             "hand": str(self.hand),

@@ -13,7 +13,6 @@ import numpy as np
 from curling_env.agents.base import Agent, check_rules, choose_shots
 from curling_env.agents.loading.agent_files import AgentFile
 from curling_env.agents.loading.players import Player
-from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
@@ -29,8 +28,8 @@ KEPT_RUNNING = 5
 LOAD, ERROR, BAD_SHOT, TIME, EXIT = "load", "error", "bad shot", "time", "exit"
 """The causes of a forfeit."""
 
-_seated: tuple[Player, Agent, Rules]
-"""In an entry's process."""
+_loaded: tuple[Player, Agent]
+"""In an entry's process, what `_load` last made."""
 
 
 class ForfeitError(Exception):
@@ -45,21 +44,21 @@ def _described(error: BaseException, player: Player) -> str:
         text = ""
     if not isinstance(error, InputError):
         text = f"{type(error).__name__}: {text}".removesuffix(": ")
-    if isinstance(player.source, AgentFile):  # A published table should not show our folders.
-        text = text.replace(player.source.path, player.source.name)
+    if player.file:  # A published table should not show our folders.
+        text = text.replace(player.file.path, player.file.name)
     return f"line {line}: " * bool(line) + " ".join(text[:MAX_REASON].split())
 
 
 def _warm_up(file: AgentFile) -> None:
     """Load what any entry of this kind needs, so that none of it is on the entry's clock."""
     GameBatch.of([GameState.new().play(Shot(0.0, 0.6))]).observations()
-    if file.path.lower().endswith(".zip"):
+    if file.suffix == ".zip":
         with contextlib.suppress(ImportError):
             importlib.import_module("stable_baselines3")
 
 
 def _load(task: tuple[Player, Rules, int]) -> dict[str, Any]:
-    global _seated
+    global _loaded
     player, rules, seed = task
     # Entries should draw from their `rng`, but many will not.
     random.seed(seed)
@@ -67,23 +66,22 @@ def _load(task: tuple[Player, Rules, int]) -> dict[str, Any]:
     try:
         agent = player.make()
         check_rules(agent, rules)
-        _seated = player, agent, rules
+        _loaded = player, agent
         return player.described_by(agent).settings
     except BaseException as error:
         raise ForfeitError(LOAD, _described(error, player)) from None
 
 
-def _choose(game: bytes) -> list[float]:
-    player, agent, rules = _seated
+def _choose(game: GameBatch) -> list[float]:
+    player, agent = _loaded
     try:
-        games = GameBatch(rules, np.frombuffer(bytearray(game), engine.GAME))
-        return choose_shots(agent, games)[0].tolist()
+        return choose_shots(agent, game)[0].tolist()
     except BaseException as error:
         cause = {InputError: BAD_SHOT, SystemExit: EXIT}.get(type(error), ERROR)
         raise ForfeitError(cause, _described(error, player)) from None
 
 
-class Contestant:
+class EntryProcess:
     """Asks an entry's process for one shot at a time, and starts another if it is lost."""
 
     _task: tuple[Player, Rules, int]
@@ -91,7 +89,7 @@ class Contestant:
     def __init__(self) -> None:
         self._child: Child | None = None
 
-    def seat(self, player: Player, rules: Rules, seed: int) -> dict[str, Any]:
+    def load(self, player: Player, rules: Rules, seed: int) -> dict[str, Any]:
         """Make the agent afresh, and return the settings that it declares."""
         self._task = player, rules, seed
         if self._child is None:
@@ -100,14 +98,14 @@ class Contestant:
         try:
             return self._ask(_load, self._task, LOAD_SECONDS, LOAD)
         except ForfeitError:
-            self.dismiss()
+            self.stop()
             raise
 
-    def shot(self, game: np.ndarray, seconds: float) -> list[float]:
-        """The angle and weight that it intends in a (1,) array of `engine.GAME`."""
+    def shot(self, game: GameBatch, seconds: float) -> list[float]:
+        """The shot that it intends in a batch of one game."""
         if self._child is None:
-            self.seat(*self._task)
-        return self._ask(_choose, game.tobytes(), seconds)
+            self.load(*self._task)
+        return self._ask(_choose, game, seconds)
 
     def _ask(self, function: Any, task: Any, seconds: float | None, cause: str = "") -> Any:
         assert self._child
@@ -121,29 +119,29 @@ class Contestant:
             raise
         except Exception as error:  # It has broken something that its process needs.
             fault = (cause or ERROR, f"its process failed with {type(error).__name__}")
-        self.dismiss()
+        self.stop()
         raise ForfeitError(*fault)
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         """End its process."""
         if self._child:
             self._child.kill()
         self._child = None
 
 
-_running: dict[tuple[str, str | None], Contestant] = {}
+_running: dict[tuple[str, str | None], EntryProcess] = {}
 
 
-def contestant_for(player: Player) -> Contestant:
-    """This worker's contestant for a player. The one unused for longest makes room."""
+def process_for(player: Player) -> EntryProcess:
+    """This worker's process for a player. The one unused for longest makes room."""
     key = player.name, player.sha256
-    _running[key] = _running.pop(key) if key in _running else Contestant()
+    _running[key] = _running.pop(key) if key in _running else EntryProcess()
     if len(_running) > KEPT_RUNNING:
-        _running.pop(next(iter(_running))).dismiss()
+        _running.pop(next(iter(_running))).stop()
     return _running[key]
 
 
-def dismiss_all() -> None:
+def stop_all() -> None:
     """End every entry's process that this one started."""
     while _running:
-        _running.popitem()[1].dismiss()
+        _running.popitem()[1].stop()
