@@ -1,6 +1,6 @@
 """Play many online rooms at once on a one-core server, at ten times human pace.
 
-    python scripts/benchmark_rooms.py [--rooms 200] [--games 3] [--write-docs]
+    python scripts/benchmark_rooms.py [--rooms 200] [--games 1] [--rounds 5] [--write-docs]
 
 It needs Linux and the [web] extra, and exits with 1 if a target is missed.
 """
@@ -28,8 +28,6 @@ import numpy as np
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
-from curling_env.web.process import ALLOCATOR
-
 PACE = 10
 HUMAN_SECONDS_A_THROW = 5.0
 """About half for the stones to slide, and half to aim."""
@@ -37,8 +35,8 @@ THROWS_A_GAME = 16
 IDLE_GAMES, IDLE_GAP = 20, 0.02
 ROOM_IDLE_SECONDS = 8
 """In place of half an hour, so that the rooms expire within the run."""
-LATENCY_TARGET, RESIDENT_TARGET = 50, 0.02
-"""Some freed pages are always kept, so containers are counted too, to show a small leak."""
+LATENCY_TARGET, GROWTH_TARGET = 50, 0.005
+"""Resident memory would hide a small leak, so live containers are counted too."""
 DOCS = Path(__file__).resolve().parents[1] / "docs" / "online.md"
 
 
@@ -52,7 +50,9 @@ def run_server(pipe: Connection, core: int) -> None:
     def count_objects() -> None:
         with contextlib.suppress(EOFError):
             while pipe.recv():
+                gc.collect()
                 pipe.send(gc.get_freeze_count() + len(gc.get_objects()))
+        os._exit(0)  # The benchmark has gone.
 
     threading.Thread(target=count_objects, daemon=True).start()
     limits = Limits(countdown=Limits.countdown / PACE, room_idle=ROOM_IDLE_SECONDS)
@@ -60,7 +60,7 @@ def run_server(pipe: Connection, core: int) -> None:
 
 
 @dataclass
-class Tally:
+class ThrowLog:
     """Latencies are seconds from sending a throw until the last player in its room has it."""
 
     latencies: list[float] = field(default_factory=list)
@@ -78,7 +78,7 @@ async def until(socket: ClientConnection, kind: str, event: str | None = None) -
 
 
 async def play_room(
-    url: str, games: int, gap: float, rng: random.Random, tally: Tally
+    url: str, games: int, gap: float, rng: random.Random, log: ThrowLog
 ) -> list[ClientConnection]:
     """Play a 1:1 room's games, and return its connections, still open."""
     await asyncio.sleep(rng.uniform(0, 4 * gap))
@@ -102,11 +102,11 @@ async def play_room(
                 sent = time.perf_counter()
                 await thrower.send(json.dumps({"type": "throw", "turn": turn, **shot}))
                 heard = [await until(socket, "throw") for socket in sockets]
-                tally.latencies.append(time.perf_counter() - sent)
-                tally.faults += any((m["turn"], m["throw"]["shot"]) != (turn, shot) for m in heard)
+                log.latencies.append(time.perf_counter() - sent)
+                log.faults += any((m["turn"], m["throw"]["shot"]) != (turn, shot) for m in heard)
                 turn += 1
     except (ConnectionError, ConnectionClosed):
-        tally.faults += games * THROWS_A_GAME - turn
+        log.faults += games * THROWS_A_GAME - turn
     return sockets
 
 
@@ -126,40 +126,41 @@ def processor_seconds(pid: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-async def wave(
-    url: str, pid: int, pipe: Connection, rooms: int, games: int, gap: float
+async def play_rounds(
+    url: str, pid: int, pipe: Connection, rounds: int, rooms: int, games: int, gap: float
 ) -> dict[str, Any]:
-    """Play rooms at once, and then leave them idle until the server closes them."""
-    tally, began, used = Tally(), time.monotonic(), processor_seconds(pid)
-    plays = [play_room(url, games, gap, random.Random(seed), tally) for seed in range(rooms)]
-    sockets = await asyncio.gather(*plays)
-    load = (processor_seconds(pid) - used) / (time.monotonic() - began)
-    busy = memory(pid)
-    async with asyncio.timeout(120):
-        await asyncio.gather(*(socket.wait_closed() for pair in sockets for socket in pair))
-        while any((await asyncio.to_thread(status, url)).values()):
-            await asyncio.sleep(0.2)
-    await asyncio.sleep(2.5)  # The server looks for memory to hand back once a second.
-    pipe.send(True)
-    median, tail = 1000 * np.percentile(tally.latencies, [50, 99])
+    """In each round, play rooms at once, and then leave them idle until the server closes them."""
+    log, loads, resident = ThrowLog(), [], []
+    for _ in range(rounds):
+        began, used = time.monotonic(), processor_seconds(pid)
+        plays = [play_room(url, games, gap, random.Random(seed), log) for seed in range(rooms)]
+        sockets = await asyncio.gather(*plays)
+        loads.append((processor_seconds(pid) - used) / (time.monotonic() - began))
+        async with asyncio.timeout(120):
+            await asyncio.gather(*(socket.wait_closed() for pair in sockets for socket in pair))
+            while any((await asyncio.to_thread(status, url)).values()):
+                await asyncio.sleep(0.2)
+        resident.append(memory(pid))
+    pipe.send(True)  # Counting collects the garbage, which must not help the rounds.
+    median, tail = 1000 * np.percentile(log.latencies, [50, 99])
     return {
-        "throws": rooms * games * THROWS_A_GAME,
-        "faults": tally.faults,
+        "throws": rounds * rooms * games * THROWS_A_GAME,
+        "faults": log.faults,
         "median": median,
         "tail": tail,
-        "load": load,
-        "busy": busy,
-        "after": memory(pid),
+        "load": np.mean(loads),
+        "resident": resident,
         "objects": pipe.recv(),
     }
 
 
 def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str, bool]:
     """A Markdown table, and whether every target was met."""
-    ratio, growth = full["tail"] / idle["tail"], full["after"] / idle["after"] - 1
+    ratio, resident = full["tail"] / idle["tail"], full["resident"]
+    growth = (resident[-1] / resident[0] - 1) / (len(resident) - 1)
     kept = full["objects"] - idle["objects"]
     faults = full["faults"] + idle["faults"]
-    met = [faults == 0, ratio < LATENCY_TARGET, growth < RESIDENT_TARGET, kept < rooms]
+    met = [faults == 0, ratio < LATENCY_TARGET, growth < GROWTH_TARGET, kept < rooms]
     word = ["met" if each else "MISSED" for each in met]
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     table = f"""\
@@ -171,14 +172,13 @@ def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str,
 | Throw to broadcast, 99th percentile | {idle["tail"]:.1f} ms | {full["tail"]:.1f} ms, \
 {ratio:.1f} times | under {LATENCY_TARGET} times: {word[1]} |
 | Server's share of its core | {idle["load"]:.0%} | {full["load"]:.0%} | |
-| Resident memory, rooms open | {idle["busy"]:.1f} MB | {full["busy"]:.1f} MB | |
-| Resident memory, rooms expired | {idle["after"]:.1f} MB | {full["after"]:.1f} MB, \
-{growth:+.1%} | back to its start, within {RESIDENT_TARGET:.0%}: {word[2]} |
-| Live Python containers, rooms expired | {idle["objects"]:,} | {full["objects"]:,}, \
-{kept:+,} | fewer than one more for each room: {word[3]} |
+| Resident memory after each round | {idle["resident"][0]:.1f} MB | \
+{", ".join(f"{size:.1f}" for size in resident)} MB, {growth:+.2%} a round | \
+under {GROWTH_TARGET:.1%} a round: {word[2]} |
+| Live Python containers at the end | {idle["objects"]:,} | {full["objects"]:,}, \
+{kept:+,} | fewer than {rooms} more: {word[3]} |
 
-Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()} \
-and `PYTHONMALLOC={os.environ["PYTHONMALLOC"]}`.
+Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()}.
 """
     return table, all(met)
 
@@ -186,15 +186,16 @@ and `PYTHONMALLOC={os.environ["PYTHONMALLOC"]}`.
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rooms", type=int, default=200, help="from 1 to 300")
-    parser.add_argument("--games", type=int, default=3, help="in each room")
+    parser.add_argument("--games", type=int, default=1, help="in each room")
+    parser.add_argument("--rounds", type=int, default=5, help="of rooms, one after another")
     parser.add_argument("--write-docs", action="store_true", help=f"put the table in {DOCS.name}")
     options = parser.parse_args()
-    if not 1 <= options.rooms <= 300 or options.games < 1:
-        parser.error("--rooms must be from 1 to 300, and --games at least 1")
+    if not 1 <= options.rooms <= 300 or options.games < 1 or options.rounds < 3:
+        parser.error("--rooms must be from 1 to 300, --games at least 1, and --rounds at least 3")
     if sys.platform != "linux":
         parser.error("this benchmark reads /proc, so it needs Linux")
 
-    os.environ.update(ALLOCATOR | os.environ, no_proxy="127.0.0.1")  # As `curling play` does.
+    os.environ["no_proxy"] = "127.0.0.1"
     *others, core = sorted(os.sched_getaffinity(0))
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
@@ -206,11 +207,12 @@ def main() -> int:
         url, pid = ours.recv(), server.pid or 0
         gc.disable()  # The clients' own pauses would be counted against the server.
         print("One room on the idle server...", file=sys.stderr)
-        asyncio.run(play_room(url, 1, IDLE_GAP, random.Random(0), Tally()))
-        idle = asyncio.run(wave(url, pid, ours, 1, IDLE_GAMES, IDLE_GAP))
-        print(f"{options.rooms} rooms...", file=sys.stderr)
+        asyncio.run(play_room(url, 1, IDLE_GAP, random.Random(0), ThrowLog()))
+        idle = asyncio.run(play_rounds(url, pid, ours, 1, 1, IDLE_GAMES, IDLE_GAP))
+        print(f"{options.rounds} rounds of {options.rooms} rooms...", file=sys.stderr)
         gap = HUMAN_SECONDS_A_THROW / PACE
-        full = asyncio.run(wave(url, pid, ours, options.rooms, options.games, gap))
+        sizes = options.rounds, options.rooms, options.games
+        full = asyncio.run(play_rounds(url, pid, ours, *sizes, gap))
     finally:
         server.terminate()
     table, met = report(options.rooms, idle, full)

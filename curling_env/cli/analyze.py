@@ -16,6 +16,7 @@ from curling_env.game.state import GameState
 from curling_env.rendering.analysis import draw_analysis
 from curling_env.reporting import plots
 from curling_env.reporting.tables import Table
+from curling_env.support.assignments import apply_assignments
 from curling_env.support.draws import check_seed
 from curling_env.support.errors import printable
 
@@ -58,7 +59,7 @@ def command(
     if out is not None:
         plots.check_plot(out)
     with options.only_results_on_stdout():
-        player = Player.of(agent, hand, options.parse_settings(settings))
+        player = Player.of(agent, hand, apply_assignments(settings, fold=True))
         asked = player.make()
         check_rules(asked, state.rules)
         search = asked if isinstance(asked, SearchPlayer) else as_search("champion", hand)

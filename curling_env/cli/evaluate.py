@@ -10,6 +10,7 @@ from curling_env.evaluation import benchmark
 from curling_env.evaluation.figures import plot_evaluation
 from curling_env.evaluation.outputs import check_file
 from curling_env.reporting.plots import check_plot
+from curling_env.support.assignments import apply_assignments
 
 app = typer.Typer(add_completion=False)
 
@@ -75,7 +76,7 @@ def evaluate(
             games=games,
             seed=seed,
             rules=options.parse_rules(rules),
-            settings=options.parse_settings(settings),
+            settings=apply_assignments(settings, fold=True),
             opponent_hand=opponent_hand,
             record=record,
             record_games=record_games,

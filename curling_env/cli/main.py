@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import importlib.metadata
 import sys
 import warnings
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from curling_env.support.errors import InputError, MissingExtraError, printable, suggest
+from curling_env.support.version import __version__
 
 COMMANDS = {
     "train": "Train an agent, and keep everything about the run in one folder.",
@@ -47,7 +47,7 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"curling-env {importlib.metadata.version('curling-env')}")
+        print(f"curling-env {__version__}")
         raise typer.Exit
 
 
@@ -94,11 +94,6 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """The console script."""
-    flags = {word.partition("=")[0] for word in sys.argv}
-    if sys.argv[1:2] == ["play"] and flags.isdisjoint({"--join", "--help", "-h"}):
-        from curling_env.web.process import restart_with_allocator
-
-        restart_with_allocator()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # A legacy code page lacks some of our symbols.

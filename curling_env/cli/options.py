@@ -9,9 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from curling_env.game.rules import Rules
-from curling_env.support.errors import InputError, printable, show
-from curling_env.support.files import MAX_DEPTH, read_json
-from curling_env.support.yaml_files import parse_yaml, read_yaml
+from curling_env.support.assignments import apply_assignments
+from curling_env.support.errors import printable
+from curling_env.support.files import read_json
+from curling_env.support.yaml_files import read_yaml
 
 
 def _option(flag: str, metavar: str, help: str) -> Any:
@@ -45,25 +46,6 @@ SettingsOption = Annotated[
 ]
 
 
-def parse_settings(
-    pairs: Iterable[str] | None, into: dict[str, Any] | None = None
-) -> dict[str, Any]:
-    """Read `KEY=VALUE` pairs over `into`. Values are YAML, dots nest, and a later pair wins."""
-    settings = {} if into is None else into
-    for pair in pairs or ():
-        key, equals, text = pair.partition("=")
-        *parents, last = parts = key.strip().replace("-", "_").split(".")
-        if not (equals and all(parts) and text.strip()) or len(parts) > MAX_DEPTH:
-            raise InputError(f"Expected KEY=VALUE, not {show(pair)}.")
-        place = settings
-        for parent in parents:
-            if not isinstance(place.get(parent), dict):
-                place[parent] = {}
-            place = place[parent]
-        place[last] = parse_yaml(text, f"The value of {show(key)}")
-    return settings
-
-
 def parse_rules(given: Iterable[str] | None) -> Rules:
     """The rules that `--rules` options give, each a file or `KEY=VALUE` pairs with commas."""
     fields: dict[str, Any] = {}
@@ -73,7 +55,7 @@ def parse_rules(given: Iterable[str] | None) -> Rules:
             for key, value in Rules.parse(data or {}, item).model_dump(exclude_unset=True).items():
                 fields[key] = {**fields.get(key, {}), **value} if key == "physics" else value
         else:
-            parse_settings(item.split(","), fields)
+            fields = apply_assignments(item.split(","), fields, fold=True)
     return Rules.parse(fields, "--rules")
 
 

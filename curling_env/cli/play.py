@@ -68,10 +68,10 @@ def _serve(agents: list[str], host: str, port: int, public_url: str | None, brow
 
 
 def _join(link: str, agents: list[str], games: int) -> None:
-    from curling_env.web.remote import Visitor
-    from curling_env.web.roster import load_agent, short_name
+    from curling_env.agents.loading.players import Player
+    from curling_env.web.rooms.client import RoomClient
 
     if len(agents) != 1:
         raise InputError("--join seats one agent, so it needs exactly one --agent NAME.")
-    agent = load_agent(agents[0])
-    asyncio.run(Visitor(link, short_name(agents[0]), agent, games, typer.echo).play())
+    player = Player.unloaded(agents[0])
+    asyncio.run(RoomClient(link, player.short_name, player.make(), games, typer.echo).play())

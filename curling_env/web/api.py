@@ -18,55 +18,51 @@ from curling_env.support.fields import Number, Whole
 from curling_env.support.files import decode, parse_json
 from curling_env.support.settings import Settings
 from curling_env.web.coach import Coach
-from curling_env.web.crew import Crew
-from curling_env.web.games import Games
-from curling_env.web.gate import address_of, reply
 from curling_env.web.limits import Limits, Refusal
-from curling_env.web.match import Match, original_rules
+from curling_env.web.local_games import LocalGames
+from curling_env.web.rooms.messages import ThrowMessage
 from curling_env.web.roster import Roster
+from curling_env.web.seated_game import SeatedGame, original_rules
+from curling_env.web.security import address_of, reply
+from curling_env.web.threads import ThreadPool
 from curling_env.web.views import Json, position_view, sheet_view, shot_view, throw_view
 
 _S = TypeVar("_S", bound=Settings)
 _UPLOAD_SECONDS = 30
 
 
-class _ForRules(Settings):
+class _RulesRequest(Settings):
     rules: Rules = Rules()
 
 
-class _NewGame(Settings):
+class _GameRequest(Settings):
     seats: tuple[Annotated[str, Field(max_length=100)] | None, ...] = Field(
         min_length=2, max_length=6
     )
     rules: dict[str, Any] = Field(default_factory=dict)
 
 
-class _Turn(Settings):
+class _TurnRequest(Settings):
     turn: Whole = Field(ge=0, le=2**53)
 
 
-class _Throw(_Turn):
-    angle: Number
-    weight: Number
-
-
-class _At(Settings):
+class _PositionRequest(Settings):
     position: dict[str, Any]
 
     def state(self) -> GameState:
         return GameState.from_dict(self.position)
 
 
-class _Edit(_At):
+class _EditRequest(_PositionRequest):
     fit: bool = False
 
 
-class _Try(_At):
+class _ShotRequest(_PositionRequest):
     angle: Number
     weight: Number
 
 
-class _Ask(_At):
+class _AgentRequest(_PositionRequest):
     agent: str = Field(max_length=100)
 
 
@@ -87,18 +83,14 @@ async def _read_json(request: Request, limit: int, source: str) -> Any:
     return parse_json(decode(bytes(body), source), source)
 
 
-def _file_name(request: Request) -> str:
-    return show(request.query_params["name"]) if "name" in request.query_params else "The file"
-
-
-def _table(state: GameState) -> Json:
+def _position(state: GameState) -> Json:
     return {"sheet": sheet_view(state.rules), "game": position_view(state)}
 
 
 def _replay(record: GameRecord) -> Json:
-    match = Match(record.start, 2, random.Random(0))
-    start = match.view()
-    steps = [{"throw": throw_view(match.play(t.shot)), "game": match.view()} for t in record.throws]
+    game = SeatedGame(record.start, 2, random.Random(0))
+    start = game.view()
+    steps = [{"throw": throw_view(game.play(t.shot)), "game": game.view()} for t in record.throws]
     return {
         "sheet": sheet_view(record.start.rules),
         "seats": [{"name": name, "agent": None} for name in (record.coral, record.mint)],
@@ -108,26 +100,30 @@ def _replay(record: GameRecord) -> Json:
     }
 
 
-def routes(games: Games, roster: Roster, coach: Coach, limits: Limits) -> APIRouter:
+def routes(games: LocalGames, roster: Roster, coach: Coach, limits: Limits) -> APIRouter:
     """Games, records, positions and the coach."""
-    api, crew = APIRouter(prefix="/api"), Crew("The server", 2)
+    api, threads = APIRouter(prefix="/api"), ThreadPool("The server", 2)
 
     async def read(request: Request, model: type[_S]) -> _S:
         data = await _read_json(request, limits.request_bytes, "The request")
         return model.parse(data, "The request")
 
+    async def read_file(request: Request) -> tuple[Any, str]:
+        query = request.query_params
+        source = show(query["name"]) if "name" in query else "The file"
+        return await _read_json(request, limits.file_bytes, source), source
+
     async def read_record(request: Request) -> GameRecord:
-        source = _file_name(request)
-        data = await _read_json(request, limits.file_bytes, source)
-        return await crew.run(lambda: GameRecord.from_dict(data, source), limits.thinking)
+        data, source = await read_file(request)
+        return await threads.run(lambda: GameRecord.from_dict(data, source), limits.thinking)
 
     @api.post("/agents")
     async def agents(request: Request) -> Response:
-        return reply(roster.offers((await read(request, _ForRules)).rules))
+        return reply(roster.offers((await read(request, _RulesRequest)).rules))
 
     @api.post("/games")
     async def new_game(request: Request) -> Response:
-        asked = await read(request, _NewGame)
+        asked = await read(request, _GameRequest)
         rules = Rules.parse({**dict(original_rules(len(asked.seats))), **asked.rules})
         if rules.physics != Physics():
             raise InputError("A game in the browser is played with the original physics.")
@@ -140,12 +136,12 @@ def routes(games: Games, roster: Roster, coach: Coach, limits: Limits) -> APIRou
 
     @api.post("/games/{id}/throw")
     async def throw(id: str, request: Request) -> Response:
-        asked = await read(request, _Throw)
+        asked = await read(request, ThrowMessage)
         return reply(games.find(id).throw(asked.turn, Shot(asked.angle, asked.weight)))
 
     @api.post("/games/{id}/agent")
     async def agent_throw(id: str, request: Request) -> Response:
-        asked = await read(request, _Turn)
+        asked = await read(request, _TurnRequest)
         return reply(await games.find(id).agent_throw(asked.turn, limits.thinking))
 
     @api.get("/games/{id}/record")
@@ -155,7 +151,7 @@ def routes(games: Games, roster: Roster, coach: Coach, limits: Limits) -> APIRou
     @api.post("/records/replay")
     async def replay(request: Request) -> Response:
         opened = await read_record(request)
-        return await crew.run(lambda: reply(_replay(opened)), limits.thinking)
+        return await threads.run(lambda: reply(_replay(opened)), limits.thinking)
 
     @api.post("/records/review")
     async def review(request: Request) -> Response:
@@ -163,41 +159,40 @@ def routes(games: Games, roster: Roster, coach: Coach, limits: Limits) -> APIRou
 
     @api.post("/positions/open")
     async def open_position(request: Request) -> Response:
-        source = _file_name(request)
-        data = await _read_json(request, limits.file_bytes, source)
-        return reply(_table(GameState.from_dict(data, source)))
+        return reply(_position(GameState.from_dict(*await read_file(request))))
 
     @api.post("/positions/edit")
     async def edit(request: Request) -> Response:
-        asked = await read(request, _Edit)
+        asked = await read(request, _EditRequest)
         try:
-            return reply(_table(asked.state()))
+            return reply(_position(asked.state()))
         except InputError:
             if not asked.fit:
                 raise
         # A stone was added, so more throws may have to have been made.
-        return reply(_table(GameState.from_dict({**asked.position, "thrown": None})))
+        return reply(_position(GameState.from_dict({**asked.position, "thrown": None})))
 
     @api.post("/positions/throw")
     async def try_throw(request: Request) -> Response:
-        asked = await read(request, _Try)
+        asked = await read(request, _ShotRequest)
 
         def follow() -> Response:
             made = asked.state().follow(Shot(asked.angle, asked.weight))
             return reply({"throw": throw_view(made), "game": position_view(made.after)})
 
-        return await crew.run(follow, limits.thinking)
+        return await threads.run(follow, limits.thinking)
 
     @api.post("/positions/ask")
     async def ask(request: Request) -> Response:
-        asked = await read(request, _Ask)
+        asked = await read(request, _AgentRequest)
         state = _unfinished(asked.state())
         shot = await roster.pick(asked.agent, state.rules).choose(state, limits.thinking)
         return reply(shot_view(shot))
 
     @api.post("/positions/coach")
     async def advise(request: Request) -> Response:
-        return reply(await coach.advise(_unfinished((await read(request, _At)).state())))
+        asked = await read(request, _PositionRequest)
+        return reply(await coach.advise(_unfinished(asked.state())))
 
     return api
 

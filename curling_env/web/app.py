@@ -1,4 +1,4 @@
-"""The web application: the page, its routes and the rooms' socket, behind the gate."""
+"""The web application: the page, its routes and the rooms' socket."""
 
 import asyncio
 import contextlib
@@ -17,14 +17,13 @@ from starlette.types import ASGIApp
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError
 from curling_env.web.api import routes
-from curling_env.web.club import Club
 from curling_env.web.coach import Coach
-from curling_env.web.games import Games
-from curling_env.web.gate import Gate, refuse, reply
-from curling_env.web.limits import Allowance, Clock, Limits, Refusal
-from curling_env.web.line import Line
-from curling_env.web.process import hand_memory_back
+from curling_env.web.limits import Clock, Limits, RateLimiter, Refusal
+from curling_env.web.local_games import LocalGames
+from curling_env.web.rooms.connection import Connection
+from curling_env.web.rooms.manager import RoomManager
 from curling_env.web.roster import Roster
+from curling_env.web.security import SecurityMiddleware, refuse, reply
 from curling_env.web.views import sheet_view
 
 STATIC = Path(__file__).with_name("static")
@@ -47,32 +46,28 @@ def make_app(
         names: the host names to answer to, besides localhost, IP addresses and `public_url`.
         network_url: how other machines reach the server, for the links that players share.
     """
-    games, club, coach = Games(limits, clock), Club(roster, limits, clock), Coach(limits)
-    requests = Allowance(limits.requests_per_address, clock)
+    games, rooms = LocalGames(limits, clock), RoomManager(roster, limits, clock)
+    requests = RateLimiter(limits.requests_per_address, clock)
 
-    async def keep_time() -> None:
-        used = False
+    async def run_clocks() -> None:
         for tick in itertools.count():
             await asyncio.sleep(_TICK)
             try:
-                club.tick()
+                rooms.tick()
                 if tick % _TICKS_A_SWEEP == 0:
-                    for store in (club, games, requests):
+                    for store in (rooms, games, requests):
                         store.sweep()
-                    was_used, used = used, any(club.counts().values())
-                    if was_used and not used:
-                        hand_memory_back()
             except Exception:  # Every room's clock runs on this one task.
                 _log.exception("A room's clock failed.")
 
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        task = asyncio.create_task(keep_time())
+        task = asyncio.create_task(run_clocks())
         yield
         task.cancel()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.include_router(routes(games, roster, coach, limits))
+    app.include_router(routes(games, roster, Coach(limits), limits))
 
     @app.exception_handler(InputError)
     async def refused(_: Request, error: InputError) -> Response:
@@ -84,22 +79,21 @@ def make_app(
 
     @app.get("/api/setup")
     async def setup() -> Response:
-        share_url = public_url or network_url
-        return reply({"sheet": sheet_view(Rules()), "share_url": share_url})
+        return reply({"sheet": sheet_view(Rules()), "share_url": public_url or network_url})
 
     @app.get("/api/status")
     async def status() -> Response:
-        return reply({"games": len(games), **club.counts()})
+        return reply({"games": len(games), **rooms.counts()})
 
     @app.websocket("/rooms")
-    async def rooms(socket: WebSocket) -> None:
+    async def room_socket(socket: WebSocket) -> None:
         await socket.accept()
-        line = Line(socket, limits, clock)
-        club.connect(line)
+        connection = Connection(socket, limits, clock)
+        rooms.connect(connection)
         try:
-            await line.run(club.receive)
+            await connection.run(rooms.receive)
         finally:
-            club.disconnect(line)
+            rooms.disconnect(connection)
 
     @app.websocket("/{elsewhere:path}")
     async def no_socket(socket: WebSocket) -> None:
@@ -109,4 +103,4 @@ def make_app(
     for suffix, kind in {".js": "text/javascript", ".css": "text/css"}.items():
         mimetypes.add_type(kind, suffix)
     app.mount("/", StaticFiles(directory=STATIC, html=True))
-    return Gate(app, names, public_url, requests)
+    return SecurityMiddleware(app, names, public_url, requests)

@@ -1,13 +1,15 @@
 """The coach: what `curling analyze` says of a position, and of each throw of a game."""
 
+import functools
+
 from curling_env.agents.loading.players import as_search
 from curling_env.agents.search.analysis import analyze, best_options, judge
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
-from curling_env.web.crew import Crew
 from curling_env.web.limits import Limits
+from curling_env.web.threads import ThreadPool
 from curling_env.web.views import Json, shot_view
 
 _AGENT = "champion"
@@ -18,21 +20,19 @@ class Coach:
     """The champion with Hard's hand, on threads that no game waits for."""
 
     def __init__(self, limits: Limits) -> None:
-        self._crew, self._seconds = Crew("The coach", 2), limits.thinking
-        self._loaded: SearchPlayer | None = None
+        self._threads, self._seconds = ThreadPool("The coach", 2), limits.thinking
 
-    @property
+    @functools.cached_property
     def _player(self) -> SearchPlayer:
-        self._loaded = self._loaded or as_search(_AGENT)
-        return self._loaded
+        return as_search(_AGENT)
 
     async def advise(self, state: GameState) -> Json:
         """The best shot, its chances, and the map of values by angle and then weight."""
-        return await self._crew.run(lambda: self._advise(state), self._seconds)
+        return await self._threads.run(lambda: self._advise(state), self._seconds)
 
     async def review(self, record: GameRecord) -> Json:
         """The throws that gave up some match score against the best shot, dearest first."""
-        return await self._crew.run(lambda: self._review(record), self._seconds)
+        return await self._threads.run(lambda: self._review(record), self._seconds)
 
     def _about(self, rules: Rules) -> Json:
         return {"agent": _AGENT.title(), "doubtful": rules != self._player.weights.header.rules}

@@ -24,7 +24,7 @@ class Refusal(InputError):
 
 
 @dataclass(frozen=True)
-class Rate:
+class RateLimit:
     """`burst` at once, and then `per_second`."""
 
     burst: int
@@ -37,7 +37,7 @@ class Limits:
 
     request_bytes: int = 16_384
     file_bytes: int = MAX_TEXT_BYTES
-    requests_per_address: Rate = Rate(4000, 300)
+    requests_per_address: RateLimit = RateLimit(4000, 300)
     games: int = 2000
     games_per_address: int = 500
     game_idle: float = 12 * 3600
@@ -45,9 +45,9 @@ class Limits:
     thinking: float = 60
 
     message_bytes: int = 4096
-    messages: Rate = Rate(100, 20)
+    messages: RateLimit = RateLimit(100, 20)
     unsent_messages: int = 500
-    wrong_codes_per_address: Rate = Rate(200, 0.5)
+    wrong_codes_per_address: RateLimit = RateLimit(200, 0.5)
     connections: int = 2000
     connections_per_address: int = 600
     rooms: int = 1000
@@ -60,10 +60,10 @@ class Limits:
     room_idle: float = 30 * 60
 
 
-class Allowance:
+class RateLimiter:
     """Token buckets of one rate, one for each key."""
 
-    def __init__(self, rate: Rate, clock: Clock) -> None:
+    def __init__(self, rate: RateLimit, clock: Clock) -> None:
         self._rate, self._clock = rate, clock
         self._spent: dict[object, tuple[float, float]] = {}
 

@@ -1,7 +1,10 @@
 """Running the application under uvicorn."""
 
+import contextlib
+import gc
 import random
 import socket
+import sys
 from collections.abc import Callable, Iterable
 
 import uvicorn
@@ -11,9 +14,8 @@ from curling_env.game.state import GameState
 from curling_env.web import addresses
 from curling_env.web.app import make_app
 from curling_env.web.limits import Limits
-from curling_env.web.match import Match
-from curling_env.web.process import tune_for_serving
 from curling_env.web.roster import Roster
+from curling_env.web.seated_game import SeatedGame
 
 
 def make_server(app: ASGIApp, limits: Limits) -> uvicorn.Server:
@@ -36,10 +38,28 @@ def make_server(app: ASGIApp, limits: Limits) -> uvicorn.Server:
 
 def warm_up(roster: Roster) -> None:
     """Load or compile the kernels of a game now, so that no player waits for them."""
-    match = Match(GameState.new(), 2, random.Random(0))
-    for entry in roster.entries.values():
-        if entry.kind != "own":
-            match.play(entry.choose_now(match.state), entry.hand)
+    game = SeatedGame(GameState.new(), 2, random.Random(0))
+    for agent in roster.agents.values():
+        if agent.kind != "own":
+            game.play(agent.choose_now(game.state), agent.hand)
+
+
+def _tune_process(connections: int) -> None:
+    """Keep a busy server quick. Call it once everything is loaded."""
+    # A full collection would walk numba's many objects, and stall every room while it did.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(700)  # Small and frequent collections, whatever start-up had set.
+    # An agent that computes in Python gives way to the event loop this often.
+    sys.setswitchinterval(0.001)
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 4 * connections if hard < 0 else min(4 * connections, hard)
+        if 0 <= soft < wanted:
+            with contextlib.suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def serve(
@@ -57,6 +77,6 @@ def serve(
     app = make_app(roster, limits, names=names, public_url=public_url, network_url=network_url)
     server = make_server(app, limits)
     warm_up(roster)
-    tune_for_serving(limits.connections)
+    _tune_process(limits.connections)
     ready(own_url, public_url or network_url)
     server.run([listener])

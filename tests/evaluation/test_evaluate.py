@@ -9,8 +9,9 @@ import pytest
 from PIL import Image
 
 import curling_env as ce
-from curling_env.cli.options import parse_rules, parse_settings
+from curling_env.cli.options import parse_rules
 from curling_env.evaluation.results import Evaluation
+from curling_env.support.assignments import apply_assignments
 from tests.evaluation.players import DrawsOnce, Wastes, write_agent
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -174,7 +175,7 @@ def test_options_nest_and_override_a_file_of_rules(tmp_path):
     rules = parse_rules(["hog-rule=true", str(file), "physics.restitution=0.7"])
     physics = ce.Physics(restitution=0.7, deceleration=200)
     assert rules == ce.Rules(ends=4, hog_rule=True, physics=physics)
-    assert parse_settings(["a.b=1e3", "a.c=x=y"]) == {"a": {"b": 1000, "c": "x=y"}}
+    assert apply_assignments(["a.b=1e3", "a.c=x=y"]) == {"a": {"b": 1000, "c": "x=y"}}
 
 
 def test_the_script_runs_on_core_dependencies_alone():

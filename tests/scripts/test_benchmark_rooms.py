@@ -10,15 +10,15 @@ import benchmark_rooms
 from tests.web.serving import Site
 
 IDLE = {"throws": 16, "faults": 0, "median": 1, "tail": 2, "load": 0.1}
-IDLE |= {"busy": 100, "after": 100, "objects": 1000}
+IDLE |= {"resident": [100, 100, 100], "objects": 1000}
 
 
 def play(site, games):
     async def room():
-        tally = benchmark_rooms.Tally()
-        for socket in await benchmark_rooms.play_room(site.url, games, 0, random.Random(0), tally):
+        log = benchmark_rooms.ThrowLog()
+        for socket in await benchmark_rooms.play_room(site.url, games, 0, random.Random(0), log):
             await socket.close()
-        return tally
+        return log
 
     return asyncio.run(room())
 
@@ -35,14 +35,13 @@ def test_every_throw_of_a_room_is_timed_or_counted_as_lost(monkeypatch):
 @pytest.mark.parametrize(
     ("change", "misses"),
     [
-        ({"tail": 99, "after": 101, "objects": 1199}, 0),
+        ({"tail": 99, "resident": [120, 121, 121], "objects": 1199}, 0),
         ({"faults": 1}, 1),
         ({"tail": 101}, 1),
-        ({"after": 103}, 1),
+        ({"resident": [120, 121, 122]}, 1),
         ({"objects": 1200}, 1),
     ],
 )
-def test_each_target_can_be_missed(monkeypatch, change, misses):
-    monkeypatch.setenv("PYTHONMALLOC", "malloc")
+def test_each_target_can_be_missed(change, misses):
     table, met = benchmark_rooms.report(200, IDLE, IDLE | change)
     assert (table.count("MISSED"), met) == (misses, not misses)

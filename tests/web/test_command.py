@@ -11,7 +11,7 @@ import pytest
 from curling_env import Shot
 from curling_env.support.errors import InputError
 from curling_env.web.addresses import check_public_url, urls
-from curling_env.web.remote import Visitor, read_link
+from curling_env.web.rooms.client import RoomClient, read_link
 from curling_env.web.roster import Roster
 from tests.web.agents import Wide
 from tests.web.serving import PATIENCE, Site, wait_until
@@ -47,30 +47,6 @@ def test_it_serves_the_page_and_a_named_agent_until_interrupted(agent_file, tmp_
         assert (server.wait(PATIENCE), "Traceback" in server.stderr.read()) == (0, False)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Only there does the server start again.")
-@pytest.mark.parametrize(
-    ("chosen", "first", "arguments", "allocator"),
-    [
-        (None, "pass", ["play"], "malloc"),
-        (None, "pass", ["play", "--join=link"], "None"),
-        ("pymalloc", "pass", ["play"], "pymalloc"),
-        (None, "sys.argv[1:] = ['play']", [], "None"),
-    ],
-)
-def test_the_server_runs_under_the_allocator_that_gives_memory_back(
-    monkeypatch, chosen, first, arguments, allocator
-):
-    monkeypatch.delenv("PYTHONMALLOC", raising=False)
-    if chosen:
-        monkeypatch.setenv("PYTHONMALLOC", chosen)
-    program = (
-        f"import os, sys; from curling_env.cli import main; {first}; "
-        "main.run = lambda _: print(os.environ.get('PYTHONMALLOC')); main.main()"
-    )
-    command = [sys.executable, "-c", program, *arguments]
-    assert subprocess.check_output(command, text=True, timeout=PATIENCE).split() == [allocator]
-
-
 def test_a_port_in_use_gets_a_sentence(curling, site):
     error = curling("play", "--no-browser", "--port", site.port).error
     assert error == f"Error: Port {site.port} is already in use; choose another with --port."
@@ -94,7 +70,7 @@ def test_mistakes_get_a_sentence(curling, arguments, words):
 def test_agents_of_one_name_are_told_apart(agent_file):
     roster = Roster([agent_file, "HARD", "hard@angles=41", agent_file])
     roster.add("Hard", Wide())
-    assert list(roster.entries)[-3:] == ["straight", "hard-angles-41", "hard-2"]
+    assert list(roster.agents)[-3:] == ["straight", "hard-angles-41", "hard-2"]
 
 
 def test_addresses_are_written_as_browsers_write_them():
@@ -131,17 +107,17 @@ def test_an_agent_joins_by_link_and_throws_with_hards_hand(curling, site, agent_
     assert len(theirs) == 8 and all(0 < abs(shot["angle"]) <= 0.004 for shot in theirs)
 
 
-def test_two_visiting_agents_open_a_room_and_play_a_rematch():
+def test_two_remote_agents_open_a_room_and_play_a_rematch():
     class Unsteady(Wide):
         own_hand = "hard"
 
     said = [], []
 
     async def match(site):
-        first = Visitor(f"{site.url}?host=1", "One", Unsteady(), 3, said[0].append)
+        first = RoomClient(f"{site.url}?host=1", "One", Unsteady(), 3, said[0].append)
         games = asyncio.create_task(first.play())
         await asyncio.to_thread(wait_until, lambda: said[0])
-        second = Visitor(said[0][0].split()[-1], "Two", Unsteady(), 2, said[1].append)
+        second = RoomClient(said[0][0].split()[-1], "Two", Unsteady(), 2, said[1].append)
         await asyncio.wait_for(asyncio.gather(games, second.play()), PATIENCE)
 
     with Site(countdown=0) as site:
@@ -152,7 +128,7 @@ def test_two_visiting_agents_open_a_room_and_play_a_rematch():
     assert "draws" in said[1][-1]
 
 
-def test_a_visitor_warms_up_before_it_asks_for_a_seat(site):
+def test_a_remote_agent_warms_up_before_it_asks_for_a_seat(site):
     asked = []
 
     class Noting:
@@ -161,7 +137,7 @@ def test_a_visitor_warms_up_before_it_asks_for_a_seat(site):
             return Shot(0.0, 0.66)
 
     with pytest.raises(InputError, match="no room"):
-        asyncio.run(Visitor(f"{site.url}?room=0000", "One", Noting(), 1, print).play())
+        asyncio.run(RoomClient(f"{site.url}?room=0000", "One", Noting(), 1, print).play())
     assert asked == [0]
 
 

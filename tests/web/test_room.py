@@ -8,8 +8,8 @@ import pytest
 
 from curling_env import GameRecord, InputError, Shot
 from curling_env.web.limits import Limits
-from curling_env.web.match import EXACT
-from curling_env.web.room import Player, Room
+from curling_env.web.rooms.room import Occupant, Room
+from curling_env.web.seated_game import EXACT
 from tests.web.serving import Clock
 
 DRAW = Shot(0, 0.6655)
@@ -35,8 +35,7 @@ def playing(size=1):
 
 
 def throws(room):
-    mail = [mail.message for mail in room.mail if mail.message["type"] == "throw"]
-    return [(message["seat"], message["skipped"]) for message in mail]
+    return [(sent["seat"], sent["skipped"]) for sent, _ in room.outbox if sent["type"] == "throw"]
 
 
 def test_a_full_room_starts_after_three_seconds_unless_somebody_leaves():
@@ -90,7 +89,7 @@ def test_a_leavers_turns_are_skipped_and_an_empty_team_loses():
     room, _ = playing(2)
     room.leave(1)
     room.throw(0, 0, DRAW)
-    assert (throws(room), room.match.seat) == ([(0, None), (1, "left")], 2)
+    assert (throws(room), room.game.seat) == ([(0, None), (1, "left")], 2)
     room.leave(3)
     assert room.view()["game"]["winner"] == "coral"
 
@@ -104,7 +103,7 @@ def test_a_rematch_needs_everyone_and_opens_a_leavers_seat():
     room.rematch(2)
     assert [room.join("", EXACT, token) for token in "ab"] == [1, 3]
     wait(3)
-    assert (room.phase, room.match.seat) == ("playing", 1)
+    assert (room.phase, room.game.seat) == ("playing", 1)
     with pytest.raises(InputError, match="already been played"):
         room.throw(1, 0, DRAW)
 
@@ -116,11 +115,11 @@ def test_an_idle_room_closes():
     wait(1799)
     assert room.phase == "lobby"
     wait(2)
-    assert room.mail[-1].message["code"] == "room_closed"
+    assert room.outbox[-1][0]["code"] == "room_closed"
 
 
 class Referee:
-    """Checks a room's mail against the rules, from the mail alone."""
+    """Checks a room against the rules, from its messages alone."""
 
     def __init__(self, size):
         self.size, self.seen, self.last, self.shots = size, Counter(), None, []
@@ -177,10 +176,10 @@ def act_at_random(room, wait, rng, number, unrest):
     seat = rng.choice(list(people))
     shot = Shot(rng.uniform(-0.2, 0.2), rng.uniform(0.5, 0.9))
     actions = {
-        lambda: room.throw(room.match.seat, room.match.turn, shot): 40,
-        lambda: room.throw(seat, room.match.turn + rng.randint(-1, 1), shot): 6,
+        lambda: room.throw(room.game.seat, room.game.turn, shot): 40,
+        lambda: room.throw(seat, room.game.turn + rng.randint(-1, 1), shot): 6,
         lambda: room.join("", EXACT, f"secret-{number}"): 8,
-        lambda: room.fill(seat, rng.randrange(6), rng.choice([None, Player(agent="easy")])): 4,
+        lambda: room.fill(seat, rng.randrange(6), rng.choice([None, Occupant(agent="easy")])): 4,
         lambda: (room.drop if people[seat].away_since is None else room.resume)(seat): 2 * unrest,
         lambda: room.leave(seat): unrest,
         lambda: room.call(seat, 0, rng.uniform(-600, 100)): 4,
@@ -196,16 +195,16 @@ def test_random_sequences_keep_every_rule(size):
     for seed in range(6):
         (room, wait), rng, referee = room_of(size, 1), random.Random(seed), Referee(size)
         for number in range(300):
-            for mail in room.mail:
-                referee.read(*mail)
-            room.mail.clear()
+            for message, team in room.outbox:
+                referee.read(message, team)
+            room.outbox.clear()
             if room.phase == "closed":
                 break
             before = (room.view(), room.due, [])
             try:
                 act_at_random(room, wait, rng, number, unrest=seed / 3)
             except InputError:
-                assert (room.view(), room.due, room.mail) == before
+                assert (room.view(), room.due, room.outbox) == before
         else:
             for _ in range(60):
                 wait(60)

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from curling_env.web.limits import Limits, Rate
-from curling_env.web.line import Line
+from curling_env.web.limits import Limits, RateLimit
+from curling_env.web.rooms.connection import Connection
 from tests.web.agents import held
 from tests.web.serving import PATIENCE, Clock, Site, wait_until
 
@@ -181,7 +181,7 @@ def test_an_oversized_message_or_a_flood_ends_only_that_connection(site):
 
 def test_rooms_connections_and_wrong_codes_are_limited_and_all_are_given_back():
     limits = {"rooms_per_address": 1, "connections_per_address": 3}
-    with Site(**limits, wrong_codes_per_address=Rate(2, 0.5)) as site:
+    with Site(**limits, wrong_codes_per_address=RateLimit(2, 0.5)) as site:
 
         def refusal(type, **fields):
             client = site.client()
@@ -229,11 +229,11 @@ def test_a_client_that_stops_reading_is_cut_off():
 
     async def stuff():
         stuck = types.SimpleNamespace(scope={}, receive=never, send_text=never)
-        line = Line(stuck, Limits(), Clock())
-        running = asyncio.create_task(line.run(print))
+        connection = Connection(stuck, Limits(), Clock())
+        running = asyncio.create_task(connection.run(print))
         sent = 0
         while not running.done() and sent < 1000:
-            line.send("news")
+            connection.send("news")
             sent += 1
             await asyncio.sleep(0)
         return sent

@@ -1,7 +1,7 @@
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from curling_env.web.limits import Rate
+from curling_env.web.limits import RateLimit
 from tests.web.serving import Site
 
 NEW_GAME = {"seats": [None, None]}
@@ -41,7 +41,7 @@ def test_a_link_from_another_site_opens_the_page_but_a_frame_does_not(site):
 
 def test_a_proxy_is_served_under_the_public_url_and_reports_its_clients():
     public = "https://curling.example/club/"
-    with Site(public_url=public, requests_per_address=Rate(2, 1)) as site:
+    with Site(public_url=public, requests_per_address=RateLimit(2, 1)) as site:
 
         def post(host, client):
             headers = {"Host": host, "Origin": "https://curling.example", "X-Forwarded-For": client}

@@ -3,6 +3,9 @@
 import random
 from collections.abc import Sequence
 
+import numpy as np
+
+from curling_env.agents.driver import play_throw, seat_to_throw
 from curling_env.game.batch import GameBatch
 from curling_env.game.records import GameRecord, RecordedThrow
 from curling_env.game.rules import TEAMS, Rules, Team
@@ -30,25 +33,21 @@ def original_rules(seats: int) -> Rules:
     return Rules(stones_per_team=6) if seats > 4 else Rules()
 
 
-class Match:
+class SeatedGame:
     """A game in progress, with its history.
 
     Attributes:
+        seat: whose throw it is.
         turn: the number of the next throw. A throw names it, so that a repeat is harmless.
         ends: each finished end's points, positive for Coral, or None if played before the start.
     """
 
     def __init__(self, start: GameState, seats: int, rng: random.Random, turn: int = 0) -> None:
         self.start = self.state = start
-        self.seats, self.turn, self._rng = seats, turn, rng
+        self._batch, self._seats = GameBatch.of([start], rng.getrandbits(63)), seats
+        self.seat, self.turn = int(seat_to_throw(self._batch, seats)[0]), turn
         self.ends: list[int | None] = [None] * (start.end - 1)
         self._throws: list[RecordedThrow] = []
-
-    @property
-    def seat(self) -> int:
-        """Whose throw it is. A team's players take turns, from its first in every end."""
-        team = range(self.state.to_throw.number, self.seats, 2)
-        return team[self.state.thrown // 2 % len(team)]
 
     def expect(self, turn: int) -> None:
         """Refuse any turn but the next."""
@@ -61,13 +60,13 @@ class Match:
 
     def play(self, intended: Shot | None, hand: Hand = EXACT) -> Throw:
         """Throw with a hand's error, or skip the stone for None."""
-        shot = intended
-        if intended and hand != EXACT:
-            games = GameBatch.of([self.state], [self._rng.getrandbits(63)])
-            shot = Shot(*games.throw([0], [(intended.angle, intended.weight)], hand)[0])
+        shots = np.array([(intended.angle, intended.weight)]) if intended else None
+        delivered = play_throw(self._batch, [0], shots, hand).delivered[0]
+        shot = Shot(*delivered) if intended and hand != EXACT else intended
         throw = self.state.follow(shot)
         self._throws.append(RecordedThrow(shot, intended))
         self.state, self.turn = throw.after, self.turn + 1
+        self.seat = int(seat_to_throw(self._batch, self._seats)[0])
         if (points := throw.points) is not None:
             self.ends.append(points)
         return throw

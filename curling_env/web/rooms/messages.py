@@ -26,7 +26,7 @@ def _tidy(name: str) -> str:
 _Name = Annotated[str, AfterValidator(_tidy)]
 
 
-class Hello(Settings):
+class HelloMessage(Settings):
     """What the first message of every connection has."""
 
     protocol: Whole
@@ -34,20 +34,20 @@ class Hello(Settings):
     hand: str = Field("exact", max_length=60)
 
 
-class Host(Hello):
+class HostMessage(HelloMessage):
     """Open a room with `size` players a team."""
 
     size: Whole = Field(1, ge=1, le=3)
 
 
-class Join(Hello):
+class JoinMessage(HelloMessage):
     """Take the next seat in a room, or with a token, one's own seat again."""
 
     code: str
     token: str | None = None
 
 
-class Throw(Settings):
+class ThrowMessage(Settings):
     """Throw the stone of a numbered turn."""
 
     turn: Whole = Field(ge=0, le=2**53)
@@ -55,43 +55,50 @@ class Throw(Settings):
     weight: Number
 
 
-class React(Settings):
+class ReactMessage(Settings):
     """Show everyone a reaction."""
 
     reaction: Literal["Hi", "Nice", "Wow", "Oops", "GG"]
 
 
-class Call(Settings):
+class CallMessage(Settings):
     """Mark a spot for the teammate who is throwing."""
 
     x: Number
     y: Number
 
 
-class Rename(Settings):
+class RenameMessage(Settings):
     """Change one's name."""
 
     name: _Name
 
 
-class Fill(Settings):
+class FillMessage(Settings):
     """As the host, give a seat to one of the server's agents, or with None open it again."""
 
     seat: Whole = Field(ge=0, le=5)
     agent: str | None
 
 
-class Rematch(Settings):
+class RematchMessage(Settings):
     """Ask to play again."""
 
 
-class Leave(Settings):
+class LeaveMessage(Settings):
     """Give up one's seat."""
 
 
 _TYPES: dict[str, type[Settings]] = {
-    model.__name__.lower(): model
-    for model in (Host, Join, Throw, React, Call, Rename, Fill, Rematch, Leave)
+    "host": HostMessage,
+    "join": JoinMessage,
+    "throw": ThrowMessage,
+    "react": ReactMessage,
+    "call": CallMessage,
+    "rename": RenameMessage,
+    "fill": FillMessage,
+    "rematch": RematchMessage,
+    "leave": LeaveMessage,
 }
 
 
@@ -102,7 +109,7 @@ def read_message(text: str | None) -> Settings:
         raise InputError("A message is a JSON object with a 'type', sent as text.")
     kind = choice("message type", data.pop("type"), _TYPES)
     # This comes first, since another version's other keys may well be unknown.
-    if issubclass(_TYPES[kind], Hello) and data.get("protocol", PROTOCOL) != PROTOCOL:
+    if issubclass(_TYPES[kind], HelloMessage) and data.get("protocol", PROTOCOL) != PROTOCOL:
         message = f"This server speaks protocol {PROTOCOL}, not {show(data['protocol'])}."
         raise Refusal("protocol", message)
     return _TYPES[kind].parse(data, f"The {kind} message")

@@ -10,17 +10,17 @@ from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, Throw
 from curling_env.web.limits import Clock, Limits, Refusal
-from curling_env.web.match import EXACT, Match, seat_label, team_of
-from curling_env.web.roster import Entry
+from curling_env.web.roster import HostedAgent
+from curling_env.web.seated_game import EXACT, SeatedGame, seat_label, team_of
 from curling_env.web.views import Json, sheet_view, throw_view
 
 
-class Game:
-    """A match whose seats are agents, or None for people. Whoever knows its id may throw."""
+class LocalGame:
+    """A game whose seats are agents, or None for people. Whoever knows its id may throw."""
 
-    def __init__(self, rules: Rules, agents: Sequence[Entry | None], address: str) -> None:
+    def __init__(self, rules: Rules, agents: Sequence[HostedAgent | None], address: str) -> None:
         self.id, self.address, self.used = secrets.token_urlsafe(12), address, 0.0
-        self.match = Match(GameState.new(rules), len(agents), random.SystemRandom())
+        self.game = SeatedGame(GameState.new(rules), len(agents), random.SystemRandom())
         self._agents, self._thinking = agents, asyncio.Lock()
 
     def _names(self) -> list[str]:
@@ -32,67 +32,67 @@ class Game:
         pairs = zip(self._names(), self._agents, strict=True)
         return {
             "id": self.id,
-            "sheet": sheet_view(self.match.state.rules),
+            "sheet": sheet_view(self.game.state.rules),
             "seats": [{"name": name, "agent": agent and agent.id} for name, agent in pairs],
-            "game": self.match.view(),
+            "game": self.game.view(),
         }
 
     def record(self) -> GameRecord:
         """The game so far."""
         hands = {team_of(s).value: str(a.hand if a else EXACT) for s, a in enumerate(self._agents)}
-        return self.match.record(self._names(), {"hands": hands})
+        return self.game.record(self._names(), {"hands": hands})
 
     def throw(self, turn: int, shot: Shot) -> Json:
         """Play a person's throw."""
-        self.match.expect(turn)
-        if agent := self._agents[self.match.seat]:
+        self.game.expect(turn)
+        if agent := self._agents[self.game.seat]:
             raise Refusal("out_of_turn", f"It is {agent.name}'s throw.", 409)
-        return self._step(self.match.play(shot))
+        return self._step(self.game.play(shot))
 
     async def agent_throw(self, turn: int, seconds: float) -> Json:
         """Play an agent's throw. It waits to be asked, which is how a hidden tab pauses."""
         async with self._thinking:
-            self.match.expect(turn)
-            agent = self._agents[self.match.seat]
+            self.game.expect(turn)
+            agent = self._agents[self.game.seat]
             if not agent:
                 raise Refusal("out_of_turn", "It is a person's throw, not an agent's.", 409)
-            shot = await agent.choose(self.match.state, seconds)
-            return self._step(self.match.play(shot, agent.hand))
+            shot = await agent.choose(self.game.state, seconds)
+            return self._step(self.game.play(shot, agent.hand))
 
     def _step(self, throw: Throw) -> Json:
-        return {"throw": throw_view(throw), "game": self.match.view()}
+        return {"throw": throw_view(throw), "game": self.game.view()}
 
 
-class Games:
+class LocalGames:
     """The games in memory, limited in number and age."""
 
     def __init__(self, limits: Limits, clock: Clock) -> None:
         self._limits, self._clock = limits, clock
-        self._games: dict[str, Game] = {}
+        self._games: dict[str, LocalGame] = {}
 
     def __len__(self) -> int:
         return len(self._games)
 
-    def start(self, rules: Rules, agents: Sequence[Entry | None], address: str) -> Game:
+    def start(self, rules: Rules, agents: Sequence[HostedAgent | None], address: str) -> LocalGame:
         """A new game. At a limit it replaces a finished or abandoned one, or is refused."""
         own = [game for game in self._games.values() if game.address == address]
         self._make_room(own, self._limits.games_per_address, "Your address")
         self._make_room(list(self._games.values()), self._limits.games, "The server")
-        game = Game(rules, agents, address)
+        game = LocalGame(rules, agents, address)
         game.used, self._games[game.id] = self._clock(), game
         return game
 
-    def _make_room(self, games: list[Game], limit: int, holder: str) -> None:
+    def _make_room(self, games: list[LocalGame], limit: int, holder: str) -> None:
         if len(games) < limit:
             return
         stale = self._clock() - self._limits.game_abandoned
-        spare = [game for game in games if game.match.state.is_over or game.used <= stale]
+        spare = [local for local in games if local.game.state.is_over or local.used <= stale]
         if not spare:
             message = f"{holder} already has {limit:,} games going, which is the limit."
             raise Refusal("too_many", message, 429)
         del self._games[min(spare, key=lambda game: game.used).id]
 
-    def find(self, id: str) -> Game:
+    def find(self, id: str) -> LocalGame:
         """The game of an id, which then counts as in use."""
         game = self._games.get(id)
         if not game or game.used + self._limits.game_idle <= self._clock():

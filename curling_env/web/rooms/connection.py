@@ -6,24 +6,24 @@ from collections.abc import Callable
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from curling_env.web.gate import address_of
-from curling_env.web.limits import Allowance, Clock, Limits, Refusal
+from curling_env.web.limits import Clock, Limits, RateLimiter, Refusal
+from curling_env.web.security import address_of
 from curling_env.web.views import encode
 
 _NORMAL, _POLICY = 1000, 1008
 _CLOSING_SECONDS = 10
 
 
-class Line:
+class Connection:
     """A connection. Sending never waits: a client that falls too far behind is cut off."""
 
     def __init__(self, socket: WebSocket, limits: Limits, clock: Clock) -> None:
-        self.address, self.opened, self.closing = address_of(socket.scope), clock(), False
+        self.address, self.started, self.closing = address_of(socket.scope), clock(), False
         self._socket, self._limits = socket, limits
-        self._allowance = Allowance(limits.messages, clock)
+        self._limiter = RateLimiter(limits.messages, clock)
         self._unsent: asyncio.Queue[str | int] = asyncio.Queue()
-        self._cut = asyncio.get_running_loop().create_future()
-        self._patience: asyncio.TimerHandle | None = None
+        self._aborted = asyncio.get_running_loop().create_future()
+        self._close_timer: asyncio.TimerHandle | None = None
 
     def send(self, text: str) -> None:
         """Queue a message."""
@@ -33,7 +33,7 @@ class Line:
             self._unsent.put_nowait(text)
         else:
             self.closing = True
-            self._cut.cancel()
+            self._aborted.cancel()
 
     def refuse(self, refusal: Refusal) -> None:
         """Queue an error."""
@@ -49,23 +49,24 @@ class Line:
         if not self.closing:
             self.closing = True
             self._unsent.put_nowait(code)
-            self._patience = self._cut.get_loop().call_later(_CLOSING_SECONDS, self._cut.cancel)
+            loop = self._aborted.get_loop()
+            self._close_timer = loop.call_later(_CLOSING_SECONDS, self._aborted.cancel)
 
-    async def run(self, receive: Callable[["Line", str | None], None]) -> None:
+    async def run(self, receive: Callable[["Connection", str | None], None]) -> None:
         """Carry messages both ways until the connection ends."""
         tasks = [asyncio.create_task(self._read(receive)), asyncio.create_task(self._write())]
         try:
-            done, _ = await asyncio.wait([*tasks, self._cut], return_when="FIRST_COMPLETED")
-            for task in done - {self._cut}:
+            done, _ = await asyncio.wait([*tasks, self._aborted], return_when="FIRST_COMPLETED")
+            for task in done - {self._aborted}:
                 task.result()
         finally:
             self.closing = True
-            for pending in filter(None, [*tasks, self._patience]):
+            for pending in filter(None, [*tasks, self._close_timer]):
                 pending.cancel()
 
-    async def _read(self, receive: Callable[["Line", str | None], None]) -> None:
+    async def _read(self, receive: Callable[["Connection", str | None], None]) -> None:
         while (frame := await self._socket.receive())["type"] == "websocket.receive":
-            if self._allowance.spend():
+            if self._limiter.spend():
                 receive(self, frame.get("text"))
             else:
                 self.fail(Refusal("too_fast", "Too many messages at once; slow down."))

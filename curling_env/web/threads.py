@@ -13,7 +13,7 @@ _T = TypeVar("_T")
 _MAX_JOBS = 1000
 
 
-class Crew:
+class ThreadPool:
     """Up to `size` threads, started as they are needed.
 
     `ThreadPoolExecutor` joins its threads at exit, so one agent that never answers would keep the

@@ -15,9 +15,9 @@ from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, printable, show
 from curling_env.web.limits import Limits, Refusal
-from curling_env.web.match import seat_label, team_of
-from curling_env.web.messages import PROTOCOL
-from curling_env.web.roster import Entry
+from curling_env.web.rooms.messages import PROTOCOL
+from curling_env.web.roster import HostedAgent
+from curling_env.web.seated_game import seat_label, team_of
 from curling_env.web.views import Json, shot_view
 
 _HARMLESS = ("stale_turn", "out_of_turn", "game_over", "not_allowed")
@@ -45,50 +45,50 @@ def read_link(link: str) -> tuple[str, str, Json]:
     )
 
 
-class Visitor:
+class RoomClient:
     """Plays a number of games in one room, and takes its seat back if the connection drops."""
 
     def __init__(
         self, link: str, name: str, agent: Agent, games: int, say: Callable[[str], None]
     ) -> None:
         self._page, self._url, hello = read_link(link)
-        self._agent, self._entry = agent, Entry(name, name, "own", agent)
-        self._hello = {**hello, "protocol": PROTOCOL, "name": name, "hand": str(self._entry.hand)}
+        self._agent, self._hosted = agent, HostedAgent(name, name, "own", agent)
+        self._hello = {**hello, "protocol": PROTOCOL, "name": name, "hand": str(self._hosted.hand)}
         self._games, self._say = games, lambda text: say(printable(text))
-        self._seat = self._finished = self._thought = -1
-        self._grace = self._heard = 0.0
+        self._seat = self._finished = self._turn_asked = -1
+        self._grace = self._last_heard = 0.0
         self._checked = False
         self._thinking: asyncio.Task[None] | None = None
 
     async def play(self) -> None:
         """Return when the games are played, or the others have left."""
-        if self._entry.offer(Rules()):
+        if self._hosted.offer(Rules()):
             with contextlib.suppress(Refusal):  # Any kernels compile now, and not on the clock.
-                await self._entry.choose(GameState.new(), Limits.thinking)
+                await self._hosted.choose(GameState.new(), Limits.thinking)
         while True:
             try:
                 async with connect(self._url, compression=None, close_timeout=2) as socket:
-                    await self._sit(socket)
+                    await self._take_seat(socket)
                 if self._games:
                     self._say(f"Another player has left, with {self._games} still to play.")
                 return
             except (OSError, WebSocketException) as error:
                 if self._seat < 0:
                     raise InputError(f"Cannot reach a game at {self._page} ({error}).") from None
-                if time.monotonic() - self._heard > self._grace:
+                if time.monotonic() - self._last_heard > self._grace:
                     raise InputError(f"The server at {self._page} has gone away.") from None
                 await asyncio.sleep(1)
             except (KeyError, TypeError, json.JSONDecodeError):
                 raise InputError(f"The server at {self._page} is not a curling server.") from None
 
-    async def _sit(self, socket: ClientConnection) -> None:
-        self._thought = -1
+    async def _take_seat(self, socket: ClientConnection) -> None:
+        self._turn_asked = -1
         await socket.send(json.dumps(self._hello))
         try:
             while await self._read(socket, json.loads(await socket.recv())):
                 pass
         finally:
-            self._heard = time.monotonic()
+            self._last_heard = time.monotonic()
             if self._thinking:
                 self._thinking.cancel()
             with contextlib.suppress(ConnectionClosed):
@@ -116,10 +116,10 @@ class Visitor:
             self._checked = True
             check_rules(self._agent, state.rules)
         mine = room["phase"] == "playing" and game["seat"] == self._seat
-        if mine and self._thought != game["turn"]:
+        if mine and self._turn_asked != game["turn"]:
             if self._thinking:
                 self._thinking.cancel()
-            self._thought = game["turn"]
+            self._turn_asked = game["turn"]
             self._thinking = asyncio.create_task(self._throw(socket, state, room))
         if room["phase"] != "over":
             # A room goes back to its lobby when a player leaves in place of a rematch.
@@ -138,7 +138,7 @@ class Visitor:
         watched = any(seat["hand"] == "exact" for seat in room["seats"])
         ready = time.monotonic() + (room["ready_in"] if watched else 0)
         with contextlib.suppress(Refusal, ConnectionClosed):  # The clock then skips the stone.
-            shot = await self._entry.choose(state, Limits.thinking)
+            shot = await self._hosted.choose(state, Limits.thinking)
             await asyncio.sleep(ready - time.monotonic())
             throw = {"type": "throw", "turn": room["game"]["turn"], **shot_view(shot)}
             await socket.send(json.dumps(throw))
@@ -157,4 +157,4 @@ class Visitor:
         score, winner = room["game"]["position"]["score"], room["game"]["winner"]
         outcome = "wins" if winner == team_of(self._seat) else "loses" if winner else "draws"
         how = " by forfeit" if room["forfeit"] else ""
-        return f"{self._entry.name} {outcome}{how}: Coral {score['coral']}, Mint {score['mint']}."
+        return f"{self._hosted.name} {outcome}{how}: Coral {score['coral']}, Mint {score['mint']}."

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from curling_env.support.errors import show
-from curling_env.web.limits import Allowance, Refusal
+from curling_env.web.limits import RateLimiter, Refusal
 from curling_env.web.views import encode
 
 _HEADERS = [
@@ -35,7 +35,7 @@ def address_of(scope: Scope) -> str:
     return str(scope["client"][0]) if scope.get("client") else ""
 
 
-class Gate:
+class SecurityMiddleware:
     """Refuses a foreign Host or Origin, and a flood from one address.
 
     Checking the Host stops a site that points its own name at this machine. A bare IP address is
@@ -43,7 +43,7 @@ class Gate:
     """
 
     def __init__(
-        self, app: ASGIApp, names: Iterable[str], public_url: str | None, requests: Allowance
+        self, app: ASGIApp, names: Iterable[str], public_url: str | None, requests: RateLimiter
     ) -> None:
         self._app, self._requests = app, requests
         public = urlsplit((public_url or "").lower())

@@ -1,0 +1,1 @@
+"""Online rooms: the state of one, the messages about it, and both ends of its connections."""
