@@ -5,12 +5,17 @@ import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
 from curling_env.support.draws import check_seed, child_keys, seed_key
 from curling_env.support.errors import InputError, show, suggest
 
 _RESET_OPTIONS = ("position", "reset_mask")
+
+
+class GameOver(gym.error.ResetNeeded, RuntimeError, InputError):
+    """A step or a position was asked for with no game in progress."""
 
 
 def check_count(what: str, count: object, most: int, least: int = 1) -> int:
@@ -39,7 +44,7 @@ def refuse_unknown(given: Iterable[str], known: Sequence[str]) -> None:
 
 
 def read_actions(actions: Any, shape: tuple[int, ...]) -> np.ndarray:
-    """Actions of a shape, (2,) or (k, 2), as finite float32. It may be the caller's own array."""
+    """One action or a row of them for each environment, as finite float32. It may not be a copy."""
     try:
         array = np.asarray(actions)
     except (TypeError, ValueError):
@@ -50,9 +55,9 @@ def read_actions(actions: Any, shape: tuple[int, ...]) -> np.ndarray:
         raise InputError(f"{wanted} must be numbers of shape {shape}, not {found}.")
     finite = np.isfinite(array)
     if not finite.all():
-        row = int(np.argmin(finite)) // 2
+        row = int(np.argmin(finite)) // shape[-1]
         which = "The action" if len(shape) == 1 else f"The action in row {row}"
-        raise InputError(f"{which} must be finite, but is {array.reshape(-1, 2)[row].tolist()}.")
+        raise InputError(f"{which} must be finite, but is {np.atleast_2d(array)[row].tolist()}.")
     # A huge float64 would otherwise overflow to infinity.
     return array if array.dtype == np.float32 else np.clip(array.astype(float), -1, 1).astype("f4")
 
@@ -71,12 +76,12 @@ def read_reset_options(options: Any) -> Mapping[str, Any]:
 
 
 def random_roots(count: int) -> np.ndarray:
-    """Root keys for lanes that were given no seed."""
+    """The keys of environments that were given no seed."""
     return np.random.default_rng().integers(2**64, size=count, dtype=np.uint64)
 
 
 def read_seeds(seed: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Which of `count` lanes get a seed, and their root keys. One seed becomes `seed + i`."""
+    """Which of `count` environments get a seed, and its key. One seed becomes `seed + i`."""
     if seed is None:
         return np.zeros(count, bool), np.zeros(count, np.uint64)
     if not isinstance(seed, Sequence | np.ndarray) or isinstance(seed, str):

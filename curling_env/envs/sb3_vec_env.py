@@ -9,12 +9,11 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from curling_env.envs.batch import Batch, make_spaces
+from curling_env.envs.batch import EnvBatch, make_spaces
 from curling_env.envs.infos import Info, opening_infos, row_infos
 from curling_env.envs.inputs import read_actions, read_reset_options
-from curling_env.envs.options import Options
+from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import Screen
-from curling_env.envs.single import GameOver
 from curling_env.envs.stepping import LEAD_OFF, REPLY
 
 _MODES = ["rgb_array", "human"]
@@ -26,13 +25,13 @@ class TableCurlingVecEnv(VecEnv):
     def __init__(
         self, num_envs: int, threads: int = 1, render_mode: str | None = None, **options: Any
     ) -> None:
-        chosen = Options.parse(options, "threads", "render_mode", "num_envs", "env_id", "seed")
-        self._batch = Batch(num_envs, chosen, same_step=True, threads=threads)
+        chosen = EnvOptions.of(options, "threads", "render_mode", "num_envs", "env_id", "seed")
+        self._batch = EnvBatch(num_envs, chosen, same_step=True, threads=threads)
         self._screen = Screen(render_mode, _MODES)
         self.render_mode, self.rules = self._screen.mode, self._batch.rules
         self._actions: np.ndarray | None = None
         self._began = time.time()
-        super().__init__(len(self._batch.lanes), *make_spaces(self.rules))
+        super().__init__(len(self._batch.envs), *make_spaces(self.rules))
         self.metadata: dict[str, Any] = {"render_modes": _MODES, "render_fps": self._screen.fps}
 
     def reset(self) -> np.ndarray:
@@ -48,9 +47,8 @@ class TableCurlingVecEnv(VecEnv):
 
     def step_async(self, actions: np.ndarray) -> None:
         """Check the actions and keep them for `step_wait`."""
-        if not self._batch.started:
-            raise GameOver("No game has started: call reset() before step().")
-        self._actions = read_actions(actions, (self.num_envs, 2)).copy()
+        self._batch.require_start()
+        self._actions = read_actions(actions, self._batch.action_shape).copy()
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[Info]]:
         """Throw in every game. A finished one starts anew, and leaves `terminal_observation`."""
@@ -60,11 +58,12 @@ class TableCurlingVecEnv(VecEnv):
         if self.render_mode:
             self._batch.remember()
         reports, observations, finals = self._batch.step(actions)
-        infos = row_infos(reports, self._batch.conditions.names)
+        infos = row_infos(reports, self._batch.opponents.names)
         finished = reports["finished"].copy()
         if len(rows := np.flatnonzero(finished)):
             ended, seconds = reports.take(rows), round(time.time() - self._began, 6)
-            columns = (column.tolist() for column in (rows, ended["total"], ended["length"]))
+            returns, lengths = ended["episode_return"], ended["episode_length"]
+            columns = (column.tolist() for column in (rows, returns, lengths))
             begun = opening_infos(ended["shots"][:, LEAD_OFF], ended["led_off"])
             for row, total, length, final, new in zip(*columns, finals[rows], begun, strict=True):
                 info, self.reset_infos[row] = infos[row], new
@@ -90,7 +89,7 @@ class TableCurlingVecEnv(VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """Set an attribute for all rows. An option cannot change once the batch is made."""
-        if attr_name in ("state", "render_mode", *Options.__dataclass_fields__):
+        if attr_name in ("state", "render_mode", *EnvOptions.model_fields):
             raise AttributeError(f"{attr_name!r} cannot be set: make a new environment instead.")
         if len(set(self._get_indices(indices))) != self.num_envs:
             raise AttributeError("The rows of a batch share their attributes: set it for all.")

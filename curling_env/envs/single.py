@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from curling_env.envs.batch import NO_ACTIONS, Batch, make_spaces
-from curling_env.envs.inputs import read_actions, read_reset_options
-from curling_env.envs.options import Options
+from curling_env.envs.batch import NO_ACTIONS, EnvBatch, make_spaces
+from curling_env.envs.inputs import GameOver, read_actions, read_reset_options
+from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import FPS, RENDER_MODES, Scene, Screen
 from curling_env.envs.stepping import DELIVERED, INTENDED, NEW, REPLY, SECOND_REPLY
 from curling_env.game.rules import Rules
@@ -16,10 +16,6 @@ from curling_env.game.state import GameState
 from curling_env.support.draws import check_seed
 
 _FLOAT32 = np.dtype(np.float32)
-
-
-class GameOver(gym.error.ResetNeeded, RuntimeError):
-    """`step` was called with no game in progress."""
 
 
 class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
@@ -31,7 +27,7 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": FPS}  # noqa: RUF012
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
-        self._batch = Batch(1, Options.parse(options, "render_mode"))
+        self._batch = EnvBatch(1, EnvOptions.of(options, "render_mode"))
         self._screen = Screen(render_mode)
         self.render_mode = self._screen.mode
         self.metadata = {**self.metadata, "render_fps": self._screen.fps}
@@ -43,12 +39,12 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
     def _make_buffers(self) -> None:
         """The arrays that every step reuses, and views of them, which a copy must make anew."""
         self._outputs = reports, observations, _ = self._batch.new_outputs()
-        self._actions = np.zeros((1, 2), np.float32)
+        self._actions = np.zeros(self._batch.action_shape, np.float32)
         self._action, self._observation = self._actions[0], observations[0]
         self._bytes, self._shots = reports.view(np.uint8), reports["shots"][0]
         self._summary: Any = reports[["reward", "finished", "scored", "end_points", "replies"]]
         self._finish, self._score = reports[["success", "opponent"]], reports["score"][0]
-        self._stage = self._batch.lanes["stage"]
+        self._stage = self._batch.envs["stage"]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -86,7 +82,7 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
 
     def _reset_in_full(self, seed: int | None, position: Any) -> None:
         if position is not None:
-            position = self._batch.conditions.read_position(position)
+            position = self._batch.options.read_position(position)
         if seed is not None:
             seed = check_seed(seed)
             super().reset(seed=seed)
@@ -99,11 +95,12 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         """Throw, and play on until the learner's next throw or the finish."""
         if not self._playing:
-            reason = "The game is over" if self._batch.started else "No game has started"
-            raise GameOver(f"{reason}: call reset() before step().")
-        usual = type(action) is np.ndarray and action.dtype is _FLOAT32 and action.shape == (2,)
+            self._batch.require_start()
+            raise GameOver("The game is over: call reset() before step().")
+        shape = self._action.shape
+        usual = type(action) is np.ndarray and action.dtype is _FLOAT32 and action.shape == shape
         if not (usual and math.isfinite(sum(action.tolist()))):
-            action = read_actions(action, (2,))
+            action = read_actions(action, shape)
         self._action[...] = action
         self._bytes.fill(0)
         if self.render_mode:
@@ -122,10 +119,15 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
             self._playing = False
             success, opponent = self._finish.item()
             info["score"], info["is_success"] = self._score.copy(), success
-            info["opponent"] = self._batch.conditions.names[opponent]
+            if not self._batch.options.self_play:
+                info["opponent"] = self._batch.opponents.names[opponent]
         if self.render_mode:
             self._screen.follow(self.scene)
         return self._observation.copy(), reward, finished, False, info
+
+    def observation_for(self, team: int) -> np.ndarray:
+        """The game from the side of Coral, which is 0, or Mint."""
+        return self._batch.observation(0, team)
 
     def scene(self) -> Scene:
         """What there is to draw. It has the last step's throws only under a render mode."""

@@ -3,6 +3,9 @@
 import math
 
 from curling_env.game import engine
+from curling_env.game.rules import Team
+from curling_env.game.state import GameState
+from curling_env.support.errors import InputError
 from curling_env.support.jit import Record, inner
 
 TASKS = ("draw", "guard", "takeout", "raise", "hammer")
@@ -10,6 +13,21 @@ DRAW, GUARD, TAKEOUT, RAISE, HAMMER, WHOLE_GAME = range(6)
 
 _PLACING = 5
 """The first of two set-up draws."""
+
+
+def check_task_position(task: str, state: GameState) -> None:
+    """Refuse a position in which a task cannot be played."""
+    if state.to_throw is not Team.CORAL:
+        raise InputError("A task is Coral's throw, but Mint is to throw in this position.")
+    if task == "hammer" and state.stones_left(Team.MINT):
+        raise InputError("The hammer task needs a position with one stone left to throw.")
+    if task == "draw" and state.stones:
+        raise InputError("The draw task needs a position with no stones.")
+    team = Team.MINT if task == "takeout" else Team.CORAL
+    if task not in ("hammer", "draw") and not (state.stones and state.stones[0].team is team):
+        raise InputError(
+            f"The {task} task plays at the position's first stone, which must be {team.title()}'s."
+        )
 
 
 @inner

@@ -7,12 +7,11 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from curling_env.envs.batch import Batch, make_spaces
+from curling_env.envs.batch import EnvBatch, make_spaces
 from curling_env.envs.infos import Info, same_step_info, vector_info
-from curling_env.envs.inputs import read_actions, read_mask, read_reset_options
-from curling_env.envs.options import Options
+from curling_env.envs.inputs import GameOver, read_actions, read_mask, read_reset_options
+from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import FPS, Screen
-from curling_env.envs.single import GameOver
 from curling_env.envs.stepping import FINISHED
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
@@ -47,13 +46,13 @@ class TableCurlingVectorEnv(VectorEnv):
         **options: Any,
     ) -> None:
         self.autoreset_mode = mode = _read_mode(autoreset_mode)
-        chosen = Options.parse(options, "threads", "autoreset_mode", "render_mode")
+        chosen = EnvOptions.of(options, "threads", "autoreset_mode", "render_mode")
         same_step = mode is AutoresetMode.SAME_STEP
-        self._batch = Batch(num_envs, chosen, same_step, threads)
+        self._batch = EnvBatch(num_envs, chosen, same_step, threads)
         self._screen = Screen(render_mode, self.metadata["render_modes"])
         self.render_mode = self._screen.mode
         self.metadata = {**self.metadata, "autoreset_mode": mode, "render_fps": self._screen.fps}
-        self.num_envs = len(self._batch.lanes)
+        self.num_envs = len(self._batch.envs)
         self.single_observation_space, self.single_action_space = make_spaces(self.rules)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -81,26 +80,25 @@ class TableCurlingVectorEnv(VectorEnv):
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
         self._screen.follow(self._batch.scene, new_game=True)
-        return observations, vector_info(reports, self._batch.conditions.names)
+        return observations, vector_info(reports, self._batch.opponents.names)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
         """Throw in every game, and play each on until the learner's next throw or the finish."""
         batch, mode = self._batch, self.autoreset_mode
-        if not batch.started:
-            raise GameOver("No game has started: call reset() before step().")
-        if mode is AutoresetMode.DISABLED and (over := batch.lanes["stage"] == FINISHED).any():
+        batch.require_start()
+        if mode is AutoresetMode.DISABLED and (over := batch.envs["stage"] == FINISHED).any():
             raise GameOver(
                 f"The game in row {np.argmax(over)} is over and autoreset is disabled: call "
                 'reset(options={"reset_mask": terminated}) before step().'
             )
-        actions = read_actions(actions, (self.num_envs, 2))
+        actions = read_actions(actions, batch.action_shape)
         if self.render_mode:
             batch.remember()
         reports, observations, finals = batch.step(actions)
         if mode is AutoresetMode.SAME_STEP:
-            info = same_step_info(reports, finals, batch.conditions.names)
+            info = same_step_info(reports, finals, batch.opponents.names)
         else:
-            info = vector_info(reports, batch.conditions.names)
+            info = vector_info(reports, batch.opponents.names)
         self._screen.follow(batch.scene)
         rewards, finished = reports["reward"].copy(), reports["finished"].copy()
         return observations, rewards, finished, np.zeros_like(finished), info

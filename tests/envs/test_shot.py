@@ -77,12 +77,14 @@ def test_positions_are_legal_varied_and_corals_to_throw(task, each):
 def test_every_position_can_be_solved(task):
     envs = gym.make_vec(SHOT, 40, task=task, autoreset_mode="disabled")
     solved = np.zeros(40, bool)
-    for push in np.linspace(-0.7, 1, 30):
+    for weight in np.linspace(-0.7, 1, 30):
         observations, _ = envs.reset(seed=0)
         bearing = observations[:, 28 if task == "takeout" else 4]
         for aside in np.linspace(-0.08, 0.08, 33):
             envs.reset(seed=0)
-            solved |= envs.step(np.stack([bearing + aside, 0 * bearing + push], 1))[4]["is_success"]
+            solved |= envs.step(np.stack([bearing + aside, 0 * bearing + weight], 1))[4][
+                "is_success"
+            ]
     assert solved.all()
 
 

@@ -109,7 +109,7 @@ def test_a_seed_gives_the_games_that_a_match_would_play(opponent):
     games = GameBatch.new(ce.Rules(), 9, range(12), 0, "mixed")
     other = ce.make_agent(opponent) if isinstance(opponent, str) else opponent
     play_out(games, (Same(), other), ("easy", "normal"))
-    same(scores, games.records["score"])
+    same(scores, games.scores)
 
 
 def test_a_computer_plays_alike_inside_the_kernel_and_from_python():
@@ -256,7 +256,7 @@ def test_a_bad_position_is_refused_and_the_game_goes_on(start, reason):
         ({"rules": 4}, "mapping"),
         ({"positions": {"end": 2}}, "list of positions"),
         ({"positions": 5}, "list of positions"),
-        ({"position_share": 50}, "from 0 to 1"),
+        ({"position_share": 50}, "position_share should be less than or equal to 1"),
         ({"threads": 2}, "make_vec"),
     ],
 )
