@@ -11,9 +11,9 @@ from curling_env.cli import options
 from curling_env.experiments.blocks import DataTable, Section
 from curling_env.experiments.plan import make_plan, run_plan
 from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY
-from curling_env.experiments.report import shown, verdict_grid
+from curling_env.experiments.report import verdict_grid
 from curling_env.parallel.workers import Workers
-from curling_env.reporting import tables
+from curling_env.reporting.tables import Table
 from curling_env.support.errors import InputError, printable
 from curling_env.support.files import user_path
 
@@ -29,7 +29,7 @@ def _list(as_json: bool) -> None:
         listed = [{"name": name, "summary": summary} for name, summary in summaries.items()]
         options.print_json({"format": 1, "experiments": listed})
     else:
-        print(tables.Table(["Name", "Question"], list(summaries.items()), text_columns=2).text())
+        print(Table(["Name", "Question"], list(summaries.items()), text_columns=2).text())
 
 
 def _summarise(sections: Mapping[str, Section]) -> None:
@@ -41,7 +41,7 @@ def _summarise(sections: Mapping[str, Section]) -> None:
         (section,) = sections.values()
         for block in section.blocks:
             if isinstance(block, DataTable) and not block.folded:
-                print(f"\n{printable(block.caption)}\n{shown(block).text()}")
+                print(f"\n{printable(block.caption)}\n{block.shown().text()}")
 
 
 @app.command()

@@ -10,7 +10,7 @@ from rich.table import Table
 from curling_env.dice import wording
 from curling_env.dice.odds import Odds
 from curling_env.dice.rules import WAYS, DiceRules
-from curling_env.dice.simulation import Sample, share_interval
+from curling_env.dice.simulation import Sample
 from curling_env.dice.wording import GAME_RESULTS, counted, percent
 
 _BAR_WIDTH = 30
@@ -29,10 +29,11 @@ def odds_json(rules: DiceRules, odds: Odds) -> dict[str, Any]:
 
 
 def sample_json(rules: DiceRules, odds: Odds, sample: Sample, seed: int) -> dict[str, Any]:
-    """Each sampled share, with its 95% interval, beside the exact one."""
+    """Each sampled share, with Wilson's 95% interval, beside the exact one."""
+    from scipy.stats import binomtest
 
     def compare(count: int, trials: int, exact: Fraction) -> dict[str, Any]:
-        interval = list(share_interval(count, trials))
+        interval = list(map(float, binomtest(count, trials).proportion_ci(method="wilson")))
         return {
             "count": count,
             "share": count / trials,

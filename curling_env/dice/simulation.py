@@ -1,8 +1,6 @@
-"""Seeded games, compiled, and the intervals of their shares."""
+"""Seeded games, compiled."""
 
 import dataclasses
-import math
-import statistics
 
 import numpy as np
 
@@ -25,7 +23,6 @@ from curling_env.support.progress import progress_bar
 MAX_GAMES = 1_000_000_000
 _BATCH = 100_000
 _MOST_POINTS = MAX_STONES // 2
-_Z = statistics.NormalDist().inv_cdf(0.975)
 
 _RUN = record(
     guard=np.bool_,
@@ -116,11 +113,3 @@ def simulate(
         first_hammer_wins=int(run["wins"]),
         first_hammer_loses=int(run["losses"]),
     )
-
-
-def share_interval(count: int, trials: int) -> tuple[float, float]:
-    """Wilson's 95% interval for the share `count / trials`."""
-    centre = count + _Z**2 / 2
-    half = _Z * math.sqrt(count * (trials - count) / trials + _Z**2 / 4)
-    low, high = (centre - half) / (trials + _Z**2), (centre + half) / (trials + _Z**2)
-    return (low if count else 0.0), (high if count < trials else 1.0)

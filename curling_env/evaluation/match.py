@@ -35,12 +35,24 @@ def check_games(games: object) -> int:
     return int(games)
 
 
+def in_parts(count: int, size: int) -> list[range]:
+    """The numbers below `count`, at most `size` at a time."""
+    return [range(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def match_score(margins: np.ndarray) -> np.ndarray:
+    """1 for a win, 0.5 for a draw and 0 for a loss."""
+    return (np.sign(margins) + 1) / 2
+
+
 @dataclass(frozen=True)
 class Fixture:
     """A match to be played. `player` is Coral, and throws first in the even-numbered games.
 
     Attributes:
         record: how many of the first games to keep records of.
+        describe: turns each ply into an array of records, which the match keeps as `throws`. Their
+            field `game` is filled in with the game's number.
     """
 
     player: Player
@@ -50,21 +62,31 @@ class Fixture:
     games: int
     seed: int
     record: int = 0
+    describe: Callable[[Ply], np.ndarray] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "opening", check_opening(self.opening, self.rules))
         object.__setattr__(self, "games", check_games(self.games))
         object.__setattr__(self, "seed", check_seed(self.seed))
 
+    def check_players(self) -> None:
+        """Let each side refuse, or warn about, rules that it was not made for."""
+        for side in (self.player, self.opponent):
+            check_rules(side.make(), self.rules)
+
     def chunks(self) -> list[range]:
         """The game numbers of each batch."""
-        numbers = range(self.games)
-        return [numbers[start : start + CHUNK_GAMES] for start in numbers[::CHUNK_GAMES]]
+        return in_parts(self.games, CHUNK_GAMES)
 
     def deal(self, numbers: range) -> GameBatch:
         """Some of the games, before their first throws."""
         indices = np.array(numbers)
         return GameBatch.new(self.rules, self.seed, indices, indices % 2, self.opening)
+
+    def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> None:
+        """Play dealt games in place."""
+        coral, mint = self.player, self.opponent
+        play_out(games, (coral.make(), mint.make()), (coral.hand, mint.hand), watch)
 
 
 class Measures(NamedTuple):
@@ -92,11 +114,20 @@ class Match:
         margins: (games,) its final score less the opponent's.
         ends: one `END` for each end, in order: the game's number, the end's (from 1), whether it
             had the hammer, and its points less the opponent's.
+        throws: what the fixture's `describe` made of each throw, if it has one.
     """
 
     margins: np.ndarray
     ends: np.ndarray
+    throws: np.ndarray
     records: tuple[GameRecord, ...] = ()
+
+    @classmethod
+    def joined(cls, parts: Sequence["Match"]) -> "Match":
+        """A match from its batches, in order."""
+        arrays = zip(*((part.margins, part.ends, part.throws) for part in parts), strict=True)
+        margins, ends, throws = map(np.concatenate, arrays)
+        return cls(margins, ends, throws, tuple(one for part in parts for one in part.records))
 
     @property
     def tally(self) -> Tally:
@@ -111,7 +142,12 @@ class Match:
     @property
     def scores(self) -> np.ndarray:
         """(games,) 1, 0.5 or 0."""
-        return (np.sign(self.margins) + 1) / 2
+        return match_score(self.margins)
+
+    @property
+    def first_ends(self) -> np.ndarray:
+        """(games,) the `END` that was played first in each game."""
+        return self.ends[np.unique(self.ends["game"], return_index=True)[1]]
 
     @property
     def measures(self) -> Measures:
@@ -123,48 +159,50 @@ class Match:
 
 
 class _Scorer:
-    """Watches a batch, and notes each end's result and the recorded games' throws."""
+    """Watches a batch, and notes each end's result and the throws that are to be kept."""
 
-    def __init__(self, games: GameBatch, numbers: range, record: int) -> None:
-        self.games, self.numbers = games, numbers
-        self.starts = [games.state(row) for row, number in enumerate(numbers) if number < record]
-        self.throws: list[list[RecordedThrow]] = [[] for _ in self.starts]
+    def __init__(self, fixture: Fixture, games: GameBatch, numbers: range) -> None:
+        self.fixture, self.games, self.numbers = fixture, games, numbers
+        self.starts = [games.state(row) for row, n in enumerate(numbers) if n < fixture.record]
+        self.recorded: list[list[RecordedThrow]] = [[] for _ in self.starts]
         self.ends: list[np.ndarray] = []
+        self.throws: list[np.ndarray] = []
 
-    def __call__(self, turn: Ply) -> None:
-        before = turn.before.records
-        done = self.games.records["end"][turn.rows] != before["end"]
+    def __call__(self, ply: Ply) -> None:
+        before, numbers = ply.before, ply.rows + self.numbers.start
+        done = self.games.end[ply.rows] != before.end
         if done.any():
-            rows = turn.rows[done]
-            ends = np.empty(len(rows), END)
-            ends["game"], ends["end"] = rows + self.numbers.start, before["end"][done]
-            ends["hammer"] = before["first"][done] == 1
-            ends["points"] = self.games.lead[rows] - turn.before.lead[done]
-            self.ends.append(ends)
-        for k in np.flatnonzero(turn.rows < len(self.starts)):
-            intended = None if turn.intended is None else Shot(*turn.intended[k])
-            throw = RecordedThrow(Shot(*turn.delivered[k]), intended, opening=intended is None)
-            self.throws[turn.rows[k]].append(throw)
+            self.ends.append(ends := np.empty(done.sum(), END))
+            ends["game"], ends["end"] = numbers[done], before.end[done]
+            ends["hammer"] = before.first[done] == 1
+            ends["points"] = (self.games.lead[ply.rows] - before.lead)[done]
+        if self.fixture.describe:
+            self.throws.append(throws := self.fixture.describe(ply))
+            throws["game"] = numbers
+        for k in np.flatnonzero(ply.rows < len(self.starts)):
+            intended = None if ply.intended is None else Shot(*ply.intended[k])
+            throw = RecordedThrow(Shot(*ply.delivered[k]), intended, opening=intended is None)
+            self.recorded[ply.rows[k]].append(throw)
 
-    def match(self, fixture: Fixture) -> Match:
-        coral, mint = fixture.player, fixture.opponent
-        about = {"seed": fixture.seed, "opening": fixture.opening}
+    def match(self) -> Match:
+        coral, mint = self.fixture.player, self.fixture.opponent
+        about = {"seed": self.fixture.seed, "opening": self.fixture.opening}
         sides = {"coral": coral.to_dict(), "mint": mint.to_dict()}
         records = tuple(
             GameRecord(start, tuple(throws), coral.name, mint.name, {**about, "game": n, **sides})
-            for n, start, throws in zip(self.numbers, self.starts, self.throws, strict=False)
+            for n, start, throws in zip(self.numbers, self.starts, self.recorded, strict=False)
         )
-        ends = np.concatenate(self.ends)
-        return Match(self.games.lead, ends[np.argsort(ends["game"], kind="stable")], records)
+        ends, throws = np.concatenate(self.ends), np.concatenate(self.throws or [np.empty(0)])
+        return Match(self.games.lead, ends[ends["game"].argsort(kind="stable")], throws, records)
 
 
-def _play_chunk(task: tuple[Fixture, range]) -> Match:
+def play_chunk(task: tuple[Fixture, range]) -> Match:
+    """Play some of a fixture's games, by their numbers, as one batch."""
     fixture, numbers = task
-    coral, mint = fixture.player, fixture.opponent
-    agents, games = (coral.make(), mint.make()), fixture.deal(numbers)
-    scorer = _Scorer(games, numbers, fixture.record)
+    coral, mint, games = fixture.player, fixture.opponent, fixture.deal(numbers)
+    scorer = _Scorer(fixture, games, numbers)
     try:
-        play_out(games, agents, (coral.hand, mint.hand), scorer)
+        fixture.play(games, scorer)
     except (Exception, SystemExit) as error:
         for player in (coral, mint):
             if line := player.line_of(error):
@@ -173,7 +211,7 @@ def _play_chunk(task: tuple[Fixture, range]) -> Match:
         if isinstance(error, InputError):
             raise InputError(f"{coral.name} against {mint.name}: {error}") from error
         raise
-    return scorer.match(fixture)
+    return scorer.match()
 
 
 def play_fixtures(
@@ -182,24 +220,18 @@ def play_fixtures(
     advance: Callable[[int], None] | None = None,
 ) -> Iterator[Match]:
     """Yield each fixture's match, sharing the workers. `advance` is told of finished games."""
-    for player, rules in dict.fromkeys(
-        (side, fixture.rules) for fixture in fixtures for side in (fixture.player, fixture.opponent)
-    ):
-        check_rules(player.make(), rules)
+    for fixture in fixtures:
+        fixture.check_players()
     tasks = ((fixture, numbers) for fixture in fixtures for numbers in fixture.chunks())
     with using(workers) as pool:
-        chunks = pool.imap(_play_chunk, tasks)
+        played = pool.imap(play_chunk, tasks)
         for fixture in fixtures:
             parts = []
-            for part in itertools.islice(chunks, len(fixture.chunks())):
+            for part in itertools.islice(played, len(fixture.chunks())):
                 parts.append(part)
                 if advance:
                     advance(len(part.margins))
-            yield Match(
-                np.concatenate([part.margins for part in parts]),
-                np.concatenate([part.ends for part in parts]),
-                tuple(record for part in parts for record in part.records),
-            )
+            yield Match.joined(parts)
 
 
 def play_match(

@@ -7,7 +7,7 @@ from typing import Any
 
 from curling_env import __version__
 from curling_env.evaluation.match import Fixture, Match
-from curling_env.game.rules import GAME_VERSION, Rules
+from curling_env.game.rules import Rules
 from curling_env.reporting.intervals import Estimate, Tally, worst_interval
 from curling_env.reporting.tables import Table
 
@@ -115,7 +115,7 @@ class Evaluation:
         return {
             "format": RESULTS_FORMAT,
             "version": __version__,
-            "game_version": GAME_VERSION,
+            "game_version": self.rules.version,
             "agent": self.agent,
             "rules": self.rules.to_dict(),
             "seed": self.seed,
@@ -132,7 +132,8 @@ class Evaluation:
     def from_dict(cls, data: dict[str, Any]) -> "Evaluation":
         """The results that `to_dict` stored."""
         cells = (Cell(**{**cell, "interval": tuple(cell["interval"])}) for cell in data["results"])
-        return cls(data["agent"], Rules.parse(data["rules"]), data["seed"], tuple(cells))
+        rules = Rules.parse(data["rules"]).in_version(data.get("game_version", 0), "The results")
+        return cls(data["agent"], rules, data["seed"], tuple(cells))
 
     @property
     def conditions(self) -> str:

@@ -1,47 +1,22 @@
 """What an experiment returns: a section of text, tables, figures and verdicts."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any
 
 from curling_env.reporting.intervals import Estimate
+from curling_env.reporting.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Style = Literal["number", "signed", "share", "signed share"]
+Value = str | int | float | Estimate | None
 
 
-@dataclass(frozen=True)
-class Measured:
-    """A value, its interval and how to print them. NaN means that there was nothing to measure."""
-
-    value: float
-    low: float
-    high: float
-    style: Style = "number"
-
-    @property
-    def short(self) -> str:
-        """The value alone, as people read it."""
-        return self._word(self.value)
-
-    def __str__(self) -> str:
-        if self.value != self.value:
-            return "no data"
-        if self.low == self.high:  # It is exact.
-            return self.short
-        return f"{self.short} ({self._word(self.low)} to {self._word(self.high)})"
-
-    def _word(self, number: float) -> str:
-        if number != number:
-            return "no data"
-        digits, kind = (1, "%") if "share" in self.style else (2, "f")
-        sign = "+" if "signed" in self.style else ""
-        return f"{number:{sign}z.{digits}{kind}}".replace("-", "−")
-
-
-Value = str | int | float | Measured | Estimate | None
+def _finite(value: Any) -> Any:
+    value = value.item() if hasattr(value, "item") else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 @dataclass(frozen=True)
@@ -57,6 +32,23 @@ class DataTable:
     caption: str
     rows: Sequence[Mapping[str, Value]]
     folded: bool = False
+
+    def shown(self) -> Table:
+        """The table as people read it."""
+        first = list(self.rows[0].values()) if self.rows else []
+        words = next((i for i, cell in enumerate(first) if not isinstance(cell, str)), len(first))
+        return Table.of(self.rows, max(words, 1))
+
+    def plain_rows(self) -> list[dict[str, Any]]:
+        """For CSV and JSON: an interval as three columns, and None for what is not finite."""
+        wide = {key for row in self.rows for key, cell in row.items() if isinstance(cell, Estimate)}
+
+        def columns(key: str, cell: Value) -> Iterable[tuple[str, Any]]:
+            names = (key, f"{key} low", f"{key} high") if key in wide else (key,)
+            parts = cell if isinstance(cell, Estimate) else (cell, None, None)
+            return zip(names, map(_finite, parts), strict=False)
+
+        return [dict(pair for item in row.items() for pair in columns(*item)) for row in self.rows]
 
 
 @dataclass(frozen=True)

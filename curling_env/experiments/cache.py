@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import hashlib
+import inspect
 import json
 from collections.abc import Callable, Mapping
 from importlib import resources
@@ -48,6 +49,8 @@ def _identity(value: Any) -> Any:
         return [str(value.dtype), value.shape, hashlib.sha256(data).hexdigest()]
     if isinstance(value, np.generic):
         return value.item()
+    if inspect.isfunction(value):
+        return [value.__module__, value.__qualname__]
     if isinstance(value, range | PurePath):
         return str(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, Player):
@@ -57,7 +60,7 @@ def _identity(value: Any) -> Any:
 
 def task_key(function: Callable[[Any], Any], task: Any) -> str:
     """A file name for the result of `function(task)`."""
-    named = [__version__, function.__module__, function.__qualname__, task]
+    named = [__version__, function, task]
     return hashlib.sha256(json.dumps(named, default=_identity).encode()).hexdigest()[:24]
 
 

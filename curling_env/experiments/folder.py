@@ -7,7 +7,7 @@ from typing import Any
 from curling_env.agents.loading.players import Player
 from curling_env.experiments.cache import agent_digest
 from curling_env.experiments.recipe import Recipe
-from curling_env.game.rules import GAME_VERSION
+from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, printable, show
 from curling_env.support.fields import Whole
 from curling_env.support.files import read_json, write_json
@@ -26,7 +26,7 @@ class Manifest(Settings):
     """
 
     format: Whole = MANIFEST_FORMAT
-    game_version: Whole = GAME_VERSION
+    game_version: Whole = Rules().version
     study: str
     recipe: dict[str, Any]
     agents: dict[str, str]

@@ -1,67 +1,54 @@
 """Answering a user's own question, by the guard study's method."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
 
 from curling_env.agents.loading.players import Player
 from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.recipe import Thresholds
 from curling_env.experiments.method.drawing import dot_plot, draw_shot
-from curling_env.experiments.method.plays import Play, Series, play_series
-from curling_env.experiments.method.positions import Positions, set_out
+from curling_env.experiments.method.fixtures import AdvisedFixture, classify
+from curling_env.experiments.method.positions import set_out
 from curling_env.experiments.method.trials import Measure, Trial, TrialResult, run_trials
 from curling_env.experiments.method.verdicts import RULE, hand_name, judge, weigh
 from curling_env.experiments.question import OwnQuestion
 from curling_env.experiments.runner import TaskRunner
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-RECIPE = OwnQuestion
+from curling_env.game.shots import Hand
 
 
-def _positions(question: OwnQuestion, runner: TaskRunner, plays: list[Play]) -> list[Positions]:
-    if question.real_play is None:
-        return [set_out([question.start], question.games)] * len(plays)
-    played = play_series(
-        runner, "Real play", [Series(p, question.games, question.seed) for p in plays]
+def _trial(recipe: OwnQuestion, runner: TaskRunner, hand: Hand) -> Trial:
+    names = recipe.player, recipe.opponent
+    fixture = AdvisedFixture.of(names, hand, recipe.rules, 1, recipe.seed)
+    if recipe.real_play is None:
+        positions = set_out([recipe.start], recipe.games)
+    else:
+        real = replace(fixture, games=recipe.games, describe=classify)
+        match = runner.matches("Real play", {hand: real})[hand]
+        positions = recipe.real_play.pick(real, match, recipe.games)
+    fixture = replace(fixture, purpose="own question", one_end=recipe.measure == "points")
+    return Trial(
+        fixture, positions, recipe.arms, Player.of(recipe.searcher, hand), recipe.play_outs
     )
-    pairs = zip(plays, played, strict=True)
-    return [question.real_play.pick(play, games, question.games) for play, games in pairs]
 
 
-def _draw_shots(figure: "Figure", answer: TrialResult) -> None:
+def _draw_shots(figure: Figure, answer: TrialResult) -> None:
     names = list(answer.trial.arms)
     for axes, name in zip(figure.subplots(1, len(names)), names, strict=True):
         angle, weight = shot = answer.shots_of(name)[0]
         draw_shot(axes, answer.batch.state(0), shot, f"{name}\n{angle:z.3f} rad, {weight:.0%}")
 
 
-def run(question: OwnQuestion, runner: TaskRunner) -> Section:
+def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
     """Compare the first arm with each of the others, for each hand."""
-    match, (first, *others) = question.measure == "match", question.arms
+    match, (first, *others) = recipe.measure == "match", recipe.arms
     measure: Measure = "score" if match else "points"
     unit = "match score" if match else "points"
-    margin = question.matters or (Thresholds().match_score if match else Thresholds().points)
-    plays = [Play.of(question.player, question.opponent, h, question.rules) for h in question.hands]
-    trials = [
-        Trial(
-            "own question",
-            question.seed,
-            positions,
-            question.arms,
-            Player.of(question.searcher, play.hand),
-            play,
-            question.play_outs,
-            whole_game=match,
-        )
-        for play, positions in zip(plays, _positions(question, runner, plays), strict=True)
-    ]
-    answers = dict(zip(question.hands, run_trials(runner, "The question", trials), strict=True))
-    play, count = (
-        f"{question.player} against {question.opponent}",
-        len(answers) * (2 * len(others) + 1),
-    )
+    margin = recipe.matters or (Thresholds().match_score if match else Thresholds().points)
+    trials = [_trial(recipe, runner, hand) for hand in recipe.hands]
+    answers = dict(zip(recipe.hands, run_trials(runner, "The question", trials), strict=True))
+    play = f"{recipe.player} against {recipe.opponent}"
+    count = len(answers) * (2 * len(others) + 1)
     rows = {
         (hand, arm): {
             "Hand": hand_name(hand),
@@ -71,7 +58,7 @@ def run(question: OwnQuestion, runner: TaskRunner) -> Section:
             "First arm's gain": None if arm == first else answer.gain(first, arm, count, measure),
         }
         for hand, answer in answers.items()
-        for arm in question.arms
+        for arm in recipe.arms
     }
     dots = [{**row, "Play": play} for row in rows.values() if row["Arm"] != first]
     found = [
@@ -86,8 +73,8 @@ def run(question: OwnQuestion, runner: TaskRunner) -> Section:
         for arm in others
     ]
     blocks: list[Block] = [
-        f"Each arm's best shot is found by {question.searcher}, and played out "
-        f"{question.play_outs} times in each position with the same draws as the other arms'. The "
+        f"Each arm's best shot is found by {recipe.searcher}, and played out "
+        f"{recipe.play_outs} times in each position with the same draws as the other arms'. The "
         "thrower is shown as Coral, and a position counts only if every arm has a shot in it. The "
         "intervals resample source games, and hold together with a chance of 95%. The smallest "
         f"difference that matters is {margin:g} in {unit}. {RULE}"
@@ -103,13 +90,13 @@ def run(question: OwnQuestion, runner: TaskRunner) -> Section:
             Plot(
                 "shots",
                 "Each arm's shot in the first position, for the "
-                f"{hand_name(shown.trial.play.hand)} hand.",
+                f"{hand_name(shown.trial.fixture.hand)} hand.",
                 lambda figure: _draw_shots(figure, shown),
-                (2.1 * len(question.arms), 3.2),
+                (2.1 * len(recipe.arms), 3.2),
             ),
         ]
     else:
         hint = "no position had a shot for every arm; widen the conditions, or add games"
         found = [replace(verdict, conditions=hint) for verdict in found]
     blocks.append(DataTable("arms", f"Each arm's {unit}", list(rows.values())))
-    return Section(question.title, blocks, found)
+    return Section(recipe.title, blocks, found)

@@ -36,6 +36,7 @@ def make_plan(what: str) -> Plan:
 
     A file with the key `experiment` is a recipe for that one. Any other is a user's own question.
     """
+    require_extra("plot", "An experiment's report")
     what = what.strip()
     if not what.lower().endswith((".yaml", ".yml")):
         parts = _parts(what)
@@ -63,7 +64,6 @@ def run_plan(
 
     Parts that the folder has already finished stay in its report.
     """
-    require_extra("plot", "An experiment's report")
     plan.recipe.check()
     manifest = claim_folder(folder, plan.recipe)
     wanted = {*manifest.finished, *plan.parts}

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from curling_env.agents.base import check_rules
 from curling_env.agents.loading.players import Player, as_search
-from curling_env.experiments.guards.recipe import Budget, Count, Hands, check_searches
+from curling_env.experiments.guards.recipe import Budget, Hands, check_searches
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.positions import Situation
-from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.game.position import Position
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS
@@ -48,7 +48,7 @@ class OwnQuestion(Recipe):
     player: str = "points@budget=400"
     opponent: str = "hard"
     hands: Hands = (HANDS["hard"], HANDS["normal"], HANDS["easy"])
-    games: Count = 500
+    games: SampleSize = 500
     play_outs: Whole = Field(4, ge=1, le=1000)
     measure: Annotated[Literal["points", "match"], AnyCase] = "points"
     matters: Annotated[Number, Field(gt=0)] | None = None

@@ -4,12 +4,13 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
 
-from curling_env.support.fields import Whole
+from curling_env.support.fields import Count, Whole
 from curling_env.support.settings import Settings
 
 RECIPE_FORMAT = 1
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**60)]
+SampleSize = Annotated[Count, Field(ge=2)]
 
 
 class Recipe(Settings):

@@ -1,11 +1,12 @@
 """The experiments by name. A module is imported only when its experiment is run.
 
-An experiment's module has `RECIPE`, a subclass of `Recipe`, and `run(recipe, runner) -> Section`.
+An experiment's module has `run(recipe: MyRecipe, runner: TaskRunner) -> Section`. The annotation
+of `recipe` names a subclass of `Recipe`, which holds the experiment's settings.
 """
 
 import importlib
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple, get_type_hints
 
 from curling_env.experiments.blocks import Section
 from curling_env.experiments.recipe import Recipe
@@ -18,17 +19,14 @@ class Experiment(NamedTuple):
     summary: str
 
     @property
-    def recipe(self) -> type[Recipe]:
-        """The class of its recipe."""
-        return self._load().RECIPE
+    def run(self) -> Callable[..., Section]:
+        """Its module's `run`."""
+        return importlib.import_module(f"curling_env.experiments.{self.module}").run
 
     @property
-    def run(self) -> Callable[..., Section]:
-        """Its `run(recipe, runner)`."""
-        return self._load().run
-
-    def _load(self) -> Any:
-        return importlib.import_module(f"curling_env.experiments.{self.module}")
+    def recipe(self) -> type[Recipe]:
+        """The class of its recipe."""
+        return get_type_hints(self.run)["recipe"]
 
 
 GUARD_STUDY = {

@@ -1,12 +1,14 @@
 """Where an experiment does its work: on workers, keeping each result as it comes."""
 
 import contextlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from curling_env.evaluation.match import Fixture, Match, play_fixtures
+import numpy as np
+
+from curling_env.evaluation.match import Fixture, Match, play_chunk
 from curling_env.experiments.cache import load_result, save_result, task_key
 from curling_env.parallel.workers import Workers
 from curling_env.support.progress import progress_bar
@@ -49,11 +51,23 @@ class TaskRunner:
                 advance(1)
         return [results[path] for path in paths]
 
-    def matches(self, label: str, fixtures: Sequence[Fixture]) -> list[Match]:
-        """Play matches, each as one task. Game records are not kept."""
-        return [Match(**result) for result in self.map(label, _play_fixture, fixtures)]
+    def map_groups(
+        self, label: str, function: Callable[[_T], Any], groups: Sequence[Sequence[_T]]
+    ) -> list[list[Any]]:
+        """`map` over several lists of tasks at once, with a list of results for each."""
+        results = iter(self.map(label, function, [task for group in groups for task in group]))
+        return [[next(results) for _ in group] for group in groups]
+
+    def matches(self, label: str, fixtures: Mapping[_T, Fixture]) -> dict[_T, Match]:
+        """Play fixtures, without game records. A longer one reuses a shorter one's tasks."""
+        groups = []
+        for fixture in fixtures.values():
+            fixture.check_players()
+            groups.append([(replace(fixture, games=1), part) for part in fixture.chunks()])
+        played = zip(fixtures, self.map_groups(label, _play, groups), strict=True)
+        return {key: Match.joined([Match(*part) for part in parts]) for key, parts in played}
 
 
-def _play_fixture(fixture: Fixture) -> dict[str, Any]:
-    (match,) = play_fixtures([fixture], Workers())
-    return {"margins": match.margins, "ends": match.ends}
+def _play(task: tuple[Fixture, range]) -> list[np.ndarray]:
+    match = play_chunk(task)
+    return [match.margins, match.ends, match.throws]

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,16 +12,39 @@ TAIL = 0.025
 """The chance of missing on each side of a 95% interval."""
 
 
-class Estimate(NamedTuple):
-    """A value and its 95% interval."""
+Style = Literal["number", "signed", "share", "signed share"]
+_SPECS = {"number": "z.3f", "signed": "+z.2f", "share": "z.1%", "signed share": "+z.1%"}
 
+
+class _Bounded(NamedTuple):
     value: float
     low: float
     high: float
 
+
+class Estimate(_Bounded):
+    """A value and its 95% interval, which unpack as three numbers. NaN means no data.
+
+    It prints as `value [low, high]`, in its `style` or by a format such as `f"{estimate:.1%}"`.
+    """
+
+    style: Style = "number"
+
+    def __new__(cls, value: float, low: float, high: float, style: Style = "number") -> Self:
+        estimate = super().__new__(cls, value, low, high)
+        estimate.style = style
+        return estimate
+
+    @classmethod
+    def exact(cls, value: float, style: Style = "number") -> Self:
+        """A value without any doubt, which prints alone."""
+        return cls(value, value, value, style)
+
     def __format__(self, spec: str) -> str:
-        spec = spec or ".3f"
-        return f"{self.value:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+        if math.isnan(self.value):
+            return "no data"
+        value, low, high = (format(number, spec or _SPECS[self.style]) for number in self)
+        return value if self.low == self.high else f"{value} [{low}, {high}]"
 
     def __str__(self) -> str:
         return format(self)
@@ -88,8 +111,13 @@ def _least_score(tally: Tally, tail: float) -> float:
 
 
 def score_interval(tally: Tally) -> Estimate:
-    """A match score with its 95% interval. With no draws it serves for any share of trials."""
+    """A match score with its 95% interval."""
     return worst_interval([tally])
+
+
+def share_interval(happened: np.ndarray) -> Estimate:
+    """The share of some trials that are true, with Clopper and Pearson's 95% interval."""
+    return score_interval(Tally.of(2 * happened - 1))
 
 
 def worst_interval(tallies: Sequence[Tally]) -> Estimate:

@@ -3,18 +3,20 @@
 import contextlib
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
 
+from curling_env.reporting.intervals import Estimate
 from curling_env.reporting.palette import choose_palette
 from curling_env.support.errors import InputError, require_extra
 from curling_env.support.files import PathLike, atomic
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 CORAL, GOLD, INK = "#f0604d", "#ffc21a", "#14233a"
@@ -73,6 +75,19 @@ def figure(path: PathLike, width: float = 7.5, height: float = 4.2) -> Iterator[
         yield drawing
         with atomic(path) as partial:
             _save(drawing, partial)
+
+
+def band(axes: "Axes", along: Sequence[float], estimates: Sequence[Estimate], **style: Any) -> None:
+    """Draw a curve in a band of its intervals. `style` is for matplotlib's `plot`."""
+    values, lows, highs = np.transpose(estimates)
+    (line,) = axes.plot(along, values, **{"marker": ".", **style})
+    axes.fill_between(along, lows, highs, color=line.get_color(), alpha=0.15, linewidth=0)
+
+
+def error_bars(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
+    """The values and their errors, as matplotlib's `errorbar` takes them."""
+    values, lows, highs = np.transpose(estimates)
+    return values, np.nan_to_num([values - lows, highs - values], posinf=0)
 
 
 def _save(drawing: "Figure", path: Path) -> None:

@@ -2,11 +2,9 @@ import math
 from collections import Counter
 
 import pytest
-from scipy.stats import binomtest
 
 from curling_env.dice import DiceGame, Sample, exact_odds, simulate
 from curling_env.dice.rolls import SeededDice
-from curling_env.dice.simulation import share_interval
 from tests.dice import reference
 
 every_combination = pytest.mark.parametrize("rules", reference.COMBINATIONS, ids=reference.label)
@@ -57,9 +55,3 @@ def test_the_batch_size_does_not_matter_and_the_seed_does(monkeypatch):
     whole = simulate(games=1000, seed=1)
     monkeypatch.setattr("curling_env.dice.simulation._BATCH", 77)
     assert simulate(games=1000, seed=1) == whole != simulate(games=1000, seed=2)
-
-
-@pytest.mark.parametrize(("count", "trials"), [(0, 1), (1, 1), (3, 10), (500_123, 10**6)])
-def test_intervals_are_wilsons(count, trials):
-    expected = binomtest(count, trials).proportion_ci(method="wilson")
-    assert share_interval(count, trials) == pytest.approx(tuple(expected))

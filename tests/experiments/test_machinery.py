@@ -9,11 +9,12 @@ import pytest
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation.match import Fixture, play_match
 from curling_env.experiments import registry
-from curling_env.experiments.blocks import DataTable, Measured, Plot, Section, Verdict
+from curling_env.experiments.blocks import DataTable, Plot, Section, Verdict
 from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.parallel.workers import Workers
+from curling_env.reporting.intervals import Estimate
 
 HOSTILE = "=1+1 <script>$x$"
 calls = []
@@ -47,7 +48,7 @@ class ToyEntry:
     def run(self, recipe, runner):
         results = runner.map("Squaring", square, range(recipe.seed, recipe.seed + recipe.count))
         total = float(sum(result["square"][0] for result in results))
-        rows = [{"who": HOSTILE, "total": Measured(total, total - 1, math.inf)}]
+        rows = [{"who": HOSTILE, "total": Estimate(total, total - 1, math.inf)}]
         plot = Plot(self.name, HOSTILE, lambda figure: figure.text(0, 0, HOSTILE), (1, 1))
         verdict = Verdict(HOSTILE, "Play", "holds")
         return Section(HOSTILE, [HOSTILE, DataTable(self.name, HOSTILE, rows), plot], [verdict])
@@ -134,9 +135,8 @@ def test_names_are_listed_and_mistakes_named(curling):
 
 def test_a_kept_match_is_the_match_itself(tmp_path):
     players = Player.of("random"), Player.of("easy")
-    (kept,) = TaskRunner(tmp_path, Workers()).matches(
-        "", [Fixture(*players, Rules(), "empty", 20, 3)]
-    )
-    played = play_match("random", "easy", games=20, seed=3)
+    fixtures = {"one": Fixture(*players, Rules(), "empty", 220, 3)}
+    kept = TaskRunner(tmp_path, Workers()).matches("", fixtures)["one"]
+    played = play_match("random", "easy", games=220, seed=3)
     assert kept.margins.tolist() == played.margins.tolist()
     assert kept.measures == played.measures

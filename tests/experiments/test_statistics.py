@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from curling_env.experiments.blocks import Measured
 from curling_env.experiments.guards.sensitivity import flag
 from curling_env.experiments.method.statistics import mean_of, share_that_gain
 from curling_env.experiments.method.verdicts import judge, reaches, weigh
 from curling_env.game.shots import HANDS
+from curling_env.reporting.intervals import Estimate
 
 HARD, NORMAL, EASY = (HANDS[name] for name in ("hard", "normal", "easy"))
 
@@ -78,7 +78,7 @@ def test_a_planted_share_is_found_through_the_luck(true_gains, share, often):
     ],
 )
 def test_a_gain_is_weighed_against_what_matters(gain, finding):
-    assert weigh(Measured(*gain), 0.1) is finding
+    assert weigh(Estimate(*gain), 0.1) is finding
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.rounds import wide_shots
 from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.fixtures import AdvisedFixture, classify
 from curling_env.experiments.method.outcomes import GUARD
-from curling_env.experiments.method.plays import Play, Series, play_series
 from curling_env.experiments.method.positions import Situation, set_out
 from curling_env.experiments.method.trials import Trial, run_trials
 from curling_env.experiments.method.verdicts import weigh
@@ -24,14 +24,20 @@ def runner(tmp_path):
     return TaskRunner(tmp_path, Workers())
 
 
-def computers(hand="normal", **how):
-    return Play.of("hard", "hard", HANDS[hand], Rules(), **how)
+def computers(hand="normal", games=1, seed=0, names=("hard", "hard"), **how):
+    return AdvisedFixture.of(names, HANDS[hand], Rules(), games, seed, **how)
+
+
+def real_play(runner, **how):
+    fixture = computers(describe=classify, **how)
+    return fixture, runner.matches("", {0: fixture})[0]
 
 
 def ask(runner, position, arms, hand="normal", positions=30, play_outs=2, whole_game=False, seed=0):
     source = set_out([GameState.from_dict(position)], positions)
     search = Player.of("points@budget=600", hand)
-    trial = Trial("test", seed, source, arms, search, computers(hand), play_outs, whole_game)
+    fixture = computers(hand, seed=seed, purpose="test", one_end=not whole_game)
+    trial = Trial(fixture, source, arms, search, play_outs)
     return run_trials(runner, "", [trial])[0]
 
 
@@ -107,35 +113,31 @@ def test_a_rare_kind_is_searched_as_well_as_a_common_one():
 
 
 def test_real_positions_are_the_advised_teams_and_fit_the_situation(runner):
-    play = computers()
-    (played,) = play_series(runner, "", [Series(play, 40, 0)])
+    play, played = real_play(runner, games=40)
     assert len(played.throws) == 40 * 16
-    assert played.hammer.sum() == 20
+    assert played.first_ends["hammer"].sum() == 20
     found = Situation(end=2, throw=[3, 8], hammer=True, lies=[None, -1]).pick(play, played, 1000)
-    assert found.records.dtype.isalignedstruct  # Or every kernel would be compiled a second time.
+    assert (
+        found.batch.records.dtype.isalignedstruct
+    )  # Or every kernel would be compiled a second time.
     assert len(found.games) > len(set(found.games)) > 5
     for row in range(len(found.games)):
-        state = GameBatch(play.rules, found.records).state(row)
+        state = found.batch.state(row)
         assert (state.end, state.to_throw, state.hammer) == (2, "coral", "coral")
         assert state.scoring[0].team == "mint"
 
 
 def test_a_few_real_positions_come_from_many_games_and_throws(runner):
-    (played,) = play_series(runner, "", [Series(computers(), 40, 0)])
-    found = Situation().pick(computers(), played, 40)
+    found = Situation().pick(*real_play(runner, games=40), 40)
     assert len(set(found.games)) > 20  # Forty draws from forty games meet 25 of them, on average.
-    assert len(set(found.records["thrown"])) > 6
+    assert len(set(found.batch.thrown)) > 6
 
 
 def test_a_player_kept_from_guards_throws_none(runner):
-    free = Play.of("points@budget=100", "easy", HANDS["easy"], Rules())
-    plays = [
-        Play(free.player, free.opponent, free.hand, keep_to=Arm(kind="guard", forbid=ban))
-        for ban in (True, False)
-    ]
-    shares = []
-    for played in play_series(runner, "", [Series(play, 10, 0, one_end=True) for play in plays]):
-        own = played.throws[GameBatch(Rules(), played.throws["before"]).to_throw == 0]
+    how, shares = {"hand": "easy", "names": ("points@budget=100", "easy"), "one_end": True}, []
+    for ban in (True, False):
+        _, played = real_play(runner, games=10, keep_to=Arm(kind="guard", forbid=ban), **how)
+        own = played.throws[played.throws["team"] == 0]
         shares.append((own["kind"] == GUARD).mean())
     assert shares[0] == 0
     assert shares[1] > 0.9

@@ -2,7 +2,8 @@ import csv
 import io
 from html.parser import HTMLParser
 
-from curling_env.reporting.tables import Table, html_page, html_paragraph
+from curling_env.reporting.pages import render
+from curling_env.reporting.tables import Table
 
 
 def test_text_is_aligned_by_width_on_screen_and_holds_no_escape_codes():
@@ -38,7 +39,9 @@ def test_text_stays_text_in_a_page():
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.append(tag)
     parser.handle_data = texts.append
-    parser.feed(html_page(nasty, html_paragraph(nasty), Table([nasty], [[nasty]], nasty).html()))
+    parser.feed(
+        render("tables.html", title=nasty, notes=[nasty], tables=[Table([nasty], [[nasty]], nasty)])
+    )
     assert "img" not in tags
     assert texts.count(nasty) == 6
 

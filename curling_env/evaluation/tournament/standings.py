@@ -10,8 +10,9 @@ from curling_env.evaluation.results import settings_phrases
 from curling_env.evaluation.tournament.ratings import ANCHOR_RATING, fit_ratings
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
+from curling_env.reporting import pages
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
-from curling_env.reporting.tables import Table, html_page, html_paragraph
+from curling_env.reporting.tables import Table
 from curling_env.support.errors import printable
 
 STANDINGS_FORMAT = 1
@@ -139,8 +140,8 @@ class Standings:
 
     def html(self, title: str) -> str:
         """A page that needs no other file."""
-        notes = map(html_paragraph, (f"{self.conditions}.", _SCALE))
-        return html_page(title, *notes, *(table.html() for table in self.tables()))
+        notes = f"{self.conditions}.", _SCALE
+        return pages.render("tables.html", title=title, notes=notes, tables=self.tables())
 
     def sheet(self) -> Table:
         """For CSV: a row for each entry, with its match score against each other one."""

@@ -1,8 +1,12 @@
 """Claim 1: does a guard cover a stone completely? Sweeps in the real physics, without error."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.experiments.blocks import Block, DataTable, Plot, Section, Verdict
@@ -17,11 +21,6 @@ from curling_env.physics.table.simulate import simulate_throws
 from curling_env.rendering.plots import draw_sheet, draw_stones
 from curling_env.reporting import plots
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-RECIPE = GuardStudy
 CLAIM = "1. A guard on the centre line covers a stone on the button completely."
 GUIDES_GUARD = (0.0, -160.0)
 STEP = 0.001
@@ -82,10 +81,7 @@ def _leeway(physics: Physics, y: float) -> float:
     return float(optimize.brentq(lambda x: shadow(physics, x, y)[0] - edge, 0, 100))
 
 
-def _draw_sweep(axes: "Axes", physics: Physics, effects: np.ndarray) -> None:
-    from matplotlib.colors import ListedColormap
-    from matplotlib.patches import Patch
-
+def _draw_sweep(axes: Axes, physics: Physics, effects: np.ndarray) -> None:
     angles, weights = every_shot(physics)
     axes.pcolormesh(angles, weights * 100, effects.T, cmap=ListedColormap(_COLOURS), vmin=0, vmax=3)
     axes.vlines(shadow(physics, 0.0, 0.0), 42, 100, color=plots.INK, linestyle="--", linewidth=0.9)
@@ -98,7 +94,7 @@ def _draw_sweep(axes: "Axes", physics: Physics, effects: np.ndarray) -> None:
     axes.grid(visible=False)
 
 
-def _draw(figure: "Figure", physics: Physics, effects: np.ndarray, swept: np.ndarray) -> None:
+def _draw(figure: Figure, physics: Physics, effects: np.ndarray, swept: np.ndarray) -> None:
     sheet, throws, places = figure.subplots(1, 3, width_ratios=(1, 1.45, 1.35))
     draw_sheet(sheet, physics, "full")
     for spot, colour in ((GUIDES_GUARD, plots.GREY), ((0.0, 0.0), plots.GOLD)):

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from curling_env.agents.loading.players import Player
+from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Verdict
 from curling_env.experiments.guards.recipe import GuardStudy, Size
 from curling_env.experiments.method.arms import Arm
-from curling_env.experiments.method.plays import Play, Played, Series, play_series
+from curling_env.experiments.method.fixtures import AdvisedFixture, classify
 from curling_env.experiments.method.positions import Positions, Situation, set_out
 from curling_env.experiments.method.trials import Trial, TrialResult, run_trials
 from curling_env.experiments.method.verdicts import Case, Finding, hand_name, judge
@@ -77,12 +78,15 @@ class StudyDesign:
         players = self.recipe.players
         return f"{getattr(players, objective)}@budget={budget or players.budget}"
 
-    def play(self, cell: StudyCell, objective: Objective) -> Play:
-        """Who plays in a cell."""
+    def fixture(
+        self, cell: StudyCell, objective: Objective, games: int = 1, **how: Any
+    ) -> AdvisedFixture:
+        """Who plays in a cell. Players for points play only the one end."""
         search = self.search(objective)
         player = search if cell.play == SEARCH or self.search_plays_on else self.computer
-        opponent = search if cell.play == SEARCH else self.computer
-        return Play.of(player, opponent, cell.hand, self.rules, self.bell)
+        names = player, search if cell.play == SEARCH else self.computer
+        how |= {"bell": self.bell, "one_end": objective == "points"}
+        return AdvisedFixture.of(names, cell.hand, self.rules, games, self.recipe.seed, **how)
 
     def times(self, cell: StudyCell) -> int:
         """How many times the recipe's games and play-outs a cell gets."""
@@ -97,66 +101,45 @@ class StudyDesign:
         score = Score(max(lead, 0), max(-lead, 0))
         return GameState(self.rules, end, first, throw - 1, score, tuple(stones))
 
-    def series(
+    def matches(
         self, label: str, objective: Objective, games: int, **how: Any
-    ) -> dict[StudyCell, Played]:
-        """Play a `Series` in each cell. Players for points play only the one end."""
-        several = [
-            Series(
-                self.play(cell, objective),
-                math.ceil(games * self.share / 2) * 2 * self.times(cell),
-                self.recipe.seed,
-                one_end=objective == "points",
-                **how,
-            )
-            for cell in self.cells
-        ]
-        return dict(zip(self.cells, play_series(self.runner, label, several), strict=True))
+    ) -> dict[StudyCell, Match]:
+        """Play a match in each cell. `how` has more fields of its `AdvisedFixture`."""
+        games = math.ceil(games * self.share / 2) * 2
+        fixtures = {c: self.fixture(c, objective, games * self.times(c), **how) for c in self.cells}
+        return self.runner.matches(label, fixtures)
 
-    def real_play(self, objective: Objective) -> dict[StudyCell, Played]:
+    def real_play(self, objective: Objective) -> dict[StudyCell, Match]:
         """From the empty opening, seats alternating: first ends for points, or whole games."""
         games = self.recipe.real_ends if objective == "points" else self.recipe.real_games
-        return self.series(f"Real play for {objective}", objective, games)
+        return self.matches(f"Real play for {objective}", objective, games, describe=classify)
 
-    def pick(
-        self,
-        situation: Situation,
-        objective: Objective,
-        played: Mapping[StudyCell, Played],
-        size: Size,
-    ) -> dict[StudyCell, Positions]:
-        """Each cell's positions of one kind from its own games."""
+    def pick(self, situation: Situation, size: Size) -> dict[StudyCell, Positions]:
+        """Each cell's positions of one kind, from its own real play for points."""
         return {
-            cell: situation.pick(self.play(cell, objective), played[cell], size.positions)
-            for cell in self.cells
+            cell: situation.pick(self.fixture(cell, "points"), match, size.positions)
+            for cell, match in self.real_play("points").items()
         }
-
-    def set_out(self, states: Sequence[GameState], size: Size) -> dict[StudyCell, Positions]:
-        """The same set positions for each cell."""
-        return dict.fromkeys(self.cells, set_out(states, size.positions))
 
     def compare(
         self,
         label: str,
         objective: Objective,
-        positions: Mapping[StudyCell, Positions],
+        positions: Sequence[GameState] | Mapping[StudyCell, Positions],
         arms: Mapping[str, Arm],
         size: Size,
-        whole_game: bool = False,
     ) -> dict[StudyCell, TrialResult]:
-        """Force each arm in each cell's positions, and play on."""
+        """Force each arm and play on, in the same set positions or in each cell's own."""
+        if not isinstance(positions, Mapping):
+            positions = dict.fromkeys(self.cells, set_out(positions, size.positions))
         search = self.search(objective, self.recipe.players.shot_budget)
-        most = math.ceil(size.positions * self.share)
         trials = [
             Trial(
-                label,
-                self.recipe.seed,
-                positions[cell].first(most),
+                self.fixture(cell, objective, purpose=label),
+                positions[cell].first(math.ceil(size.positions * self.share)),
                 arms,
                 Player.of(search, cell.hand),
-                self.play(cell, objective),
                 size.play_outs * self.times(cell),
-                whole_game,
             )
             for cell in self.cells
         ]

@@ -1,45 +1,42 @@
 """Does the computer's bonus for guards make it any stronger?"""
 
+import itertools
 from typing import Any
 
 from curling_env.agents.computer import ComputerSettings
+from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.drawing import dot_plot
+from curling_env.experiments.method.fixtures import AdvisedFixture, classify
 from curling_env.experiments.method.outcomes import GUARD
-from curling_env.experiments.method.plays import GAMES_A_TASK, Play, Series, play_series
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.runner import TaskRunner
-from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS
 
-RECIPE = GuardStudy
-
 _LEVELS = ("hard", "normal")
 _FACTORS = {"As it is": 1, "Taken out": 0, "Doubled": 2}
+_WATCHED = 400
 
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Each level with another bonus against its usual self, on the same draws."""
-    rules, usual, margin = Rules(), ComputerSettings().guard_bonus, recipe.matters.match_score
-    plays = {
-        (level, name): Play.of(f"{level}@guard_bonus={usual * factor}", level, HANDS[level], rules)
-        for level in _LEVELS
-        for name, factor in _FACTORS.items()
-    }
-    watched = min(recipe.bonus_games, 2 * GAMES_A_TASK)
-    several = [
-        Series(play, games, recipe.seed, "guard bonus", keep_throws=keep)
-        for play in plays.values()
-        for games, keep in ((recipe.bonus_games, False), (watched, True))
-    ]
-    played = play_series(runner, "The guard bonus", several)
-    games = dict(zip(plays, played[::2], strict=True))
+    usual, margin = ComputerSettings().guard_bonus, recipe.matters.match_score
+
+    def play(games: int, **how: Any) -> dict[tuple[str, str], Match]:
+        fixtures = {}
+        for level, (name, factor) in itertools.product(_LEVELS, _FACTORS.items()):
+            names = f"{level}@guard_bonus={usual * factor}", level
+            fixtures[level, name] = AdvisedFixture.of(
+                names, HANDS[level], Rules(), games, recipe.seed, purpose="guard bonus", **how
+            )
+        return runner.matches("The guard bonus", fixtures)
+
+    games, count = play(recipe.bonus_games), 3 * len(_LEVELS) * len(_FACTORS)
     rows: list[dict[str, Any]] = []
-    count = 3 * len(plays)
-    for (level, name), sample in zip(plays, played[1::2], strict=True):
-        own = sample.throws[GameBatch(rules, sample.throws["before"]).to_throw == 0]
+    for (level, name), sample in play(min(recipe.bonus_games, _WATCHED), describe=classify).items():
+        own = sample.throws[sample.throws["team"] == 0]
         scores, changed = games[level, name].scores, name != "As it is"
         change = mean_of(scores - games[level, "As it is"].scores, count, "signed share")
         small = -margin < change.low and change.high < margin

@@ -1,28 +1,26 @@
 """Claim 7: the hammer's worth, the chance to win by score, and whether to blank end 1."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from curling_env.dice import DiceRules, exact_odds
-from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.evaluation.match import Match, match_score
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.design import PLAYS, SEARCH, StudyCell, StudyDesign, verdicts
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, FixedShot
 from curling_env.experiments.method.drawing import dot_plot, stacked_bars
-from curling_env.experiments.method.plays import Played, match_score
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import weigh
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.state import Stone
 from curling_env.reporting import plots
+from curling_env.reporting.intervals import Estimate
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-RECIPE = GuardStudy
 CLAIM = "7. The hammer matters."
 
 _DICE = "Dice Curling"
@@ -43,12 +41,13 @@ _LAST_ENDS = (
 _ARMS = {"blank": Arm(lies=(0, 0)), "one": Arm(shot=FixedShot(angle=0, weight=0.85))}
 
 
-def hammers_points(played: Played) -> np.ndarray:
+def hammers_points(match: Match) -> np.ndarray:
     """(n,) the first end's points as the hammer sees them. Seats alternate, so skill cancels."""
-    return np.where(played.hammer, played.points, -played.points)
+    ends = match.first_ends
+    return np.where(ends["hammer"], ends["points"], -ends["points"])
 
 
-def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Measured]:
+def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Estimate]:
     """The hammer's worth in points an end."""
     ends = design.real_play("points")
     return {cell: mean_of(hammers_points(played), comparisons) for cell, played in ends.items()}
@@ -70,13 +69,12 @@ def _spread(design: StudyDesign) -> list[dict[str, Any]]:
         name: float(sum(chance for points, chance in odds.end.items() if low <= points <= high))
         for name, (low, high) in _SCORES.items()
     }
-    mean = float(odds.hammer_worth)
-    worth = Measured(mean, mean, mean, "signed")
-    shares = {name: Measured(share, share, share, "share") for name, share in exact.items()}
+    worth = Estimate.exact(float(odds.hammer_worth), "signed")
+    shares = {name: Estimate.exact(share, "share") for name, share in exact.items()}
     return [*rows, {"Play": _DICE, "Hand": "No", "Ends": None, "Worth": worth, **shares}]
 
 
-def _draw_spread(figure: "Figure", rows: list[dict[str, Any]]) -> None:
+def _draw_spread(figure: Figure, rows: list[dict[str, Any]]) -> None:
     colours = ("#b23a2a", plots.CORAL, plots.PALE, "#9cc7f0", plots.BLUE, plots.INK)
     title = "Share of ends (%), by the points that the team with the hammer takes"
     stacked_bars(figure, rows, "Play", dict(zip(_SCORES, colours, strict=True)), title, "Worth")
@@ -87,11 +85,11 @@ def _chances(design: StudyDesign) -> list[dict[str, Any]]:
     starts: dict[tuple[int, int, bool], dict[StudyCell, np.ndarray]] = {}
     for hammer in (False, True):
         games = design.real_play("match").items()
-        starts[1, 0, hammer] = {cell: p.margins[p.hammer == hammer] for cell, p in games}
+        starts[1, 0, hammer] = {c: m.margins[m.first_ends["hammer"] == hammer] for c, m in games}
     for lead, hammer in _LAST_ENDS:
         start = replace(design.position(end=2, lead=lead), first=TEAMS[hammer])
-        how = {"start": start, "purpose": "last ends", "keep_throws": False}
-        played = design.series("Last ends", "match", design.recipe.last_ends, **how)
+        how = {"start": start, "purpose": "last ends"}
+        played = design.matches("Last ends", "match", design.recipe.last_ends, **how)
         starts[2, lead, hammer] = {cell: games.margins for cell, games in played.items()}
     count = 3 * len(starts) * len(design.cells)
     return [
@@ -112,8 +110,8 @@ def _chances(design: StudyDesign) -> list[dict[str, Any]]:
 
 def _blanks(design: StudyDesign) -> list[dict[str, Any]]:
     size = design.recipe.blank
-    positions = design.set_out([design.position(8, [Stone(Team.MINT, 0.0, 0.0)])], size)
-    answers = design.compare("Blank or take one", "match", positions, _ARMS, size, whole_game=True)
+    positions = [design.position(8, [Stone(Team.MINT, 0.0, 0.0)])]
+    answers = design.compare("Blank or take one", "match", positions, _ARMS, size)
     count, words = 4 * len(answers), {True: "yes", False: "no", None: "not settled"}
     gains = {cell: answer.gain("blank", "one", count, "score") for cell, answer in answers.items()}
     return [

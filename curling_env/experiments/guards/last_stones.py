@@ -1,10 +1,11 @@
 """Claim 4: ahead in the last end, finish behind a guard or exposed at the ring's front?"""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.design import SEARCH, StudyCell, StudyDesign, verdicts
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, Place
@@ -14,11 +15,8 @@ from curling_env.experiments.method.verdicts import hand_name, weigh
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
+from curling_env.reporting.intervals import Estimate
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-RECIPE = GuardStudy
 CLAIM = "4. Ahead in end 2, finish behind a guard rather than exposed at the ring's front."
 
 ARMS = {
@@ -68,18 +66,16 @@ def _answers(design: StudyDesign) -> dict[StudyCell, TrialResult]:
         for house in range(2)
         for route in ROUTES
     ]
-    return design.compare(
-        "The last stones", "match", design.set_out(states, size), ARMS, size, True
-    )
+    return design.compare("The last stones", "match", states, ARMS, size)
 
 
-def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Measured]:
+def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Estimate]:
     """The gain in match score from finishing behind a guard, by any route."""
     answers = _answers(design)
     return {cell: a.gain("behind", "front", comparisons, "score") for cell, a in answers.items()}
 
 
-def _draw_routes(figure: "Figure", answer: TrialResult) -> None:
+def _draw_routes(figure: Figure, answer: TrialResult) -> None:
     panels = figure.subplots(1, len(ROUTES) * len(ARMS)).reshape(len(ROUTES), -1)
     for number, route in enumerate(ROUTES):
         for row in np.flatnonzero(answer.rows % len(ROUTES) == number)[:1]:

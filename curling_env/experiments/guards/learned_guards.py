@@ -1,34 +1,32 @@
 """Do learned players find guards by themselves? Their throws, over hands and over training."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from curling_env.agents.loading.players import Player
 from curling_env.agents.search.player import SearchPlayer
-from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.design import COMPUTER, SEARCH, StudyCell, StudyDesign
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.drawing import distinct, stacked_bars
+from curling_env.experiments.method.fixtures import AdvisedFixture, classify
 from curling_env.experiments.method.outcomes import KINDS
-from curling_env.experiments.method.plays import Play, Series, play_series
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import hand_name
 from curling_env.experiments.runner import TaskRunner
-from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
+from curling_env.game.shots import Hand
 from curling_env.rendering.plots import draw_sheet
 from curling_env.reporting import plots
+from curling_env.reporting.intervals import Estimate
 from curling_env.support.errors import MissingExtraError, require_extra
 from curling_env.support.files import user_path
 from curling_env.training.config import TrainConfig
 from curling_env.training.folder import RunFolder
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-RECIPE = GuardStudy
 
 _KIND_COLOURS = (plots.BLUE, plots.GOLD, plots.CORAL, plots.PURPLE, plots.MINT, plots.GREY)
 _COLOURS = {kind.capitalize(): colour for kind, colour in zip(KINDS, _KIND_COLOURS, strict=True)}
@@ -36,11 +34,15 @@ _GAMES_A_TASK, _TASKS_A_SLICE = 48, 4
 _OWN_RUN = "Self-play from nothing"
 
 
-def _mix(throws: np.ndarray, rows: int) -> dict[str, Measured]:
+def _mix(throws: np.ndarray, rows: int) -> dict[str, Estimate]:
     return {
         name: mean_of(throws["kind"] == kind, rows * len(KINDS), "share", throws["game"])
         for kind, name in enumerate(_COLOURS)
     }
+
+
+def _against_itself(name: str, hand: Hand, games: int, seed: int) -> AdvisedFixture:
+    return AdvisedFixture.of((name, name), hand, Rules(), games, seed, describe=classify)
 
 
 def _over_hands(design: StudyDesign) -> dict[tuple[str, str], np.ndarray]:
@@ -49,19 +51,16 @@ def _over_hands(design: StudyDesign) -> dict[tuple[str, str], np.ndarray]:
     points, match = design.real_play("points"), design.real_play("match")
     for hand in recipe.hands:
         both = match[StudyCell(COMPUTER, hand)].throws
-        own = both[GameBatch(design.rules, both["before"]).to_throw == 0]
-        throws["The computer", hand_name(hand)] = own
+        throws["The computer", hand_name(hand)] = both[both["team"] == 0]
         throws[recipe.players.points, hand_name(hand)] = points[StudyCell(SEARCH, hand)].throws
         throws[recipe.players.match, hand_name(hand)] = match[StudyCell(SEARCH, hand)].throws
     others = {
-        (name, hand_name(hand)): Series(
-            Play.of(name, name, hand, design.rules), recipe.real_games, recipe.seed
-        )
+        (name, hand_name(hand)): _against_itself(name, hand, recipe.real_games, recipe.seed)
         for name in recipe.players.others
         for hand in recipe.hands
     }
-    played = play_series(design.runner, "Other learned players", list(others.values()))
-    return throws | {key: games.throws for key, games in zip(others, played, strict=True)}
+    played = design.runner.matches("Other learned players", others)
+    return throws | {key: games.throws for key, games in played.items()}
 
 
 def _train(recipe: GuardStudy, runner: TaskRunner) -> Path:
@@ -105,16 +104,15 @@ def _over_training(
             file = str(RunFolder(path).weights_at(point.steps))
             searches = isinstance(Player.of(file).make(), SearchPlayer)
             agent = file + f"@budget={recipe.players.budget}" * searches
-            play = Play.of(agent, agent, training.hand, Rules())
-            several[name, point.steps] = Series(play, training.ends, recipe.seed, one_end=True)
-    played = play_series(runner, "Checkpoints", list(several.values()))
+            fixture = _against_itself(agent, training.hand, training.ends, recipe.seed)
+            several[name, point.steps] = replace(fixture, one_end=True)
     return [
         {"Run": name, "Steps": steps, **_mix(ends.throws, len(several))}
-        for (name, steps), ends in zip(several, played, strict=True)
+        for (name, steps), ends in runner.matches("Checkpoints", several).items()
     ]
 
 
-def _draw_maps(figure: "Figure", throws: dict[tuple[str, str], np.ndarray]) -> None:
+def _draw_maps(figure: Figure, throws: dict[tuple[str, str], np.ndarray]) -> None:
     names, hands = (list(dict.fromkeys(part)) for part in zip(*throws, strict=True))
     panels = figure.subplots(len(hands), len(names), squeeze=False)
     for (name, hand), own in throws.items():
@@ -131,18 +129,15 @@ def _draw_maps(figure: "Figure", throws: dict[tuple[str, str], np.ndarray]) -> N
     figure.legend(loc="outside upper center", ncols=len(KINDS), columnspacing=1, handletextpad=0)
 
 
-def _draw_training(figure: "Figure", rows: list[dict[str, Any]]) -> None:
+def _draw_training(figure: Figure, rows: list[dict[str, Any]]) -> None:
     runs = distinct(rows, "Run")
     for axes, name in zip(figure.subplots(1, len(runs), squeeze=False)[0], runs, strict=True):
         own = [row for row in rows if row["Run"] == name]
         steps = [row["Steps"] for row in own]
         for kind, colour in _COLOURS.items():
-            value, low, high = (
-                np.array([(r[kind].value, r[kind].low, r[kind].high) for r in own]).T * 100
-            )
-            axes.plot(steps, value, color=colour, marker="o", markersize=3, label=kind)
-            axes.fill_between(steps, low, high, color=colour, alpha=0.15, linewidth=0)
-        axes.set(title=name, xlabel="Steps (games, in self-play)", ylabel="Share of throws (%)")
+            plots.band(axes, steps, [row[kind] for row in own], color=colour, label=kind)
+        axes.set(title=name, xlabel="Steps (games, in self-play)", ylabel="Share of throws")
+        axes.yaxis.set_major_formatter("{x:.0%}")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper")
 
 
@@ -182,7 +177,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         for (name, hand), own in sorted(throws.items(), key=lambda item: names.index(item[0][0]))
     ]
 
-    def draw_mix(figure: "Figure") -> None:
+    def draw_mix(figure: Figure) -> None:
         stacked_bars(figure, rows, "Player", _COLOURS, "Share of throws (%)")
 
     blocks: list[Block] = [

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.design import StudyCell, StudyDesign, verdicts
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, Place
@@ -10,8 +10,8 @@ from curling_env.experiments.method.drawing import dot_plot
 from curling_env.experiments.method.trials import TrialResult
 from curling_env.experiments.method.verdicts import Finding, weigh
 from curling_env.experiments.runner import TaskRunner
+from curling_env.reporting.intervals import Estimate
 
-RECIPE = GuardStudy
 CLAIM = "5. A lone counting stone, unguarded in the middle, costs points."
 
 ARMS = {
@@ -29,12 +29,11 @@ _HAMMER = {"you lack the hammer": "Without the hammer", "you have the hammer": "
 
 
 def _answers(design: StudyDesign) -> dict[StudyCell, TrialResult]:
-    size = design.recipe.lone_stone
-    positions = design.set_out([design.position(throw) for throw in _THROWS], size)
-    return design.compare("A lone stone", "points", positions, ARMS, size)
+    positions = [design.position(throw) for throw in _THROWS]
+    return design.compare("A lone stone", "points", positions, ARMS, design.recipe.lone_stone)
 
 
-def headline(design: StudyDesign, comparisons: int, instead: str) -> dict[StudyCell, Measured]:
+def headline(design: StudyDesign, comparisons: int, instead: str) -> dict[StudyCell, Estimate]:
     """The cost in points of a stone in the middle, against another of the arms."""
     answers = _answers(design)
     return {cell: answer.gain(instead, "middle", comparisons) for cell, answer in answers.items()}

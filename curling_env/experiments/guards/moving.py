@@ -1,14 +1,15 @@
 """Claim 2: the best chance to remove a covered stone, by run-back, raise or carom."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.loading.names import split_settings
-from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section, Verdict
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section, Verdict
 from curling_env.experiments.guards.cover import computers_shots, grid
 from curling_env.experiments.guards.design import (
     COMPUTER,
@@ -20,23 +21,20 @@ from curling_env.experiments.guards.design import (
 )
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.drawing import distinct, draw_shot
+from curling_env.experiments.method.fixtures import AdvisedFixture
 from curling_env.experiments.method.geometry import counts, cover, shadow
 from curling_env.experiments.method.outcomes import foresee
-from curling_env.experiments.method.plays import Play, stream
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import hand_name, weigh
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Team
 from curling_env.game.shots import Shot
-from curling_env.game.state import GameState, Stone, to_records
+from curling_env.game.state import GameState, Stone
 from curling_env.physics.table.simulate import simulate_throws
 from curling_env.reporting import plots
+from curling_env.reporting.intervals import Estimate
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-RECIPE = GuardStudy
 ONLY_WAY = "2a. A covered stone can only be moved by driving another stone into it,"
 HARD_TO_AIM = "2b. and that is hard to aim."
 
@@ -60,10 +58,8 @@ class _Attempt:
 
     state: GameState
     via: bool
-    plays: Sequence[Play]
+    fixtures: Sequence[AdvisedFixture]
     computer: ComputerSettings
-    throws: int
-    seed: int
 
 
 def _removes(state: GameState, shots: np.ndarray) -> np.ndarray:
@@ -73,7 +69,7 @@ def _removes(state: GameState, shots: np.ndarray) -> np.ndarray:
 
 
 def _best_shots(task: _Attempt) -> list[dict[str, Any]]:
-    """For each play, the best shot of the computer's grid and of a fine one, and how they fare."""
+    """For each hand, the best shot of the computer's grid and of a fine one, and how they fare."""
     from scipy import ndimage
 
     state, shots = task.state, grid(_ANGLES, _WEIGHTS)
@@ -81,8 +77,8 @@ def _best_shots(task: _Attempt) -> list[dict[str, Any]]:
     low, high = shadow(state.rules.physics, *state.stones[-1][1:]) if task.via else (-1, 1)
     steps = np.array([_ANGLES[1] - _ANGLES[0], _WEIGHTS[1] - _WEIGHTS[0]])
     results = []
-    for play in task.plays:
-        box = 2 * np.round(np.array(play.hand) / steps).astype(int) + 1
+    for fixture in task.fixtures:
+        box = 2 * np.round(np.array(fixture.hand) / steps).astype(int) + 1
         chance = ndimage.uniform_filter(removed, box, mode="nearest")
         # Among sure shots, the one with the most room around it.
         chance += 1e-3 * ndimage.uniform_filter(chance, (41, 9), mode="nearest")
@@ -93,9 +89,8 @@ def _best_shots(task: _Attempt) -> list[dict[str, Any]]:
             shot = offered[
                 ndimage.map_coordinates(chance, places, order=1, mode="nearest").argmax()
             ]
-            games = GameBatch(state.rules, np.repeat(to_records([state]), task.throws))
-            games.records["key"] = stream(task.seed, "removal", np.arange(task.throws))
-            delivered = play.throw(games, np.tile(shot, (task.throws, 1)))
+            games = replace(fixture, start=state).deal(range(fixture.games))
+            delivered = fixture.throw(games, np.tile(shot, (len(games), 1)))
             worked = _removes(state, delivered)
             # A window narrower than the hand may not hold the very shot that is meant.
             way = route(state, delivered[worked.argmax()]) if worked.any() else "none"
@@ -109,28 +104,27 @@ def _attempts(
     design: StudyDesign, layouts: dict[Any, GameState], via: bool = False
 ) -> dict[tuple[Any, StudyCell], dict[str, Any]]:
     hands, recipe = list(dict.fromkeys(cell.hand for cell in design.cells)), design.recipe
-    plays = [Play.of("random", "random", hand, design.rules, design.bell) for hand in hands]
-    computer = ComputerSettings.parse(split_settings(design.computer)[1])
-    tasks = [
-        _Attempt(state, via, plays, computer, recipe.removal_throws, recipe.seed)
-        for state in layouts.values()
+    same = design.rules, recipe.removal_throws, recipe.seed
+    fixtures = [
+        AdvisedFixture.of(("random", "random"), hand, *same, purpose="removal", bell=design.bell)
+        for hand in hands
     ]
-    results = zip(
-        layouts, design.runner.map("Removing a covered stone", _best_shots, tasks), strict=True
-    )
+    computer = ComputerSettings.parse(split_settings(design.computer)[1])
+    tasks = [_Attempt(state, via, fixtures, computer) for state in layouts.values()]
+    results = design.runner.map("Removing a covered stone", _best_shots, tasks)
     return {
         (name, cell): by_hand[hands.index(cell.hand)][cell.play]
-        for name, by_hand in results
+        for name, by_hand in zip(layouts, results, strict=True)
         for cell in design.cells
     }
 
 
-def _loss(found: dict[Any, Any], name: str, cell: StudyCell, comparisons: int) -> Measured:
+def _loss(found: dict[Any, Any], name: str, cell: StudyCell, comparisons: int) -> Estimate:
     lost = found[_OPEN, cell]["removed"] * 1.0 - found[name, cell]["removed"]
     return mean_of(lost, comparisons, "signed share")
 
 
-def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Measured]:
+def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Estimate]:
     """The chance of removal that the guide's guard takes away."""
     found = _attempts(design, {_OPEN: _layout(design), _GUIDES: _layout(design, (0, -160))})
     return {cell: _loss(found, _GUIDES, cell, comparisons) for cell in design.cells}
@@ -148,7 +142,7 @@ def route(state: GameState, shot: Sequence[float]) -> str:
     return "none"
 
 
-def _draw_map(figure: "Figure", rows: list[dict[str, Any]]) -> None:
+def _draw_map(figure: Figure, rows: list[dict[str, Any]]) -> None:
     hands = distinct(rows, "Hand")
     panels = figure.subplots(1, len(hands), sharey=True, squeeze=False)[0]
     for axes, hand in zip(panels, hands, strict=True):
@@ -204,7 +198,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     hand = hand_name(recipe.hands[len(recipe.hands) // 2])
     drawn = [row for row in routes if (row["Play"], row["Hand"]) == (SEARCH, hand)]
 
-    def draw_shots(figure: "Figure") -> None:
+    def draw_shots(figure: Figure) -> None:
         for axes, best in zip(figure.subplots(1, len(drawn)), drawn, strict=True):
             title = f"{best['Route'].capitalize()}: {best['Chance'].value:.0%}"
             draw_shot(axes, named[best["Layout"]], (best["Angle"], best["Weight"]), title)

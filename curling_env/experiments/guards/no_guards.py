@@ -1,17 +1,12 @@
 """What a search player loses when it may never throw a guard."""
 
-from dataclasses import replace
-
 from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.design import StudyDesign
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.drawing import dot_plot
-from curling_env.experiments.method.plays import Series, play_series
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.runner import TaskRunner
-
-RECIPE = GuardStudy
 
 _NO_GUARDS = Arm(kind=("guard",), forbid=True)
 
@@ -19,17 +14,12 @@ _NO_GUARDS = Arm(kind=("guard",), forbid=True)
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Whole games with and without the ban, on the same draws."""
     design = StudyDesign(recipe, runner, search_plays_on=True)
-    several = [
-        Series(
-            replace(design.play(cell, "match"), keep_to=ban),
-            recipe.forbidden_games,
-            recipe.seed,
-            keep_throws=False,
-        )
+    fixtures = {
+        (cell, ban): design.fixture(cell, "match", recipe.forbidden_games, keep_to=ban)
         for cell in design.cells
         for ban in (None, _NO_GUARDS)
-    ]
-    played, count = play_series(runner, "Guards forbidden", several), 4 * len(design.cells)
+    }
+    played, count = [*runner.matches("Guards forbidden", fixtures).values()], 4 * len(design.cells)
     rows = [
         {
             **cell.columns,

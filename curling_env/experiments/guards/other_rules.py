@@ -5,12 +5,11 @@ from curling_env.experiments.guards.design import StudyDesign
 from curling_env.experiments.guards.hammer import hammers_points
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.drawing import dot_plot
+from curling_env.experiments.method.fixtures import classify
 from curling_env.experiments.method.outcomes import GUARD
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
-
-RECIPE = GuardStudy
 
 _ZONE = 4
 _RULES = {
@@ -25,8 +24,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """First ends under each set of rules."""
     cells, rows = StudyDesign(recipe, runner).cells, []
     ends = {
-        name: StudyDesign(recipe, runner, rules).series(
-            f"Rules: {name}", "points", recipe.rule_ends
+        name: StudyDesign(recipe, runner, rules).matches(
+            f"Rules: {name}", "points", recipe.rule_ends, describe=classify
         )
         for name, rules in _RULES.items()
     }

@@ -6,15 +6,14 @@ import pydantic
 from pydantic import Field
 
 from curling_env.agents.loading.names import split_settings
-from curling_env.agents.loading.players import Player
-from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.loading.players import as_search
 from curling_env.agents.search.rounds import MIN_BUDGET
-from curling_env.experiments.method.arms import WIDEST_SCATTER, listed
+from curling_env.experiments.method.arms import WIDEST_SCATTER
 from curling_env.experiments.method.verdicts import RULE
-from curling_env.experiments.recipe import Recipe, Seed
+from curling_env.experiments.recipe import Recipe, SampleSize, Seed
 from curling_env.game.shots import HANDS, Hand, HandSetting
 from curling_env.support.errors import InputError, show
-from curling_env.support.fields import Number, Whole
+from curling_env.support.fields import Listed, Number, Rate, Whole
 from curling_env.support.settings import Settings
 from curling_env.training.folder import RunFolder
 
@@ -27,18 +26,16 @@ def _once_each(hands: tuple[Hand, ...]) -> tuple[Hand, ...]:
 
 Hands = Annotated[
     tuple[HandSetting, ...],
-    pydantic.BeforeValidator(listed),
+    Listed,
     pydantic.AfterValidator(_once_each),
     Field(min_length=1, max_length=8),
 ]
-Count = Annotated[Whole, Field(ge=2, le=1_000_000)]
 Budget = Annotated[Whole, Field(ge=MIN_BUDGET, le=100_000)]
 
 
 def check_searches(name: str) -> None:
     """Refuse a name that cannot find an arm's shots at the recipe's budget."""
-    if not isinstance(Player.of(name).make(), SearchPlayer):
-        raise InputError(f"This needs a search player, such as champion, and {show(name)} is not.")
+    as_search(name)
     if "budget" in split_settings(name)[1]:
         raise InputError(f"{show(name)} gives a budget, which the recipe's own key sets.")
 
@@ -77,7 +74,7 @@ class Thresholds(Settings):
 class Size(Settings):
     """How many positions a comparison has for each hand, and the play-outs of each arm in each."""
 
-    positions: Count
+    positions: SampleSize
     play_outs: Annotated[Whole, Field(ge=1, le=1000)]
 
 
@@ -87,7 +84,7 @@ class Training(Settings):
     hand: HandSetting = HANDS["normal"]
     games: Whole = Field(24_576, ge=0, le=100_000_000)
     checkpoints: Whole = Field(8, ge=1, le=100)
-    ends: Count = 400
+    ends: SampleSize = 400
     runs: tuple[str, ...] = ()
 
 
@@ -100,7 +97,7 @@ class Sensitivity(Settings):
     """
 
     hand: HandSetting = HANDS["normal"]
-    share: Number = Field(0.15, gt=0, le=1)
+    share: Rate = 0.15
     between_searches: bool = True
 
 
@@ -141,10 +138,10 @@ class GuardStudy(Recipe):
     players: Players = Players()
     matters: Thresholds = Thresholds()
     computer_factor: Whole = Field(3, ge=1, le=100)
-    real_ends: Count = 4800
-    real_games: Count = 1600
-    last_ends: Count = 800
-    removal_throws: Count = 4000
+    real_ends: SampleSize = 4800
+    real_games: SampleSize = 1600
+    last_ends: SampleSize = 800
+    removal_throws: SampleSize = 4000
     second_stone_set: Size = Size(positions=2400, play_outs=2)
     second_stone_real: Size = Size(positions=480, play_outs=20)
     last_stones: Size = Size(positions=2400, play_outs=2)
@@ -152,9 +149,9 @@ class GuardStudy(Recipe):
     weight_set: Size = Size(positions=700, play_outs=3)
     weight_real: Size = Size(positions=1200, play_outs=3)
     blank: Size = Size(positions=400, play_outs=2)
-    bonus_games: Count = 8000
-    forbidden_games: Count = 1600
-    rule_ends: Count = 1200
+    bonus_games: SampleSize = 8000
+    forbidden_games: SampleSize = 1600
+    rule_ends: SampleSize = 1200
     training: Training = Training()
     sensitivity: Sensitivity = Sensitivity()
 

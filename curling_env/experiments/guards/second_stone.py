@@ -1,10 +1,12 @@
 """Claim 3: with one stone counting, a guard for it or a second stone in the house?"""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.design import SPOTS, Objective, StudyCell, StudyDesign, verdicts
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, Place
@@ -17,8 +19,8 @@ from curling_env.experiments.method.verdicts import reaches
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
+from curling_env.reporting.intervals import Estimate
 
-RECIPE = GuardStudy
 CLAIM = "3. With one stone counting, a guard for it often beats a second stone in the house."
 
 ARMS = {
@@ -36,12 +38,11 @@ def _set_positions(design: StudyDesign, objective: Objective) -> dict[StudyCell,
         for throw in _THROWS
         for spot in SPOTS.values()
     ]
-    positions = design.set_out(states, size)
     label = f"Guard or second stone, for {objective}"
-    return design.compare(label, objective, positions, ARMS, size, objective == "match")
+    return design.compare(label, objective, states, ARMS, size)
 
 
-def headline(design: StudyDesign, comparisons: int, hammer: bool) -> dict[StudyCell, Measured]:
+def headline(design: StudyDesign, comparisons: int, hammer: bool) -> dict[StudyCell, Estimate]:
     """The guard's gain in points, over the set positions with the hammer or without it."""
     return {
         cell: answer.gain("guard", "second", comparisons, where=(answer.throws % 2 == 0) == hammer)
@@ -50,16 +51,13 @@ def headline(design: StudyDesign, comparisons: int, hammer: bool) -> dict[StudyC
 
 
 def _cases(answer: TrialResult) -> dict[str, np.ndarray]:
-    throws, stones = answer.throws, answer.batch.records
+    throws, stones = answer.throws, answer.batch.stones[:, 0]
     return {
         "All": throws > 0,
         "Without the hammer": throws % 2 == 1,
         "With the hammer": throws % 2 == 0,
         **{f"Throw {throw}": throws == throw for throw in _THROWS},
-        **{
-            f"Stone at the {name}": (stones["x"][:, 0] == x) & (stones["y"][:, 0] == y)
-            for name, (x, y) in SPOTS.items()
-        },
+        **{f"Stone at the {name}": (stones == spot).all(axis=1) for name, spot in SPOTS.items()},
     }
 
 
@@ -94,7 +92,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         for cell, answer in answers.items()
         for case, where in _cases(answer).items()
     ]
-    sources = design.pick(_LYING_ONE, "points", design.real_play("points"), size)
+    sources = design.pick(_LYING_ONE, size)
     real = design.compare("Guard or second stone, in real play", "points", sources, ARMS, size)
     shares = {
         cell: cell.columns | _real_row(answer, sources[cell], matters.points, 3 * len(real))
@@ -107,6 +105,12 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         foresee(a.batch, a.shots_of("guard")[:, None])["thrown"]["y"] for a in answers.values()
     ]
     depth = np.median(np.concatenate(depths))
+
+    def draw(column: str, margin: float, figure: Figure) -> None:
+        dot_plot(
+            figure, rows, "Case", column, f"Guard less second stone ({column.lower()})", margin
+        )
+
     blocks: list[Block] = [
         "The advised team has one stone in an otherwise empty house, in end 1. It throws the best "
         "guard that covers that stone, or the best draw that leaves it lying two, and plays on. "
@@ -117,22 +121,13 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         Plot(
             "second-stone",
             "A guard's gain over a second stone, in the end's points.",
-            lambda f: dot_plot(
-                f, rows, "Case", "Points", "Guard less second stone (points)", matters.points
-            ),
+            partial(draw, "Points", matters.points),
             (8.5, 5.2),
         ),
         Plot(
             "second-stone-match",
             "The same when the play is for the match.",
-            lambda f: dot_plot(
-                f,
-                rows,
-                "Case",
-                "Match score",
-                "Guard less second stone (match score)",
-                matters.match_score,
-            ),
+            partial(draw, "Match score", matters.match_score),
             (8.5, 5.2),
         ),
         DataTable("second-stone", "A guard's gain over a second stone, by case", rows, folded=True),

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+from matplotlib.figure import Figure
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.loading.names import split_settings
-from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards import (
     cover,
     hammer,
@@ -24,11 +26,7 @@ from curling_env.experiments.method.verdicts import Finding, hand_name, weigh
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.reporting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-RECIPE = GuardStudy
+from curling_env.reporting.intervals import Estimate
 
 _USUAL = "As published"
 _SHEETS = {
@@ -59,7 +57,7 @@ _WORDS = {True: "holds", False: "does not hold", None: "not settled"}
 
 class _Headline(NamedTuple):
     title: str
-    measure: Callable[[StudyDesign, int], dict[StudyCell, Measured]]
+    measure: Callable[[StudyDesign, int], dict[StudyCell, Estimate]]
     matters: str = "points"
 
 
@@ -92,7 +90,7 @@ def _designs(recipe: GuardStudy, runner: TaskRunner) -> dict[str, StudyDesign]:
     }
 
 
-def _draw(figure: "Figure", rows: list[dict[str, Any]], recipe: GuardStudy) -> None:
+def _draw(figure: Figure, rows: list[dict[str, Any]], recipe: GuardStudy) -> None:
     changes, plays = distinct(rows, "Change"), distinct(rows, "Play")
     panels = figure.subplots(2, len(_HEADLINES) // 2, sharey=True).ravel()
     for axes, headline in zip(panels, _HEADLINES, strict=True):
@@ -101,9 +99,7 @@ def _draw(figure: "Figure", rows: list[dict[str, Any]], recipe: GuardStudy) -> N
         ):
             own = [r for r in rows if (r["Play"], r["Comparison"]) == (play, _name(headline))]
             heights = [changes.index(row["Change"]) + shift for row in own]
-            low, high, values = (
-                [getattr(r["Gain"], k) for r in own] for k in ("low", "high", "value")
-            )
+            values, low, high = zip(*(row["Gain"] for row in own), strict=True)
             axes.hlines(heights, low, high, color=colour, linewidth=1.1)
             axes.plot(values, heights, "o", color=colour, markersize=3, label=play)
             for row, height in zip(own, heights, strict=True):
@@ -139,10 +135,10 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     for change, design in designs.items():
         grid = ComputerSettings.parse(split_settings(design.computer)[1])
         hits = cover.direct_hits(design.rules.physics, grid)
-        found: list[tuple[str, StudyCell, Measured, Finding]] = []
+        found: list[tuple[str, StudyCell, Estimate, Finding]] = []
         for cell in design.cells:
             share = hits[cell.play][0] / hits[cell.play][1]
-            past = Measured(share, share, share, "share")
+            past = Estimate.exact(share, "share")
             found.append(("1. Throws past the guard", cell, past, not share))
         for headline in _HEADLINES:
             margin = getattr(recipe.matters, headline.matters)

@@ -1,16 +1,15 @@
 """Claim 6: the value of a take-out over its weight."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from matplotlib.figure import Figure
 
-from curling_env.experiments.blocks import Block, DataTable, Measured, Plot, Section
+from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.design import SPOTS, StudyCell, StudyDesign, verdicts
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.drawing import line_plot
+from curling_env.experiments.method.fixtures import stream
 from curling_env.experiments.method.outcomes import foresee
-from curling_env.experiments.method.plays import stream
 from curling_env.experiments.method.positions import Situation
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.trials import TrialResult
@@ -19,11 +18,8 @@ from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
 from curling_env.reporting import plots
+from curling_env.reporting.intervals import Estimate
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-RECIPE = GuardStudy
 CLAIM = "6. Extra weight “for safety” costs points."
 
 ARMS = {
@@ -42,30 +38,28 @@ def _at_a_lone_stone(design: StudyDesign, arms: dict[str, Arm]) -> dict[StudyCel
         for throw in range(2, 9)
         for spot in SPOTS.values()
     ]
-    return design.compare("Weight", "points", design.set_out(states, size), arms, size)
+    return design.compare("Weight", "points", states, arms, size)
 
 
 def _in_real_play(design: StudyDesign) -> dict[StudyCell, TrialResult]:
-    size, plain = (
-        design.recipe.weight_real,
-        StudyDesign(design.recipe, design.runner, only=design.cells),
-    )
-    positions = plain.pick(Situation(lies=(None, -1)), "points", plain.real_play("points"), size)
+    size = design.recipe.weight_real
+    plain = StudyDesign(design.recipe, design.runner, only=design.cells)
+    positions = plain.pick(Situation(lies=(None, -1)), size)
     return design.compare("Weight, in real play", "points", positions, _PAIR, size)
 
 
-def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Measured]:
+def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Estimate]:
     """The cost in points of the extra weight, in real positions."""
     answers = _in_real_play(design)
     return {cell: answer.gain(_ADVISED, _EXTRA, comparisons) for cell, answer in answers.items()}
 
 
-def _lies_after(answer: TrialResult, arm: str, comparisons: int) -> Measured:
+def _lies_after(answer: TrialResult, arm: str, comparisons: int) -> Estimate:
     """The chance that the shot leaves its thrower lying one."""
     rows = np.repeat(np.arange(len(answer.rows)), _DELIVERIES)
-    games = answer.batch.take(rows)
-    games.records["key"] = stream(answer.trial.seed, "deliveries", np.arange(len(rows)))
-    delivered = answer.trial.play.throw(games, answer.shots_of(arm)[rows])
+    keys = stream(answer.trial.fixture.seed, "deliveries", np.arange(len(rows)))
+    games = answer.batch.take(rows).with_keys(keys)
+    delivered = answer.trial.fixture.throw(games, answer.shots_of(arm)[rows])
     lies = foresee(answer.batch, delivered.reshape(-1, _DELIVERIES, 2))["lies"]
     return mean_of((lies > 0).mean(axis=1), comparisons, "share")
 
@@ -81,7 +75,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             "Weight (%)": int(arm),
             "Gain": answer.gain(arm, _ADVISED, count)
             if arm != _ADVISED
-            else Measured(0, 0, 0, "signed"),
+            else Estimate.exact(0, "signed"),
             "Then lies one": _lies_after(answer, arm, count),
         }
         for cell, answer in alone.items()
@@ -105,7 +99,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     physics = design.rules.physics
     out = physics.aim_at(0.0, physics.top_limit)[1]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         title = f"Points, less those at {_ADVISED}%"
         for axes in line_plot(figure, curve, "Weight (%)", "Gain", title):
             axes.axvline(out * 100, color=plots.INK, linestyle=":", linewidth=1)

@@ -12,19 +12,12 @@ from curling_env.experiments.method.outcomes import KINDS, foresee
 from curling_env.game.batch import GameBatch
 from curling_env.game.state import GameState
 from curling_env.support.errors import choice, show
-from curling_env.support.fields import Number
+from curling_env.support.fields import Listed, Number
 from curling_env.support.settings import Settings
 
 _TRIES = 16
 WIDEST_SCATTER = 64
 """The most times its usual number of shots that a search draws, to find those of one arm."""
-
-
-def listed(value: Any) -> Any:
-    """One value, or text with commas, as a list."""
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",")]
-    return value if isinstance(value, list | tuple) else [value]
 
 
 def _as_pair(value: Any) -> Any:
@@ -55,7 +48,7 @@ Span = Annotated[
 
 Kinds = Annotated[
     tuple[Annotated[str, pydantic.BeforeValidator(_kind)], ...],
-    pydantic.BeforeValidator(listed),
+    Listed,
     pydantic.Field(min_length=1),
 ]
 

@@ -1,18 +1,17 @@
 """Plots of a table's rows: a panel for each kind of play, and a colour for each hand."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import FigureBase
 
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
 from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones
 from curling_env.reporting import plots
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import FigureBase
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -24,7 +23,7 @@ def distinct(rows: Rows, key: str) -> list[Any]:
     return list(dict.fromkeys(row[key] for row in rows))
 
 
-def _panels(figure: "FigureBase", rows: Rows) -> dict[str, "Axes"]:
+def _panels(figure: FigureBase, rows: Rows) -> dict[str, Axes]:
     plays = distinct(rows, "Play")
     axes = figure.subplots(1, len(plays), sharex=True, sharey=True, squeeze=False)[0]
     for panel, play in zip(axes, plays, strict=True):
@@ -44,12 +43,7 @@ def _marks(rows: Rows, series: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def _spread(rows: Rows, column: str) -> tuple[np.ndarray, np.ndarray]:
-    values, low, high = np.array([[r[column].value, r[column].low, r[column].high] for r in rows]).T
-    return values, np.nan_to_num([values - low, high - values], posinf=0)
-
-
-def _finish(figure: "FigureBase", axes: "Axes", axis: str, share: bool) -> None:
+def _finish(figure: FigureBase, axes: Axes, axis: str, share: bool) -> None:
     if share:
         getattr(axes, f"{axis}axis").set_major_formatter(lambda value, _: f"{value * 100:.4g}%")
     handles, labels = axes.get_legend_handles_labels()
@@ -57,7 +51,7 @@ def _finish(figure: "FigureBase", axes: "Axes", axis: str, share: bool) -> None:
 
 
 def dot_plot(
-    figure: "FigureBase",
+    figure: FigureBase,
     rows: Rows,
     case: str,
     column: str,
@@ -71,7 +65,7 @@ def dot_plot(
         for place, (name, mark) in enumerate(marks.items()):
             if own := [row for row in rows if (row["Play"], row[series]) == (play, name)]:
                 shift = (place - (len(marks) - 1) / 2) * 0.6 / len(marks)
-                values, errors = _spread(own, column)
+                values, errors = plots.error_bars([row[column] for row in own])
                 heights = [cases.index(row[case]) + shift for row in own]
                 axes.errorbar(values, heights, xerr=errors, linestyle="", linewidth=1.4, **mark)
         axes.axvline(0, color=plots.INK, linewidth=0.8)
@@ -83,23 +77,20 @@ def dot_plot(
     _finish(figure, axes, "x", "share" in rows[0][column].style)
 
 
-def line_plot(figure: "FigureBase", rows: Rows, x: str, column: str, title: str) -> list["Axes"]:
+def line_plot(figure: FigureBase, rows: Rows, x: str, column: str, title: str) -> list[Axes]:
     """A curve for each hand, in a band of its intervals."""
     panels = _panels(figure, rows)
     for play, axes in panels.items():
         for name, mark in _marks(rows, "Hand").items():
             own = [row for row in rows if (row["Play"], row["Hand"]) == (play, name)]
-            along, (values, (below, above)) = [row[x] for row in own], _spread(own, column)
-            axes.plot(along, values, **mark)
-            band = (values - below, values + above)
-            axes.fill_between(along, *band, color=mark["color"], alpha=0.15, linewidth=0)
+            plots.band(axes, [row[x] for row in own], [row[column] for row in own], **mark)
         axes.set(xlabel=x, xticks=distinct(rows, x))
     next(iter(panels.values())).set_ylabel(title)
     _finish(figure, axes, "y", "share" in rows[0][column].style)
     return list(panels.values())
 
 
-def draw_shot(axes: "Axes", state: GameState, shot: Sequence[float], title: str) -> None:
+def draw_shot(axes: Axes, state: GameState, shot: Sequence[float], title: str) -> None:
     """A throw on the sheet: the stones faint where they lay, their paths, and where they rest."""
     throw = state.follow(Shot(*shot))
     draw_sheet(axes, state.rules.physics)
@@ -110,7 +101,7 @@ def draw_shot(axes: "Axes", state: GameState, shot: Sequence[float], title: str)
 
 
 def stacked_bars(
-    figure: "FigureBase",
+    figure: FigureBase,
     rows: Rows,
     group: str,
     colours: Mapping[str, str],
@@ -118,8 +109,6 @@ def stacked_bars(
     note: str | None = None,
 ) -> None:
     """A bar of shares for each hand, in a panel for each `group`, with any `note` column beside."""
-    from matplotlib.colors import to_rgb
-
     groups = {name: [row for row in rows if row[group] == name] for name in distinct(rows, group)}
     heights = [len(own) for own in groups.values()]
     panels = figure.subplots(len(groups), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
@@ -133,7 +122,7 @@ def stacked_bars(
             axes.bar_label(bars, labels, label_type="center", color=ink, fontsize="small")
             left += shares
         for place, row in enumerate(own) if note else ():
-            axes.text(101.5, place, f"{note} {row[str(note)].short}", va="center")
+            axes.text(101.5, place, f"{note} {row[str(note)].value:+z.2f}", va="center")
         axes.set(title=name, xlim=(0, 100), ylim=(len(own) - 0.5, -0.5))
         axes.grid(visible=False)
     axes.set_xlabel(title)

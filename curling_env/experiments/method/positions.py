@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curling_env.evaluation.match import Match
 from curling_env.experiments.method.arms import Place, Span, within
+from curling_env.experiments.method.fixtures import AdvisedFixture
 from curling_env.experiments.method.outcomes import survey
-from curling_env.experiments.method.plays import Play, Played
 from curling_env.game.batch import GameBatch
 from curling_env.game.engine import GAME
 from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
-from curling_env.game.state import GameState, to_records
+from curling_env.game.state import GameState
 from curling_env.support.draws import child_keys
 from curling_env.support.errors import InputError
 from curling_env.support.settings import Settings
@@ -21,36 +22,28 @@ class Positions(NamedTuple):
     """k positions with Coral to throw.
 
     Attributes:
-        records: (k,) of `GAME`.
         games: (k,) the source game of each, by which results are resampled.
         share: of the source games, those that held such a position.
     """
 
-    records: np.ndarray
+    batch: GameBatch
     games: np.ndarray
     share: float = 1.0
 
     def first(self, count: int) -> "Positions":
         """The first few."""
-        return Positions(self.records[:count], self.games[:count], self.share)
+        rows = np.arange(len(self.games))[:count]
+        return Positions(self.batch.take(rows), self.games[rows], self.share)
 
 
-def _as_coral(records: np.ndarray, rules: Rules) -> np.ndarray:
-    """A copy with the colours exchanged wherever Mint is to throw."""
-    # A record read from disk has lost its alignment, which would compile every kernel again.
-    turned, mint = np.zeros(len(records), GAME), GameBatch(rules, records).to_throw == 1
-    turned[:] = records
-    turned["team"][mint] ^= 1
-    turned["first"][mint] ^= 1
-    turned["score"][mint] = records["score"][mint, ::-1]
-    return turned
+def _as_coral(games: GameBatch) -> GameBatch:
+    return games.swapped(games.to_throw == 1)
 
 
 def set_out(states: Sequence[GameState], count: int) -> Positions:
     """`count` positions that go round the states in turn. Each is its own source game."""
     numbers = np.arange(count)
-    records = _as_coral(to_records(list(states)), states[0].rules)
-    return Positions(records[numbers % len(states)], numbers)
+    return Positions(_as_coral(GameBatch.of(states)).take(numbers % len(states)), numbers)
 
 
 class Situation(Settings):
@@ -82,19 +75,21 @@ class Situation(Settings):
         if self.hammer is not None and not ((throws % 2 == 0) == self.hammer).any():
             raise InputError("real_play: the team with the hammer makes the even-numbered throws.")
 
-    def pick(self, play: Play, played: Played, most: int) -> Positions:
+    def pick(self, fixture: AdvisedFixture, match: Match, most: int) -> Positions:
         """At most `most` of the advised team's such positions, drawn at random from real play."""
-        throws = played.throws[np.argsort(played.throws["game"], kind="stable")]
-        if not play.is_even:
-            throws = throws[GameBatch(play.rules, throws["before"]).to_throw == 0]
-        games = GameBatch(play.rules, _as_coral(throws["before"], play.rules))
-        now, houses = games.records, survey(games)
-        fits = within(now["end"], self.end) & within(now["thrown"] + 1, self.throw)
+        throws = match.throws[np.argsort(match.throws["game"], kind="stable")]
+        if not fixture.is_even:
+            throws = throws[throws["team"] == 0]
+        # A record read from disk has lost its alignment, which would compile every kernel again.
+        games = _as_coral(GameBatch(fixture.rules, throws["before"].astype(GAME)))
+        houses = survey(games)
+        fits = within(games.end, self.end) & within(games.thrown + 1, self.throw)
         fits &= within(games.lead, self.lead) & within(houses["lies"], self.lies)
         if self.hammer is not None:
-            fits &= (now["first"] == 1) == self.hammer
+            fits &= (games.first == 1) == self.hammer
         if self.best:
             fits &= self.best.holds(houses["best"])
         rows = np.flatnonzero(fits)[np.argsort(child_keys(0, np.arange(fits.sum())))]
         sources = throws["game"][rows]
-        return Positions(now[rows], sources, len(set(sources)) / len(played.points)).first(most)
+        share = len(set(sources)) / len(match.margins)
+        return Positions(games.take(rows), sources, share).first(most)

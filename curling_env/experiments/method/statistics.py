@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from curling_env.experiments.blocks import Measured, Style
-from curling_env.reporting.intervals import TAIL
+from curling_env.reporting.intervals import TAIL, Estimate, Style
 
 RESAMPLES = 400
 _DRAWN_AT_ONCE = 1_000_000
@@ -28,7 +27,7 @@ def mean_of(
     style: Style = "signed",
     games: np.ndarray | None = None,
     where: np.ndarray | None = None,
-) -> Measured:
+) -> Estimate:
     """A mean, with an interval such that `comparisons` of them all hold with a chance of 95%.
 
     The error comes from resampling `games`, the source game of each value, or else the values. It
@@ -39,14 +38,14 @@ def mean_of(
     if where is not None:
         values, games = values[where], games[where]
     if not len(values):
-        return Measured(math.nan, math.nan, math.nan, style)
+        return Estimate(math.nan, math.nan, math.nan, style)
     source = np.unique(games, return_inverse=True)[1]
     sums, sizes = np.bincount(source, values), np.bincount(source)
     error = _resampled_error(sums, sizes) if len(sums) > 1 else math.inf
     return _widened(float(sums.sum() / sizes.sum()), error, len(sums), comparisons, style)
 
 
-def _widened(value: float, error: float, games: int, comparisons: int, style: Style) -> Measured:
+def _widened(value: float, error: float, games: int, comparisons: int, style: Style) -> Estimate:
     from scipy import special
 
     tail = TAIL / comparisons
@@ -54,19 +53,19 @@ def _widened(value: float, error: float, games: int, comparisons: int, style: St
     square = float(special.ndtri(tail)) ** 2
     half = max(half, square / (games + square))
     least, most = {"share": (0, 1), "signed share": (-1, 1)}.get(style, (-math.inf, math.inf))
-    return Measured(value, float(max(value - half, least)), float(min(value + half, most)), style)
+    return Estimate(value, float(max(value - half, least)), float(min(value + half, most)), style)
 
 
 def share_that_gain(
     gains: np.ndarray, margin: float, games: np.ndarray, comparisons: int
-) -> Measured:
+) -> Estimate:
     """The share of positions where an arm is truly better by `margin`, from (k, play-outs) gains.
 
     Luck spreads the positions' means, and would lift many past the margin. So they are first drawn
     in towards their common mean, until only the spread that luck cannot explain is left.
     """
     if not len(gains):
-        return Measured(math.nan, math.nan, math.nan, "share")
+        return Estimate(math.nan, math.nan, math.nan, "share")
     means, luck = gains.mean(axis=1), gains.var(axis=1, ddof=1) / gains.shape[1]
     source = np.unique(games, return_inverse=True)[1]
     count, rng = int(source.max()) + 1, np.random.default_rng(0)

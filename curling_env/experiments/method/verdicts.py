@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
-from curling_env.experiments.blocks import Measured, Verdict
+from curling_env.experiments.blocks import Verdict
 from curling_env.game.shots import Hand
+from curling_env.reporting.intervals import Estimate
 
 Finding = bool | None
 """Whether the numbers bear a claim out, rule it out, or do neither."""
@@ -19,14 +20,14 @@ RULE = (
 )
 
 
-def weigh(gain: Measured, margin: float) -> Finding:
+def weigh(gain: Estimate, margin: float) -> Finding:
     """Apply `RULE` to the gain that a claim promises."""
     if gain.low > 0 and gain.value >= margin:
         return True
     return False if gain.high < margin else None
 
 
-def reaches(share: Measured, level: float) -> Finding:
+def reaches(share: Estimate, level: float) -> Finding:
     """Whether the whole of an interval lies on one side of a level."""
     return True if share.low >= level else False if share.high < level else None
 

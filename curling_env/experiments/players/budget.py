@@ -1,8 +1,8 @@
 """A search's strength over the number of throws that it may simulate."""
 
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import Annotated, ClassVar
 
-import numpy as np
+from matplotlib.figure import Figure
 from pydantic import Field
 
 from curling_env.agents.loading.players import Player
@@ -12,10 +12,8 @@ from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
+from curling_env.reporting.plots import error_bars
 from curling_env.support.fields import Whole
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class Budgets(Recipe):
@@ -42,25 +40,21 @@ class Budgets(Recipe):
         return self.replace(games={budget: max(2, n // 50) for budget, n in self.games.items()})
 
 
-RECIPE = Budgets
-
-
 def run(recipe: Budgets, runner: TaskRunner) -> Section:
     """Play each budget against each opponent."""
     budgets, scores = sorted(recipe.games), {}
-    players = [Player.of(recipe.agent, settings={"budget": budget}) for budget in budgets]
+    players = {n: Player.of(recipe.agent, settings={"budget": n}) for n in budgets}
     for name in recipe.opponents:
-        fixtures = [
-            Fixture(player, Player.of(name), Rules(), "random", recipe.games[budget], recipe.seed)
-            for budget, player in zip(budgets, players, strict=True)
-        ]
-        scores[name] = [match.score for match in runner.matches(f"Against {name}", fixtures)]
+        fixtures = {
+            n: Fixture(player, Player.of(name), Rules(), "random", recipe.games[n], recipe.seed)
+            for n, player in players.items()
+        }
+        scores[name] = [m.score for m in runner.matches(f"Against {name}", fixtures).values()]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
         for name, estimates in scores.items():
-            value, low, high = np.transpose(estimates)
-            errors = (value - low, high - value)
+            value, errors = error_bars(estimates)
             axes.errorbar(budgets, value, errors, marker="o", capsize=3, label=f"against {name}")
         axes.set(xscale="log", xlabel="Throws simulated a decision", ylabel="Match score")
         axes.set_xticks(budgets, [f"{budget:,}" for budget in budgets])

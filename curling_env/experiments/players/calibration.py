@@ -1,11 +1,12 @@
 """Whether the chances that `curling analyze` reports come true."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
+from matplotlib.figure import Figure
 from pydantic import Field
 
-from curling_env.agents.driver import Ply, play_out
+from curling_env.agents.driver import Ply
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.valuing import POINTS
 from curling_env.evaluation.match import Fixture
@@ -13,11 +14,9 @@ from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
-from curling_env.reporting.intervals import Estimate, Tally, score_interval
+from curling_env.reporting.intervals import Estimate, share_interval
+from curling_env.reporting.plots import error_bars
 from curling_env.support.fields import Whole
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _EDGES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95)
 _FIELD = "the whole field"
@@ -49,29 +48,26 @@ class Calibration(Recipe):
         return self.replace(games={name: max(2, n // 40) for name, n in self.games.items()})
 
 
-RECIPE = Calibration
-
-
-def forecasts(task: tuple[Fixture, list[int]]) -> np.ndarray:
+def forecasts(task: tuple[Fixture, range]) -> np.ndarray:
     """What was forecast at one random throw of each game, which keeps the forecasts independent.
 
     Returns (games, 5): the chance to win and whether it did, the chance to score in that end and
     whether it did, and whether that end was the last.
     """
-    fixture, (start, stop) = task
-    player, games = as_search(fixture.player.make()), fixture.deal(range(start, stop))
-    rng = np.random.default_rng([fixture.seed, start])
+    fixture, numbers = task
+    player, games = as_search(fixture.player.make()), fixture.deal(numbers)
+    rng = np.random.default_rng([fixture.seed, numbers.start])
     size, rules = len(games), fixture.rules
     told = np.zeros((size, 2))
     leads = np.zeros((size, rules.ends + 1), int)
     # The throw is drawn before play, among those that the random opening leaves.
     end = rng.integers(1, rules.ends + 1, size)
-    stone = rng.integers(games.records["random_opening"].astype(int), rules.stones_per_team)
+    stone = rng.integers(games.random_opening.astype(int), rules.stones_per_team)
 
     def watch(ply: Ply) -> None:
         before, rows = ply.before, ply.rows
-        leads[rows, before.records["end"]] = games.lead[rows]
-        due = (before.records["end"] == end[rows]) & (before.records["thrown"] // 2 == stone[rows])
+        leads[rows, before.end] = games.lead[rows]
+        due = (before.end == end[rows]) & (before.thrown // 2 == stone[rows])
         chosen = np.flatnonzero(due & (before.to_throw == 0))
         if ply.intended is not None and len(chosen):
             some = before.take(chosen)
@@ -79,8 +75,7 @@ def forecasts(task: tuple[Fixture, list[int]]) -> np.ndarray:
             wins = (spreads * player.game_chances(some)[..., 0]).sum(axis=1)
             told[rows[chosen]] = np.column_stack([wins, spreads[:, POINTS > 0].sum(axis=1)])
 
-    hands = (fixture.player.hand, fixture.opponent.hand)
-    play_out(games, (player, fixture.opponent.make()), hands, watch)
+    fixture.play(games, watch)
     scored = np.diff(leads)[np.arange(size), end - 1] > 0
     return np.column_stack([told[:, 0], games.lead > 0, told[:, 1], scored, end == rules.ends])
 
@@ -89,9 +84,7 @@ def reliability(pairs: np.ndarray) -> list[tuple[float, int, Estimate]]:
     """Group (n, 2) chances and outcomes: the mean chance, size and share true of each group."""
     bins, groups = np.digitize(pairs[:, 0], _EDGES), []
     for group in (pairs[bins == number] for number in np.unique(bins)):
-        came = int(group[:, 1].sum())
-        share = score_interval(Tally(came, 0, len(group) - came))
-        groups.append((float(group[:, 0].mean()), len(group), share))
+        groups.append((float(group[:, 0].mean()), len(group), share_interval(group[:, 1])))
     return groups
 
 
@@ -101,7 +94,7 @@ def run(recipe: Calibration, runner: TaskRunner) -> Section:
     for number, (name, games) in enumerate(recipe.games.items()):
         seed = recipe.seed * len(recipe.games) + number
         fixture = Fixture(player, Player.of(name), Rules(), "mixed", games, seed)
-        tasks = [(fixture, [chunk.start, chunk.stop]) for chunk in fixture.chunks()]
+        tasks = [(fixture, numbers) for numbers in fixture.chunks()]
         found[name] = np.concatenate(runner.map(f"Against {name}", forecasts, tasks))
     found = {_FIELD: np.concatenate(list(found.values())), **found}
     every = found[_FIELD]
@@ -111,11 +104,10 @@ def run(recipe: Calibration, runner: TaskRunner) -> Section:
         "Wins, from an earlier end": reliability(every[every[:, 4] == 0, :2]),
     }
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         for axes, (event, groups) in zip(figure.subplots(1, 3), field.items(), strict=True):
-            share, low, high = np.transpose([estimate for _, _, estimate in groups])
+            share, errors = error_bars([estimate for _, _, estimate in groups])
             axes.plot((0, 1), (0, 1), color="grey", linestyle=":")
-            errors = (share - low, high - share)
             axes.errorbar([told for told, _, _ in groups], share, errors, fmt="o", capsize=3)
             axes.set(title=event, xlabel="Chance given", ylabel="Share that did")
 
@@ -129,7 +121,7 @@ def run(recipe: Calibration, runner: TaskRunner) -> Section:
             "Against": name,
             "Games": len(pairs),
             "Chance to win": float(pairs[:, 0].mean()),
-            "Share won": score_interval(Tally.of(2 * pairs[:, 1] - 1)),
+            "Share won": share_interval(pairs[:, 1]),
         }
         for name, pairs in found.items()
     ]

@@ -8,12 +8,11 @@ from pydantic import Field
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import DataTable, Section, Value
-from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS, HandSetting
-from curling_env.reporting.intervals import Estimate, Tally, score_interval
-from curling_env.support.fields import Whole
+from curling_env.reporting.intervals import share_interval
 from curling_env.support.settings import Settings
 
 
@@ -32,7 +31,7 @@ class Decisive(Recipe):
     QUICK: ClassVar = {"games": 6}
 
     players: tuple[str, ...] = Field(("points@budget=300", "champion@budget=300"), min_length=1)
-    games: Whole = Field(300, ge=2, le=1_000_000)
+    games: SampleSize = 300
     conditions: dict[str, Variant] = Field(
         {
             "The original, with Hard's hand": Variant(),
@@ -50,36 +49,26 @@ class Decisive(Recipe):
         return list(self.players)
 
 
-RECIPE = Decisive
-
-
-def _share(count: int, total: int) -> Estimate:
-    return score_interval(Tally(int(count), 0, total - int(count)))
-
-
 def run(recipe: Decisive, runner: TaskRunner) -> Section:
     """Count the draws, and how the first hammer fares."""
     rows: list[dict[str, Value]] = []
     for name in recipe.players:
-        fixtures = []
-        for given in recipe.conditions.values():
-            player = Player.of(name, given.hand)
-            fixtures.append(
-                Fixture(player, player, given.rules, given.opening, recipe.games, recipe.seed)
-            )
+        fixtures = {}
+        for label, given in recipe.conditions.items():
+            sides = (Player.of(name, given.hand),) * 2
+            fixtures[label] = Fixture(*sides, given.rules, given.opening, recipe.games, recipe.seed)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "This search was trained")  # The caption says so.
             matches = runner.matches(name, fixtures)
-        for label, match in zip(recipe.conditions, matches, strict=True):
-            opening_ends = match.ends[match.ends["end"] == 1]
-            margins = match.margins * (2 * opening_ends["hammer"] - 1)
+        for label, match in matches.items():
+            margins = match.margins * (2 * match.first_ends["hammer"] - 1)
             rows.append(
                 {
                     "Players": name,
                     "Conditions": label,
-                    "Drawn": _share(match.tally.draws, recipe.games),
-                    "First hammer wins": _share((margins > 0).sum(), recipe.games),
-                    "First hammer loses": _share((margins < 0).sum(), recipe.games),
+                    "Drawn": share_interval(margins == 0),
+                    "First hammer wins": share_interval(margins > 0),
+                    "First hammer loses": share_interval(margins < 0),
                 }
             )
     caption = (

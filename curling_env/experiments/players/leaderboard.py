@@ -8,11 +8,10 @@ from curling_env.agents.loading.players import Player
 from curling_env.evaluation import benchmark
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import DataTable, Section, Value
-from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.reporting.intervals import worst_interval
-from curling_env.support.fields import Whole
 
 
 class Leaderboard(Recipe):
@@ -35,15 +34,12 @@ class Leaderboard(Recipe):
         "hard@angles=61@weights=37@min_weight=0.4@max_weight=1",
         "hard@angles=41@weights=19@guard_bonus=4@closeness_bonus=5@other_stone=12",
     )
-    games: Whole = Field(benchmark.GAMES, ge=2, le=1_000_000)
-    champion_games: Whole = Field(500, ge=2, le=1_000_000)
+    games: SampleSize = benchmark.GAMES
+    champion_games: SampleSize = 500
 
     def agents(self) -> list[str]:
         """Everyone who plays."""
         return [self.champion, *self.players, *self.outsiders]
-
-
-RECIPE = Leaderboard
 
 
 def run(recipe: Leaderboard, runner: TaskRunner) -> Section:
@@ -56,13 +52,17 @@ def run(recipe: Leaderboard, runner: TaskRunner) -> Section:
     cells = [(level, opening) for level in benchmark.OPPONENTS for opening in benchmark.OPENINGS]
     ranked = []
     for name in recipe.players:
-        fixtures = [fixture(name, level, opening, recipe.games) for level, opening in cells]
-        fixtures.append(fixture(name, recipe.champion, "random", recipe.champion_games))
-        *six, hardest = runner.matches(name, fixtures)
-        worst = worst_interval([match.tally for match in six])
-        row: dict[str, Value] = {"Player": name, "Worst cell": worst}
-        row |= {f"{level}, {start}": m.score for (level, start), m in zip(cells, six, strict=True)}
-        ranked.append((worst.value, row | {"Against champion": hardest.score}))
+        fixtures = {
+            f"{one}, {start}": fixture(name, one, start, recipe.games) for one, start in cells
+        }
+        six = runner.matches(name, fixtures)
+        hardest = {
+            "Against champion": fixture(name, recipe.champion, "random", recipe.champion_games)
+        }
+        worst = worst_interval([match.tally for match in six.values()])
+        scores = {key: match.score for key, match in (six | runner.matches(name, hardest)).items()}
+        row: dict[str, Value] = {"Player": name, "Worst cell": worst, **scores}
+        ranked.append((worst.value, row))
     rows = [row for _, row in sorted(ranked, key=lambda pair: -pair[0])]
     how = f"Match scores with 95% intervals, with Hard's hand and seed {recipe.seed}"
     caption = (
@@ -71,15 +71,13 @@ def run(recipe: Leaderboard, runner: TaskRunner) -> Section:
     )
     tables = [DataTable("leaderboard", caption, rows)]
     if recipe.outsiders:
-        fixtures = [
-            fixture(recipe.champion, name, "random", recipe.champion_games)
+        fixtures = {
+            name: fixture(recipe.champion, name, "random", recipe.champion_games)
             for name in recipe.outsiders
-        ]
+        }
         rows = [
             {"Opponent": name, "Score": match.score, **match.tally._asdict()}
-            for name, match in zip(
-                recipe.outsiders, runner.matches("Outsiders", fixtures), strict=True
-            )
+            for name, match in runner.matches("Outsiders", fixtures).items()
         ]
         caption = f"{how}: {recipe.champion} against outsiders, from random openings."
         tables.append(DataTable("outsiders", caption, rows))

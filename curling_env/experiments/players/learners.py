@@ -14,7 +14,7 @@ from curling_env.evaluation.benchmark import OPPONENTS, evaluate
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import Section
 from curling_env.experiments.players.learners_report import CELLS, TrainedLearner, report
-from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.support.errors import require_extra
@@ -92,9 +92,9 @@ class LearnersRecipe(Recipe):
     steps: Whole = Field(80_000, ge=1, le=10**12)
     trials: Trials = Trials()
     points: Whole = Field(4, ge=1, le=1000)
-    curve_games: Whole = Field(40, ge=2, le=1_000_000)
-    tuning_games: Whole = Field(200, ge=2, le=1_000_000)
-    games: Whole = Field(500, ge=2, le=1_000_000)
+    curve_games: SampleSize = 40
+    tuning_games: SampleSize = 200
+    games: SampleSize = 500
     baselines: Names = ("random", GUARD_STRATEGY, *OPPONENTS)
     env: EnvSettings = EnvSettings(count=128, reward=Reward(points=1))
     layers: Widths = (64, 64)
@@ -133,9 +133,6 @@ class LearnersRecipe(Recipe):
             },
         }
         return TrainConfig.parse(fields, "In trials")
-
-
-RECIPE = LearnersRecipe
 
 
 @dataclass(frozen=True)
@@ -184,11 +181,9 @@ def run(recipe: LearnersRecipe, runner: TaskRunner) -> Section:
 
     baselines = {}
     for name in recipe.agents():
-        fixtures = [
-            Fixture(Player.of(name), Player.of(opponent), Rules(), start, recipe.games, recipe.seed)
-            for opponent, start in CELLS
-        ]
-        baselines[name] = [match.tally for match in runner.matches("Baselines", fixtures)]
+        player, same = Player.of(name), (recipe.games, recipe.seed)
+        fixtures = {c: Fixture(player, Player.of(c[0]), Rules(), c[1], *same) for c in CELLS}
+        baselines[name] = [m.tally for m in runner.matches("Baselines", fixtures).values()]
     learners, ablation = arms[: len(SB3_ALGOS)], arms[len(SB3_ALGOS) :]
     conditions = (
         f"PPO, SAC and TD3 each train the same plain network for {recipe.steps:,} steps on "

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 from numpy.typing import ArrayLike
 
 from curling_env.evaluation.benchmark import OPENINGS, OPPONENTS
@@ -15,9 +17,6 @@ from curling_env.reporting import plots
 from curling_env.reporting.intervals import TAIL, Estimate, Tally, worst_interval
 from curling_env.training.config import TrainConfig
 from curling_env.training.folder import Progress
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 CELLS = [(opponent, opening) for opponent in OPPONENTS for opening in OPENINGS]
 RESAMPLES = 10_000
@@ -95,16 +94,12 @@ def _curve_rows(arm: TrainedLearner) -> list[dict[str, Value]]:
     ]
 
 
-def _draw_curves(arms: Sequence[TrainedLearner], figure: "Figure") -> None:
-    from matplotlib.ticker import EngFormatter
-
+def _draw_curves(arms: Sequence[TrainedLearner], figure: Figure) -> None:
     panels: Any = figure.subplots(1, 2, sharey=True)
     for arm, colour in zip(arms, plots.SERIES, strict=False):
         *clocks, estimates = _curve(arm)
-        means, lows, highs = np.transpose(estimates)
         for axes, clock in zip(panels, clocks, strict=True):
-            axes.plot(clock, means, ".-", color=colour, label=arm.name)
-            axes.fill_between(clock, lows, highs, color=colour, alpha=0.18, linewidth=0)
+            plots.band(axes, clock, estimates, color=colour, label=arm.name)
     panels[0].set(xlabel="Steps", ylabel="Match score, mean of six cells", title="Against steps")
     panels[1].set(xlabel="CPU seconds of training", title="Against time")
     panels[0].xaxis.set_major_formatter(EngFormatter(sep=""))
@@ -117,7 +112,7 @@ def _cell_rows(arm: TrainedLearner) -> dict[str, Value]:
     return {"Learner": arm.name, **dict(zip(_HEADINGS, estimates, strict=True))}
 
 
-def _draw_rote(arms: Sequence[TrainedLearner], figure: "Figure") -> None:
+def _draw_rote(arms: Sequence[TrainedLearner], figure: Figure) -> None:
     axes = figure.subplots()
     labels = ("Trained on the mix", "Trained on Hard from the empty opening")
     for arm, side, colour, label in zip(arms, (-1, 1), plots.SERIES, labels, strict=False):
