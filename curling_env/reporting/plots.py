@@ -77,7 +77,7 @@ def figure(path: PathLike, width: float = 7.5, height: float = 4.2) -> Iterator[
             _save(drawing, partial)
 
 
-def band(axes: "Axes", along: Sequence[float], estimates: Sequence[Estimate], **style: Any) -> None:
+def band(axes: "Axes", along: Any, estimates: Sequence[Estimate], **style: Any) -> None:
     """Draw a curve in a band of its intervals. `style` is for matplotlib's `plot`."""
     values, lows, highs = np.transpose(estimates)
     (line,) = axes.plot(along, values, **{"marker": ".", **style})

@@ -52,7 +52,7 @@ class _Thrower(BatchAgent):
             return shots
         keys = np.asarray(engine.throw_key(games.keys, games.end, games.thrown, HAND))
         # Draws 0 and 1 under these keys are the hand's own.
-        errors = self._slip * symmetric(keys[:, None], np.array([2, 3]))
+        errors = self._slip * symmetric(keys[:, None], np.array([2, 3]))  # type: ignore[arg-type]
         return np.clip(shots + errors, space.low, space.high)
 
 

@@ -136,7 +136,7 @@ class LearnersRecipe(Recipe):
 
 
 @dataclass(frozen=True)
-class _Training:
+class _LearnerTask:
     config: TrainConfig
     games: int
     seed: int
@@ -146,7 +146,7 @@ def _trial(config: TrainConfig) -> float:
     return learn(config)[0].points[-1].mean
 
 
-def _train_and_measure(task: _Training) -> dict[str, Any]:
+def _train_and_measure(task: _LearnerTask) -> dict[str, Any]:
     """The last policy is measured, not the best, so that no games are spent on choosing."""
     progress, players = learn(task.config)
     agent = agent_from_weights(players[progress.steps])
@@ -171,7 +171,9 @@ def run(recipe: LearnersRecipe, runner: TaskRunner) -> Section:
     mixed = [config.replace(ppo=recipe.anchored, **anchored) for config in plans["PPO"]]
     rote = [config.replace(env=recipe.env.replace(**_ROTE)) for config in mixed]
     plans |= {"Anchored PPO": mixed, "Anchored PPO, by rote": rote}
-    tasks = [_Training(c, recipe.games, recipe.seed) for configs in plans.values() for c in configs]
+    tasks = [
+        _LearnerTask(c, recipe.games, recipe.seed) for configs in plans.values() for c in configs
+    ]
     results = iter(runner.map("Training", _train_and_measure, tasks))
     arms = []
     for name, configs in plans.items():
