@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from curling_env.game.rules import GAME_VERSION, Rules
+from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, show
 from curling_env.support.fields import Whole
 from curling_env.support.files import PathLike, atomic, decode, parse_json, read_bytes
@@ -34,9 +34,9 @@ class Header(Settings):
     """
 
     format: Whole = WEIGHTS_FORMAT
-    game_version: Whole = GAME_VERSION
     kind: str
     rules: Rules
+    game_version: Whole = Field(default_factory=lambda fields: fields["rules"].version)
     model: dict[str, Any] = Field(default_factory=dict)
     about: dict[str, Any] = Field(default_factory=dict)
 
@@ -87,12 +87,8 @@ class Weights:
         fields = parse_json(decode(stored.tobytes(), f"The header of {path}"), path)
         check_format(fields, WEIGHTS_FORMAT, path)
         header = Header.parse(fields, path)
-        if header.game_version != GAME_VERSION:
-            raise InputError(
-                f"{path} was trained for version {header.game_version} of the game, "
-                f"and this is version {GAME_VERSION}."
-            )
-        return cls(header, arrays, str(path))
+        rules = header.rules.in_version(header.game_version, path)
+        return cls(header.replace(rules=rules), arrays, str(path))
 
 
 def _unpack(data: bytes, path: PathLike) -> dict[str, np.ndarray]:

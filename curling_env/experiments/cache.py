@@ -15,7 +15,7 @@ import numpy as np
 from curling_env import __version__
 from curling_env.agents.loading.agent_files import AgentFile
 from curling_env.agents.loading.players import Player
-from curling_env.agents.loading.registry import shipped_names
+from curling_env.agents.loading.registry import SHIPPED
 from curling_env.support.files import atomic
 from curling_env.support.settings import Settings
 
@@ -24,7 +24,7 @@ _ARRAY = "__array__"
 
 @functools.cache
 def _shipped_digest(name: str) -> str | None:
-    if name not in shipped_names():
+    if name not in SHIPPED:
         return None
     file = resources.files("curling_env.agents") / "shipped" / f"{name}.npz"
     return hashlib.sha256(file.read_bytes()).hexdigest()

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from curling_env.agents.base import Agent, check_rules, choose_shots, hand_of
 from curling_env.agents.computer import LEVELS
 from curling_env.agents.loading.players import Player, make_agent
-from curling_env.agents.loading.registry import shipped_names
+from curling_env.agents.loading.registry import SHIPPED
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
@@ -79,7 +79,7 @@ class Roster:
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self.agents: dict[str, HostedAgent] = {}
-        standing = {**dict.fromkeys(LEVELS, "level"), **dict.fromkeys(shipped_names(), "shipped")}
+        standing = {**dict.fromkeys(LEVELS, "level"), **dict.fromkeys(SHIPPED, "shipped")}
         for name, kind in standing.items():
             self.add("PPO" if name == "ppo" else name.title(), make_agent(name), kind)
         for name in dict.fromkeys(names):

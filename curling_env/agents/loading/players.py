@@ -4,7 +4,6 @@ import functools
 import hashlib
 import json
 import os
-import sys
 import traceback
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,7 +15,7 @@ import cloudpickle
 from curling_env.agents.base import Agent, BatchAgent, hand_of
 from curling_env.agents.loading.agent_files import RUN_WEIGHTS, AgentFile
 from curling_env.agents.loading.names import resolve, split_settings
-from curling_env.agents.loading.registry import BUILT_IN, FILE_TYPES
+from curling_env.agents.loading.registry import load_agent
 from curling_env.game.shots import Hand, HandLike
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike
@@ -37,7 +36,7 @@ def make_agent(name: PathLike, hand: HandLike = "hard", **settings: Any) -> Agen
         settings: such as the computer's grid and bonuses, or a search's `budget`.
     """
     source, inline = resolve(name)
-    agent = _load(source, Hand.parse(hand), inline | settings)
+    agent = load_agent(source, Hand.parse(hand), inline | settings)
     if isinstance(agent, BatchAgent):
         vars(agent)["made_as"] = split_settings(os.fspath(name).strip())[0]  # For results.
     return agent
@@ -105,7 +104,6 @@ class Player:
         else:
             made = as_agent(agent)
             player = cls(getattr(made, "made_as", type(made).__name__), Hand.parse(hand), {}, made)
-            _pickle_by_value_if_from_a_file(made)
         return replace(player.described_by(made), name=name or player.name)
 
     @classmethod
@@ -132,7 +130,7 @@ class Player:
         if not isinstance(self.source, str | AgentFile):
             return self.source
         if self.file and self.file.suffix == ".py":
-            return _load(self.file, self.hand, self.arguments)
+            return load_agent(self.file, self.hand, self.arguments)
         return _load_once(self.source, self.hand, cloudpickle.dumps(self.arguments))
 
     @property
@@ -189,23 +187,11 @@ def distinct(players: Iterable[Player]) -> list[Player]:
     return list(named.values())
 
 
-def _load(source: str | AgentFile, hand: Hand, settings: dict[str, Any]) -> Agent:
-    if isinstance(source, str):
-        return BUILT_IN[source](hand, settings)
-    return FILE_TYPES[source.suffix](source, hand, settings)
-
-
 @functools.lru_cache(maxsize=16)
 def _load_once(source: str | AgentFile, hand: Hand, pickled_settings: bytes) -> Agent:
-    return _load(source, hand, cloudpickle.loads(pickled_settings))
+    return load_agent(source, hand, cloudpickle.loads(pickled_settings))
 
 
 def _plain(settings: Mapping[Any, Any]) -> dict[str, Any]:
     text = json.dumps({str(key): value for key, value in settings.items()}, default=str)
     return json.loads(text, parse_constant=str)
-
-
-def _pickle_by_value_if_from_a_file(agent: Agent) -> None:
-    """No worker could import the module that `make_agent` made from a `.py` file."""
-    if type(agent).__module__.startswith("curling_agent_"):
-        cloudpickle.register_pickle_by_value(sys.modules[type(agent).__module__])

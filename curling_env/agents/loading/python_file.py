@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from curling_env.agents.base import Agent
 from curling_env.agents.loading.agent_files import AgentFile
 from curling_env.game.shots import Hand
@@ -55,6 +57,7 @@ def _run(path: Path, data: bytes) -> types.ModuleType:
         except (Exception, SystemExit) as error:
             del sys.modules[name]
             raise InputError(f"{path} failed to load ({type(error).__name__}: {error}).") from error
+        cloudpickle.register_pickle_by_value(module)  # No worker could import it.
     return sys.modules[name]
 
 

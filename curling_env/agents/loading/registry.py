@@ -68,11 +68,8 @@ FILE_TYPES: dict[str, Callable[[AgentFile, Hand, dict[str, Any]], Agent]] = {
 """By suffix, what makes the agent from a file, a hand and settings."""
 
 
-def shipped_names() -> list[str]:
-    """The learned players that come with the package."""
-    return list(SHIPPED)
-
-
-def builtin_names() -> list[str]:
-    """Every name that needs no file."""
-    return list(BUILT_IN)
+def load_agent(source: str | AgentFile, hand: Hand, settings: dict[str, Any]) -> Agent:
+    """A new agent from a built-in name or a file."""
+    if isinstance(source, str):
+        return BUILT_IN[source](hand, settings)
+    return FILE_TYPES[source.suffix](source, hand, settings)

@@ -18,7 +18,7 @@ from curling_env.game.encoding import (
     actions_to_shots,
     observation_bounds,
 )
-from curling_env.game.rules import GAME_VERSION, Rules
+from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, require_extra, show
 
@@ -31,7 +31,7 @@ _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
 
 def stamp(model: Any, rules: Rules) -> None:
     """Have a model's `.zip` say which game it was trained for."""
-    setattr(model, _STAMP, {"game_version": GAME_VERSION, "rules": rules.to_dict()})
+    setattr(model, _STAMP, {"game_version": rules.version, "rules": rules.to_dict()})
 
 
 class SB3Player(TrainedAgent):
@@ -142,10 +142,5 @@ def load_sb3_model(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> SB3
     _check_spaces(path, policy.observation_space, policy.action_space)
     rules = None
     if (made_for := stored.get(_STAMP)) is not None:
-        if made_for["game_version"] != GAME_VERSION:
-            raise InputError(
-                f"{path} was trained for version {show(made_for['game_version'])} of the game, "
-                f"and this is version {GAME_VERSION}."
-            )
-        rules = Rules.parse(made_for["rules"], path)
+        rules = Rules.parse(made_for["rules"], path).in_version(made_for["game_version"], path)
     return SB3Player(path, policy, _statistics(file, stored), rules)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from curling_env.agents.loading.agent_files import RUN_WEIGHTS
 from curling_env.agents.loading.players import Player, distinct
-from curling_env.agents.loading.registry import FILE_TYPES, builtin_names
+from curling_env.agents.loading.registry import BUILT_IN, FILE_TYPES
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import user_path
@@ -51,7 +51,7 @@ def _from_folder(folder: Path, hand: Hand) -> list[Entry]:
         warnings.warn(
             f"In {folder}, these are not entries: {', '.join(others[:10])}{more}.", stacklevel=2
         )
-    stems = collections.Counter([*builtin_names(), *(path.stem.lower() for path in files)])
+    stems = collections.Counter([*BUILT_IN, *(path.stem.lower() for path in files)])
     entries = []
     for path, file in files.items():
         name = path.stem if path == file and stems[path.stem.lower()] == 1 else path.name
@@ -71,7 +71,7 @@ def _check_count(count: int) -> None:
 def _from_name(name: str | os.PathLike[str], hand: Hand) -> list[Entry]:
     text = os.fspath(name).strip()
     path = user_path(text)
-    builtin = isinstance(name, str) and text.lower() in builtin_names()
+    builtin = isinstance(name, str) and text.lower() in BUILT_IN
     if text and not builtin and os.path.isdir(path) and not os.path.isfile(path / RUN_WEIGHTS):  # noqa: PTH112, PTH113
         return _from_folder(path, hand)
     player = Player.unloaded(name, hand)
