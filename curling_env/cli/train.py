@@ -17,20 +17,13 @@ from curling_env.cli.options import (
     say,
 )
 from curling_env.reporting.tables import Table
+from curling_env.support.assignments import parse_assignment
 from curling_env.support.errors import InputError, printable
 from curling_env.training import run
-from curling_env.training.config import (
-    SB3_ALGOS,
-    TrainConfig,
-    load_config,
-    parse_assignments,
-    with_changes,
-)
+from curling_env.training.algorithms import ALGORITHMS
+from curling_env.training.config import load_config
 from curling_env.training.folder import Progress, RunFolder
-from curling_env.training.trainer import TRAINERS
-
-_GAMES_BY_DEFAULT = 20_000
-"""A step of self-play or distillation is a whole game."""
+from curling_env.training.settings import TrainConfig
 
 app = typer.Typer(add_completion=False)
 
@@ -81,7 +74,7 @@ def train(
         Path | None,
         typer.Argument(help="A YAML config, or with --resume a run folder.", show_default=False),
     ] = None,
-    algo: Annotated[str | None, _option("NAME", f"One of {', '.join(TRAINERS)}.")] = None,
+    algo: Annotated[str | None, _option("NAME", f"One of {', '.join(ALGORITHMS)}.")] = None,
     steps: Annotated[str | None, _option("N", "How long to train, such as 1e6.")] = None,
     seed: Annotated[int | None, _option("N", "Fixes every random draw.")] = None,
     out: Annotated[Path | None, _option("DIR", "The run folder; by default, one in runs/.")] = None,
@@ -101,20 +94,15 @@ def train(
     """Train an agent, and keep everything about the run in one folder."""
     flags = {"--algo": algo, "--steps": steps, "--seed": seed}
     given = [(flag, str(value)) for flag, value in flags.items() if value is not None]
-    changes = parse_assignments([*(assignments or ()), *(f"{f[2:]}={v}" for f, v in given)])
+    texts = [*(assignments or ()), *(f"{flag[2:]}={value}" for flag, value in given)]
+    changes = [parse_assignment(text) for text in texts]
     if resume and config is not None and out is None and RunFolder(config).holds_run:
         config, out = None, config
     if resume:
         folder = _latest_folder() if out is None else RunFolder(out)
-        recipe = folder.config() if config is None else load_config(config)
+        recipe = folder.config(changes) if config is None else load_config(config, changes)
     else:
-        recipe = TrainConfig() if config is None else load_config(config)
-    recipe = with_changes(recipe, changes, "On the command line")
-    for key in (key for key in changes if key.split(".")[0] not in recipe.resolved()):
-        raise InputError(f"{recipe.algo} does not read {key}; its own keys begin {recipe.algo}.")
-    if not (config or resume or "steps" in changes or recipe.algo in SB3_ALGOS):
-        recipe = recipe.replace(steps=_GAMES_BY_DEFAULT)
-    if not resume:
+        recipe = load_config(config, changes)
         folder = RunFolder(out) if out else _new_folder(config.stem if config else recipe.algo)
 
     command = ["curling", "train", *([str(config)] if config else [])]

@@ -3,8 +3,8 @@
 from curling_env.reporting import plots
 from curling_env.support.errors import printable
 from curling_env.support.files import PathLike
-from curling_env.training.config import TrainConfig
 from curling_env.training.folder import Progress
+from curling_env.training.settings import TrainConfig
 
 
 def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:

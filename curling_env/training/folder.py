@@ -7,7 +7,9 @@ import shlex
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, Self
 
+import yaml
 from pydantic import Field
 
 import curling_env
@@ -18,7 +20,8 @@ from curling_env.support.errors import InputError
 from curling_env.support.fields import Number, Whole
 from curling_env.support.files import PathLike, read_json, user_path, write_json, write_text
 from curling_env.support.settings import Settings, check_format
-from curling_env.training.config import TrainConfig, load_config
+from curling_env.training.config import Changes, load_config
+from curling_env.training.settings import TrainConfig
 
 RUN_FORMAT = 1
 MAX_PROGRESS_BYTES = 50_000_000
@@ -35,6 +38,12 @@ class CellScore(Settings):
     score: Number
     low: Number
     high: Number
+
+    @classmethod
+    def of(cls, cell: Any) -> Self:
+        """The score in a cell of an `Evaluation`."""
+        same = {key: getattr(cell, key) for key in ("opponent", "opening", "games", "score")}
+        return cls(**same, low=cell.interval[0], high=cell.interval[1])
 
 
 class Point(Settings):
@@ -54,7 +63,10 @@ class Point(Settings):
         """The mean match score over the cells."""
         return sum(cell.score for cell in self.cells) / len(self.cells)
 
-    def figures(self) -> dict[str, float]:
+    def __str__(self) -> str:
+        return f"match score {self.mean:.2f}, worst cell {self.worst:.2f}"
+
+    def metrics(self) -> dict[str, float]:
         """The scores by their names in TensorBoard."""
         cells = {f"score/{cell.opponent}, {cell.opening}": cell.score for cell in self.cells}
         return {"score/worst cell": self.worst, **cells}
@@ -136,14 +148,15 @@ class RunFolder:
         earlier = stored.get("starts")
         start = {"command": shlex.join(command), "versions": versions}
         starts = [*earlier, start] if isinstance(earlier, list) else [start]
-        write_text(self.config_file, config.to_yaml())
+        recipe = yaml.safe_dump(config.resolved(), sort_keys=False, allow_unicode=True)
+        write_text(self.config_file, recipe)
         write_json(file, {"format": RUN_FORMAT, "starts": starts})
 
-    def config(self) -> TrainConfig:
-        """The recipe of the run that is here."""
+    def config(self, changes: Changes = ()) -> TrainConfig:
+        """The recipe of the run that is here, with any changes."""
         if not self.holds_run:
             raise InputError(f"There is no run to resume in {self.path}.")
-        return load_config(self.config_file)
+        return load_config(self.config_file, changes)
 
     def progress(self) -> Progress:
         """The last checkpoint's progress, which is none before the first."""

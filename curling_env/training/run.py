@@ -3,6 +3,7 @@
 import contextlib
 import signal
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -12,15 +13,16 @@ from curling_env.parallel.workers import Workers, using
 from curling_env.support.errors import InputError, require_extra
 from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar
-from curling_env.training.config import TrainConfig, differences
-from curling_env.training.curve import plot_curve
+from curling_env.training.algorithms import Trainer, make_trainer
+from curling_env.training.config import differences
 from curling_env.training.folder import Progress, RunFolder
-from curling_env.training.learning import Learning, torch_threads
+from curling_env.training.monitor import RunMonitor
+from curling_env.training.settings import TrainConfig
 
 CHECKPOINT_SECONDS = 60.0
 """A kill loses at most this much, however far apart the evaluations are."""
 
-_MAY_CHANGE = ("steps", "threads", "network.start_from", "self_play.start_from")
+_MAY_CHANGE = ("steps", "threads")
 
 
 @contextlib.contextmanager
@@ -43,73 +45,67 @@ def _stop_requests() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-class _Run(Learning):
-    def __init__(self, config: TrainConfig, folder: RunFolder, workers: Workers) -> None:
-        super().__init__(config, workers)
-        self.folder = folder
+@contextlib.contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """Hold torch to some threads for a while."""
+    import torch
 
-    def restore(self) -> None:
-        self.progress = self.folder.progress()
-        if not self.progress.points:
-            return
-        state = self.folder.state_at(self.progress.steps)
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _restore(trainer: Trainer, folder: RunFolder) -> Progress:
+    progress = folder.progress()
+    if progress.points:
+        state = folder.state_at(progress.steps)
         try:
-            self.trainer.restore(state, self.progress.steps)
+            trainer.restore(state, progress.steps)
         except InputError:
             raise
         except Exception:  # Each library has its own ways to fail on a damaged file.
             raise InputError(f"Cannot resume: the checkpoint {state} is damaged.") from None
-        self.folder.keep_best(self.progress)
+        folder.keep_best(progress)
+    return progress
 
-    def keep(self, weights: Weights) -> None:
-        """Write the files of the evaluation just made."""
-        weights.save(self.folder.weights_at(self.progress.steps))
-        self.folder.keep_best(self.progress)
-        plot_curve(self.config, self.progress, self.folder.curve)
-        self.folder.checkpoint(self.progress, self.trainer.save)
 
-    def note(self) -> str:
-        point = self.progress.points[-1]
-        return f"match score {point.mean:.2f}, worst cell {point.worst:.2f}"
-
-    def loop(self, show: bool) -> None:
-        from torch.utils.tensorboard import SummaryWriter
-
-        total, start, saved = self.config.steps, self.progress.steps, time.monotonic()
-        with (
-            _stop_requests() as stop,
-            # Whatever a killed run logged after its last checkpoint is hidden.
-            SummaryWriter(str(self.folder.tensorboard), purge_step=start + (start > 0)) as log,
-            progress_bar(f"Training {self.config.algo}", total, start, show) as advance,
-        ):
-            if not start:
-                for name, value in self.progress.points[0].figures().items():
-                    log.add_scalar(name, value, 0)
-            advance(0, self.note())
-            while not (self.finished or stop.is_set()):
-                before, figures = self.progress.steps, self.advance()
-                if self.evaluation_due:
-                    self.keep(self.evaluate())
-                    figures = {**figures, **self.progress.points[-1].figures()}
-                    saved = time.monotonic()
-                elif time.monotonic() - saved > CHECKPOINT_SECONDS:
-                    self.folder.checkpoint(self.progress, self.trainer.save)
-                    saved = time.monotonic()
-                for name, value in figures.items():
-                    log.add_scalar(name, value, self.progress.steps)
-                advance(self.progress.steps - before, self.note())
-            if self.progress.steps > self.folder.progress().steps:
-                self.folder.checkpoint(self.progress, self.trainer.save)
-        if stop.is_set():
-            raise KeyboardInterrupt
+def _loop(trainer: Trainer, monitor: RunMonitor, show: bool) -> None:
+    config, folder, saved = monitor.config, monitor.folder, time.monotonic()
+    with (
+        _stop_requests() as stop,
+        monitor.logging() as log,
+        progress_bar(f"Training {config.algo}", config.steps, monitor.progress.steps, show) as bar,
+    ):
+        bar(0, str(monitor.progress.points[-1]))
+        while monitor.progress.steps < config.steps and not stop.is_set():
+            began = time.process_time()
+            steps, metrics = trainer.advance(monitor.progress.steps, config.steps)
+            monitor.add(steps, time.process_time() - began)
+            if due := monitor.evaluation_due:
+                monitor.evaluate(weights := trainer.weights())
+                monitor.keep(weights)
+            if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
+                folder.checkpoint(monitor.progress, trainer.save)
+                saved = time.monotonic()
+            log(metrics)
+            bar(steps, str(monitor.progress.points[-1]))
+        if monitor.progress.steps > folder.progress().steps:
+            folder.checkpoint(monitor.progress, trainer.save)
+    if stop.is_set():
+        raise KeyboardInterrupt
 
 
 def _check_same_run(config: TrainConfig, folder: RunFolder) -> None:
     stored, done = folder.config(), folder.progress().steps
     if config.steps < stored.steps and config.steps <= done:
         raise InputError(f"The run in {folder.path} has done {done:,} steps already; ask for more.")
-    changed = [key for key in differences(config, stored) if key not in _MAY_CHANGE]
-    if changed:
+    changed = differences(config.resolved(), stored.resolved())
+    if changed := [
+        key for key in changed if key not in _MAY_CHANGE and not key.endswith(".start_from")
+    ]:
         raise InputError(
             f"The run in {folder.path} has another {changed[0]}; resume it with its own config, "
             "of which steps and threads may change."
@@ -135,12 +131,26 @@ def train(
     _check_same_run(config, folder) if resume else folder.check_free()
     require_extra("train", "Training")
     with using(workers, ray) as pool, torch_threads(config.threads):
-        run = _Run(config, folder, pool)
-        untrained = None if resume else run.evaluate()
+        trainer, monitor = make_trainer(config, pool), RunMonitor(config, folder, pool)
+        if not resume:
+            monitor.evaluate(trainer.weights())
         with folder.locked():
-            run.restore() if resume else folder.check_free()
+            if resume:
+                monitor.progress = _restore(trainer, folder)
+            else:
+                folder.check_free()
             folder.begin(config, sys.argv if command is None else command)
-            if untrained or not run.progress.points:
-                run.keep(untrained or run.evaluate())
-            run.loop(show)
-    return run.progress
+            if not monitor.progress.points:  # It was killed before its first checkpoint.
+                monitor.evaluate(trainer.weights())
+            if not monitor.progress.steps:
+                monitor.keep(trainer.weights())
+                folder.checkpoint(monitor.progress, trainer.save)
+            _loop(trainer, monitor, show)
+    return monitor.progress
+
+
+def learn(config: TrainConfig) -> tuple[Progress, dict[int, Weights]]:
+    """Train and leave no folder, as a task must. Return each evaluated player by its steps."""
+    with tempfile.TemporaryDirectory() as out:
+        progress, file_at = train(config, out), RunFolder(out).weights_at
+        return progress, {p.steps: Weights.load(file_at(p.steps)) for p in progress.points}

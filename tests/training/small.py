@@ -4,7 +4,7 @@ import numpy as np
 
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HANDS
-from curling_env.training.config import TrainConfig, with_changes
+from curling_env.training.config import load_config
 
 SMALL = {
     "steps": 256,
@@ -17,19 +17,20 @@ SMALL = {
     "evaluation.games": 4,
     "evaluation.against": "random",
     "evaluation.opening": "empty",
-    **{f"{algo}.learning_starts": 32 for algo in ("sac", "td3")},
-    **{f"{algo}.gradient_steps": 1 for algo in ("sac", "td3")},
-    **{f"{algo}.batch_size": 16 for algo in ("sac", "td3")},
-    **{f"{algo}.buffer_size": 160 for algo in ("sac", "td3")},
 }
-_FOR_PPO = {key: value for key, value in SMALL.items() if not key.startswith(("sac", "td3"))}
-SMALL_FLAGS = [part for key, value in _FOR_PPO.items() for part in ("--set", f"{key}={value}")]
+OFF_POLICY = {"learning_starts": 32, "gradient_steps": 1, "batch_size": 16, "buffer_size": 160}
+SMALL_FLAGS = [part for key, value in SMALL.items() for part in ("--set", f"{key}={value}")]
 
 
 def small(**changes):
     """`env__count=4` changes `env.count`."""
     dotted = {key.replace("__", "."): value for key, value in changes.items()}
-    return with_changes(TrainConfig(), {**SMALL, **dotted}, "small")
+    keys, algo = dict(SMALL), changes.get("algo", "ppo")
+    if algo != "ppo":
+        del keys["ppo.n_steps"]
+    if algo in ("sac", "td3"):
+        keys[algo] = OFF_POLICY
+    return load_config(None, {**keys, **dotted}.items())
 
 
 def games_in_play(rules, count=64):

@@ -2,10 +2,12 @@ import itertools
 from pathlib import Path
 
 import pytest
+import yaml
 
 from curling_env import InputError
 from curling_env.game.shots import HANDS
-from curling_env.training.config import TrainConfig, load_config, parse_assignments, with_changes
+from curling_env.support.assignments import parse_assignment
+from curling_env.training.config import load_config, parse_config
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 
@@ -21,11 +23,11 @@ def test_each_config_comes_back_from_its_resolved_form(path, tmp_path):
         assert "policy:" in path.read_text()  # The RL Zoo's, which has a schema of its own.
         return
     config = load_config(path)
-    assert read(tmp_path, config.to_yaml()).resolved() == config.resolved()
+    assert read(tmp_path, yaml.safe_dump(config.resolved())) == config
 
 
 def test_the_default_config_is_the_defaults():
-    assert load_config(CONFIGS / "default.yaml") == TrainConfig()
+    assert load_config(CONFIGS / "default.yaml") == load_config(None)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -63,6 +65,7 @@ def test_a_config_as_people_type_it_is_read_as_meant(tmp_path, steps, encoding):
         ("algo: sac\nnetwork: {policy: anchored}", ["anchored", "sac"]),
         ("rules: {stones_per_team: 1}", ["opening", "'empty'"]),
         ("env: {count: 60000}\nppo: {n_steps: 9000}", ["limit"]),
+        ("sac: {tua: 1}", ["sac", "did you mean 'tau'"]),
         ("format: 99", ["format 99"]),
         ("- steps", ["mapping"]),
         ("# nothing", ["empty"]),
@@ -77,7 +80,7 @@ def test_a_mistake_names_the_file_the_key_and_the_intent(tmp_path, text, words):
 
 def test_a_setting_changes_its_own_key_and_no_other():
     def changed(*texts):
-        return with_changes(TrainConfig(), parse_assignments(texts), "--set")
+        return load_config(None, map(parse_assignment, texts))
 
     reward = changed("env.reward.win=2").env.reward
     assert (reward.points, reward.win) == (0.25, 2)
@@ -90,8 +93,24 @@ def test_a_setting_changes_its_own_key_and_no_other():
         changed("steps")
 
 
+@pytest.mark.parametrize("key", ["env.opponent", "self_play.opponents", "distil.opponents"])
+def test_each_mention_in_a_list_is_one_share(key):
+    section, name = key.split(".")
+    algo = "ppo" if section == "env" else section
+    config = load_config(None, [("algo", algo), (key, ["hard", "hard", "easy"])])
+    assert config.resolved()[section][name] == {"hard": 2, "easy": 1}
+
+
+def test_algo_chooses_among_a_files_sections(tmp_path):
+    read(tmp_path, "ppo: {gamma: 0.5}\nsac: {gamma: 0.25}\nenv: {reward: win}")
+    changes = [("algo", "sac"), ("env.reward.points", 2)]
+    resolved = load_config(tmp_path / "mine.yaml", changes).resolved()
+    assert (resolved["sac"]["gamma"], "ppo" in resolved) == (0.25, False)
+    assert resolved["env"]["reward"] == {"points": 2, "win": 1}
+
+
 def test_training_seeds_are_apart_from_each_other_and_from_evaluations():
-    seeds = sorted(TrainConfig(seed=s).seed_for(i) for s in range(20) for i in range(20))
+    seeds = sorted(parse_config({"seed": s}).seed_for(i) for s in range(20) for i in range(20))
     assert seeds[0] > 2**32
     # A batch uses the seeds that follow its own, one for each game.
     assert min(b - a for a, b in itertools.pairwise(seeds)) > 65_536

@@ -13,10 +13,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import curling_env as ce
 from curling_env.agents.weights import Weights
-from curling_env.training import run
+from curling_env.training import monitor, run
 from curling_env.training.config import load_config
 from curling_env.training.folder import CellScore, Point, Progress, RunFolder
-from curling_env.training.sb3_trainer import SB3Trainer
+from curling_env.training.sb3.trainer import SB3Trainer
 from tests.training.small import SMALL_FLAGS, small
 
 ROOT = Path(__file__).parents[2]
@@ -34,7 +34,7 @@ def same_weights(one, other):
 @pytest.fixture
 def no_curve(monkeypatch):
     """Drawing is most of a small run's time."""
-    monkeypatch.setattr(run, "plot_curve", lambda *_: None)
+    monkeypatch.setattr(monitor, "plot_curve", lambda *_: None)
 
 
 def test_a_brief_run_learns_to_beat_easy_and_fills_its_folder(curling, tmp_path, monkeypatch):
@@ -86,11 +86,11 @@ def test_ctrl_c_saves_at_once_and_resume_finishes(curling, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     advance, starts = SB3Trainer.advance, []
 
-    def interrupted(self, done):
+    def interrupted(self, done, total):
         starts.append(done)
         if done == 64:
             signal.raise_signal(signal.SIGINT)
-        return advance(self, done)
+        return advance(self, done, total)
 
     monkeypatch.setattr(SB3Trainer, "advance", interrupted)
     handler = signal.getsignal(signal.SIGINT)

@@ -3,11 +3,10 @@ import pytest
 
 import curling_env as ce
 from curling_env.parallel.workers import Workers
-from curling_env.training.config import TrainConfig
-from curling_env.training.league import deal
-from curling_env.training.learning import torch_threads
-from curling_env.training.run import train
-from curling_env.training.trainer import make_trainer
+from curling_env.training.algorithms import make_trainer
+from curling_env.training.config import parse_config
+from curling_env.training.league.opponents import stratified_sample
+from curling_env.training.run import torch_threads, train
 
 SMALL = {
     "self_play": {"budget": 100, "opponents": ["self", "past", "easy"], "reuse": 20},
@@ -19,7 +18,7 @@ def config(algo, steps, games=32):
     sizes = {"games_per_task": games, "tasks_per_slice": 3, "memory": 20_000, "batch_size": 128}
     evaluation = {"times": 1, "games": 200, "against": "easy", "opening": "random"}
     evaluation["agent"] = {"budget": 100} if algo == "self_play" else {}
-    return TrainConfig.parse(
+    return parse_config(
         {"algo": algo, "steps": steps, "evaluation": evaluation, algo: SMALL[algo] | sizes}
     )
 
@@ -38,20 +37,20 @@ def test_a_resumed_run_with_two_workers_learns_the_same(tmp_path, algo):
     recipe = config(algo, 48, games=8)
     with torch_threads(1), Workers(2) as pool:
         straight, resumed = make_trainer(recipe, Workers()), make_trainer(recipe, pool)
-        done = straight.advance(0).steps
+        done = straight.advance(0, 48).steps
         straight.save(tmp_path)
         halfway = straight.weights().arrays
         resumed.restore(tmp_path, done)
-        straight.advance(done)
-        resumed.advance(done)
+        straight.advance(done, 48)
+        resumed.advance(done, 48)
     for name, array in straight.weights().arrays.items():
         assert np.array_equal(array, resumed.weights().arrays[name])
         assert not np.array_equal(array, halfway[name])
 
 
 def test_opponents_get_their_shares():
-    dealt = deal({"a": 6, "b": 3, "c": 1}, 20, np.random.default_rng(0))
-    assert [dealt.count(name) for name in "abc"] == [12, 6, 2]
+    drawn = stratified_sample({"a": 6, "b": 3, "c": 1}, 20, np.random.default_rng(0))
+    assert [drawn.count(name) for name in "abc"] == [12, 6, 2]
 
 
 @pytest.mark.parametrize(

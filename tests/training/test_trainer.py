@@ -4,8 +4,8 @@ import torch
 
 import curling_env as ce
 from curling_env.agents.loading.registry import agent_from_weights
-from curling_env.training.games import TrainingGames
-from curling_env.training.sb3_trainer import SB3Trainer
+from curling_env.training.algorithms import make_trainer
+from curling_env.training.sb3.env import TrainingEnv
 from tests.training.small import games_in_play, small
 
 KINDS = {
@@ -17,10 +17,14 @@ KINDS = {
 }
 
 
+def untrained(config):
+    return make_trainer(config, None)
+
+
 def trained(config):
-    trainer, done = SB3Trainer(config), 0
+    trainer, done = untrained(config), 0
     while done < config.steps:
-        done += trainer.advance(done).steps
+        done += trainer.advance(done, config.steps).steps
     return trainer
 
 
@@ -50,7 +54,7 @@ def test_exported_weights_and_the_zip_throw_as_the_model_does(kind, tmp_path):
 @pytest.mark.parametrize("kind", ["anchored", "sac", "td3"])
 def test_a_restored_trainer_has_the_weights_optimiser_and_replay(kind, tmp_path):
     config = small(**KINDS[kind])
-    old, new = trained(config), SB3Trainer(config)
+    old, new = trained(config), untrained(config)
     old.save(tmp_path)
     new.restore(tmp_path, 256)
     for name, state in old.model.get_parameters().items():
@@ -65,22 +69,22 @@ def test_a_restored_trainer_has_the_weights_optimiser_and_replay(kind, tmp_path)
 
 
 def test_rates_fall_over_the_whole_run_and_not_over_each_slice():
-    trainer = SB3Trainer(small(ppo__learning_rate=0.01, ppo__final_share=0.2))
-    rates = [trainer.advance(done).figures["train/learning_rate"] for done in (0, 64, 128)]
+    trainer = untrained(small(ppo__learning_rate=0.01, ppo__final_share=0.2))
+    rates = [trainer.advance(done, 256).metrics["train/learning_rate"] for done in (0, 64, 128)]
     assert rates == pytest.approx([0.01, 0.008, 0.006])
 
 
 def test_training_starts_from_given_weights_of_the_same_shape(tmp_path):
-    weights = shaken(SB3Trainer(small())).weights()
+    weights = shaken(untrained(small())).weights()
     weights.save(file := tmp_path / "old.npz")
-    new = SB3Trainer(small(seed=9, network__start_from=str(file))).weights()
+    new = untrained(small(seed=9, network__start_from=str(file))).weights()
     np.testing.assert_equal(new.arrays, weights.arrays)
     with pytest.raises(ce.InputError, match=r"set network.layers to \[16\]"):
-        SB3Trainer(small(network__start_from=str(file), network__layers=[8]))
+        untrained(small(network__start_from=str(file), network__layers=[8]))
 
 
 def test_training_games_are_the_environments_with_the_result_in_the_reward():
-    games = TrainingGames(small(env__reward={"points": 0.25, "win": 3}))
+    games = TrainingEnv(small(env__reward={"points": 0.25, "win": 3}))
     env = ce.make_sb3_env(16, seed=4, opponent="random", opening="mixed", hand="hard")
     games.seed(4)
     np.testing.assert_array_equal(games.reset(), env.reset())
@@ -97,10 +101,10 @@ def test_training_games_are_the_environments_with_the_result_in_the_reward():
 
 
 def test_the_mixtures_density_is_that_of_its_samples():
-    policy = shaken(SB3Trainer(small())).model.policy
+    policy = shaken(untrained(small())).model.policy
     observation = torch.from_numpy(games_in_play(ce.Rules()).observations()[5])
-    turns, pushes = torch.linspace(-1, 1, 200), torch.linspace(-1.5, 2.5, 80)
-    grid, cell = torch.cartesian_prod(turns, pushes), (2 / 199) * (4 / 79)
+    angles, weights = torch.linspace(-1, 1, 200), torch.linspace(-1.5, 2.5, 80)
+    grid, cell = torch.cartesian_prod(angles, weights), (2 / 199) * (4 / 79)
     with torch.no_grad():
         mass = policy.evaluate_actions(observation.repeat(len(grid), 1), grid)[1].exp() * cell
         samples = policy(observation.repeat(8000, 1))[0]
@@ -111,7 +115,7 @@ def test_the_mixtures_density_is_that_of_its_samples():
 
 
 def test_the_anchored_policy_mirrors_its_throw_on_a_mirrored_sheet():
-    player = agent_from_weights(shaken(SB3Trainer(small())).weights())
+    player = agent_from_weights(shaken(untrained(small())).weights())
     seen = games_in_play(ce.Rules()).observations()
     seen = seen[seen[:, :48:6].any(axis=1)]
     mirrored = seen * np.array([1, -1, 1, 1, -1, 1] * 8 + [1] * 6, np.float32)

@@ -1,7 +1,10 @@
 """Policies exported from PPO, SAC or TD3. They play their mean action, without torch."""
 
 import abc
-from typing import Annotated, Any, Literal
+import functools
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -11,12 +14,13 @@ from curling_env.agents.trained import TrainedAgent, refuse_settings
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import actions_to_shots, observation_size
+from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
-from curling_env.support.fields import Whole
+from curling_env.support.fields import Listed, Whole
 from curling_env.support.settings import Settings
 
 Layers = Annotated[
-    tuple[Annotated[Whole, Field(ge=1, le=4096)], ...], Field(min_length=1, max_length=8)
+    tuple[Annotated[Whole, Field(ge=1, le=4096)], ...], Listed, Field(min_length=1, max_length=8)
 ]
 """The widths of hidden layers."""
 
@@ -39,22 +43,61 @@ class Architecture(Settings):
     squash: bool = False
 
 
-class _Dense:
-    """Linear layers called `name.0`, `name.1` and so on, with ReLU between them."""
+def anchored_widths(rules: Rules, layers: Layers, stone_layers: Layers) -> dict[str, Layers]:
+    """Each part of the anchored network, with the widths of its input and of its linear layers."""
+    width, stone, outputs = layers[-1], stone_layers[0], OUTPUTS * anchors.SHOTS
+    return {
+        "trunk": (anchors.input_size(rules), *layers),
+        "house": (width, outputs),
+        "context": (width, stone),
+        "stone": (anchors.STONE_INPUTS, stone),
+        "head": (*stone_layers, outputs),
+        "value": (width, stone, 1),
+    }
 
-    def __init__(self, weights: Weights, name: str, *widths: int) -> None:
-        self._layers = [
-            (
-                weights.array(f"{name}.{i}.weight", widths[i + 1], widths[i]).T.copy(),
-                weights.array(f"{name}.{i}.bias", widths[i + 1]),
-            )
-            for i in range(len(widths) - 1)
-        ]
 
-    def __call__(self, x: np.ndarray) -> np.ndarray:
-        for i, (matrix, bias) in enumerate(self._layers):
-            x = (np.maximum(x, 0) if i else x) @ matrix + bias
+class Network(NamedTuple):
+    """The forward pass, on numpy arrays or on torch tensors.
+
+    Attributes:
+        parts: the linear layers of each named part.
+        relu, take_rows, concatenate: the library's own. The defaults are numpy's.
+    """
+
+    parts: Mapping[str, Sequence[Callable[[Any], Any]]]
+    relu: Callable[[Any], Any] = functools.partial(np.maximum, 0)
+    take_rows: Callable[[Any, Any], Any] = functools.partial(np.take, axis=0)
+    concatenate: Callable[[Any], Any] = np.concatenate
+
+    def through(self, part: str, x: Any) -> Any:
+        """One part's layers, with ReLU between them."""
+        for i, layer in enumerate(self.parts[part]):
+            x = layer(self.relu(x) if i else x)
         return x
+
+    def trunk(self, targets: anchors.Targets) -> Any:
+        """The (k, width) units that the anchored actor and critic share."""
+        return self.relu(self.through("trunk", targets.inputs))
+
+    def outputs(self, targets: anchors.Targets, trunk: Any) -> Any:
+        """The anchored actor's (t, `OUTPUTS` * `SHOTS`) outputs."""
+        stones = self.through("stone", targets.stones)
+        context = self.take_rows(self.through("context", trunk), targets.rows[len(trunk) :])
+        stones = self.through("head", self.relu(stones + context))
+        return self.concatenate([self.through("house", trunk), stones])
+
+
+def _linear(matrix: np.ndarray, bias: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return x @ matrix + bias
+
+
+def _read_network(weights: Weights, widths: Mapping[str, Layers]) -> Network:
+    def linear(name: str, inputs: int, outputs: int) -> Callable[[np.ndarray], np.ndarray]:
+        matrix = weights.array(f"{name}.weight", outputs, inputs).T.copy()
+        return functools.partial(_linear, matrix, weights.array(f"{name}.bias", outputs))
+
+    pairs = {part: enumerate(itertools.pairwise(sizes)) for part, sizes in widths.items()}
+    return Network({p: [linear(f"{p}.{i}", *pair) for i, pair in pairs[p]] for p in pairs})
 
 
 class NetworkPlayer(TrainedAgent):
@@ -77,35 +120,31 @@ class NetworkPlayer(TrainedAgent):
 class _PlainPlayer(NetworkPlayer):
     def __init__(self, weights: Weights, shape: Architecture) -> None:
         super().__init__(weights)
-        self._net = _Dense(weights, "actor", observation_size(self._rules), *shape.layers, 2)
+        widths = (observation_size(self._rules), *shape.layers, 2)
+        self._network = _read_network(weights, {"actor": widths})
         self._squash = shape.squash
 
     def act(self, observations: np.ndarray) -> np.ndarray:
-        actions = self._net(observations)
+        actions = self._network.through("actor", observations)
         return np.tanh(actions) if self._squash else actions
 
 
 class _AnchoredPlayer(NetworkPlayer):
     def __init__(self, weights: Weights, shape: Architecture) -> None:
         super().__init__(weights)
-        width, first, outputs = shape.layers[-1], shape.stone_layers[0], OUTPUTS * anchors.SHOTS
-        self._trunk = _Dense(weights, "trunk", anchors.input_size(self._rules), *shape.layers)
-        self._house = _Dense(weights, "house", width, outputs)
-        self._context = _Dense(weights, "context", width, first)
-        self._stone = _Dense(weights, "stone", anchors.STONE_INPUTS, first)
-        self._head = _Dense(weights, "head", *shape.stone_layers, outputs)
+        widths = anchored_widths(self._rules, shape.layers, shape.stone_layers)
+        del widths["value"]
+        self._network = _read_network(weights, widths)
 
     def act(self, observations: np.ndarray) -> np.ndarray:
         targets = anchors.find_targets(self._rules, observations)
-        trunk = np.maximum(self._trunk(targets.inputs), 0)
-        stones = self._stone(targets.stones) + self._context(trunk)[targets.rows[len(trunk) :]]
-        outputs = np.concatenate([self._house(trunk), self._head(np.maximum(stones, 0))])
-        logits, turns, pushes, *_ = outputs.T.reshape(OUTPUTS, anchors.SHOTS, -1)
+        outputs = self._network.outputs(targets, self._network.trunk(targets))
+        logits, angle_shifts, weight_shifts, *_ = outputs.T.reshape(OUTPUTS, anchors.SHOTS, -1)
         shot, target = anchors.pick(targets, logits)
-        turn, push = targets.anchors[:, shot, target]
-        turn = turn + targets.unit[target] * turns[shot, target]
-        push = push + anchors.WEIGHT_UNIT * pushes[shot, target]
-        return np.stack([targets.side * turn, push], axis=1)
+        angle, weight = targets.anchors[:, shot, target]
+        angle = angle + targets.unit[target] * angle_shifts[shot, target]
+        weight = weight + anchors.WEIGHT_UNIT * weight_shifts[shot, target]
+        return np.stack([targets.side * angle, weight], axis=1)
 
 
 def load(weights: Weights, hand: Hand, **settings: Any) -> NetworkPlayer:

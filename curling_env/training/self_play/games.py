@@ -1,6 +1,5 @@
 """Self-play's games, and the targets that they give the value network. Workers run this."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,30 +11,16 @@ from curling_env.agents.search.inputs import inputs_of
 from curling_env.agents.search.network import MOST_POINTS, OUTCOMES
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.valuing import PREDICTED
-from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
-from curling_env.game.rules import Rules
-from curling_env.game.shots import Hand
-from curling_env.training.league import Opponent, meet
-from curling_env.training.search_settings import SelfPlaySettings
+from curling_env.training.league.opponents import LeagueTask
+from curling_env.training.self_play.settings import SelfPlaySettings
 
+_SelfPlayTask = LeagueTask[SelfPlaySettings]
 _LATE = 3
 """A throw is late when at most this many are left, itself included. Its branches are cheap."""
 
 
-@dataclass(frozen=True)
-class Task:
-    """Some games against one opponent."""
-
-    settings: SelfPlaySettings
-    rules: Rules
-    weights: Weights
-    opponent: Opponent
-    hand: Hand
-    seed: int
-
-
-class Lessons(NamedTuple):
+class Examples(NamedTuple):
     """n houses just after the player's throw, and what came of them.
 
     Attributes:
@@ -88,9 +73,9 @@ class _Explorer(BatchAgent):
         others = others[np.arange(size)[:, None], picks]
         # The search also has to judge poor houses, so half of what it explores is well off target.
         wild = rng.normal(0, (0.04, 0.08), others.shape) * (rng.random((*picks.shape, 1)) < 0.5)
-        sheet = games.rules.physics
-        others = np.clip(others + wild, (-sheet.max_angle, sheet.min_weight), (sheet.max_angle, 1))
-        last = games.records["thrown"] == 2 * games.rules.stones_per_team - 1
+        space = games.rules.physics.shot_space
+        others = np.clip(others + wild, space.low, space.high)
+        last = games.throws_left == 1
         explored = (rng.random(size) < self._settings.exploration) & ~last
         expected = _predicted(self._player.spreads(games, best.shots, side=3)[:, 0])
         self.found = (expected, explored, others[:, 1:])
@@ -98,73 +83,70 @@ class _Explorer(BatchAgent):
 
 
 def _main_line(
-    task: Task, team: int, decisions: list[_Decision], final: GameBatch, leads: np.ndarray
-) -> Lessons:
+    task: _SelfPlayTask, team: int, decisions: list[_Decision], final: GameBatch, leads: np.ndarray
+) -> Examples:
     """Work back from each end's result, mixing in each later search's estimate."""
     sign, parts = 1 - 2 * team, []
     ends = np.zeros((CONTEXTS, 2, OUTCOMES))
     later, later_end = np.zeros((len(final), OUTCOMES)), np.zeros(len(final), int)
     for rows, before, after, expected, explored, _ in reversed(decisions):
-        end = before.records["end"]
+        end = before.end
         result = _certain(sign * (leads[rows, end] - before.lead))
         target = np.where((later_end[rows] == end)[:, None], later[rows], result)
-        going = after.records["end"] == end
+        going = after.end == end
         trust = (task.settings.trace * (going & ~explored))[:, None]
         later[rows], later_end[rows] = trust * target + (1 - trust) * expected, end
         kept = np.flatnonzero(going)
         inputs = inputs_of(before.take(kept), task.hand, after.take(kept))
         parts.append((inputs.features, inputs.stages, target[kept]))
-        first_own = before.records["thrown"] // 2 == before.records["random_opening"]
+        first_own = before.thrown // 2 == before.random_opening
         for k in np.flatnonzero(first_own):
-            context = context_of(task.rules, end[k], sign * before.lead[k])
-            ends[context, int(before.records["first"][k] != team)] += later[rows[k]]
+            context = context_of(final.rules, end[k], sign * before.lead[k])
+            ends[context, int(before.first[k] != team)] += later[rows[k]]
     features, stages, targets = map(np.concatenate, zip(*parts, strict=True))
-    return Lessons(features, stages, targets, ends)
+    return Examples(features, stages, targets, ends)
 
 
-def _branches(task: Task, decisions: list[_Decision], agents: tuple, seed: int) -> Lessons:
+def _branches(task: _SelfPlayTask, decisions: list[_Decision], agents: tuple) -> Examples:
     """Play out runners-up of late throws: they are what the search must learn to tell apart."""
     starts, shots = [], []
     for decision in decisions:
-        left = 2 * task.rules.stones_per_team - decision.before.records["thrown"]
+        left = decision.before.throws_left
         late = np.flatnonzero((left <= _LATE) & (left > 1))
-        starts.append(decision.before.take(late.repeat(task.settings.branches)).records)
+        starts.append(decision.before.take(late.repeat(task.settings.branches)))
         shots.append(decision.runners_up[late].reshape(-1, 2))
-    before = GameBatch(task.rules, np.concatenate(starts, dtype=starts[0].dtype))
+    before = GameBatch.concatenate(starts)
     rows = np.arange(len(before))
-    before.records["key"] = np.random.default_rng([seed, 1]).integers(2**63, size=len(before))
-    games = before.take(rows)
+    games = before.with_keys(np.random.default_rng([task.seed, 1]).integers(2**63, size=len(rows)))
     games.throw(rows, np.concatenate(shots), task.hand)
     inputs = inputs_of(before, task.hand, games)
     play_out(games, agents, (task.hand, task.hand), one_end=True)
     targets = _certain((1 - 2 * before.to_throw) * (games.lead - before.lead))
-    return Lessons(inputs.features, inputs.stages, targets, np.zeros((CONTEXTS, 2, OUTCOMES)))
+    return Examples(inputs.features, inputs.stages, targets, np.zeros((CONTEXTS, 2, OUTCOMES)))
 
 
-def play_task(task: Task) -> Lessons:
+def play_task(task: _SelfPlayTask) -> Examples:
     """Play a task's games as Coral, or as both teams against `self`."""
     settings, hand = task.settings, task.hand
     player = SearchPlayer(task.weights, hand, budget=settings.budget)
     explorer = _Explorer(player, settings, task.seed)
-    opponent = meet(task.opponent, hand, settings.budget)
-    numbers = np.arange(settings.games_per_task)
-    games = GameBatch.new(task.rules, task.seed, numbers, numbers % 2, settings.opening)
+    opponent, games = task.make_opponent(settings.budget), task.new_games()
     decisions: tuple[list[_Decision], ...] = ([],) if opponent else ([], [])
     leads = np.zeros((len(games), 128), int)  # After each end.
 
-    def watch(turn: Ply) -> None:
-        leads[turn.rows, turn.before.records["end"]] = games.lead[turn.rows]
-        team = turn.before.to_throw[0]
-        if turn.intended is not None and team < len(decisions):
-            after = games.take(turn.rows)
-            decisions[team].append(_Decision(turn.rows, turn.before, after, *explorer.found))
+    def watch(ply: Ply) -> None:
+        leads[ply.rows, ply.before.end] = games.lead[ply.rows]
+        team = ply.before.to_throw[0]
+        if ply.intended is not None and team < len(decisions):
+            after = games.take(ply.rows)
+            decisions[team].append(_Decision(ply.rows, ply.before, after, *explorer.found))
 
     play_out(games, (explorer, opponent or explorer), (hand, hand), watch)
     parts = [_main_line(task, team, own, games, leads) for team, own in enumerate(decisions)]
     every = [decision for own in decisions for decision in own]
-    parts.append(_branches(task, every, (player, opponent or player), task.seed))
+    parts.append(_branches(task, every, (player, opponent or player)))
     features, stages, targets, ends = zip(*parts, strict=True)
-    return Lessons(
+    return Examples(
         np.concatenate(features).astype(np.float16),
         np.concatenate(stages).astype(np.int8),
         np.concatenate(targets).astype(np.float16),

@@ -1,4 +1,4 @@
-"""The sections of a config that PPO, SAC and TD3 read."""
+"""The sections of a config that Stable-Baselines3's algorithms read."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -6,41 +6,13 @@ import pydantic
 from pydantic import Field
 
 from curling_env.agents.networks.network import Layers
-from curling_env.game.shots import HANDS, HandSetting
-from curling_env.support.errors import choice, show
-from curling_env.support.fields import AnyCase, Number, Whole
+from curling_env.game.shots import HANDS, OPENINGS, HandSetting
+from curling_env.support.errors import choice
+from curling_env.support.fields import AnyCase, Count, Number, Rate, Share, Shares, Whole, one_of
 from curling_env.support.settings import Settings
+from curling_env.training.settings import TrainConfig
 
-Share = Annotated[Number, Field(ge=0, le=1)]
-Rate = Annotated[Number, Field(gt=0, le=1)]
-Count = Annotated[Whole, Field(ge=1, le=1_000_000)]
-
-
-def _listed(value: Any) -> Any:
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",")]
-    return [value] if isinstance(value, int) else value
-
-
-Names = Annotated[tuple[str, ...], pydantic.BeforeValidator(_listed), Field(min_length=1)]
-"""A list of names, or text that has commas between them."""
-Widths = Annotated[Layers, pydantic.BeforeValidator(_listed)]
-
-
-def _shares(opponent: Any) -> Any:
-    opponent = _listed(opponent)
-    if not isinstance(opponent, list | tuple):
-        return opponent
-    if not all(isinstance(name, str) for name in opponent):
-        raise ValueError(f"it should list agents' names, but is {show(opponent)}")
-    return {name: opponent.count(name) for name in opponent}
-
-
-Opponents = Annotated[
-    dict[str, Annotated[Number, Field(ge=0)]],
-    pydantic.BeforeValidator(_shares),
-    Field(min_length=1, max_length=100),
-]
+MAX_ROLLOUT = 10_000_000
 
 
 class Reward(Settings):
@@ -65,9 +37,9 @@ class EnvSettings(Settings):
     """The `count` games that the learner plays side by side. The rest are their options."""
 
     count: Whole = Field(512, ge=1, le=65_536)
-    opponent: Opponents = Field(default_factory=lambda: {"easy": 1.0, "normal": 2.0, "hard": 2.0})
+    opponent: Shares = Field(default_factory=lambda: {"easy": 1.0, "normal": 2.0, "hard": 2.0})
     opponent_hand: HandSetting = HANDS["hard"]
-    opening: Annotated[Literal["empty", "random", "mixed"], AnyCase] = "mixed"
+    opening: Annotated[str, one_of("opening", OPENINGS)] = "mixed"
     first: Annotated[Literal["random", "agent", "opponent"], AnyCase] = "random"
     reward: Reward = Reward(points=0.25, win=1.0)
 
@@ -81,12 +53,12 @@ class NetworkSettings(Settings):
     """
 
     policy: Annotated[Literal["auto", "anchored", "mlp"], AnyCase] = "auto"
-    layers: Widths = (128, 128)
-    stone_layers: Widths = (64, 64)
+    layers: Layers = (128, 128)
+    stone_layers: Layers = (64, 64)
     start_from: str | None = None
 
 
-class _Learner(Settings):
+class _LearnerSettings(Settings):
     """`final_share` is what is left at the last step of the learning rate and PPO's `ent_coef`."""
 
     learning_rate: Rate = 1e-3
@@ -94,7 +66,7 @@ class _Learner(Settings):
     gamma: Share = 1.0
 
 
-class PPOSettings(_Learner):
+class PPOSettings(_LearnerSettings):
     """Stable-Baselines3's arguments for PPO. `log_std_init` is for the plain policy."""
 
     learning_rate: Rate = 2e-3
@@ -109,7 +81,7 @@ class PPOSettings(_Learner):
     log_std_init: Number = Field(-2.0, ge=-10, le=2)
 
 
-class _OffPolicy(_Learner):
+class _OffPolicySettings(_LearnerSettings):
     """`gradient_steps` follow each step of all the games. Returns look `n_steps` ahead."""
 
     buffer_size: Whole = Field(300_000, ge=1, le=10_000_000)
@@ -120,17 +92,69 @@ class _OffPolicy(_Learner):
     n_steps: Whole = Field(3, ge=1, le=100)
 
 
-class SACSettings(_OffPolicy):
+class SACSettings(_OffPolicySettings):
     """Stable-Baselines3's arguments for SAC. The entropy's weight is tuned from `ent_coef`."""
 
     ent_coef: Rate = 0.05
     target_entropy: Number = -4.0
 
 
-class TD3Settings(_OffPolicy):
+class TD3Settings(_OffPolicySettings):
     """Stable-Baselines3's arguments for TD3. `action_noise` is the spread of exploration."""
 
     action_noise: Share = 0.1
     policy_delay: Count = 2
     target_policy_noise: Share = 0.03
     target_noise_clip: Share = 0.1
+
+
+class SB3Config(TrainConfig):
+    """A run of one of Stable-Baselines3's algorithms."""
+
+    env: EnvSettings = EnvSettings()
+    network: NetworkSettings = NetworkSettings()
+
+    @property
+    def anchored(self) -> bool:
+        """Whether the run trains the anchored policy."""
+        return False
+
+    @pydantic.model_validator(mode="after")
+    def _network_fits(self) -> Self:
+        if self.network.policy == "anchored" and not self.anchored:
+            raise ValueError(f"the anchored policy is for ppo, and {self.algo} takes mlp")
+        if self.network.start_from is not None and not self.anchored:
+            raise ValueError("network.start_from is for ppo with the anchored policy")
+        return self
+
+
+class PPOConfig(SB3Config):
+    """A run of PPO."""
+
+    algo: str = "ppo"
+    ppo: PPOSettings = PPOSettings()
+
+    @property
+    def anchored(self) -> bool:
+        """Whether the run trains the anchored policy."""
+        return self.network.policy != "mlp"
+
+    @pydantic.model_validator(mode="after")
+    def _rollout_fits(self) -> Self:
+        if self.env.count * self.ppo.n_steps > MAX_ROLLOUT:
+            raise ValueError(f"env.count times ppo.n_steps is over the limit of {MAX_ROLLOUT:,}")
+        return self
+
+
+class SACConfig(SB3Config):
+    """A run of SAC."""
+
+    algo: str = "sac"
+    sac: SACSettings = SACSettings()
+
+
+class TD3Config(SB3Config):
+    """A run of TD3."""
+
+    algo: str = "td3"
+    td3: TD3Settings = TD3Settings()

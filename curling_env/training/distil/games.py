@@ -1,7 +1,5 @@
 """Distillation's games, and the teacher's verdict on each throw in them. Workers run this."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from curling_env.agents.base import BatchAgent
@@ -10,31 +8,18 @@ from curling_env.agents.networks.distilled import DistilledPolicy
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
-from curling_env.game.shots import Hand
-from curling_env.training.league import Opponent, meet
-from curling_env.training.search_settings import DistilSettings
+from curling_env.training.distil.settings import DistilSettings
+from curling_env.training.league.opponents import LeagueTask
 
 _MOST_REGRET = 1.0
 
 
-@dataclass(frozen=True)
-class Task:
-    """Some games against one opponent."""
-
-    settings: DistilSettings
-    policy: Weights
-    teacher: Weights
-    opponent: Opponent
-    hand: Hand
-    seed: int
-
-
-class _Pupil(BatchAgent):
+class _Student(BatchAgent):
     """Throws by the policy's own chances, and keeps how much each throw would have cost."""
 
-    def __init__(self, task: Task) -> None:
-        self._policy = DistilledPolicy(task.policy)
-        self._teacher = SearchPlayer(task.teacher, task.hand)
+    def __init__(self, task: LeagueTask, teacher: Weights) -> None:
+        self._policy = DistilledPolicy(task.weights)
+        self._teacher = SearchPlayer(teacher, task.hand)
         self._rng = np.random.default_rng(task.seed)
         self.features: list[np.ndarray] = []
         self.regrets: list[np.ndarray] = []
@@ -50,12 +35,9 @@ class _Pupil(BatchAgent):
         return shots[np.arange(len(games)), picks]
 
 
-def play_task(task: Task) -> tuple[np.ndarray, np.ndarray]:
+def play_task(teacher: Weights, task: LeagueTask[DistilSettings]) -> tuple[np.ndarray, np.ndarray]:
     """Play a task's games, and return (n, INPUTS) features and (n, REPERTOIRE) regrets."""
-    settings, pupil = task.settings, _Pupil(task)
-    numbers, rules = np.arange(settings.games_per_task), task.policy.header.rules
-    games = GameBatch.new(rules, task.seed, numbers, numbers % 2, settings.opening)
-    opponent = meet(task.opponent, task.hand, settings.budget)
-    play_out(games, (pupil, opponent or pupil), (task.hand, task.hand))
-    features, regrets = np.concatenate(pupil.features), np.concatenate(pupil.regrets)
+    student, opponent = _Student(task, teacher), task.make_opponent(task.settings.budget)
+    play_out(task.new_games(), (student, opponent or student), (task.hand, task.hand))
+    features, regrets = np.concatenate(student.features), np.concatenate(student.regrets)
     return features.astype(np.float16), regrets.astype(np.float16)

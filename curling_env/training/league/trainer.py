@@ -1,4 +1,4 @@
-"""What self-play and distillation share: play a slice of games, remember them, and learn."""
+"""The loop of both algorithms: play some games, keep their examples, and learn from them."""
 
 import abc
 import math
@@ -7,71 +7,61 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch import nn
 
 from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers
-from curling_env.support.errors import InputError
-from curling_env.training.config import TrainConfig
-from curling_env.training.league import League, Opponent
-from curling_env.training.search_settings import LearningSettings
-from curling_env.training.trainer import Slice
+from curling_env.training.algorithms import Iteration
+from curling_env.training.league.opponents import League, LeagueTask
+from curling_env.training.league.settings import LeagueConfig, LeagueSettings
 
 _LEAST_RATE = 0.05
 
 
-class Memory:
-    """The latest rows of some arrays of one length."""
+class ReplayMemory:
+    """The latest rows of some arrays of one length. `added` counts all there have been."""
 
     def __init__(self, capacity: int) -> None:
-        self._capacity, self._added = capacity, 0
+        self._capacity, self.added = capacity, 0
         self._columns: list[np.ndarray] = []
 
     def __len__(self) -> int:
-        return min(self._added, self._capacity)
+        return min(self.added, self._capacity)
 
     def add(self, columns: Sequence[np.ndarray]) -> None:
         """Add rows, in place of the oldest once it is full."""
         if not self._columns:
             self._columns = [np.zeros((self._capacity, *c.shape[1:]), c.dtype) for c in columns]
-        places = (self._added + np.arange(len(columns[0]))) % self._capacity
+        places = (self.added + np.arange(len(columns[0]))) % self._capacity
         for kept, new in zip(self._columns, columns, strict=True):
             kept[places] = new
-        self._added += len(places)
+        self.added += len(places)
 
     def sample(self, count: int, newest: int, rng: np.random.Generator) -> list[torch.Tensor]:
         """Random rows from among the newest."""
-        rows = (self._added - 1 - rng.integers(min(newest, len(self)), size=count)) % self._capacity
+        rows = (self.added - 1 - rng.integers(min(newest, len(self)), size=count)) % self._capacity
         return [torch.from_numpy(column.take(rows, axis=0)) for column in self._columns]
-
-    @property
-    def added(self) -> int:
-        """How many rows there have ever been."""
-        return self._added
 
     def state(self) -> dict[str, object]:
         """For `torch.save`."""
         columns = [torch.from_numpy(column[: len(self)]) for column in self._columns]
-        return {"added": self._added, "columns": columns}
+        return {"added": self.added, "columns": columns}
 
     def restore(self, added: int, columns: list[torch.Tensor]) -> None:
         """Go on from `state`."""
         if columns:
             self.add([column.numpy() for column in columns])
-        self._added = added
+        self.added = added
 
 
-class Learner(abc.ABC):
-    """A `Trainer` whose steps are games. A slice draws from the seed and the steps done."""
+class LeagueTrainer(abc.ABC):
+    """A `Trainer` whose steps are games. An iteration draws from the seed and the steps done."""
 
     def __init__(
-        self,
-        config: TrainConfig,
-        settings: LearningSettings,
-        network: torch.nn.Module,
-        workers: Workers,
+        self, config: LeagueConfig, settings: LeagueSettings, network: nn.Module, workers: Workers
     ) -> None:
         self.config, self.workers, self.network = config, workers, network
-        self._settings, self._memory = settings, Memory(settings.memory)
+        self._settings, self._memory = settings, ReplayMemory(settings.memory)
         self._league = League(settings.opponents, config.rules, config.hand)
         self._optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
 
@@ -80,27 +70,25 @@ class Learner(abc.ABC):
         """The player as it stands."""
 
     @abc.abstractmethod
-    def play(
-        self, opponents: list[Opponent], seeds: list[int], rng: np.random.Generator
-    ) -> list[Sequence[np.ndarray]]:
-        """Play a task against each opponent, and return each task's rows for the memory."""
+    def play(self, tasks: list[LeagueTask], rng: np.random.Generator) -> list[Sequence[np.ndarray]]:
+        """Play the tasks, and return each one's rows for the memory."""
 
     @abc.abstractmethod
     def loss(self, *columns: torch.Tensor) -> torch.Tensor:
         """What to minimise on some rows of the memory."""
 
-    def advance(self, done: int) -> Slice:
-        """Play one slice of games, and learn from the memory."""
-        settings, memory, progress = self._settings, self._memory, done / self.config.steps
+    def advance(self, done: int, total: int) -> Iteration:
+        """Play some games, and learn from the memory."""
+        settings, memory, progress = self._settings, self._memory, done / total
         rng = np.random.default_rng(self.config.seed_for(done))
-        tasks = min(
-            settings.tasks_per_slice,
-            math.ceil((self.config.steps - done) / settings.games_per_task),
-        )
-        self._league.remember(progress, self.weights())
-        known = memory.added
-        seeds = [self.config.seed_for(done + task) for task in range(tasks)]
-        for columns in self.play(self._league.deal(tasks, rng), seeds, rng):
+        count = min(settings.tasks_per_slice, math.ceil((total - done) / settings.games_per_task))
+        weights, known = self.weights(), memory.added
+        self._league.remember(progress, weights)
+        tasks = [
+            LeagueTask(settings, weights, opponent, self.config.hand, self.config.seed_for(index))
+            for index, opponent in enumerate(self._league.sample(count, rng), done)
+        ]
+        for columns in self.play(tasks, rng):
             memory.add(columns)
         fall = _LEAST_RATE + (1 - _LEAST_RATE) * min(1.0, 1.5 * (1 - progress))
         for group in self._optimiser.param_groups:
@@ -114,11 +102,8 @@ class Learner(abc.ABC):
             loss.backward()
             self._optimiser.step()
             losses.append(loss.item())
-        figures = {
-            "train/loss": float(np.mean(losses or 0)),
-            "train/positions": float(memory.added),
-        }
-        return Slice(tasks * settings.games_per_task, figures)
+        metrics = {"train/loss": float(np.mean(losses or 0)), "train/positions": memory.added}
+        return Iteration(count * settings.games_per_task, metrics)
 
     def save(self, folder: Path) -> None:
         """Write the network, the optimiser, the memory and the earlier selves."""
@@ -128,16 +113,13 @@ class Learner(abc.ABC):
 
     def restore(self, folder: Path, done: int) -> None:
         """Go on from what `save` wrote."""
-        try:
-            state = torch.load(folder / "learner.pt", weights_only=True)
-            self.network.load_state_dict(state["network"])
-            self._optimiser.load_state_dict(state["optimiser"])
-            self._memory.restore(**state["memory"])
-        except Exception:  # torch raises many kinds for a damaged file.
-            raise InputError(f"The checkpoint {folder / 'learner.pt'} is damaged.") from None
+        state = torch.load(folder / "learner.pt", weights_only=True)
+        self.network.load_state_dict(state["network"])
+        self._optimiser.load_state_dict(state["optimiser"])
+        self._memory.restore(**state["memory"])
         self._league.restore(folder)
 
 
-def initial(*shape: int, generator: torch.Generator, gain: float = 1.0) -> torch.nn.Parameter:
+def random_layer(*shape: int, generator: torch.Generator, gain: float = 1.0) -> nn.Parameter:
     """Random weights for a layer whose inputs are the last axis but one."""
-    return torch.nn.Parameter(torch.randn(shape, generator=generator) * gain / shape[-2] ** 0.5)
+    return nn.Parameter(torch.randn(shape, generator=generator) * gain / shape[-2] ** 0.5)

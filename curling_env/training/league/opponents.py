@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,36 +12,53 @@ from curling_env.agents.loading.players import Player
 from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.weights import Weights
+from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
+from curling_env.training.league.settings import LeagueSettings
 
 Opponent = Player | Weights | None
 """A named agent, an earlier self, or None for the player as it stands. It travels to workers."""
 
 _MOST_SELVES = 12
 _T = TypeVar("_T")
+_Settings = TypeVar("_Settings", bound=LeagueSettings)
 
 
-def deal(shares: Mapping[_T, float], count: int, rng: np.random.Generator) -> list[_T]:
+def stratified_sample(shares: Mapping[_T, float], count: int, rng: np.random.Generator) -> list[_T]:
     """`count` keys in random order, each within one of its due."""
     keys, edges = list(shares), np.cumsum(list(shares.values()))
     places = (rng.permutation(count) + rng.random()) / count * edges[-1]
     return [keys[index] for index in np.searchsorted(edges[:-1], places, side="right")]
 
 
-def meet(opponent: Opponent, hand: Hand, budget: int) -> Agent | None:
-    """Make an opponent. One that searches gets this game's hand and at most the budget."""
-    if opponent is None:
-        return None
-    agent = agent_from_weights(opponent, hand) if isinstance(opponent, Weights) else opponent.make()
-    if isinstance(agent, SearchPlayer):
-        agent = copy.copy(agent)
-        agent.hand, agent.budget = hand, agent.settings.get("budget", budget)
-    return agent
+class LeagueTask(NamedTuple, Generic[_Settings]):
+    """Some games of the learner's `weights` against one opponent, for a worker to play."""
+
+    settings: _Settings
+    weights: Weights
+    opponent: Opponent
+    hand: Hand
+    seed: int
+
+    def new_games(self) -> GameBatch:
+        """The games, half with each team throwing first."""
+        numbers, rules = np.arange(self.settings.games_per_task), self.weights.header.rules
+        return GameBatch.new(rules, self.seed, numbers, numbers % 2, self.settings.opening)
+
+    def make_opponent(self, budget: int) -> Agent | None:
+        """The opponent. One that searches gets these games' hand and at most the budget."""
+        if (other := self.opponent) is None:
+            return None
+        agent = agent_from_weights(other, self.hand) if isinstance(other, Weights) else other.make()
+        if isinstance(agent, SearchPlayer):
+            agent = copy.copy(agent)
+            agent.hand, agent.budget = self.hand, agent.settings.get("budget", budget)
+        return agent
 
 
 class League:
-    """Deals out opponents by their shares, and remembers earlier selves."""
+    """Draws opponents by their shares, and remembers earlier selves."""
 
     def __init__(self, shares: Mapping[str, float], rules: Rules, hand: Hand) -> None:
         self._shares = shares
@@ -54,13 +71,13 @@ class League:
         """Keep the first weights of each twelfth of the run."""
         self._selves.setdefault(int(progress * _MOST_SELVES), weights)
 
-    def deal(self, count: int, rng: np.random.Generator) -> list[Opponent]:
+    def sample(self, count: int, rng: np.random.Generator) -> list[Opponent]:
         """The opponents of some tasks."""
         selves = [self._selves[part] for part in sorted(self._selves)]
         recent = selves[len(selves) // 2 :]
         return [
             recent[rng.integers(len(recent))] if name.lower() == "past" else self._named.get(name)
-            for name in deal(self._shares, count, rng)
+            for name in stratified_sample(self._shares, count, rng)
         ]
 
     def save(self, folder: Path) -> None:

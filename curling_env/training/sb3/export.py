@@ -10,10 +10,10 @@ from curling_env.agents.loading.players import make_agent
 from curling_env.agents.networks.network import Architecture, NetworkPlayer
 from curling_env.agents.weights import Header, Weights
 from curling_env.support.errors import InputError
-from curling_env.training.config import TrainConfig
+from curling_env.training.sb3.settings import SB3Config
 
 
-def architecture(config: TrainConfig) -> Architecture:
+def architecture(config: SB3Config) -> Architecture:
     """The shape of the network that a config trains."""
     layers = config.network.layers
     if config.anchored:
@@ -35,7 +35,7 @@ def _plain_actor(model: BaseAlgorithm) -> torch.nn.Module:
     return torch.nn.ModuleDict({"actor": linear})
 
 
-def export(model: BaseAlgorithm, config: TrainConfig) -> Weights:
+def export(model: BaseAlgorithm, config: SB3Config) -> Weights:
     """A copy of a model's policy. The anchored one keeps its critic, so training can go on."""
     network = model.policy if config.anchored else _plain_actor(model)
     arrays = {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
@@ -43,7 +43,7 @@ def export(model: BaseAlgorithm, config: TrainConfig) -> Weights:
     return Weights(header, arrays)
 
 
-def start_from(model: BaseAlgorithm, config: TrainConfig, name: str) -> None:
+def start_from(model: BaseAlgorithm, config: SB3Config, name: str) -> None:
     """Put a named player's weights into a fresh anchored policy of the same shape."""
     player = make_agent(name)
     if not isinstance(player, NetworkPlayer) or player.weights.header.model["policy"] != "anchored":

@@ -1,6 +1,7 @@
-"""`algo: distil`: a policy plays, and a search player values every throw that it could make."""
+"""Distillation: a policy plays, and a search player values every throw that it could make."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -9,25 +10,25 @@ from curling_env.agents.loading.players import as_search
 from curling_env.agents.networks.distilled import layer_shapes, preferences
 from curling_env.agents.weights import Header, Weights
 from curling_env.parallel.workers import Workers
-from curling_env.training.config import TrainConfig
-from curling_env.training.distil_games import Task, play_task
-from curling_env.training.league import Opponent
-from curling_env.training.learner import Learner, initial
+from curling_env.training.distil.games import play_task
+from curling_env.training.distil.settings import DistilConfig
+from curling_env.training.league.opponents import LeagueTask
+from curling_env.training.league.trainer import LeagueTrainer, random_layer
 
 
-class DistilTrainer(Learner):
+class DistilTrainer(LeagueTrainer):
     """The policy learns on the positions that it reaches itself, so it learns from its mistakes."""
 
     network: torch.nn.ParameterDict
 
-    def __init__(self, config: TrainConfig, workers: Workers) -> None:
+    def __init__(self, config: DistilConfig, workers: Workers) -> None:
         self._own = config.distil
         teacher = as_search(self._own.teacher)
         teacher.check_rules(config.rules)
         self._teacher = teacher.weights
         generator = torch.Generator().manual_seed(config.seed_for(0))
         shapes = layer_shapes(self._own.width)
-        layers = {name: initial(*shape, generator=generator) for name, shape in shapes.items()}
+        layers = {name: random_layer(*shape, generator=generator) for name, shape in shapes.items()}
         super().__init__(config, self._own, torch.nn.ParameterDict(layers), workers)
 
     def weights(self) -> Weights:
@@ -36,14 +37,9 @@ class DistilTrainer(Learner):
         model = {"hand": str(self.config.hand)}
         return Weights(Header(kind="policy", rules=self.config.rules, model=model), arrays)
 
-    def play(
-        self, opponents: list[Opponent], seeds: list[int], rng: np.random.Generator
-    ) -> list[Sequence[np.ndarray]]:
+    def play(self, tasks: list[LeagueTask], rng: np.random.Generator) -> list[Sequence[np.ndarray]]:
         """Play the tasks."""
-        policy, hand = self.weights(), self.config.hand
-        pairs = zip(opponents, seeds, strict=True)
-        tasks = [Task(self._own, policy, self._teacher, other, hand, seed) for other, seed in pairs]
-        return list(self.workers.map(play_task, tasks))
+        return list(self.workers.map(partial(play_task, self._teacher), tasks))
 
     def loss(self, *columns: torch.Tensor) -> torch.Tensor:
         """The divergence, both ways, from weighing each throw by exp(-regret / temperature).
@@ -55,10 +51,7 @@ class DistilTrainer(Learner):
         wanted = torch.log_softmax(regrets / -self._own.temperature, dim=1)
         logits = preferences(dict(self.network), features, torch.hstack)
         # The floor keeps exp out of the denormal numbers, on which processors crawl.
-        got = torch.log_softmax(logits - (logits - _floor(logits)).clamp(max=0).detach(), dim=1)
+        floor = logits.detach().amax(dim=1, keepdim=True) - 30
+        got = torch.log_softmax(logits - (logits - floor).clamp(max=0).detach(), dim=1)
         difference = got.exp() - wanted.clamp(min=-30).exp()
         return (difference * (got - wanted)).sum(dim=1).mean()
-
-
-def _floor(logits: torch.Tensor) -> torch.Tensor:
-    return logits.detach().amax(dim=1, keepdim=True) - 30

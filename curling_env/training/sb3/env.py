@@ -7,24 +7,19 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from curling_env.agents.loading.players import Player
 from curling_env.reporting.intervals import Tally
-from curling_env.training.config import TrainConfig
+from curling_env.training.sb3.settings import SB3Config
 
 
-class TrainingGames(VecEnv):
+class TrainingEnv(VecEnv):
     """The batched environment, with a reward that mixes each end's points and the game's result.
 
     `make_sb3_env` fills in a dict for each game at each step, which training would never read, so
     here they are all one empty dict. No game is cut short, so none needs its last observation.
     """
 
-    def __init__(self, config: TrainConfig) -> None:
+    def __init__(self, config: SB3Config) -> None:
         settings = config.env
-        opponents = {
-            Player.of(name, settings.opponent_hand).make() if "@" in name else name: share
-            for name, share in settings.opponent.items()
-        }
         self._games = gym.make_vec(
             "TableCurling-v0",
             settings.count,
@@ -32,10 +27,7 @@ class TrainingGames(VecEnv):
             threads=config.threads,
             rules=config.rules,
             hand=config.hand,
-            opponent=opponents,
-            opponent_hand=settings.opponent_hand,
-            opening=settings.opening,
-            first=settings.first,
+            **{key: value for key, value in settings if key not in ("count", "reward")},
             reward="points",
         )
         self._reward = settings.reward

@@ -1,4 +1,4 @@
-"""`algo: self_play`: a search player learns its value network from its own games."""
+"""Fitting the search's value network to the results of its own games."""
 
 from collections.abc import Sequence
 
@@ -13,27 +13,27 @@ from curling_env.agents.weights import Header, Weights
 from curling_env.game.shots import HANDS
 from curling_env.parallel.workers import Workers
 from curling_env.support.errors import InputError
-from curling_env.training.config import TrainConfig
-from curling_env.training.league import Opponent, deal
-from curling_env.training.learner import Learner, initial
-from curling_env.training.self_play_games import Task, play_task
+from curling_env.training.league.opponents import LeagueTask, stratified_sample
+from curling_env.training.league.trainer import LeagueTrainer, random_layer
+from curling_env.training.self_play.games import play_task
+from curling_env.training.self_play.settings import SelfPlayConfig
 
 _LAYERS = ("first", "second", "heads")
 _KEEP = 0.9
-"""The share of the tally of ends that outlives a slice."""
+"""The share of the tally of ends that outlives an iteration."""
 
 
 class _ValueNetwork(torch.nn.Module):
-    """The twin of `agents.search.network`, with each bias as row 0."""
+    """The network that the search runs inside its compiled kernel. Each bias is row 0."""
 
     ends: torch.Tensor
 
     def __init__(self, widths: tuple[int, int], seed: int) -> None:
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
-        self.first = initial(INPUTS + 1, widths[0], generator=generator)
-        self.second = initial(widths[0] + 1, widths[1], generator=generator)
-        self.heads = initial(STAGES, widths[1] + 1, OUTCOMES, generator=generator, gain=0.1)
+        self.first = random_layer(INPUTS + 1, widths[0], generator=generator)
+        self.second = random_layer(widths[0] + 1, widths[1], generator=generator)
+        self.heads = random_layer(STAGES, widths[1] + 1, OUTCOMES, generator=generator, gain=0.1)
         self.register_buffer("ends", torch.zeros(len(HANDS), CONTEXTS, 2, OUTCOMES))
 
     def forward(self, features: torch.Tensor, stages: torch.Tensor) -> torch.Tensor:
@@ -44,12 +44,12 @@ class _ValueNetwork(torch.nn.Module):
         return every.gather(1, stages.view(-1, 1, 1).expand(-1, 1, OUTCOMES))[:, 0]
 
 
-class SelfPlayTrainer(Learner):
+class SelfPlayTrainer(LeagueTrainer):
     """Policy iteration: the search improves on the network, which then learns its results."""
 
     network: _ValueNetwork
 
-    def __init__(self, config: TrainConfig, workers: Workers) -> None:
+    def __init__(self, config: SelfPlayConfig, workers: Workers) -> None:
         self._own = settings = config.self_play
         network = _ValueNetwork(settings.widths, config.seed_for(0))
         if settings.start_from is not None:
@@ -75,27 +75,21 @@ class SelfPlayTrainer(Learner):
         )
         return Weights(header, {**arrays, "ends": ends.astype(np.float32)})
 
-    def play(
-        self, opponents: list[Opponent], seeds: list[int], rng: np.random.Generator
-    ) -> list[Sequence[np.ndarray]]:
-        """Play the tasks, and tally how their ends finished."""
-        settings, config, weights = self._own, self.config, self.weights()
+    def play(self, tasks: list[LeagueTask], rng: np.random.Generator) -> list[Sequence[np.ndarray]]:
+        """Play the tasks, some with other hands, and tally how their ends finished."""
+        settings, config = self._own, self.config
         shares = {HANDS[name]: share for name, share in settings.other_hands.items()}
         shares[config.hand] = shares.get(config.hand, 0.0) + 1 - sum(shares.values())
-        tasks = [
-            Task(settings, config.rules, weights, opponent, hand, seed)
-            for opponent, hand, seed in zip(
-                opponents, deal(shares, len(seeds), rng), seeds, strict=True
-            )
-        ]
-        lessons = self.workers.map(play_task, tasks)
+        hands = stratified_sample(shares, len(tasks), rng)
+        tasks = [task._replace(hand=hand) for task, hand in zip(tasks, hands, strict=True)]
+        results = self.workers.map(play_task, tasks)
         tally = self.network.ends.numpy()
-        # A rare hand meets one opponent a slice, so its tally must reach further back.
+        # A rare hand meets one opponent an iteration, so its tally must reach further back.
         for hand, share in shares.items():
             tally[nearest_hand(hand)] *= _KEEP**share
-        for task, lesson in zip(tasks, lessons, strict=True):
-            tally[nearest_hand(task.hand)] += lesson.ends
-        return [(lesson.features, lesson.stages, lesson.targets) for lesson in lessons]
+        for hand, examples in zip(hands, results, strict=True):
+            tally[nearest_hand(hand)] += examples.ends
+        return [(examples.features, examples.stages, examples.targets) for examples in results]
 
     def loss(self, *columns: torch.Tensor) -> torch.Tensor:
         """The cross-entropy of the end's score."""

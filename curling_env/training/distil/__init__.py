@@ -1,0 +1,1 @@
+"""`algo: distil`: a policy learns to throw as a search player would."""

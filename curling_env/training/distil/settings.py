@@ -1,0 +1,29 @@
+"""Distillation's section of a config."""
+
+from pydantic import Field
+
+from curling_env.agents.search.rounds import MIN_BUDGET
+from curling_env.support.fields import Number, Whole
+from curling_env.training.league.settings import LeagueConfig, LeagueSettings
+
+
+class DistilSettings(LeagueSettings):
+    """Teaching a network that never simulates to throw as a search player would.
+
+    Attributes:
+        teacher: the search player that values every throw in the policy's repertoire.
+        budget: of the opponents that search.
+        temperature: in match score. The policy learns to weigh throws by exp(value / this).
+    """
+
+    teacher: str = "champion"
+    width: Whole = Field(192, ge=8, le=2048)
+    budget: Whole = Field(150, ge=MIN_BUDGET, le=1_000_000)
+    temperature: Number = Field(0.015, gt=0, le=10)
+
+
+class DistilConfig(LeagueConfig):
+    """A run of distillation."""
+
+    algo: str = "distil"
+    distil: DistilSettings = DistilSettings()

@@ -1,0 +1,39 @@
+"""The keys that self-play and distillation share."""
+
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from curling_env.game.shots import OPENINGS
+from curling_env.support.fields import Number, Rate, Shares, Whole, one_of
+from curling_env.support.settings import Settings
+from curling_env.training.settings import TrainConfig
+
+
+class LeagueSettings(Settings):
+    """What both algorithms share. A step is one game.
+
+    Attributes:
+        opponents: each one's share of the games. Beside agents' names, `self` is the player as it
+            stands and `past` is an earlier one.
+        games_per_task: played together, against one opponent. Tasks are shared among workers.
+        tasks_per_slice: played in each iteration, before it learns.
+        memory: the most positions kept to learn from.
+        reuse: how often a position is learned from, on average.
+        learning_rate: at the start. It falls to a twentieth of that.
+    """
+
+    opponents: Shares = Field(default_factory=lambda: {"self": 1.0})
+    opening: Annotated[str, one_of("opening", OPENINGS)] = "mixed"
+    games_per_task: Whole = Field(64, ge=2, le=10_000)
+    tasks_per_slice: Whole = Field(12, ge=1, le=10_000)
+    memory: Whole = Field(500_000, ge=1000, le=20_000_000)
+    reuse: Number = Field(8.0, gt=0, le=1000)
+    batch_size: Whole = Field(1024, ge=8, le=65_536)
+    learning_rate: Rate = 0.003
+
+
+class LeagueConfig(TrainConfig):
+    """A run whose steps are whole games, so that it needs far fewer."""
+
+    DEFAULT_RUN: ClassVar[dict[str, Any]] = {"steps": 20_000}

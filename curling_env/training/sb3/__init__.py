@@ -1,0 +1,1 @@
+"""Algorithms from Stable-Baselines3, on the batched environment."""

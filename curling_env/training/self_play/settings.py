@@ -1,0 +1,48 @@
+"""Self-play's section of a config."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from curling_env.agents.search.network import BLOCK, MAX_WIDTH
+from curling_env.agents.search.rounds import MIN_BUDGET
+from curling_env.game.shots import HANDS
+from curling_env.support.fields import AnyCase, Number, Share, Whole, one_of
+from curling_env.training.league.settings import LeagueConfig, LeagueSettings
+
+_Width = Annotated[Whole, Field(ge=BLOCK, le=MAX_WIDTH, multiple_of=BLOCK)]
+_HandShares = dict[
+    Annotated[str, one_of("hand", HANDS)], Annotated[Number, Field(ge=0, le=1 / len(HANDS))]
+]
+
+
+class SelfPlaySettings(LeagueSettings):
+    """Learning a search player's value network from its own games.
+
+    Attributes:
+        objective: the match score, or each end's points.
+        start_from: a search player whose network is the first one.
+        budget: of each search in training, the opponents' included.
+        other_hands: shares of the games played with a hand other than the run's.
+        exploration: the share of throws that are not the search's best.
+        branches: how many runners-up of an end's late throws are also played out.
+        trace: how much a target trusts what happened over the next search's estimate.
+    """
+
+    objective: Annotated[Literal["match", "points"], AnyCase] = "match"
+    start_from: str | None = None
+    widths: tuple[_Width, _Width] = (128, 64)
+    budget: Whole = Field(300, ge=MIN_BUDGET, le=1_000_000)
+    other_hands: _HandShares = Field(
+        default_factory=lambda: {"exact": 0.06, "normal": 0.08, "easy": 0.08}
+    )
+    exploration: Share = 0.1
+    branches: Whole = Field(2, ge=0, le=32)
+    trace: Share = 0.5
+
+
+class SelfPlayConfig(LeagueConfig):
+    """A run of self-play."""
+
+    algo: str = "self_play"
+    self_play: SelfPlaySettings = SelfPlaySettings()
