@@ -15,7 +15,6 @@ from pydantic import Field
 import curling_env
 from curling_env.agents.loading.agent_files import RUN_WEIGHTS
 from curling_env.agents.weights import Weights
-from curling_env.game.rules import GAME_VERSION
 from curling_env.support.errors import InputError
 from curling_env.support.fields import Number, Whole
 from curling_env.support.files import PathLike, read_json, user_path, write_json, write_text
@@ -142,7 +141,7 @@ class RunFolder:
         file = self.path / "run.json"
         stored = read_json(file) if self.holds_run else {}
         check_format(stored, RUN_FORMAT, file)
-        versions = {"curling-env": curling_env.__version__, "game": GAME_VERSION}
+        versions = {"curling-env": curling_env.__version__, "game": config.rules.version}
         versions |= {"python": platform.python_version(), "platform": platform.platform()}
         versions |= {name: importlib.metadata.version(name) for name in _LIBRARIES}
         earlier = stored.get("starts")

@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import curling_env as ce
 from curling_env.agents.weights import Weights
-from curling_env.training.sb3_trainer import SB3Trainer
+from curling_env.training.algorithms import make_trainer
 from tests.training.small import games_in_play, small
 
 ROOT = Path(__file__).parents[2]
@@ -40,8 +40,8 @@ def shots_of(model, observations):
 
 def test_saved_models_throw_the_same_in_a_new_process(tmp_path):
     seen = games_in_play(ce.Rules()).observations()
-    ours, (plain, _), (normalised, env) = SB3Trainer(small()), users_model(), users_model({})
-    ours.advance(0)
+    ours, (plain, _), (normalised, env) = make_trainer(small(), None), users_model(), users_model({})
+    ours.advance(0, 256)
     ours.weights().save(tmp_path / "ours.npz")
     ours.save(tmp_path)
     plain.save(tmp_path / "plain.zip")
@@ -109,7 +109,7 @@ def test_a_users_model_for_other_rules_is_refused(curling, tmp_path, rules, word
 
 
 def test_a_model_for_another_version_is_refused(curling, tmp_path):
-    trainer = SB3Trainer(small())
+    trainer = make_trainer(small(), None)
     trainer.model.curling_env["game_version"] = 7
     trainer.save(tmp_path)
     weights = trainer.weights()
@@ -119,7 +119,7 @@ def test_a_model_for_another_version_is_refused(curling, tmp_path):
 
 
 def test_damaged_and_foreign_models_get_a_sentence(curling, tmp_path):
-    trainer = SB3Trainer(small())
+    trainer = make_trainer(small(), None)
     trainer.save(tmp_path)
     (tmp_path / "cut.zip").write_bytes((tmp_path / "model.zip").read_bytes()[:-200])
     with zipfile.ZipFile(tmp_path / "photos.zip", "w") as archive:
