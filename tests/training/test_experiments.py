@@ -7,7 +7,7 @@ import yaml
 import curling_env as ce
 from curling_env.experiments import learners
 from curling_env.experiments.players.learners_report import bootstrap
-from curling_env.training.learning import learn
+from curling_env.training.run import learn
 
 
 def rows(path):

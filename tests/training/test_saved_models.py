@@ -40,7 +40,11 @@ def shots_of(model, observations):
 
 def test_saved_models_throw_the_same_in_a_new_process(tmp_path):
     seen = games_in_play(ce.Rules()).observations()
-    ours, (plain, _), (normalised, env) = make_trainer(small(), None), users_model(), users_model({})
+    ours, (plain, _), (normalised, env) = (
+        make_trainer(small(), None),
+        users_model(),
+        users_model({}),
+    )
     ours.advance(0, 256)
     ours.weights().save(tmp_path / "ours.npz")
     ours.save(tmp_path)

@@ -25,7 +25,7 @@ from curling_env.reporting import plots
 from curling_env.reporting.intervals import Estimate
 from curling_env.support.errors import MissingExtraError, require_extra
 from curling_env.support.files import user_path
-from curling_env.training.config import TrainConfig
+from curling_env.training.config import parse_config
 from curling_env.training.folder import RunFolder
 
 _KIND_COLOURS = (plots.BLUE, plots.GOLD, plots.CORAL, plots.PURPLE, plots.MINT, plots.GREY)
@@ -67,7 +67,7 @@ def _train(recipe: GuardStudy, runner: TaskRunner) -> Path:
     from curling_env.training.run import train
 
     training, folder = recipe.training, runner.folder / "training"
-    config = TrainConfig.parse(
+    config = parse_config(
         {
             "algo": "self_play",
             "steps": training.games,

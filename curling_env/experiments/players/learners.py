@@ -10,6 +10,7 @@ from pydantic import Field
 
 from curling_env.agents.loading.players import Player
 from curling_env.agents.loading.registry import agent_from_weights
+from curling_env.agents.networks.network import Layers
 from curling_env.evaluation.benchmark import OPPONENTS, evaluate
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import Section
@@ -18,22 +19,22 @@ from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.support.errors import require_extra
-from curling_env.support.fields import Number, Whole
+from curling_env.support.fields import Names, Number, Whole
 from curling_env.support.settings import Settings
-from curling_env.training.config import SB3_ALGOS, TrainConfig
+from curling_env.training.config import parse_config
 from curling_env.training.folder import Progress
-from curling_env.training.learning import learn
-from curling_env.training.sb3_settings import (
+from curling_env.training.run import learn
+from curling_env.training.sb3.settings import (
     EnvSettings,
-    Names,
     NetworkSettings,
     PPOSettings,
     Reward,
     SACSettings,
     TD3Settings,
-    Widths,
 )
+from curling_env.training.settings import TrainConfig
 
+SB3_ALGOS = ("ppo", "sac", "td3")
 GUARD_STRATEGY = "agents/guard.py:Guard"
 """It is in a clone and not in the wheel, so the comparison goes on without it if need be."""
 
@@ -97,7 +98,7 @@ class LearnersRecipe(Recipe):
     games: SampleSize = 500
     baselines: Names = ("random", GUARD_STRATEGY, *OPPONENTS)
     env: EnvSettings = EnvSettings(count=128, reward=Reward(points=1))
-    layers: Widths = (64, 64)
+    layers: Layers = (64, 64)
     ppo: PPOSettings = PPOSettings(gamma=0.9, batch_size=256, n_epochs=6, ent_coef=0.0)
     sac: SACSettings = SACSettings(gamma=0.9, gradient_steps=3)
     td3: TD3Settings = TD3Settings(gamma=0.9, gradient_steps=3)
@@ -132,7 +133,7 @@ class LearnersRecipe(Recipe):
                 "seed": self.seed + 1,
             },
         }
-        return TrainConfig.parse(fields, "In trials")
+        return parse_config(fields, "In trials")
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from curling_env.evaluation.results import settings_phrases
 from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import TAIL, Estimate, Tally, worst_interval
-from curling_env.training.config import TrainConfig
 from curling_env.training.folder import Progress
+from curling_env.training.settings import TrainConfig
 
 CELLS = [(opponent, opening) for opponent in OPPONENTS for opening in OPENINGS]
 RESAMPLES = 10_000
