@@ -5,7 +5,7 @@ import torch
 import curling_env as ce
 from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.training.algorithms import make_trainer
-from curling_env.training.sb3.env import TrainingEnv
+from curling_env.training.sb3.env import make_env
 from tests.training.small import games_in_play, small
 
 KINDS = {
@@ -84,7 +84,7 @@ def test_training_starts_from_given_weights_of_the_same_shape(tmp_path):
 
 
 def test_training_games_are_the_environments_with_the_result_in_the_reward():
-    games = TrainingEnv(small(env__reward={"points": 0.25, "win": 3}))
+    games = make_env(small(env__reward={"points": 0.25, "win": 3}))
     env = ce.make_sb3_env(16, seed=4, opponent="random", opening="mixed", hand="hard")
     games.seed(4)
     np.testing.assert_array_equal(games.reset(), env.reset())
@@ -96,7 +96,6 @@ def test_training_games_are_the_environments_with_the_result_in_the_reward():
         np.testing.assert_array_equal(observations, expected)
         np.testing.assert_array_equal(rewards, 0.25 * points + 3 * signs * finished)
         results += signs[finished].tolist()
-    assert games.take_tally() == tuple(results.count(sign) for sign in (1, 0, -1))
     assert {1, -1} <= set(results)
 
 

@@ -1,75 +1,42 @@
-"""The games that PPO, SAC and TD3 train on."""
+"""The games that Stable-Baselines3's algorithms train on."""
 
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
-from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from curling_env.reporting.intervals import Tally
+from curling_env.envs.registration import make_sb3_env
+from curling_env.envs.wrappers.forms import CurlingWrapper
+from curling_env.envs.wrappers.transform import Rows, Transform
 from curling_env.training.sb3.settings import SB3Config
 
 
-class TrainingEnv(VecEnv):
-    """The batched environment, with a reward that mixes each end's points and the game's result.
+class _MixedRewardTransform(Transform):
+    def __init__(self, *inner: Any, points: float, win: float) -> None:
+        super().__init__(*inner)
+        self._points, self._win = points, win
 
-    `make_sb3_env` fills in a dict for each game at each step, which training would never read, so
-    here they are all one empty dict. No game is cut short, so none needs its last observation.
-    """
+    def allocate(self, count: int) -> None:
+        self._lead = np.zeros(count)
 
-    def __init__(self, config: SB3Config) -> None:
-        settings = config.env
-        self._games = gym.make_vec(
-            "TableCurling-v0",
-            settings.count,
-            autoreset_mode=gym.vector.AutoresetMode.SAME_STEP,
-            threads=config.threads,
-            rules=config.rules,
-            hand=config.hand,
-            **{key: value for key, value in settings if key not in ("count", "reward")},
-            reward="points",
-        )
-        self._reward = settings.reward
-        self._lead = np.zeros(settings.count)
-        self._infos: list[dict[str, Any]] = [{}] * settings.count
-        self._tally = Tally(0, 0, 0)
-        spaces = self._games.single_observation_space, self._games.single_action_space
-        super().__init__(settings.count, *spaces)
+    def begin(self, rows: Rows) -> None:
+        self._lead[rows] = 0
 
-    def take_tally(self) -> Tally:
-        """The results of the games that have finished since the last call."""
-        tally, self._tally = self._tally, Tally(0, 0, 0)
-        return tally
+    def reward(self, rewards: np.ndarray, reached: Any, terminated: np.ndarray) -> np.ndarray:
+        self._lead += rewards
+        return self._points * rewards.astype(float) + self._win * np.sign(self._lead) * terminated
 
-    def reset(self) -> np.ndarray:
-        observations, _ = self._games.reset(seed=self._seeds[0])
-        self._reset_seeds()
-        self._lead[:] = 0
-        return observations
 
-    def step_async(self, actions: np.ndarray) -> None:
-        self._actions = actions
+class MixedReward(CurlingWrapper):
+    """Turns the `points` reward into a mix of each end's points and the game's result."""
 
-    def step_wait(self) -> VecEnvStepReturn:
-        observations, points, finished, _, _ = self._games.step(self._actions)
-        self._lead += points
-        rewards = self._reward.points * points + self._reward.win * np.sign(self._lead) * finished
-        self._tally = Tally(*np.add(self._tally, Tally.of(self._lead[finished])).tolist())
-        self._lead[finished] = 0
-        return observations, rewards.astype(np.float32), finished, self._infos
+    transform_class = _MixedRewardTransform
 
-    def close(self) -> None:
-        self._games.close()
+    def __init__(self, env: Any, points: float, win: float) -> None:
+        super().__init__(env, points=points, win=win)
 
-    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self._games, attr_name) for _ in self._get_indices(indices)]
 
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise AttributeError("The games of a run are set by its config.")
-
-    def env_method(self, method_name: str, *args: Any, **kwargs: Any) -> list[Any]:
-        raise AttributeError("The rows of a batch have no methods.")
-
-    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+def make_env(config: SB3Config) -> Any:
+    """A run's `VecEnv`."""
+    options = dict(config.env, rules=config.rules, hand=config.hand, reward="points")
+    env = make_sb3_env(options.pop("count"), threads=config.threads, **options)
+    return MixedReward(env, **dict(config.env.reward))

@@ -14,9 +14,10 @@ from stable_baselines3.common.utils import ConstantSchedule, set_random_seed
 
 from curling_env.agents.loading.sb3_model import stamp
 from curling_env.agents.weights import Weights
+from curling_env.reporting.intervals import Tally
 from curling_env.training.algorithms import Iteration
 from curling_env.training.sb3.anchored_policy import AnchoredPolicy
-from curling_env.training.sb3.env import TrainingEnv
+from curling_env.training.sb3.env import make_env
 from curling_env.training.sb3.export import export, start_from
 from curling_env.training.sb3.settings import SB3Config
 
@@ -46,7 +47,7 @@ class SB3Trainer(abc.ABC):
 
     def __init__(self, config: SB3Config, workers: object = None) -> None:
         self.config, self.settings = config, getattr(config, config.algo)
-        self.env = TrainingEnv(config)
+        self.env = make_env(config)
         self._seed(0)
         plain = {"net_arch": list(config.network.layers), "activation_fn": torch.nn.ReLU}
         plain["optimizer_kwargs"] = {"fused": True}
@@ -79,10 +80,16 @@ class SB3Trainer(abc.ABC):
         else:
             rounds = max(1, _UPDATES_AN_ITERATION // settings.gradient_steps)
         steps = min(rounds * self.env.num_envs, total - done)
-        model.learn(steps, log_interval=None, reset_num_timesteps=False)
+        leads: list[int] = []
+
+        def note_results(step: dict[str, Any], _: object) -> bool:
+            leads.extend(i["score"][0] - i["score"][1] for i in step["infos"] if "episode" in i)
+            return True
+
+        model.learn(steps, note_results, log_interval=None, reset_num_timesteps=False)
         metrics = {name: float(value) for name, value in model.logger.name_to_value.items()}
-        if (tally := self.env.take_tally()).games:
-            metrics["rollout/match score"] = tally.score
+        if leads:
+            metrics["rollout/match score"] = Tally.of(np.array(leads)).score
         return Iteration(model.num_timesteps - done, metrics)
 
     def weights(self) -> Weights:
