@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 import curling_env as ce
-from curling_env.experiments import learners
+from curling_env.experiments.players import learners
 from curling_env.experiments.players.learners_report import bootstrap
 from curling_env.training.run import learn
 
