@@ -17,9 +17,6 @@ MAX_STONES_PER_TEAM = 8
 MAX_ENDS_PLAYED = 100
 """Extra ends stop here, with a draw, so that two players who only blank still finish."""
 
-# Until every caller has gone over to `Rules.version`.
-GAME_VERSION = 0
-
 
 class Team(enum.StrEnum):
     """A team. Kernels and arrays number Coral 0 and Mint 1."""

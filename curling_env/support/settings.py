@@ -20,7 +20,10 @@ class _OneSentence(type(pydantic.BaseModel)):  # type: ignore[misc]
             raise InputError(f"{cls.__name__}: {explain(error, cls)}") from None
 
 
-class Settings(pydantic.BaseModel, metaclass=_OneSentence):
+_METACLASS: dict[str, Any] = {"metaclass": _OneSentence}  # Named outright, it confuses mypy.
+
+
+class Settings(pydantic.BaseModel, **_METACLASS):
     """A frozen model that refuses unknown keys and non-finite numbers with an `InputError`."""
 
     model_config = pydantic.ConfigDict(

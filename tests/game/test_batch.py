@@ -66,7 +66,7 @@ def test_a_bad_shot_moves_no_game():
     games = GameBatch.new(ce.Rules(), 1, [0, 1], 0)
     with pytest.raises(ce.InputError, match="angle nan"):
         games.throw([0, 1], [(0, 0.5), (np.nan, 0.5)], HANDS["exact"])
-    assert not games.records["thrown"].any()
+    assert not games.thrown.any()
 
 
 @pytest.mark.parametrize("hand", ["Hard", " hard", (0.004, 0.006), "0.004, 0.006"])

@@ -78,8 +78,8 @@ def _vector(builder: Any, array: Any, start: Any, element: Any, length: int) -> 
     return builder.load(builder.bitcast(builder.gep(array.data, [start]), pointer), align=4)
 
 
-def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(lanes))(lanes))
+def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(order))(order))
 
 
 def _row(builder: Any, rows: Any, index: Any, width: int) -> Any:
@@ -96,6 +96,8 @@ def _layer(width: int, rectified: bool) -> Any:
     """Make `out[:width] = rows[0] + inputs[: len(rows) - 1] @ rows[1:]`, with ReLU if rectified.
 
     numba cannot say that the sums should stay in vector registers, so this says it to LLVM.
+    With plain loops that also skip the zeros, `champion` takes 1.5 times as long over a decision
+    (1.97 ms against 1.29 ms, in turns on one AMD EPYC core).
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
