@@ -6,6 +6,7 @@ environment to `agent_from_policy`.
 """
 
 from curling_env.envs.wrappers.actions import DiscreteActions
+from curling_env.envs.wrappers.aimed import AimedActions, StoneFeatures
 from curling_env.envs.wrappers.image import ImageObservation
 from curling_env.envs.wrappers.mirror import Mirror
 from curling_env.envs.wrappers.named import DictObservation
@@ -13,10 +14,12 @@ from curling_env.envs.wrappers.shaping import CountShaping
 from curling_env.envs.wrappers.video import RecordVideo
 
 __all__ = [
+    "AimedActions",
     "CountShaping",
     "DictObservation",
     "DiscreteActions",
     "ImageObservation",
     "Mirror",
     "RecordVideo",
+    "StoneFeatures",
 ]

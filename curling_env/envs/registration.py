@@ -1,5 +1,6 @@
 """The environments' names, and the makers of the forms that Gymnasium does not know."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
 
 _VECTOR = "curling_env.envs.vector:TableCurlingVectorEnv"
+_AIMED_VECTOR = "curling_env.envs.aimed:make_vector"
 PRESETS: dict[str, dict[str, Any]] = {
     "TableCurling-v0": {},
     "TableCurlingBenchmark-v0": {
@@ -32,6 +34,13 @@ def register() -> None:
                 vector_entry_point=_VECTOR,
                 kwargs=defaults,
             )
+    if "TableCurlingAimed-v0" not in gym.registry:
+        gym.register(
+            "TableCurlingAimed-v0",
+            entry_point="curling_env.envs.aimed:make_single",
+            vector_entry_point=_AIMED_VECTOR,
+            kwargs=PRESETS["TableCurlingBenchmark-v0"],
+        )
 
 
 def make_sb3_env(
@@ -45,13 +54,18 @@ def make_sb3_env(
         options: `threads`, `render_mode` and the environment's own.
     """
     require_extra("train", "make_sb3_env")
+    from curling_env.envs import aimed
     from curling_env.envs.sb3_vec_env import TableCurlingVecEnv
 
-    known = [name for name, spec in gym.registry.items() if spec.vector_entry_point == _VECTOR]
+    ours = (_VECTOR, _AIMED_VECTOR)
+    known = [name for name, spec in gym.registry.items() if spec.vector_entry_point in ours]
     name = str(env_id).removeprefix("curling_env:")
     if name not in known:
         raise InputError(f"Unknown environment {show(env_id)}; {suggest(env_id, known)}")
-    venv = TableCurlingVecEnv(num_envs, **{**gym.registry[name].kwargs, **options})
+    spec, make = gym.registry[name], partial(TableCurlingVecEnv, num_envs)
+    if spec.vector_entry_point == _AIMED_VECTOR:
+        make = partial(aimed.make_aimed, make)
+    venv = make(**{**spec.kwargs, **options})
     if seed is not None:
         venv.seed(seed)
     return venv

@@ -6,12 +6,13 @@ at the house, and corrects it. All of this is plane geometry on the observation;
 simulated. Each sheet is mirrored, if need be, so that its best stone is on the right.
 """
 
+import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from curling_env.game.encoding import GAME_FEATURES, STONE_FEATURES
+from curling_env.game.encoding import GAME_FEATURES, STONE_FEATURES, observation_size
 from curling_env.game.rules import Rules
 from curling_env.support.jit import Record, inline, inner, kernel, pack, record
 
@@ -59,9 +60,39 @@ def input_size(rules: Rules) -> int:
     return 2 * rules.stones_per_team * STONE_INPUTS + GAME_INPUTS
 
 
+def input_bound(rules: Rules) -> float:
+    """No input is larger than this, either way."""
+    sheet = rules.physics
+    return max(3.0, sheet.sheet_width / sheet.counting_radius, 0.5 * rules.stones_per_team)
+
+
 @inline
 def _clip(value: float, bound: float) -> float:
     return min(max(value, -bound), bound)
+
+
+@inline
+def partner_of(slot: int, each: int) -> int:
+    """The slot of the best opposing stone other than this one, with `each` slots a team."""
+    return each + (slot == each)
+
+
+@inline
+def drive_and_glance(
+    diameter: float, across: float, ahead: float, gap: float
+) -> tuple[float, float]:
+    """The offsets, in diameters, that send a stone or else the shooter at the stone's partner.
+
+    `across` and `ahead` are the direction of the partner, against the line of the throw. Where
+    there is none the `gap` is 0, and the offsets are half a stone to either side.
+    """
+    if gap == 0.0:
+        return -0.5, 0.5
+    # The shooter leaves along a tangent, one diameter from the stone's centre.
+    sine = min(diameter / gap, 1.0)
+    cosine = ahead * math.sqrt(1.0 - sine * sine) + abs(across) * sine
+    glance = math.copysign(min(max(cosine, 0.15), 0.9), across)
+    return _clip(-across, 0.85) if ahead > 0.0 else -0.5, glance
 
 
 @inner
@@ -76,7 +107,7 @@ def _describe_stone(sizes: Record, seen: np.ndarray, side: float, i: int, out: n
     out[2], out[3], out[4] = 2.0 * x, 1.5 * _clip(y, 2.0), 2.0 * min(distance, 1.5) - 1.0
     out[5] = distance <= 1.0
     out[6] = distance <= 1.0 and (seen[opposing] == 0.0 or distance < seen[opposing + 3])
-    partner = each + (i == each)
+    partner = partner_of(i, each)
     for j in range(2 * each):
         if j == i or seen[j * _PER_STONE] == 0.0:
             continue
@@ -107,14 +138,31 @@ def _describe_game(sizes: Record, game: np.ndarray, out: np.ndarray) -> None:
     out[21 + int(_clip(count, 2.0))] = 1.0
 
 
+@inline
+def best_is_left(seen: np.ndarray, each: int) -> bool:
+    """Whether an observation's nearest stone to the button lies left of the centre line."""
+    other = each * _PER_STONE
+    own_is_best = seen[0] > 0.0 and (seen[other] == 0.0 or seen[3] < seen[other + 3])
+    return seen[1 if own_is_best else other + 1] < 0.0
+
+
 @kernel
-def _describe(packed: np.ndarray, seen: np.ndarray, out: Targets) -> None:
+def _fill_inputs(packed: np.ndarray, seen: np.ndarray, inputs: np.ndarray) -> None:
+    sizes, slots = packed[0], 2 * packed[0].each
+    for row in range(len(seen)):
+        _describe_game(sizes, seen[row, slots * _PER_STONE :], inputs[row, slots * STONE_INPUTS :])
+        for i in range(slots):
+            if seen[row, i * _PER_STONE] != 0.0:
+                _describe_stone(sizes, seen[row], 1.0, i, inputs[row, i * STONE_INPUTS :])
+
+
+@kernel
+def _fill_targets(packed: np.ndarray, seen: np.ndarray, out: Targets) -> None:
     sizes, target = packed[0], len(seen)
-    slots, other = 2 * sizes.each, sizes.each * _PER_STONE
+    slots = 2 * sizes.each
     for row in range(len(seen)):
         view, inputs = seen[row], out.inputs[row]
-        own_is_best = view[0] > 0.0 and (view[other] == 0.0 or view[3] < view[other + 3])
-        side = -1.0 if view[1 if own_is_best else other + 1] < 0.0 else 1.0
+        side = -1.0 if best_is_left(view, sizes.each) else 1.0
         out.side[row], out.rows[row], out.unit[row] = side, row, _HOUSE_UNIT
         _describe_game(sizes, view[slots * _PER_STONE :], inputs[slots * STONE_INPUTS :])
         for shot in range(SHOTS):
@@ -127,14 +175,7 @@ def _describe(packed: np.ndarray, seen: np.ndarray, out: Targets) -> None:
             unit = sizes.diameter / _describe_stone(sizes, view, side, i, stone) / sizes.max_angle
             for k in range(STONE_INPUTS):
                 out.stones[target - len(seen), k] = stone[k]
-            drive, glance = -0.5, 0.5
-            if stone[15] > 0.0 and stone[17] > 0.0:
-                drive = _clip(-stone[16], 0.85)
-            if stone[15] > 0.0:
-                # The shooter leaves along a tangent, one diameter from the stone's centre.
-                sine = min(sizes.diameter / stone[18], 1.0)
-                cosine = stone[17] * math.sqrt(1.0 - sine * sine) + abs(stone[16]) * sine
-                glance = math.copysign(min(max(cosine, 0.15), 0.9), stone[16])
+            drive, glance = drive_and_glance(sizes.diameter, stone[16], stone[17], stone[18])
             offsets = (0.0, drive, glance, 0.0, -1.3, 1.3)
             hit, freeze = _TAKEOUT_WEIGHT, view[i * _PER_STONE + 5] - 0.05
             weights = (hit, hit, hit, freeze, _DRAW_WEIGHT, _DRAW_WEIGHT)
@@ -146,12 +187,36 @@ def _describe(packed: np.ndarray, seen: np.ndarray, out: Targets) -> None:
             target += 1
 
 
+@functools.lru_cache(maxsize=256)
+def _pack_sizes(rules: Rules) -> np.ndarray:
+    sheet = rules.physics
+    return pack(
+        _SIZES,
+        each=rules.stones_per_team,
+        diameter=sheet.stone_diameter / sheet.counting_radius,
+        delivery=sheet.delivery_y / sheet.counting_radius,
+        max_angle=sheet.max_angle,
+    )
+
+
+def _checked(rules: Rules, observations: np.ndarray) -> np.ndarray:
+    seen, each = np.require(observations, np.float32, ["C", "W"]), rules.stones_per_team
+    if seen.shape[1:] != (observation_size(rules),) or not np.isfinite(seen).all():
+        raise ValueError(f"Expected finite observations of a game with {each} stones a team.")
+    return seen
+
+
+def describe(rules: Rules, observations: np.ndarray) -> np.ndarray:
+    """The (k, `input_size`) inputs of (k, size) observations as they are, unmirrored."""
+    seen = _checked(rules, observations)
+    inputs = np.zeros((len(seen), input_size(rules)), np.float32)
+    _fill_inputs(_pack_sizes(rules), seen, inputs)
+    return inputs
+
+
 def find_targets(rules: Rules, observations: np.ndarray) -> Targets:
     """The targets of (k, size) observations, in new arrays."""
-    seen, sheet = np.array(observations, np.float32, order="C"), rules.physics
-    each, games = rules.stones_per_team, len(seen)
-    if seen.shape != (games, 2 * each * _PER_STONE + _PER_GAME) or not np.isfinite(seen).all():
-        raise ValueError(f"Expected finite observations of a game with {each} stones a team.")
+    seen, games = _checked(rules, observations), len(observations)
     stones = np.count_nonzero(seen[:, :-_PER_GAME:_PER_STONE])
     out = Targets(
         inputs=np.zeros((games, input_size(rules)), np.float32),
@@ -162,14 +227,7 @@ def find_targets(rules: Rules, observations: np.ndarray) -> Targets:
         anchors=np.empty((2, SHOTS, games + stones), np.float32),
         unit=np.empty(games + stones, np.float32),
     )
-    sizes = pack(
-        _SIZES,
-        each=each,
-        diameter=sheet.stone_diameter / sheet.counting_radius,
-        delivery=sheet.delivery_y / sheet.counting_radius,
-        max_angle=sheet.max_angle,
-    )
-    _describe(sizes, seen, out)
+    _fill_targets(_pack_sizes(rules), seen, out)
     return out
 
 

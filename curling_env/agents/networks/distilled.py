@@ -1,14 +1,22 @@
 """The `policy` player: one pass through a network a throw, with no simulation.
 
-A hit needs an aim within about 0.005 rad, which a network cannot learn to output. So it chooses
-from a repertoire instead: fixed draws, and for each stone, hits placed by that stone's bearing.
+It chooses among all the draws of `repertoire`, and all its hits on each stone.
 """
 
+import itertools
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
+from curling_env.agents.networks.repertoire import (
+    DRAW_X,
+    DRAW_Y,
+    HIT_OFFSETS,
+    HIT_SLIDES,
+    draw_path,
+    hit_path,
+)
 from curling_env.agents.search.features import INPUTS, PER_STONE, SEEN
 from curling_env.agents.search.inputs import Inputs, inputs_of
 from curling_env.agents.trained import TrainedAgent, refuse_settings
@@ -18,18 +26,9 @@ from curling_env.game.shots import Hand, HandSetting
 from curling_env.physics.table.sheet import Physics, weight_to_slide
 from curling_env.support.settings import Settings
 
-
-def _symmetric(*values: float) -> list[float]:
-    return [*(-value for value in reversed(values)), 0.0, *values]
-
-
-_DRAW_X, _DRAW_Y = _symmetric(8, 18, 32, 55, 85), (-215, -165, -125, -95, -60, -28, 0, 30, 70)
-_DRAWS = np.array([*((x, y) for x in _DRAW_X for y in _DRAW_Y), (900, 900)])
+_DRAWS = np.array([*itertools.product(DRAW_X, DRAW_Y), (900, 900)])
 """Where a free throw would stop. The last is thrown away."""
-_HITS = np.array(
-    [(o, s) for o in _symmetric(0.12, 0.27, 0.45, 0.62, 0.8) for s in (0, 35, 100, 210, 9999)]
-)
-"""How far aside to aim, in stone widths, and how far past the contact the throw would slide."""
+_HITS = np.array(list(itertools.product(HIT_OFFSETS, HIT_SLIDES)))
 
 SLOTS = 2 * SEEN
 REPERTOIRE = SLOTS * len(_HITS) + len(_DRAWS)
@@ -38,14 +37,13 @@ _STONE_WIDTH = 64
 
 def repertoire(physics: Physics, inputs: Inputs) -> np.ndarray:
     """(k, REPERTOIRE, 2) legal shots, with NaN for hits on a stone that is not there."""
-    size, diameter = len(inputs.sides), physics.stone_diameter
     x, ahead = inputs.stones[..., :1], inputs.stones[..., 1:] - physics.delivery_y
-    length, offset = np.hypot(x, ahead), _HITS[:, 0] * diameter
-    hit_angles = np.arctan2(x, ahead) + offset / length
-    hit_slides = length - np.sqrt(diameter**2 - offset**2) + _HITS[:, 1]
-    x, ahead = np.broadcast_to(_DRAWS - (0, physics.delivery_y), (size, *_DRAWS.shape)).T
-    angles = np.hstack([hit_angles.reshape(size, -1), np.arctan2(x, ahead).T])
-    slides = np.hstack([hit_slides.reshape(size, -1), np.hypot(x, ahead).T])
+    hits = hit_path(physics.stone_diameter, *draw_path(x, ahead), *_HITS.T)
+    size, draws = len(x), draw_path(*(_DRAWS - (0, physics.delivery_y)).T)
+    angles, slides = (
+        np.hstack([hit.reshape(size, -1), np.tile(draw, (size, 1))])
+        for hit, draw in zip(hits, draws, strict=True)
+    )
     angles = np.clip(angles * inputs.sides[:, None], -physics.max_angle, physics.max_angle)
     weights = np.clip(weight_to_slide(physics, slides), physics.min_weight, 1.0)  # type: ignore[arg-type]
     return np.stack([angles, weights], axis=-1)

@@ -16,6 +16,29 @@ from curling_env.support.errors import InputError, show
 MAX_SIDE = 512
 
 
+def read_indices(actions: Any, space: Any, shape: tuple[int, ...] | None) -> np.ndarray:
+    """Actions of a `Discrete` or `MultiDiscrete` space as ints. `shape` is () for a lone one."""
+    sizes = space.nvec if space.shape else space.n
+    try:
+        indices = np.asarray(actions)
+    except (TypeError, ValueError):
+        indices = np.asarray(None)
+    wanted = indices.shape if shape is None else (*shape, *space.shape)
+    if indices.dtype.kind not in "fiu" or indices.shape != wanted:
+        kind = f"whole numbers of shape {wanted}" if wanted else "a whole number"
+        raise InputError(f"The action must be {kind}, not {show(actions)}.")
+    fits = (indices >= 0) & (indices < sizes)
+    if indices.dtype.kind == "f":
+        fits &= indices == np.floor(indices)
+    if not fits.all():
+        kind = "whole numbers" if space.shape else "a whole number"
+        unfit = indices.reshape(-1, *space.shape)[np.argmin(fits) // sizes.size]
+        raise InputError(
+            f"An action must be {kind} from 0 to {(sizes - 1).tolist()}, not {unfit.tolist()}."
+        )
+    return indices.astype(np.intp, order="C")
+
+
 class _GridTransform(Transform):
     def __init__(
         self,
@@ -43,20 +66,7 @@ class _GridTransform(Transform):
         self.action_space = spaces.Discrete(len(self._actions))
 
     def act(self, actions: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
-        try:
-            indices = np.asarray(actions)
-        except (TypeError, ValueError):
-            indices = np.asarray(None)
-        if indices.dtype.kind not in "fiu" or shape not in (None, indices.shape):
-            wanted = f"{shape[0]} whole numbers" if shape else "a whole number"
-            raise InputError(f"The action must be {wanted}, not {show(actions)}.")
-        fits = (indices >= 0) & (indices < len(self._actions)) & (indices == np.floor(indices))
-        if not fits.all():
-            raise InputError(
-                f"An action must be a whole number from 0 to {len(self._actions) - 1}, "
-                f"not {indices[~fits].flat[0]}."
-            )
-        return self._actions.take(indices.astype(np.intp), axis=0)
+        return self._actions.take(read_indices(actions, self.action_space, shape), axis=0)
 
 
 class DiscreteActions(CurlingWrapper):

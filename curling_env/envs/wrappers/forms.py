@@ -53,13 +53,19 @@ class CurlingWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
         bound = signature.bind(None, env, *args, **settings)
         bound.apply_defaults()
         chosen = {key: bound.arguments[key] for key in known}
-        return cls.transform_class(_rules_of(env), *spaces, **chosen)
+        return cls._make(env, spaces, chosen)
+
+    @classmethod
+    def _make(cls, env: Any, spaces: Any, settings: dict[str, Any]) -> Transform:
+        transform = cls.transform_class(_rules_of(env), *spaces, **settings)
+        transform.wrapper, transform.settings = cls.__name__, settings
+        return transform
 
     def __init__(self, env: Any, **settings: Any) -> None:
-        inner = _rules_of(env), env.observation_space, env.action_space
+        _rules_of(env)  # Refuse anything else before Gymnasium does.
         gym.utils.RecordConstructorArgs.__init__(self, **settings)
         gym.Wrapper.__init__(self, env)
-        self.transform = self.transform_class(*inner, **settings)
+        self.transform = self._make(env, (env.observation_space, env.action_space), settings)
         self.transform.allocate(1)
         self.observation_space = self.transform.observation_space
         self.action_space = self.transform.action_space
@@ -95,6 +101,8 @@ class VectorTransformWrapper(gym.vector.VectorWrapper):
         declared = env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
         self._mode = getattr(env.unwrapped, "autoreset_mode", declared)
         self._finished = np.zeros(env.num_envs, bool)
+        if masks := getattr(transform, "action_masks", getattr(env, "action_masks", None)):
+            self.action_masks = masks
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         """Start new games in every row, or in those of `options["reset_mask"]`."""

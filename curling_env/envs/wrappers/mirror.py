@@ -4,34 +4,54 @@ from typing import Any
 
 import numpy as np
 
+from curling_env.agents.networks.anchors import best_is_left
 from curling_env.envs.inputs import random_roots, read_actions, read_seeds
 from curling_env.envs.wrappers.forms import CurlingWrapper
-from curling_env.envs.wrappers.named import stones_of
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform
 from curling_env.game.encoding import STONE_FEATURES
 from curling_env.game.engine import set_up_draw
 from curling_env.support.draws import child_keys
 from curling_env.support.errors import choice
+from curling_env.support.jit import inline, kernel
 
-_PRESENT, _X, _Y, _DISTANCE, _BEARING = map(
-    STONE_FEATURES.index, ("present", "x", "y", "distance", "bearing")
-)
+_PER_STONE = len(STONE_FEATURES)
+_X, _Y, _DISTANCE, _BEARING = map(STONE_FEATURES.index, ("x", "y", "distance", "bearing"))
+_TIMES = ("random", "left", "always", "best")
+_LEFT, _BEST = _TIMES.index("left"), _TIMES.index("best")
 _SIDE_DRAW = 16
 """A set-up draw that the game itself does not use."""
 
 
-def _mirrored(observations: np.ndarray, flipped: np.ndarray) -> np.ndarray:
-    shown = observations.copy()
-    stones, sign = stones_of(shown), np.where(flipped, -1, 1).astype(np.float32)[:, None, None]
-    for feature in (_X, _BEARING):
-        stones[..., feature] = stones[..., feature] * sign + 0.0  # Adding 0 clears a negative zero.
-    # Stones at one distance are ordered by x, so those must change places.
-    distance = stones[..., _DISTANCE]
-    tied = (distance[..., 1:] == distance[..., :-1]) & (stones[..., 1:, _PRESENT] > 0)
-    for row, team in np.argwhere(tied.any(axis=-1) & flipped[:, None]):
-        own = stones[row, team]
-        own[:] = own[np.lexsort((own[:, _Y], own[:, _X], own[:, _DISTANCE], -own[:, _PRESENT]))]
-    return shown
+@inline
+def _first_is_left(seen: np.ndarray, each: int) -> bool:
+    for i in range(2 * each):
+        if seen[i * _PER_STONE + _X] != 0.0:
+            return seen[i * _PER_STONE + _X] < 0.0
+    return False
+
+
+@inline
+def _comes_first(seen: np.ndarray, a: int, b: int) -> bool:
+    """Whether the stone at index a belongs before that at b: at one distance, by x and then y."""
+    tied = seen[a] > 0.0 and seen[a + _DISTANCE] == seen[b + _DISTANCE]
+    return tied and (seen[a + _X], seen[a + _Y]) < (seen[b + _X], seen[b + _Y])
+
+
+@kernel
+def _mirror_all(observations: np.ndarray, each: int, when: int, flipped: np.ndarray) -> None:
+    """Mirror the flipped rows in place. If `when` goes by the position, it sets `flipped`."""
+    for row in range(len(observations)):
+        seen = observations[row]
+        if when in (_LEFT, _BEST):
+            flipped[row] = _first_is_left(seen, each) if when == _LEFT else best_is_left(seen, each)
+        for i in range(2 * each if flipped[row] else 0):
+            at = i * _PER_STONE
+            # Subtracting from 0 makes no negative zero.
+            seen[at + _X], seen[at + _BEARING] = 0.0 - seen[at + _X], 0.0 - seen[at + _BEARING]
+            while at % (each * _PER_STONE) and _comes_first(seen, at, at - _PER_STONE):
+                at -= _PER_STONE
+                for k in range(at, at + _PER_STONE):
+                    seen[k], seen[k + _PER_STONE] = seen[k + _PER_STONE], seen[k]
 
 
 class _MirrorTransform(Transform):
@@ -39,7 +59,7 @@ class _MirrorTransform(Transform):
         super().__init__(*inner)
         self.require_own_observations("Mirror")
         self.require_own_actions("Mirror")
-        self._when = choice("time to mirror", when, ("random", "left", "always"))
+        self._when = choice("time to mirror", when, _TIMES)
 
     def allocate(self, count: int) -> None:
         self._flipped = np.full(count, self._when == "always")
@@ -61,16 +81,16 @@ class _MirrorTransform(Transform):
             self._games[rows] += 1
 
     def show(self, observations: np.ndarray, rows: Rows = ALL) -> np.ndarray:
-        if self._when == "left":
-            xs = stones_of(observations)[..., _X].reshape(len(observations), -1)
-            self._flipped[rows] = xs[np.arange(len(xs)), np.argmax(xs != 0, axis=1)] < 0
-        return _mirrored(observations, self._flipped[rows])
+        shown, flipped = np.array(observations, np.float32, order="C"), self._flipped[rows]
+        _mirror_all(shown, self.rules.stones_per_team, _TIMES.index(self._when), flipped)
+        self._flipped[rows] = flipped
+        return shown
 
     def act(self, actions: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
         mirrored = read_actions(actions, (*(self._flipped.shape if shape is None else shape), 2))
         mirrored = np.array(mirrored, order="C")
-        pairs = mirrored.reshape(-1, 2)
-        pairs[self._flipped, 0] = 0.0 - pairs[self._flipped, 0]
+        angles = mirrored.reshape(-1, 2)[:, 0]
+        np.subtract(0.0, angles, out=angles, where=self._flipped)
         return mirrored
 
 
@@ -80,7 +100,8 @@ class Mirror(CurlingWrapper):
     Args:
         when: `random` mirrors half the games, as augmentation, and none when the policy is scored.
             `left` mirrors each position whose first stone off the centre line lies to the left,
-            so a position and its image look the same. `always` mirrors everything.
+            so a position and its image look the same. `best` does so by the stone nearest the
+            button. `always` mirrors everything.
     """
 
     transform_class = _MirrorTransform

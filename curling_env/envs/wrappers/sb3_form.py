@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from curling_env.envs.wrappers.transform import ALL, Transform
 
@@ -15,6 +16,23 @@ class VecEnvTransformWrapper(VecEnvWrapper):
         self.transform = transform
         transform.allocate(venv.num_envs)
         super().__init__(venv, transform.observation_space, transform.action_space)
+        if masks := getattr(transform, "action_masks", None):
+            self.action_masks = masks
+
+    def has_attr(self, attr_name: str) -> bool:
+        """Whether the rows have an attribute. MaskablePPO asks for `action_masks`."""
+        return self._masks_are_asked(attr_name) or self.venv.has_attr(attr_name)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """Call a method of some rows."""
+        if self._masks_are_asked(method_name):
+            return list(self.action_masks(*args, **kwargs)[list(self._get_indices(indices))])
+        return self.venv.env_method(method_name, *args, indices=indices, **kwargs)
+
+    def _masks_are_asked(self, name: str) -> bool:
+        return name == "action_masks" and hasattr(self.transform, name)
 
     def reset(self) -> Any:
         """Start new games."""

@@ -18,8 +18,15 @@ ALL = slice(None)
 class Transform:
     """Changes nothing. A subclass overrides the parts that it changes, and sets its spaces.
 
-    Arrays have a row for each environment, and those passed in are never changed.
+    Arrays have a row for each environment, and those passed in are never changed. One that
+    restricts the actions also has `action_masks()`, which holds for what it last showed.
+
+    Attributes:
+        wrapper, settings: the name and the arguments of the wrapper that made it.
     """
+
+    wrapper: str
+    settings: dict[str, Any]
 
     def __init__(self, rules: Rules, observation_space: spaces.Space, action_space: spaces.Space):
         self.rules = rules

@@ -1,0 +1,119 @@
+"""The kernel that turns a target, an offset and a weight into the environment's own action.
+
+It is plane geometry on the observation, and simulates nothing.
+"""
+
+import math
+
+import numpy as np
+
+from curling_env.agents.networks.anchors import drive_and_glance, partner_of
+from curling_env.agents.networks.repertoire import (
+    DRAW_X,
+    DRAW_Y,
+    HIT_OFFSETS,
+    HIT_SLIDES,
+    draw_path,
+    hit_path,
+)
+from curling_env.game.encoding import STONE_FEATURES, shot_to_action
+from curling_env.game.engine import SLOTS
+from curling_env.physics.table.sheet import weight_to_slide
+from curling_env.support.jit import Record, inline, inner, kernel, record, scratch
+
+CLEAR, DRIVE, GLANCE = range(len(HIT_OFFSETS), len(HIT_OFFSETS) + 3)
+"""The offsets that depend on the other stones. At the house, the last two are the nearest clear
+lines on the left and on the right."""
+OFFSETS, WEIGHTS = GLANCE + 1, len(HIT_SLIDES)
+
+_HOUSE_Y = (DRAW_Y[1], *DRAW_Y[3:7])
+"""A guard, and four draws up to the button. So the heaviest weight is sound at any target."""
+_CLEARANCE = 1.08
+"""A clear line's distance from stones' centres, in diameters, to allow for Hard's hand."""
+_THINNEST_HIT = 0.95
+_PER_STONE = len(STONE_FEATURES)
+
+_EACH = ("f8", SLOTS)
+_new_stones = scratch(record(x=_EACH, ahead=_EACH, bearing=_EACH, length=_EACH))
+"""By slot, as seen from the delivery point. An empty slot's length is infinite."""
+
+
+@inline
+def _locate(sheet: Record, observation: np.ndarray, slots: int, stones: Record) -> None:
+    for i in range(slots):
+        stones.length[i] = math.inf
+        if observation[i * _PER_STONE] > 0.0:
+            stones.x[i] = observation[i * _PER_STONE + 1] * sheet.counting_radius
+            stones.ahead[i] = observation[i * _PER_STONE + 2] * sheet.counting_radius
+            stones.ahead[i] -= sheet.delivery_y
+            stones.bearing[i], length = draw_path(stones.x[i], stones.ahead[i])
+            stones.length[i] = max(length, sheet.stone_diameter)
+
+
+@inner
+def _clear_lines(
+    diameter: float, stones: Record, slots: int, bearing: float, length: float
+) -> tuple[float, float, float]:
+    """The nearest angles to a bearing that miss all stones within a length: either, left, right."""
+    left = right = bearing
+    moved = True
+    while moved:  # Clearing one stone can run into another. Each moves a line at most once.
+        moved = False
+        for i in range(slots):
+            if stones.length[i] < length:
+                shadow = math.asin(min(_CLEARANCE * diameter / stones.length[i], 1.0))
+                low, high = stones.bearing[i] - shadow, stones.bearing[i] + shadow
+                if low < left < high:
+                    left, moved = low, True
+                if low < right < high:
+                    right, moved = high, True
+    return left if bearing - left < right - bearing else right, left, right
+
+
+@inline
+def _at_house(
+    sheet: Record, stones: Record, slots: int, offset: int, weight: int
+) -> tuple[float, float]:
+    diameter, ahead = sheet.stone_diameter, max(_HOUSE_Y[weight] - sheet.delivery_y, 0.0)
+    if offset < CLEAR:
+        return draw_path(DRAW_X[offset], ahead)
+    lines = _clear_lines(diameter, stones, slots, 0.0, 0.5 * diameter - sheet.delivery_y)
+    angle = lines[offset - CLEAR]
+    return angle, ahead * max(math.cos(angle), 0.0)  # As near the centre line's spot as it gets.
+
+
+@inline
+def _at_stone(
+    sheet: Record, stones: Record, slots: int, i: int, offset: int, weight: int
+) -> tuple[float, float]:
+    diameter, bearing, length = sheet.stone_diameter, stones.bearing[i], stones.length[i]
+    if offset < CLEAR:
+        aside = HIT_OFFSETS[offset]
+    elif offset == CLEAR:
+        angle = _clear_lines(diameter, stones, slots, bearing, length)[0]
+        aside = min(max((angle - bearing) * length / diameter, -_THINNEST_HIT), _THINNEST_HIT)
+    else:
+        j, across, along, gap = partner_of(i, slots // 2), 0.0, 0.0, 0.0
+        if j < slots and stones.length[j] < math.inf:
+            dx, dy = stones.x[j] - stones.x[i], stones.ahead[j] - stones.ahead[i]
+            cut, gap = math.atan2(dx, dy) - bearing, math.hypot(dx, dy)
+            across, along = math.sin(cut), math.cos(cut)
+        aside = drive_and_glance(diameter, across, along, gap)[offset - DRIVE]
+    return hit_path(diameter, bearing, length, aside, HIT_SLIDES[weight])
+
+
+@kernel
+def aim_all(
+    rules: np.ndarray, observations: np.ndarray, choices: np.ndarray, actions: np.ndarray
+) -> None:
+    """Fill (k, 2) actions from (k, 3) choices. Target 0, or an empty slot, is the house."""
+    sheet, slots, stones = rules[0].sheet, 2 * rules[0].stones_per_team, _new_stones()
+    for row in range(len(choices)):
+        i, offset, weight = choices[row, 0] - 1, choices[row, 1], choices[row, 2]
+        _locate(sheet, observations[row], slots, stones)
+        if i >= 0 and stones.length[i] < math.inf:
+            angle, slide = _at_stone(sheet, stones, slots, i, offset, weight)
+        else:
+            angle, slide = _at_house(sheet, stones, slots, offset, weight)
+        action = shot_to_action(sheet, angle, weight_to_slide(sheet, slide))
+        actions[row, 0], actions[row, 1] = action
