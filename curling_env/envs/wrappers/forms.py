@@ -99,7 +99,7 @@ class VectorTransformWrapper(gym.vector.VectorWrapper):
         self.action_space = batch_space(transform.action_space, env.num_envs)
         # SyncVectorEnv shares its metadata among instances in some versions, but not this.
         declared = env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
-        self._mode = getattr(env.unwrapped, "autoreset_mode", declared)
+        self.autoreset_mode = getattr(env.unwrapped, "autoreset_mode", declared)  # For TorchRL too.
         self._finished = np.zeros(env.num_envs, bool)
         if masks := getattr(transform, "action_masks", getattr(env, "action_masks", None)):
             self.action_masks = masks
@@ -119,7 +119,7 @@ class VectorTransformWrapper(gym.vector.VectorWrapper):
         transform = self.transform
         inner_actions = transform.act(actions, (self.num_envs,))
         observations, rewards, terminated, truncated, info = self.env.step(inner_actions)
-        if self._mode is AutoresetMode.SAME_STEP:
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
             rows = np.flatnonzero(terminated | truncated)
             finals = list(info["final_obs"][rows]) if len(rows) else []
             shown, rewards, finals = transform.after_same_step(
