@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from curling_env.agents.loading.players import make_agent
     from curling_env.envs.registration import make_aec_env, make_sb3_env
     from curling_env.evaluation.benchmark import evaluate
+    from curling_env.evaluation.comparison import compare
     from curling_env.game.encoding import action_for, observe
     from curling_env.game.records import GameRecord
     from curling_env.game.rules import Rules, Team
@@ -38,6 +39,7 @@ __all__ = [
     "Team",
     "action_for",
     "agent_from_policy",
+    "compare",
     "evaluate",
     "make_aec_env",
     "make_agent",
@@ -59,6 +61,7 @@ _HOMES = {
     "Team": "game.rules",
     "action_for": "game.encoding",
     "agent_from_policy": "agents.loading.from_policy",
+    "compare": "evaluation.comparison",
     "evaluate": "evaluation.benchmark",
     "make_aec_env": "envs.registration",
     "make_agent": "agents.loading.players",

@@ -64,6 +64,10 @@ def experiment(
     seeds: Annotated[
         int | None, typer.Option(metavar="N", help="How many seeds each learner is trained on.")
     ] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe. Repeatable."),
+    ] = None,
     workers: options.WorkersOption = 1,
     ray: options.RayOption = None,
     as_json: options.JsonOption = False,
@@ -71,8 +75,8 @@ def experiment(
     """Run an experiment and write its report. The same command resumes one that was stopped."""
     if what.strip().lower() == "list":
         return _list(as_json)
-    plan = make_plan(what)
-    recipe = plan.recipe.quick() if quick else plan.recipe
+    plan = make_plan(what, changes or (), quick)
+    recipe = plan.recipe
     if seeds is not None and "seeds" not in type(recipe).model_fields:
         raise InputError(f"{plan.name} takes no --seeds; --seed N chooses its one seed.")
     for key, value in (("seed", seed), ("seeds", seeds)):

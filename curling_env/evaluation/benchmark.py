@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
+
 from curling_env.agents.loading.players import Player, distinct
 from curling_env.evaluation.match import Fixture, play_fixtures
 from curling_env.evaluation.outputs import RecordFolder
@@ -63,17 +65,20 @@ def evaluate(
         for opponent in opponents
         for start in openings
     ]
-    cells = []
+    cells, margins = [], []
     with (
         using(workers, ray) as pool,
         progress_bar("Evaluating", games * len(fixtures), show=progress) as advance,
     ):
         for fixture, match in zip(fixtures, play_fixtures(fixtures, pool, advance), strict=True):
             cells.append(Cell.of(fixture, match))
+            margins.append(match.margins)
             advance(0, f"{cells[-1].score:.3f} against {fixture.opponent.name[-30:]}")
             if folder:
                 folder.save(fixture, match)
-    return Evaluation(player.to_dict(), chosen, fixtures[0].seed, tuple(cells))
+    files = {opponent.name: opponent.sha256 for opponent in opponents if opponent.sha256}
+    seed = fixtures[0].seed
+    return Evaluation(player.to_dict(), chosen, seed, tuple(cells), files, np.stack(margins))
 
 
 def listed(what: str, given: Any) -> list[Any]:

@@ -2,14 +2,18 @@
 
 import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from curling_env import __version__
-from curling_env.evaluation.match import Fixture, Match
+from curling_env.evaluation.match import Fixture, Match, match_score
 from curling_env.game.rules import Rules
 from curling_env.reporting.intervals import Estimate, Tally, worst_interval
 from curling_env.reporting.tables import Table
+from curling_env.support.errors import InputError
+from curling_env.support.settings import check_format
 
 RESULTS_FORMAT = 1
 
@@ -81,12 +85,15 @@ class Evaluation:
 
     Attributes:
         agent: its name, hand, settings that are not the default, and its file's SHA-256.
+        opponent_files: the SHA-256 of each opponent that came from a file, by name.
     """
 
     agent: dict[str, Any]
     rules: Rules
     seed: int
     results: tuple[Cell, ...]
+    opponent_files: dict[str, str] = field(default_factory=dict)
+    _margins: np.ndarray | None = field(default=None, compare=False)
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(self.results)
@@ -100,6 +107,20 @@ class Evaluation:
         return {(cell.opponent, cell.opening): cell for cell in self}[key]
 
     @property
+    def margins(self) -> np.ndarray:
+        """(cells, games) the agent's final score less the opponent's, in the order of the cells."""
+        if self._margins is None:
+            raise InputError(
+                "These results were stored without each game's result; evaluate the agent again."
+            )
+        return self._margins
+
+    @property
+    def scores(self) -> np.ndarray:
+        """(cells, games) 1 for a win, 0.5 for a draw and 0 for a loss."""
+        return match_score(self.margins)
+
+    @property
     def worst_cell(self) -> Cell:
         """The cell with the least match score."""
         return min(self, key=lambda cell: cell.score)
@@ -111,7 +132,11 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """The results, ready for JSON."""
-        worst, cell = self.worst, self.worst_cell
+        worst, cell, games = self.worst, self.worst_cell, {}
+        if self._margins is not None:
+            # Text keeps a cell's games on one line of indented JSON.
+            margins = [" ".join(map(str, row)) for row in self._margins.tolist()]
+            games = {"opponent_files": self.opponent_files, "margins": margins}
         return {
             "format": RESULTS_FORMAT,
             "version": __version__,
@@ -126,14 +151,27 @@ class Evaluation:
                 "score": worst.value,
                 "interval": [worst.low, worst.high],
             },
+            **games,
         }
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Evaluation":
-        """The results that `to_dict` stored."""
-        cells = (Cell(**{**cell, "interval": tuple(cell["interval"])}) for cell in data["results"])
-        rules = Rules.parse(data["rules"]).in_version(data.get("game_version", 0), "The results")
-        return cls(data["agent"], rules, data["seed"], tuple(cells))
+    def from_dict(cls, data: dict[str, Any], source: object = "The results") -> "Evaluation":
+        """The results that `to_dict` stored. The first release's lack each game's result."""
+        check_format(data, RESULTS_FORMAT, source)
+        try:
+            cells = tuple(Cell(**c | {"interval": tuple(c["interval"])}) for c in data["results"])
+            rules = Rules.parse(data["rules"], source).in_version(data["game_version"], source)
+            margins = None
+            if "margins" in data:
+                margins = np.array([row.split() for row in data["margins"]], int)
+                if list(map(Tally.of, margins)) != [cell.tally for cell in cells]:
+                    raise InputError(f"{source}: the games' margins do not add up to the cells.")
+            files = data.get("opponent_files", {})
+            return cls(data["agent"], rules, data["seed"], cells, files, margins)
+        except InputError:
+            raise
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise InputError(f"{source}: this is not what curling evaluate writes.") from None
 
     @property
     def conditions(self) -> str:

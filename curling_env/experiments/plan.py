@@ -1,6 +1,6 @@
 """From an experiment's name or file to its report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY, OWN_QUEST
 from curling_env.experiments.report import write_report
 from curling_env.experiments.runner import TaskRunner
 from curling_env.parallel.workers import Workers
+from curling_env.support.assignments import apply_assignments
 from curling_env.support.errors import InputError, choice, require_extra
 from curling_env.support.settings import check_format
 from curling_env.support.yaml_files import read_yaml
@@ -31,30 +32,31 @@ def _parts(name: object) -> dict[str, Experiment]:
     return GUARD_STUDY if chosen == "all" else {chosen: EXPERIMENTS[chosen]}
 
 
-def make_plan(what: str) -> Plan:
-    """Read an experiment's name or a YAML file.
-
-    A file with the key `experiment` is a recipe for that one. Any other is a user's own question.
-    """
-    require_extra("plot", "An experiment's report")
-    what = what.strip()
-    if not what.lower().endswith((".yaml", ".yml")):
-        parts = _parts(what)
-        return Plan(what.lower(), parts, next(iter(parts.values())).recipe())
-    data = read_yaml(what)
+def _read(path: str) -> tuple[dict[str, Experiment], dict[str, Any]]:
+    """A file with the key `experiment` is a recipe for that one. Any other is a user's question."""
+    data = read_yaml(path)
     if data is None:
-        raise InputError(f"{what} is empty.")
-    check_format(data, RECIPE_FORMAT, what)
+        raise InputError(f"{path} is empty.")
+    check_format(data, RECIPE_FORMAT, path)
     if not {"experiment", "arms"} & data.keys():
         raise InputError(
-            f"{what} needs the key 'arms' for a question, or 'experiment' for a recipe."
+            f"{path} needs the key 'arms' for a question, or 'experiment' for a recipe."
         )
-    fields = {key: value for key, value in data.items() if key not in ("format", "experiment")}
     try:
         parts = _parts(data["experiment"]) if "experiment" in data else {"question": OWN_QUESTION}
     except InputError as error:
-        raise InputError(f"{what}: {error}") from None
-    return Plan(Path(what).stem, parts, next(iter(parts.values())).recipe.parse(fields, what))
+        raise InputError(f"{path}: {error}") from None
+    return parts, {key: value for key, value in data.items() if key not in ("format", "experiment")}
+
+
+def make_plan(what: str, changes: Iterable[str] = (), quick: bool = False) -> Plan:
+    """Read an experiment's name or a YAML file, with any `KEY=VALUE` changes to its recipe."""
+    require_extra("plot", "An experiment's report")
+    what = what.strip()
+    is_file = what.lower().endswith((".yaml", ".yml"))
+    parts, given = _read(what) if is_file else (_parts(what), {})
+    recipe = next(iter(parts.values())).recipe.read(apply_assignments(changes, given), what, quick)
+    return Plan(Path(what).stem if is_file else what.lower(), parts, recipe)
 
 
 def run_plan(
@@ -70,6 +72,13 @@ def run_plan(
     parts = {name: entry for name, entry in {**EXPERIMENTS, **plan.parts}.items() if name in wanted}
     runner = TaskRunner(folder, workers, progress)
     sections = {name: entry.run(plan.recipe, runner) for name, entry in parts.items()}
-    results = write_report(folder, plan.recipe.heading, plan.recipe.preface(), manifest, sections)
+    results = write_report(
+        folder,
+        plan.recipe.heading,
+        plan.recipe.preface(),
+        sections,
+        manifest.recipe,
+        manifest.agents,
+    )
     manifest.replace(finished=tuple(sections)).save(folder)
     return sections, results

@@ -107,10 +107,6 @@ class OwnQuestion(Recipe):
         usual = "points" if self.measure == "points" else "champion"
         return f"{self.search or usual}@budget={self.budget}"
 
-    def quick(self) -> Self:
-        """Fewer games, and never more."""
-        return self.replace(games=min(self.games, self.QUICK["games"]))
-
     def agents(self) -> list[str]:
         """Both players and the search."""
         return [self.player, self.opponent, self.searcher]

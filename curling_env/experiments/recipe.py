@@ -1,5 +1,7 @@
 """What every experiment's recipe has in common."""
 
+import warnings
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
@@ -20,7 +22,7 @@ class Recipe(Settings):
     """The report's title. Experiments that share a recipe may share a folder and a report."""
 
     QUICK: ClassVar[dict[str, Any]] = {}
-    """What `--quick` changes. A nested mapping changes only the keys that it names."""
+    """The defaults under `--quick`. For a section, only the keys that it names change."""
 
     seed: Seed = 0
 
@@ -40,12 +42,33 @@ class Recipe(Settings):
     def check(self) -> None:
         """Refuse, before any work is done, what the fields' own validation cannot see."""
 
-    def quick(self) -> Self:
-        """The small version, for a first look."""
-        return self.parse(_merged(self.model_dump(mode="json"), self.QUICK))
+    @classmethod
+    def quick_defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """`QUICK`, unless it must depend on which keys are given."""
+        return cls.QUICK
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], source: object, quick: bool = False) -> Self:
+        """Validate a user's keys. With `quick` the others have smaller defaults."""
+        if not quick:
+            return cls.parse(given, source)
+        data, kept = _under(given, cls.quick_defaults(given), cls)
+        recipe = cls.parse(data, source)
+        if kept:
+            warnings.warn(f"--quick keeps what the recipe sets: {', '.join(kept)}.", stacklevel=2)
+        return recipe
 
 
-def _merged(base: Any, changes: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(changes, dict)):
-        return changes
-    return {**base, **{key: _merged(base.get(key), value) for key, value in changes.items()}}
+def _under(
+    given: Mapping[str, Any], defaults: Mapping[str, Any], model: type[Settings]
+) -> tuple[dict[str, Any], list[str]]:
+    """The given keys over some defaults, section by section, and the keys that both have."""
+    data, kept = {**defaults, **given}, []
+    for key in (key for key in defaults if key in given):
+        section = getattr(model.model_fields.get(key), "default", None)
+        if isinstance(section, Settings) and isinstance(given[key], Mapping):
+            data[key], inner = _under(given[key], defaults[key], type(section))
+            kept += [f"{key}.{name}" for name in inner]
+        else:
+            kept.append(key)
+    return data, kept

@@ -9,7 +9,6 @@ import yaml
 
 from curling_env import __version__
 from curling_env.experiments.blocks import DataTable, Plot, Section, Verdict
-from curling_env.experiments.folder import Manifest
 from curling_env.reporting import pages, plots
 from curling_env.reporting.tables import Table
 from curling_env.support.files import write_json, write_text
@@ -37,8 +36,9 @@ def write_report(
     folder: Path,
     title: str,
     preface: list[str],
-    manifest: Manifest,
     sections: Mapping[str, Section],
+    recipe: dict[str, Any],
+    agents: dict[str, str],
 ) -> dict[str, Any]:
     """Write report.html and the files beside it, and return what results.json holds."""
     blocks = [block for section in sections.values() for block in section.blocks]
@@ -51,8 +51,7 @@ def write_report(
     for name, rows in (tables | ({"verdicts": verdicts} if verdicts else {})).items():
         Table.of(rows).write_csv(folder / f"{name}.csv")
     about = {"format": RESULTS_FORMAT, "title": title, "version": __version__}
-    results = about | {"recipe": manifest.recipe, "agents": manifest.agents}
-    results |= {"verdicts": verdicts, "tables": tables}
+    results = about | {"recipe": recipe, "agents": agents, "verdicts": verdicts, "tables": tables}
     write_json(folder / "results.json", results)
     page = pages.render(
         "report.html",
@@ -61,7 +60,7 @@ def write_report(
         sections=sections,
         verdict_grid=verdict_grid,
         images={b.name: _write_plot(b, folder) for b in blocks if isinstance(b, Plot)},
-        recipe=yaml.safe_dump(manifest.recipe, sort_keys=False, default_flow_style=None),
+        recipe=yaml.safe_dump(recipe, sort_keys=False, default_flow_style=None),
     )
     write_text(folder / "report.html", page)
     return results

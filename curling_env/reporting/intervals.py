@@ -1,4 +1,4 @@
-"""Intervals for a match score, for the worst of several, and for a mean."""
+"""Intervals for a match score, for the worst of several, and over seeds and games together."""
 
 import functools
 import math
@@ -12,8 +12,17 @@ TAIL = 0.025
 """The chance of missing on each side of a 95% interval."""
 
 
-Style = Literal["number", "signed", "share", "signed share"]
-_SPECS = {"number": "z.3f", "signed": "+z.2f", "share": "z.1%", "signed share": "+z.1%"}
+_UNSEEN_GAMES = 3
+"""Surprises allowed for in each cell, so that a run of equal results is not taken for certainty."""
+
+Style = Literal["number", "difference", "signed", "share", "signed share"]
+_SPECS = {
+    "number": "z.3f",
+    "difference": "+z.3f",
+    "signed": "+z.2f",
+    "share": "z.1%",
+    "signed share": "+z.1%",
+}
 
 
 class _Bounded(NamedTuple):
@@ -134,13 +143,57 @@ def worst_interval(tallies: Sequence[Tally]) -> Estimate:
     )
 
 
-def mean_interval(values: ArrayLike) -> Estimate:
-    """The mean of independent values with Student's 95% interval, which is endless for one."""
+def _student(count: int, tail: float) -> float:
     from scipy import special
 
+    return float(special.stdtrit(count - 1, 1 - tail))
+
+
+def student_margin(values: np.ndarray, tail: float = TAIL) -> float:
+    """Half the width of Student's interval for a mean. A single value adds none."""
+    if len(values) == 1:
+        return 0.0
+    return _student(len(values), tail) * float(values.std(ddof=1) / math.sqrt(len(values)))
+
+
+def mean_interval(values: ArrayLike) -> Estimate:
+    """The mean of independent values with Student's 95% interval, which is endless for one."""
     sample = np.asarray(values, float)
-    mean, half = float(sample.mean()), math.inf
-    if sample.size > 1:
-        error = sample.std(ddof=1) / math.sqrt(sample.size)
-        half = float(special.stdtrit(sample.size - 1, 1 - TAIL) * error)
+    mean, half = float(sample.mean()), student_margin(sample) if sample.size > 1 else math.inf
     return Estimate(mean, mean - half, mean + half)
+
+
+def crossed_interval(
+    scores: np.ndarray, baseline: np.ndarray | None = None, tail: float = TAIL
+) -> Estimate:
+    """The mean of (seeds, cells, games) match scores, less any baseline's in the same games.
+
+    Every seed plays the same games, and games of one number share their draws across the cells.
+    So seeds and games are crossed: more seeds do not average out the games' luck, nor more games
+    the seeds'. Each source of variance gets Student's t for its own sample size, and the margins
+    add in quadrature. With one seed, the interval is for that one agent.
+    """
+    _, cells, games = scores.shape
+    sides = [scores.mean(axis=1), *([] if baseline is None else [-baseline.mean(axis=1)])]
+    by_game = np.sum([side.mean(axis=0) for side in sides], axis=0)
+    value, margin = float(by_game.mean()), math.inf
+    if games > 1:
+        variance = float(by_game.var(ddof=1))
+        for side in (side for side in sides if len(side) > 1):
+            # The luck that one seed alone had in a game is in the seeds' margin already.
+            own_luck = (side - side.mean(axis=0)).var(axis=1, ddof=1).sum() / (len(side) - 1)
+            variance -= own_luck / len(side)
+        variance = max(variance, 0) + _UNSEEN_GAMES / (cells * games)
+        margins = [student_margin(side.mean(axis=1), tail) for side in sides]
+        margin = math.hypot(_student(games, tail) * math.sqrt(variance / games), *margins)
+    if baseline is None:
+        return Estimate(value, max(value - margin, 0.0), min(value + margin, 1.0))
+    return Estimate(value, max(value - margin, -1.0), min(value + margin, 1.0), "difference")
+
+
+def crossed_worst_interval(scores: np.ndarray) -> Estimate:
+    """The least cell of (seeds, cells, games) match scores, by the argument of `worst_interval`."""
+    cells = np.split(scores, scores.shape[1], axis=1)
+    values, lows, _ = zip(*map(crossed_interval, cells), strict=True)
+    highs = (crossed_interval(cell, tail=TAIL / len(cells)).high for cell in cells)
+    return Estimate(min(values), min(lows), min(highs))

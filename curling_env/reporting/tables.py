@@ -1,4 +1,4 @@
-"""Tables for terminals, spreadsheets, Markdown and web pages. Text in them stays text."""
+"""Tables for terminals, spreadsheets, Markdown, LaTeX and web pages. Text in them stays text."""
 
 import csv
 import io
@@ -15,6 +15,13 @@ from curling_env.support.files import PathLike, write_text
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?%?", re.ASCII | re.IGNORECASE)
 _MARKDOWN = re.compile(r"[\\`*|<>&~]|\](?=[(\[])|(?<!\w)_|_(?!\w)")
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    # At the start of a row these would be read as arguments of the line break before it.
+    | {"[": "{[}", "*": "{*}"}
+)
 
 
 def _shown(value: Any) -> str:
@@ -76,6 +83,15 @@ class Table:
         cells = [[_MARKDOWN.sub(r"\\\g<0>", cell) for cell in row] for row in self.cells()]
         cells.insert(1, ["---" + ":" * (i >= self.text_columns) for i in range(len(self.columns))])
         return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+
+    def latex(self) -> str:
+        """A `tabular` for the booktabs package, without the title."""
+        head, *body = (
+            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in self.cells()
+        )
+        columns = "".join("lr"[i >= self.text_columns] for i in range(len(self.columns)))
+        begin, end = rf"\begin{{tabular}}{{{columns}}}", r"\end{tabular}"
+        return "\n".join([begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end])
 
     def csv(self) -> str:
         """CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front."""

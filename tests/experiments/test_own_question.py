@@ -94,7 +94,6 @@ def test_the_worked_example_and_format_1_are_read(file):
     question.check()
     assert (question.start.to_throw, question.start.stones) == ("coral", (("mint", 0, 0),))
     assert question.arms["hit and stay"].lies == (1, 1)
-    assert question.quick().games == 100
 
 
 def test_a_recipe_that_names_no_experiment_is_told_so(curling, tmp_path):

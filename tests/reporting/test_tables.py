@@ -53,3 +53,17 @@ def test_text_stays_text_in_markdown():
         "| --- | ---: |",
         r"| \<b\>\|\*[x\](y) | 3 |",
     ]
+
+
+def test_text_stays_text_in_latex():
+    table = Table(("a_b", "n"), [(r"[\input{x}] & 5% $#~^<", 0.5)])
+    assert table.latex().splitlines() == [
+        r"\begin{tabular}{lr}",
+        r"\toprule",
+        r"a\_b & n \\",
+        r"\midrule",
+        r"{[}\textbackslash{}input\{x\}] \& 5\% \$\#\textasciitilde{}\textasciicircum{}\textless{}"
+        r" & 0.500 \\",
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]

@@ -24,6 +24,7 @@ class Budgets(Recipe):
     """
 
     TITLE: ClassVar = "Strength against budget"
+    QUICK: ClassVar = {"games": {100: 20, 300: 20, 1500: 10, 6000: 4, 35_000: 2}}
 
     agent: str = "champion"
     opponents: tuple[str, ...] = Field(("hard", "points@budget=300"), min_length=1)
@@ -34,10 +35,6 @@ class Budgets(Recipe):
     def agents(self) -> list[str]:
         """Everyone who plays."""
         return [self.agent, *self.opponents]
-
-    def quick(self) -> "Budgets":
-        """A few games at each budget."""
-        return self.replace(games={budget: max(2, n // 50) for budget, n in self.games.items()})
 
 
 def run(recipe: Budgets, runner: TaskRunner) -> Section:

@@ -20,32 +20,27 @@ from curling_env.support.fields import Whole
 
 _EDGES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95)
 _FIELD = "the whole field"
+_GAMES = {
+    "hard": 2100,
+    "normal": 650,
+    "easy": 250,
+    "points@budget=300": 700,
+    "champion@budget=300": 300,
+}
 
 
 class Calibration(Recipe):
     """`games` against each opponent, from mixed openings, in about the shares of its training."""
 
     TITLE: ClassVar = "Calibration"
+    QUICK: ClassVar = {"games": {name: games // 40 for name, games in _GAMES.items()}}
 
     agent: str = "champion@budget=300"
-    games: dict[str, Whole] = Field(
-        {
-            "hard": 2100,
-            "normal": 650,
-            "easy": 250,
-            "points@budget=300": 700,
-            "champion@budget=300": 300,
-        },
-        min_length=1,
-    )
+    games: dict[str, Whole] = Field(_GAMES, min_length=1)
 
     def agents(self) -> list[str]:
         """Everyone who plays."""
         return [self.agent, *self.games]
-
-    def quick(self) -> "Calibration":
-        """A few games against each opponent."""
-        return self.replace(games={name: max(2, n // 40) for name, n in self.games.items()})
 
 
 def forecasts(task: tuple[Fixture, range]) -> np.ndarray:
