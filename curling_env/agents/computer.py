@@ -17,6 +17,13 @@ from curling_env.game.rules import pack_rules
 from curling_env.game.shots import HANDS
 from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sheet import clamp_shot
+from curling_env.physics.table.sweep import (
+    MAX_THROWS,
+    add_throws,
+    begin_sweep,
+    new_sweep,
+    whole_vectors,
+)
 from curling_env.support.draws import CHOICE, Key, symmetric, uniform
 from curling_env.support.fields import Number, Whole
 from curling_env.support.jit import Record, inline, inner, kernel, pack, record, scratch
@@ -61,6 +68,8 @@ COMPUTER = record(
     },
 )
 _new_grid = scratch(record(ratings=("f8", MAX_GRID), spare=("f8", MAX_GRID)))
+_SUM = ("f8", whole_vectors(MAX_THROWS))
+_new_sums = scratch(record(own=_SUM, other=_SUM, points=_SUM, guards=_SUM))
 
 
 @inline
@@ -78,42 +87,55 @@ def _in_guard_strip(computer: Record, x: float, y: float) -> bool:
 
 
 @inline
-def _rate(rules: Record, computer: Record, house: Record, late: bool) -> float:
-    me, radius = house.team[house.count - 1], rules.sheet.counting_radius
-    points = engine.house_points(rules, house) * (1 - 2 * me)
-    penalty = computer.other_stone_late if late else computer.other_stone
-    closest, guards = radius * radius, 0
-    for i in range(house.count):
-        if house.team[i] == me:
-            closest = house.square[i] if house.square[i] < closest else closest
-            guards += _in_guard_strip(computer, house.x[i], house.y[i])
-    return (
-        points * (computer.own_stone if points > 0 else penalty)
-        + computer.closeness_bonus * (1.0 - math.sqrt(closest) / radius)
-        + (0.0 if late else computer.guard_bonus * guards)
-    )
+def _rate(rules: Record, game: Record, computer: Record, sweep: Record, out: np.ndarray) -> None:
+    """Rate the house that each throw of a sweep leaves, a stone at a time so that it vectorises."""
+    sums, count, radius = _new_sums(), whole_vectors(sweep.count), rules.sheet.counting_radius
+    me, limit = engine.thrower(game.first, game.thrown), radius * radius
+    for k in range(count):
+        sums.own[k] = sums.other[k] = math.inf  # Each team's best squared distance.
+        sums.points[k] = sums.guards[k] = 0.0
+    for i in range(game.count + 1):
+        own = i == game.count or game.team[i] == me
+        best = sums.own if own else sums.other
+        for k in range(count):
+            x, y, nearest = sweep.x[i, k], sweep.y[i, k], best[k]
+            square = x * x + y * y
+            best[k] = square if (square <= limit) & (square < nearest) else nearest
+            sums.guards[k] += own & _in_guard_strip(computer, x, y)
+    # As in `end_points`, the stones that score are those nearer than the trailing team's best.
+    for i in range(game.count + 1):
+        for k in range(count):
+            square = sweep.x[i, k] * sweep.x[i, k] + sweep.y[i, k] * sweep.y[i, k]
+            sums.points[k] += (square <= limit) & (square < max(sums.own[k], sums.other[k]))
+    late = game.thrown >= 2 * rules.stones_per_team - 2
+    gain, loss = computer.own_stone, computer.other_stone_late if late else computer.other_stone
+    closeness_bonus, guard_bonus = computer.closeness_bonus, 0.0 if late else computer.guard_bonus
+    for k in range(sweep.count):
+        out[k] = (
+            sums.points[k] * (gain if sums.own[k] < sums.other[k] else -loss)
+            + closeness_bonus * (1.0 - math.sqrt(min(sums.own[k], limit)) / radius)
+            + guard_bonus * sums.guards[k]
+        )
 
 
 @inner
 def rate_grid(rules: Record, game: Record, computer: Record, ratings: np.ndarray) -> None:
     """Rate every throw of the grid for the thrower, angle by angle and within that by weight."""
-    sheet, slide, house = rules.sheet, new_slide(), engine.new_house()
-    late = game.thrown >= 2 * rules.stones_per_team - 2
-    engine.set_out(rules, game, slide, house)
-    thrown, rows, weights, idle = game.count, computer.weights, _new_grid().spare, math.nan
-    for row in range(rows):
+    sheet, slide, sweep = rules.sheet, new_slide(), new_sweep()
+    engine.set_out(rules, game, slide, engine.new_house())
+    rows, weights = computer.weights, _new_grid().spare
+    for row in range(whole_vectors(rows) + 8):
         weights[row] = _grid_shot(sheet, computer, 0, row)[1]
-    for column in range(computer.angles):
-        angle = _grid_shot(sheet, computer, column, 0)[0]
-        for row in range(rows):
-            engine.try_throw(rules, game, slide, house, (angle, weights[row]))
-            # All throws that touch nothing, do not count and are no guard rate the same.
-            counts = house.square[thrown] <= sheet.counting_radius * sheet.counting_radius
-            guards = _in_guard_strip(computer, house.x[thrown], house.y[thrown])
-            matters = counts | guards | (slide.struck != 0)
-            rating = _rate(rules, computer, house, late) if matters or math.isnan(idle) else idle
-            idle = idle if matters else rating
-            ratings[column * rows + row] = rating
+    size = computer.angles * rows
+    for start in range(0, size, MAX_THROWS):
+        begin_sweep(sweep)
+        stop = min(start + MAX_THROWS, size)
+        for column in range(start // rows, (stop - 1) // rows + 1):
+            first, last = max(start - column * rows, 0), min(stop - column * rows, rows)
+            angle = _grid_shot(sheet, computer, column, 0)[0]
+            add_throws(sheet, slide, sweep, angle, weights[first:], last - first)
+        engine.try_sweep(rules, game, slide, sweep)
+        _rate(rules, game, computer, sweep, ratings[start:])
 
 
 @inline

@@ -7,6 +7,7 @@ from curling_env.game.scoring import end_points, next_first
 from curling_env.game.shots import OPENING_THROWS
 from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.solver import blocks_delivery, lay, put_back, throw
+from curling_env.physics.table.sweep import finish_sweep
 from curling_env.support.draws import SET_UP, Key, derive, uniform
 from curling_env.support.jit import Record, inline, inner, record, scratch
 
@@ -119,11 +120,11 @@ def house_points(rules: Record, house: Record) -> int:
 
 
 @inner
-def _removed_a_guard(rules: Record, game: Record, slide: Record) -> bool:
+def _removed_a_guard(rules: Record, game: Record, rest_x: Record) -> bool:
     radius = rules.sheet.counting_radius
     for i in range(game.count):
         x, y = game.x[i], game.y[i]
-        knocked_out = math.isnan(slide.x[i]) and not blocks_delivery(rules.sheet, x, y)
+        knocked_out = math.isnan(rest_x[i]) and not blocks_delivery(rules.sheet, x, y)
         opposing = game.team[i] != thrower(game.first, game.thrown)
         if knocked_out and opposing and y < 0.0 and x * x + y * y > radius * radius:
             return True
@@ -154,7 +155,7 @@ def try_throw(
     throw(rules.sheet, slide, shot)
     x, y = slide.x[thrown], slide.y[thrown]
     if slide.struck | disturbed:
-        if game.thrown < rules.free_guard_zone and _removed_a_guard(rules, game, slide):
+        if game.thrown < rules.free_guard_zone and _removed_a_guard(rules, game, slide.x):
             call = GUARD_ZONE_BROKEN
             put_back(rules.sheet, slide, game.x, game.y)
         for i in range(thrown):
@@ -166,6 +167,21 @@ def try_throw(
         x = y = math.nan
     _set_stone(house, thrown, x, y)
     return call
+
+
+@inline
+def try_sweep(rules: Record, game: Record, slide: Record, sweep: Record) -> None:
+    """Like `try_throw`, for all the throws that were added to a sweep, which takes their houses."""
+    finish_sweep(rules.sheet, slide, sweep)
+    thrown, in_zone = game.count, game.thrown < rules.free_guard_zone
+    for k in range(sweep.count if rules.hog_rule or in_zone else 0):
+        removed = rules.hog_rule and not sweep.hit[k] and sweep.y[thrown, k] < rules.sheet.hog_line
+        if in_zone and sweep.hit[k] and _removed_a_guard(rules, game, sweep.x[:, k]):
+            removed = True
+            for i in range(thrown):
+                sweep.x[i, k], sweep.y[i, k] = slide.x[i], slide.y[i]
+        if removed:
+            sweep.x[thrown, k] = sweep.y[thrown, k] = math.nan
 
 
 @inline

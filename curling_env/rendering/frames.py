@@ -9,7 +9,8 @@ from PIL import Image
 
 from curling_env.game.rules import Team
 from curling_env.game.state import GameState, Stone, Throw, scoring_stones
-from curling_env.physics.table.solver import BUMPER, blocks_delivery
+from curling_env.physics.table.detect import BUMPER
+from curling_env.physics.table.solver import blocks_delivery
 from curling_env.physics.table.trajectory import Trajectory
 from curling_env.rendering import captions, ice, scoreboard
 from curling_env.rendering.scoreboard import Scoreboard, draw_scoreboard

@@ -64,6 +64,14 @@ def test_settings_change_the_rating_and_the_grid():
     assert keen.settings == {"guard_bonus": 50}
 
 
+def test_a_grid_of_several_sweeps_is_rated_whole():
+    agent = ce.make_agent("hard", angles=5, weights=1001, max_angle=0.02)
+    shots = [(a, w) for a in np.linspace(-0.02, 0.02, 5) for w in np.linspace(0.46, 0.9, 1001)]
+    nearest = np.nanargmin(np.hypot(*ce.simulate_throws([], shots)[:, 0].T))
+    shot = agent.choose(position(), np.random.default_rng(0))
+    assert (shot.angle, shot.weight) == pytest.approx(shots[nearest])
+
+
 def test_the_computer_keeps_the_free_guard_zone():
     state = position([(0, -130)], rules={"free_guard_zone": 4})
     shots = GRID[picks(ce.make_agent("normal"), state, 100)]

@@ -4,9 +4,17 @@ import math
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from curling_env.physics.table.motion import Mover
+from curling_env.physics.table.sheet import in_play, slide_length
 from curling_env.support.jit import Record, inline, inner
 
 NEVER = math.inf
+
+STOP, BUMPER = -1, -2
+"""What a stone meets in an event, where it is not another stone."""
+
+MARGIN = 1e-6
+"""A gap that rounding cannot close. A quick test that finds so much room may be trusted."""
 
 _TOUCHING = 1e-10
 """A gap that counts as none."""
@@ -14,6 +22,16 @@ _GRAZE = 1e-9
 """A path must cut this much off a squared half-chord to be a hit and not rounding error."""
 _STILL = 1e-6
 """A parting speed that counts as none."""
+
+
+@inline
+def length_to_stone(sheet: Record, dx: float, dy: float, ux: float, uy: float) -> float:
+    """How far a stone slides along a ray before it touches one at (dx, dy) from it, or NEVER."""
+    ahead, aside = dx * ux + dy * uy, dx * uy - dy * ux
+    half_chord = sheet.stone_diameter * sheet.stone_diameter - aside * aside
+    if (ahead > 0.0) & (half_chord > _GRAZE):
+        return max(ahead - math.sqrt(half_chord), 0.0)
+    return NEVER
 
 
 @inline
@@ -28,13 +46,9 @@ def first_on_path(
     while among:
         j = trailing_zeros(among)
         among &= among - 1
-        dx, dy = slide.x[j] - x, slide.y[j] - y
-        ahead, aside = dx * ux + dy * uy, dx * uy - dy * ux
-        half_chord = sheet.stone_diameter * sheet.stone_diameter - aside * aside
-        if (ahead > 0.0) & (half_chord > _GRAZE):
-            reached = max(ahead - math.sqrt(half_chord), 0.0)
-            if reached < length:
-                nearest, length = j, reached
+        reached = length_to_stone(sheet, slide.x[j] - x, slide.y[j] - y, ux, uy)
+        if reached < length:
+            nearest, length = j, reached
     return nearest, length
 
 
@@ -42,8 +56,8 @@ def first_on_path(
 def length_to_bumper(sheet: Record, x: float, y: float, ux: float, uy: float) -> float:
     """How far a stone can slide along a ray before it touches an edge."""
     sideways = (math.copysign(sheet.side_limit, ux) - x) / ux if ux != 0.0 else NEVER
-    limit = sheet.top_limit if uy > 0.0 else sheet.bottom_limit
-    lengthways = (limit - y) / uy if uy != 0.0 else NEVER
+    to_top, to_bottom = sheet.top_limit - y, sheet.bottom_limit - y
+    lengthways = (to_top if uy > 0.0 else to_bottom) / uy if uy != 0.0 else NEVER
     return max(min(sideways, lengthways), 0.0)
 
 
@@ -59,8 +73,48 @@ def time_to_slide(sheet: Record, speed: float, length: float) -> float:
     return 2.0 * length / (speed + speed_after(sheet, speed, length))
 
 
+@inline
+def own_event(sheet: Record, stone: Mover, target: int, length: float) -> tuple[float, int]:
+    """When a stone stops, leaves, or meets the first resting stone on its path, and which."""
+    x, y, ux, uy, speed = stone
+    reach = slide_length(sheet, speed)
+    slid = min(reach, length)
+    stays = in_play(sheet, x + slid * ux, y + slid * uy)
+    if stays & (length >= reach):
+        return speed / sheet.deceleration, STOP
+    slid = slid if stays else min(length_to_bumper(sheet, x, y, ux, uy), slid)
+    return time_to_slide(sheet, speed, slid), target if stays else BUMPER
+
+
+@inline
+def _relative(sheet: Record, a: Mover, b: Mover) -> tuple[float, float, float, float, float, float]:
+    """The place, velocity and acceleration of one sliding stone as seen from another."""
+    (ax, ay, aux, auy, a_speed), (bx, by, bux, buy, b_speed) = a, b
+    vx, vy = b_speed * bux - a_speed * aux, b_speed * buy - a_speed * auy
+    slowing = sheet.deceleration
+    return bx - ax, by - ay, vx, vy, slowing * (aux - bux), slowing * (auy - buy)
+
+
+@inline
+def keep_parting(sheet: Record, a: Mover, b: Mover, horizon: float) -> bool:
+    """Whether the gap of two sliding stones along their line of centres stays wider than now."""
+    x, y, vx, vy, ax, ay = _relative(sheet, a, b)
+    parting, pull = x * vx + y * vy, x * ax + y * ay
+    return min(parting, parting + 0.5 * pull * horizon) > _STILL * sheet.stone_diameter
+
+
+@inline
+def stay_apart(sheet: Record, a: Mover, b: Mover, horizon: float) -> bool:
+    """Whether two sliding stones are too far apart to meet in time. If so there is no contact."""
+    x, y, vx, vy, ax, ay = _relative(sheet, a, b)
+    closing = min(x * vx + y * vy, 0.0) + 0.5 * horizon * min(x * ax + y * ay, 0.0)
+    square, near = x * x + y * y, sheet.stone_diameter + MARGIN
+    least = square + closing * horizon  # The gap's least projection, times the distance.
+    return (least > 0.0) & (least * least > square * near * near)
+
+
 @inner
-def moving_contact(sheet: Record, slide: Record, i: int, j: int, horizon: float) -> float:
+def moving_contact(sheet: Record, a: Mover, b: Mover, horizon: float) -> float:
     """When two moving stones next touch, or NEVER if not before `horizon`.
 
     Their squared distance is a quartic in time. Its projection on the present line of centres is
@@ -68,14 +122,7 @@ def moving_contact(sheet: Record, slide: Record, i: int, j: int, horizon: float)
     contact. Repeating from that root converges on the quartic's first root as Newton's method
     does, and cannot step over a graze as a general root finder can.
     """
-    ax = sheet.deceleration * (slide.ux[i] - slide.ux[j])
-    ay = sheet.deceleration * (slide.uy[i] - slide.uy[j])
-    vx = slide.speed[j] * slide.ux[j] - slide.speed[i] * slide.ux[i]
-    vy = slide.speed[j] * slide.uy[j] - slide.speed[i] * slide.uy[i]
-    x, y = slide.x[j] - slide.x[i], slide.y[j] - slide.y[i]
-    parting, pull = x * vx + y * vy, x * ax + y * ay
-    if min(parting, parting + 0.5 * pull * horizon) > _STILL * sheet.stone_diameter:
-        return NEVER  # Most pairs: the projection never falls back to where it is now.
+    x, y, vx, vy, ax, ay = _relative(sheet, a, b)
     t = 0.0
     while t < horizon:
         dx, dy = x + (vx + 0.5 * ax * t) * t, y + (vy + 0.5 * ay * t) * t

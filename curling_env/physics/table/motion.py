@@ -25,6 +25,9 @@ SLIDE = record(
 )
 new_slide = scratch(SLIDE)
 
+Mover = tuple[float, float, float, float, float]
+"""A sliding stone: its x and y, the two parts of its direction, and its speed."""
+
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(11))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(11))
 
@@ -49,13 +52,24 @@ def direction(angle: float) -> tuple[float, float]:
 
 
 @inline
-def glide(sheet: Record, slide: Record, i: int, seconds: float) -> None:
-    """Move a sliding stone on by a time that ends no later than its stop."""
+def mover(slide: Record, i: int) -> Mover:
+    """One sliding stone."""
+    return slide.x[i], slide.y[i], slide.ux[i], slide.uy[i], slide.speed[i]
+
+
+@inline
+def after_gliding(sheet: Record, stone: Mover, seconds: float) -> tuple[float, float, float]:
+    """A sliding stone's place and speed after a time that ends no later than its stop."""
+    x, y, ux, uy, speed = stone
     lost = sheet.deceleration * seconds
-    length = (slide.speed[i] - 0.5 * lost) * seconds
-    slide.x[i] += length * slide.ux[i]
-    slide.y[i] += length * slide.uy[i]
-    slide.speed[i] -= lost
+    length = (speed - 0.5 * lost) * seconds
+    return x + length * ux, y + length * uy, speed - lost
+
+
+@inline
+def glide(sheet: Record, slide: Record, i: int, seconds: float) -> None:
+    """Move a sliding stone on."""
+    slide.x[i], slide.y[i], slide.speed[i] = after_gliding(sheet, mover(slide, i), seconds)
     if slide.speed[i] <= 0.0:
         slide.moving &= ~(1 << i)
 
@@ -75,31 +89,41 @@ def _velocity(slide: Record, i: int) -> tuple[float, float]:
 
 
 @inline
-def _set_velocity(slide: Record, i: int, vx: float, vy: float) -> None:
+def heading(vx: float, vy: float) -> tuple[float, float, float]:
+    """The speed and the direction of a velocity. With no speed the direction is NaN."""
     speed = math.sqrt(vx * vx + vy * vy)
-    slide.speed[i] = speed
-    if speed > 0.0:
-        slide.ux[i], slide.uy[i] = vx / speed, vy / speed
-        slide.moving |= 1 << i
-    else:
-        slide.moving &= ~(1 << i)
+    return speed, vx / speed, vy / speed
+
+
+@inline
+def _set_velocity(slide: Record, i: int, vx: float, vy: float) -> None:
+    slide.speed[i], slide.ux[i], slide.uy[i] = heading(vx, vy)
+    slide.moving = slide.moving & ~(1 << i) | (slide.speed[i] > 0.0) << i
+
+
+@inline
+def after_contact(
+    sheet: Record, dx: float, dy: float, ix: float, iy: float, jx: float, jy: float
+) -> tuple[float, float, float, float]:
+    """The new velocities of touching stones i and j, where j lies at (dx, dy) from i.
+
+    They exchange momentum along the line of centres, and part at the restitution times their
+    closing speed, but never slower than `least_parting_speed`. That ends the collapse in which
+    pressed stones collide without end, and adds at most a quarter of that speed's square to the
+    energy (of stones of unit mass).
+    """
+    _, nx, ny = heading(dx, dy)
+    closing = (ix - jx) * nx + (iy - jy) * ny
+    passed = 0.5 * (closing + max(sheet.restitution * closing, sheet.least_parting_speed))
+    return ix - passed * nx, iy - passed * ny, jx + passed * nx, jy + passed * ny
 
 
 @inline
 def collide(sheet: Record, slide: Record, i: int, j: int) -> None:
-    """Exchange momentum along the line of centres of two touching stones.
-
-    They part at the restitution times their closing speed, but never slower than
-    `least_parting_speed`. That ends the collapse in which pressed stones collide without end, and
-    adds at most a quarter of that speed's square to the energy (of stones of unit mass).
-    """
+    """Resolve the contact of two touching stones."""
     dx, dy = slide.x[j] - slide.x[i], slide.y[j] - slide.y[i]
-    distance = math.sqrt(dx * dx + dy * dy)
-    nx, ny = dx / distance, dy / distance
-    ix, iy = _velocity(slide, i)
-    jx, jy = _velocity(slide, j)
-    closing = (ix - jx) * nx + (iy - jy) * ny
-    passed = 0.5 * (closing + max(sheet.restitution * closing, sheet.least_parting_speed))
-    _set_velocity(slide, i, ix - passed * nx, iy - passed * ny)
-    _set_velocity(slide, j, jx + passed * nx, jy + passed * ny)
+    (ix, iy), (jx, jy) = _velocity(slide, i), _velocity(slide, j)
+    ix, iy, jx, jy = after_contact(sheet, dx, dy, ix, iy, jx, jy)
+    _set_velocity(slide, i, ix, iy)
+    _set_velocity(slide, j, jx, jy)
     slide.struck |= 1 << i | 1 << j

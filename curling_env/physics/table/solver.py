@@ -9,24 +9,24 @@ import math
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from curling_env.physics.table.detect import (
+    BUMPER,
     NEVER,
+    STOP,
     first_on_path,
-    length_to_bumper,
+    keep_parting,
     moving_contact,
+    own_event,
     speed_after,
-    time_to_slide,
 )
-from curling_env.physics.table.motion import collide, direction, glide, take_out_of_play
+from curling_env.physics.table.motion import collide, direction, glide, mover, take_out_of_play
 from curling_env.physics.table.sheet import in_play, launch_speed, slide_length
 from curling_env.support.jit import Record, inline, inner
-
-STOP, BUMPER = -1, -2
-"""What a stone meets in an event, where it is not another stone."""
 
 OVERLAP_TOLERANCE = 1e-6
 """Stones that overlap by no more than this are touching."""
 
-_MAX_EVENTS = 10_000_000
+MAX_EVENTS = 10_000_000
+NO_REST = "A throw did not come to rest. Please report the position and the shot."
 
 Ray = tuple[float, float, int, float]
 """The path of a delivery: its direction, the first stone on it (or -1), and the length to that."""
@@ -71,26 +71,33 @@ def aim(sheet: Record, slide: Record, angle: float) -> Ray:
 
 
 @inline
+def first_stop(
+    sheet: Record, ux: float, uy: float, length: float, speed: float
+) -> tuple[float, float, bool]:
+    """Where a delivery ends, or NaN at a bumper, and whether it meets the stone `length` away."""
+    reach = slide_length(sheet, speed)
+    slid = min(reach, length)
+    x, y = slid * ux, sheet.delivery_y + slid * uy
+    # The sheet is convex, so a path that ends in play never touched a bumper.
+    stays = in_play(sheet, x, y)
+    return x if stays else math.nan, y if stays else math.nan, stays & (length < reach)
+
+
+@inline
 def release(sheet: Record, slide: Record, ray: Ray, weight: float) -> int:
     """Carry the thrown stone to its first event, and return what it met.
 
     A contact is left for the caller to `collide`, with the thrown stone still moving.
     """
     ux, uy, target, length = ray
-    speed = launch_speed(sheet, weight)
-    reach = slide_length(sheet, speed)
-    slid = min(reach, length)
-    x, y = slid * ux, sheet.delivery_y + slid * uy
-    i = slide.count
+    speed, i = launch_speed(sheet, weight), slide.count
     slide.moving = slide.struck = 0
-    # The sheet is convex, so a path that ends in play never touched a bumper.
-    stays = in_play(sheet, x, y)
-    slide.x[i], slide.y[i] = (x, y) if stays else (math.nan, math.nan)
-    if stays & (length < reach):
+    slide.x[i], slide.y[i], hit = first_stop(sheet, ux, uy, length, speed)
+    if hit:
         slide.ux[i], slide.uy[i], slide.speed[i] = ux, uy, speed_after(sheet, speed, length)
         slide.moving = 1 << i
         return target
-    return STOP if stays else BUMPER
+    return BUMPER if math.isnan(slide.x[i]) else STOP
 
 
 @inline
@@ -102,17 +109,9 @@ def _next_event(sheet: Record, slide: Record) -> Event:
     while movers:
         i = trailing_zeros(movers)
         movers &= movers - 1
-        x, y, ux, uy, speed = slide.x[i], slide.y[i], slide.ux[i], slide.uy[i], slide.speed[i]
-        reach = slide_length(sheet, speed)
-        what, length = first_on_path(sheet, slide, resting, x, y, ux, uy)
-        slid = min(reach, length)
-        if not in_play(sheet, x + slid * ux, y + slid * uy):
-            what = BUMPER
-            seconds = time_to_slide(sheet, speed, min(length_to_bumper(sheet, x, y, ux, uy), slid))
-        elif length < reach:
-            seconds = time_to_slide(sheet, speed, length)
-        else:
-            what, seconds = STOP, speed / sheet.deceleration
+        x, y, ux, uy, _ = mover(slide, i)
+        target, length = first_on_path(sheet, slide, resting, x, y, ux, uy)
+        seconds, what = own_event(sheet, mover(slide, i), target, length)
         if seconds < soonest:
             soonest, stone, met = seconds, i, what
     movers = slide.moving
@@ -123,7 +122,10 @@ def _next_event(sheet: Record, slide: Record) -> Event:
         while others:
             j = trailing_zeros(others)
             others &= others - 1
-            seconds = moving_contact(sheet, slide, i, j, soonest)
+            a, b = mover(slide, i), mover(slide, j)
+            if keep_parting(sheet, a, b, soonest):  # Most pairs.
+                continue
+            seconds = moving_contact(sheet, a, b, soonest)
             if seconds < soonest:
                 soonest, stone, met = seconds, i, j
     return soonest, stone, met
@@ -148,17 +150,17 @@ def advance(sheet: Record, slide: Record) -> Event:
 def settle(sheet: Record, slide: Record, met: int) -> None:
     """Go on from the thrown stone's first contact until nothing moves."""
     stone = slide.count
-    for _ in range(_MAX_EVENTS):
+    for _ in range(MAX_EVENTS):
         if met >= 0:
             collide(sheet, slide, stone, met)
         if not slide.moving:
             return
         _, stone, met = advance(sheet, slide)
-    raise RuntimeError("A throw did not come to rest. Please report the position and the shot.")
+    raise RuntimeError(NO_REST)
 
 
 @inline
-def throw(sheet: Record, slide: Record, shot: tuple[float, float]) -> None:
+def throw(sheet: Record, slide: Record, shot: tuple[float, ...]) -> None:
     """Throw a legal shot until all is at rest."""
     met = release(sheet, slide, aim(sheet, slide, shot[0]), shot[1])
     if met >= 0:

@@ -1,0 +1,205 @@
+"""A grid of throws at one sheet, side by side in the processor's vector lanes.
+
+Most throws touch nothing, or hit one stone after which both slide free. Those have at most three
+events, in a known order, so they need no event loop. The rest go to `lanes`. Every loop here takes
+the solver's own steps, and so gives the same bits as `solver.throw` on any processor.
+"""
+
+import math
+
+import numpy as np
+
+from curling_env.physics.table.detect import (
+    MARGIN,
+    NEVER,
+    STOP,
+    keep_parting,
+    own_event,
+    speed_after,
+)
+from curling_env.physics.table.lanes import LANES, STONES, WIDTH, settle_lanes
+from curling_env.physics.table.motion import Mover, after_contact, after_gliding, heading
+from curling_env.physics.table.sheet import launch_speed
+from curling_env.physics.table.solver import aim, first_stop
+from curling_env.support.jit import Record, inline, inner, record, scratch
+
+MAX_THROWS = 744
+"""In one sweep. The computer's own grid fits."""
+
+_VECTOR = 8
+"""The widest processors hold this many numbers in a register. Loops are padded to whole ones."""
+
+_ROOM = MAX_THROWS + _VECTOR
+_REALS, _WHOLES = ("f8", _ROOM), ("i8", _ROOM)
+_MOVERS = record(x=_REALS, y=_REALS, ux=_REALS, uy=_REALS, speed=_REALS)
+_HITS = record(
+    throw=_WHOLES,
+    target=_WHOLES,
+    simple=_WHOLES,  # Whether the two stones meet nothing more.
+    length=_REALS,  # From the delivery point to the contact.
+    thrown=_MOVERS,
+    struck=_MOVERS,
+    rest=("f8", (4, _ROOM)),  # The thrown stone's x and y, and then the struck one's.
+)
+SWEEP = record(
+    x=("f8", (STONES, _ROOM)),  # By stone, the thrown one last, and by throw. NaN if out of play.
+    y=("f8", (STONES, _ROOM)),
+    hit=_WHOLES,  # Whether the throw touched a stone.
+    first_x=_REALS,  # The rest is working space. Where the thrown stone stops or first hits.
+    first_y=_REALS,
+    hits=_HITS,
+    lanes=LANES,
+    count="i8",  # Of throws.
+    hit_count="i8",
+)
+new_sweep = scratch(SWEEP)
+
+
+@inline
+def whole_vectors(count: int) -> int:
+    """A count rounded up, so that a loop has no slow remainder."""
+    return (count + _VECTOR - 1) & -_VECTOR
+
+
+@inline
+def begin_sweep(sweep: Record) -> None:
+    """Empty a sweep."""
+    sweep.count = sweep.hit_count = 0
+
+
+@inline
+def add_throws(
+    sheet: Record, slide: Record, sweep: Record, angle: float, weights: np.ndarray, count: int
+) -> None:
+    """Add legal throws at one angle. `weights` has at least `whole_vectors(count)` numbers."""
+    ux, uy, target, length = aim(sheet, slide, angle)
+    start, hits, known = sweep.count, sweep.hits, sweep.hit_count
+    for k in range(whole_vectors(count)):
+        at = np.uint64(start + k)  # An unsigned index needs no test for counting from the end.
+        stop = first_stop(sheet, ux, uy, length, launch_speed(sheet, weights[k]))
+        sweep.first_x[at], sweep.first_y[at], sweep.hit[at] = stop
+    sweep.count = start + count
+    if target < 0:
+        return
+    thrown, struck, n = hits.thrown, hits.struck, known
+    for k in range(count):
+        hits.throw[np.uint64(n)] = start + k
+        thrown.speed[np.uint64(n)] = launch_speed(sheet, weights[k])
+        n += sweep.hit[np.uint64(start + k)]
+    sweep.hit_count = n
+    if n == known:
+        return
+    # Every weight that reaches the stone meets it at the same place.
+    x, y = sweep.first_x[hits.throw[known]], sweep.first_y[hits.throw[known]]
+    target_x, target_y = slide.x[target], slide.y[target]
+    for k in range(whole_vectors(n - known)):
+        at = np.uint64(known + k)
+        thrown.x[at], thrown.y[at], thrown.ux[at], thrown.uy[at] = x, y, ux, uy
+        struck.x[at], struck.y[at] = target_x, target_y
+        hits.target[at], hits.length[at] = target, length
+
+
+@inline
+def _mover(movers: Record, n: int) -> Mover:
+    return movers.x[n], movers.y[n], movers.ux[n], movers.uy[n], movers.speed[n]
+
+
+@inline
+def _collide(sheet: Record, hits: Record, count: int) -> None:
+    a, b = hits.thrown, hits.struck
+    for n in range(count):
+        speed = speed_after(sheet, a.speed[n], hits.length[n])
+        dx, dy = b.x[n] - a.x[n], b.y[n] - a.y[n]
+        ax, ay, bx, by = after_contact(sheet, dx, dy, speed * a.ux[n], speed * a.uy[n], 0.0, 0.0)
+        a.speed[n], a.ux[n], a.uy[n] = heading(ax, ay)
+        b.speed[n], b.ux[n], b.uy[n] = heading(bx, by)
+
+
+@inline
+def _may_meet(sheet: Record, stone: Mover, x: float, y: float) -> bool:
+    """Whether a sliding stone would touch one that rests at a place, or all but touch it."""
+    dx, dy, ux, uy = x - stone[0], y - stone[1], stone[2], stone[3]
+    ahead, aside = dx * ux + dy * uy, dx * uy - dy * ux
+    reach = stone[4] * stone[4] * (0.5 / sheet.deceleration)
+    beyond, near = ahead - min(max(ahead, 0.0), reach), sheet.stone_diameter + MARGIN
+    return aside * aside + beyond * beyond < near * near
+
+
+@inline
+def _slide_out(sheet: Record, stone: Mover, seconds: float, met: int) -> tuple[float, float]:
+    x, y, _ = after_gliding(sheet, stone, seconds)
+    return (x, y) if met == STOP else (math.nan, math.nan)
+
+
+@inline
+def _slide_apart(sheet: Record, hits: Record, count: int) -> None:
+    """Take both stones to the event that ends the slide of one, and then the other to its own."""
+    for n in range(count):
+        a, b = _mover(hits.thrown, n), _mover(hits.struck, n)
+        a_event, b_event = own_event(sheet, a, -1, NEVER), own_event(sheet, b, -1, NEVER)
+        a_first = a_event[0] < b_event[0]  # In a tie the struck stone, of lower index, is first.
+        (seconds, met), first, last = (a_event, a, b) if a_first else (b_event, b, a)
+        first_x, first_y = _slide_out(sheet, first, seconds, met)
+        x, y, speed = after_gliding(sheet, last, seconds)
+        last = x, y, last[2], last[3], speed
+        parted = keep_parting(sheet, b, a, seconds) & (not _may_meet(sheet, last, first_x, first_y))
+        hits.simple[n] = parted & (first[4] > 0.0) & (speed > 0.0)
+        met = own_event(sheet, last, -1, NEVER)[1]
+        x, y = _slide_out(sheet, last, speed / sheet.deceleration, met)
+        rest = (first_x, first_y, x, y) if a_first else (x, y, first_x, first_y)
+        hits.rest[0, n], hits.rest[1, n], hits.rest[2, n], hits.rest[3, n] = rest
+
+
+@inline
+def _settle_the_rest(sheet: Record, slide: Record, sweep: Record, count: int) -> None:
+    """Play out the hits that `hits.simple` now lists by index, some at a time."""
+    hits, lanes, thrown = sweep.hits, sweep.lanes, slide.count
+    for start in range(0, count, WIDTH):
+        used, moving = min(count - start, WIDTH), 1 << thrown
+        lanes.count, lanes.width = thrown + 1, whole_vectors(used)
+        for i in range(thrown + 1):
+            x, y = slide.x[i], slide.y[i]
+            for k in range(WIDTH):
+                lanes.x[i, k], lanes.y[i, k] = x, y
+                lanes.ux[i, k] = lanes.uy[i, k] = lanes.speed[i, k] = 0.0
+        for k in range(used):
+            n = hits.simple[start + k]
+            i, j = thrown, hits.target[n]
+            _, _, lanes.ux[j, k], lanes.uy[j, k], lanes.speed[j, k] = _mover(hits.struck, n)
+            x, y, lanes.ux[i, k], lanes.uy[i, k], lanes.speed[i, k] = _mover(hits.thrown, n)
+            lanes.x[i, k], lanes.y[i, k] = x, y
+            moving |= 1 << j
+        settle_lanes(sheet, lanes, moving)
+        for k in range(used):
+            throw = np.uint64(hits.throw[hits.simple[start + k]])
+            for i in range(thrown + 1):
+                sweep.x[i, throw], sweep.y[i, throw] = lanes.x[i, k], lanes.y[i, k]
+
+
+@inner
+def finish_sweep(sheet: Record, slide: Record, sweep: Record) -> None:
+    """Make each throw that was added, separately, at the stones that were laid."""
+    hits, count, thrown = sweep.hits, sweep.hit_count, slide.count
+    padded = whole_vectors(count)
+    for n in range(count, padded):  # Leftover bytes might be denormal numbers, which are slow.
+        hits.thrown.speed[n] = hits.length[n] = math.nan
+    for k in range(whole_vectors(sweep.count)):
+        sweep.x[thrown, k], sweep.y[thrown, k] = sweep.first_x[k], sweep.first_y[k]
+    _collide(sheet, hits, padded)
+    _slide_apart(sheet, hits, padded)
+    for j in range(thrown):
+        x, y = slide.x[j], slide.y[j]
+        for k in range(whole_vectors(sweep.count)):
+            sweep.x[j, k], sweep.y[j, k] = x, y
+        for n in range(padded):
+            meets = _may_meet(sheet, _mover(hits.thrown, n), x, y)
+            meets |= _may_meet(sheet, _mover(hits.struck, n), x, y)
+            hits.simple[n] &= (hits.target[n] == j) | (not meets)
+    others = 0
+    for n in range(count):
+        k, target, simple = np.uint64(hits.throw[n]), np.uint64(hits.target[n]), hits.simple[n]
+        sweep.x[thrown, k], sweep.y[thrown, k] = hits.rest[0, n], hits.rest[1, n]
+        sweep.x[target, k], sweep.y[target, k] = hits.rest[2, n], hits.rest[3, n]
+        hits.simple[others] = n
+        others += 1 - simple
+    _settle_the_rest(sheet, slide, sweep, others)
