@@ -1,5 +1,6 @@
 """Matches between two players, and what curlers measure in them."""
 
+import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -196,21 +197,29 @@ class _Scorer:
         return Match(self.games.lead, ends[ends["game"].argsort(kind="stable")], throws, records)
 
 
+@contextlib.contextmanager
+def naming_faults(player: Player, *opponents: Player) -> Iterator[None]:
+    """Say whose fault an error in play is, and at which line if it came from an agent's file."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        for side in (player, *opponents):
+            if line := side.line_of(error):
+                raised = f"{type(error).__name__}: {error}"
+                raise InputError(f"{side.name} failed at line {line} ({raised}).") from error
+        if isinstance(error, InputError):
+            others = ", ".join(opponent.name for opponent in opponents[:5]) or "itself"
+            raise InputError(f"{player.name} against {others}: {error}") from error
+        raise
+
+
 def play_chunk(task: tuple[Fixture, range]) -> Match:
     """Play some of a fixture's games, by their numbers, as one batch."""
     fixture, numbers = task
     coral, mint, games = fixture.player, fixture.opponent, fixture.deal(numbers)
     scorer = _Scorer(fixture, games, numbers)
-    try:
+    with naming_faults(coral, mint):
         fixture.play(games, scorer)
-    except (Exception, SystemExit) as error:
-        for player in (coral, mint):
-            if line := player.line_of(error):
-                raised = f"{type(error).__name__}: {error}"
-                raise InputError(f"{player.name} failed at line {line} ({raised}).") from error
-        if isinstance(error, InputError):
-            raise InputError(f"{coral.name} against {mint.name}: {error}") from error
-        raise
     return scorer.match()
 
 
