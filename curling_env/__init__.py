@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from curling_env.agents.base import Agent
     from curling_env.agents.loading.from_policy import agent_from_policy
     from curling_env.agents.loading.players import make_agent
+    from curling_env.agents.loading.saving import save_agent
     from curling_env.envs.registration import make_aec_env, make_sb3_env
     from curling_env.evaluation.benchmark import evaluate
     from curling_env.evaluation.comparison import compare
@@ -45,6 +46,7 @@ __all__ = [
     "make_agent",
     "make_sb3_env",
     "observe",
+    "save_agent",
     "simulate_throws",
     "trace_throw",
     "wrappers",
@@ -67,6 +69,7 @@ _HOMES = {
     "make_agent": "agents.loading.players",
     "make_sb3_env": "envs.registration",
     "observe": "game.encoding",
+    "save_agent": "agents.loading.saving",
     "simulate_throws": "physics.table.simulate",
     "trace_throw": "physics.table.trajectory",
 }

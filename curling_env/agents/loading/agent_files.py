@@ -1,42 +1,56 @@
 """An agent's file as bytes, for workers that cannot see the file or would see it change."""
 
+import hashlib
+import json
 import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from curling_env.support.files import read_bytes
+from curling_env.agents.loading.neighbours import (
+    Neighbour,
+    neighbours_of_model,
+    neighbours_of_source,
+)
+from curling_env.support.files import PathLike, read_bytes, user_path
 
 MAX_AGENT_BYTES = 1_000_000_000
 
 RUN_WEIGHTS = "best.npz"
-"""The file by which a run folder plays."""
+RUN_MODELS = (RUN_WEIGHTS, "best.agent")
+"""A run folder plays by the first of these that it has."""
 
 _STATISTICS = ("vecnormalize.pkl", "vec_normalize.pkl")
+_NEIGHBOURS = {".py": neighbours_of_source, ".zip": neighbours_of_model}
 
 
 @dataclass(frozen=True)
 class AgentFile:
-    """A file as it was when it was read. The agent is made from these bytes alone.
+    """A file and what belongs with it, as they were when read. The agent is made from these.
 
     Attributes:
         path: absolute, on the machine that read it.
         member: `:Name`, or nothing.
         statistics: the `VecNormalize` file from beside a `.zip`.
+        neighbours: the modules that it imports from beside it.
     """
 
     path: str
     member: str
     data: bytes = field(repr=False)
-    statistics: bytes | None = field(repr=False)
+    statistics: bytes | None = field(default=None, repr=False)
+    neighbours: tuple[Neighbour, ...] = field(default=(), repr=False)
 
     @classmethod
-    def read(cls, path: Path, member: str = "") -> "AgentFile":
-        """Read a file, and what belongs with it."""
+    def read(cls, path: PathLike, member: str = "") -> "AgentFile":
+        """Read a file, and what belongs with it. None of it is run."""
         data = read_bytes(path, MAX_AGENT_BYTES)
-        beside = _find_statistics(path) if path.suffix.lower() == ".zip" else None
+        file = Path(os.path.abspath(user_path(path)))  # noqa: PTH100 (it keeps a link's name)
+        suffix = file.suffix.lower()
+        beside = _find_statistics(file) if suffix == ".zip" else None
         statistics = read_bytes(beside, MAX_AGENT_BYTES) if beside else None
-        return cls(os.path.abspath(path), member, data, statistics)  # noqa: PTH100 (keeps links)
+        neighbours = _NEIGHBOURS[suffix](file, data) if suffix in _NEIGHBOURS else ()
+        return cls(str(file), member, data, statistics, neighbours)
 
     @property
     def name(self) -> str:
@@ -47,6 +61,24 @@ class AgentFile:
     def suffix(self) -> str:
         """Such as `.py`, in lower case."""
         return Path(self.name).suffix.lower()
+
+    @property
+    def beside(self) -> dict[str, str]:
+        """The SHA-256 of each file that belongs with it."""
+        files = {file: source for _, file, source in self.neighbours}
+        files |= {} if self.statistics is None else {_STATISTICS[0]: self.statistics}
+        return {file: hashlib.sha256(data).hexdigest() for file, data in files.items()}
+
+    @property
+    def sha256(self) -> str:
+        """The file's SHA-256, or if others belong with it, one over them all."""
+        own, others = hashlib.sha256(self.data).hexdigest(), self.beside
+        return hashlib.sha256(json.dumps([own, others]).encode()).hexdigest() if others else own
+
+
+def run_model(folder: Path) -> Path | None:
+    """The file by which a run folder plays, if it has one."""
+    return next(filter(os.path.isfile, (folder / name for name in RUN_MODELS)), None)
 
 
 def _find_statistics(path: Path) -> Path | None:

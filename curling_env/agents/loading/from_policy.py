@@ -1,78 +1,63 @@
-"""Any function from observations to actions, as an agent."""
+"""Any function from observations to actions, or a live model, as an agent."""
 
-from collections.abc import Callable, Mapping
+import warnings
 from typing import Any
 
-import numpy as np
+from gymnasium import spaces
 
 from curling_env.agents.base import Agent
-from curling_env.agents.loading.wrapper_layers import Layer, layers_of, rows_of
-from curling_env.agents.trained import TrainedAgent
-from curling_env.game.batch import GameBatch
-from curling_env.game.encoding import actions_to_shots
-from curling_env.game.rules import Rules
+from curling_env.agents.loading.policy_agent import PolicyAgent
+from curling_env.agents.loading.sb3_model import bare_model_agent, was_normalised
+from curling_env.agents.loading.sb3_policy import ModelPolicy, is_model
+from curling_env.agents.loading.wrapper_kinds import is_a
+from curling_env.agents.loading.wrapper_layers import layers_of, spaces_of
 from curling_env.support.errors import InputError, show
 
-
-class PolicyAgent(TrainedAgent):
-    """Shows a policy what its environment would, and throws what the environment would."""
-
-    def __init__(
-        self, act: Callable[[Any], Any], batched: bool, layers: list[Layer], rules: Rules | None
-    ) -> None:
-        super().__init__("The policy", rules)
-        self._act, self._batched, self._layers = act, batched, layers
-
-    def choose_batch(self, games: GameBatch) -> np.ndarray:
-        """The (k, 2) intended angles and weights."""
-        games = self.as_trained(games)
-        views = [layer(len(games)) for layer in self._layers]
-        observations = games.observations()
-        for view in views:
-            observations = view.show(observations)
-        if self._batched:
-            actions = _as_array(self._act(observations))
-        else:
-            answers = [_as_array(self._act(row)) for row in rows_of(observations)]
-            if len({answer.shape for answer in answers}) > 1:
-                raise InputError("The policy returned actions of different shapes.")
-            actions = np.array(answers)
-        for view in reversed(views):
-            actions = view.act(actions)
-        if actions.shape != (len(games), 2):
-            wanted = (len(games), 2) if self._batched else (2,)
-            raise InputError(
-                f"The policy must return shape {wanted}, not {actions.shape[not self._batched :]}; "
-                "if it was trained under wrappers, pass that environment as env=."
-            )
-        return actions_to_shots(games.rules, actions)
-
-
-def _as_array(action: Any) -> np.ndarray:
-    if hasattr(action, "detach"):  # A torch tensor, perhaps with a gradient or on a GPU.
-        action = action.detach().cpu()
-    try:
-        array = np.asarray(None if isinstance(action, Mapping) else action)
-    except (TypeError, ValueError):
-        array = np.asarray(None)
-    if array.dtype.kind not in "fiu":
-        hint = "; with model.predict, take [0] of its result" if isinstance(action, tuple) else ""
-        raise InputError(f"The policy must return an action, not {show(action)}{hint}.")
-    return array
+MAX_NAME = 200
 
 
 def agent_from_policy(
-    act: Callable[[Any], Any], *, env: Any = None, batched: bool = False
+    act: Any, *, env: Any = None, batched: bool = False, name: str | None = None
 ) -> Agent:
     """Make an agent of a policy from any framework.
 
     Args:
-        act: from an observation to an action, as it would be called around `env.step`.
+        act: from an observation to an action, as it would be called around `env.step`. If it has
+            a parameter called `action_masks`, it is given the wrappers' masks too. It may also be
+            a Stable-Baselines3 model, whose own environment is then the default for `env`.
         env: the wrapped environment that it was trained on, in any form. Its wrappers then stand
             between the game and the policy. The environment is neither stepped nor changed.
         batched: `act` takes k observations at once and returns k actions, which is much faster.
+        name: what results and `info["opponent"]` call it.
     """
-    if not callable(act):
+    if name is not None and not (isinstance(name, str) and 0 < len(name.strip()) <= MAX_NAME):
+        raise InputError(f"An agent's name is 1 to {MAX_NAME} characters, not {show(name)}.")
+    if is_model(act):
+        agent = _agent_from_model(act, act.get_env() if env is None else env)
+        name = name or type(act).__name__
+    elif callable(act):
+        agent = PolicyAgent(act, batched, *(([], None) if env is None else layers_of(env)))
+    else:
         raise InputError(f"A policy is a function from observation to action, not {show(act)}.")
-    layers, rules = ([], None) if env is None else layers_of(env)
-    return PolicyAgent(act, batched, layers, rules)
+    if name:
+        agent.name = name.strip()
+    return agent
+
+
+def _agent_from_model(model: Any, env: Any) -> PolicyAgent:
+    policy, source = ModelPolicy.of(model), f"This {type(model).__name__}"
+    if env is None:
+        return bare_model_agent(policy, vars(model), source)
+    layers, rules = layers_of(env)
+    seen, action = spaces_of(env)
+    picture = isinstance(seen, spaces.Dict) or len(seen.shape or ()) == 3  # It may be transposed.
+    if action != model.action_space or not (picture or seen == model.observation_space):
+        raise InputError(f"{source} has other spaces than env=, so it had other wrappers.")
+    normalises = any(is_a(layer.wrapper, "stable_baselines3:VecNormalize") for layer in layers)
+    if was_normalised(vars(model)) and not normalises:
+        warnings.warn(
+            f"{source} was trained under VecNormalize, which its environment now lacks; the "
+            "score is right only if that normalised nothing but rewards.",
+            stacklevel=3,
+        )
+    return PolicyAgent(policy, True, layers, rules, source)

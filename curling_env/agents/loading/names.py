@@ -5,7 +5,7 @@ import re
 from os.path import exists, isdir, isfile  # Path's own methods raise for an overlong name.
 from typing import Any
 
-from curling_env.agents.loading.agent_files import RUN_WEIGHTS, AgentFile
+from curling_env.agents.loading.agent_files import RUN_MODELS, AgentFile, run_model
 from curling_env.agents.loading.registry import BUILT_IN, FILE_TYPES
 from curling_env.support.errors import InputError, show, suggest
 from curling_env.support.files import PathLike, user_path
@@ -43,9 +43,10 @@ def _read_file(name: str) -> AgentFile:
     text = _MEMBER.sub("", name)
     path = user_path(text)
     if text and isdir(path):  # noqa: PTH112
-        if not isfile(path / RUN_WEIGHTS):  # noqa: PTH113
-            raise InputError(f"{text} is not a run with a saved model: it has no {RUN_WEIGHTS}.")
-        return AgentFile.read(path / RUN_WEIGHTS)
+        if not (model := run_model(path)):
+            missing = " or ".join(RUN_MODELS)
+            raise InputError(f"{text} is not a run with a saved model: it has no {missing}.")
+        return AgentFile.read(model)
     if path.suffix.lower() in FILE_TYPES:
         return AgentFile.read(path, name[len(text) :])
     if isfile(path):  # noqa: PTH113

@@ -1,21 +1,24 @@
 """From a name or an object to an agent, and to a `Player`: an agent that can travel."""
 
 import functools
-import hashlib
 import json
 import os
+import pickle
 import traceback
+import weakref
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import cloudpickle
-
 from curling_env.agents.base import Agent, BatchAgent, hand_of
-from curling_env.agents.loading.agent_files import RUN_WEIGHTS, AgentFile
+from curling_env.agents.loading.agent_files import RUN_MODELS, AgentFile
+from curling_env.agents.loading.from_policy import agent_from_policy
 from curling_env.agents.loading.names import resolve, split_settings
+from curling_env.agents.loading.pickling import pickle_agent
+from curling_env.agents.loading.policy_agent import PolicyAgent
 from curling_env.agents.loading.registry import load_agent
+from curling_env.agents.loading.sb3_policy import is_model
 from curling_env.game.shots import Hand, HandLike
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike
@@ -23,33 +26,46 @@ from curling_env.support.files import PathLike
 if TYPE_CHECKING:
     from curling_env.agents.search.player import SearchPlayer
 
+_origins: "weakref.WeakKeyDictionary[Any, tuple[str | AgentFile, dict[str, Any]]]"
+_origins = weakref.WeakKeyDictionary()
+
 
 def make_agent(name: PathLike, hand: HandLike = "hard", **settings: Any) -> Agent:
     """Make an agent from its name.
 
     Args:
         name: `random`, `easy`, `normal`, `hard`, a shipped player, a run folder, exported `.npz`
-            weights, a Stable-Baselines3 `.zip`, or `file.py:Name`. The last two run code from the
-            file. A built-in name wins over a folder of that name, which is then `./name`.
-            Settings may follow it, as in `champion@budget=300`.
+            weights, a saved `.agent`, a Stable-Baselines3 `.zip`, or `file.py:Name`. The last
+            three run code from the file. A built-in name wins over a folder of that name, which
+            is then `./name`. Settings may follow it, as in `champion@budget=300`.
         hand: the hand to allow for. Whoever runs the game applies it.
         settings: such as the computer's grid and bonuses, or a search's `budget`.
     """
     source, inline = resolve(name)
     agent = load_agent(source, Hand.parse(hand), inline | settings)
-    if isinstance(agent, BatchAgent):
-        vars(agent)["made_as"] = split_settings(os.fspath(name).strip())[0]  # For results.
+    if isinstance(agent, BatchAgent) and name_of(agent) in (type(agent).__name__, PolicyAgent.name):
+        vars(agent)["name"] = split_settings(os.fspath(name).strip())[0]
+    if type(agent).__module__.startswith("curling_env.") and not isinstance(agent, PolicyAgent):
+        _origins[agent] = source, inline | settings
     return agent
 
 
+def name_of(agent: Agent) -> str:
+    """What results call an agent object: its `name`, or else its class's."""
+    name = getattr(agent, "name", None)
+    return name if isinstance(name, str) and name.strip() else type(agent).__name__
+
+
 def as_agent(agent: Any, hand: HandLike = "hard") -> Agent:
-    """Pass an agent through, or make one from its name."""
+    """Pass an agent through, or make one from its name or from a Stable-Baselines3 model."""
     if isinstance(agent, str | os.PathLike):
         return make_agent(agent, hand)
+    if is_model(agent) and not hasattr(agent, "choose"):
+        return agent_from_policy(agent)
     if isinstance(agent, type) or not callable(getattr(agent, "choose", None)):
         raise InputError(
-            f"Expected an agent's name or an object with choose(state, rng), not {show(agent)}; "
-            "wrap a function of observations with agent_from_policy."
+            "Expected an agent's name, a Stable-Baselines3 model or an object with choose(state, "
+            f"rng), not {show(agent)}; wrap a function of observations with agent_from_policy."
         )
     return agent
 
@@ -103,7 +119,7 @@ class Player:
             return replace(agent, name=name or agent.name)
         else:
             made = as_agent(agent)
-            player = cls(getattr(made, "made_as", type(made).__name__), Hand.parse(hand), {}, made)
+            player = cls(name_of(made), Hand.parse(hand), {}, made)
         return replace(player.described_by(made), name=name or player.name)
 
     @classmethod
@@ -119,6 +135,9 @@ class Player:
             label = source + label[len(source) :]
         return cls(label, Hand.parse(hand), _plain(arguments), source, arguments)
 
+    def __reduce__(self) -> Any:
+        return _unpickle_player, (pickle_agent(vars(self)),)
+
     def described_by(self, agent: Agent) -> "Player":
         """This player with the hand and the settings that its agent declares."""
         declared = getattr(agent, "settings", None)
@@ -126,12 +145,12 @@ class Player:
         return replace(self, hand=hand_of(agent, self.hand), settings=settings)
 
     def make(self) -> Agent:
-        """The agent. One from a `.py` file is new each time, so that no state carries over."""
+        """The agent. One that may hold a user's code is new each time, so no state carries over."""
         if not isinstance(self.source, str | AgentFile):
             return self.source
-        if self.file and self.file.suffix == ".py":
+        if self.file and self.file.suffix in (".py", ".agent"):
             return load_agent(self.file, self.hand, self.arguments)
-        return _load_once(self.source, self.hand, cloudpickle.dumps(self.arguments))
+        return _load_once(self.source, self.hand, pickle_agent(self.arguments))
 
     @property
     def file(self) -> AgentFile | None:
@@ -140,15 +159,15 @@ class Player:
 
     @property
     def sha256(self) -> str | None:
-        """Of its file, if it has one."""
-        return hashlib.sha256(self.file.data).hexdigest() if self.file else None
+        """Of its file and all that belongs with it, if it has a file."""
+        return self.file.sha256 if self.file else None
 
     @property
     def short_name(self) -> str:
         """A name for pages, with no path: `runs/first` is "first" and `my.py:Bold` is "Bold"."""
         if not self.file:
             name = self.source.title() if isinstance(self.source, str) else self.name
-        elif (path := Path(self.file.path)).name == RUN_WEIGHTS and RUN_WEIGHTS not in self.name:
+        elif (path := Path(self.file.path)).name in RUN_MODELS and path.name not in self.name:
             name = path.parent.name
         else:
             name = self.file.member[1:] or path.stem
@@ -160,14 +179,27 @@ class Player:
         lines = [
             line
             for frame, line in traceback.walk_tb(error.__traceback__)
-            if self.file and frame.f_code.co_filename == self.file.path
+            if self.file and Path(frame.f_code.co_filename) == Path(self.file.path).resolve()
         ]
         return lines[-1] if lines else None
 
     def to_dict(self) -> dict[str, Any]:
         """What a result records about it."""
         stored = {"name": self.name, "hand": str(self.hand), "settings": self.settings}
-        return {**stored, "sha256": self.sha256} if self.sha256 else stored
+        if self.file:
+            stored["sha256"] = self.file.sha256
+            stored |= {"beside": beside} if (beside := self.file.beside) else {}
+        return stored
+
+
+def _unpickle_player(fields: bytes) -> Player:
+    return Player(**pickle.loads(fields))
+
+
+def origin_of(player: Player) -> tuple[str | AgentFile | Agent, dict[str, Any]]:
+    """A player's source and settings, which for an agent of ours are what it was made from."""
+    ours = type(player.source).__module__.startswith("curling_env.") and not player.file
+    return (ours and _origins.get(player.source)) or (player.source, player.arguments)
 
 
 def unused_name(name: str, pattern: str, taken: Container[str]) -> str:
@@ -189,7 +221,7 @@ def distinct(players: Iterable[Player]) -> list[Player]:
 
 @functools.lru_cache(maxsize=16)
 def _load_once(source: str | AgentFile, hand: Hand, pickled_settings: bytes) -> Agent:
-    return load_agent(source, hand, cloudpickle.loads(pickled_settings))
+    return load_agent(source, hand, pickle.loads(pickled_settings))
 
 
 def _plain(settings: Mapping[Any, Any]) -> dict[str, Any]:

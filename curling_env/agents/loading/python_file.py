@@ -1,64 +1,39 @@
 """Agents named `file.py:Name`. Loading one runs its author's code."""
 
-import contextlib
-import hashlib
 import inspect
-import sys
 import types
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
 from curling_env.agents.base import Agent
 from curling_env.agents.loading.agent_files import AgentFile
+from curling_env.agents.loading.private_imports import MAIN, PrivatePackage, private_package
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show, suggest
-from curling_env.support.files import decode
-
-MAX_SOURCE_BYTES = 20_000_000
+from curling_env.support.files import PathLike
 
 
-@contextlib.contextmanager
-def _beside(path: Path) -> Iterator[None]:
-    """Let a file import its neighbours while it loads.
+def package_of(file: AgentFile) -> PrivatePackage:
+    """The modules beside a file, and the file itself if it is source code."""
+    path, modules = Path(file.path).resolve(), file.neighbours
+    if file.suffix == ".py" and path.name not in (each for _, each, _ in modules):
+        modules += ((MAIN, path.name, file.data),)
+    return private_package(str(path.parent), modules)
 
-    They are forgotten afterwards, as the next entry's `helper.py` is another file.
-    """
-    folder, known = path.resolve().parent, set(sys.modules)
-    if str(folder) in sys.path:
-        yield
-        return
-    sys.path.append(str(folder))
+
+def import_file(source: AgentFile | PathLike) -> types.ModuleType:
+    """Run a `.py` file, once for each state of it and of its neighbours, as a private module."""
+    file = source if isinstance(source, AgentFile) else AgentFile.read(source)
+    if file.suffix != ".py":
+        raise InputError(f"{file.path} is not a .py file.")
+    package, own = package_of(file), Path(file.path).resolve().name
     try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        for name in set(sys.modules) - known:
-            top, file = name.split(".")[0], Path(str(getattr(sys.modules[name], "__file__", "")))
-            if top not in known and (file == folder / f"{top}.py" or folder / top in file.parents):
-                del sys.modules[name]
-
-
-def _run(path: Path, data: bytes) -> types.ModuleType:
-    if len(data) > MAX_SOURCE_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_SOURCE_BYTES:,} bytes.")
-    source = decode(data, path)
-    digest = hashlib.sha256(f"{path}\n{source}".encode()).hexdigest()[:16]
-    name = f"curling_agent_{digest}"
-    if name not in sys.modules:
-        # Dataclasses and pickle look a class's module up by name.
-        module = sys.modules[name] = types.ModuleType(name)
-        module.__file__ = str(path.resolve())
-        try:
-            with _beside(path):
-                exec(compile(source, path, "exec"), vars(module))
-        except (Exception, SystemExit) as error:
-            del sys.modules[name]
-            raise InputError(f"{path} failed to load ({type(error).__name__}: {error}).") from error
-        cloudpickle.register_pickle_by_value(module)  # No worker could import it.
-    return sys.modules[name]
+        return package.import_module(next(name for name, path, _ in package.modules if path == own))
+    except (Exception, SystemExit) as error:
+        if isinstance(error, InputError) and str(error).startswith(package.folder):
+            raise
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(f"{file.path} failed to load ({cause}).") from error
 
 
 def _find(module: types.ModuleType, path: Path, name: str | None) -> Any:
@@ -86,12 +61,13 @@ def load_python_agent(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> 
     A class or factory is given the settings, and `hand` if it has a parameter of that name.
     """
     path, label = Path(file.path), file.path + file.member
-    found = _find(_run(path, file.data), path, file.member[1:] or None)
+    found = _find(import_file(file), path, file.member[1:] or None)
     if inspect.isclass(found) or (callable(found) and not hasattr(found, "choose")):
         try:
             if "hand" in inspect.signature(found).parameters:
                 settings = {"hand": hand, **settings}
-            found = found(**settings)
+            with package_of(file).visible():
+                found = found(**settings)
         except Exception as error:
             raise InputError(
                 f"{label} failed to start ({type(error).__name__}: {error})."

@@ -10,6 +10,7 @@ from curling_env.agents.base import Agent
 from curling_env.agents.computer import LEVELS, Computer, RandomAgent
 from curling_env.agents.loading.agent_files import AgentFile
 from curling_env.agents.loading.python_file import load_python_agent
+from curling_env.agents.loading.saved_agent import load_saved_agent
 from curling_env.agents.loading.sb3_model import load_sb3_model
 from curling_env.agents.trained import refuse_settings
 from curling_env.agents.weights import Weights
@@ -53,6 +54,10 @@ def _weights_file(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> Agen
     return agent_from_weights(Weights.from_bytes(file.data, file.path), hand, **settings)
 
 
+def _saved(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> Agent:
+    return load_saved_agent(load_agent, file, hand, settings)
+
+
 BUILT_IN: dict[str, Callable[[Hand, dict[str, Any]], Agent]] = {
     "random": _random,
     **{level: partial(_level, level) for level in LEVELS},
@@ -64,6 +69,7 @@ FILE_TYPES: dict[str, Callable[[AgentFile, Hand, dict[str, Any]], Agent]] = {
     ".py": load_python_agent,
     ".npz": _weights_file,
     ".zip": load_sb3_model,
+    ".agent": _saved,
 }
 """By suffix, what makes the agent from a file, a hand and settings."""
 

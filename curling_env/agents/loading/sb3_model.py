@@ -1,146 +1,206 @@
-"""Playing a Stable-Baselines3 `.zip`. Loading one runs pickle, and so its author's code."""
+"""Playing a Stable-Baselines3 model whose environment is not at hand, such as a `.zip`.
+
+Loading one runs pickle, and so its author's code.
+"""
 
 import io
+import json
 import pickle
 import warnings
 import zipfile
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from curling_env.agents.loading.agent_files import AgentFile
-from curling_env.agents.trained import TrainedAgent, refuse_settings
-from curling_env.game.batch import GameBatch
-from curling_env.game.encoding import (
-    GAME_FEATURES,
-    STONE_FEATURES,
-    actions_to_shots,
-    observation_bounds,
-)
+from curling_env.agents.loading.agent_files import MAX_AGENT_BYTES, AgentFile
+from curling_env.agents.loading.policy_agent import PolicyAgent
+from curling_env.agents.loading.python_file import package_of
+from curling_env.agents.loading.sb3_policy import RECIPE, ModelPolicy
+from curling_env.agents.loading.stamps import STAMP, stamped_rules
+from curling_env.agents.loading.stamps import stamp as stamp
+from curling_env.agents.loading.wrapper_kinds import WrapperKind, is_a
+from curling_env.agents.loading.wrapper_views import Layer
+from curling_env.agents.trained import refuse_settings
+from curling_env.game.encoding import GAME_FEATURES, STONE_FEATURES, observation_bounds
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, require_extra, show
 
-MAX_MODEL_BYTES = 1_000_000_000
-"""Unpacked."""
-
-_STAMP = "curling_env"
 _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
+_NEEDED = (*RECIPE, STAMP, "_last_obs", "_last_original_obs")
+_HOUSE_RULES = ("extra_ends", "hog_rule", "free_guard_zone")
 
 
-def stamp(model: Any, rules: Rules) -> None:
-    """Have a model's `.zip` say which game it was trained for."""
-    setattr(model, _STAMP, {"game_version": rules.version, "rules": rules.to_dict()})
+class SB3Player(PolicyAgent):
+    """A user's own model, which is held only to the rules that shape its observation."""
 
-
-class SB3Player(TrainedAgent):
-    """A model's mean action, on observations that are normalised if it was trained so."""
-
-    def __init__(self, path: str, policy: Any, statistics: Any, rules: Rules | None) -> None:
-        super().__init__(path, rules)
-        self._policy, self._statistics = policy, statistics
+    act: ModelPolicy
 
     def check_rules(self, rules: Rules) -> None:
-        """Refuse other rules. An unstamped model's observation space shows some of its own."""
+        """Refuse other rules. Where none were noted, the observation space shows some."""
         if self.rules is not None:
-            return super().check_rules(rules)
-        high = self._policy.observation_space.high
-        each = (len(high) - _PER_GAME) // (2 * _PER_STONE)
-        if each != rules.stones_per_team:
+            own = {name: getattr(self.rules, name) for name in _HOUSE_RULES}
+            same = all(getattr(rules, name) == value for name, value in own.items())
+            return super().check_rules(rules if same else rules.replace(**own))
+        high = self.act.recipe["observation_space"].high
+        if (each := round(high[-1])) != rules.stones_per_team:
             mismatch = f"stones_per_team is {rules.stones_per_team}, not {each}"
-        elif high[0] != 1 or np.allclose(high, observation_bounds(rules)[1]):
-            return None  # With other bounds than ours, a wrapper has hidden the rest.
         elif (ends := round(high[-2] / each)) != rules.ends:
             mismatch = f"ends is {rules.ends}, not {ends}"
-        else:
+        elif not np.allclose(high, observation_bounds(rules)[1]):
             mismatch = "the sheet has another size"
+        else:
+            return None
         raise InputError(f"{self.source} was trained for other rules: here {mismatch}.")
 
-    def choose_batch(self, games: GameBatch) -> np.ndarray:
-        """The (k, 2) intended angles and weights."""
-        games = self.as_trained(games)
-        observations = games.observations()
-        if self._statistics is not None:
-            observations = self._statistics.normalize_obs(observations)
-        actions, _ = self._policy.predict(observations, deterministic=True)
-        return actions_to_shots(games.rules, actions)
 
-
-def _read(path: str, data: bytes) -> tuple[dict[str, Any], Any]:
-    """A model's attributes and its policy, whichever algorithm made it."""
+def load_sb3_model(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> PolicyAgent:
+    """The player in a `.zip` saved by any algorithm on the environment's own spaces."""
+    refuse_settings(file.path, settings)
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with package_of(file).visible():
+            stored = _read(file)
+            policy = ModelPolicy.from_parts(stored, file.path)
+    except ModuleNotFoundError as error:
+        module = show(error.name)
+        raise InputError(f"{file.path} needs the module {module}, which is missing.") from None
+    except (InputError, ImportError):
+        raise
+    except Exception as error:  # Whatever the policy's own class makes of its arguments.
+        cause = show(f"{type(error).__name__}: {error}")
+        raise InputError(
+            f"The policy in {file.path} cannot be built from its class and settings ({cause}); "
+            "load the model with its own algorithm and pass it to evaluate or save_agent."
+        ) from error
+    return bare_model_agent(policy, stored, file.path, file.statistics)
+
+
+def _read(file: AgentFile) -> dict[str, Any]:
+    """The attributes of a model that its play depends on, and its policy's `parameters`."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             archive.getinfo("policy.pth")
-            if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
-                raise InputError(f"{path} unpacks past the limit of {MAX_MODEL_BYTES:,} bytes.")
+            check_unpacked_size(archive, file.path)
+            # Schedules and such may be code for another Python, so they are never unpickled.
+            unneeded = dict.fromkeys(json.loads(archive.read("data")).keys() - set(_NEEDED))
         require_extra("train", "Playing a Stable-Baselines3 model")
-        import torch
         from stable_baselines3.common.save_util import load_from_zip_file
 
-        # Building a policy draws its first weights, which must not disturb a learner's stream.
-        with warnings.catch_warnings(), torch.random.fork_rng(devices=[]):
-            warnings.simplefilter("ignore")  # About schedules and such, which play no part here.
-            stored: Any
-            stored, parameters, _ = load_from_zip_file(io.BytesIO(data), device="cpu")
-            options = {"use_sde": True} if stored.get("use_sde") else {}
-            policy = stored["policy_class"](
-                stored["observation_space"],
-                stored["action_space"],
-                lambda _: 0.0,
-                **{**options, **stored["policy_kwargs"]},
-            )
-        policy.load_state_dict(parameters["policy"])
-    except ModuleNotFoundError as error:
-        raise InputError(f"{path} needs the module {show(error.name)}, which is missing.") from None
+        with warnings.catch_warnings(action="ignore"):
+            stream = io.BytesIO(file.data)
+            stored, parameters, _ = load_from_zip_file(stream, True, unneeded, "cpu")
     except (InputError, ImportError):
         raise
     except Exception:  # Whatever zipfile, pickle and torch make of a foreign file.
-        raise InputError(f"{path} is damaged, or is not a Stable-Baselines3 model.") from None
-    return stored, policy
+        raise InputError(f"{file.path} is damaged, or is not a Stable-Baselines3 model.") from None
+    for key in RECIPE[:4]:
+        if key not in (stored or {}):
+            raise InputError(f"{file.path} has no {key}, or one whose code has changed or gone.")
+    return {**(stored or {}), "parameters": parameters["policy"]}
 
 
-def _check_spaces(path: str, seen: spaces.Space, action: spaces.Space) -> None:
-    flat = isinstance(seen, spaces.Box) and len(seen.shape) == 1 and seen.shape[0] > _PER_GAME
-    if not flat or (seen.shape[0] - _PER_GAME) % (2 * _PER_STONE):  # type: ignore[index]
-        part = f"observation is a {type(seen).__name__} of shape {seen.shape}"
-    elif not isinstance(action, spaces.Box) or action.shape != (2,):
-        part = f"action is a {type(action).__name__} of shape {action.shape}"
-    else:
-        return
-    raise InputError(
-        f"{path} was trained on another environment or under a wrapper: its {part}; "
-        "score a wrapped policy from Python, with agent_from_policy."
-    )
+def check_unpacked_size(archive: zipfile.ZipFile, path: str) -> None:
+    """Refuse an archive that would unpack to more than an agent may be."""
+    if sum(member.file_size for member in archive.infolist()) > MAX_AGENT_BYTES:
+        raise InputError(f"{path} unpacks past the limit of {MAX_AGENT_BYTES:,} bytes.")
 
 
-def _statistics(file: AgentFile, stored: dict[str, Any]) -> Any:
-    """The `VecNormalize` that a model saw its observations through, or None."""
-    if stored.get("_last_original_obs") is None:
-        return None
-    if np.isin(stored["_last_obs"][:, :-_PER_GAME:_PER_STONE], (0, 1)).all():
-        return None  # The flags are as they were, so only rewards were normalised.
-    if file.statistics is None:
+def bare_model_agent(
+    policy: ModelPolicy, model: Mapping[str, Any], source: str, statistics: bytes | None = None
+) -> PolicyAgent:
+    """The agent of a model that shows no sign of any wrapper but `VecNormalize`.
+
+    Args:
+        model: its attributes.
+        statistics: the `VecNormalize` file from beside it.
+    """
+    noted = getattr(model["observation_space"], STAMP, {})
+    if sign := _sign_of_wrapper(model, noted):
         raise InputError(
-            f"{file.path} was trained on normalised observations; save its VecNormalize beside it "
-            "as vecnormalize.pkl."
+            f"{source} was trained on another environment or under a wrapper: {sign}; score it "
+            "with ce.agent_from_policy(model, env=the_wrapped_env), which ce.save_agent can store."
+        )
+    layers = []
+    if was_normalised(model):
+        layers.append(Layer(WrapperKind.RESET, _vec_normalize(statistics, model, source)))
+    elif statistics is not None and model.get("_last_obs") is None:
+        message = f"{source} shows no sign of the VecNormalize beside it, so that is not used."
+        warnings.warn(message, stacklevel=2)
+    if rules := stamped_rules(model.get(STAMP), source):
+        return PolicyAgent(policy, True, layers, rules, source)
+    return SB3Player(policy, True, layers, stamped_rules(noted, source), source)
+
+
+def _sign_of_wrapper(model: Mapping[str, Any], noted: Mapping[str, Any]) -> str | None:
+    seen, action = model["observation_space"], model["action_space"]
+    if not _is_our_observation_space(seen):
+        return f"its observation space, a {type(seen).__name__} of shape {seen.shape}, is not ours"
+    if not (isinstance(action, spaces.Box) and action.shape == (2,)):
+        return f"its action is a {type(action).__name__} of shape {action.shape}"
+    if (action.low != -1).any() or (action.high != 1).any():
+        return f"its actions run from {action.low.tolist()} to {action.high.tolist()}, not -1 to 1"
+    if "wrapper" in noted:
+        return f"it saw the game through {noted['wrapper']}"
+    last = model.get("_last_original_obs")
+    if not _could_be_ours(model.get("_last_obs") if last is None else last, seen):
+        return "the last observations that it saw are none that the game gives"
+    return None
+
+
+def _is_our_observation_space(space: spaces.Space) -> bool:
+    """Whether the bounds are exactly those of some rules."""
+    if not (isinstance(space, spaces.Box) and len(space.shape) == 1):
+        return False
+    each, spare = divmod(space.shape[0] - _PER_GAME, 2 * _PER_STONE)
+    if spare or each < 1 or not space.is_bounded():
+        return False
+    (side, top), bottom, lead = space.high[1:3], space.low[2], space.high[-2]
+    far = np.hypot(side, max(top, -bottom))
+    low = [0, -side, bottom, 0, -1, -1] * 2 * each + [0, 0, 0, 0, -lead, -each]
+    high = [1, side, top, far, 1, 1] * 2 * each + [1, 1, 1, 1, lead, each]
+    whole_ends = lead >= each and lead % each == 0
+    return bool(whole_ends and np.allclose([space.low, space.high], [low, high]))
+
+
+def _could_be_ours(observations: np.ndarray | None, space: spaces.Box) -> bool:
+    """Whether each stone is there or not, at its true distance, and the counts are whole."""
+    if observations is None:
+        return True
+    present, x, y, distance, *_ = observations[:, :-_PER_GAME].reshape(-1, _PER_STONE).T
+    lead, each = space.high[-2:]
+    counts = observations[:, -_PER_GAME:] * (each, each, 1, lead / each, 1, 1)
+    whole = np.allclose(counts, counts.round(), atol=1e-4)
+    true_distance = np.allclose(np.hypot(x, y), distance * present, atol=1e-4)
+    return bool(np.isin(present, (0, 1)).all() and true_distance and whole)
+
+
+def was_normalised(model: Mapping[str, Any]) -> bool:
+    """Whether a model's attributes show that its observations may have been normalised.
+
+    Giving a model an environment clears its last observations, but not their originals.
+    """
+    last, original = model.get("_last_obs"), model.get("_last_original_obs")
+    if original is None or last is None:
+        return original is not None
+    space = model["observation_space"]  # If they could be ours, only rewards were normalised.
+    return not (_is_our_observation_space(space) and _could_be_ours(last, space))
+
+
+def _vec_normalize(statistics: bytes | None, model: Mapping[str, Any], source: str) -> Any:
+    if statistics is None:
+        raise InputError(
+            f"{source} was trained on normalised observations; save its VecNormalize beside it "
+            "as vecnormalize.pkl, or load the model with that as its env."
         )
     try:
-        statistics = pickle.loads(file.statistics)
-        fits = statistics.obs_rms.mean.shape == stored["observation_space"].shape
+        wrapper = pickle.loads(statistics)
+        fits = is_a(wrapper, "stable_baselines3:VecNormalize")
+        fits &= vars(wrapper)["observation_space"] == model["observation_space"]
+        fits &= vars(wrapper)["norm_obs"] or model.get("_last_obs") is None
     except Exception:
         fits = False
     if not fits:
-        raise InputError(f"The VecNormalize beside {file.path} is damaged, or is another model's.")
-    return statistics
-
-
-def load_sb3_model(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> SB3Player:
-    """The player in a `.zip` saved by any algorithm on the environment's own spaces."""
-    refuse_settings(path := file.path, settings)
-    stored, policy = _read(path, file.data)
-    _check_spaces(path, policy.observation_space, policy.action_space)
-    rules = None
-    if (made_for := stored.get(_STAMP)) is not None:
-        rules = Rules.parse(made_for["rules"], path).in_version(made_for["game_version"], path)
-    return SB3Player(path, policy, _statistics(file, stored), rules)
+        raise InputError(f"The VecNormalize beside {source} is damaged, or is another model's.")
+    return wrapper

@@ -1,111 +1,194 @@
-"""What an environment's wrappers do to observations and actions, apart from the environment."""
+"""From a wrapped environment to the layers that stand between the game and its policy."""
 
 import copy
-from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any, Protocol
+import functools
+import re
+import warnings
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.utils.env_checker import data_equivalence
 
+from curling_env.agents.computer import RandomAgent
+from curling_env.agents.driver import play_out
+from curling_env.agents.loading.stand_in import inner_of
+from curling_env.agents.loading.wrapper_kinds import (
+    KINDS,
+    WrapperKind,
+    is_a,
+    kind_of,
+    steps_its_own_way,
+)
+from curling_env.agents.loading.wrapper_views import (
+    Layer,
+    SingleView,
+    live_reads,
+    rows_of,
+    stack,
+)
+from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
-from curling_env.support.errors import InputError, show
+from curling_env.support.errors import InputError, printable, show
 
-_REMEMBERING = ("DelayObservation", "TimeAwareObservation", "MaxAndSkipObservation", "StickyAction")
-"""Gymnasium's wrappers whose effect depends on earlier steps, which a position does not hold."""
-
-
-class View(Protocol):
-    """One wrapper's part in one choice for k games."""
-
-    def show(self, observations: Any) -> Any:
-        """The k observations that come out of the wrapper."""
-
-    def act(self, actions: Any) -> Any:
-        """The k actions that it passes inwards."""
-
-
-Layer = Callable[[int], View]
-"""Makes a wrapper's view for a number of games."""
-
-
-def rows_of(batch: Any) -> list[Any]:
-    """Each row of an array, or of a dict of arrays."""
-    if isinstance(batch, Mapping):
-        return [dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)]
-    return list(batch)
-
-
-def stack(rows: list[Any]) -> Any:
-    """The reverse of `rows_of`."""
-    if isinstance(rows[0], Mapping):
-        return {key: np.array([row[key] for row in rows]) for key in rows[0]}
-    return np.array(rows)
-
-
-class _Foreign:
-    """The view of another library's wrapper."""
-
-    def __init__(self, wrapper: Any, count: int) -> None:
-        self._wrapper = wrapper
-        if hasattr(wrapper, "update_running_mean"):
-            self._wrapper = copy.copy(wrapper)
-            self._wrapper.update_running_mean = False
-
-    def show(self, observations: Any) -> Any:
-        wrapper = self._wrapper
-        if isinstance(wrapper, gym.ActionWrapper):
-            return observations
-        if isinstance(wrapper, gym.ObservationWrapper):
-            return stack([wrapper.observation(row) for row in rows_of(observations)])
-        return getattr(wrapper, _batch_method(wrapper) or "")(observations)
-
-    def act(self, actions: Any) -> Any:
-        if isinstance(self._wrapper, gym.ActionWrapper):
-            return stack([self._wrapper.action(row) for row in rows_of(actions)])
-        return actions
-
-
-def _batch_method(wrapper: Any) -> str | None:
-    if isinstance(wrapper, gym.wrappers.vector.NormalizeObservation):
-        return "observations"
-    names = ("normalize_obs", "transpose_observations")  # VecNormalize and VecTransposeImage.
-    return next((name for name in names if hasattr(type(wrapper), name)), None)
-
-
-def _layer(wrapper: Any, inner: Any) -> Layer | None:
-    name = type(wrapper).__name__
-    if "transform" in vars(wrapper) and hasattr(wrapper.transform, "for_play"):
-        return wrapper.transform.for_play
-    if name not in _REMEMBERING:
-        single = isinstance(wrapper, gym.ObservationWrapper | gym.ActionWrapper)
-        if single or _batch_method(wrapper):
-            return partial(_Foreign, wrapper)
-        changes = (gym.vector.VectorObservationWrapper, gym.vector.VectorActionWrapper)
-        spaces = [(env.observation_space, env.action_space) for env in (wrapper, inner)]
-        if spaces[0] == spaces[1] and not isinstance(wrapper, changes):
-            return None
-    raise InputError(
-        f"The wrapper {name} cannot be applied to a lone position; leave it out of env= and do "
-        "its work inside the policy."
-    )
+_TRIAL_POSITIONS = 24
 
 
 def layers_of(env: Any) -> tuple[list[Layer], Rules]:
-    """An environment's wrappers from the inside out, and its rules."""
-    layers: list[Layer] = []
-    while True:
-        own = getattr(env, "__dict__", {})
-        if (inner := own.get("env", own.get("venv"))) is not None:
-            layer = _layer(env, inner)
-            layers[:0] = [layer] if layer else []
-            env = inner
-        elif own.get("envs"):  # SyncVectorEnv or DummyVecEnv.
-            env = own["envs"][0]
-        elif isinstance(rules := getattr(env, "rules", None), Rules):
-            return layers, rules
-        else:
-            raise InputError(
-                f"env= must be a curling environment in this process, not {show(env)}; for "
-                "subprocesses, pass one environment wrapped like theirs."
-            )
+    """An environment's wrappers from the inside out, and its rules.
+
+    Each wrapper is replayed, left out as harmless, refused, or named in a warning.
+    """
+    layers, rules = _walk(env)
+    if any(layer.kind in (WrapperKind.SINGLE, WrapperKind.VECTOR) for layer in layers):
+        games = trial_positions(rules)
+        observations = games.observations()
+        for layer in layers:
+            observations = _try_out(layer, games, observations)
+    return layers, rules
+
+
+def _walk(env: Any) -> tuple[list[Layer], Rules]:
+    own = getattr(env, "__dict__", {})
+    if (inner := inner_of(env)) is not None:
+        layers, rules = _walk(inner)
+        return layers + _layers(env, inner), rules
+    if own.get("envs"):  # SyncVectorEnv or DummyVecEnv.
+        layers, rules = _walk(own["envs"][0])
+        if len({_chain(row) for row in own["envs"]}) > 1:
+            raise InputError("The rows of this batch have different wrappers; pass one as env=.")
+        if any(layer.kind == WrapperKind.SINGLE for layer in layers):
+            layers.append(Layer(WrapperKind.CAST, spaces_of(env)[0]))
+    elif is_a(env, "stable_baselines3:SubprocVecEnv"):
+        layers, rules = [], _rules_in_subprocesses(env, env.env_method("__str__"))
+    elif isinstance(env, gym.vector.AsyncVectorEnv):
+        layers, rules = [], _rules_in_subprocesses(env, env.call("__str__"))
+    elif isinstance(getattr(env, "rules", None), Rules):
+        layers, rules = [], env.rules
+    else:
+        raise InputError(f"The policy's env must be a curling environment, not {show(env)}.")
+    _warn_if_unknown(env)
+    return layers, rules
+
+
+def _chain(env: Any) -> tuple[str, ...]:
+    """The wrappers of one row that bear on a policy. Often only the first row records videos."""
+    if inner_of(env) is None:
+        return ()
+    counts = kind_of(env) != WrapperKind.HARMLESS or steps_its_own_way(env)
+    return (type(env).__name__,) * counts + _chain(inner_of(env))
+
+
+def _rules_in_subprocesses(env: Any, descriptions: Any) -> Rules:
+    """Wrappers cannot be fetched from another process, so there must be none that matter."""
+    for description in descriptions:
+        *wrappers, base = re.findall(r"<(\w+)", re.sub(r"<[\w:/]+-v\d+>", "", description))
+        for name in wrappers:
+            kinds = {kind for key, kind in KINDS.items() if key.endswith(f":{name}")}
+            if kinds != {WrapperKind.HARMLESS}:
+                raise InputError(
+                    f"The wrapper {name} is in a subprocess; call agent_from_policy with env= one "
+                    "environment in this process that is wrapped in the same way."
+                )
+        if "Curling" not in base:
+            raise InputError(f"The policy's env must be a curling environment, not {base}.")
+    return env.get_attr("rules")[0]
+
+
+def spaces_of(env: Any) -> tuple[Any, Any]:
+    """One game's observation space and action space, in any form of environment.
+
+    A wrapper that a vector wrapper holds has only the one that it changes, and None for the other.
+    """
+    start = "single_" * isinstance(env, gym.vector.VectorEnv)
+    seen, action = (getattr(env, f"{start}{n}_space", None) for n in ("observation", "action"))
+    return seen, action
+
+
+def _layers(wrapper: Any, inner: Any) -> list[Layer]:
+    kind = kind_of(wrapper)
+    if kind == WrapperKind.REFUSED:
+        raise _refusal(wrapper, "it needs earlier steps or the live environment")
+    if kind == WrapperKind.HARMLESS and spaces_of(wrapper) != spaces_of(inner):
+        raise _refusal(wrapper, "it changes the spaces in a way that is not known here")
+    _warn_if_unknown(wrapper)
+    if kind == WrapperKind.CURLING:
+        return [Layer(kind, wrapper.transform)] * _changes_play(wrapper.transform)
+    if kind == WrapperKind.VECTORIZED:
+        held = _layers(wrapper.wrapper, wrapper.wrapper.env)
+        return [*held, Layer(WrapperKind.CAST, wrapper.single_observation_space)]
+    return [] if kind == WrapperKind.HARMLESS else [Layer(kind, wrapper)]
+
+
+def _changes_play(transform: Any) -> bool:
+    """False for one of our transforms that overrides only what concerns rewards."""
+    *subclasses, _base, _object = type(transform).__mro__
+    return any({"show", "act", "action_masks"} & vars(each).keys() for each in subclasses)
+
+
+def _refusal(wrapper: Any, reason: str) -> InputError:
+    return InputError(
+        f"The wrapper {type(wrapper).__name__} cannot be applied to a lone position, as {reason}; "
+        "leave it out of env= and do its work inside the policy."
+    )
+
+
+def _warn_if_unknown(env: Any) -> None:
+    if steps_its_own_way(env):
+        warnings.warn(
+            f"{type(env).__name__} has its own step or reset, which scoring does not run; the "
+            "score is right only if they leave observations and actions as they are.",
+            stacklevel=2,
+        )
+
+
+@functools.lru_cache(maxsize=8)
+def trial_positions(rules: Rules) -> GameBatch:
+    """Positions from every stage of a few games of random throws."""
+    seen: list[GameBatch] = []
+    games = GameBatch.new(rules, 0, range(4), np.arange(4) % 2)
+    play_out(games, (RandomAgent(), RandomAgent()), watch=lambda ply: seen.append(ply.before))
+    every = GameBatch.concatenate(seen)
+    return every.take(np.linspace(0, len(every) - 1, _TRIAL_POSITIONS).astype(int))
+
+
+def _try_out(layer: Layer, games: GameBatch, observations: Any) -> Any:
+    """Check that a wrapper needs nothing but the position, and return what it shows."""
+    if layer.kind not in (WrapperKind.SINGLE, WrapperKind.VECTOR):
+        return layer.view(games).show(observations)
+    wrapper, order = layer.wrapper, list(range(len(games)))
+    try:
+        with live_reads() as reads:
+            shown, *forwards = _in_turn(layer.snapshot(), games, observations, order)
+            backwards = _in_turn(layer.snapshot(), games, observations, order[::-1])
+    except Exception as error:
+        cause = printable(f"{type(error).__name__}: {error}")[:200].rstrip(".")
+        raise _refusal(wrapper, f"it fails on one ({cause})") from error
+    if reads:
+        raise _refusal(wrapper, f"it reads the {reads[0]} of a live environment")
+    if not all(map(data_equivalence, (shown, *forwards), backwards)):
+        warnings.warn(
+            f"{type(wrapper).__name__} gives different results for one position; the score is "
+            "right if it only adds noise, and wrong if it remembers earlier steps.",
+            stacklevel=2,
+        )
+    return shown
+
+
+def _in_turn(layer: Layer, games: GameBatch, observations: Any, order: list[int]) -> list[Any]:
+    """A wrapper's observations and actions, with one copy of it meeting each game in turn."""
+    wrapper, rows = layer.wrapper, rows_of(observations)
+    space = copy.deepcopy(spaces_of(wrapper)[1] or gym.spaces.Discrete(1))
+    space.seed(0)
+    actions = [space.sample() for _ in rows]
+    shown, thrown, kept = {}, {}, {}
+    for row in order:
+        view = layer.view(games.take([row]))
+        attributes = vars(view.copies[0] if isinstance(view, SingleView) else view.wrapper)
+        attributes.update(kept)
+        (shown[row],) = rows_of(view.show(stack([rows[row]])))
+        if hasattr(view, "action_masks"):
+            view.action_masks()
+        (thrown[row],) = rows_of(view.act(stack([actions[row]])))
+        kept = {name: value for name, value in attributes.items() if name != "env"}
+    return [stack([results[row] for row in sorted(order)]) for results in (shown, thrown)]

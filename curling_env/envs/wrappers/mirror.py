@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from curling_env.agents.loading.stamps import stamp_wrapper
 from curling_env.agents.networks.anchors import best_is_left
 from curling_env.envs.inputs import random_roots, read_actions, read_seeds
 from curling_env.envs.wrappers.forms import CurlingWrapper
@@ -60,6 +61,8 @@ class _MirrorTransform(Transform):
         self.require_own_observations("Mirror")
         self.require_own_actions("Mirror")
         self._when = choice("time to mirror", when, _TIMES)
+        if self._when != "random":
+            self.observation_space = stamp_wrapper(self.observation_space, "Mirror")
 
     def allocate(self, count: int) -> None:
         self._flipped = np.full(count, self._when == "always")

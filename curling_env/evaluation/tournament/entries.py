@@ -2,12 +2,13 @@
 
 import collections
 import os
+import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curling_env.agents.loading.agent_files import RUN_WEIGHTS
+from curling_env.agents.loading.agent_files import AgentFile, run_model
 from curling_env.agents.loading.players import Player, distinct
 from curling_env.agents.loading.registry import BUILT_IN, FILE_TYPES
 from curling_env.game.shots import Hand
@@ -18,6 +19,7 @@ ANCHOR = "normal"
 MAX_ENTRIES = 300
 FOLDER_AGENT = "agent.py"
 """What plays for an entry that is a folder and not a run."""
+_MAY_BE_AGENT = re.compile(rb"\b(choose|BatchAgent)\b|^agent\b|^class \w+\(", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,7 @@ class Entry:
 
 def _agent_file(path: Path) -> Path | None:
     if os.path.isdir(path):  # noqa: PTH112 (Path's own raises if it may not look)
-        inside = (path / FOLDER_AGENT, path / RUN_WEIGHTS)
-        return next(filter(os.path.isfile, inside), None)
+        return next(filter(os.path.isfile, [path / FOLDER_AGENT]), None) or run_model(path)
     return path if path.suffix.lower() in FILE_TYPES else None
 
 
@@ -44,23 +45,31 @@ def _from_folder(folder: Path, hand: Hand) -> list[Entry]:
         raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
     files = {path: file for path in paths if (file := _agent_file(path))}
     if not files:
-        raise InputError(f"{folder} is not a run, and holds no .py, .npz or .zip entry.")
+        raise InputError(f"{folder} is not a run, and holds no entry ({', '.join(FILE_TYPES)}).")
     _check_count(len(files))
-    if others := [show(path.name) for path in paths if path not in files]:
+    stems = collections.Counter([*BUILT_IN, *(path.stem.lower() for path in files)])
+    entries = {}
+    for path, file in files.items():
+        name = path.stem if path == file and stems[path.stem.lower()] == 1 else path.name
+        try:
+            entries[path] = Entry(replace(Player.unloaded(file, hand), name=name))
+        except InputError as error:
+            reason = str(error).replace(str(file.absolute()), file.name)
+            entries[path] = Entry(Player(name, hand, {}, name), reason)
+    helpers = _helpers(entry.player.file for path, entry in entries.items() if path == files[path])
+    if others := [show(p.name) for p in paths if p not in files and p.name not in helpers]:
         more = f" and {len(others) - 10} more" * (len(others) > 10)
         warnings.warn(
             f"In {folder}, these are not entries: {', '.join(others[:10])}{more}.", stacklevel=2
         )
-    stems = collections.Counter([*BUILT_IN, *(path.stem.lower() for path in files)])
-    entries = []
-    for path, file in files.items():
-        name = path.stem if path == file and stems[path.stem.lower()] == 1 else path.name
-        try:
-            entries.append(Entry(replace(Player.unloaded(file, hand), name=name)))
-        except InputError as error:
-            reason = str(error).replace(str(file.absolute()), file.name)
-            entries.append(Entry(Player(name, hand, {}, name), reason))
-    return entries
+    return [entry for path, entry in entries.items() if path.name not in helpers]
+
+
+def _helpers(files: Iterable[AgentFile | None]) -> set[str]:
+    """The files and folders that some entries import, apart from any that may hold an agent."""
+    imported = [(path, source) for file in files if file for _, path, source in file.neighbours]
+    agents = {path.split("/")[0] for path, source in imported if _MAY_BE_AGENT.search(source)}
+    return {path.split("/")[0] for path, _ in imported} - agents
 
 
 def _check_count(count: int) -> None:
@@ -72,7 +81,7 @@ def _from_name(name: str | os.PathLike[str], hand: Hand) -> list[Entry]:
     text = os.fspath(name).strip()
     path = user_path(text)
     builtin = isinstance(name, str) and text.lower() in BUILT_IN
-    if text and not builtin and os.path.isdir(path) and not os.path.isfile(path / RUN_WEIGHTS):  # noqa: PTH112, PTH113
+    if text and not builtin and os.path.isdir(path) and not run_model(path):  # noqa: PTH112
         return _from_folder(path, hand)
     player = Player.unloaded(name, hand)
     return [Entry(player if player.file else Player.of(name, hand))]

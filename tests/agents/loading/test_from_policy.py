@@ -61,8 +61,7 @@ def test_evaluate_scores_the_games_that_the_wrapped_policy_plays(name):
     env = WRAPS[name](gym.make(GAME, opponent="easy", hand="hard", opening="random"))
     act = Scrambler(env)
     agent = ce.agent_from_policy(act, env=None if name == "none" else env)
-    if name != "gymnasium's":  # RescaleAction holds a lambda.
-        agent = pickle.loads(pickle.dumps(agent))
+    agent = pickle.loads(pickle.dumps(agent))
 
     class InItsEnvironment:
         def choose(self, state, rng):

@@ -1,0 +1,175 @@
+"""Finding the modules that a file imports from beside it, without running any of them."""
+
+import ast
+import base64
+import contextlib
+import glob
+import importlib.util
+import io
+import json
+import os
+import pickletools
+import site
+import sys
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from curling_env.support.errors import InputError
+from curling_env.support.files import decode, read_bytes
+
+MAX_SOURCE_BYTES = 20_000_000
+"""Of one file, and of its neighbours together."""
+MAX_NEIGHBOURS = 1000
+
+IMPORT_FUNCTIONS = ("import_module", "__import__")
+
+Neighbour = tuple[str, str, bytes]
+"""A module's name, its path from the agent's folder, and its source."""
+
+
+def is_installed(name: str) -> bool:
+    """Whether a top-level name is Python's own or an installed package's. Those always win."""
+    if name in sys.stdlib_module_names or name == "curling_env":
+        return True
+    folders = [*site.getsitepackages(), site.getusersitepackages()]
+    return PathFinder.find_spec(name, folders) is not None
+
+
+def parse_source(source: bytes, path: str) -> ast.Module:
+    """Parse a file as Python reads it, or else as an editor may have saved it."""
+    if len(source) > MAX_SOURCE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_SOURCE_BYTES:,} bytes.")
+    with contextlib.suppress(SyntaxError, ValueError):
+        return ast.parse(importlib.util.decode_source(source), path)
+    return ast.parse(decode(source, path), path)
+
+
+def called_name(call: ast.Call) -> str | None:
+    """`load` for both `load(...)` and `torch.load(...)`."""
+    return getattr(call.func, "attr", getattr(call.func, "id", None))
+
+
+def _texts(tree: ast.AST) -> list[str]:
+    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return [value for value in constants if isinstance(value, str)]
+
+
+def _imports(tree: ast.Module, package: list[str]) -> Iterator[str]:
+    """Each name that the code may import. One that is computed ends in `*`."""
+
+    def absolute(name: str) -> str:
+        dots = len(name) - len(name.lstrip("."))
+        parents = package[: max(0, len(package) + 1 - dots)] if dots else []
+        return ".".join(filter(None, [*parents, name[dots:]]))
+
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = "." * node.level + (f"{node.module}." if node.module else "")
+            yield from (absolute(start + alias.name) for alias in node.names)
+        elif isinstance(node, ast.Call) and called_name(node) in IMPORT_FUNCTIONS and node.args:
+            literal = isinstance(node.args[0], ast.Constant)
+            yield from (absolute(text + "*" * (not literal)) for text in _texts(node.args[0]))
+            if not literal:
+                yield "*"
+
+
+class _Search:
+    """Follows imports through a folder, and through its subfolders that the code may add to
+    `sys.path`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.roots = path, [path.parent]
+        self.found: dict[str, Neighbour] = {}
+        self.waiting: list[str] = []
+
+    def scan(self, source: bytes, package: list[str]) -> None:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = parse_source(source, "")
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return  # Running it will say what is wrong.
+        if b"sys.path" in source:
+            named = (self.path.parent / text.strip("/") for text in _texts(tree))
+            self.roots += [each for each in named if ".." not in each.parts and os.path.isdir(each)]  # noqa: PTH112
+        self.waiting += _imports(tree, package)
+
+    def follow(self, name: str) -> None:
+        *parents, last = name.split(".")
+        if not all(part.isidentifier() for part in (*parents, last.rstrip("*") or "any")):
+            return
+        for root in self.roots:
+            if last.endswith("*"):
+                matches = glob.glob(last, root_dir=root.joinpath(*parents))  # noqa: PTH207
+                names = {match.removesuffix(".py") for match in matches}
+                self.waiting += [".".join([*parents, n]) for n in sorted(names) if n.isidentifier()]
+            if files := dict(_files(root, name.split("."))):
+                return self.keep(files)
+
+    def keep(self, files: dict[str, Path]) -> None:
+        for module, file in files.items():
+            if module in self.found:
+                continue
+            if is_installed(top := module.partition(".")[0]):
+                if top not in {*sys.stdlib_module_names, "curling_env"} and file != self.path:
+                    message = f"{file} is not used, as an installed package is called {top} too."
+                    warnings.warn(message, stacklevel=1)
+                return
+            source = read_bytes(file, MAX_SOURCE_BYTES)
+            self.found[module] = module, file.relative_to(self.path.parent).as_posix(), source
+            size = sum(len(each) for *_, each in self.found.values())
+            if len(self.found) > MAX_NEIGHBOURS or size > MAX_SOURCE_BYTES:
+                raise InputError(
+                    f"{self.path} imports more from beside it than the limit of "
+                    f"{MAX_NEIGHBOURS:,} files or {MAX_SOURCE_BYTES:,} bytes."
+                )
+            self.scan(source, module.split(".")[: None if file.name == "__init__.py" else -1])
+
+    def finish(self) -> tuple[Neighbour, ...]:
+        followed = set()
+        while self.waiting:
+            if (step := (self.waiting.pop(), len(self.roots))) not in followed:
+                followed.add(step)
+                self.follow(step[0])
+        return tuple(sorted(self.found.values()))
+
+
+def _files(root: Path, parts: list[str]) -> Iterator[tuple[str, Path]]:
+    """The files that importing a dotted name from a folder would run."""
+    for count in range(1, len(parts) + 1):
+        stem = root.joinpath(*parts[:count])
+        if file := next(filter(os.path.isfile, (stem / "__init__.py", Path(f"{stem}.py"))), None):
+            yield ".".join(parts[:count]), file
+
+
+def neighbours_of_source(path: Path, source: bytes) -> tuple[Neighbour, ...]:
+    """What a `.py` file imports from beside it, however indirectly and wherever in the code."""
+    search = _Search(path.resolve())
+    search.scan(source, [])
+    return search.finish()
+
+
+def neighbours_of_model(path: Path, data: bytes) -> tuple[Neighbour, ...]:
+    """The modules beside a Stable-Baselines3 `.zip` that its policy's classes come from."""
+    search = _Search(path.resolve())
+    with contextlib.suppress(Exception):  # Loading it will say what is wrong.
+        search.waiting += _modules_in_model(data)
+    return search.finish()
+
+
+def _modules_in_model(data: bytes) -> Iterable[str]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open("data") as stream:
+        stored = json.loads(stream.read(10 * MAX_SOURCE_BYTES))
+    for key in ("policy_class", "policy_kwargs"):
+        pickled = base64.b64decode(stored[key].get(":serialized:", ""))
+        texts: list[str] = []
+        for operation, argument, _ in pickletools.genops(pickled) if pickled else ():
+            if isinstance(argument, str):
+                texts.append(argument)
+            elif operation.name == "STACK_GLOBAL":  # It follows a module's name and a member's.
+                yield from texts[-2:-1]

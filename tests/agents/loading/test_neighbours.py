@@ -1,0 +1,156 @@
+"""An agent is its file and all that it imports from beside it."""
+
+import pickle
+import shutil
+import sys
+
+import cloudpickle
+import pytest
+
+import curling_env as ce
+from curling_env.agents.loading.identity import agent_identity
+from curling_env.agents.loading.players import Player
+from curling_env.evaluation.tournament.round_robin import run_tournament
+from curling_env.parallel.workers import Workers
+from tests.agents.loading.tools import margins, throw
+
+AGENT = """import curling_env as ce
+{top}
+class Bot:
+    def choose(self, state, rng):
+        {inside}
+        return ce.Shot(0.0, weight)
+"""
+HERE = "import pathlib, sys; HERE = pathlib.Path(__file__).parent\n"
+LAYOUTS = {
+    "at the top": ("import helper", "weight = helper.WEIGHT", {"helper.py": "WEIGHT = {w}"}),
+    "in a method": ("", "from helper import WEIGHT as weight", {"helper.py": "WEIGHT = {w}"}),
+    "through another": (
+        "import helper",
+        "weight = helper.weight()",
+        {
+            "helper.py": "def weight():\n    import deep\n    return deep.W",
+            "deep.py": "import agent, helper\nW = {w}",
+        },
+    ),
+    "a package": (
+        "",
+        "import helper.shots.draw; weight = helper.shots.draw.WEIGHT",
+        {
+            "helper/__init__.py": "",
+            "helper/shots/draw.py": "from ..table import *",
+            "helper/table.py": "WEIGHT = {w}",
+        },
+    ),
+    "a computed name": (
+        "import importlib",
+        "weight = importlib.import_module('hel' + str('per')).WEIGHT",
+        {"helper.py": "WEIGHT = {w}"},
+    ),
+    "a folder put on the path": (
+        HERE + "sys.path.insert(0, str(HERE / 'lib'))",
+        "import helper; weight = helper.WEIGHT",
+        {"lib/helper.py": "WEIGHT = {w}"},
+    ),
+    "a pickle": (
+        "import pickle, helper",
+        r"weight = pickle.loads(b'chelper\nweight\n(tR.')",
+        {"helper.py": "def weight(): return {w}"},
+    ),
+}
+
+
+def write(folder, layout, weight):
+    top, inside, files = LAYOUTS[layout]
+    for name, text in {"agent.py": AGENT.format(top=top, inside=inside), **files}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text.replace("{w}", str(weight)))
+    return folder / "agent.py"
+
+
+@pytest.fixture(autouse=True)
+def own_path(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_agent_plays_with_its_own_neighbours(layout, tmp_path, monkeypatch):
+    files = [write(tmp_path / str(weight), layout, weight) for weight in (0.6, 0.9)]
+    sys.path.insert(0, str(files[0].parent))
+    monkeypatch.setitem(sys.modules, "helper", scripts_own := type(sys)("helper"))
+    agents = [ce.make_agent(file) for file in files]
+    assert [throw(agent)[1] for agent in agents * 2] == [0.6, 0.9] * 2
+    assert sys.modules["helper"] is scripts_own
+    assert "deep" not in sys.modules
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_changed_neighbour_changes_the_play_and_the_identity(layout, tmp_path):
+    first, moved = (Player.of(write(tmp_path / name, layout, 0.6)) for name in "ab")
+    changed = Player.of(write(tmp_path / "a", layout, 0.7))
+    assert [throw(player.make())[1] for player in (first, changed)] == [0.6, 0.7]
+    assert agent_identity(first) == agent_identity(moved) != agent_identity(changed)
+    assert first.to_dict()["sha256"] != changed.to_dict()["sha256"]
+
+
+def test_neighbours_travel_to_workers_that_cannot_see_them(tmp_path):
+    expected = margins(write(tmp_path / "plain", "at the top", 0.62))
+    files = [write(tmp_path / "gone" / layout, layout, 0.62) for layout in LAYOUTS]
+    agents = [made for file in files for made in (Player.of(file), ce.make_agent(file))]
+    ce.save_agent(files[2], tmp_path / "source.agent")
+    ce.save_agent(agents[5], tmp_path / "object.agent")
+    shutil.rmtree(tmp_path / "gone")
+    sys.path[:] = [entry for entry in sys.path if "gone" not in entry]
+    with Workers(2) as workers:
+        for agent in (*agents, *tmp_path.glob("*.agent")):
+            assert margins(agent, workers=workers) == expected
+
+
+def test_an_agent_from_a_file_pickles_in_the_ordinary_ways(tmp_path):
+    agent = ce.make_agent(write(tmp_path, "in a method", 0.7))
+    for dumps in (pickle.dumps, cloudpickle.dumps):
+        assert throw(pickle.loads(dumps(agent))) == (0, 0.7)
+
+
+def test_tournament_entries_keep_their_neighbours_and_a_helper_is_no_entry(tmp_path):
+    write(tmp_path / "draws", "in a method", 0.66)
+    write(tmp_path, "in a method", 1.0).rename(tmp_path / "through.py")
+    ce.save_agent(tmp_path / "draws" / "agent.py", tmp_path / "saved.agent")
+    report = run_tournament([tmp_path], games=2, opening="empty").to_dict()
+    entries = {entry["name"]: entry for entry in report["entries"]}
+    assert entries.keys() == {"normal", "draws", "through", "saved"}
+    assert not report["forfeits"]
+    assert entries["draws"]["sha256"] != entries["through"]["sha256"]  # Only the helpers differ.
+    assert list(entries["draws"]["beside"]) == ["helper.py"]
+
+
+def test_python_and_installed_packages_win_over_a_neighbour(tmp_path):
+    top = "import random, numpy"
+    (tmp_path / "agent.py").write_text(AGENT.format(top=top, inside="weight = numpy.sqrt(0.49)"))
+    for name in ("random.py", "numpy.py"):
+        (tmp_path / name).write_text("raise RuntimeError")
+    with pytest.warns(UserWarning, match=r"numpy.py is not used"):
+        assert throw(ce.make_agent(tmp_path / "agent.py")) == (0, 0.7)
+
+
+def test_a_broken_neighbour_is_named_and_can_be_mended(tmp_path):
+    with pytest.raises(ce.InputError, match=r"failed to load \(SyntaxError.*helper.py, line 1"):
+        ce.make_agent(write(tmp_path, "at the top", "0.6 +"))
+    assert throw(ce.make_agent(write(tmp_path, "at the top", 0.6))) == (0, 0.6)
+
+
+def test_a_module_named_only_in_a_data_file_is_found_beside_the_agent(tmp_path):
+    for weight in (0.6, 0.9):
+        (folder := tmp_path / str(weight)).mkdir()
+        (folder / "stored.py").write_text(f"def weight(): return {weight}")
+        top = "import pickle\nweight = pickle.loads(b'cstored\\nweight\\n(tR.')"
+        (folder / "agent.py").write_text(AGENT.format(top=top, inside=""))
+        assert throw(ce.make_agent(folder / "agent.py")) == (0, weight)
+
+
+def test_too_many_neighbours_are_refused(tmp_path):
+    file = write(tmp_path, "a computed name", 0.6)
+    for number in range(1000):
+        (tmp_path / f"other_{number}.py").touch()
+    with pytest.raises(ce.InputError, match="limit of 1,000 files"):
+        ce.make_agent(file)
