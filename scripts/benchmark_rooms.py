@@ -28,6 +28,8 @@ import numpy as np
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
+from curling_env.support.counts import parse_whole
+
 PACE = 10
 HUMAN_SECONDS_A_THROW = 5.0
 """About half for the stones to slide, and half to aim."""
@@ -185,9 +187,9 @@ Measured on {model[1] if model else platform.machine()}, with Python {platform.p
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rooms", type=int, default=200, help="from 1 to 300")
-    parser.add_argument("--games", type=int, default=1, help="in each room")
-    parser.add_argument("--rounds", type=int, default=5, help="of rooms, one after another")
+    parser.add_argument("--rooms", type=parse_whole, default=200, help="from 1 to 300")
+    parser.add_argument("--games", type=parse_whole, default=1, help="in each room")
+    parser.add_argument("--rounds", type=parse_whole, default=5, help="of rooms, one after another")
     parser.add_argument("--write-docs", action="store_true", help=f"put the table in {DOCS.name}")
     options = parser.parse_args()
     if not 1 <= options.rooms <= 300 or options.games < 1 or options.rounds < 3:

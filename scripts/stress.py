@@ -16,6 +16,7 @@ from rich.console import Console
 from rich.progress import track
 
 import curling_env as ce
+from curling_env.support.counts import parse_whole
 
 PHYSICS = ce.Physics()
 DIAMETER = PHYSICS.stone_diameter
@@ -128,8 +129,8 @@ def stress(throws: int, seed: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--throws", type=int, default=10_000_000)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--throws", type=parse_whole, default=10_000_000)
+    parser.add_argument("--seed", type=parse_whole, default=0)
     arguments = parser.parse_args()
     if arguments.throws < 1 or arguments.seed < 0:
         parser.error("--throws must be 1 or more, and --seed 0 or more")

@@ -10,13 +10,14 @@ import typer
 from rich.console import Console
 
 from curling_env import dice
+from curling_env.cli.options import whole
 from curling_env.dice import figures, reports, wording
-from curling_env.dice.game import whole
 from curling_env.dice.rolls import SeededDice
 from curling_env.dice.rules import MAX_ENDS
 from curling_env.dice.screen import Lineup
 from curling_env.dice.sheet import write_sheet
 from curling_env.dice.terminal import Terminal
+from curling_env.support.counts import check_count
 from curling_env.support.errors import choice, printable
 
 app = typer.Typer(add_completion=False)
@@ -33,14 +34,14 @@ Guard = Annotated[bool, _rule_option("guard")]
 DoubleTakeout = Annotated[bool, _rule_option("double-takeout")]
 MixedDoubles = Annotated[bool, _rule_option("mixed-doubles")]
 Skins = Annotated[bool, _rule_option("skins")]
-Ends = Annotated[int, _rule_option("ends", f"Regular ends, from 1 to {MAX_ENDS}.")]
+Ends = Annotated[int, whole(f"Regular ends, from 1 to {MAX_ENDS}.", rich_help_panel="Rules")]
 UntilDecided = Annotated[bool, _rule_option("until-decided", "Play extra ends until one scores.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON, with unrounded numbers.")]
 
 
 def _rules(context: typer.Context) -> dice.DiceRules:
     """The rules that a command's options give."""
-    whole("--ends", context.params["ends"], 1, MAX_ENDS)
+    check_count("--ends", context.params["ends"], MAX_ENDS)
     return dice.DiceRules(**{name: context.params[name] for name in dice.DiceRules.model_fields})
 
 
@@ -88,7 +89,7 @@ def play(
         str | None, typer.Option(help="Who has the first hammer, red or yellow; else a toss.")
     ] = None,
     auto: Annotated[bool, typer.Option("--auto", help="Play the whole game unasked.")] = False,
-    seed: Annotated[int | None, typer.Option(help="Fixes the toss and the dice.")] = None,
+    seed: Annotated[int | None, whole("Fixes the toss and the dice.")] = None,
     guard: Guard = False,
     double_takeout: DoubleTakeout = False,
     mixed_doubles: MixedDoubles = False,
@@ -113,8 +114,8 @@ def play(
 @app.command()
 def simulate(
     context: typer.Context,
-    games: Annotated[int, typer.Option(help="How many games to play.")] = 100_000,
-    seed: Annotated[int, typer.Option(help="Fixes the dice.")] = 0,
+    games: Annotated[int, whole("How many games to play.")] = 100_000,
+    seed: Annotated[int, whole("Fixes the dice.")] = 0,
     as_json: Json = False,
     guard: Guard = False,
     double_takeout: DoubleTakeout = False,

@@ -41,9 +41,7 @@ def evaluate(
         ),
     ] = None,
     hand: options.HandOption = "hard",
-    games: Annotated[
-        int, typer.Option(metavar="N", help="In each cell, half from each seat.")
-    ] = benchmark.GAMES,
+    games: Annotated[int, options.whole("In each cell, half from each seat.")] = benchmark.GAMES,
     seed: options.SeedOption = 0,
     settings: options.SettingsOption = None,
     rules: options.RulesOption = None,
@@ -57,7 +55,7 @@ def evaluate(
         Path | None, typer.Option(metavar="DIR", help="Save games here, for `curling replay`.")
     ] = None,
     record_games: Annotated[
-        int, typer.Option(metavar="N", help="How many of each cell's games --record saves.")
+        int, options.whole("How many of each cell's games --record saves.")
     ] = benchmark.RECORD_GAMES,
     workers: options.WorkersOption = 1,
     ray: options.RayOption = None,

@@ -58,11 +58,9 @@ def experiment(
         typer.Option(metavar="DIR", help="The folder for the report. The default is runs/NAME."),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Fewer games, for a first look.")] = False,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="In place of the recipe's seed.")
-    ] = None,
+    seed: Annotated[int | None, options.whole("In place of the recipe's seed.")] = None,
     seeds: Annotated[
-        int | None, typer.Option(metavar="N", help="How many seeds each learner is trained on.")
+        int | None, options.whole("How many seeds each learner is trained on.")
     ] = None,
     changes: Annotated[
         list[str] | None,

@@ -10,7 +10,8 @@ import typer
 
 from curling_env.game.rules import Rules
 from curling_env.support.assignments import apply_assignments
-from curling_env.support.errors import printable
+from curling_env.support.counts import parse_whole
+from curling_env.support.errors import InputError, printable
 from curling_env.support.files import read_json
 from curling_env.support.yaml_files import read_yaml
 
@@ -19,13 +20,26 @@ def _option(flag: str, metavar: str, help: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help)
 
 
+def _parse_whole(value: object) -> int:
+    try:
+        return parse_whole(str(value))
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def whole(help: str, flag: str | None = None, **more: Any) -> Any:
+    """The option for every `int`, which reads 1000, 1_000 and 1e3 alike."""
+    flags = [flag] if flag else []
+    return typer.Option(*flags, parser=_parse_whole, metavar="N", help=help, **more)
+
+
 WorkersOption = Annotated[
-    int, _option("--workers", "N", "Processes to use, or 0 for one a core. Results stay the same.")
+    int, whole("Processes to use, or 0 for one a core. Results stay the same.", "--workers")
 ]
 RayOption = Annotated[
     str | None, _option("--ray", "ADDRESS", "Use a Ray cluster instead: HOST:PORT, or auto.")
 ]
-SeedOption = Annotated[int, _option("--seed", "N", "Fixes every random draw.")]
+SeedOption = Annotated[int, whole("Fixes every random draw.", "--seed")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 HandOption = Annotated[
     str,

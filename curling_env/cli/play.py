@@ -8,11 +8,14 @@ from typing import Annotated
 
 import typer
 
+from curling_env.cli.options import whole
+from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError, require_extra
 
 app = typer.Typer(add_completion=False)
 
 _SERVING = ("host", "port", "public_url")
+_MAX_GAMES = 1_000_000_000
 
 
 @app.command()
@@ -25,7 +28,7 @@ def play(
     host: Annotated[
         str, typer.Option(help="The address to listen on. 0.0.0.0 lets your network in.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    port: Annotated[int, whole("0 picks a free one.")] = 8000,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Open no browser.")] = False,
     public_url: Annotated[
         str | None,
@@ -35,7 +38,7 @@ def play(
         str | None,
         typer.Option(metavar="URL", help="Serve nothing, and seat --agent in this link's room."),
     ] = None,
-    games: Annotated[int, typer.Option(min=1, help="With --join, how many games to play.")] = 1,
+    games: Annotated[int, whole("With --join, how many games to play.")] = 1,
 ) -> None:
     """Play in the browser: against the computer or your agents, on one device, or online."""
     require_extra("web", "The browser game")
@@ -46,9 +49,9 @@ def play(
         if join is None and option.name == "games":
             raise InputError("--games goes with --join.")
     if join is None:
-        _serve(agent or [], host, port, public_url, not no_browser)
+        _serve(agent or [], host, check_count("--port", port, 65535, 0), public_url, not no_browser)
     else:
-        _join(join, agent or [], games)
+        _join(join, agent or [], check_count("--games", games, _MAX_GAMES))
 
 
 def _serve(agents: list[str], host: str, port: int, public_url: str | None, browser: bool) -> None:

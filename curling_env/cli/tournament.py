@@ -23,9 +23,7 @@ def tournament(
             "champion@budget=2000.",
         ),
     ],
-    games: Annotated[
-        int, typer.Option(metavar="N", help="For each pair, half from each seat.")
-    ] = GAMES,
+    games: Annotated[int, options.whole("For each pair, half from each seat.")] = GAMES,
     opening: Annotated[str, typer.Option(metavar="NAME", help="empty, random or mixed.")] = "mixed",
     hand: options.HandOption = "hard",
     seed: options.SeedOption = 0,

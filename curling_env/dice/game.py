@@ -1,11 +1,11 @@
 """A game of Dice Curling at one moment."""
 
 import dataclasses
-import numbers
 from typing import Any, NamedTuple
 
 from curling_env.dice import rules as dice
 from curling_env.dice.rules import DiceRules
+from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError, show
 
 House = tuple[tuple[int, ...], tuple[int, ...]]
@@ -22,14 +22,6 @@ class End(NamedTuple):
     stones: House
     points: int
     gain: int
-
-
-def whole(what: str, value: object, low: int, high: int) -> int:
-    """Return a whole number from `low` to `high` as an int, or refuse it."""
-    is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
-    if is_whole and low <= (number := int(value)) <= high:  # type: ignore[call-overload]
-        return number
-    raise InputError(f"{what} must be a whole number from {low} to {high:,}, not {show(value)}.")
 
 
 def _pair(what: str, value: Any) -> Any:
@@ -70,12 +62,13 @@ class DiceGame:
         keep("rules", rules := DiceRules.parse(self.rules))
         most_ends = MAX_COUNT if rules.until_decided else rules.ends + 1
         for name, high in ("hammer", 1), ("ends_played", most_ends):
-            keep(name, whole(name, getattr(self, name), 0, high))
-        keep("thrown", whole("thrown", self.thrown, 0, 2 * rules.throws - 1))
-        keep("score", tuple(whole("A score", n, 0, MAX_COUNT) for n in _pair("score", self.score)))
+            keep(name, check_count(name, getattr(self, name), high, 0))
+        keep("thrown", check_count("thrown", self.thrown, 2 * rules.throws - 1, 0))
+        scores = _pair("score", self.score)
+        keep("score", tuple(check_count("A score", n, MAX_COUNT, 0) for n in scores))
         if self.carried and not rules.skins:
             raise InputError("Prizes are carried only in Skins.")
-        keep("carried", whole("carried", self.carried, 0, self.ends_played))
+        keep("carried", check_count("carried", self.carried, self.ends_played, 0))
         house = (rules.placed,) * 2 if self.stones is None else _pair("stones", self.stones)
         keep("stones", tuple(self._checked_rings(team, house[team]) for team in (0, 1)))
         if self.over and self.thrown:
@@ -90,7 +83,7 @@ class DiceGame:
                 f"Team {team} has {len(rings)} in the house, but at most {most} can be there "
                 f"with thrown={self.thrown}."
             )
-        checked = (whole("A ring", ring, dice.OUTER_RING, dice.BUTTON) for ring in rings)
+        checked = (check_count("A ring", ring, dice.BUTTON, dice.OUTER_RING) for ring in rings)
         return tuple(sorted(checked, reverse=True))
 
     @property
@@ -119,7 +112,7 @@ class DiceGame:
 
     def roll(self, total: int) -> "DiceGame":
         """The game after the next thrower rolls this sum. An end's last roll also scores it."""
-        total = whole("A roll", total, min(dice.WAYS), max(dice.WAYS))
+        total = check_count("A roll", total, max(dice.WAYS), min(dice.WAYS))
         if self.over:
             raise InputError("The game is over, so there is nothing to roll for.")
         rules, team = self.rules, self.thrower

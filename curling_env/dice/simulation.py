@@ -4,7 +4,6 @@ import dataclasses
 
 import numpy as np
 
-from curling_env.dice.game import whole
 from curling_env.dice.rolls import fall, toss
 from curling_env.dice.rules import (
     MAX_STONES,
@@ -16,6 +15,7 @@ from curling_env.dice.rules import (
     settle,
     take_out,
 )
+from curling_env.support.counts import check_count
 from curling_env.support.draws import check_seed, game_keys
 from curling_env.support.jit import Record, inner, kernel, pack, record
 from curling_env.support.progress import progress_bar
@@ -92,7 +92,7 @@ def simulate(
 ) -> Sample:
     """Play seeded games and count their results."""
     rules = DiceRules.parse({} if rules is None else rules)
-    games, seed = whole("The number of games", games, 1, MAX_GAMES), check_seed(seed)
+    games, seed = check_count("The number of games", games, MAX_GAMES), check_seed(seed)
     runs = pack(
         _RUN,
         **rules.model_dump(exclude={"mixed_doubles"}),
