@@ -18,6 +18,7 @@ from typing import IO, Any
 
 import cloudpickle
 
+from curling_env.parallel.watchdog import Watchdog
 from curling_env.support.errors import InputError
 
 COMPILE_SECONDS = 600.0
@@ -26,7 +27,7 @@ COMPILE_SECONDS = 600.0
 _THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
 _COMPILING = b""
 _START = (
-    # Ctrl-C reaches the whole process group, and is for the parent to act on.
+    # On Windows, Ctrl-C reaches every process of the console, and is for the parent to act on.
     "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[1:]\n"
     f"from {__name__} import serve; serve()"
 )
@@ -76,30 +77,21 @@ def _send(stream: IO[bytes], message: bytes) -> None:
     stream.flush()
 
 
-def _listen(stream: IO[bytes], deliver: Callable[[bytes], None], ended: Callable[[], None]) -> None:
-    def read() -> None:
-        with contextlib.suppress(Exception), stream:  # Its end, or a message cut short.
-            while True:
-                deliver(pickle.load(stream))
-        ended()
-
-    threading.Thread(target=read, daemon=True).start()
-
-
 def serve() -> None:
     """The child's side: answer calls until the parent's pipe closes."""
     calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What a task prints or reads must not touch the pipes.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
     os.dup2(2, 1)
+    if hasattr(os, "register_at_fork"):  # A task's fork would hide this process's death.
+        os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, replies.fileno(), False))
     from curling_env.support import jit
 
     jit.on_compile.append(lambda _: _send(replies, _COMPILING))
-    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    _listen(calls, inbox.put, lambda: os._exit(0))
     try:
         while True:
-            _send(replies, run_call(inbox.get()))
+            _send(replies, run_call(pickle.load(calls)))
     except SystemExit as stop:  # A normal shutdown would wait for any thread that a task left.
         os._exit(stop.code % 256 if isinstance(stop.code, int) else int(stop.code is not None))
     finally:
@@ -116,11 +108,19 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL if quiet else None,
             env={**os.environ, **{f"{library}_THREADS": "1" for library in _THREADS}},
+            process_group=0,
         )
+        self._watchdog = Watchdog(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._calls = self._process.stdin
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        _listen(self._process.stdout, self._replies.put, lambda: self._replies.put(None))
+        threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
+
+    def _listen(self, stream: IO[bytes]) -> None:
+        with contextlib.suppress(Exception), stream:  # Its end, or a reply cut short.
+            while True:
+                self._replies.put(pickle.load(stream))
+        self._replies.put(None)
 
     def call(self, call: bytes, seconds: float | None = None) -> bytes:
         """The reply to a packed call. `TimeoutError` and `ChildDiedError` end the child."""
@@ -138,7 +138,8 @@ class Child:
         return reply
 
     def kill(self) -> None:
-        """End the process now, whatever it is doing."""
+        """End the process and all that it has started, whatever they are doing."""
+        self._watchdog.kill_now()
         self._process.kill()
         self._process.wait()
         with contextlib.suppress(OSError):

@@ -1,4 +1,4 @@
-"""Running packed calls on a Ray cluster. Ray itself starts a task again when its worker dies."""
+"""Running packed calls on a Ray cluster."""
 
 import contextlib
 import logging
@@ -38,6 +38,25 @@ def _check_address(address: str) -> None:
             )
 
 
+def explain_failure(error: Exception) -> str:
+    """Why Ray gave a task up. An exception of the task's own is not one of these: it is a reply."""
+    from ray import exceptions
+
+    lines = str(error).strip().splitlines() or [""]
+    more = "give the nodes more, or start them with a smaller --num-cpus"
+    if isinstance(error, exceptions.OutOfMemoryError):
+        return f"Ray killed a task because its node ran out of memory; {more}."
+    if isinstance(error, exceptions.WorkerCrashedError):
+        return f"A Ray worker died at every attempt at a task; if memory ran out, {more}."
+    if lines[-1].startswith(("ModuleNotFoundError", "ImportError")):
+        return (
+            f"A Ray node cannot run curling-env ({lines[-1]}); install the same version on "
+            "every node."
+        )
+    reason = lines[-1] if isinstance(error, exceptions.RayTaskError) else lines[0]
+    return f"Ray could not finish a task ({type(error).__name__}: {reason.rstrip('.')})."
+
+
 def _run_if_same(version: str, call: bytes) -> bytes | str:
     """The reply, or this node's version if that is not the caller's."""
     return run_call(call) if version == __version__ else __version__
@@ -62,20 +81,25 @@ class Cluster:
                 reason = str(error).strip().partition("\n")[0]
                 raise InputError(f"Cannot join a Ray cluster at {address}: {reason}") from None
         # Ray sets OMP_NUM_THREADS to a task's CPUs, which holds BLAS to one thread.
-        self._remote = ray.remote(num_cpus=1, max_retries=attempts - 1)(_run_if_same)
+        # If it may retry at all, it retries a task killed for memory for ever, so we count instead.
+        self._remote = ray.remote(num_cpus=1, max_retries=0)(_run_if_same)
+        self._attempts = attempts
         self.count = max(1, int(ray.cluster_resources().get("CPU", 0)))
 
-    def submit(self, call: bytes) -> Any:
-        return self._remote.remote(__version__, call)
+    def submit(self, call: bytes) -> tuple[bytes, Any]:
+        return call, self._remote.remote(__version__, call)
 
-    def result(self, future: Any) -> bytes:
-        try:
-            reply = self._ray.get(future)
-        except self._ray.exceptions.RayError as error:
-            reason = str(error).strip().rpartition("\n")[2]
-            raise InputError(
-                f"Ray could not finish a task; does every node have curling-env? ({reason})"
-            ) from error
+    def result(self, future: tuple[bytes, Any]) -> bytes:
+        errors = self._ray.exceptions
+        for attempt in range(1, self._attempts + 1):
+            try:
+                reply = self._ray.get(future[1])
+                break
+            except errors.RayError as error:
+                if attempt == self._attempts or isinstance(error, errors.RayTaskError):
+                    raise InputError(explain_failure(error)) from error
+                # It queues behind the others and none is added, so in the end it runs alone.
+                future = self.submit(future[0])
         if isinstance(reply, str):
             raise InputError(
                 f"A Ray node has curling-env {reply}, and this is {__version__}; "
@@ -83,9 +107,9 @@ class Cluster:
             )
         return reply
 
-    def cancel(self, future: Any) -> None:
+    def cancel(self, future: tuple[bytes, Any]) -> None:
         if self._ray.is_initialized():  # Any other call would start a cluster of its own.
-            self._ray.cancel(future)
+            self._ray.cancel(future[1])
 
     def close(self) -> None:
         if self._ours:

@@ -10,7 +10,8 @@ from typing import Any, Self, TypeVar
 
 from curling_env.parallel.child import Child, ChildDiedError, pack_call, unpack_reply
 from curling_env.parallel.cluster import Cluster
-from curling_env.support.errors import InputError, show
+from curling_env.support.counts import check_count
+from curling_env.support.errors import InputError
 
 MAX_WORKERS = 256
 ATTEMPTS = 4
@@ -73,6 +74,7 @@ class Workers:
     A task's result must depend on the task alone, and then it is the same wherever it ran. A task
     whose worker dies is run again, and one that raises raises here. Workers hold BLAS to one
     thread. On Ray they share no disk with the caller, so a task carries all that it needs.
+    Workers, and the processes that they start, end when the caller's process does.
 
     Args:
         count: 1 is this process, and 0 is one process for each core.
@@ -80,15 +82,12 @@ class Workers:
 
     Attributes:
         count: how many tasks run at once.
+        remote: whether tasks may run on machines with another disk.
     """
 
     def __init__(self, count: int = 1, ray: str | None = None) -> None:
-        if isinstance(count, bool) or count not in range(MAX_WORKERS + 1):
-            raise InputError(
-                f"The number of workers is from 1 to {MAX_WORKERS}, or 0 for one a core, "
-                f"not {show(count)}."
-            )
-        self.count = int(count) or _cores()
+        count = check_count("The number of workers (0 for one a core)", count, MAX_WORKERS, 0)
+        self.count, self.remote = count or _cores(), ray is not None
         self._backend: _LocalPool | Cluster | None = None
         if ray is not None:
             self._backend = Cluster(ray, ATTEMPTS)

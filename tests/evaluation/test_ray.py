@@ -3,10 +3,14 @@ import os
 import subprocess
 import sys
 import tempfile
+import types
 from pathlib import Path
 
 import pytest
 
+from curling_env.parallel.cluster import explain_failure
+from curling_env.parallel.workers import Workers
+from curling_env.support.errors import InputError
 from tests.evaluation.players import write_agent
 
 KILLER = """\
@@ -43,3 +47,41 @@ def test_two_nodes_give_the_same_results_though_a_worker_is_killed(tmp_path):
     assert (report["count"], threads) == (2, "1") and first != second
     assert "did you mean 'hard'" in report["error"]
     assert report["left"]
+
+
+def test_a_task_that_ray_gave_up_is_reported_by_its_true_cause():
+    errors = pytest.importorskip("ray.exceptions")
+    missing = "Traceback:\nModuleNotFoundError: No module named 'curling_env'"
+    causes = {
+        "ran out of memory": errors.OutOfMemoryError("Task was killed.\nSet RAY_memory_usage..."),
+        "worker died": errors.WorkerCrashedError(),
+        "NodeDiedError: The node was preempted)": errors.NodeDiedError("The node was preempted."),
+        "install": errors.RayTaskError("task", missing, RuntimeError(missing)),
+    }
+    for words, error in causes.items():
+        said = explain_failure(error)
+        assert [one for one in causes if one in said] == [words] and "\n" not in said
+
+
+def test_a_task_killed_for_memory_is_started_four_times_and_not_for_ever(monkeypatch):
+    ray = pytest.importorskip("ray")
+    started = []
+
+    def remote(max_retries, **_):
+        assert max_retries == 0, "Ray would retry it without end"
+        return lambda run: types.SimpleNamespace(remote=lambda *given: lambda: run(*given))
+
+    def get(run):
+        started.append(run)
+        if len(started) != 4:
+            raise ray.exceptions.OutOfMemoryError("Task was killed.")
+        return run()
+
+    fakes = {"remote": remote, "get": get, "is_initialized": lambda: True}
+    for name, fake in {**fakes, "cluster_resources": dict}.items():
+        monkeypatch.setattr(ray, name, fake)
+    with Workers(ray="auto") as pool:
+        assert pool.map(abs, [-1]) == [1]
+        with pytest.raises(InputError, match="ran out of memory"):
+            pool.map(abs, [-1])
+    assert len(started) == 8
