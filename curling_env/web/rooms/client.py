@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from urllib.parse import parse_qs, urlsplit
 
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from curling_env.agents.base import Agent, check_rules
@@ -16,6 +16,7 @@ from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, printable, show
 from curling_env.web.limits import Limits, Refusal
 from curling_env.web.rooms.messages import PROTOCOL
+from curling_env.web.rooms.proxies import open_socket
 from curling_env.web.roster import HostedAgent
 from curling_env.web.seated_game import seat_label, team_of
 from curling_env.web.views import Json, shot_view
@@ -67,12 +68,12 @@ class RoomClient:
                 await self._hosted.choose(GameState.new(), Limits.thinking)
         while True:
             try:
-                async with connect(self._url, compression=None, close_timeout=2) as socket:
+                async with await open_socket(self._url) as socket:
                     await self._take_seat(socket)
                 if self._games:
                     self._say(f"Another player has left, with {self._games} still to play.")
                 return
-            except (OSError, WebSocketException) as error:
+            except (OSError, UnicodeError, WebSocketException) as error:
                 if self._seat < 0:
                     raise InputError(f"Cannot reach a game at {self._page} ({error}).") from None
                 if time.monotonic() - self._last_heard > self._grace:
