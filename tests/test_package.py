@@ -3,6 +3,10 @@ import subprocess
 import sys
 
 import curling_env as ce
+from curling_env.cli import main
+from curling_env.envs import stepping
+from curling_env.game import engine, state
+from curling_env.support import jit
 
 
 def test_every_public_name_loads():
@@ -32,3 +36,14 @@ def test_the_version_is_the_installed_one(curling):
 def test_a_tilde_without_its_slash_is_a_missing_file(curling):
     for command in ("analyze", "replay", "evaluate", "train"):
         assert "Cannot read ~no-such-user" in curling(command, "~no-such-user/a.npz").error
+
+
+def test_a_command_says_which_parts_it_compiles_and_each_only_once(curling, monkeypatch):
+    def compile_three(*_, **__):
+        for kernel in (stepping.advance, engine.play, state.to_records):
+            for callback in jit.on_compile:
+                callback(kernel)
+
+    monkeypatch.setattr(main, "app", compile_three)
+    parts = [line.partition(" (")[0] for line in curling("train").err.splitlines()]
+    assert parts == ["Compiling the environment", "Compiling the rules"]

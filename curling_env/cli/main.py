@@ -4,7 +4,7 @@ import gc
 import importlib
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -23,6 +23,23 @@ COMMANDS = {
     "dice": "Dice Curling: exact odds, play, simulation and a printable sheet.",
     "play": "Play in the browser.",
 }
+
+_COMPILED_PARTS = {
+    "physics.table.checks": "the check of a position",
+    "physics.table.trajectory": "the stones' paths",
+    "physics": "the physics",
+    "game.batch": "batches of games",
+    "game.encoding": "observations and actions",
+    "game": "the rules",
+    "dice": "Dice Curling",
+    "agents.computer": "the computer levels",
+    "agents.networks": "the networks' inputs",
+    "agents.search": "the search",
+    "envs.wrappers": "the wrappers",
+    "envs": "the environment",
+    "experiments": "the study's measures",
+}
+"""What to call the kernels of a module or package. The first match counts."""
 
 
 class _LazyGroup(TyperGroup):
@@ -63,13 +80,21 @@ def _say(text: object) -> None:
     print(printable(" ".join(str(text).split("\n"))), file=sys.stderr)
 
 
+def _part_of(module: str) -> str:
+    name = module.removeprefix("curling_env.")
+    return next((part for key, part in _COMPILED_PARTS.items() if name.startswith(key)), name)
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status. A mistake prints one sentence."""
     from curling_env.support import jit  # After `main` has calmed the garbage collector.
 
-    def say_compiling(_: object) -> None:
-        jit.on_compile.clear()
-        _say("Compiling, as this is the first run; later runs start from the cache.")
+    said: set[str] = set()
+
+    def say_compiling(kernel: Callable[..., Any]) -> None:
+        if (part := _part_of(kernel.__module__)) not in said:
+            said.add(part)
+            _say(f"Compiling {part} (later runs load this from the cache).")
 
     jit.on_compile[:] = [say_compiling]
     try:
