@@ -66,14 +66,16 @@ def _check_python(version: tuple[int, ...], whose: str, remedy: str) -> None:
         raise Failure(f"curling-env needs Python {needed} or later, but {whose} {found}: {remedy}.")
 
 
-def _inspect(venv: Path) -> tuple[tuple[int, ...], dict[str, str]]:
+def inspect_python(python: Path) -> tuple[tuple[int, ...], dict[str, str]]:
     """An environment's Python version, and the versions of its packages."""
     try:
-        command = [str(program(venv)), "-I", "-c", _ASK_VERSIONS]
+        command = [str(python), "-I", "-c", _ASK_VERSIONS]
         answer = subprocess.run(command, capture_output=True, check=True).stdout
         version, packages = json.loads(answer.splitlines()[-1])
     except (OSError, ValueError, IndexError, subprocess.CalledProcessError):
-        raise Failure(f"{venv} has no working Python: delete it and run this again.") from None
+        raise Failure(
+            f"{python.parents[1]} has no working Python: delete it and run this again."
+        ) from None
     return tuple(version), packages
 
 
@@ -103,7 +105,7 @@ def prepare(extras: set[str], root: Path = ROOT) -> Path:
         heading("Creating .venv")
         if call([sys.executable, "-m", "venv", venv], root):
             raise Failure("Could not create .venv (on Debian or Ubuntu, install python3-venv).")
-    version, packages = _inspect(venv)
+    version, packages = inspect_python(python)
     _check_python(version, ".venv has", "delete .venv and run this again")
 
     constraints = (root / "constraints.txt").read_text(encoding="utf-8")

@@ -62,7 +62,7 @@ def main() -> None:
         folder = Path(name)
         wheel = _build(folder)
         environment = _Environment(folder / "wheel")
-        environment.check(str(wheel), "core", "no-extras")
+        environment.check(str(wheel), "core", "tournament", "no-extras")
         environment.check(f"{wheel}[web]", "web")
         if arguments.train:
             environment.check(f"{wheel}[train]", "train")

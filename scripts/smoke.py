@@ -1,9 +1,11 @@
-"""Use whichever curling-env is installed, as a newcomer would. check_wheel.py runs this.
+"""Use whichever curling-env is installed, as a newcomer would. check_wheel.py and
+check_oldest.py run this.
 
 `python scripts/smoke.py core` also fills the cache of compiled kernels.
 """
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -18,6 +20,7 @@ import gymnasium as gym
 import numpy as np
 
 import curling_env as ce
+from curling_env.cli.main import COMMANDS
 
 
 def _expect(holds: object, fault: str) -> None:
@@ -62,6 +65,38 @@ def core(folder: Path) -> None:
         _beats_easy(name)
 
 
+def commands(folder: Path) -> None:
+    """Every command gives its help, and a missing argument or a bad number gets a sentence."""
+    for command in COMMANDS:
+        _expect("--help" in _curling(command, "--help").stdout, f"{command} gives no help.")
+    mistakes = {"Missing argument": ["replay"], "--games": ["evaluate", "easy", "--games", "2.5"]}
+    for words, command in mistakes.items():
+        said = _curling(*command, status=2).stderr
+        _expect(words in said and said.count("\n") == 1, f"For {command}:\n{said}")
+
+
+def tournament(folder: Path) -> None:
+    """Two workers play a tournament with an entry from a file, and its page is written."""
+    source = "class Mine:\n    def choose(self, state, rng):\n        return Shot(0, 0.66)\n"
+    (folder / "mine.py").write_text(f"from curling_env import Shot\n{source}")
+    options = ("--games", "1e1", "--workers", 2, "--html", folder / "board.html", "--json")
+    report = json.loads(_curling("tournament", folder / "mine.py", *options).stdout)
+    _expect(not report["forfeits"], f"The entry forfeited: {report['forfeits']}")
+    _expect("<table" in (folder / "board.html").read_text("utf-8"), "The page has no table.")
+
+
+def libraries(folder: Path) -> None:
+    """PettingZoo's registry and own test take the environment, and the window opens."""
+    import pettingzoo
+    from pettingzoo.test import api_test
+
+    pettingzoo.register("aec", "table_curling-v0", ce.make_aec_env)
+    api_test(pettingzoo.make("aec", "table_curling-v0"), num_cycles=20)
+    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
+    with gym.make("TableCurling-v0", render_mode="human") as env:
+        env.reset(seed=0)
+
+
 def no_extras(folder: Path) -> None:
     """Each feature whose extra is missing says so in a sentence."""
     needs = {
@@ -76,7 +111,7 @@ def no_extras(folder: Path) -> None:
 
 
 def web(folder: Path) -> None:
-    """The server starts, and serves the page, what the page loads, and the API."""
+    """The server starts, and serves the page, what the page loads, the API and a room."""
     command = [sys.executable, "-u", "-m", "curling_env", "play", "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=folder) as server:
         patience = threading.Timer(300, server.kill)
@@ -93,6 +128,9 @@ def web(folder: Path) -> None:
             _expect("<canvas" in page and files, "The page has no canvas or no scripts.")
             for path in (*files, "api/setup"):
                 _expect(fetch(f"{address[0]}/{path}").read(), f"{path} is empty.")
+            link = f"{address[0]}/?room=0000"
+            said = _curling("play", "--join", link, "--agent", "easy", status=2).stderr
+            _expect("no room" in said, f"Joining a room that is not there gave:\n{said}")
         finally:
             patience.cancel()
             server.kill()
@@ -105,7 +143,10 @@ def train(folder: Path) -> None:
     _curling("evaluate", folder / "run", "--games", 2)
 
 
-TRIALS = {"levels": levels, "core": core, "no-extras": no_extras, "web": web, "train": train}
+TRIALS = {
+    trial.__name__.replace("_", "-"): trial
+    for trial in (levels, core, commands, tournament, libraries, no_extras, web, train)
+}
 
 if __name__ == "__main__":
     _expect(sys.argv[1:] and set(sys.argv[1:]) <= set(TRIALS), f"Name any of {', '.join(TRIALS)}.")
