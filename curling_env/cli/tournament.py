@@ -46,7 +46,7 @@ def tournament(
 
     An entry that raises, hangs, exits or returns a bad shot forfeits that game, and is named.
 
-    A .py or .zip entry runs its author's code with your rights, so enter only files you trust.
+    A .py, .zip or .agent entry runs its author's code with your rights: enter only files you trust.
     """
     if csv is not None:
         check_file(csv, ".csv")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from curling_env import Shot
+from curling_env import Shot, action_for, agent_from_policy, save_agent
 from curling_env.support.errors import InputError
 from curling_env.web.addresses import check_public_url, urls
 from curling_env.web.rooms.client import RoomClient, read_link
@@ -31,8 +31,11 @@ def agent_file(tmp_path):
     return f"{tmp_path / 'mine.py'}:Straight"
 
 
-def test_it_serves_the_page_and_a_named_agent_until_interrupted(agent_file, tmp_path):
+def test_it_serves_the_page_and_named_agents_until_interrupted(agent_file, tmp_path):
+    action = action_for(Shot(0.3, 0.8))
+    save_agent(agent_from_policy(lambda seen: action), tmp_path / "saved.agent")
     command = [sys.executable, "-m", "curling_env", "play", "--no-browser", "--port", "0"]
+    command += ["--agent", "saved.agent"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*command, "--agent", agent_file], cwd=tmp_path, **pipes) as server:
         try:
@@ -41,6 +44,9 @@ def test_it_serves_the_page_and_a_named_agent_until_interrupted(agent_file, tmp_
                 assert "Table Curling" in http.get("/").text
                 assert "javascript" in http.get("js/main.js").headers["content-type"]
                 offers = http.post("api/agents", json={})
+                game = http.post("api/games", json={"seats": ["saved", None]}).json()
+                shot = http.post(f"api/games/{game['id']}/agent", json={"turn": 0}).json()
+            assert shot["throw"]["shot"] == pytest.approx({"angle": 0.3, "weight": 0.8}, abs=0.0061)
             assert offers.json()[-1]["id"] == "straight" and str(tmp_path) not in offers.text
         finally:
             server.send_signal(signal.SIGINT)
