@@ -1,4 +1,4 @@
-# The shipped `ppo`: the default recipe, trained for longer and more against Hard.
+# The shipped `ppo`: the anchored policy, trained on one core with Adam.
 #   curling train configs/ppo.yaml --out runs/ppo
 # Its best.npz is curling_env/agents/shipped/ppo.npz.
 format: 1

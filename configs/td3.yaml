@@ -1,7 +1,7 @@
-# TD3 as tuned in docs/learners.md, where this budget is too small for it: give it more --steps.
+# TD3 on the game's own action and its mirrored observation.
 format: 1
 algo: td3
-steps: 80_000
-env: {count: 128, reward: points}
-network: {layers: [64, 64]}
-td3: {learning_rate: 1e-3, action_noise: 0.1, gamma: 0.9, gradient_steps: 3}
+steps: 500_000
+env: {count: 128, reward: points, wrappers: [{Mirror: {when: best}}]}
+network: {layers: [128, 128]}
+td3: {learning_rate: 1e-3, gamma: 0.9, batch_size: 512, gradient_steps: 3}

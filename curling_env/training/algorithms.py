@@ -1,18 +1,19 @@
 """What a run needs from an algorithm, and the registry of algorithms."""
 
+import re
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers
-from curling_env.support.errors import choice
-from curling_env.training.settings import TrainConfig
+from curling_env.support.errors import InputError, choice
+from curling_env.training.references import split_reference
+from curling_env.training.settings import RecordedConfig, TrainConfig
 
 ALGORITHMS = {
-    "ppo": ("sb3.settings:PPOConfig", "sb3.trainer:PPOTrainer"),
-    "sac": ("sb3.settings:SACConfig", "sb3.trainer:SACTrainer"),
-    "td3": ("sb3.settings:TD3Config", "sb3.trainer:TD3Trainer"),
+    "ppo": ("sb3.settings:PPOConfig", "sb3.built_in:PPOTrainer"),
+    "sac": ("sb3.settings:SACConfig", "sb3.built_in:SACTrainer"),
+    "td3": ("sb3.settings:TD3Config", "sb3.built_in:TD3Trainer"),
     "self_play": ("self_play.settings:SelfPlayConfig", "self_play.trainer:SelfPlayTrainer"),
     "distil": ("distil.settings:DistilConfig", "distil.trainer:DistilTrainer"),
 }
@@ -20,6 +21,10 @@ ALGORITHMS = {
 
 They may share a module. Ours do not, so that a mistake in a config shows before torch has loaded.
 """
+
+_ANY_CLASS = ("sb3.settings:AnyClassConfig", "sb3.trainer:SB3Trainer")
+"""The row for `MODULE:CLASS` and `file.py:Class`."""
+_RECORDED = "recorded"
 
 
 class Iteration(NamedTuple):
@@ -35,8 +40,8 @@ class Trainer(Protocol):
     def advance(self, done: int, total: int) -> Iteration:
         """Train for a few seconds at most, when `done` steps out of `total` have been taken."""
 
-    def weights(self) -> Weights:
-        """The player as it stands. Later training must not change the arrays."""
+    def snapshot(self) -> Any:
+        """The player as it stands: `Weights`, or else anything that `save_agent` takes."""
 
     def save(self, folder: Path) -> None:
         """Write all that `restore` needs into an empty folder."""
@@ -46,15 +51,26 @@ class Trainer(Protocol):
 
 
 def algorithm_name(algo: object) -> str:
-    """The name as the registry spells it."""
-    return choice("algo", algo, ALGORITHMS)
+    """The name as the registry spells it, or a reference to a class."""
+    if split_reference(algo) or algo == _RECORDED:
+        return str(algo).strip()
+    try:
+        return choice("algo", algo, ALGORITHMS)
+    except InputError as error:
+        others = ", or any class as MODULE:CLASS, such as stable_baselines3:DQN."
+        raise InputError(re.sub(r"\.$", others, str(error))) from None
 
 
 def config_class(algo: str) -> type[TrainConfig]:
-    """The config of a registered algorithm."""
-    return resolve_name(f"{__package__}.{ALGORITHMS[algo][0]}")
+    """The config of an algorithm."""
+    if algo == _RECORDED:
+        return RecordedConfig
+    return resolve_name(f"{__package__}.{ALGORITHMS.get(algo, _ANY_CLASS)[0]}")
 
 
 def make_trainer(config: TrainConfig, workers: Workers) -> Trainer:
     """A fresh trainer for a config's algorithm."""
-    return resolve_name(f"{__package__}.{ALGORITHMS[config.algo][1]}")(config, workers)
+    if config.algo == _RECORDED:
+        raise InputError("This run was written by a Recorder, so only its own loop can train it.")
+    trainer = resolve_name(f"{__package__}.{ALGORITHMS.get(config.algo, _ANY_CLASS)[1]}")
+    return trainer(config, workers)

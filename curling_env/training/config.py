@@ -1,10 +1,11 @@
 """Reading a config, with changes to it, as the `TrainConfig` of the algorithm that it names."""
 
+import difflib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from curling_env.support.assignments import assign
-from curling_env.support.errors import InputError
+from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike
 from curling_env.support.settings import Settings, check_format
 from curling_env.support.yaml_files import read_yaml
@@ -15,6 +16,7 @@ Changes = Iterable[tuple[str, Any]]
 """Dotted keys and their values, in the order in which they apply."""
 
 _CHANGES = "On the command line"
+_BUDGETS = ("steps", "cpu_minutes")
 
 
 def _algo(data: Mapping[str, Any], source: object) -> str:
@@ -41,6 +43,9 @@ def parse_config(data: Any, source: object = "The config") -> TrainConfig:
     # A section whose keys are all commented out reads as null.
     given = {key: value for key, value in data.items() if value is not None or key not in sections}
     for key in (key for key in foreign if key in given):
+        if algo not in ALGORITHMS and not difflib.get_close_matches(str(key), model.model_fields):
+            own = model.own_section()
+            raise InputError(f"{source}: {algo} does not read {show(key)}; its keys go in {own}.")
         if key in sections:
             sections[key].parse(given.pop(key), f"{source}, in {key}")
         elif homes := [name for name in sections if key in sections[name].model_fields]:
@@ -51,12 +56,14 @@ def parse_config(data: Any, source: object = "The config") -> TrainConfig:
 
 def _with_changes(data: Mapping[str, Any], changes: Changes) -> TrainConfig:
     changes = list(changes)
+    if any(key in _BUDGETS for key, _ in changes):
+        data = {key: value for key, value in data.items() if key not in _BUDGETS}
     algo = _algo({**data, **dict(changes)}, _CHANGES)
     sections = _sections(algo)
     for key, value in changes:
         name, *inner = key.split(".")
         if name not in sections and name in _sections(*ALGORITHMS):
-            own = list(sections)[-1]
+            own = config_class(algo).own_section()
             raise InputError(f"{algo} does not read {key}; its own keys begin {own}.")
         if len(inner) > 1 and name in sections and inner[0] in sections[name].model_fields:
             # `env.reward.win` leaves `points` as it was, be that a default or a shorthand.
@@ -64,6 +71,12 @@ def _with_changes(data: Mapping[str, Any], changes: Changes) -> TrainConfig:
             data = assign(data, f"{name}.{inner[0]}", section[inner[0]])
         data = assign(data, key, value)
     return parse_config(data, _CHANGES)
+
+
+def change_config(data: Any, changes: Changes, source: object) -> TrainConfig:
+    """Validate a mapping and change some keys. Only its own mistakes are blamed on `source`."""
+    parse_config(data, source)
+    return _with_changes(data, changes)
 
 
 def load_config(path: PathLike | None, changes: Changes = ()) -> TrainConfig:
@@ -74,8 +87,7 @@ def load_config(path: PathLike | None, changes: Changes = ()) -> TrainConfig:
     data = read_yaml(path)
     if data is None:
         raise InputError(f"{path} is empty; leave it out to train with the defaults.")
-    parse_config(data, path)  # So that the file's own mistakes are reported as the file's.
-    return _with_changes(data, changes)
+    return change_config(data, changes, path)
 
 
 def differences(mine: Any, theirs: Any, key: str = "") -> list[str]:

@@ -3,7 +3,7 @@
 from curling_env.reporting import plots
 from curling_env.support.errors import printable
 from curling_env.support.files import PathLike
-from curling_env.training.folder import Progress
+from curling_env.training.progress import Progress
 from curling_env.training.settings import TrainConfig
 
 
@@ -30,13 +30,13 @@ def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
             axes.axhline(0.5, color=plots.GREY, linewidth=1)
             axes.axvline(best.steps, color=plots.GREY, linestyle=":", label="best model")
             axes.set(title=f"{opening.capitalize()} opening", xlabel="Steps", ylim=(0, 1))
-            axes.set_xlim(0, 1.02 * max(steps[-1], config.steps))
+            axes.set_xlim(0, 1.02 * max(steps[-1], config.steps or 1))
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         row[0].set_ylabel("Match score")
         row[0].legend(loc="lower right")
         note = (
-            f"{config.algo}, training seed {config.seed}, {config.hand} hand. "
+            f"{printable(config.name)}, training seed {config.seed}, {config.hand} hand. "
             f"{cells[0].games:,} games a point on seed {config.evaluation.seed}; 95% intervals."
         )
         figure.supxlabel(note, x=0.01, ha="left", fontsize=8.5)

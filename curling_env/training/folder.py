@@ -5,84 +5,34 @@ import importlib.metadata
 import platform
 import shlex
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import yaml
-from pydantic import Field
 
 import curling_env
-from curling_env.agents.loading.agent_files import RUN_WEIGHTS
-from curling_env.agents.weights import Weights
+from curling_env.agents.loading.agent_files import MAX_AGENT_BYTES, RUN_MODELS
+from curling_env.agents.loading.identity import code_fingerprint
 from curling_env.support.errors import InputError
-from curling_env.support.fields import Number, Whole
-from curling_env.support.files import PathLike, read_json, user_path, write_json, write_text
-from curling_env.support.settings import Settings, check_format
+from curling_env.support.files import (
+    PathLike,
+    atomic,
+    read_bytes,
+    read_json,
+    user_path,
+    write_json,
+    write_text,
+)
+from curling_env.support.settings import check_format
 from curling_env.training.config import Changes, load_config
+from curling_env.training.progress import RUN_FORMAT, Progress
 from curling_env.training.settings import TrainConfig
 
-RUN_FORMAT = 1
 MAX_PROGRESS_BYTES = 50_000_000
 _LIBRARIES = ("gymnasium", "numba", "numpy", "stable-baselines3", "torch")
-_OWN_FILES = ("config.yaml", "run.json", "progress.json", "checkpoints", "curve.png", RUN_WEIGHTS)
-
-
-class CellScore(Settings):
-    """A match score in one cell, with the ends of its 95% interval."""
-
-    opponent: str
-    opening: str
-    games: Whole
-    score: Number
-    low: Number
-    high: Number
-
-    @classmethod
-    def of(cls, cell: Any) -> Self:
-        """The score in a cell of an `Evaluation`."""
-        same = {key: getattr(cell, key) for key in ("opponent", "opening", "games", "score")}
-        return cls(**same, low=cell.interval[0], high=cell.interval[1])
-
-
-class Point(Settings):
-    """One evaluation. `cpu_seconds` is this process's time in training, evaluations left out."""
-
-    steps: Whole = Field(ge=0)
-    cpu_seconds: Number
-    cells: tuple[CellScore, ...] = Field(min_length=1)
-
-    @property
-    def worst(self) -> float:
-        """The least match score among the cells."""
-        return min(cell.score for cell in self.cells)
-
-    @property
-    def mean(self) -> float:
-        """The mean match score over the cells."""
-        return sum(cell.score for cell in self.cells) / len(self.cells)
-
-    def __str__(self) -> str:
-        return f"match score {self.mean:.2f}, worst cell {self.worst:.2f}"
-
-    def metrics(self) -> dict[str, float]:
-        """The scores by their names in TensorBoard."""
-        cells = {f"score/{cell.opponent}, {cell.opening}": cell.score for cell in self.cells}
-        return {"score/worst cell": self.worst, **cells}
-
-
-class Progress(Settings):
-    """How far a run has come: the steps at its last checkpoint, and its evaluations."""
-
-    format: Whole = RUN_FORMAT
-    steps: Whole = Field(0, ge=0)
-    cpu_seconds: Number = 0.0
-    points: tuple[Point, ...] = ()
-
-    @property
-    def best(self) -> Point:
-        """The evaluation with the highest worst cell. Ties go to the mean, then to the later."""
-        return max(self.points, key=lambda point: (point.worst, point.mean, point.steps))
+_OWN_FILES = ("config.yaml", "run.json", "progress.json", "checkpoints", "curve.png", *RUN_MODELS)
 
 
 class RunFolder:
@@ -92,7 +42,6 @@ class RunFolder:
         self.path = user_path(path)
         self.config_file = self.path / "config.yaml"
         self.curve = self.path / "curve.png"
-        self.best = self.path / RUN_WEIGHTS
         self.tensorboard = self.path / "tensorboard"
         self._progress_file = self.path / "progress.json"
         self._checkpoints = self.path / "checkpoints"
@@ -136,20 +85,24 @@ class RunFolder:
         finally:
             lock.release()
 
-    def begin(self, config: TrainConfig, command: Sequence[str]) -> None:
-        """Record the recipe, and add this start's command and versions to those before it."""
+    def starts(self) -> list[dict[str, Any]]:
+        """What was recorded each time that the run was started or resumed."""
         file = self.path / "run.json"
         stored = read_json(file) if self.holds_run else {}
         check_format(stored, RUN_FORMAT, file)
+        starts = stored.get("starts")
+        return [s for s in starts if isinstance(s, dict)] if isinstance(starts, list) else []
+
+    def begin(self, config: TrainConfig, start: Mapping[str, Any]) -> None:
+        """Record the recipe, and add this start, with the versions, to those before it."""
         versions = {"curling-env": curling_env.__version__, "game": config.rules.version}
         versions |= {"python": platform.python_version(), "platform": platform.platform()}
         versions |= {name: importlib.metadata.version(name) for name in _LIBRARIES}
-        earlier = stored.get("starts")
-        start = {"command": shlex.join(command), "versions": versions}
-        starts = [*earlier, start] if isinstance(earlier, list) else [start]
+        start = {"command": shlex.join(sys.argv), **start, "versions": versions}
+        starts = [*self.starts(), {**start, "code": code_fingerprint()}]
         recipe = yaml.safe_dump(config.resolved(), sort_keys=False, allow_unicode=True)
         write_text(self.config_file, recipe)
-        write_json(file, {"format": RUN_FORMAT, "starts": starts})
+        write_json(self.path / "run.json", {"format": RUN_FORMAT, "starts": starts})
 
     def config(self, changes: Changes = ()) -> TrainConfig:
         """The recipe of the run that is here, with any changes."""
@@ -165,9 +118,12 @@ class RunFolder:
         check_format(data, RUN_FORMAT, self._progress_file)
         return Progress.parse(data, self._progress_file)
 
-    def weights_at(self, steps: int) -> Path:
-        """The player that was evaluated after some steps."""
-        return self._checkpoints / f"{steps}.npz"
+    def agent_at(self, steps: int) -> Path:
+        """The player that was evaluated after some steps: weights, or else an `.agent` file."""
+        saved = self._checkpoints / f"{steps}.agent"
+        return saved if saved.exists() else saved.with_suffix(".npz")
+
+    weights_at = agent_at
 
     def state_at(self, steps: int) -> Path:
         """The folder of the trainer's own files. Only the latest is kept."""
@@ -182,11 +138,18 @@ class RunFolder:
             save(state)
         except OSError as error:
             raise InputError(f"Cannot write {state}: {error.strerror or error}.") from None
+        self.save_progress(progress)
+
+    def save_progress(self, progress: Progress) -> None:
+        """Write `progress.json`, and drop the checkpoints that it no longer names."""
         write_json(self._progress_file, progress.model_dump(mode="json"), indent=None)
         for old in self._checkpoints.glob("state-*"):
-            if old != state:
+            if old != self.state_at(progress.steps):
                 shutil.rmtree(old, ignore_errors=True)
 
     def keep_best(self, progress: Progress) -> None:
         """Make the best evaluated player the one by which the folder plays."""
-        Weights.load(self.weights_at(progress.best.steps)).save(self.best)
+        best = self.agent_at(progress.best.steps)
+        data = read_bytes(best, MAX_AGENT_BYTES)
+        with atomic(self.path / f"best{best.suffix}") as partial:
+            partial.write_bytes(data)

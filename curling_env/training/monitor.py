@@ -2,13 +2,17 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from curling_env.agents.loading.registry import agent_from_weights
+from curling_env.agents.loading.saving import save_agent
+from curling_env.agents.trained import refuse_settings
 from curling_env.agents.weights import Weights
 from curling_env.evaluation.benchmark import evaluate
 from curling_env.parallel.workers import Workers
 from curling_env.training.curve import plot_curve
-from curling_env.training.folder import CellScore, Point, Progress, RunFolder
+from curling_env.training.folder import RunFolder
+from curling_env.training.progress import CellScore, Point, Progress
 from curling_env.training.settings import TrainConfig
 
 
@@ -21,10 +25,11 @@ class RunMonitor:
 
     @property
     def evaluation_due(self) -> bool:
-        """Whether the steps have passed another of the evenly spaced marks, or the last."""
-        times, total = self.config.evaluation.times, self.config.steps
-        last = self.progress.points[-1].steps
-        return self.progress.steps * times // total > last * times // total
+        """Whether the run has passed another of the evenly spaced marks, or the last."""
+        if not self.progress.points:
+            return True
+        times, parts_done = self.config.evaluation.times, self.config.parts_done
+        return parts_done(self.progress, times) > parts_done(self.progress.points[-1], times)
 
     def add(self, steps: int, cpu_seconds: float) -> None:
         """Count some more training."""
@@ -32,11 +37,15 @@ class RunMonitor:
             steps=self.progress.steps + steps, cpu_seconds=self.progress.cpu_seconds + cpu_seconds
         )
 
-    def evaluate(self, weights: Weights) -> None:
+    def evaluate(self, player: Any) -> None:
         """Add a player's scores to the progress. Nothing is written."""
         config, plan, progress = self.config, self.config.evaluation, self.progress
+        if isinstance(player, Weights):
+            player = agent_from_weights(player, config.hand, **plan.agent)
+        else:
+            refuse_settings(config.name, plan.agent)
         results = evaluate(
-            agent_from_weights(weights, config.hand, **plan.agent),
+            player,
             plan.against,
             plan.opening,
             hand=config.hand,
@@ -49,12 +58,14 @@ class RunMonitor:
         point = Point(steps=progress.steps, cpu_seconds=progress.cpu_seconds, cells=cells)
         self.progress = progress.replace(points=(*progress.points, point))
 
-    def keep(self, weights: Weights) -> None:
+    def keep(self, player: Any) -> None:
         """Write the player just evaluated, the best one so far and the curve."""
-        steps = self.progress.steps
-        about = {**weights.header.about, "steps": steps, "config": self.config.resolved()}
-        labelled = Weights(weights.header.replace(about=about), weights.arrays)
-        labelled.save(self.folder.weights_at(steps))
+        file = self.folder.agent_at(steps := self.progress.steps)
+        if isinstance(player, Weights):
+            about = {**player.header.about, "steps": steps, "config": self.config.resolved()}
+            Weights(player.header.replace(about=about), player.arrays).save(file)
+        else:
+            save_agent(player, file.with_suffix(".agent"))
         self.folder.keep_best(self.progress)
         plot_curve(self.config, self.progress, self.folder.curve)
 

@@ -2,27 +2,32 @@
 
 import contextlib
 import signal
-import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import Any
 
+from curling_env.agents.loading.identity import code_fingerprint
 from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers, using
-from curling_env.support.errors import InputError, require_extra
+from curling_env.support.errors import InputError, printable, require_extra
 from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar
 from curling_env.training.algorithms import Trainer, make_trainer
 from curling_env.training.config import differences
-from curling_env.training.folder import Progress, RunFolder
+from curling_env.training.folder import RunFolder
 from curling_env.training.monitor import RunMonitor
-from curling_env.training.settings import TrainConfig
+from curling_env.training.progress import Progress
+from curling_env.training.settings import MAX_STEPS, TrainConfig
+from curling_env.training.sources import source_fingerprints
 
 CHECKPOINT_SECONDS = 60.0
 """A kill loses at most this much, however far apart the evaluations are."""
 
-_MAY_CHANGE = ("steps", "threads")
+_MAY_CHANGE = ("steps", "cpu_minutes", "threads")
+_BAR = 10_000
 
 
 @contextlib.contextmanager
@@ -74,41 +79,65 @@ def _restore(trainer: Trainer, folder: RunFolder) -> Progress:
 
 def _loop(trainer: Trainer, monitor: RunMonitor, show: bool) -> None:
     config, folder, saved = monitor.config, monitor.folder, time.monotonic()
+    shown = config.parts_done(monitor.progress, _BAR)
     with (
         _stop_requests() as stop,
         monitor.logging() as log,
-        progress_bar(f"Training {config.algo}", config.steps, monitor.progress.steps, show) as bar,
+        progress_bar(f"Training {config.name}", _BAR, shown, show) as bar,
     ):
         bar(0, str(monitor.progress.points[-1]))
-        while monitor.progress.steps < config.steps and not stop.is_set():
-            began = time.process_time()
-            steps, metrics = trainer.advance(monitor.progress.steps, config.steps)
+        while not (config.parts_done(monitor.progress) or stop.is_set()):
+            began, total = time.process_time(), config.total_steps(monitor.progress)
+            steps, metrics = trainer.advance(monitor.progress.steps, total)
             monitor.add(steps, time.process_time() - began)
             if due := monitor.evaluation_due:
-                monitor.evaluate(weights := trainer.weights())
-                monitor.keep(weights)
+                monitor.evaluate(player := trainer.snapshot())
+                monitor.keep(player)
             if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
                 folder.checkpoint(monitor.progress, trainer.save)
                 saved = time.monotonic()
             log(metrics)
-            bar(steps, str(monitor.progress.points[-1]))
+            before, shown = shown, config.parts_done(monitor.progress, _BAR)
+            bar(shown - before, str(monitor.progress.points[-1]))
         if monitor.progress.steps > folder.progress().steps:
             folder.checkpoint(monitor.progress, trainer.save)
     if stop.is_set():
         raise KeyboardInterrupt
 
 
-def _check_same_run(config: TrainConfig, folder: RunFolder) -> None:
-    stored, done = folder.config(), folder.progress().steps
-    if config.steps < stored.steps and config.steps <= done:
-        raise InputError(f"The run in {folder.path} has done {done:,} steps already; ask for more.")
+def check_resumable(config: TrainConfig, folder: RunFolder, allow_changes: bool) -> None:
+    """Refuse to go on with another recipe, or with files of the user's that have changed."""
+    stored, done = folder.config(), folder.progress()
+    shorter = config.parts_done(done, MAX_STEPS) > stored.parts_done(done, MAX_STEPS)
+    if shorter and config.parts_done(done):
+        spent = f"{done.steps:,} steps" if config.steps else f"{done.cpu_seconds / 60:.3g} minutes"
+        raise InputError(f"The run in {folder.path} has done {spent} already; ask for more.")
     changed = differences(config.resolved(), stored.resolved())
     if changed := [
         key for key in changed if key not in _MAY_CHANGE and not key.endswith(".start_from")
     ]:
         raise InputError(
             f"The run in {folder.path} has another {changed[0]}; resume it with its own config, "
-            "of which steps and threads may change."
+            "of which steps, cpu_minutes and threads may change."
+        )
+    # The first release recorded no fingerprints.
+    before = next(reversed(folder.starts()), {}).get("sources")
+    if isinstance(before, dict) and not allow_changes:
+        now = source_fingerprints(config)
+        for name in (name for name in before if now.get(name) != before[name]):
+            raise InputError(
+                f"{printable(name)}, or a file that it imports, has changed since the run in "
+                f"{folder.path} was trained; put it back, or add --allow-changes to go on anyway."
+            )
+
+
+def _warn_of_other_code(folder: RunFolder) -> None:
+    """A run must outlive an upgrade, so this is no reason to refuse."""
+    if next(reversed(folder.starts()), {}).get("code") != code_fingerprint():
+        warnings.warn(
+            f"curling-env or a library has changed since the run in {folder.path} was trained; "
+            "its run.json has the versions of each start.",
+            stacklevel=1,
         )
 
 
@@ -117,40 +146,49 @@ def train(
     out: PathLike,
     *,
     resume: bool = False,
+    allow_changes: bool = False,
     workers: int | Workers = 1,
-    ray: str | None = None,
-    command: Sequence[str] | None = None,
+    start: Mapping[str, Any] | None = None,
     show: bool = False,
 ) -> Progress:
     """Train in a run folder, and return its progress at the finish.
 
     Ctrl-C writes a checkpoint and then raises `KeyboardInterrupt`. A new run writes nothing until
-    its opponents and its evaluation have been seen to work.
+    its opponents and its evaluation have been seen to work. `start` goes into `run.json`.
     """
     folder = RunFolder(out)
-    _check_same_run(config, folder) if resume else folder.check_free()
+    check_resumable(config, folder, allow_changes) if resume else folder.check_free()
     require_extra("train", "Training")
-    with using(workers, ray) as pool, torch_threads(config.threads):
+    with using(workers) as pool, torch_threads(config.threads):
         trainer, monitor = make_trainer(config, pool), RunMonitor(config, folder, pool)
+        sources = source_fingerprints(config)
         if not resume:
-            monitor.evaluate(trainer.weights())
+            monitor.evaluate(trainer.snapshot())
         with folder.locked():
             if resume:
                 monitor.progress = _restore(trainer, folder)
+                _warn_of_other_code(folder)
             else:
                 folder.check_free()
-            folder.begin(config, sys.argv if command is None else command)
+            folder.begin(config, {**(start or {}), "sources": sources})
             if not monitor.progress.points:  # It was killed before its first checkpoint.
-                monitor.evaluate(trainer.weights())
+                monitor.evaluate(trainer.snapshot())
             if not monitor.progress.steps:
-                monitor.keep(trainer.weights())
+                monitor.keep(trainer.snapshot())
                 folder.checkpoint(monitor.progress, trainer.save)
             _loop(trainer, monitor, show)
     return monitor.progress
 
 
+def check_config(config: TrainConfig) -> None:
+    """Refuse now, without training, a class, an argument or an agent that a run would refuse."""
+    require_extra("train", "Training")
+    brief = config.replace(evaluation=config.evaluation.replace(games=2))
+    RunMonitor(brief, RunFolder(""), Workers()).evaluate(make_trainer(brief, Workers()).snapshot())
+
+
 def learn(config: TrainConfig) -> tuple[Progress, dict[int, Weights]]:
     """Train and leave no folder, as a task must. Return each evaluated player by its steps."""
     with tempfile.TemporaryDirectory() as out:
-        progress, file_at = train(config, out), RunFolder(out).weights_at
+        progress, file_at = train(config, out), RunFolder(out).agent_at
         return progress, {p.steps: Weights.load(file_at(p.steps)) for p in progress.points}

@@ -1,6 +1,7 @@
 """The keys that every run has. An algorithm subclasses `TrainConfig` to add its own sections."""
 
-from typing import Any, ClassVar, Self
+import json
+from typing import Annotated, Any, ClassVar, Self
 
 import pydantic
 from pydantic import Field
@@ -8,10 +9,28 @@ from pydantic import Field
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS, HandSetting, check_opening
 from curling_env.support.draws import child_keys, seed_key
-from curling_env.support.fields import Names, Whole
+from curling_env.support.errors import show
+from curling_env.support.fields import Names, Number, Whole
 from curling_env.support.settings import Settings
+from curling_env.training.progress import Point, Progress
 
 CONFIG_FORMAT = 1
+MAX_STEPS = 10**12
+
+
+def _plain(value: Any) -> Any:
+    try:
+        return json.loads(json.dumps(value, allow_nan=False, default=lambda part: part.tolist()))
+    except (AttributeError, TypeError, ValueError):
+        raise ValueError(
+            f"a config cannot store {show(value)}; give finite numbers, text, lists and mappings, "
+            "and an object as {call: MODULE:NAME, ...}"
+        ) from None
+
+
+Plain = Annotated[Any, pydantic.AfterValidator(_plain)]
+"""Any value that comes back from YAML as it was."""
+Arguments = dict[str, Plain]
 
 
 class EvaluationSettings(Settings):
@@ -47,12 +66,24 @@ class TrainConfig(Settings):
 
     format: Whole = CONFIG_FORMAT
     algo: str
-    steps: Whole = Field(800_000, ge=1, le=10**12)
+    steps: Annotated[Whole, Field(ge=1, le=MAX_STEPS)] | None = 800_000
+    cpu_minutes: Annotated[Number, Field(gt=0, le=1e6)] | None = None
     seed: Whole = Field(0, ge=0, lt=2**64)
     threads: Whole = Field(1, ge=1, le=256)
     rules: Rules = Rules()
     hand: HandSetting = HANDS["hard"]
     evaluation: EvaluationSettings = EvaluationSettings()
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _minutes_replace_the_default_steps(cls, data: Any) -> Any:
+        return data if data.get("cpu_minutes") is None else {"steps": None, **data}
+
+    @pydantic.model_validator(mode="after")
+    def _has_one_budget(self) -> Self:
+        if (self.steps is None) == (self.cpu_minutes is None):
+            raise ValueError("give either steps or cpu_minutes")
+        return self
 
     @pydantic.model_validator(mode="after")
     def _openings_fit_the_rules(self) -> Self:
@@ -62,6 +93,36 @@ class TrainConfig(Settings):
                 check_opening(opening, self.rules)
         return self
 
+    @classmethod
+    def own_section(cls) -> str:
+        """The name of the section that only this algorithm reads."""
+        return list(cls.model_fields)[-1]
+
+    @property
+    def name(self) -> str:
+        """What to call the learner."""
+        return self.algo
+
+    def parts_done(self, point: Point | Progress, parts: int = 1) -> int:
+        """How many of some equal parts of the budget have been spent."""
+        if self.cpu_minutes is not None:
+            return int(point.cpu_seconds / (60 * self.cpu_minutes) * parts)
+        return point.steps * parts // (self.steps or MAX_STEPS)
+
+    def total_steps(self, progress: Progress) -> int:
+        """`steps`, or as many as `cpu_minutes` would come to at the pace so far."""
+        if self.cpu_minutes is None or not (progress.steps and progress.cpu_seconds):
+            return self.steps or MAX_STEPS
+        return int(progress.steps * 60 * self.cpu_minutes / progress.cpu_seconds) + 1
+
+    def agent_names(self) -> list[str]:
+        """The agents that the run depends on, for resuming to notice if their files change."""
+        return list(self.evaluation.against)
+
+    def code_names(self) -> list[str]:
+        """Likewise the code that it names, as `MODULE:NAME` or `file.py:Name`."""
+        return []
+
     def seed_for(self, index: int) -> int:
         """The `index`-th seed for this run's games. It is above 2**62, so no evaluation has it."""
         return 2**62 + int(child_keys(seed_key(self.seed), index)[0]) // 8
@@ -69,3 +130,22 @@ class TrainConfig(Settings):
     def resolved(self) -> dict[str, Any]:
         """Every key, ready for YAML or JSON. It gives this run again whatever the defaults are."""
         return self.model_dump(mode="json")
+
+
+class RecordedSettings(Settings):
+    """What a user's own loop says of itself."""
+
+    name: str = Field("learner", min_length=1, max_length=200)
+    settings: Arguments = Field(default_factory=dict)
+
+
+class RecordedConfig(TrainConfig):
+    """A run that a `Recorder` wrote. It can be read, but there is no trainer for it."""
+
+    algo: str = "recorded"
+    recorded: RecordedSettings = RecordedSettings()
+
+    @property
+    def name(self) -> str:
+        """The loop's own."""
+        return self.recorded.name

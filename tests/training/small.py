@@ -4,7 +4,7 @@ import numpy as np
 
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HANDS
-from curling_env.training.config import load_config
+from curling_env.training.config import change_config
 
 SMALL = {
     "steps": 256,
@@ -30,7 +30,7 @@ def small(**changes):
         del keys["ppo.n_steps"]
     if algo in ("sac", "td3"):
         keys[algo] = OFF_POLICY
-    return load_config(None, {**keys, **dotted}.items())
+    return change_config({}, {**keys, **dotted}.items(), "small")
 
 
 def games_in_play(rules, count=64):

@@ -7,7 +7,7 @@ import yaml
 from curling_env import InputError
 from curling_env.game.shots import HANDS
 from curling_env.support.assignments import parse_assignment
-from curling_env.training.config import load_config, parse_config
+from curling_env.training.config import change_config, load_config, parse_config
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 
@@ -26,7 +26,7 @@ def test_each_config_comes_back_from_its_resolved_form(path, tmp_path):
     assert read(tmp_path, yaml.safe_dump(config.resolved())) == config
 
 
-def test_the_default_config_is_the_defaults():
+def test_the_default_config_is_the_default_run():
     assert load_config(CONFIGS / "default.yaml") == load_config(None)
 
 
@@ -80,7 +80,7 @@ def test_a_mistake_names_the_file_the_key_and_the_intent(tmp_path, text, words):
 
 def test_a_setting_changes_its_own_key_and_no_other():
     def changed(*texts):
-        return load_config(None, map(parse_assignment, texts))
+        return change_config({}, map(parse_assignment, texts), "--set")
 
     reward = changed("env.reward.win=2").env.reward
     assert (reward.points, reward.win) == (0.25, 2)

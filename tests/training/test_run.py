@@ -13,9 +13,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import curling_env as ce
 from curling_env.agents.weights import Weights
-from curling_env.training import monitor, run
+from curling_env.training import run
 from curling_env.training.config import load_config
-from curling_env.training.folder import CellScore, Point, Progress, RunFolder
+from curling_env.training.folder import RunFolder
+from curling_env.training.progress import CellScore, Point, Progress
 from curling_env.training.sb3.trainer import SB3Trainer
 from tests.training.small import SMALL_FLAGS, small
 
@@ -29,12 +30,6 @@ def contents(folder):
 def same_weights(one, other):
     first, second = Weights.load(one).arrays, Weights.load(other).arrays
     return all(np.array_equal(first[name], second[name]) for name in first)
-
-
-@pytest.fixture
-def no_curve(monkeypatch):
-    """Drawing is most of a small run's time."""
-    monkeypatch.setattr(monitor, "plot_curve", lambda *_: None)
 
 
 def test_a_brief_run_learns_to_beat_easy_and_fills_its_folder(curling, tmp_path, monkeypatch):
@@ -59,7 +54,7 @@ def test_a_brief_run_learns_to_beat_easy_and_fills_its_folder(curling, tmp_path,
     config = load_config(folder / "config.yaml")
     assert (config.steps, config.seed, config.ppo.batch_size) == (20_000, 3, 256)
     (start,) = json.loads((folder / "run.json").read_text())["starts"]
-    assert "--steps 2e4 --seed 3" in start["command"]
+    assert "--steps 20000 --seed 3" in start["command"]
     assert start["versions"]["numpy"] == np.__version__
     logs = EventAccumulator(str(folder / "tensorboard")).Reload()
     assert [event.step for event in logs.Scalars("score/easy, empty")] == [0, 20_480]
@@ -121,7 +116,7 @@ def test_a_killed_run_is_locked_until_it_dies_and_then_resumes(curling, tmp_path
     result = curling("train", "--resume", folder.path, "--steps", kept.steps + 64, "--json").json
     assert kept.steps > 0 and result["steps"] == kept.steps + 64
     assert Progress(points=result["points"][:-1]).points == kept.points
-    assert same_weights(folder.best, folder.weights_at(result["best"]["steps"]))
+    assert same_weights(folder.path / "best.npz", folder.agent_at(result["best"]["steps"]))
 
 
 @pytest.mark.parametrize("fatal", [1, 2])
@@ -171,7 +166,7 @@ def test_refusals_leave_a_run_as_it_was(curling, tmp_path, no_curve):
         (["--set", "evaluation.against=eazy"], "did you mean 'easy'"),
         (["--set", "ppo.gama=1"], "did you mean 'gamma'"),
         (["--set", "network.start_from=hard"], "anchored"),
-        (["--algo", "dqn"], "the choices are ppo, sac, td3"),
+        (["--algo", "dqn"], "stable_baselines3:DQN"),
         (["--steps", "0"], "steps"),
         (["--resume"], "no run to resume"),
         (["absent.yaml"], "absent.yaml"),

@@ -46,7 +46,7 @@ def test_saved_models_throw_the_same_in_a_new_process(tmp_path):
         users_model({}),
     )
     ours.advance(0, 256)
-    ours.weights().save(tmp_path / "ours.npz")
+    ours.snapshot().save(tmp_path / "ours.npz")
     ours.save(tmp_path)
     plain.save(tmp_path / "plain.zip")
     normalised.save(tmp_path / "normalised.zip")
@@ -116,7 +116,7 @@ def test_a_model_for_another_version_is_refused(curling, tmp_path):
     trainer = make_trainer(small(), None)
     trainer.model.curling_env["game_version"] = 7
     trainer.save(tmp_path)
-    weights = trainer.weights()
+    weights = trainer.snapshot()
     Weights(weights.header.replace(game_version=7), weights.arrays).save(tmp_path / "model.npz")
     for name in ("model.zip", "model.npz"):
         assert "version 7 of the game" in curling("evaluate", tmp_path / name).error
@@ -128,7 +128,7 @@ def test_damaged_and_foreign_models_get_a_sentence(curling, tmp_path):
     (tmp_path / "cut.zip").write_bytes((tmp_path / "model.zip").read_bytes()[:-200])
     with zipfile.ZipFile(tmp_path / "photos.zip", "w") as archive:
         archive.writestr("policy.pth", "a photo")
-    weights = trainer.weights()
+    weights = trainer.snapshot()
     Weights(weights.header, {**weights.arrays, "house.0.bias": np.zeros(3)}).save(
         tmp_path / "misshapen.npz"
     )

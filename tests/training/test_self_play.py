@@ -39,12 +39,12 @@ def test_a_resumed_run_with_two_workers_learns_the_same(tmp_path, algo):
         straight, resumed = make_trainer(recipe, Workers()), make_trainer(recipe, pool)
         done = straight.advance(0, 48).steps
         straight.save(tmp_path)
-        halfway = straight.weights().arrays
+        halfway = straight.snapshot().arrays
         resumed.restore(tmp_path, done)
         straight.advance(done, 48)
         resumed.advance(done, 48)
-    for name, array in straight.weights().arrays.items():
-        assert np.array_equal(array, resumed.weights().arrays[name])
+    for name, array in straight.snapshot().arrays.items():
+        assert np.array_equal(array, resumed.snapshot().arrays[name])
         assert not np.array_equal(array, halfway[name])
 
 

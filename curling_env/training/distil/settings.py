@@ -27,3 +27,7 @@ class DistilConfig(LeagueConfig):
 
     algo: str = "distil"
     distil: DistilSettings = DistilSettings()
+
+    def agent_names(self) -> list[str]:
+        """The opponents and the teacher."""
+        return [*super().agent_names(), self.distil.teacher]

@@ -31,7 +31,7 @@ class DistilTrainer(LeagueTrainer):
         layers = {name: random_layer(*shape, generator=generator) for name, shape in shapes.items()}
         super().__init__(config, self._own, torch.nn.ParameterDict(layers), workers)
 
-    def weights(self) -> Weights:
+    def snapshot(self) -> Weights:
         """The policy as it stands."""
         arrays = {n: layer.detach().numpy().astype(np.float16) for n, layer in self.network.items()}
         model = {"hand": str(self.config.hand)}

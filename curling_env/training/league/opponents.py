@@ -15,7 +15,7 @@ from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
-from curling_env.training.league.settings import LeagueSettings
+from curling_env.training.league.settings import SELVES, LeagueSettings
 
 Opponent = Player | Weights | None
 """A named agent, an earlier self, or None for the player as it stands. It travels to workers."""
@@ -62,7 +62,7 @@ class League:
 
     def __init__(self, shares: Mapping[str, float], rules: Rules, hand: Hand) -> None:
         self._shares = shares
-        self._named = {n: Player.of(n, hand) for n in shares if n.lower() not in ("self", "past")}
+        self._named = {n: Player.of(n, hand) for n in shares if n.lower() not in SELVES}
         self._selves: dict[int, Weights] = {}
         for player in self._named.values():
             check_rules(player.make(), rules)

@@ -9,6 +9,8 @@ from curling_env.support.fields import Number, Rate, Shares, Whole, one_of
 from curling_env.support.settings import Settings
 from curling_env.training.settings import TrainConfig
 
+SELVES = ("self", "past")
+
 
 class LeagueSettings(Settings):
     """What both algorithms share. A step is one game.
@@ -37,3 +39,8 @@ class LeagueConfig(TrainConfig):
     """A run whose steps are whole games, so that it needs far fewer."""
 
     DEFAULT_RUN: ClassVar[dict[str, Any]] = {"steps": 20_000}
+
+    def agent_names(self) -> list[str]:
+        """The opponents in training and in the evaluations."""
+        names = getattr(self, self.own_section()).opponents
+        return [*super().agent_names(), *(name for name in names if name.lower() not in SELVES)]

@@ -66,7 +66,7 @@ class LeagueTrainer(abc.ABC):
         self._optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
 
     @abc.abstractmethod
-    def weights(self) -> Weights:
+    def snapshot(self) -> Weights:
         """The player as it stands."""
 
     @abc.abstractmethod
@@ -82,7 +82,7 @@ class LeagueTrainer(abc.ABC):
         settings, memory, progress = self._settings, self._memory, done / total
         rng = np.random.default_rng(self.config.seed_for(done))
         count = min(settings.tasks_per_slice, math.ceil((total - done) / settings.games_per_task))
-        weights, known = self.weights(), memory.added
+        weights, known = self.snapshot(), memory.added
         self._league.remember(progress, weights)
         tasks = [
             LeagueTask(settings, weights, opponent, self.config.hand, self.config.seed_for(index))

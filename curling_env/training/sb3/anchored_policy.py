@@ -3,6 +3,7 @@
 `agents.networks.anchors` says what the components are.
 """
 
+import functools
 import itertools
 import math
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ _LEAST_SPREAD = (0.04, 0.06)
 _SPREAD_RANGE = (0.4, 0.9)
 _SPREAD_SHARE_OF_ENTROPY = 0.5
 _LOGIT_BOUND = 25.0
+_ADAM = functools.partial(torch.optim.Adam, eps=1e-5, fused=True)
 _LAST_GAINS = {"house": 0.01, "context": 1.0, "head": 0.01, "value": 0.3}
 
 
@@ -104,6 +106,7 @@ class AnchoredPolicy(BasePolicy):
         layers: Layers,
         stone_layers: Layers,
         use_sde: bool = False,
+        optimizer_class: Any = _ADAM,
     ) -> None:
         super().__init__(observation_space, action_space)
         self.rules = Rules.parse(rules)
@@ -112,7 +115,7 @@ class AnchoredPolicy(BasePolicy):
             parts[name] = _linear_layers(widths, _LAST_GAINS.get(name, math.sqrt(2)))
             self.add_module(name, parts[name])
         self._network = Network(parts, torch.relu, _take_rows, torch.cat)
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
+        self.optimizer = optimizer_class(self.parameters(), lr_schedule(1))
 
     def _read(self, observations: Any) -> tuple[anchors.Targets, Tensor]:
         targets = anchors.find_targets(self.rules, observations.numpy())

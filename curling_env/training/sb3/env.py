@@ -1,12 +1,25 @@
 """The games that Stable-Baselines3's algorithms train on."""
 
-from typing import Any
+import functools
+from typing import Any, NamedTuple
 
+import gymnasium as gym
 import numpy as np
+from stable_baselines3.common import vec_env
 
+from curling_env import wrappers
 from curling_env.envs.registration import make_sb3_env
 from curling_env.envs.wrappers.forms import CurlingWrapper
 from curling_env.envs.wrappers.transform import Rows, Transform
+from curling_env.support.errors import InputError, show, suggest
+from curling_env.training.references import (
+    build,
+    checked_arguments,
+    load_reference,
+    reported_as,
+    split_reference,
+)
+from curling_env.training.sb3.env_settings import GAME_OPTIONS, find_spec
 from curling_env.training.sb3.settings import SB3Config
 
 
@@ -35,8 +48,66 @@ class MixedReward(CurlingWrapper):
         super().__init__(env, points=points, win=win)
 
 
+def _find_wrapper(name: str) -> Any:
+    if split_reference(name):
+        return load_reference(name)
+    homes = {key: home for home in (gym.wrappers, vec_env, wrappers) for key in home.__all__}
+    if name not in homes:
+        raise InputError(f"Unknown wrapper {show(name)}; {suggest(name, homes)}")
+    return getattr(homes[name], name)
+
+
+class _WrapperEntry(NamedTuple):
+    """One entry of `env.wrappers`."""
+
+    name: str
+    maker: Any
+    settings: dict[str, Any]
+
+    def is_a(self, *classes: type) -> bool:
+        return isinstance(self.maker, type) and issubclass(self.maker, classes)
+
+    def around(self, env: Any) -> Any:
+        settings = checked_arguments(self.name, self.maker, self.settings)
+        with reported_as(f"The wrapper {self.name} failed to start"):
+            return self.maker(env, **settings)
+
+
 def make_env(config: SB3Config) -> Any:
-    """A run's `VecEnv`."""
-    options = dict(config.env, rules=config.rules, hand=config.hand, reward="points")
-    env = make_sb3_env(options.pop("count"), threads=config.threads, **options)
-    return MixedReward(env, **dict(config.env.reward))
+    """A run's `VecEnv`. It is the native batch unless something in it needs single games."""
+    env = config.env
+    stack = [_WrapperEntry("MixedReward", MixedReward, dict(env.reward))]
+    for entry in env.wrappers:
+        stack += [_WrapperEntry(name, _find_wrapper(name), given) for name, given in entry.items()]
+    singles = [i for i, w in enumerate(stack) if not w.is_a(CurlingWrapper, vec_env.VecEnvWrapper)]
+    cut = singles[-1] + 1 if singles else 0
+    for wrapper in stack[:cut]:
+        if wrapper.is_a(gym.vector.VectorWrapper):
+            raise InputError(
+                f"{wrapper.name} wraps Gymnasium's vector environments, which Stable-Baselines3 "
+                "cannot use; give a wrapper of one environment, or of a VecEnv."
+            )
+        if wrapper.is_a(vec_env.VecEnvWrapper):
+            raise InputError(
+                f"{wrapper.name} wraps the whole batch, so in env.wrappers it must come after "
+                f"{stack[cut - 1].name}, which wraps one game."
+            )
+    options = {key: getattr(env, key) for key in GAME_OPTIONS} | build(env.options)
+    options |= {"rules": config.rules, "hand": config.hand, "reward": "points"}
+    spec = find_spec(env.id)
+    if any({**spec.kwargs, **options}.get(key) for key in ("task", "self_play")):
+        raise InputError(
+            "A run trains one team on whole games, so its environment can have no task and no "
+            "self-play; for those, write the loop and use curling_env.Recorder."
+        )
+
+    def one_game() -> gym.Env:
+        with reported_as(f"The environment {env.id} failed to start"):
+            game = gym.make(spec, **options)
+        return functools.reduce(lambda inner, wrapper: wrapper.around(inner), stack[:cut], game)
+
+    if cut or not str(spec.vector_entry_point).startswith("curling_env."):
+        batch: Any = vec_env.DummyVecEnv([one_game] * env.count)
+    else:
+        batch = make_sb3_env(env.count, spec.id, threads=config.threads, **options)
+    return functools.reduce(lambda inner, wrapper: wrapper.around(inner), stack[cut:], batch)

@@ -15,7 +15,7 @@ from curling_env.training.sb3.settings import SB3Config
 
 def architecture(config: SB3Config) -> Architecture:
     """The shape of the network that a config trains."""
-    layers = config.network.layers
+    layers: Any = config.network.layers
     if config.anchored:
         return Architecture(
             policy="anchored", layers=layers, stone_layers=config.network.stone_layers
@@ -38,7 +38,7 @@ def _plain_actor(model: BaseAlgorithm) -> torch.nn.Module:
 def export(model: BaseAlgorithm, config: SB3Config) -> Weights:
     """A copy of a model's policy. The anchored one keeps its critic, so training can go on."""
     network = model.policy if config.anchored else _plain_actor(model)
-    arrays = {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
+    arrays = {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
     header = Header(kind="network", rules=config.rules, model=architecture(config).changed())
     return Weights(header, arrays)
 

@@ -1,73 +1,106 @@
 """The sections of a config that Stable-Baselines3's algorithms read."""
 
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import pydantic
 from pydantic import Field
 
 from curling_env.agents.networks.network import Layers
-from curling_env.game.shots import HANDS, OPENINGS, HandSetting
-from curling_env.support.errors import choice
-from curling_env.support.fields import AnyCase, Count, Number, Rate, Share, Shares, Whole, one_of
+from curling_env.support.fields import AnyCase, Count, Number, Rate, Share, Whole
 from curling_env.support.settings import Settings
-from curling_env.training.settings import TrainConfig
+from curling_env.training.references import references_in
+from curling_env.training.sb3.env_settings import GAME_OPTIONS, EnvSettings, find_spec
+from curling_env.training.sb3.env_settings import Reward as Reward
+from curling_env.training.settings import Arguments, Plain, TrainConfig
 
 MAX_ROLLOUT = 10_000_000
 
-
-class Reward(Settings):
-    """What each point of an end is worth, and what a win is worth (a loss costs as much)."""
-
-    points: Number = Field(0.0, ge=0, le=100)
-    win: Number = Field(0.0, ge=0, le=100)
-
-    @pydantic.model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, value: Any) -> Any:
-        return {choice("reward", value, ("points", "win")): 1} if isinstance(value, str) else value
-
-    @pydantic.model_validator(mode="after")
-    def _rewards_something(self) -> Self:
-        if not (self.points or self.win):
-            raise ValueError("points or win must be above 0, or there is nothing to learn from")
-        return self
+_OUR_POLICIES = ("auto", "anchored", "mlp")
+_SET_BY_THE_RUN = {
+    "policy": "network.policy",
+    "env": "the section env",
+    "seed": "the key seed",
+    "tensorboard_log": "--out, whose folder holds the logs",
+}
+_Positive = Annotated[Number, Field(gt=0)]
 
 
-class EnvSettings(Settings):
-    """The `count` games that the learner plays side by side. The rest are their options."""
+def _policy_name(name: Any) -> Any:
+    folded = name.strip().lower() if isinstance(name, str) else name
+    return "mlp" if folded == "mlppolicy" else folded if folded in _OUR_POLICIES else name
 
-    count: Whole = Field(512, ge=1, le=65_536)
-    opponent: Shares = Field(default_factory=lambda: {"easy": 1.0, "normal": 2.0, "hard": 2.0})
-    opponent_hand: HandSetting = HANDS["hard"]
-    opening: Annotated[str, one_of("opening", OPENINGS)] = "mixed"
-    first: Annotated[Literal["random", "agent", "opponent"], AnyCase] = "random"
-    reward: Reward = Reward(points=0.25, win=1.0)
+
+def _auto_or(kind: Any) -> Any:
+    """A number, or one of Stable-Baselines3's words such as `auto_0.1`."""
+
+    def read(value: Any, as_number: Any) -> Any:
+        return value if isinstance(value, str) and value.startswith("auto") else as_number(value)
+
+    return Annotated[kind, pydantic.WrapValidator(read), pydantic.PlainSerializer(lambda x: x)]
+
+
+_RateOrAuto, _NumberOrAuto = _auto_or(Rate), _auto_or(Number)
 
 
 class NetworkSettings(Settings):
     """The policy.
 
     Attributes:
-        policy: `auto` is `anchored` for PPO and `mlp` for the others.
+        policy: `anchored`, `mlp`, a name that the algorithm knows, or a reference to a class.
+            `auto` is `anchored` for PPO wherever that can be used, and otherwise `mlp`.
+        layers: None leaves them to the policy's class.
         start_from: a shipped name, run folder or `.npz` with an anchored policy of these sizes.
     """
 
-    policy: Annotated[Literal["auto", "anchored", "mlp"], AnyCase] = "auto"
-    layers: Layers = (128, 128)
+    policy: Annotated[str, pydantic.BeforeValidator(_policy_name)] = "auto"
+    layers: Layers | None = (128, 128)
     stone_layers: Layers = (64, 64)
     start_from: str | None = None
 
 
-class _LearnerSettings(Settings):
+class _Constructor(Settings):
+    """A constructor's arguments, less those that the run gives it."""
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _leaves_the_runs_own(cls, given: Any) -> Any:
+        for key in given.keys() & _SET_BY_THE_RUN.keys() if isinstance(given, Mapping) else ():
+            raise ValueError(f"{key} is set by {_SET_BY_THE_RUN[key]}")
+        return given
+
+
+class AnyArguments(_Constructor):
+    """Those of a class that `algo` names. They are checked once it has been imported."""
+
+    model_config = pydantic.ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Plain]
+
+
+class _LearnerSettings(_Constructor):
     """`final_share` is what is left at the last step of the learning rate and PPO's `ent_coef`."""
 
     learning_rate: Rate = 1e-3
     final_share: Share = 0.05
     gamma: Share = 1.0
+    policy_kwargs: Arguments | None = None
+    device: str = "cpu"
+    verbose: Whole = Field(0, ge=0, le=2)
+    stats_window_size: Count = 100
 
 
-class PPOSettings(_LearnerSettings):
-    """Stable-Baselines3's arguments for PPO. `log_std_init` is for the plain policy."""
+class _StateDependentNoise(Settings):
+    use_sde: bool = False
+    sde_sample_freq: Whole = Field(-1, ge=-1)
+
+
+class PPOSettings(_StateDependentNoise, _LearnerSettings):
+    """Stable-Baselines3's arguments for PPO, and three of our own.
+
+    Attributes:
+        log_std_init: for the plain policy.
+        overlap: play each rollout during the update on the one before, on a second thread.
+    """
 
     learning_rate: Rate = 2e-3
     n_steps: Whole = Field(16, ge=2, le=10_000)
@@ -75,28 +108,49 @@ class PPOSettings(_LearnerSettings):
     n_epochs: Whole = Field(2, ge=1, le=100)
     gae_lambda: Share = 0.7
     clip_range: Rate = 0.25
+    clip_range_vf: _Positive | None = None
+    normalize_advantage: bool = True
     ent_coef: Share = 0.02
     vf_coef: Number = Field(0.5, gt=0, le=100)
-    max_grad_norm: Number = Field(1.0, gt=0)
+    max_grad_norm: _Positive = 1.0
+    target_kl: _Positive | None = None
+    rollout_buffer_class: str | None = None
+    rollout_buffer_kwargs: Arguments | None = None
     log_std_init: Number = Field(-2.0, ge=-10, le=2)
+    optimizer: Annotated[Literal["adam", "soap"], AnyCase] = "adam"
+    overlap: bool = False
 
 
 class _OffPolicySettings(_LearnerSettings):
-    """`gradient_steps` follow each step of all the games. Returns look `n_steps` ahead."""
+    """`gradient_steps` follow each `train_freq` steps of all games. Returns span `n_steps`."""
 
     buffer_size: Whole = Field(300_000, ge=1, le=10_000_000)
     learning_starts: Whole = Field(5_000, ge=0)
     batch_size: Count = 256
-    gradient_steps: Count = 16
+    train_freq: Count | tuple[Count, Literal["step", "episode"]] = 1
+    gradient_steps: Whole = Field(16, ge=-1, le=1_000_000)
     tau: Rate = 0.02
     n_steps: Whole = Field(3, ge=1, le=100)
+    replay_buffer_class: str | None = None
+    replay_buffer_kwargs: Arguments | None = None
+    optimize_memory_usage: bool = False
+
+    @pydantic.field_validator("gradient_steps")
+    @classmethod
+    def _learns(cls, count: int) -> int:
+        if not count:
+            raise ValueError("it should be at least 1, or -1 for as many as the steps played")
+        return count
 
 
-class SACSettings(_OffPolicySettings):
+class SACSettings(_StateDependentNoise, _OffPolicySettings):
     """Stable-Baselines3's arguments for SAC. The entropy's weight is tuned from `ent_coef`."""
 
-    ent_coef: Rate = 0.05
-    target_entropy: Number = -4.0
+    ent_coef: _RateOrAuto = 0.05  # type: ignore[valid-type]
+    target_entropy: _NumberOrAuto = -4.0  # type: ignore[valid-type]
+    target_update_interval: Count = 1
+    action_noise: Share | None = None
+    use_sde_at_warmup: bool = False
 
 
 class TD3Settings(_OffPolicySettings):
@@ -108,28 +162,114 @@ class TD3Settings(_OffPolicySettings):
     target_noise_clip: Share = 0.1
 
 
+def _section(data: Mapping[str, Any], name: str) -> dict[str, Any] | None:
+    """The keys that were given in a section, or None for one that validation will refuse."""
+    section = data.get(name, {})
+    if isinstance(section, Settings):
+        return section.model_dump(exclude_unset=True)
+    return dict(section) if isinstance(section, Mapping) else None
+
+
 class SB3Config(TrainConfig):
-    """A run of one of Stable-Baselines3's algorithms."""
+    """A run of one of Stable-Baselines3's algorithms. Its own section is the last."""
+
+    ENV_DEFAULTS: ClassVar[dict[str, Any]] = {}
+    SETS_LAYERS: ClassVar[bool] = True
+    """Whether a plain policy gets our default layers, and not its own."""
 
     env: EnvSettings = EnvSettings()
     network: NetworkSettings = NetworkSettings()
 
-    @property
-    def anchored(self) -> bool:
-        """Whether the run trains the anchored policy."""
-        return False
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _defaults_that_depend_on_other_keys(cls, data: Any) -> Any:
+        names = ("env", "network", cls.own_section())
+        env, network, own = (_section(data, name) for name in names)
+        if env is None or network is None or own is None:
+            return data
+        given = {*env, *data}
+        if isinstance(env.get("id"), str) and not given >= {*GAME_OPTIONS, "rules", "hand"}:
+            registered = find_spec(env["id"]).kwargs
+            env = {key: registered[key] for key in GAME_OPTIONS if key in registered} | env
+            data = {key: registered[key] for key in ("rules", "hand") if key in registered} | data
+        policy, keywords = _policy_name(network.get("policy", "auto")), own.get("policy_kwargs")
+        ours = policy == "anchored" or (cls.SETS_LAYERS and policy in _OUR_POLICIES)
+        if not ours or (isinstance(keywords, Mapping) and "net_arch" in keywords):
+            network = {"layers": None} | network
+        return {**data, "env": cls.ENV_DEFAULTS | env, "network": network}
 
     @pydantic.model_validator(mode="after")
     def _network_fits(self) -> Self:
-        if self.network.policy == "anchored" and not self.anchored:
-            raise ValueError(f"the anchored policy is for ppo, and {self.algo} takes mlp")
-        if self.network.start_from is not None and not self.anchored:
+        network, keys = self.network, self.learner_keys()
+        if self.anchored and (obstacle := self._obstacle_to_anchors()):
+            raise ValueError(f"the anchored policy cannot be used with {obstacle}; mlp can")
+        if network.start_from is not None and not self.anchored:
             raise ValueError("network.start_from is for ppo with the anchored policy")
+        if not isinstance(keywords := keys.get("policy_kwargs") or {}, Mapping):
+            raise ValueError("policy_kwargs should be a mapping of keys to values")
+        if network.layers is not None and "net_arch" in keywords:
+            raise ValueError("give network.layers or policy_kwargs.net_arch, but not both")
         return self
+
+    def _obstacle_to_anchors(self) -> str | None:
+        keys = self.learner_keys()
+        obstacles = {
+            "use_sde": keys.get("use_sde"),
+            "policy_kwargs": keys.get("policy_kwargs"),
+            "another device": keys.get("device", "cpu") != "cpu",
+            "no network.layers": self.network.layers is None,
+            self.algo: "buffer_size" in keys,
+        }
+        return next((name for name, present in obstacles.items() if present), None)
+
+    def learner_keys(self) -> dict[str, Any]:
+        """The algorithm's own section."""
+        return dict(getattr(self, self.own_section()))
+
+    @property
+    def anchored(self) -> bool:
+        """Whether the run trains the anchored policy."""
+        return self.network.policy == "anchored"
+
+    @property
+    def plain_policy(self) -> bool:
+        """Whether the run trains the algorithm's stock policy."""
+        return not self.anchored and self.network.policy in _OUR_POLICIES
+
+    @property
+    def exportable(self) -> bool:
+        """Whether the policy can play from its weights alone, without torch."""
+        keys, sized = self.learner_keys(), self.SETS_LAYERS and self.network.layers
+        stock = self.plain_policy and not (keys.get("use_sde") or keys.get("policy_kwargs"))
+        return self.env.plain and bool(self.anchored or (stock and sized))
+
+    def agent_names(self) -> list[str]:
+        """The opponents in training and in the evaluations."""
+        return [*super().agent_names(), *self.env.opponent]
+
+    def code_names(self) -> list[str]:
+        """The classes and functions, and any module that registers the environment."""
+        env = self.env
+        parts = [self.algo, self.network.policy, self.learner_keys(), env.wrappers, env.options]
+        return [*references_in(parts), *[env.id] * (":" in env.id)]
 
 
 class PPOConfig(SB3Config):
     """A run of PPO."""
+
+    DEFAULT_RUN: ClassVar[dict[str, Any]] = {
+        "steps": 1_200_000,
+        "evaluation": {"times": 6, "games": 500},
+        "env": {"opponent": {"easy": 1, "normal": 3, "hard": 8}, "reward": "win"},
+        "ppo": {
+            "n_steps": 8,
+            "gae_lambda": 0.4,
+            "ent_coef": 0.05,
+            "optimizer": "soap",
+            "overlap": True,
+        },
+    }
+    """It may improve. The keys' own defaults may not, as stored configs rest on them."""
 
     algo: str = "ppo"
     ppo: PPOSettings = PPOSettings()
@@ -137,12 +277,16 @@ class PPOConfig(SB3Config):
     @property
     def anchored(self) -> bool:
         """Whether the run trains the anchored policy."""
-        return self.network.policy != "mlp"
+        suits = self.env.plain and not self._obstacle_to_anchors()
+        return super().anchored or (self.network.policy == "auto" and suits)
 
     @pydantic.model_validator(mode="after")
-    def _rollout_fits(self) -> Self:
+    def _ppo_fits(self) -> Self:
         if self.env.count * self.ppo.n_steps > MAX_ROLLOUT:
             raise ValueError(f"env.count times ppo.n_steps is over the limit of {MAX_ROLLOUT:,}")
+        keywords = self.ppo.policy_kwargs or {}
+        if self.ppo.optimizer != "adam" and {"optimizer_class", "optimizer_kwargs"} & {*keywords}:
+            raise ValueError("to give the optimiser in policy_kwargs, set ppo.optimizer to adam")
         return self
 
 
@@ -158,3 +302,18 @@ class TD3Config(SB3Config):
 
     algo: str = "td3"
     td3: TD3Settings = TD3Settings()
+
+
+class AnyClassConfig(SB3Config):
+    """A run of the class that `algo` names, with the class's own defaults."""
+
+    ENV_DEFAULTS: ClassVar[dict[str, Any]] = {"count": 16}
+    """Those defaults are made for a few games, and would hardly ever update with hundreds."""
+    SETS_LAYERS: ClassVar[bool] = False
+
+    arguments: AnyArguments = AnyArguments()
+
+    @property
+    def name(self) -> str:
+        """The class's."""
+        return self.algo.rpartition(":")[2]

@@ -1,152 +1,191 @@
-"""Stable-Baselines3's algorithms as trainers."""
+"""Any of Stable-Baselines3's algorithms as a trainer."""
 
-import abc
+import contextlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3 import PPO, SAC, TD3
+from gymnasium import spaces
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.noise import ActionNoise, VectorizedActionNoise
-from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.common.utils import ConstantSchedule, set_random_seed
+from stable_baselines3.common.preprocessing import is_image_space
+from stable_baselines3.common.utils import set_random_seed
+from stable_baselines3.common.vec_env import unwrap_vec_normalize
 
-from curling_env.agents.loading.sb3_model import stamp
-from curling_env.agents.weights import Weights
+from curling_env.agents.loading.stamps import stamp
+from curling_env.envs.batch import make_spaces
 from curling_env.reporting.intervals import Tally
+from curling_env.support.errors import InputError, show, suggest
 from curling_env.training.algorithms import Iteration
+from curling_env.training.references import (
+    build,
+    checked_arguments,
+    load_reference,
+    reported_as,
+    split_reference,
+)
 from curling_env.training.sb3.anchored_policy import AnchoredPolicy
+from curling_env.training.sb3.checkpoint import restore_model, save_model
 from curling_env.training.sb3.env import make_env
 from curling_env.training.sb3.export import export, start_from
 from curling_env.training.sb3.settings import SB3Config
 
-_REPLAY = ("observations", "next_observations", "actions", "rewards", "dones")
-_UPDATES_AN_ITERATION = 64
+UPDATES_AN_ITERATION = 64
 
 
-class BatchNoise(VectorizedActionNoise):
-    """Gaussian noise in one draw. Stable-Baselines3 would keep and call a copy for each game."""
-
-    def __init__(self, spread: float, count: int) -> None:
-        ActionNoise.__init__(self)
-        self._spread, self._count = spread, count
-
-    def __call__(self) -> np.ndarray:
-        return self._spread * torch.randn(self._count, 2).numpy()
-
-    def reset(self, indices: Any = None) -> None:
-        """It has no memory."""
-
-    def __repr__(self) -> str:
-        return f"Gaussian noise with a spread of {self._spread}"
+class _IterationOver(Exception):
+    """Leaves `learn` between an update and the next rollout."""
 
 
-class SB3Trainer(abc.ABC):
-    """An iteration is one of PPO's rollouts and its update, or some dozens of SAC's or TD3's."""
+class IterationCallback(BaseCallback):
+    """Notes how games finish, and ends an iteration once the model has taken `until` steps.
+
+    `learn` is told of all the steps that are left, so that the model's own schedules span the run.
+    """
+
+    def __init__(self, until: float) -> None:
+        super().__init__()
+        self._until, self._has_rollouts = until, False
+        self.leads: list[int] = []
+
+    def _on_rollout_start(self) -> None:
+        self._has_rollouts = True
+        if self.model.num_timesteps >= self._until:
+            raise _IterationOver
+
+    def _on_step(self) -> bool:
+        for row in np.flatnonzero(self.locals.get("dones", ())):
+            if (score := self.locals["infos"][row].get("score")) is not None:
+                self.leads.append(score[0] - score[1])
+        return self._has_rollouts or self.model.num_timesteps < self._until
+
+
+class SB3Trainer:
+    """The class that `algo` names, with its own defaults. Subclasses set up the built-in ones."""
 
     def __init__(self, config: SB3Config, workers: object = None) -> None:
-        self.config, self.settings = config, getattr(config, config.algo)
+        self.config, algorithm = config, self.algorithm(config)
         self.env = make_env(config)
         self._seed(0)
-        plain = {"net_arch": list(config.network.layers), "activation_fn": torch.nn.ReLU}
-        plain["optimizer_kwargs"] = {"fused": True}
-        arguments = dict(self.settings, policy="MlpPolicy", policy_kwargs=plain, device="cpu")
-        del arguments["final_share"]
-        self.model = self.make_model(dict(arguments, env=self.env))
+        self.model = self.make_model(algorithm)
         self.model.action_space.seed(config.seed_for(0))
-        self.model.set_logger(Logger(None, []))
-        stamp(self.model, config.rules)
         if config.network.start_from is not None:
             start_from(self.model, config, config.network.start_from)
 
-    @abc.abstractmethod
-    def make_model(self, arguments: dict[str, Any]) -> Any:
-        """An untrained model, from its section's keys and those of a plain policy."""
+    def algorithm(self, config: SB3Config) -> type[BaseAlgorithm]:
+        """The model's class."""
+        found = load_reference(config.algo)
+        if not (isinstance(found, type) and issubclass(found, BaseAlgorithm)):
+            raise InputError(
+                f"{config.algo} is not a subclass of Stable-Baselines3's BaseAlgorithm; for a loop "
+                "of your own, use curling_env.Recorder."
+            )
+        return found
+
+    def arguments(self) -> dict[str, Any]:
+        """The constructor's, but for the policy's class and the environment."""
+        config, given = self.config, {"device": "cpu", **self.config.learner_keys()}
+        network = config.network
+        policy_kwargs: dict[str, Any] = {}
+        if config.anchored:
+            sizes = {"layers": network.layers, "stone_layers": network.stone_layers}
+            policy_kwargs = {"rules": config.rules.to_dict(), **sizes}
+        elif network.layers is not None:
+            policy_kwargs = {"net_arch": list(network.layers), "activation_fn": torch.nn.ReLU}
+        return {**given, "policy_kwargs": policy_kwargs | build(given.get("policy_kwargs") or {})}
+
+    def _policy(self, algorithm: type[BaseAlgorithm]) -> Any:
+        name, seen = self.config.network.policy, self.env.observation_space
+        if self.config.anchored:
+            normalised = getattr(unwrap_vec_normalize(self.env), "norm_obs", False)
+            if normalised or (seen, self.env.action_space) != make_spaces(self.config.rules):
+                raise InputError(
+                    "The anchored policy needs the game's own observation and action; "
+                    "set network.policy to mlp."
+                )
+            return AnchoredPolicy
+        if split_reference(name):
+            return load_reference(name)
+        if name in ("auto", "mlp"):
+            name = "MultiInputPolicy" if isinstance(seen, spaces.Dict) else "MlpPolicy"
+            name = "CnnPolicy" if is_image_space(seen) else name
+        if name not in algorithm.policy_aliases:
+            known = ["anchored", "mlp", *algorithm.policy_aliases]
+            raise InputError(f"Unknown policy {show(name)}; {suggest(name, known)}")
+        return name
+
+    def make_model(self, algorithm: type[BaseAlgorithm]) -> Any:
+        """An untrained model, or one sentence on why there can be none."""
+        name, arguments = algorithm.__name__, self.arguments()
+        policy_kwargs = arguments.pop("policy_kwargs")
+        arguments = checked_arguments(name, algorithm, arguments)
+        if policy_kwargs:
+            arguments["policy_kwargs"] = policy_kwargs
+        policy = self._policy(algorithm)
+        with reported_as(f"{name} failed to start"):
+            try:
+                model = algorithm(policy, self.env, **arguments)
+            except AssertionError as error:
+                if "action spaces" not in str(error):
+                    raise
+                raise InputError(_refusal_of_actions(name, self.env.action_space)) from None
+        model.set_logger(Logger(None, []))
+        stamp(model, self.config.rules)
+        return model
 
     def _seed(self, done: int) -> None:
         seed = self.config.seed_for(done)
         set_random_seed(seed % 2**32)
         self.env.seed(seed)
 
+    def iteration_steps(self, total: int) -> int:
+        """The least steps in an iteration. It always ends with a whole rollout and its update."""
+        updates = getattr(self.model, "gradient_steps", 1)
+        rounds = UPDATES_AN_ITERATION // (updates if updates > 0 else self.env.num_envs)
+        return max(1, min(rounds * self.env.num_envs, total // self.config.evaluation.times))
+
+    def learn(self, steps_left: int, callback: IterationCallback) -> None:
+        """Train until the callback says so."""
+        with contextlib.suppress(_IterationOver):
+            self.model.learn(steps_left, callback, log_interval=None, reset_num_timesteps=False)
+
     def advance(self, done: int, total: int) -> Iteration:
-        """Train for one iteration, with the rates that are due after `done` steps."""
-        model, settings = self.model, self.settings
-        share = 1 - (1 - settings.final_share) * done / total
-        # `learn` knows only of this iteration, so its own schedules would start again each time.
-        model.lr_schedule = ConstantSchedule(share * settings.learning_rate)
-        if isinstance(model, PPO):
-            model.ent_coef, rounds = share * settings.ent_coef, settings.n_steps
-        else:
-            rounds = max(1, _UPDATES_AN_ITERATION // settings.gradient_steps)
-        steps = min(rounds * self.env.num_envs, total - done)
-        leads: list[int] = []
+        """Train for one iteration."""
+        callback, name = IterationCallback(done + self.iteration_steps(total)), self.config.name
+        # A first failure is most likely the config's. A later one needs its traceback.
+        with contextlib.nullcontext() if done else reported_as(f"{name} failed to start learning"):
+            self.learn(total - done, callback)
+        if self.model.num_timesteps <= done:
+            raise InputError(f"{name}.learn took no steps: it must add them to num_timesteps.")
+        logged = self.model.logger.name_to_value.items()
+        metrics = {k: float(v) for k, v in logged if isinstance(v, int | float | np.number)}
+        if callback.leads:
+            metrics["rollout/match score"] = Tally.of(np.array(callback.leads)).score
+        return Iteration(int(self.model.num_timesteps) - done, metrics)
 
-        def note_results(step: dict[str, Any], _: object) -> bool:
-            leads.extend(i["score"][0] - i["score"][1] for i in step["infos"] if "episode" in i)
-            return True
-
-        model.learn(steps, note_results, log_interval=None, reset_num_timesteps=False)
-        metrics = {name: float(value) for name, value in model.logger.name_to_value.items()}
-        if leads:
-            metrics["rollout/match score"] = Tally.of(np.array(leads)).score
-        return Iteration(model.num_timesteps - done, metrics)
-
-    def weights(self) -> Weights:
-        """The policy as it stands."""
-        return export(self.model, self.config)
+    def snapshot(self) -> Any:
+        """The policy's weights where they can play without torch, and otherwise the model."""
+        return export(self.model, self.config) if self.config.exportable else self.model
 
     def save(self, folder: Path) -> None:
-        """Write the model as Stable-Baselines3 does, and the replay buffer if it has one."""
-        self.model.save(folder / "model.zip")
-        if (buffer := getattr(self.model, "replay_buffer", None)) is not None:
-            filled = {name: getattr(buffer, name)[: buffer.size()] for name in _REPLAY}
-            np.savez(folder / "replay.npz", position=buffer.pos, **filled)
+        """Write the model, and whatever else it needs to go on."""
+        save_model(self.model, folder)
 
     def restore(self, folder: Path, done: int) -> None:
-        """Go on in fresh games. Only tensors and arrays are read, so no pickle runs."""
-        with (folder / "model.zip").open("rb") as stream:
-            _, parameters, variables = load_from_zip_file(stream, load_data=False, device="cpu")
-        self.model.set_parameters(parameters, device="cpu")
-        for name, value in (variables or {}).items():
-            getattr(self.model, name).data = value.data
-        if (buffer := getattr(self.model, "replay_buffer", None)) is not None:
-            with np.load(folder / "replay.npz") as stored:
-                for name in _REPLAY:
-                    rows = stored[name]
-                    getattr(buffer, name)[: len(rows)] = rows
-                buffer.pos, buffer.full = int(stored["position"]), len(rows) == buffer.buffer_size
+        """Go on in fresh games."""
+        restore_model(self.model, folder, attributes=split_reference(self.config.algo) is not None)
         self.model.num_timesteps = done
         self._seed(done)
         self.model.action_space.seed(self.config.seed_for(done))
 
 
-class PPOTrainer(SB3Trainer):
-    """PPO, with the anchored policy or a plain one."""
-
-    def make_model(self, arguments: dict[str, Any]) -> PPO:
-        config, plain = self.config, arguments["policy_kwargs"]
-        plain["log_std_init"] = arguments.pop("log_std_init")
-        plain["optimizer_kwargs"]["eps"] = 1e-5
-        rollout = config.env.count * self.settings.n_steps
-        arguments["batch_size"] = min(self.settings.batch_size, rollout)
-        if config.anchored:
-            sizes = {"layers": config.network.layers, "stone_layers": config.network.stone_layers}
-            arguments["policy"] = AnchoredPolicy
-            arguments["policy_kwargs"] = {"rules": config.rules.to_dict(), **sizes}
-        return PPO(**arguments)
-
-
-class SACTrainer(SB3Trainer):
-    """SAC, which tunes the weight of its entropy."""
-
-    def make_model(self, arguments: dict[str, Any]) -> SAC:
-        return SAC(**arguments | {"ent_coef": f"auto_{self.settings.ent_coef}"})
-
-
-class TD3Trainer(SB3Trainer):
-    """TD3, which explores by Gaussian noise."""
-
-    def make_model(self, arguments: dict[str, Any]) -> TD3:
-        noise = BatchNoise(self.settings.action_noise, self.env.num_envs)
-        return TD3(**arguments | {"action_noise": noise})
+def _refusal_of_actions(name: str, actions: spaces.Space) -> str:
+    if isinstance(actions, spaces.Box):
+        way = "add DiscreteActions to env.wrappers, or set env.id to TableCurlingAimed-v0"
+    elif isinstance(actions, spaces.MultiDiscrete):
+        way = "the aimed environment has Discrete ones with env.options.flat=true"
+    else:
+        way = "TableCurling-v0 with no wrapper has continuous ones"
+    return f"{name} cannot use this environment's {type(actions).__name__} actions; {way}."

@@ -62,7 +62,7 @@ class SelfPlayTrainer(LeagueTrainer):
                 layer.data = torch.from_numpy(start.array(name, *layer.shape))
         super().__init__(config, settings, network, workers)
 
-    def weights(self) -> Weights:
+    def snapshot(self) -> Weights:
         """The player as it stands."""
         arrays = {n: getattr(self.network, n).detach().numpy().astype(np.float16) for n in _LAYERS}
         # A context seldom met borrows from that hand's other contexts, and those from all hands.

@@ -1,0 +1,156 @@
+"""`curling_env.train`, which is also what `curling train` runs."""
+
+import itertools
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, overload
+
+from curling_env.parallel.workers import Workers, using
+from curling_env.support.counts import check_count
+from curling_env.support.errors import InputError
+from curling_env.support.files import PathLike, user_path
+from curling_env.training import run
+from curling_env.training.config import Changes, change_config, load_config
+from curling_env.training.folder import RunFolder
+from curling_env.training.references import as_references
+from curling_env.training.runs import Run, seed_folder, seeds_in
+from curling_env.training.seeds import train_runs
+from curling_env.training.settings import TrainConfig
+
+MAX_SEEDS = 1000
+_RUNS = Path("runs")
+
+ConfigLike = PathLike | Mapping[str, Any] | None
+
+
+def _new_folder(name: str) -> Path:
+    name = re.sub(r"[^\w.-]+", "-", name).strip(".-") or "run"
+    paths = (_RUNS / (f"{name}-{n}" if n > 1 else name) for n in itertools.count(1))
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def _latest_folder() -> Path:
+    starts = {file: file.parent for file in _RUNS.glob("*/run.json")}
+    starts |= {file: file.parents[1] for file in _RUNS.glob("*/seed-*/run.json")}
+    if not starts:
+        raise InputError(f"There is no run to resume in {_RUNS}; name its folder with --out.")
+    return starts[max(starts, key=lambda file: file.stat().st_mtime)]
+
+
+def _read(config: ConfigLike, changes: Changes) -> TrainConfig:
+    if isinstance(config, Mapping):
+        return change_config(as_references(config), changes, "The config")
+    return load_config(config, changes)
+
+
+def _seeds(config: TrainConfig, count: int | None) -> range | None:
+    return None if count is None else range(config.seed, config.seed + count)
+
+
+@dataclass(frozen=True)
+class TrainingPlan:
+    """What is to be trained, and where. `seeds` is None for a lone run, directly in `out`."""
+
+    config: TrainConfig
+    out: Path
+    seeds: Sequence[int] | None
+    resume: bool
+
+    @classmethod
+    def of(
+        cls, config: ConfigLike, changes: Changes, out: PathLike | None, seeds: Any, resume: bool
+    ) -> "TrainingPlan":
+        """Read the config, and choose the folder. Nothing is written."""
+        count = None if seeds is None else check_count("The number of seeds", seeds, MAX_SEEDS)
+        file = user_path(config) if isinstance(config, str | os.PathLike) else None
+        if not resume:
+            recipe = _read(config, changes)
+            name = file.stem if file else recipe.name.lower()
+            folder = user_path(out) if out else _new_folder(name)
+            RunFolder(folder).check_free()
+            if seeds_in(folder):
+                raise InputError(
+                    f"{folder} already holds runs; add --resume to go on with them, "
+                    "or choose another --out."
+                )
+            return cls(recipe, folder, _seeds(recipe, count), False)
+        if file and out is None and os.path.isdir(file):  # noqa: PTH112 (Path's own can raise)
+            config, out = None, file
+        folder = _latest_folder() if out is None else user_path(out)
+        started = [] if RunFolder(folder).holds_run else seeds_in(folder)
+        first = RunFolder(seed_folder(folder, started[0]) if started else folder)
+        recipe = first.config(changes) if config is None else _read(config, changes)
+        if count and RunFolder(folder).holds_run:
+            raise InputError(f"{folder} holds a single run, so it cannot take --seeds.")
+        if count or not started:
+            return cls(recipe, folder, _seeds(recipe, count), True)
+        if any(key == "seed" for key, _ in changes):
+            raise InputError(f"{folder} holds several seeds; to resume one, name its own folder.")
+        starts = (s for seed in started for s in RunFolder(seed_folder(folder, seed)).starts())
+        planned = {seed for start in starts for seed in start.get("seeds", ())}
+        return cls(recipe, folder, sorted({*started, *planned}), True)
+
+    def train(
+        self,
+        workers: int | Workers,
+        ray: str | None,
+        allow_changes: bool,
+        command: str | None,
+        show: bool,
+    ) -> list[Run]:
+        """Train, and return each run."""
+        if allow_changes and not self.resume:
+            raise InputError("--allow-changes goes with --resume.")
+        options: dict[str, Any] = {"resume": self.resume, "allow_changes": allow_changes}
+        start: dict[str, Any] = {"command": command} if command else {}
+        with using(workers, ray) as pool:
+            if self.seeds is None:
+                run.train(self.config, self.out, workers=pool, start=start, show=show, **options)
+                return [Run.read(self.out)]
+            plans = [(self.config.replace(seed=s), seed_folder(self.out, s)) for s in self.seeds]
+            start["seeds"] = list(self.seeds)  # For resuming to start those that never began.
+            return train_runs(plans, pool, start=start, show=show, **options)
+
+
+@overload
+def train(config: ConfigLike = ..., out: Any = ..., *, seeds: None = ..., **more: Any) -> Run: ...
+@overload
+def train(config: ConfigLike = ..., out: Any = ..., *, seeds: int, **more: Any) -> list[Run]: ...
+def train(  # type: ignore[misc]
+    config: ConfigLike = None,
+    out: PathLike | None = None,
+    *,
+    algo: Any = None,
+    steps: float | None = None,
+    cpu_minutes: float | None = None,
+    seed: int | None = None,
+    seeds: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    allow_changes: bool = False,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = False,
+) -> Run | list[Run]:
+    """Train an agent as `curling train` does, and return the `Run`, or a list of them for `seeds`.
+
+    Args:
+        config: a YAML file, or a mapping of the same keys. Without one it is the default run. A
+            class or function may stand wherever a config takes `MODULE:NAME`.
+        algo, steps, cpu_minutes, seed: the keys of those names.
+        seeds: how many runs to train, from `seed` upwards, each in `out/seed-N`.
+        set: any other keys, with dots for sections, such as `{"ppo.learning_rate": 1e-3}`.
+        out: the run's folder. By default it is a new one in `runs/`.
+        resume: go on with the run in `out`.
+        allow_changes: resume although an agent's file or the code that the config names changed.
+        workers, ray: a number of processes, or a cluster's address. Neither changes the results.
+        progress: show a bar on standard error.
+    """
+    keys = {"algo": algo, "steps": steps, "cpu_minutes": cpu_minutes, "seed": seed}
+    changes = {**(set or {}), **{key: value for key, value in keys.items() if value is not None}}
+    plan = TrainingPlan.of(config, list(as_references(changes).items()), out, seeds, resume)
+    runs = plan.train(workers, ray, allow_changes, None, progress)
+    return runs[0] if plan.seeds is None else runs

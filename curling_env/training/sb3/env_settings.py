@@ -1,0 +1,103 @@
+"""The `env` section of a config: the games that Stable-Baselines3's algorithms train on."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+import gymnasium as gym
+import pydantic
+from gymnasium.envs.registration import EnvSpec
+from pydantic import Field
+
+from curling_env.game.shots import HANDS, OPENINGS, HandSetting
+from curling_env.support.errors import InputError, choice, show, suggest
+from curling_env.support.fields import AnyCase, Listed, Number, Shares, Whole, one_of
+from curling_env.support.settings import Settings
+from curling_env.training.references import import_home
+from curling_env.training.settings import Arguments
+
+GAME_OPTIONS = ("opponent", "opponent_hand", "opening", "first")
+"""The environment's options that are keys of this section."""
+RUN_OPTIONS = ("rules", "hand", "threads")
+"""Those that are keys of the whole run."""
+
+_PLAIN_IDS = ("TableCurling-v0", "TableCurlingBenchmark-v0")
+
+
+def find_spec(env_id: str) -> EnvSpec:
+    """An id's entry in Gymnasium's registry. `MODULE:ID` or `file.py:ID` imports that first."""
+    home, _, name = env_id.rpartition(":")
+    if home:
+        import_home(home)
+    if name not in gym.registry:
+        ours = [key for key in gym.registry if "Curling" in key]
+        raise InputError(f"Unknown environment {show(name)}; {suggest(name, ours)}")
+    return gym.registry[name]
+
+
+def _each_with_settings(entries: Any) -> Any:
+    """`[A, {B: {x: 1}}]` as `[{A: {}}, {B: {x: 1}}]`."""
+    entries = [entries] if isinstance(entries, Mapping) else entries or []
+    if not isinstance(entries, list | tuple):
+        return entries
+    pairs = [{entry: None} if isinstance(entry, str) else entry for entry in entries]
+    if not all(isinstance(pair, Mapping) for pair in pairs):
+        raise ValueError("each is a name, alone or with settings, as in {CountShaping: {gamma: 1}}")
+    return [{name: given or {}} for pair in pairs for name, given in pair.items()]
+
+
+_Wrappers = Annotated[
+    tuple[dict[str, Arguments], ...],
+    Field(max_length=32),
+    pydantic.BeforeValidator(_each_with_settings),
+    Listed,
+]
+
+
+class Reward(Settings):
+    """What each point of an end is worth, and what a win is worth (a loss costs as much)."""
+
+    points: Number = Field(0.0, ge=0, le=100)
+    win: Number = Field(0.0, ge=0, le=100)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {choice("reward", value, ("points", "win")): 1} if isinstance(value, str) else value
+
+    @pydantic.model_validator(mode="after")
+    def _rewards_something(self) -> Self:
+        if not (self.points or self.win):
+            raise ValueError("points or win must be above 0, or there is nothing to learn from")
+        return self
+
+
+class EnvSettings(Settings):
+    """The `count` games that the learner plays side by side. The rest are their options.
+
+    Attributes:
+        options: any others that the environment takes.
+        wrappers: from the innermost outwards, each with its settings.
+    """
+
+    id: str = "TableCurling-v0"
+    count: Whole = Field(512, ge=1, le=65_536)
+    opponent: Shares = Field(default_factory=lambda: {"easy": 1.0, "normal": 2.0, "hard": 2.0})
+    opponent_hand: HandSetting = HANDS["hard"]
+    opening: Annotated[str, one_of("opening", OPENINGS)] = "mixed"
+    first: Annotated[Literal["random", "agent", "opponent"], AnyCase] = "random"
+    reward: Reward = Reward(points=0.25, win=1.0)
+    options: Arguments = Field(default_factory=dict)
+    wrappers: _Wrappers = ()
+
+    @pydantic.field_validator("options")
+    @classmethod
+    def _are_not_the_runs(cls, options: dict[str, Any]) -> dict[str, Any]:
+        for key in options.keys() & {*GAME_OPTIONS, *RUN_OPTIONS, "reward"}:
+            raise ValueError(f"give {key} as {'env.' * (key not in RUN_OPTIONS)}{key}")
+        return options
+
+    @property
+    def plain(self) -> bool:
+        """Whether the learner is known to have the game's own observation and action."""
+        only_rewards = all("CountShaping" in wrapper for wrapper in self.wrappers)
+        return only_rewards and self.id.removeprefix("curling_env:") in _PLAIN_IDS

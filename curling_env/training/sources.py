@@ -1,0 +1,55 @@
+"""Fingerprints of the user's files that a run depends on, so that resuming notices a change."""
+
+import hashlib
+import importlib.util
+import inspect
+import json
+import sysconfig
+from pathlib import Path
+
+from curling_env.agents.loading.agent_files import AgentFile
+from curling_env.agents.loading.players import Player
+from curling_env.support.files import user_path
+from curling_env.training.references import load_reference
+from curling_env.training.settings import TrainConfig
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()
+
+
+def _code_fingerprint(reference: str) -> str | None:
+    """None for an installed library, and for code that has no source."""
+    home = reference.strip().rpartition(":")[0]
+    if home.lower().endswith(".py"):
+        return AgentFile.read(user_path(home)).sha256
+    if home == "__main__":  # The rest of that script may well change, if only to ask for resuming.
+        try:
+            return _digest(inspect.getsource(load_reference(reference)).encode())
+        except (OSError, TypeError):
+            return None
+    spec = importlib.util.find_spec(top := home.split(".")[0])
+    if spec is None or top == "curling_env":
+        return None
+    places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""]]
+    libraries = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")]
+    if any(places[0].is_relative_to(library) for library in libraries):
+        return None
+    if not spec.submodule_search_locations:
+        return AgentFile.read(places[0]).sha256 if places[0].is_file() else None
+    return _digest(*(file.read_bytes() for place in places for file in sorted(place.rglob("*.py"))))
+
+
+def source_fingerprints(config: TrainConfig) -> dict[str, str]:
+    """A hash for each agent and each reference in a config that comes from the user's files."""
+    found = {name: Player.unloaded(name).sha256 for name in config.agent_names()}
+    found |= {reference: _code_fingerprint(reference) for reference in config.code_names()}
+    return {name: fingerprint for name, fingerprint in found.items() if fingerprint}
+
+
+def config_identity(config: TrainConfig) -> str:
+    """A hash of a config and of the user's files that it names, for keeping its run to reuse."""
+    resolved = config.resolved()
+    starts = [part.get("start_from") for part in resolved.values() if isinstance(part, dict)]
+    first_weights = [Player.unloaded(name).sha256 for name in starts if name]
+    return _digest(json.dumps([resolved, source_fingerprints(config), first_weights]).encode())
