@@ -13,12 +13,14 @@ from curling_env.support.version import __version__ as __version__
 if TYPE_CHECKING:
     from curling_env import wrappers
     from curling_env.agents.base import Agent
+    from curling_env.agents.loading.asking import choose_shots
     from curling_env.agents.loading.from_policy import agent_from_policy
     from curling_env.agents.loading.players import make_agent
     from curling_env.agents.loading.saving import save_agent
     from curling_env.envs.registration import make_aec_env, make_sb3_env
     from curling_env.evaluation.benchmark import evaluate
     from curling_env.evaluation.comparison import compare
+    from curling_env.game.batch import GameBatch
     from curling_env.game.encoding import action_for, observe
     from curling_env.game.records import GameRecord
     from curling_env.game.rules import Rules, Team
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent",
+    "GameBatch",
     "GameRecord",
     "GameState",
     "InputError",
@@ -40,6 +43,7 @@ __all__ = [
     "Team",
     "action_for",
     "agent_from_policy",
+    "choose_shots",
     "compare",
     "evaluate",
     "make_aec_env",
@@ -54,6 +58,7 @@ __all__ = [
 
 _HOMES = {
     "Agent": "agents.base",
+    "GameBatch": "game.batch",
     "GameRecord": "game.records",
     "GameState": "game.state",
     "InputError": "support.errors",
@@ -64,6 +69,7 @@ _HOMES = {
     "action_for": "game.encoding",
     "agent_from_policy": "agents.loading.from_policy",
     "compare": "evaluation.comparison",
+    "choose_shots": "agents.loading.asking",
     "evaluate": "evaluation.benchmark",
     "make_aec_env": "envs.registration",
     "make_agent": "agents.loading.players",

@@ -8,7 +8,7 @@ import numpy as np
 from curling_env.game.batch import GameBatch, checked_shots
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand, HandLike, Shot
-from curling_env.game.state import GameState
+from curling_env.game.state import GameState, read_state
 from curling_env.support.errors import InputError, show
 
 
@@ -41,7 +41,7 @@ class BatchAgent(abc.ABC):
 
 def batch_of_one(state: GameState, rng: np.random.Generator) -> GameBatch:
     """An unfinished game as a batch, keyed by one draw from a generator."""
-    if state.is_over:
+    if (state := read_state(state)).is_over:
         raise InputError("The game is over, so there is no shot to choose.")
     return GameBatch.of([state], rng.integers(2**64, dtype=np.uint64))
 

@@ -53,7 +53,7 @@ def evaluate(
         workers, ray: a number of processes, or a cluster's address. Neither changes the results.
         progress: show a bar on standard error.
     """
-    chosen = Rules.parse(rules or {})
+    chosen = Rules.or_default(rules)
     if isinstance(record_games, bool) or not isinstance(record_games, int) or record_games < 1:
         raise InputError(f"The number of games to record is 1 or more, not {show(record_games)}.")
     folder = None if record is None else RecordFolder(record)

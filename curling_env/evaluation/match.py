@@ -258,6 +258,6 @@ def play_match(
 ) -> Match:
     """Play two agents, names or `Player`s, with each throwing first in half of the games."""
     sides = Player.of(agent, hands[0]), Player.of(opponent, hands[1])
-    fixture = Fixture(*sides, Rules.parse(rules or {}), opening, games, seed, record)
+    fixture = Fixture(*sides, Rules.or_default(rules), opening, games, seed, record)
     (match,) = play_fixtures([fixture], workers, advance)
     return match

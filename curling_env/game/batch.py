@@ -1,8 +1,10 @@
 """Many games under one set of rules, held as one array of records."""
 
+import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +12,27 @@ from numpy.typing import ArrayLike
 from curling_env.game import engine
 from curling_env.game.encoding import observe_records
 from curling_env.game.rules import Rules, pack_rules
-from curling_env.game.shots import OPENINGS, Hand, check_opening, deliver, opening_shot
-from curling_env.game.state import GameState, from_record, to_records
-from curling_env.physics.interface import read_shots
-from curling_env.support.draws import CHOICE, HAND, OPENING, game_keys
-from curling_env.support.errors import InputError
+from curling_env.game.shots import (
+    HANDS,
+    OPENINGS,
+    Hand,
+    HandLike,
+    check_opening,
+    deliver,
+    opening_shot,
+)
+from curling_env.game.state import GameState, from_record, read_state, to_records
+from curling_env.physics.interface import read_shots, shot_array
+from curling_env.support.counts import check_count
+from curling_env.support.draws import CHOICE, HAND, OPENING, child_keys, game_keys, seed_key
+from curling_env.support.errors import InputError, choice, show
 from curling_env.support.jit import kernel
+
+MAX_GAMES = 20_000_000
+"""In a batch that `start` or `play` makes. A game takes about 350 bytes."""
+
+_COPY = 2**32
+"""A copy's key is a child of its game's, numbered from here, past any that the game draws."""
 
 
 @kernel
@@ -24,7 +41,7 @@ def _throw(
     games: np.ndarray,
     rows: np.ndarray,
     shots: np.ndarray,
-    hand: tuple[float, float],
+    hand: tuple[float, ...],
 ) -> None:
     sheet = rules[0].sheet
     for k in range(len(rows)):
@@ -43,7 +60,10 @@ def _column(name: str, doc: str) -> property:
 
 @dataclass(frozen=True, eq=False)
 class GameBatch:
-    """k games, which is what an agent's `choose_batch` is given. Coral is team 0, and Mint 1.
+    """k games under the same rules. Make one with `start` or `of`, and move on with `play`.
+
+    It is also what an agent's `choose_batch` is given. In arrays Coral is team 0, and Mint 1.
+    `new`, `put`, `concede` and `throw` are for this package's own drivers.
 
     Attributes:
         records: (k,) of `engine.GAME`, for kernels. Everything else uses the accessors.
@@ -73,9 +93,43 @@ class GameBatch:
         return cls(rules, records)
 
     @classmethod
-    def of(cls, states: Sequence[GameState], keys: ArrayLike = 0) -> "GameBatch":
-        """Games that go on from positions under the same rules, each drawing from its key."""
-        return cls(states[0].rules, to_records(list(states))).with_keys(keys)
+    def start(
+        cls,
+        count: int,
+        rules: Rules | Mapping[str, Any] | None = None,
+        *,
+        seed: int = 0,
+        opening: str = "empty",
+        first: str = "coral",
+    ) -> "GameBatch":
+        """New games, with any opening throws made.
+
+        Args:
+            opening: `empty`, `random`, or `mixed` for half of each.
+            first: who throws first: `coral`, `mint`, or `alternate` from game to game.
+        """
+        numbers = np.arange(check_count("The number of games", count, MAX_GAMES))
+        firsts = {"coral": 0, "mint": 1, "alternate": numbers % 2}
+        team = firsts[choice("first thrower", first, firsts)]
+        return cls.new(Rules.or_default(rules), seed, numbers, team, opening)._opened()
+
+    @classmethod
+    def of(
+        cls, states: Iterable[GameState | Mapping[str, Any]], keys: ArrayLike | None = None
+    ) -> "GameBatch":
+        """Games that go on from positions under the same rules. Each draws from its own key."""
+        if isinstance(states, GameState | Mapping) or not isinstance(states, Iterable):
+            raise InputError(f"Expected a list of positions, not {show(states)}.")
+        if not (read := [read_state(state) for state in states]):
+            raise InputError("A batch needs at least one position.")
+        rules = read[0].rules
+        for row, state in enumerate(read):
+            if state.rules is not rules and state.rules != rules:
+                differences = "; ".join(state.rules.differences(rules))
+                raise InputError(f"Position {row} has other rules than the first: {differences}.")
+        records = to_records(read)
+        records["key"] = game_keys(0, np.arange(len(read))) if keys is None else keys
+        return cls(rules, records)
 
     @classmethod
     def concatenate(cls, batches: Sequence["GameBatch"]) -> "GameBatch":
@@ -90,9 +144,71 @@ class GameBatch:
         # Unpickled arrays may be read-only, and numba is slow to recognise a copy of a dtype.
         vars(self).update(state, records=np.array(state["records"]).view(engine.GAME))
 
+    def __repr__(self) -> str:
+        return f"<GameBatch of {len(self):,} games, {self.over.sum():,} of them over>"
+
+    def _copy_rows(self, rows: np.ndarray) -> "GameBatch":
+        return GameBatch(self.rules, self.records.take(rows))
+
     def take(self, rows: ArrayLike) -> "GameBatch":
-        """A copy of some of the games, by their indices."""
-        return GameBatch(self.rules, self.records.take(np.asarray(rows, np.intp)))
+        """A copy of some of the games, by their indices or a mask.
+
+        A game taken more than once gets new random draws in each further copy.
+        """
+        try:
+            indices = np.arange(len(self))[rows if np.size(rows) else []].reshape(-1)  # type: ignore[index]
+        except (IndexError, ValueError):
+            raise InputError(f"{show(rows)} are not rows of {len(self):,} games.") from None
+        games = self._copy_rows(indices)
+        if (indices[1:] <= indices[:-1]).any():
+            again = np.setdiff1d(np.arange(len(games)), np.unique(indices, return_index=True)[1])
+            games.records["key"][again] = child_keys(games.keys[again], _COPY + again)
+        return games
+
+    def play(self, shots: Any, hand: HandLike = "exact", seed: int = 0) -> "GameBatch":
+        """The games after their next throw. These stay as they are.
+
+        A finished end is scored and cleared, and any opening throws of the next are made. A
+        finished game is passed on unchanged, whatever its shot.
+
+        Args:
+            shots: (k, 2) give k games. (k, m, 2) give k * m, with a game's m together.
+            hand: adds its error to each shot. Every game that results draws its own.
+            seed: fixes those errors, and whatever the games draw later.
+        """
+        bounds, (shots, each) = Hand.parse(hand), self._shots_for_each(shots)
+        games = self._copy_rows(np.arange(len(self)).repeat(each))
+        # New keys also keep an agent that plans with this from foreseeing its match's own errors.
+        keys = child_keys((self.keys ^ seed_key(seed))[:, None], _COPY + np.arange(each))
+        games.records["key"] = keys.ravel()
+        going = np.flatnonzero(~games.over)
+        legal = self.rules.physics.shot_space.contains(shots)[going]
+        if not legal.all():
+            row = going[np.argmin(legal)]
+            self.rules.physics.check_shot(tuple(shots[row]), f"A shot for game {row // each}")
+        _throw(pack_rules(self.rules), games.records, going, shots.take(going, 0), tuple(bounds))
+        return games._opened()
+
+    def _shots_for_each(self, shots: Any) -> tuple[np.ndarray, int]:
+        """(k * m, size) shots, and m."""
+        size, each = self.rules.physics.shot_space.size, 1
+        with contextlib.suppress(ValueError):  # Ragged lists are refused below.
+            if (array := np.asarray(shots)).ndim == 3 and array.shape[::2] == (len(self), size):
+                shots, each = array.reshape(-1, size), array.shape[1]
+            elif array.ndim > 2 or (array.dtype != object and array.shape != (len(self), size)):
+                shots = None
+        if len(self) * each > MAX_GAMES:
+            raise InputError(f"That makes {len(self) * each:,} games, past {MAX_GAMES:,}.")
+        rows = None if shots is None else shot_array(self.rules.physics, shots)
+        if rows is None or len(rows) != len(self) * each:
+            wanted = f"({len(self)}, {size}) or ({len(self)}, m, {size})"
+            raise InputError(f"The shots must have shape {wanted}, not {array.shape}.")
+        return rows, each
+
+    def _opened(self) -> "GameBatch":
+        while len(due := np.flatnonzero(self.opening_due)):
+            self.throw(due, None, HANDS["exact"])
+        return self
 
     def state(self, row: int) -> GameState:
         """One game's position."""
@@ -104,7 +220,7 @@ class GameBatch:
 
     def rng(self, row: int) -> np.random.Generator:
         """The generator for an agent's choice at one game's next throw."""
-        return np.random.default_rng(int(self.take([row]).choice_keys[0]))
+        return np.random.default_rng(int(self._copy_rows(np.array([row])).choice_keys[0]))
 
     @property
     def choice_keys(self) -> np.ndarray:
@@ -146,7 +262,7 @@ class GameBatch:
         return engine.opening_due(self.random_opening, self.thrown) & ~self.over
 
     def _with(self, **columns: ArrayLike) -> "GameBatch":
-        games = self.take(np.arange(len(self)))
+        games = self._copy_rows(np.arange(len(self)))
         for name, values in columns.items():
             games.records[name] = values
         return games

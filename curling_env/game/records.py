@@ -10,7 +10,7 @@ from curling_env.game.engine import SLOTS
 from curling_env.game.position import StoredScore
 from curling_env.game.rules import MAX_ENDS_PLAYED
 from curling_env.game.shots import Shot
-from curling_env.game.state import GameState, Throw
+from curling_env.game.state import GameState, Throw, read_state
 from curling_env.support.errors import InputError
 from curling_env.support.fields import Number, Whole
 from curling_env.support.files import PathLike, read_json, write_json
@@ -91,6 +91,9 @@ class GameRecord:
     coral: str = "Coral"
     mint: str = "Mint"
     about: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "start", read_state(self.start))
 
     def states(self) -> list[GameState]:
         """The position before each throw, and then the last one."""

@@ -12,7 +12,7 @@ from curling_env.game.position import POSITION_FORMAT, Position
 from curling_env.game.rules import TEAMS, Rules, Team, pack_rules
 from curling_env.game.scoring import end_points
 from curling_env.game.shots import Shot
-from curling_env.physics.table.sheet import clamp_shot
+from curling_env.physics.interface import read_shot
 from curling_env.physics.table.trajectory import Trajectory, trace_throw
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, read_json, write_json
@@ -69,7 +69,7 @@ def _stones_in(row: np.void) -> tuple[Stone, ...]:
 
 
 @kernel
-def _play(rules: np.ndarray, game: np.ndarray, house: np.ndarray, shot: tuple[float, float]) -> int:
+def _play(rules: np.ndarray, game: np.ndarray, house: np.ndarray, shot: tuple[float, ...]) -> int:
     return engine.play_into(rules[0], game[0], house[0], shot)
 
 
@@ -96,7 +96,7 @@ class GameState:
         cls, rules: Rules | Mapping[str, Any] | None = None, first: str = "coral"
     ) -> "GameState":
         """A game before its first throw."""
-        return cls(Rules.parse(rules or {}), 1, Team.parse(first), 0, Score(), ())
+        return cls(Rules.or_default(rules), 1, Team.parse(first), 0, Score(), ())
 
     @classmethod
     def from_dict(cls, position: Mapping[str, Any], source: object = "Position") -> "GameState":
@@ -162,7 +162,7 @@ class GameState:
 
     def play(self, shot: Shot) -> "GameState":
         """The position after a shot, thrown exactly. A finished end is scored and cleared."""
-        return self._after(_checked(shot, self.rules))[0]
+        return self._after(read_shot(self.rules.physics, shot))[0]
 
     def skip(self) -> "GameState":
         """The position after the thrower loses this stone without throwing it."""
@@ -170,9 +170,11 @@ class GameState:
 
     def follow(self, shot: Shot | None) -> "Throw":
         """Like `play`, or `skip` for None, but with all that it takes to show the throw."""
-        after, house, call = self._after(None if shot is None else _checked(shot, self.rules))
+        numbers = None if shot is None else read_shot(self.rules.physics, shot)
+        after, house, call = self._after(numbers)
         trajectory = None
-        if shot is not None:
+        if numbers is not None:
+            shot = shot if isinstance(shot, Shot) else Shot(*numbers)
             lying = [(stone.x, stone.y) for stone in self.stones]
             trajectory = trace_throw(lying, shot.angle, shot.weight, self.rules.physics)
         return Throw(self, shot, trajectory, _stones_in(house[0]), _RULES_BROKEN[call], after)
@@ -181,12 +183,11 @@ class GameState:
         """The same position with left and right exchanged."""
         return replace(self, stones=tuple(Stone(team, 0.0 - x, y) for team, x, y in self.stones))
 
-    def _after(self, shot: Shot | None) -> tuple["GameState", np.ndarray, int]:
+    def _after(self, shot: tuple[float, ...] | None) -> tuple["GameState", np.ndarray, int]:
         if self.is_over:
             raise InputError("The game is over, so there is no throw to play.")
         game, house = to_records([self]), np.zeros(1, engine.HOUSE)
-        pair = (shot.angle, shot.weight) if shot else (math.nan, math.nan)
-        call = _play(pack_rules(self.rules), game, house, pair)
+        call = _play(pack_rules(self.rules), game, house, shot or (math.nan, math.nan))
         return from_record(self.rules, game[0]), house, call
 
 
@@ -216,11 +217,13 @@ class Throw:
         return self.after.score.lead(Team.CORAL) - self.before.score.lead(Team.CORAL)
 
 
-def _checked(shot: object, rules: Rules) -> Shot:
-    if not isinstance(shot, Shot):
-        raise InputError(f"Expected a Shot(angle, weight), not {show(shot)}.")
-    rules.physics.check_shot((shot.angle, shot.weight))
-    return Shot(*clamp_shot(rules.physics, shot.angle, shot.weight))
+def read_state(position: Any) -> GameState:
+    """Pass a `GameState` through, read one from its dict, or refuse anything else."""
+    if isinstance(position, GameState):
+        return position
+    if not isinstance(position, Mapping):
+        raise InputError(f"A position is a GameState or its dict, not {show(position)}.")
+    return GameState.from_dict(position)
 
 
 def to_records(states: list[GameState]) -> np.ndarray:

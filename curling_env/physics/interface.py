@@ -4,8 +4,9 @@ A solver's compiled side is three functions over its own records: `lay` sets out
 `throw` plays a shot until all is still, and `put_back` undoes that. A shot is a tuple of numbers.
 """
 
+import operator
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -84,11 +85,31 @@ class GamePhysics(Protocol):
         ...
 
 
-def read_shots(physics: GamePhysics, shots: ArrayLike) -> np.ndarray:
+def shot_array(physics: GamePhysics, shots: Any) -> np.ndarray:
+    """Shots as a (k, size) array, from rows of numbers or from objects such as `Shot`."""
+    space = physics.shot_space
+    if isinstance(shots, list | tuple):
+        numbers = operator.attrgetter(*space.names)
+        shots = [numbers(s) if hasattr(s, space.names[0]) else s for s in shots]
+    return as_rows(shots, space.size, "shots")
+
+
+def read_shots(physics: GamePhysics, shots: Any) -> np.ndarray:
     """Return shots as a (k, size) array, or refuse them, naming the first that is illegal."""
-    rows = as_rows(shots, physics.shot_space.size, "shots")
+    rows = shot_array(physics, shots)
     legal = physics.shot_space.contains(rows)
     if not legal.all():
         row = int(np.argmin(legal))
         physics.check_shot(tuple(rows[row]), f"Shot {row}" if len(rows) > 1 else "The shot")
     return rows
+
+
+def read_shot(physics: GamePhysics, shot: Any) -> tuple[float, ...]:
+    """Return one shot as numbers within the limits, or refuse it."""
+    space = physics.shot_space
+    try:
+        numbers = tuple(shot_array(physics, [shot])[0].tolist())
+    except InputError:
+        raise InputError(f"Expected a Shot({', '.join(space.names)}), not {show(shot)}.") from None
+    physics.check_shot(numbers)
+    return tuple(map(min, map(max, numbers, space.low), space.high))

@@ -40,6 +40,11 @@ class Settings(pydantic.BaseModel, **_METACLASS):
         except pydantic.ValidationError as error:
             raise InputError(f"{source or cls.__name__}: {explain(error, cls)}") from None
 
+    @classmethod
+    def or_default(cls, given: Any) -> Self:
+        """`parse` for an optional argument, of which only None stands for the defaults."""
+        return cls.parse({} if given is None else given)
+
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
         return type(self)(**{**dict(self), **changes})

@@ -110,7 +110,7 @@ def test_follow_keeps_the_house_of_a_finished_end():
         (lambda: ce.Shot(0, "0.5"), "weight must be a finite"),
         (lambda: position().play(ce.Shot(0, 66)), "did you mean 0.66"),
         (lambda: position().play(ce.Shot(17, 0.66)), "radians"),
-        (lambda: position().play((0, 0.66)), "Expected a Shot"),
+        (lambda: position().play("draw"), "Expected a Shot"),
         (lambda: ce.Rules(stones_per_team=9), "stones_per_team should be less than or equal to 8"),
         (lambda: ce.Rules(end=3), "did you mean 'ends'"),
         (lambda: ce.Rules(physics={"decelaration": 1}), "did you mean 'deceleration'"),

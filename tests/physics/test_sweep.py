@@ -12,7 +12,7 @@ from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sweep import add_throws, begin_sweep, new_sweep
 from tests.physics import houses
 
-ANGLES, WEIGHTS = np.linspace(-0.3, 0.3, 31), np.linspace(0.3, 1.0, 24)
+ANGLES, WEIGHTS = np.linspace(-0.3, 0.3, 31), np.linspace(0.25, 1.0, 24)
 GRID = np.array([(angle, weight) for angle in ANGLES for weight in WEIGHTS])
 
 

@@ -25,7 +25,7 @@ from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import HANDS, Hand, Shot
-from curling_env.game.state import GameState
+from curling_env.game.state import GameState, read_state
 from curling_env.support.errors import InputError
 from curling_env.support.fields import Whole
 from curling_env.support.settings import Settings
@@ -110,7 +110,7 @@ class SearchPlayer(BatchAgent):
 
     def choose(self, state: GameState, rng: np.random.Generator) -> Shot:
         """The shot that the thrower intends. Whoever runs batches checks the rules beforehand."""
-        self.check_rules(state.rules)
+        self.check_rules(read_state(state).rules)
         return super().choose(state, rng)
 
     def game_chances(self, games: GameBatch) -> np.ndarray:

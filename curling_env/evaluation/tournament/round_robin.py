@@ -169,7 +169,7 @@ def run_tournament(
             f"The time limit is more than 0 and at most {MAX_TIME_LIMIT:g} seconds, "
             f"not {show(time_limit)}."
         )
-    bounds, chosen = Hand.parse(hand), Rules.parse(rules or {})
+    bounds, chosen = Hand.parse(hand), Rules.or_default(rules)
     entries = gather_entries(names, bounds)
     anchor = entries[0].player
     template = Fixture(anchor, anchor, chosen, opening, games, seed)

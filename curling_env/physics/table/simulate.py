@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.physics.interface import as_rows
+from curling_env.physics.interface import shot_array
 from curling_env.physics.table.checks import check_stones
 from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sheet import Physics, clamp_shot, is_legal, pack_sheet
@@ -36,14 +36,14 @@ def simulate_throws(
 
     Args:
         stones: (n, 2) positions. A row of NaN is a stone already out of play.
-        shots: (k, 2) angles in radians and weights as fractions.
+        shots: (k, 2) angles in radians and weights as fractions, or a list of `Shot`.
         physics: the sheet, if not the original.
 
     Returns:
         A new (k, n + 1, 2) array of rest positions: the thrown stone last, NaN when out of play.
     """
     physics = _DEFAULT if physics is None else Physics.parse(physics)
-    stones, shots = check_stones(physics, stones), as_rows(shots, 2, "shots")
+    stones, shots = check_stones(physics, stones), shot_array(physics, shots)
     rest = np.empty((len(shots), len(stones) + 1, 2))
     bad = _simulate(pack_sheet(physics), stones, shots, rest)
     if bad >= 0:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from curling_env.physics.interface import read_shot
 from curling_env.physics.table.checks import check_stones
 from curling_env.physics.table.detect import length_to_bumper, time_to_slide
 from curling_env.physics.table.motion import collide, new_slide
 from curling_env.physics.table.sheet import (
     Physics,
-    clamp_shot,
     launch_speed,
     pack_sheet,
     slide_length,
@@ -83,14 +83,14 @@ def _log(slide: Record, frame: np.ndarray) -> None:
 def _trace(
     sheets: np.ndarray,
     stones: np.ndarray,
-    shot: tuple[float, float],
+    shot: tuple[float, ...],
     frames: np.ndarray,
     events: np.ndarray,
 ) -> int:
     """Fill the keyframes and events, and return how many there are, or 0 if they do not fit."""
     sheet, slide, stone = sheets[0], new_slide(), len(stones)
     lay(sheet, slide, stones[:, 0], stones[:, 1], stone)
-    angle, weight = clamp_shot(sheet, shot[0], shot[1])
+    angle, weight = shot
     ray = aim(sheet, slide, angle)
     ux, uy, _, length = ray
     speed = launch_speed(sheet, weight)
@@ -116,14 +116,14 @@ def trace_throw(
     stones: ArrayLike, angle: float, weight: float, physics: Physics | None = None
 ) -> Trajectory:
     """Follow one throw at (n, 2) stones through the solver, event by event."""
-    physics = Physics.parse(physics or {})
+    physics = Physics.or_default(physics)
     stones = check_stones(physics, stones)
-    physics.check_shot((angle, weight))
+    shot = read_shot(physics, (angle, weight))
     room, used = 8, 0
     while not used:
         room *= 4
         frames, events = np.zeros((room, len(stones) + 1, 4)), np.zeros((room, 3))
-        used = _trace(pack_sheet(physics), stones, (float(angle), float(weight)), frames, events)
+        used = _trace(pack_sheet(physics), stones, shot, frames, events)
     return Trajectory(
         times=np.cumsum(events[:used, 0]),
         positions=frames[:used, :, :2],
