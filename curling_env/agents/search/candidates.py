@@ -61,28 +61,82 @@ def scatter(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> None:
             shots[row, k, 0], shots[row, k, 1] = clamp_shot(sheet, angle, weight)
 
 
+@inline
+def _sift_down(values: np.ndarray, heap: np.ndarray, size: int, place: int) -> None:
+    """Restore a heap of indices in which the highest value, and then the lowest index, is first."""
+    item = heap[place]
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        a, b = heap[child], heap[min(child + 1, size - 1)]
+        child += (values[b] > values[a]) | (values[b] == values[a]) & (b < a)
+        a = heap[child]
+        if (values[item] > values[a]) | (values[item] == values[a]) & (item < a):
+            break
+        heap[place], place = a, child
+    heap[place] = item
+
+
 @kernel
 def pick_apart(
-    shots: np.ndarray, order: np.ndarray, apart: tuple[float, float], picked: np.ndarray
+    shots: np.ndarray,
+    values: np.ndarray,
+    apart: tuple[float, float],
+    heap: np.ndarray,
+    best_shots: np.ndarray,
+    best_values: np.ndarray,
 ) -> None:
-    """Fill (k, n) `picked` with the first indices of (k, m) `order` whose shots are not close.
+    """Fill (k, n) `best_values` and their shots from (k, m), passing over shots close to a better.
 
-    Two shots are close when angle and weight both differ by less than `apart`. Places for which
-    no shot is left get -1.
+    Two shots are close when angle and weight both differ by less than `apart`. Places for which no
+    shot is left get NaN and -inf. The (m,) `heap` is working space: few of the m are ever needed,
+    so they are not sorted.
     """
     for row in range(len(shots)):
-        count = 0
-        for k in order[row]:
-            if count == picked.shape[1]:
-                break
-            close = False
+        size = count = 0
+        for k in range(len(heap)):
+            heap[size] = k
+            size += values[row, k] > -math.inf
+        for place in range(size // 2 - 1, -1, -1):
+            _sift_down(values[row], heap, size, place)
+        best = best_shots[row]
+        while size and count < len(best):
+            k, size = heap[0], size - 1
+            heap[0] = heap[size]
+            _sift_down(values[row], heap, size, 0)
+            angle, weight, close = shots[row, k, 0], shots[row, k, 1], False
             for i in range(count):
-                other = picked[row, i]
-                angle = abs(shots[row, k, 0] - shots[row, other, 0])
-                close |= (angle < apart[0]) & (
-                    abs(shots[row, k, 1] - shots[row, other, 1]) < apart[1]
+                close |= (abs(angle - best[i, 0]) < apart[0]) & (
+                    abs(weight - best[i, 1]) < apart[1]
                 )
-            picked[row, count] = k
+            best[count, 0], best[count, 1], best_values[row, count] = angle, weight, values[row, k]
             count += not close
-        for i in range(count, picked.shape[1]):
-            picked[row, i] = -1
+        for i in range(count, len(best)):
+            best[i, 0], best[i, 1], best_values[row, i] = math.nan, math.nan, -math.inf
+
+
+@kernel
+def surround(centres: np.ndarray, side: int, step: tuple[float, float], out: np.ndarray) -> None:
+    """Fill (k, n * side * side, 2) with a square lattice of shots around each of (k, n, 2)."""
+    middle = (side - 1) / 2
+    for row in range(len(centres)):
+        for n in range(centres.shape[1]):
+            for i in range(side):
+                for j in range(side):
+                    k = (n * side + i) * side + j
+                    out[row, k, 0] = centres[row, n, 0] + (i - middle) * step[0]
+                    out[row, k, 1] = centres[row, n, 1] + (j - middle) * step[1]
+
+
+@kernel
+def box_means(values: np.ndarray, box: int, out: np.ndarray) -> None:
+    """Fill (n, span, span) with the means of each `box` by `box` part of (n, side, side)."""
+    for n in range(len(values)):
+        for i in range(out.shape[1]):
+            for j in range(out.shape[2]):
+                total = 0.0
+                for b in range(box):
+                    column = 0.0
+                    for a in range(box):
+                        column += values[n, i + a, j + b]
+                    total += column
+                out[n, i, j] = total / (box * box)

@@ -1,7 +1,8 @@
 """What the value network is told about a house: geometry only, with no simulation.
 
 The house is first turned so that the stone nearest the button lies on the right, which makes a
-network give a position and its mirror image the same value.
+network give a position and its mirror image the same value. Houses are described several at a
+time, one in each of the processor's vector lanes: `k` is always the lane, and `i` and `j` stones.
 """
 
 import math
@@ -9,7 +10,7 @@ import math
 import numpy as np
 
 from curling_env.game import engine
-from curling_env.game.encoding import rank_of
+from curling_env.physics.table.sweep import whole_vectors
 from curling_env.support.jit import Record, inline, inner, record, scratch
 
 SEEN = 4
@@ -27,16 +28,40 @@ _CONTEXT = STAGE_INPUTS + STAGES
 _HAND = _CONTEXT + CONTEXTS
 INPUTS = _HAND + 2
 
-_EACH = ("f8", engine.SLOTS)
-VIEW = record(
-    house=engine.HOUSE,  # Only the stones in play, turned. Team 0 is the viewer.
-    bearing=_EACH,  # As a tangent.
-    shadow=_EACH,  # Half the width of the bearings at which a throw would touch the stone.
-    range=_EACH,
-    slot=("i8", engine.SLOTS),  # Where the stone is described, or -1.
-    side="f8",  # -1 if the house was turned, or else 1.
+WIDTH = 32
+"""The houses that are described at once."""
+
+_EACH, _LANE = ("f8", (engine.SLOTS, WIDTH)), ("f8", WIDTH)
+HOUSES = record(
+    x=_EACH,  # By stone and then by lane. NaN where there is no stone.
+    y=_EACH,
+    own=_EACH,  # 1 for the viewer's stones, and otherwise 0.
+    slot=("i8", (engine.SLOTS, WIDTH)),  # `describe` says here where a stone is described, or -1.
+    side=_LANE,  # And here -1 if it turned the house, or else 1.
+    stones="i8",
+    count="i8",
 )
-new_view = scratch(VIEW)
+new_houses = scratch(HOUSES)
+
+# Working space. As records apart, LLVM can see that they do not overlap, and so can vectorise.
+_new_view = scratch(
+    record(
+        x=_EACH,  # Turned. These are all NaN for a stone that is out of play or behind the thrower.
+        y=_EACH,
+        square=_EACH,
+        range=_EACH,
+        bearing=_EACH,  # As a tangent.
+        shadow=_EACH,  # Half the width of the bearings at which a throw would touch the stone.
+    )
+)
+_new_sums = scratch(
+    record(
+        **dict.fromkeys(("nearest", "side", "own", "other", "points", "rank", "inverse"), _LANE),
+        **dict.fromkeys(("own_cover", "other_cover", "own_backing", "other_backing"), _LANE),
+        **dict.fromkeys(("left", "right", "straight"), _LANE),
+    )
+)
+_new_columns = scratch(record(features=("f4", (PER_STONE, WIDTH))))
 
 
 @inline
@@ -56,111 +81,160 @@ def _ramp(value: float) -> float:
     return min(max(value, 0.0), 1.0)
 
 
-@inner
-def look(sheet: Record, house: Record, viewer: int, view: Record) -> None:
-    """Fill a view of a house from one team's side."""
-    nearest, side, seen, count = math.inf, 1.0, view.house, 0
-    for i in range(house.count):
-        if house.square[i] < nearest and house.x[i] != 0.0:
-            nearest, side = house.square[i], math.copysign(1.0, house.x[i])
-    for i in range(house.count):
-        ahead = house.y[i] - sheet.delivery_y
-        if ahead > sheet.stone_diameter:  # Not NaN, and not behind the thrower.
-            seen.x[count], seen.y[count] = side * house.x[i], house.y[i]
-            seen.square[count], seen.team[count] = house.square[i], house.team[i] != viewer
-            view.range[count] = math.sqrt(house.x[i] * house.x[i] + ahead * ahead)
-            near = 1.0 / ahead
-            view.bearing[count] = seen.x[count] * near
-            view.shadow[count] = sheet.stone_diameter * view.range[count] * near * near
-            count += 1
-    seen.count, view.side = count, side
-    for i in range(count):
-        rank = rank_of(seen, i)
-        view.slot[i] = rank + SEEN * seen.team[i] if rank < SEEN else -1
+@inline
+def _look(sheet: Record, houses: Record, view: Record, sums: Record, width: int) -> None:
+    """Turn the houses, and find each team's best squared distance and the viewer's points."""
+    limit = sheet.counting_radius * sheet.counting_radius
+    for k in range(width):
+        sums.nearest[k], sums.side[k] = math.inf, 1.0  # Of the nearest stone off the centre line.
+        sums.own[k] = sums.other[k] = limit * 1.0001
+        sums.points[k] = 0.0
+    for i in range(houses.stones):
+        for k in range(width):
+            x, y, nearest, side = houses.x[i, k], houses.y[i, k], sums.nearest[k], sums.side[k]
+            square = x * x + y * y
+            nearer = (square < nearest) & (x != 0.0)
+            sums.nearest[k] = square if nearer else nearest
+            sums.side[k] = math.copysign(1.0, x) if nearer else side
+    for k in range(width):
+        houses.side[k] = sums.side[k]
+    for i in range(houses.stones):
+        for k in range(width):
+            x, y, own = houses.x[i, k], houses.y[i, k], houses.own[i, k] > 0.0
+            y = y if y - sheet.delivery_y > sheet.stone_diameter else math.nan
+            ahead, square = y - sheet.delivery_y, x * x + y * y
+            length, near, turned = math.sqrt(x * x + ahead * ahead), 1.0 / ahead, sums.side[k] * x
+            view.x[i, k], view.y[i, k], view.square[i, k] = turned, y, square
+            view.range[i, k], view.bearing[i, k] = length, turned * near
+            view.shadow[i, k] = sheet.stone_diameter * length * near * near
+            best, rival = sums.own[k], sums.other[k]
+            sums.own[k] = square if own & (square < best) else best
+            sums.other[k] = square if (not own) & (square < rival) else rival
+    for i in range(houses.stones):
+        for k in range(width):
+            square = view.square[i, k]
+            scores = (square <= limit) & (square < max(sums.own[k], sums.other[k]))
+            sums.points[k] += scores * (2.0 * houses.own[i, k] - 1.0)
 
 
 @inline
-def _describe_stone(sheet: Record, view: Record, i: int, scoring: bool, out: np.ndarray) -> None:
-    seen, bearing, shadow = view.house, view.bearing[i], view.shadow[i]
-    scale = 1.0 / sheet.counting_radius
-    left = right = 1.0  # How much of each half of the stone a throw can reach.
-    own_cover = other_cover = own_backing = other_backing = 0.0
-    inverse = 1.0 / shadow
-    for j in range(seen.count):
-        aside, behind = (view.bearing[j] - bearing) * inverse, view.range[j] - view.range[i]
-        clear = abs(aside) - view.shadow[j] * inverse if behind < 0.0 else 1.0
-        left, right = (min(left, clear), right) if aside < 0.0 else (left, min(right, clear))
-        cover = _ramp(0.5 - 0.4 * clear) * _ramp(1.0 + 0.4 * behind * scale) * (behind < 0.0)
-        backing = _ramp(1.0 - 0.4 * abs(aside)) * _ramp(1.0 - 0.8 * behind * scale) * (behind > 0.0)
-        own = seen.team[j] == 0
-        own_cover, other_cover = max(own_cover, cover * own), max(other_cover, cover * (not own))
-        own_backing = max(own_backing, backing * own)
-        other_backing = max(other_backing, backing * (not own))
-    distance, k = math.sqrt(seen.square[i]) * scale, view.slot[i] * PER_STONE
-    out[k] = 1.0
-    out[k + 1] = seen.x[i] * scale
-    out[k + 2] = abs(seen.x[i]) * scale
-    out[k + 3] = seen.y[i] * scale
-    out[k + 4] = distance <= 1.0
-    out[k + 5] = 2.0 * _ramp(1.0 - distance)
-    out[k + 6] = scoring
-    out[k + 7] = 1.0 - _ramp(0.5 * (left + right))
-    out[k + 8] = 1.0 - max(min(left, right), -1.0)
-    out[k + 9] = 2.0 * own_cover
-    out[k + 10] = 2.0 * other_cover
-    out[k + 11] = 2.0 * own_backing
-    out[k + 12] = 2.0 * other_backing
+def _compare(scale: float, houses: Record, view: Record, sums: Record, i: int, width: int) -> None:
+    """Find stone i's rank in its team, what covers and backs it, and how open each half is."""
+    for k in range(width):
+        sums.left[k] = sums.right[k] = 1.0
+        sums.own_cover[k] = sums.other_cover[k] = sums.own_backing[k] = sums.other_backing[k] = 0.0
+        sums.rank[k], sums.inverse[k] = 0.0, 1.0 / view.shadow[i, k]
+    for j in range(houses.stones):
+        for k in range(width if j != i else 0):
+            inverse, own = sums.inverse[k], houses.own[j, k]
+            aside = (view.bearing[j, k] - view.bearing[i, k]) * inverse
+            behind = view.range[j, k] - view.range[i, k]
+            clear = abs(aside) - view.shadow[j, k] * inverse
+            cover = _ramp(0.5 - 0.4 * clear) * _ramp(1.0 + 0.4 * behind * scale)
+            backing = _ramp(1.0 - 0.4 * abs(aside)) * _ramp(1.0 - 0.8 * behind * scale)
+            clear, cover = (clear, cover) if behind < 0.0 else (1.0, 0.0)
+            backing = backing if behind > 0.0 else 0.0
+            sums.left[k] = min(sums.left[k], clear if aside < 0.0 else 1.0)
+            sums.right[k] = min(sums.right[k], 1.0 if aside < 0.0 else clear)
+            sums.own_cover[k] = max(sums.own_cover[k], cover * own)
+            sums.other_cover[k] = max(sums.other_cover[k], cover * (1.0 - own))
+            sums.own_backing[k] = max(sums.own_backing[k], backing * own)
+            sums.other_backing[k] = max(sums.other_backing[k], backing * (1.0 - own))
+            a = view.square[j, k], view.x[j, k], view.y[j, k]
+            b = view.square[i, k], view.x[i, k], view.y[i, k]
+            before = (a[0] < b[0]) | (a[0] == b[0]) & (
+                (a[1] < b[1]) | (a[1] == b[1]) & (a[2] < b[2])
+            )
+            sums.rank[k] += before & (own == houses.own[i, k])
 
 
 @inline
-def _best_draw(sheet: Record, view: Record) -> float:
-    """Roughly how near the button a throw can stop without touching anything."""
-    seen, length = view.house, -sheet.delivery_y
-    left = right = 0.0
-    straight = 0.0
-    for _ in range(2):  # The second pass follows a shadow that runs on into another.
-        for j in range(seen.count):
-            if seen.y[j] < 0.5 * sheet.stone_diameter:
-                low, high = view.bearing[j] - view.shadow[j], view.bearing[j] + view.shadow[j]
-                left = low if low < left <= high else left
-                right = high if low <= right < high else right
-                if low < 0.0 < high:
-                    straight = max(straight, sheet.stone_diameter - seen.y[j])
-    return min(min(-left, right) * length, straight)
-
-
-@inner
-def describe(
-    rules: Record,
-    game: Record,
-    view: Record,
-    throws_left: int,
-    hand: tuple[float, float],
-    out: np.ndarray,
+def _describe_stone(
+    scale: float, view: Record, sums: Record, i: int, width: int, columns: Record
 ) -> None:
-    """Write the features of a view by the game's thrower, with some throws left in the end."""
-    sheet, seen, radius = rules.sheet, view.house, rules.sheet.counting_radius
-    own = other = radius * radius * 1.0001
-    for i in range(seen.count):
-        own = min(own, seen.square[i]) if seen.team[i] == 0 else own
-        other = min(other, seen.square[i]) if seen.team[i] != 0 else other
-    points = engine.house_points(rules, seen)
-    for k in range(len(out)):
-        out[k] = 0.0
-    for i in range(seen.count):
-        if view.slot[i] >= 0:
-            _describe_stone(sheet, view, i, seen.square[i] < max(own, other), out)
-    own, other = math.sqrt(own) / radius, math.sqrt(other) / radius
-    draw = min(_best_draw(sheet, view) / radius, 1.0)
-    out[_HOUSE] = min(max(points, 0), 3)
-    out[_HOUSE + 1] = min(max(-points, 0), 3)
-    out[_HOUSE + 2] = points > 0
-    out[_HOUSE + 3] = points < 0
-    out[_HOUSE + 4] = 3.0 * draw
-    out[_HOUSE + 5] = _ramp(0.5 + 5.0 * (draw - own))
-    out[_HOUSE + 6] = _ramp(0.5 + 5.0 * (draw - other))
-    out[_HOUSE + 7] = _ramp(5.0 * (own - other))
-    out[_HOUSE + 8] = _ramp(5.0 * (other - own))
+    for k in range(width):
+        out, x, square = columns.features, view.x[i, k], view.square[i, k]
+        distance, left, right = math.sqrt(square) * scale, sums.left[k], sums.right[k]
+        out[0, k] = 1.0
+        out[1, k] = x * scale
+        out[2, k] = abs(x) * scale
+        out[3, k] = view.y[i, k] * scale
+        out[4, k] = distance <= 1.0
+        out[5, k] = 2.0 * _ramp(1.0 - distance)
+        out[6, k] = square < max(sums.own[k], sums.other[k])
+        out[7, k] = 1.0 - _ramp(0.5 * (left + right))
+        out[8, k] = 1.0 - max(min(left, right), -1.0)
+        out[9, k] = 2.0 * sums.own_cover[k]
+        out[10, k] = 2.0 * sums.other_cover[k]
+        out[11, k] = 2.0 * sums.own_backing[k]
+        out[12, k] = 2.0 * sums.other_backing[k]
+
+
+@inline
+def _describe_house(
+    sheet: Record, view: Record, sums: Record, stones: int, width: int, columns: Record
+) -> None:
+    radius, diameter = sheet.counting_radius, sheet.stone_diameter
+    for k in range(width):
+        sums.left[k] = sums.right[k] = sums.straight[k] = 0.0
+    for _ in range(2):  # The second pass follows a shadow that runs on into another.
+        for j in range(stones):
+            for k in range(width):
+                left, right, y = sums.left[k], sums.right[k], view.y[j, k]
+                low = view.bearing[j, k] - view.shadow[j, k]
+                high, in_front = view.bearing[j, k] + view.shadow[j, k], y < 0.5 * diameter
+                sums.left[k] = low if in_front & (low < left) & (left <= high) else left
+                sums.right[k] = high if in_front & (low <= right) & (right < high) else right
+                blocks = in_front & (low < 0.0) & (high > 0.0)
+                sums.straight[k] = max(sums.straight[k], diameter - y if blocks else 0.0)
+    for k in range(width):
+        # Roughly how near the button a throw can stop without touching anything.
+        draw = min(min(-sums.left[k], sums.right[k]) * -sheet.delivery_y, sums.straight[k])
+        out, draw, points = columns.features, min(draw / radius, 1.0), sums.points[k]
+        own, other = math.sqrt(sums.own[k]) / radius, math.sqrt(sums.other[k]) / radius
+        out[0, k] = min(max(points, 0.0), 3.0)
+        out[1, k] = min(max(-points, 0.0), 3.0)
+        out[2, k] = points > 0.0
+        out[3, k] = points < 0.0
+        out[4, k] = 3.0 * draw
+        out[5, k] = _ramp(0.5 + 5.0 * (draw - own))
+        out[6, k] = _ramp(0.5 + 5.0 * (draw - other))
+        out[7, k] = _ramp(5.0 * (own - other))
+        out[8, k] = _ramp(5.0 * (other - own))
+
+
+@inner
+def describe(sheet: Record, houses: Record, out: np.ndarray) -> None:
+    """Write the first `STAGE_INPUTS` features of each house into its row of `out`."""
+    view, sums, columns = _new_view(), _new_sums(), _new_columns()
+    width, scale = whole_vectors(houses.count), 1.0 / sheet.counting_radius
+    _look(sheet, houses, view, sums, width)
+    for k in range(houses.count):
+        for feature in range(_HOUSE):
+            out[k, feature] = 0.0
+    for i in range(houses.stones):
+        _compare(scale, houses, view, sums, i, width)
+        _describe_stone(scale, view, sums, i, width, columns)
+        for k in range(houses.count):
+            described = (sums.rank[k] < SEEN) & (not math.isnan(view.y[i, k]))
+            slot = int(sums.rank[k] + SEEN * (1.0 - houses.own[i, k]))
+            houses.slot[i, k] = slot if described else -1
+            if described:
+                for feature in range(PER_STONE):
+                    out[k, np.uint64(slot * PER_STONE + feature)] = columns.features[feature, k]
+    _describe_house(sheet, view, sums, houses.stones, width, columns)
+    for k in range(houses.count):
+        for feature in range(STAGE_INPUTS - _HOUSE):
+            out[k, _HOUSE + feature] = columns.features[feature, k]
+
+
+@inline
+def describe_game(
+    rules: Record, game: Record, throws_left: int, hand: tuple[float, float], out: np.ndarray
+) -> None:
+    """Write the rest of a row: the throws left in the end, what is at stake, and the hand."""
+    for feature in range(STAGE_INPUTS, len(out)):
+        out[feature] = 0.0
     thrower = engine.thrower(game.first, game.thrown)
     lead = game.score[thrower] - game.score[1 - thrower]
     out[STAGE_INPUTS + stage_of(throws_left)] = 1.0

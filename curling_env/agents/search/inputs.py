@@ -1,5 +1,6 @@
 """The features of whole batches as dense arrays, for training and for the distilled policy."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -32,23 +33,29 @@ class Inputs(NamedTuple):
 def _fill(
     rules_: np.ndarray,
     games: np.ndarray,
-    houses: np.ndarray,
+    later: np.ndarray,
     hand: tuple[float, float],
     out: tuple[np.ndarray, ...],
 ) -> None:
     dense, stages, stones, sides = out
-    rules, house = rules_[0], engine.new_house()
-    view = features.new_view()
-    for row in range(len(games)):
-        game, left = games[row], 2 * rules.stones_per_team - houses[row].thrown
-        engine.view_house(houses[row], house)
-        features.look(rules.sheet, house, engine.thrower(game.first, game.thrown), view)
-        features.describe(rules, game, view, left, hand, dense[row])
-        for i in range(view.house.count):
-            if view.slot[i] >= 0:
-                stones[row, view.slot[i], 0] = view.house.x[i]
-                stones[row, view.slot[i], 1] = view.house.y[i]
-        stages[row], sides[row] = features.stage_of(left), view.side
+    rules, houses = rules_[0], features.new_houses()
+    houses.stones = 2 * rules.stones_per_team
+    for start in range(0, len(games), features.WIDTH):
+        houses.count = min(len(games) - start, features.WIDTH)
+        for k in range(houses.count):
+            game, now = games[start + k], later[start + k]
+            for i in range(houses.stones):
+                houses.x[i, k], houses.y[i, k] = now.x[i], now.y[i] if i < now.count else math.nan
+                houses.own[i, k] = now.team[i] == engine.thrower(game.first, game.thrown)
+        features.describe(rules.sheet, houses, dense[start:])
+        for k in range(houses.count):
+            row, left = start + k, 2 * rules.stones_per_team - later[start + k].thrown
+            features.describe_game(rules, games[row], left, hand, dense[row])
+            stages[row], sides[row] = features.stage_of(left), houses.side[k]
+            for i in range(houses.stones):
+                if (slot := houses.slot[i, k]) >= 0:
+                    stones[row, slot, 0] = houses.side[k] * houses.x[i, k]
+                    stones[row, slot, 1] = houses.y[i, k]
 
 
 def inputs_of(games: GameBatch, hand: Hand, later: GameBatch | None = None) -> Inputs:

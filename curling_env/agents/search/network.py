@@ -1,6 +1,6 @@
 """The value network: from a house just after a throw to the spread of the end's score.
 
-It runs inside the search's kernel, a house at a time, and reads only the weights of units that
+It runs inside the search's kernel, and reads only the weights of units that
 are not zero, which few are. A result never depends on the batch.
 """
 
@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from curling_env.agents.search.features import INPUTS, STAGES
+from curling_env.agents.search.features import INPUTS, STAGES, WIDTH
 from curling_env.agents.weights import Weights
 from curling_env.support.errors import InputError
 from curling_env.support.jit import Record, inline, record, scratch
@@ -26,10 +26,17 @@ MAX_WIDTH = 512
 
 _ALL_INPUTS, _ALL_OUTCOMES = -(-INPUTS // BLOCK) * BLOCK, 16
 _FLOAT, _INT, _LONG, _FUSED = ir.FloatType(), ir.IntType(32), ir.IntType(64), ["contract"]
-_HIDDEN = ("f4", MAX_WIDTH)
+_HIDDEN = ("f4", (WIDTH, MAX_WIDTH + 16))  # The 16 keep rows from competing for one cache line.
 new_units = scratch(
-    record(inputs=("f4", _ALL_INPUTS), first=_HIDDEN, second=_HIDDEN, chances=("f4", _ALL_OUTCOMES))
+    record(
+        inputs=("f4", (WIDTH, _ALL_INPUTS)),
+        first=_HIDDEN,
+        second=_HIDDEN,
+        logits=("f4", (WIDTH, _ALL_OUTCOMES)),
+        chances=("f4", (OUTCOMES, WIDTH)),
+    )
 )
+_new_softmax = scratch(record(top=("f4", WIDTH), total=("f8", WIDTH)))
 
 
 def _packed(array: np.ndarray) -> np.ndarray:
@@ -133,23 +140,33 @@ _hidden, _head = _layer(BLOCK, rectified=True), _layer(_ALL_OUTCOMES, rectified=
 
 
 @inline
-def predict(layers: tuple[np.ndarray, ...], stage: int, units: Record) -> None:
-    """From `units.inputs`, write the chance of each outcome into `units.chances`."""
+def predict(layers: tuple[np.ndarray, ...], stage: int, units: Record, count: int) -> None:
+    """From some rows of `units.inputs`, write each outcome's chance into `units.chances`."""
     first, second, heads = layers
-    for block in range(len(first)):
-        _hidden(first[block], units.inputs, units.first[block * BLOCK :])
-    for block in range(len(second)):
-        _hidden(second[block], units.first, units.second[block * BLOCK :])
-    chances = units.chances
-    _head(heads[stage], units.second, chances)
-    top, total = chances[0], 0.0
-    for k in range(OUTCOMES):
-        top = max(top, chances[k])
-    for k in range(OUTCOMES):
-        # exp as a short series raised to the 32nd power, which is quicker than the library's.
-        x = max(chances[k] - top, -24.0) * (1 / 32)
-        chances[k] = power = (1.0 + x * (1.0 + x * (0.5 + x * (1 / 6)))) ** 32
-        total += power
-    scale = 1.0 / total
-    for k in range(OUTCOMES):
-        chances[k] *= scale
+    for k in range(count):
+        for block in range(len(first)):
+            _hidden(first[block], units.inputs[k], units.first[k, block * BLOCK :])
+    for k in range(count):
+        for block in range(len(second)):
+            _hidden(second[block], units.first[k], units.second[k, block * BLOCK :])
+    for k in range(count):
+        _head(heads[stage], units.second[k], units.logits[k])
+    chances, sums = units.chances, _new_softmax()
+    for k in range(count):
+        sums.top[k], sums.total[k] = -np.inf, 0.0
+        for i in range(OUTCOMES):
+            chances[i, k] = units.logits[k, i]
+    for i in range(OUTCOMES):
+        for k in range(count):
+            sums.top[k] = max(sums.top[k], chances[i, k])
+    for i in range(OUTCOMES):
+        for k in range(count):
+            # exp as a short series raised to the 32nd power, which is quicker than the library's.
+            x = max(chances[i, k] - sums.top[k], -24.0) * (1 / 32)
+            chances[i, k] = power = (1.0 + x * (1.0 + x * (0.5 + x * (1 / 6)))) ** 32
+            sums.total[k] += power
+    for k in range(count):
+        sums.total[k] = 1.0 / sums.total[k]
+    for i in range(OUTCOMES):
+        for k in range(count):
+            chances[i, k] *= sums.total[k]

@@ -17,7 +17,7 @@ from curling_env.agents.search.rounds import (
     Found,
     Proposer,
     ShotFunction,
-    lattice,
+    lattices,
     search,
 )
 from curling_env.agents.search.valuing import POINTS, SPREAD, value_throws
@@ -150,7 +150,7 @@ class SearchPlayer(BatchAgent):
 
         It is averaged over a lattice of `side` by `side` errors of the hand, so 1 is exact.
         """
-        errors = lattice(side) * 2 * np.array(self.hand) / side
+        errors = lattices(np.zeros((1, 1, 2)), side, np.ones(2))[0] * 2 * np.array(self.hand) / side
         throws = (shots[:, :, None] + errors).reshape(len(games), -1, 2)
         spreads = np.zeros((*throws.shape[:2], SPREAD), np.float32)
         self._throw(games, throws, np.zeros((len(games), SPREAD)), spreads)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curling_env.agents.search.candidates import pick_apart, scatter
+from curling_env.agents.search.candidates import box_means, pick_apart, scatter, surround
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
 from curling_env.game.shots import Hand
@@ -63,20 +63,17 @@ class Found(NamedTuple):
 
     def best(self, count: int, apart: np.ndarray) -> "Found":
         """The best `count` shots that differ from each other by `apart` in angle or weight."""
-        order = np.argsort(-self.values, axis=1, kind="stable")
-        picked = np.empty((len(order), count), np.int64)
-        pick_apart(self.shots, order, (apart[0], apart[1]), picked)
-        rows = np.arange(len(order))[:, None]
-        values = np.where(picked < 0, -np.inf, self.values[rows, picked])
-        return Found(
-            np.where(values[..., None] > -np.inf, self.shots[rows, picked], np.nan), values
-        )
+        size, known = self.values.shape
+        best = Found(np.empty((size, count, 2)), np.empty((size, count)))
+        pick_apart(*self, (apart[0], apart[1]), np.empty(known, np.int64), *best)
+        return best
 
 
-def lattice(side: int) -> np.ndarray:
-    """(side * side, 2) points, one apart and centred on zero."""
-    steps = np.arange(side) - (side - 1) / 2
-    return np.stack(np.meshgrid(steps, steps, indexing="ij"), axis=-1).reshape(-1, 2)
+def lattices(centres: np.ndarray, side: int, step: np.ndarray) -> np.ndarray:
+    """(k, n * side * side, 2): a square of shots, `step` apart, around each of (k, n, 2)."""
+    shots = np.empty((len(centres), centres.shape[1] * side * side, 2))
+    surround(np.require(centres, np.float64, ["C", "W"]), side, (step[0], step[1]), shots)
+    return shots
 
 
 def wide_shots(games: GameBatch, count: int) -> np.ndarray:
@@ -89,13 +86,10 @@ def wide_shots(games: GameBatch, count: int) -> np.ndarray:
 def _average(
     games: GameBatch, seeds: np.ndarray, value: ShotFunction, step: np.ndarray, plan: _Round
 ) -> Found:
-    size, side, span = len(games), plan.side, plan.span
-    throws = (seeds[:, :, None] + lattice(side) * step).reshape(size, -1, 2)
-    exact = value(games, throws).reshape(size, -1, side, side)
-    across = np.sum([exact[:, :, i : i + span] for i in range(plan.box)], axis=0)
-    boxed = np.sum([across[..., i : i + span] for i in range(plan.box)], axis=0)
-    centres = (seeds[:, :, None] + lattice(span) * step).reshape(size, -1, 2)
-    return Found(centres, np.reshape(boxed, (size, -1)) / plan.box**2)
+    exact = value(games, lattices(seeds, plan.side, step)).reshape(-1, plan.side, plan.side)
+    means = np.empty((len(exact), plan.span, plan.span))
+    box_means(exact, plan.box, means)
+    return Found(lattices(seeds, plan.span, step), means.reshape(len(games), -1))
 
 
 def search(

@@ -9,7 +9,14 @@ from curling_env.game import engine
 from curling_env.game.rules import MAX_STONES_PER_TEAM
 from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sheet import clamp_shot
-from curling_env.support.jit import kernel
+from curling_env.physics.table.sweep import (
+    MAX_THROWS,
+    add_throws,
+    begin_sweep,
+    new_sweep,
+    whole_vectors,
+)
+from curling_env.support.jit import Record, inline, kernel, record, scratch
 
 SPREAD = 2 * MAX_STONES_PER_TEAM + 1
 """A spread holds the chance of each score of the end for the thrower, from -8 to 8."""
@@ -18,6 +25,28 @@ PREDICTED = slice(MAX_STONES_PER_TEAM - network.MOST_POINTS, -network.MOST_POINT
 """The part of a spread that the network can tell apart."""
 
 _FIRST_PREDICTED = PREDICTED.start
+
+
+_new_throws = scratch(record(shot=("i8", MAX_THROWS), weight=("f8", whole_vectors(1))))
+
+
+@inline
+def _points(rules: Record, game: Record, sweep: Record, k: int, house: Record) -> int:
+    """The thrower's points in the house that a sweep's throw leaves."""
+    for i in range(house.count):
+        house.square[i] = sweep.x[i, k] * sweep.x[i, k] + sweep.y[i, k] * sweep.y[i, k]
+    return engine.house_points(rules, house) * (1 - 2 * house.team[game.count])
+
+
+@inline
+def _take_houses(sweep: Record, start: int, house: Record, houses: Record) -> None:
+    """Copy as many houses as fit from a sweep, whose teams are those of `house`."""
+    houses.stones, houses.count = house.count, min(sweep.count - start, features.WIDTH)
+    for i in range(house.count):
+        own = house.team[i] == house.team[house.count - 1]
+        for k in range(whole_vectors(houses.count)):
+            at = np.uint64(start + k)
+            houses.x[i, k], houses.y[i, k], houses.own[i, k] = sweep.x[i, at], sweep.y[i, at], own
 
 
 @kernel
@@ -37,38 +66,40 @@ def value_throws(
     `spreads` unless that is empty. An end's last stone is scored and not predicted. A NaN shot is
     not thrown, and has the value -inf.
     """
-    rules, slide, house = rules_[0], new_slide(), engine.new_house()
-    view, units = features.new_view(), network.new_units()
+    rules, slide, house, sweep = rules_[0], new_slide(), engine.new_house(), new_sweep()
+    throws, houses, units = _new_throws(), features.new_houses(), network.new_units()
     for row in range(len(games)):
-        game, wasted = games[row], math.nan
-        me, left = (
-            engine.thrower(game.first, game.thrown),
-            2 * rules.stones_per_team - game.thrown - 1,
-        )
+        game = games[row]
+        left = 2 * rules.stones_per_team - game.thrown - 1
         engine.set_out(rules, game, slide, house)
-        for k in range(shots.shape[1]):
-            if math.isnan(shots[row, k, 0]):
-                values[row, k] = -math.inf
-                continue
-            shot = clamp_shot(rules.sheet, shots[row, k, 0], shots[row, k, 1])
-            engine.try_throw(rules, game, slide, house, shot)
-            if left == 0:
-                outcome = engine.house_points(rules, house) * (1 - 2 * me) + MAX_STONES_PER_TEAM
-                values[row, k] = payoffs[row, outcome]
+        for k in range(features.WIDTH if left else 0):
+            features.describe_game(rules, game, left, hand, units.inputs[k])
+        for first in range(0, shots.shape[1], MAX_THROWS):
+            begin_sweep(sweep)
+            for shot in range(first, min(first + MAX_THROWS, shots.shape[1])):
+                values[row, shot] = -math.inf
+                if not math.isnan(shots[row, shot, 0]):
+                    angle, weight = clamp_shot(
+                        rules.sheet, shots[row, shot, 0], shots[row, shot, 1]
+                    )
+                    throws.shot[sweep.count] = shot
+                    for k in range(len(throws.weight)):
+                        throws.weight[k] = weight
+                    add_throws(rules.sheet, slide, sweep, angle, throws.weight, 1)
+            engine.try_sweep(rules, game, slide, sweep)
+            for k in range(0 if left else sweep.count):
+                outcome = _points(rules, game, sweep, k, house) + MAX_STONES_PER_TEAM
+                values[row, throws.shot[k]] = payoffs[row, outcome]
                 if len(spreads):
-                    spreads[row, k, outcome] = 1.0
-                continue
-            unchanged = math.isnan(house.x[game.count]) and not slide.struck
-            if unchanged and not math.isnan(wasted) and not len(spreads):
-                values[row, k] = wasted
-                continue
-            features.look(rules.sheet, house, me, view)
-            features.describe(rules, game, view, left, hand, units.inputs)
-            network.predict(layers, features.stage_of(left), units)
-            value = 0.0
-            for i in range(network.OUTCOMES):
-                value += units.chances[i] * payoffs[row, _FIRST_PREDICTED + i]
-                if len(spreads):
-                    spreads[row, k, _FIRST_PREDICTED + i] = units.chances[i]
-            values[row, k] = value
-            wasted = value if unchanged else wasted
+                    spreads[row, throws.shot[k], outcome] = 1.0
+            for start in range(0, sweep.count if left else 0, features.WIDTH):
+                _take_houses(sweep, start, house, houses)
+                features.describe(rules.sheet, houses, units.inputs)
+                network.predict(layers, features.stage_of(left), units, houses.count)
+                for k in range(houses.count):
+                    shot, value = throws.shot[start + k], 0.0
+                    for i in range(network.OUTCOMES):
+                        value += units.chances[i, k] * payoffs[row, _FIRST_PREDICTED + i]
+                    values[row, shot] = value
+                    for i in range(network.OUTCOMES if len(spreads) else 0):
+                        spreads[row, shot, _FIRST_PREDICTED + i] = units.chances[i, k]
