@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from curling_env.physics.table.simulate import simulate_throws
     from curling_env.physics.table.trajectory import trace_throw
     from curling_env.support.errors import InputError
+    from curling_env.training.api import train
+    from curling_env.training.recorder import Recorder
 
 __all__ = [
     "Agent",
@@ -38,6 +40,7 @@ __all__ = [
     "GameState",
     "InputError",
     "Physics",
+    "Recorder",
     "Rules",
     "Shot",
     "Team",
@@ -53,6 +56,7 @@ __all__ = [
     "save_agent",
     "simulate_throws",
     "trace_throw",
+    "train",
     "wrappers",
 ]
 
@@ -63,6 +67,7 @@ _HOMES = {
     "GameState": "game.state",
     "InputError": "support.errors",
     "Physics": "physics.table.sheet",
+    "Recorder": "training.recorder",
     "Rules": "game.rules",
     "Shot": "game.shots",
     "Team": "game.rules",
@@ -78,6 +83,7 @@ _HOMES = {
     "save_agent": "agents.loading.saving",
     "simulate_throws": "physics.table.simulate",
     "trace_throw": "physics.table.trajectory",
+    "train": "training.api",
 }
 
 _registration.register()

@@ -26,7 +26,7 @@ from curling_env.physics.table.sweep import (
 )
 from curling_env.support.draws import CHOICE, Key, symmetric, uniform
 from curling_env.support.fields import Number, Whole
-from curling_env.support.jit import Record, inline, inner, kernel, pack, record, scratch
+from curling_env.support.jit import Record, inline, inner, kernel, macro, pack, record, scratch
 from curling_env.support.settings import Settings
 
 MAX_GRID = 8192
@@ -164,7 +164,7 @@ def _rating_at_rank(ratings: np.ndarray, spare: np.ndarray, size: int, rank: int
     return pivot
 
 
-@inner
+@macro
 def _choose_from_grid(rules: Record, game: Record, computer: Record, key: Key) -> int:
     grid, size = _new_grid(), computer.angles * computer.weights
     rate_grid(rules, game, computer, grid.ratings)
@@ -177,7 +177,7 @@ def _choose_from_grid(rules: Record, game: Record, computer: Record, key: Key) -
     return int(grid.spare[int(uniform(key, 1) * ties)])
 
 
-@inline
+@macro
 def choose_compiled(rules: Record, game: Record, computer: Record) -> tuple[float, float]:
     """The shot that a `COMPUTER` record intends at a game's next throw."""
     key = engine.draw_key(game, CHOICE)

@@ -9,7 +9,7 @@ from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.solver import blocks_delivery, lay, put_back, throw
 from curling_env.physics.table.sweep import finish_sweep
 from curling_env.support.draws import SET_UP, Key, derive, uniform
-from curling_env.support.jit import Record, inline, inner, record, scratch
+from curling_env.support.jit import Record, inline, inner, macro, record, scratch
 
 SLOTS = 2 * MAX_STONES_PER_TEAM
 
@@ -169,7 +169,7 @@ def try_throw(
     return call
 
 
-@inline
+@macro
 def try_sweep(rules: Record, game: Record, slide: Record, sweep: Record) -> None:
     """Like `try_throw`, for all the throws that were added to a sweep, which takes their houses."""
     finish_sweep(rules.sheet, slide, sweep)

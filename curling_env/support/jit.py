@@ -56,6 +56,14 @@ def inline(function: _F) -> _F:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
+def macro(function: _F) -> _F:
+    """Like `inline`, for a short function that leads to a great deal of code.
+
+    numba pastes it into its caller. Otherwise all that code is optimised once more on the way.
+    """
+    return numba.njit(inline="always", **_OPTIONS)(function)
+
+
 def record(**fields: Any) -> np.dtype:
     """Define a record from field names and their dtypes, or (dtype, shape) pairs."""
     return np.dtype(list(fields.items()), align=True)

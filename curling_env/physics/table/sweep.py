@@ -21,7 +21,7 @@ from curling_env.physics.table.lanes import LANES, STONES, WIDTH, settle_lanes
 from curling_env.physics.table.motion import Mover, after_contact, after_gliding, heading
 from curling_env.physics.table.sheet import launch_speed
 from curling_env.physics.table.solver import aim, first_stop
-from curling_env.support.jit import Record, inline, inner, record, scratch
+from curling_env.support.jit import Record, inline, inner, macro, record, scratch
 
 MAX_THROWS = 744
 """In one sweep. The computer's own grid fits."""
@@ -150,7 +150,7 @@ def _slide_apart(sheet: Record, hits: Record, count: int) -> None:
         hits.rest[0, n], hits.rest[1, n], hits.rest[2, n], hits.rest[3, n] = rest
 
 
-@inline
+@macro
 def _settle_the_rest(sheet: Record, slide: Record, sweep: Record, count: int) -> None:
     """Play out the hits that `hits.simple` now lists by index, some at a time."""
     hits, lanes, thrown = sweep.hits, sweep.lanes, slide.count
