@@ -53,7 +53,8 @@ def _fill(
             features.describe_game(rules, games[row], left, hand, dense[row])
             stages[row], sides[row] = features.stage_of(left), houses.side[k]
             for i in range(houses.stones):
-                if (slot := houses.slot[i, k]) >= 0:
+                slot = houses.slot[i, k]
+                if slot >= 0:
                     stones[row, slot, 0] = houses.side[k] * houses.x[i, k]
                     stones[row, slot, 1] = houses.y[i, k]
 
