@@ -56,6 +56,7 @@ def main(folder):
         options = {"games": 210, "rules": {"ends": 1, "stones_per_team": 2}}
         player = Player.of(folder / "killer.py")
         (folder / "killer.py").unlink()
+        (folder / "helper.py").unlink()
         report = {"here": [ce.evaluate(player, "easy", **options).to_dict()]}
         report["here"].append(run_tournament(["easy", folder / "entry.py"], games=4).to_dict())
         (folder / "armed").touch()

@@ -20,13 +20,15 @@ if state.thrown >= 2 and os.path.exists({0!r}):
         os.kill(os.getpid(), 9)
     except FileNotFoundError:
         pass
-return ce.Shot(rng.uniform(-0.2, 0.2), 0.66)"""
+from helper import WEIGHT
+return ce.Shot(rng.uniform(-0.2, 0.2), WEIGHT)"""
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ray has no local clusters on Windows")
 def test_two_nodes_give_the_same_results_though_a_worker_is_killed(tmp_path):
     pytest.importorskip("ray")
     write_agent(tmp_path / "killer.py", KILLER.format(str(tmp_path / "armed")))
+    (tmp_path / "helper.py").write_text("WEIGHT = 0.66")
     write_agent(tmp_path / "entry.py", "assert state.first == 'coral' or state.end == 2")
     script = Path(__file__).with_name("ray_scenario.py")
     # Ray's sockets need a short path.

@@ -25,6 +25,7 @@ MAX_SOURCE_BYTES = 20_000_000
 MAX_NEIGHBOURS = 1000
 
 IMPORT_FUNCTIONS = ("import_module", "__import__")
+_RESERVED = {*sys.stdlib_module_names, "__main__", "curling_env"}
 
 Neighbour = tuple[str, str, bytes]
 """A module's name, its path from the agent's folder, and its source."""
@@ -32,7 +33,7 @@ Neighbour = tuple[str, str, bytes]
 
 def is_installed(name: str) -> bool:
     """Whether a top-level name is Python's own or an installed package's. Those always win."""
-    if name in sys.stdlib_module_names or name == "curling_env":
+    if name in _RESERVED:
         return True
     folders = [*site.getsitepackages(), site.getusersitepackages()]
     return PathFinder.find_spec(name, folders) is not None
@@ -116,7 +117,7 @@ class _Search:
             if module in self.found:
                 continue
             if is_installed(top := module.partition(".")[0]):
-                if top not in {*sys.stdlib_module_names, "curling_env"} and file != self.path:
+                if top not in _RESERVED and file != self.path:
                     message = f"{file} is not used, as an installed package is called {top} too."
                     warnings.warn(message, stacklevel=1)
                 return

@@ -19,7 +19,6 @@ from curling_env.agents.loading.policy_agent import PolicyAgent
 from curling_env.agents.loading.python_file import package_of
 from curling_env.agents.loading.sb3_policy import RECIPE, ModelPolicy
 from curling_env.agents.loading.stamps import STAMP, stamped_rules
-from curling_env.agents.loading.stamps import stamp as stamp
 from curling_env.agents.loading.wrapper_kinds import WrapperKind, is_a
 from curling_env.agents.loading.wrapper_views import Layer
 from curling_env.agents.trained import refuse_settings
@@ -29,7 +28,7 @@ from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, require_extra, show
 
 _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
-_NEEDED = (*RECIPE, STAMP, "_last_obs", "_last_original_obs")
+_NEEDED = (*RECIPE, STAMP, "buffer_size", "num_timesteps", "_last_obs", "_last_original_obs")
 _HOUSE_RULES = ("extra_ends", "hog_rule", "free_guard_zone")
 
 
@@ -122,11 +121,14 @@ def bare_model_agent(
             f"{source} was trained on another environment or under a wrapper: {sign}; score it "
             "with ce.agent_from_policy(model, env=the_wrapped_env), which ce.save_agent can store."
         )
-    layers = []
-    if was_normalised(model):
+    normalised, layers = was_normalised(model), []
+    if statistics is not None and not (normalised or model.get("num_timesteps")):
+        normalised = None  # It has seen no observation, though its weights may come from elsewhere.
+    if normalised or (normalised is None and statistics is not None):
         layers.append(Layer(WrapperKind.RESET, _vec_normalize(statistics, model, source)))
-    elif statistics is not None and model.get("_last_obs") is None:
-        message = f"{source} shows no sign of the VecNormalize beside it, so that is not used."
+    if normalised is None:
+        played = "with the one beside it" if layers else "without, as none is beside it"
+        message = f"{source} does not show if it was trained under VecNormalize; it plays {played}."
         warnings.warn(message, stacklevel=2)
     if rules := stamped_rules(model.get(STAMP), source):
         return PolicyAgent(policy, True, layers, rules, source)
@@ -176,16 +178,18 @@ def _could_be_ours(observations: np.ndarray | None, space: spaces.Box) -> bool:
     return bool(np.isin(present, (0, 1)).all() and true_distance and whole)
 
 
-def was_normalised(model: Mapping[str, Any]) -> bool:
-    """Whether a model's attributes show that its observations may have been normalised.
+def was_normalised(model: Mapping[str, Any]) -> bool | None:
+    """Whether a model may have seen normalised observations, or None if it no longer shows.
 
-    Giving a model an environment clears its last observations, but not their originals.
+    An on-policy model keeps the originals of its last observations only under `VecNormalize`, and
+    an off-policy one always. Giving a model an environment clears the last ones but not those.
     """
-    last, original = model.get("_last_obs"), model.get("_last_original_obs")
-    if original is None or last is None:
-        return original is not None
-    space = model["observation_space"]  # If they could be ours, only rewards were normalised.
-    return not (_is_our_observation_space(space) and _could_be_ours(last, space))
+    last, space = model.get("_last_obs"), model["observation_space"]
+    if model.get("_last_original_obs") is None:
+        return False
+    if last is not None and _is_our_observation_space(space):
+        return not _could_be_ours(last, space)  # If they could, only rewards were normalised.
+    return None if "buffer_size" in model else True
 
 
 def _vec_normalize(statistics: bytes | None, model: Mapping[str, Any], source: str) -> Any:

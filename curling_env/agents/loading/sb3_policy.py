@@ -32,7 +32,8 @@ class ModelPolicy(PicklesAlone):
     """
 
     def __init__(self, predictor: Any, recipe: Mapping[str, Any], source: str) -> None:
-        self.predictor, self.recipe = predictor, {key: recipe.get(key) for key in RECIPE}
+        self.predictor = predictor
+        self.recipe: dict[str, Any] = {key: recipe.get(key) for key in RECIPE}
         self._takes_masks = takes_masks(predictor.predict)
         if predictor.predict(self._samples(), deterministic=True)[1] is not None:
             raise InputError(

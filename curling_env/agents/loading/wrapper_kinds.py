@@ -91,8 +91,8 @@ KINDS = {
 """By `library_name`. Classes are named as text, so that no library has to be imported."""
 
 _STEPPING = {"step", "reset", "step_async", "step_wait"}
-_BASES = ("gymnasium:Env", "gymnasium.vector:VectorEnv", "stable_baselines3:VecEnv")
-_BATCHES = (
+_ENVIRONMENTS = (
+    *("gymnasium:Env", "gymnasium.vector:VectorEnv", "stable_baselines3:VecEnv"),
     *("gymnasium.vector:SyncVectorEnv", "gymnasium.vector:AsyncVectorEnv"),
     *("stable_baselines3:DummyVecEnv", "stable_baselines3:SubprocVecEnv"),
 )
@@ -104,10 +104,14 @@ def library_name(module: str, name: str) -> str:
     return f"{library}{'.vector' * (library == 'gymnasium' and 'vector' in parts)}:{name}"
 
 
-@functools.lru_cache(maxsize=1024)
 def ancestry(cls: type) -> tuple[str, ...]:
     """The `library_name` of a class and of each that it derives from, nearest first."""
-    return tuple(library_name(each.__module__, each.__name__) for each in cls.__mro__)
+    return _library_names(cls.__mro__)
+
+
+@functools.lru_cache(maxsize=1024)
+def _library_names(classes: tuple[type, ...]) -> tuple[str, ...]:
+    return tuple(library_name(each.__module__, each.__name__) for each in classes)
 
 
 def is_a(value: object, name: str) -> bool:
@@ -129,10 +133,10 @@ def kind_of(wrapper: object) -> WrapperKind:
 
 def steps_its_own_way(env: object) -> bool:
     """Whether a wrapper or an environment has a `step` or `reset` that is not known here."""
-    names = ancestry(type(env))
-    unknown = [
-        cls
-        for cls, name in zip(type(env).__mro__, names, strict=True)
-        if name not in (*KINDS, *_BASES, *_BATCHES) and not name.startswith("curling_env:")
-    ]
-    return any(_STEPPING & vars(each).keys() for each in (env, *unknown))
+    for method in _STEPPING:
+        owners = zip(type(env).__mro__, ancestry(type(env)), strict=True)
+        owner = next((name for cls, name in owners if method in vars(cls)), "curling_env:")
+        known = owner in KINDS or owner in _ENVIRONMENTS or owner.startswith("curling_env:")
+        if method in vars(env) or not known:
+            return True
+    return False

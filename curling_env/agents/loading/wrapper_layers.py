@@ -181,7 +181,8 @@ def _in_turn(layer: Layer, games: GameBatch, observations: Any, order: list[int]
     space = copy.deepcopy(spaces_of(wrapper)[1] or gym.spaces.Discrete(1))
     space.seed(0)
     actions = [space.sample() for _ in rows]
-    shown, thrown, kept = {}, {}, {}
+    shown, thrown = {}, {}
+    kept: dict[str, Any] = {}
     for row in order:
         view = layer.view(games.take([row]))
         attributes = vars(view.copies[0] if isinstance(view, SingleView) else view.wrapper)

@@ -88,7 +88,7 @@ class _OneGame(StandIn):
         return game.swapped(game.to_throw == 1).state(0)
 
     @functools.cached_property
-    def np_random(self) -> np.random.Generator:  # type: ignore[override]
+    def np_random(self) -> np.random.Generator:
         return self.batch.rng(self.row)
 
 
@@ -101,6 +101,12 @@ def _around(wrapper: Any, base: type[StandIn], **attributes: Any) -> Any:
     while isinstance(inner, gym.Wrapper) and is_harmless(inner):
         inner = inner.env
     return _clone(wrapper, env=_around(inner, base, **attributes))
+
+
+def _for_row(wrapper: Any, row: int) -> Any:
+    """A copy of what `_around` made, for one of its games."""
+    inner = inner_of(wrapper)
+    return _clone(wrapper, row=row) if inner is None else _clone(wrapper, env=_for_row(inner, row))
 
 
 def is_harmless(wrapper: Any) -> bool:
@@ -124,7 +130,8 @@ class SingleView(_View):
     """Each game has its own copy of the wrapper, as it may note something for its `action`."""
 
     def __init__(self, wrapper: Any, games: GameBatch) -> None:
-        self.copies = [_around(wrapper, _OneGame, batch=games, row=n) for n in range(len(games))]
+        detached = _around(wrapper, _OneGame, batch=games)
+        self.copies = [_for_row(detached, row) for row in range(len(games))]
         step = type(wrapper).step  # Of a class that derives from both, only one `step` runs.
         self.shows = isinstance(wrapper, gym.ObservationWrapper)
         self.shows &= step is not gym.ActionWrapper.step
@@ -172,7 +179,8 @@ class _ResetView(_View):
 class _CastView(_View):
     def show(self, observations: Any) -> Any:
         rows = rows_of(observations)
-        return concatenate(self.wrapper, rows, create_empty_array(self.wrapper, len(rows)))
+        empty: Any = create_empty_array(self.wrapper, len(rows))
+        return concatenate(self.wrapper, rows, empty)
 
 
 _VIEWS = {

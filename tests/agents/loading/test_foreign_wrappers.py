@@ -16,7 +16,7 @@ import curling_env as ce
 from curling_env.agents.loading.wrapper_kinds import KINDS, library_name
 from tests.agents.loading.tools import GAME, OPTIONS, assert_plays_as_in_env, single, throw
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning:curling_env")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::UserWarning:gymnasium")
 LOW, HIGH = np.float32(0), np.float32(1)
 
 
@@ -257,6 +257,20 @@ def test_a_function_is_given_masks_if_it_asks_for_them():
     agent = ce.agent_from_policy(lambda _, action_masks: np.flatnonzero(action_masks)[-35], env=env)
     masks = env.get_wrapper_attr("action_masks")
     assert_plays_as_in_env([agent], env, lambda _: np.flatnonzero(masks())[-35])
+
+
+def test_a_subclass_of_the_environment_is_warned_of_only_if_it_steps_its_own_way():
+    class Tagged(type(single().unwrapped)):
+        tag = 1
+
+    class Gentle(Tagged):
+        def step(self, action):
+            return super().step(0.3 * action)
+
+    for env in (Tagged(), ce.make_aec_env().unwrapped):
+        ce.agent_from_policy(np.sum, env=env)
+    with pytest.warns(UserWarning, match="^Gentle has its own step"):
+        ce.agent_from_policy(np.sum, env=Gentle())
 
 
 def test_rows_with_different_wrappers_are_refused():

@@ -35,7 +35,9 @@ from tests.agents.loading.tools import (
     throw,
 )
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning:curling_env")
+pytestmark = pytest.mark.filterwarnings(
+    "error::UserWarning", "ignore::UserWarning:stable_baselines3"
+)
 SAMPLES = Path(__file__).parents[2] / "samples"
 AIMED = "TableCurlingAimed-v0"
 LOW, HIGH = np.float32(0), np.float32(1)
@@ -54,7 +56,7 @@ def trained(algorithm, env, policy="MlpPolicy", **settings):
     settings.setdefault("policy_kwargs", {"net_arch": [8]})
     model = algorithm(policy, env, seed=0, **settings).learn(12)
     for name, weights in model.policy.named_parameters():
-        if name.startswith(("action_net", "q_net.")):
+        if name.startswith(("action_net", "q_net.", "quantile_net.")):
             torch.nn.init.normal_(weights, std=0.2)
     if normaliser := model.get_vec_normalize_env():
         normaliser.training = False
@@ -81,6 +83,7 @@ LIVE = {
         PPO, VecNormalize(ce.wrappers.Mirror(batch(), "left")), use_sde=True
     ),
     "discrete": lambda: trained(DQN, ce.wrappers.DiscreteActions(batch())),
+    "flat aimed": lambda: trained(QRDQN, batch(AIMED, flat=True)),
     "multi-discrete": lambda: trained(PPO, batch(AIMED)),
     "masked": lambda: trained(MaskablePPO, batch(AIMED, flat=True)),
     "masked multi-discrete": lambda: trained(MaskablePPO, gym.make(AIMED, **OPTIONS)),
@@ -129,6 +132,29 @@ def test_a_zip_saved_again_after_loading_plays_the_same(norm_obs, tmp_path):
     env.save(tmp_path / "vecnormalize.pkl")
     agents = [ce.make_agent(tmp_path / name) for name in ("first.zip", "second.zip")]
     assert_plays_as_in_env(agents, env, predictor(model), steps=4)
+
+
+@pytest.mark.parametrize("normalised", [True, False])
+def test_an_off_policy_zip_saved_again_plays_and_says_what_it_assumes(normalised, tmp_path):
+    model = trained(SAC, VecNormalize(batch()) if normalised else batch())
+    model.set_env(env := model.get_env())
+    model.save(tmp_path / "again.zip")
+    if normalised:
+        env.save(tmp_path / "vecnormalize.pkl")
+    with pytest.warns(UserWarning, match="plays with the one" if normalised else "plays without"):
+        agents = [ce.make_agent(tmp_path / "again.zip")]
+    assert_plays_as_in_env([*agents, ce.agent_from_policy(model)], env, predictor(model), steps=4)
+
+
+def test_a_zip_that_never_stepped_uses_the_statistics_beside_it_and_says_so(tmp_path):
+    teacher = trained(PPO, VecNormalize(batch()))
+    model = PPO("MlpPolicy", env := teacher.get_env(), policy_kwargs={"net_arch": [8]})
+    model.set_parameters(teacher.get_parameters())
+    model.save(tmp_path / "copy.zip")
+    env.save(tmp_path / "vecnormalize.pkl")
+    with pytest.warns(UserWarning, match="plays with the one beside it"):
+        agent = ce.make_agent(tmp_path / "copy.zip")
+    assert_plays_as_in_env([agent], env, predictor(teacher), steps=4)
 
 
 def test_a_model_loaded_without_its_statistics_is_not_scored_in_silence(tmp_path):
