@@ -14,6 +14,23 @@ from curling_env.support.assignments import apply_assignments
 
 app = typer.Typer(add_completion=False)
 
+AgainstOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="AGENTS",
+        help="Opponents, with commas. One may carry settings, as in hard@angles=41.",
+        show_default=",".join(benchmark.OPPONENTS),
+    ),
+]
+OpeningsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAMES",
+        help="empty, random or mixed, with commas.",
+        show_default=",".join(benchmark.OPENINGS),
+    ),
+]
+
 
 @app.command()
 def evaluate(
@@ -24,22 +41,8 @@ def evaluate(
             "Stable-Baselines3 .zip, or FILE.py:Name. The last two run their author's code."
         ),
     ],
-    against: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="AGENTS",
-            help="Opponents, with commas. One may carry settings, as in hard@angles=41.",
-            show_default=",".join(benchmark.OPPONENTS),
-        ),
-    ] = None,
-    opening: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAMES",
-            help="empty, random or mixed, with commas.",
-            show_default=",".join(benchmark.OPENINGS),
-        ),
-    ] = None,
+    against: AgainstOption = None,
+    opening: OpeningsOption = None,
     hand: options.HandOption = "hard",
     games: Annotated[int, options.whole("In each cell, half from each seat.")] = benchmark.GAMES,
     seed: options.SeedOption = 0,

@@ -16,6 +16,7 @@ from curling_env.support.version import __version__
 COMMANDS = {
     "train": "Train an agent, and keep everything about the run in one folder.",
     "evaluate": "Measure an agent against Easy, Normal and Hard.",
+    "compare": "Set runs, groups of seeds and agents side by side, in a table and curves.",
     "tournament": "Play a round robin and rate the entries.",
     "experiment": "Run the guard study, the comparison of learners, or your own question.",
     "replay": "Turn a game record into a GIF.",

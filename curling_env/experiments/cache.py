@@ -1,45 +1,31 @@
 """Tasks' results on disk, named by all that they depend on. They hold no pickle."""
 
 import dataclasses
-import functools
 import hashlib
 import inspect
 import json
-from collections.abc import Callable, Mapping
-from importlib import resources
+from collections.abc import Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 
-from curling_env import __version__
-from curling_env.agents.loading.agent_files import AgentFile
+from curling_env.agents.loading.identity import agent_identity, code_fingerprint
 from curling_env.agents.loading.players import Player
-from curling_env.agents.loading.registry import SHIPPED
 from curling_env.support.files import atomic
 from curling_env.support.settings import Settings
+from curling_env.training.settings import TrainConfig
+from curling_env.training.sources import config_identity
 
 _ARRAY = "__array__"
 
 
-@functools.cache
-def _shipped_digest(name: str) -> str | None:
-    if name not in SHIPPED:
-        return None
-    file = resources.files("curling_env.agents") / "shipped" / f"{name}.npz"
-    return hashlib.sha256(file.read_bytes()).hexdigest()
-
-
-def agent_digest(player: Player) -> str | None:
-    """The SHA-256 of the file that a player comes from, shipped or not, if there is one."""
-    return _shipped_digest(player.source) if isinstance(player.source, str) else player.sha256
-
-
 def _identity(value: Any) -> Any:
     """What JSON cannot hold, in a form that is equal whenever the values are."""
-    if isinstance(value, Player) and isinstance(value.source, str | AgentFile):
-        source = value.source if isinstance(value.source, str) else value.source.member
-        return [source, agent_digest(value), value.hand, value.arguments]
+    if isinstance(value, Player):
+        return agent_identity(value)
+    if isinstance(value, TrainConfig):
+        return config_identity(value)
     if isinstance(value, Settings):
         return value.model_dump(mode="json")
     if isinstance(value, np.ndarray):
@@ -53,15 +39,15 @@ def _identity(value: Any) -> Any:
         return [value.__module__, value.__qualname__]
     if isinstance(value, range | PurePath):
         return str(value)
-    if dataclasses.is_dataclass(value) and not isinstance(value, Player):
+    if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     raise TypeError(f"A task cannot hold a {type(value).__name__}, which has no lasting identity.")
 
 
-def task_key(function: Callable[[Any], Any], task: Any) -> str:
-    """A file name for the result of `function(task)`."""
-    named = [__version__, function, task]
-    return hashlib.sha256(json.dumps(named, default=_identity).encode()).hexdigest()[:24]
+def task_key(task: Any) -> str:
+    """A name for some work, which changes with the task, its agents' files and all of our code."""
+    named = json.dumps([code_fingerprint(), task], default=_identity)
+    return hashlib.sha256(named.encode()).hexdigest()[:24]
 
 
 def save_result(path: Path, result: Any) -> None:

@@ -9,7 +9,7 @@ from curling_env.experiments.blocks import Section
 from curling_env.experiments.folder import claim_folder
 from curling_env.experiments.recipe import RECIPE_FORMAT, Recipe
 from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY, OWN_QUESTION, Experiment
-from curling_env.experiments.report import write_report
+from curling_env.experiments.report import results_of, write_report
 from curling_env.experiments.runner import TaskRunner
 from curling_env.parallel.workers import Workers
 from curling_env.support.assignments import apply_assignments
@@ -72,13 +72,7 @@ def run_plan(
     parts = {name: entry for name, entry in {**EXPERIMENTS, **plan.parts}.items() if name in wanted}
     runner = TaskRunner(folder, workers, progress)
     sections = {name: entry.run(plan.recipe, runner) for name, entry in parts.items()}
-    results = write_report(
-        folder,
-        plan.recipe.heading,
-        plan.recipe.preface(),
-        sections,
-        manifest.recipe,
-        manifest.agents,
-    )
+    results = results_of(plan.recipe.heading, sections, manifest.recipe, manifest.agents)
+    write_report(folder, results, sections, plan.recipe.preface())
     manifest.replace(finished=tuple(sections)).save(folder)
     return sections, results

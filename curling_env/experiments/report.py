@@ -1,7 +1,7 @@
 """Sections to files: one self-contained page, a CSV for each table, a PNG for each plot, JSON."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -32,35 +32,47 @@ def _write_plot(plot: Plot, folder: Path) -> str:
     return base64.b64encode(path.read_bytes()).decode()
 
 
+def results_of(
+    title: str, sections: Mapping[str, Section], recipe: dict[str, Any], agents: dict[str, str]
+) -> dict[str, Any]:
+    """What results.json holds."""
+    parts = sections.items()
+    return {
+        "format": RESULTS_FORMAT,
+        "title": title,
+        "version": __version__,
+        "recipe": recipe,
+        "agents": agents,
+        "verdicts": [{"experiment": name, **vars(v)} for name, s in parts for v in s.verdicts],
+        "tables": {
+            block.name: block.plain_rows()
+            for _, section in parts
+            for block in section.blocks
+            if isinstance(block, DataTable)
+        },
+    }
+
+
 def write_report(
     folder: Path,
-    title: str,
-    preface: list[str],
+    results: dict[str, Any],
     sections: Mapping[str, Section],
-    recipe: dict[str, Any],
-    agents: dict[str, str],
-) -> dict[str, Any]:
-    """Write report.html and the files beside it, and return what results.json holds."""
-    blocks = [block for section in sections.values() for block in section.blocks]
-    tables = {block.name: block.plain_rows() for block in blocks if isinstance(block, DataTable)}
-    verdicts = [
-        {"experiment": name, **vars(verdict)}
-        for name, section in sections.items()
-        for verdict in section.verdicts
-    ]
-    for name, rows in (tables | ({"verdicts": verdicts} if verdicts else {})).items():
-        Table.of(rows).write_csv(folder / f"{name}.csv")
-    about = {"format": RESULTS_FORMAT, "title": title, "version": __version__}
-    results = about | {"recipe": recipe, "agents": agents, "verdicts": verdicts, "tables": tables}
+    preface: Sequence[str] = (),
+) -> None:
+    """Write report.html and the files beside it."""
     write_json(folder / "results.json", results)
+    verdicts = {"verdicts": results["verdicts"]} if results["verdicts"] else {}
+    for name, rows in (results["tables"] | verdicts).items():
+        Table.of(rows).write_csv(folder / f"{name}.csv")
+    blocks = [block for section in sections.values() for block in section.blocks]
     page = pages.render(
         "report.html",
-        **about,
+        title=results["title"],
+        version=results["version"],
         preface=preface,
         sections=sections,
         verdict_grid=verdict_grid,
         images={b.name: _write_plot(b, folder) for b in blocks if isinstance(b, Plot)},
-        recipe=yaml.safe_dump(recipe, sort_keys=False, default_flow_style=None),
+        recipe=yaml.safe_dump(results["recipe"], sort_keys=False, default_flow_style=None),
     )
     write_text(folder / "report.html", page)
-    return results

@@ -1,6 +1,7 @@
 """Where an experiment does its work: on workers, keeping each result as it comes."""
 
 import contextlib
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from curling_env.evaluation.match import Fixture, Match, play_chunk
 from curling_env.experiments.cache import load_result, save_result, task_key
 from curling_env.parallel.workers import Workers
 from curling_env.support.progress import progress_bar
+from curling_env.training.runs import seed_folder
+from curling_env.training.settings import TrainConfig
 
 _T = TypeVar("_T")
 
@@ -21,8 +24,7 @@ class TaskRunner:
     """What an experiment's `run` is given beside its recipe.
 
     Attributes:
-        folder: this recipe's own. Anything more that an experiment keeps, such as training runs,
-            goes in a subfolder of it.
+        folder: this recipe's own. Anything more that an experiment keeps goes in a subfolder of it.
         progress: whether to show bars.
     """
 
@@ -37,7 +39,7 @@ class TaskRunner:
         dataclasses, `Settings`, named `Player`s, arrays and plain values. A result is made of
         dicts, lists, arrays and plain values, and always comes back as it was read from disk.
         """
-        paths = [self.folder / "tasks" / f"{task_key(function, task)}.npz" for task in tasks]
+        paths = [self.folder / "tasks" / f"{task_key([function, task])}.npz" for task in tasks]
         results = {}
         for path in paths:
             with contextlib.suppress(LookupError):
@@ -50,6 +52,12 @@ class TaskRunner:
                 results[path] = load_result(path)
                 advance(1)
         return [results[path] for path in paths]
+
+    def run_folder(self, name: str, config: TrainConfig) -> Path:
+        """Where to train. It is named as a task is, so a run is never resumed with other code."""
+        stem = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40].strip("-") or "run"
+        group = self.folder / "runs" / f"{stem}-{task_key(config.replace(seed=0))[:10]}"
+        return seed_folder(group, config.seed)
 
     def map_groups(
         self, label: str, function: Callable[[_T], Any], groups: Sequence[Sequence[_T]]

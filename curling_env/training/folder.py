@@ -123,8 +123,6 @@ class RunFolder:
         saved = self._checkpoints / f"{steps}.agent"
         return saved if saved.exists() else saved.with_suffix(".npz")
 
-    weights_at = agent_at
-
     def state_at(self, steps: int) -> Path:
         """The folder of the trainer's own files. Only the latest is kept."""
         return self._checkpoints / f"state-{steps}"

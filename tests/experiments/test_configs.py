@@ -6,9 +6,10 @@ from curling_env.experiments.plan import make_plan
 from curling_env.support.yaml_files import read_yaml
 
 CONFIGS = Path(__file__).parents[2] / "configs" / "experiments"
+EXAMPLES = ("my-question", "learners-small")
 
 
-@pytest.mark.parametrize("path", sorted(set(CONFIGS.iterdir()) - {CONFIGS / "my-question.yaml"}))
+@pytest.mark.parametrize("path", [p for p in sorted(CONFIGS.iterdir()) if p.stem not in EXAMPLES])
 def test_each_config_spells_out_the_default_recipe(path):
     stored, default = make_plan(str(path)), make_plan(read_yaml(path)["experiment"])
     assert (stored.parts, stored.recipe) == (default.parts, default.recipe)

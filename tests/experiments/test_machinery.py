@@ -8,7 +8,7 @@ import pytest
 
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation.match import Fixture, play_match
-from curling_env.experiments import registry
+from curling_env.experiments import players, registry
 from curling_env.experiments.blocks import DataTable, Plot, Section, Verdict
 from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
@@ -134,9 +134,42 @@ def test_names_are_listed_and_mistakes_named(curling):
 
 
 def test_a_kept_match_is_the_match_itself(tmp_path):
-    players = Player.of("random"), Player.of("easy")
-    fixtures = {"one": Fixture(*players, Rules(), "empty", 220, 3)}
+    sides = Player.of("random"), Player.of("easy")
+    fixtures = {"one": Fixture(*sides, Rules(), "empty", 220, 3)}
     kept = TaskRunner(tmp_path, Workers()).matches("", fixtures)["one"]
     played = play_match("random", "easy", games=220, seed=3)
     assert kept.margins.tolist() == played.margins.tolist()
     assert kept.measures == played.measures
+
+
+def test_kept_work_is_redone_when_our_code_changes(curling, tmp_path, monkeypatch):
+    curling("experiment", "toy", "--out", tmp_path)
+    monkeypatch.setattr("curling_env.experiments.cache.code_fingerprint", lambda: "edited")
+    assert curling("experiment", "toy", "--out", tmp_path).status == 0
+    assert calls == [0, 1, 2, 3] * 2
+
+
+def test_a_kept_match_is_replayed_when_a_module_beside_its_agent_changes(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import curling_env as ce\n"
+        "class Mine:\n"
+        "    def choose(self, state, rng):\n"
+        "        import helper\n"
+        "        return ce.Shot(0, helper.WEIGHT)\n"
+    )
+    runner, scores = TaskRunner(tmp_path, Workers()), []
+    for weight in ("0.66", "1.0"):
+        (tmp_path / "helper.py").write_text(f"WEIGHT = {weight}\n")
+        sides = Player.of(str(tmp_path / "mine.py")), Player.of("random")
+        scores.append(runner.matches("", {0: Fixture(*sides, Rules(), "empty", 20, 0)})[0].score)
+    assert scores[0].low > 0.5 > scores[1].high
+
+
+def test_the_manuals_experiment_needs_only_its_module_and_a_row(curling, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "experiments.md").read_text(encoding="utf-8")
+    (tmp_path / "hands.py").write_text(manual.split("```python\n")[-1].split("```")[0])
+    monkeypatch.setattr(players, "__path__", [*players.__path__, str(tmp_path)])
+    monkeypatch.setitem(registry.EXPERIMENTS, "hands", registry.Experiment("players.hands", ""))
+    printed = curling("experiment", "hands", "--quick", "--out", tmp_path / "out", "--json").json
+    exact, easy = printed["tables"]["hands"]
+    assert (printed["recipe"]["games"], exact["Score"] > easy["Score"]) == (20, True)

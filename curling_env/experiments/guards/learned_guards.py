@@ -66,7 +66,7 @@ def _over_hands(design: StudyDesign) -> dict[tuple[str, str], np.ndarray]:
 def _train(recipe: GuardStudy, runner: TaskRunner) -> Path:
     from curling_env.training.run import train
 
-    training, folder = recipe.training, runner.folder / "training"
+    training = recipe.training
     config = parse_config(
         {
             "algo": "self_play",
@@ -89,6 +89,7 @@ def _train(recipe: GuardStudy, runner: TaskRunner) -> Path:
             },
         }
     )
+    folder = runner.run_folder("self-play", config)
     started = RunFolder(folder).holds_run
     if not started or RunFolder(folder).progress().steps < training.games:
         train(config, folder, resume=started, workers=runner.workers, show=runner.progress)
@@ -101,7 +102,7 @@ def _over_training(
     training, several = recipe.training, {}
     for name, path in runs.items():
         for point in RunFolder(path).progress().points:
-            file = str(RunFolder(path).weights_at(point.steps))
+            file = str(RunFolder(path).agent_at(point.steps))
             searches = isinstance(Player.of(file).make(), SearchPlayer)
             agent = file + f"@budget={recipe.players.budget}" * searches
             fixture = _against_itself(agent, training.hand, training.ends, recipe.seed)

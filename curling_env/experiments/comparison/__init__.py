@@ -1,0 +1,1 @@
+"""Comparing runs, groups of seeds and agents: `curling compare`."""

@@ -1,0 +1,23 @@
+# DQN on the aimed environment's flat actions. It also shows how a config names any class.
+format: 1
+algo: stable_baselines3:DQN
+steps: 1_000_000
+env:
+  id: TableCurlingAimed-v0
+  options: {flat: true}
+  count: 256
+  opponent: {easy: 1, normal: 2, hard: 2}
+  reward: {points: 0.25, win: 1}
+network: {layers: [128, 128]}
+arguments:
+  learning_rate:
+    {call: stable_baselines3.common.utils:LinearSchedule, start: 1e-3, end: 5e-5, end_fraction: 1}
+  gamma: 0.95
+  buffer_size: 300_000
+  learning_starts: 10_000
+  batch_size: 512
+  train_freq: 1
+  gradient_steps: 3
+  target_update_interval: 8192
+  exploration_fraction: 0.3
+  exploration_final_eps: 0.05
