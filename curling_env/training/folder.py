@@ -93,6 +93,10 @@ class RunFolder:
         starts = stored.get("starts")
         return [s for s in starts if isinstance(s, dict)] if isinstance(starts, list) else []
 
+    def last_start(self) -> dict[str, Any]:
+        """The latest of those."""
+        return [{}, *self.starts()][-1]
+
     def begin(self, config: TrainConfig, start: Mapping[str, Any]) -> None:
         """Record the recipe, and add this start, with the versions, to those before it."""
         versions = {"curling-env": curling_env.__version__, "game": config.rules.version}

@@ -83,6 +83,4 @@ class RunMonitor:
         start = self.progress.steps
         # Whatever a killed run logged after its last checkpoint is hidden.
         with SummaryWriter(str(self.folder.tensorboard), purge_step=start + (start > 0)) as writer:
-            if not start:
-                log({})
             yield log

@@ -85,6 +85,8 @@ def _loop(trainer: Trainer, monitor: RunMonitor, show: bool) -> None:
         monitor.logging() as log,
         progress_bar(f"Training {config.name}", _BAR, shown, show) as bar,
     ):
+        if not monitor.progress.steps:
+            log({})
         bar(0, str(monitor.progress.points[-1]))
         while not (config.parts_done(monitor.progress) or stop.is_set()):
             began, total = time.process_time(), config.total_steps(monitor.progress)
@@ -121,7 +123,7 @@ def check_resumable(config: TrainConfig, folder: RunFolder, allow_changes: bool)
             "of which steps, cpu_minutes and threads may change."
         )
     # The first release recorded no fingerprints.
-    before = next(reversed(folder.starts()), {}).get("sources")
+    before = folder.last_start().get("sources")
     if isinstance(before, dict) and not allow_changes:
         now = source_fingerprints(config)
         for name in (name for name in before if now.get(name) != before[name]):
@@ -133,7 +135,7 @@ def check_resumable(config: TrainConfig, folder: RunFolder, allow_changes: bool)
 
 def _warn_of_other_code(folder: RunFolder) -> None:
     """A run must outlive an upgrade, so this is no reason to refuse."""
-    if next(reversed(folder.starts()), {}).get("code") != code_fingerprint():
+    if folder.last_start().get("code") != code_fingerprint():
         warnings.warn(
             f"curling-env or a library has changed since the run in {folder.path} was trained; "
             "its run.json has the versions of each start.",
@@ -171,9 +173,9 @@ def train(
             else:
                 folder.check_free()
             folder.begin(config, {**(start or {}), "sources": sources})
-            if not monitor.progress.points:  # It was killed before its first checkpoint.
-                monitor.evaluate(trainer.snapshot())
-            if not monitor.progress.steps:
+            if not folder.progress().points:
+                if resume:  # It was killed before its first checkpoint.
+                    monitor.evaluate(trainer.snapshot())
                 monitor.keep(trainer.snapshot())
                 folder.checkpoint(monitor.progress, trainer.save)
             _loop(trainer, monitor, show)

@@ -63,6 +63,7 @@ KINDS = {
         **AIMED,
     },
     "masks": {"algo": "sb3_contrib:MaskablePPO", "arguments": ROLLOUT, **AIMED},
+    "anchored a2c": {"algo": "stable_baselines3:A2C", "network.policy": "anchored"},
     "aimed ppo": {"ppo": ROLLOUT, **AIMED},
     "normalised": {"ppo": ROLLOUT, "env.wrappers": ["Mirror", "VecNormalize"]},
     "named parts": {"algo": "sac", "sac": {**REPLAY, "n_steps": 1, "gradient_steps": 1}, **TINY}

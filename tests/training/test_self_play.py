@@ -48,6 +48,11 @@ def test_a_resumed_run_with_two_workers_learns_the_same(tmp_path, algo):
         assert not np.array_equal(array, halfway[name])
 
 
+def test_a_budget_of_cpu_time_is_refused_where_workers_would_spend_it():
+    with pytest.raises(ce.InputError, match="cannot count"):
+        ce.train(algo="self_play", cpu_minutes=1, workers=2)
+
+
 def test_opponents_get_their_shares():
     drawn = stratified_sample({"a": 6, "b": 3, "c": 1}, 20, np.random.default_rng(0))
     assert [drawn.count(name) for name in "abc"] == [12, 6, 2]

@@ -11,6 +11,7 @@ from torch import nn
 
 from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers
+from curling_env.support.errors import InputError
 from curling_env.training.algorithms import Iteration
 from curling_env.training.league.opponents import League, LeagueTask
 from curling_env.training.league.settings import LeagueConfig, LeagueSettings
@@ -60,6 +61,11 @@ class LeagueTrainer(abc.ABC):
     def __init__(
         self, config: LeagueConfig, settings: LeagueSettings, network: nn.Module, workers: Workers
     ) -> None:
+        if config.cpu_minutes and (workers.count > 1 or workers.remote):
+            raise InputError(
+                f"cpu_minutes cannot count what {config.algo} spends on workers; give steps, "
+                "or use one worker."
+            )
         self.config, self.workers, self.network = config, workers, network
         self._settings, self._memory = settings, ReplayMemory(settings.memory)
         self._league = League(settings.opponents, config.rules, config.hand)

@@ -107,6 +107,7 @@ class AnchoredPolicy(BasePolicy):
         stone_layers: Layers,
         use_sde: bool = False,
         optimizer_class: Any = _ADAM,
+        optimizer_kwargs: dict[str, Any] | None = None,
     ) -> None:
         super().__init__(observation_space, action_space)
         self.rules = Rules.parse(rules)
@@ -114,8 +115,10 @@ class AnchoredPolicy(BasePolicy):
         for name, widths in anchored_widths(self.rules, layers, stone_layers).items():
             parts[name] = _linear_layers(widths, _LAST_GAINS.get(name, math.sqrt(2)))
             self.add_module(name, parts[name])
-        self._network = Network(parts, torch.relu, _take_rows, torch.cat)
-        self.optimizer = optimizer_class(self.parameters(), lr_schedule(1))
+        self._network = Network(parts, torch.relu_, _take_rows, torch.cat)
+        self.optimizer = optimizer_class(
+            self.parameters(), lr_schedule(1), **(optimizer_kwargs or {})
+        )
 
     def _read(self, observations: Any) -> tuple[anchors.Targets, Tensor]:
         targets = anchors.find_targets(self.rules, observations.numpy())

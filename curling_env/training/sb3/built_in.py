@@ -38,8 +38,11 @@ class BatchNoise(VectorizedActionNoise):
 class _BuiltInTrainer(SB3Trainer):
     ALGORITHM: ClassVar[type[BaseAlgorithm]]
 
-    def algorithm(self, config: SB3Config) -> type[BaseAlgorithm]:
-        self.settings = getattr(config, config.algo)
+    @property
+    def settings(self) -> Any:
+        return getattr(self.config, self.config.algo)
+
+    def algorithm(self) -> type[BaseAlgorithm]:
         return self.ALGORITHM
 
     def arguments(self) -> dict[str, Any]:

@@ -66,20 +66,25 @@ class SB3Trainer:
     """The class that `algo` names, with its own defaults. Subclasses set up the built-in ones."""
 
     def __init__(self, config: SB3Config, workers: object = None) -> None:
-        self.config, algorithm = config, self.algorithm(config)
+        self.config = config
+        algorithm = self.algorithm()
         self.env = make_env(config)
+        if config.cpu_minutes:  # A first step may have to compile, which is no part of the budget.
+            spare = make_env(config.replace(env=config.env.replace(count=1)))
+            spare.reset()
+            spare.step(np.array([spare.action_space.sample()]))
         self._seed(0)
         self.model = self.make_model(algorithm)
         self.model.action_space.seed(config.seed_for(0))
         if config.network.start_from is not None:
             start_from(self.model, config, config.network.start_from)
 
-    def algorithm(self, config: SB3Config) -> type[BaseAlgorithm]:
+    def algorithm(self) -> type[BaseAlgorithm]:
         """The model's class."""
-        found = load_reference(config.algo)
+        found = load_reference(name := self.config.algo)
         if not (isinstance(found, type) and issubclass(found, BaseAlgorithm)):
             raise InputError(
-                f"{config.algo} is not a subclass of Stable-Baselines3's BaseAlgorithm; for a loop "
+                f"{name} is not a subclass of Stable-Baselines3's BaseAlgorithm; for a loop "
                 "of your own, use curling_env.Recorder."
             )
         return found
