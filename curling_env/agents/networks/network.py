@@ -61,7 +61,7 @@ class Network(NamedTuple):
 
     Attributes:
         parts: the linear layers of each named part.
-        relu, take_rows, concatenate: the library's own, by default numpy's. `relu` may work in place.
+        relu, take_rows, concatenate: the library's, by default numpy's. `relu` may work in place.
     """
 
     parts: Mapping[str, Sequence[Callable[[Any], Any]]]
