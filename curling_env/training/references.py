@@ -97,11 +97,12 @@ def build(value: Any) -> Any:
         return [build(part) for part in value]
     if not isinstance(value, Mapping):
         return load_reference(value) if split_reference(value) else value
-    built = {key: build(part) for key, part in value.items() if key != _CALL}
     if _CALL not in value:
-        return built
-    with reported_as(f"Calling {value[_CALL]} failed"):
-        return load_reference(value[_CALL])(**built)
+        return {key: build(part) for key, part in value.items()}
+    name, arguments = value[_CALL], {key: part for key, part in value.items() if key != _CALL}
+    function = load_reference(name)
+    with reported_as(f"Calling {name} failed"):
+        return function(**checked_arguments(name, function, arguments))
 
 
 def _parameters(function: Callable[..., Any]) -> dict[str, Any] | None:
@@ -110,7 +111,10 @@ def _parameters(function: Callable[..., Any]) -> dict[str, Any] | None:
     makers = [vars(base)["__init__"] for base in chain if "__init__" in vars(base)] or [function]
     found: dict[str, Any] = {}
     for maker in makers:
-        signature = inspect.signature(maker)
+        try:
+            signature = inspect.signature(maker)
+        except (TypeError, ValueError):  # Compiled functions may have none.
+            return None
         with contextlib.suppress(NameError):  # A name that is imported only for type checkers.
             signature = inspect.signature(maker, eval_str=True)
         parameters = signature.parameters.values()
