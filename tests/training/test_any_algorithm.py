@@ -8,6 +8,8 @@ import torch
 from stable_baselines3 import A2C
 
 import curling_env as ce
+from curling_env.agents.loading.registry import agent_from_weights
+from curling_env.agents.weights import Weights
 from curling_env.training.algorithms import make_trainer
 from curling_env.training.config import load_config, parse_config
 from curling_env.training.run import check_config
@@ -97,6 +99,7 @@ def test_it_trains_resumes_and_plays_as_it_was_scored(kind):
     assert run.points[-1].steps >= 64 and len(run.points) > 1
 
     def margins(agent):
+        agent = agent_from_weights(agent) if isinstance(agent, Weights) else agent
         return ce.evaluate(agent, "random", "random", games=6, seed=1).margins
 
     assert ce.evaluate(run, "random", "random", games=6, seed=1)[0].score == run.best.worst
