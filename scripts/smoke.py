@@ -137,10 +137,12 @@ def web(folder: Path) -> None:
 
 
 def train(folder: Path) -> None:
-    """A moment's training leaves a run that plays."""
-    _curling("train", "--steps", 20_000, "--set", "evaluation.times=1", "--out", folder / "run")
-    _expect((folder / "run" / "curve.png").is_file(), "The run has no learning curve.")
-    _curling("evaluate", folder / "run", "--games", 2)
+    """A moment's training, on policy and off it, leaves a run that plays."""
+    brief = ("--set", "evaluation.times=1", "--set", "evaluation.games=20")
+    for algo, steps in {"ppo": 20_000, "sac": 6_000}.items():
+        _curling("train", "--algo", algo, "--steps", steps, *brief, "--out", folder / algo)
+        _expect((folder / algo / "curve.png").is_file(), f"The {algo} run has no learning curve.")
+        _curling("evaluate", folder / algo, "--games", 2)
 
 
 TRIALS = {
