@@ -10,12 +10,13 @@ from curling_env.support.files import PathLike
 from curling_env.support.settings import Settings, check_format
 from curling_env.support.yaml_files import read_yaml
 from curling_env.training.algorithms import ALGORITHMS, algorithm_name, config_class
+from curling_env.training.references import split_reference
 from curling_env.training.settings import CONFIG_FORMAT, TrainConfig
 
 Changes = Iterable[tuple[str, Any]]
 """Dotted keys and their values, in the order in which they apply."""
 
-_CHANGES = "On the command line"
+_CHANGES = "In the settings given"
 _BUDGETS = ("steps", "cpu_minutes")
 
 
@@ -56,7 +57,7 @@ def parse_config(data: Any, source: object = "The config") -> TrainConfig:
 
 def _with_changes(data: Mapping[str, Any], changes: Changes) -> TrainConfig:
     changes = list(changes)
-    if any(key in _BUDGETS for key, _ in changes):
+    if any(key in _BUDGETS and value is not None for key, value in changes):
         data = {key: value for key, value in data.items() if key not in _BUDGETS}
     algo = _algo({**data, **dict(changes)}, _CHANGES)
     sections = _sections(algo)
@@ -75,7 +76,11 @@ def _with_changes(data: Mapping[str, Any], changes: Changes) -> TrainConfig:
 
 def change_config(data: Any, changes: Changes, source: object) -> TrainConfig:
     """Validate a mapping and change some keys. Only its own mistakes are blamed on `source`."""
-    parse_config(data, source)
+    changes = list(changes)
+    algo = dict(changes).get("algo")
+    # A file may hold a class's `arguments` and leave the class itself to `--algo`.
+    takes_algo = split_reference(algo) and isinstance(data, Mapping) and "arguments" in data
+    parse_config({**data, "algo": algo} if takes_algo else data, source)
     return _with_changes(data, changes)
 
 

@@ -54,6 +54,12 @@ class FirstStones(gym.ObservationWrapper):
 
     def observation(self, observation):
         return observation[: self.size]
+
+def make(**options):
+    return FirstStones(gym.make("TableCurling-v0", **options))
+
+if "Mine-v0" not in gym.registry:
+    gym.register("Mine-v0", make, kwargs={"hand": "easy"})
 """
 KINDS = {
     "tqc": {"algo": "sb3_contrib:TQC", "arguments": {**REPLAY, "n_steps": 3}, **TINY},
@@ -66,6 +72,7 @@ KINDS = {
     },
     "masks": {"algo": "sb3_contrib:MaskablePPO", "arguments": ROLLOUT, **AIMED},
     "anchored a2c": {"algo": "stable_baselines3:A2C", "network.policy": "anchored"},
+    "own id": {"ppo": ROLLOUT, "env.id": "mine.py:Mine-v0", "hand": "hard"},
     "aimed ppo": {"ppo": ROLLOUT, **AIMED},
     "normalised": {"ppo": ROLLOUT, "env.wrappers": ["Mirror", "VecNormalize"]},
     "named parts": {"algo": "sac", "sac": {**REPLAY, "n_steps": 1, "gradient_steps": 1}, **TINY}
@@ -134,11 +141,14 @@ def test_a_classes_own_schedules_span_the_whole_run():
 
 
 def test_python_may_give_the_class_itself():
-    run = ce.train(BRIEF, algo=A2C, set={"arguments.policy_kwargs.activation_fn": torch.nn.ELU})
+    run = ce.train(
+        {**BRIEF, "arguments": {"policy_kwargs": {"activation_fn": torch.nn.ELU}}}, algo=A2C
+    )
     assert run.path == Path("runs/a2c") and type(restored(run).model) is A2C
 
 
 def test_an_ids_own_options_are_the_defaults_of_the_runs_keys():
+    assert str(parse_config({"env": {"id": "mine.py:Mine-v0"}}).hand) == "easy"
     env = parse_config({"env": {"id": "TableCurlingAimed-v0", "opening": "empty"}}).env
     assert (env.opponent, env.opening) == ({"easy": 1, "normal": 1, "hard": 1}, "empty")
 

@@ -106,7 +106,8 @@ def make_env(config: SB3Config) -> Any:
             game = gym.make(spec, **options)
         return functools.reduce(lambda inner, wrapper: wrapper.around(inner), stack[:cut], game)
 
-    if cut or not str(spec.vector_entry_point).startswith("curling_env."):
+    native = str(spec.vector_entry_point).startswith("curling_env.")
+    if cut or not native or spec.additional_wrappers or spec.max_episode_steps:
         batch: Any = vec_env.DummyVecEnv([one_game] * env.count)
     else:
         batch = make_sb3_env(env.count, spec.id, threads=config.threads, **options)
