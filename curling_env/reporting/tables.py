@@ -19,8 +19,6 @@ _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    # At the start of a row these would be read as arguments of the line break before it.
-    | {"[": "{[}", "*": "{*}"}
 )
 
 
@@ -86,9 +84,11 @@ class Table:
 
     def latex(self) -> str:
         """A `tabular` for the booktabs package, without the title."""
-        head, *body = (
+        lines = (
             " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in self.cells()
         )
+        # These would be read as arguments of the rule or the line break before the row.
+        head, *body = ("{}" * line.startswith(("[", "*")) + line for line in lines)
         columns = "".join("lr"[i >= self.text_columns] for i in range(len(self.columns)))
         begin, end = rf"\begin{{tabular}}{{{columns}}}", r"\end{tabular}"
         return "\n".join([begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end])

@@ -62,7 +62,7 @@ def test_text_stays_text_in_latex():
         r"\toprule",
         r"a\_b & n \\",
         r"\midrule",
-        r"{[}\textbackslash{}input\{x\}] \& 5\% \$\#\textasciitilde{}\textasciicircum{}\textless{}"
+        r"{}[\textbackslash{}input\{x\}] \& 5\% \$\#\textasciitilde{}\textasciicircum{}\textless{}"
         r" & 0.500 \\",
         r"\bottomrule",
         r"\end{tabular}",

@@ -36,28 +36,31 @@ def _set_clock(axes: "Axes", marks: Sequence[Sequence[float]]) -> None:
     """Learners' speeds can differ a hundredfold, and then the axis is logarithmic."""
     from matplotlib import ticker
 
-    ends = [times[-1] for times in marks if times[-1] > 0]
-    if ends and max(ends) > 10 * min(ends):
-        first = min(time for times in marks for time in times if time > 0)
-        axes.set(xscale="log", xlim=(first / 1.2, max(ends) * 1.2))
+    ends = [times[-1] for times in marks if times[-1] > 0] or [1]
+    if max(ends) > 10 * min(ends):
+        axes.set_xscale("log")
         axes.xaxis.set_minor_formatter(ticker.NullFormatter())
     else:
-        axes.set_xlim(left=0)
+        axes.set_xlim(0, 1.04 * max(ends))
         axes.xaxis.set_major_locator(ticker.MaxNLocator(5))
-    axes.xaxis.set_major_formatter(
-        ticker.EngFormatter(sep="") if max(ends, default=0) > 10 else "{x:g}"
-    )
+    axes.xaxis.set_major_formatter(ticker.EngFormatter(sep="") if max(ends) > 1000 else "{x:g}")
 
 
 def _draw_learner(
     axes: "Axes", learner: LearnerCurves, clock: Clock, opponent: str, **look: str
 ) -> None:
     """Its mean, last. The band of only two seeds would hide the plot, so each gets a faint line."""
-    marks, means = learner.marks(clock), learner.mean(clock, opponent)
+
+    def points(curves: LearnerCurves) -> tuple[Sequence[float], list[Estimate]]:
+        marks = curves.marks(clock)
+        # A logarithmic axis has no place for the untrained score.
+        start = marks.count(0) if axes.get_xscale() == "log" and marks[-1] else 0
+        return marks[start:], curves.mean(clock, opponent)[start:]
+
+    marks, means = points(learner)
     if len(learner.seeds) == 2:
-        for curve in learner.seeds:
-            scores = [one.value for one in learner.replace(seeds=[curve]).mean(clock, opponent)]
-            axes.plot(getattr(curve, clock), scores, color=look["color"], alpha=0.4, linewidth=0.7)
+        for along, scores in (points(learner.replace(seeds=[one])) for one in learner.seeds):
+            axes.plot(along, [s.value for s in scores], color=look["color"], alpha=0.4, lw=0.7)
         means = [Estimate.exact(mean.value) for mean in means]
     plots.band(axes, marks, means, markersize=4, **look)
 
@@ -70,6 +73,7 @@ def draw_curves(
     grid = figure.subplots(2, len(opponents), sharex="row", sharey=True, squeeze=False)
     keys: dict[str, Any] = {}
     for row, (clock, title) in zip(grid, _CLOCKS.items(), strict=True):
+        _set_clock(row[0], [learner.marks(clock) for learner in learners])
         for axes, opponent in zip(row, opponents, strict=True):
             looks = itertools.cycle(itertools.product(".xs^", plots.SERIES))
             for learner, (marker, colour) in zip(learners, looks, strict=False):
@@ -81,7 +85,6 @@ def draw_curves(
                     line = axes.axhline(np.mean(scores), color=plots.INK, lw=0.9, dashes=dashes)
                     keys[shortened(agent.entrant.name, _NAME_WIDTH)] = line
             axes.set(xlabel=title, ylim=(-0.02, 1.02))
-        _set_clock(row[0], [learner.marks(clock) for learner in learners])
         row[0].set_ylabel("Match score")
     for axes, opponent in zip(grid[0], opponents, strict=True):
         axes.set_title(f"Against {shortened(opponent, 24)}")

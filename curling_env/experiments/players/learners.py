@@ -9,7 +9,7 @@ from curling_env.experiments.comparison.scores import score_entrants
 from curling_env.experiments.comparison.section import comparison_blocks, write_paper_files
 from curling_env.experiments.players.learners_recipe import GUARD_STRATEGY, LearnersRecipe
 from curling_env.experiments.runner import TaskRunner
-from curling_env.game.shots import Hand
+from curling_env.game.shots import HANDS
 from curling_env.training.runs import Run
 from curling_env.training.seeds import train_runs
 from curling_env.training.settings import TrainConfig
@@ -63,10 +63,11 @@ def run(recipe: LearnersRecipe, runner: TaskRunner) -> Section:
         for place, name in enumerate(recipe.learners)
     ]
     entrants += [Entrant(name, [name]) for name in recipe.agents()]
+    hand, rules = HANDS["hard"], check_entrants(entrants)
     how = {"games": recipe.games, "seed": recipe.seed, "workers": runner.workers}
-    scored = score_entrants(entrants, check_entrants(entrants), progress=runner.progress, **how)
+    scored = score_entrants(entrants, rules, hand, runner.progress, **how)
     blocks: list[Block] = [_method(recipe)]
-    blocks += comparison_blocks("learners", entrants, scored, Hand.parse("hard"))
+    blocks += comparison_blocks("learners", entrants, scored, hand)
     folders = [
         {"Learner": name, "Folder": f"runs/{first.path.parent.name}"}
         for name, first in zip(recipe.learners, runs, strict=False)

@@ -7,9 +7,10 @@ from pydantic import Field
 
 from curling_env.support.settings import Settings
 
+_Algo = Literal["ppo", "sac", "td3"]
 _Section = dict[str, Any]
 
-_TRIALS: dict[str, list[_Section]] = {
+_TRIALS: dict[_Algo, list[_Section]] = {
     "ppo": [
         {"learning_rate": 1e-3, "log_std_init": -2.5},
         {"learning_rate": 3e-3, "log_std_init": -2.0},
@@ -46,7 +47,7 @@ class FirstForm(Settings):
         "tuning_games": 20,
     }
 
-    trials: dict[Literal["ppo", "sac", "td3"], list[_Section]] = Field(_TRIALS, min_length=1)
+    trials: dict[_Algo, list[_Section]] = Field(_TRIALS, min_length=1)
     env: _Section = Field({"count": 128, "reward": "points"})
     layers: Any = (64, 64)
     ppo: _Section = Field({"gamma": 0.9, "batch_size": 256, "n_epochs": 6, "ent_coef": 0.0})
