@@ -7,17 +7,17 @@ env:
   options: {flat: true}
   count: 256
   opponent: {easy: 1, normal: 2, hard: 2}
-  reward: {points: 0.25, win: 1}
+  reward: points
 network: {layers: [128, 128]}
 arguments:
   learning_rate:
-    {call: stable_baselines3.common.utils:LinearSchedule, start: 1e-3, end: 5e-5, end_fraction: 1}
-  gamma: 0.95
-  buffer_size: 300_000
+    {call: stable_baselines3.common.utils:LinearSchedule, start: 2e-3, end: 1e-4, end_fraction: 1}
+  gamma: 0.8
+  buffer_size: 200_000
   learning_starts: 10_000
   batch_size: 512
   train_freq: 1
-  gradient_steps: 3
-  target_update_interval: 8192
+  gradient_steps: 2
+  target_update_interval: 10_000
   exploration_fraction: 0.3
   exploration_final_eps: 0.05
