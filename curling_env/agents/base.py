@@ -49,14 +49,14 @@ def batch_of_one(state: GameState, rng: np.random.Generator) -> GameBatch:
 def choose_shots(agent: Agent, games: GameBatch) -> np.ndarray:
     """Ask an agent for a shot in each game, in a batch if it can, and refuse a bad answer."""
     if hasattr(agent, "choose_batch"):
-        return checked_shots(games.rules, agent.choose_batch(games), len(games))
+        return checked_shots(games.widest_rules, agent.choose_batch(games), len(games))
     pairs = []
     for row in range(len(games)):
         shot = agent.choose(games.state(row), games.rng(row))
         if not isinstance(shot, Shot):
             raise InputError(f"An agent must choose a Shot(angle, weight), not {show(shot)}.")
         pairs.append((shot.angle, shot.weight))
-    return checked_shots(games.rules, pairs, len(games))
+    return checked_shots(games.widest_rules, pairs, len(games))
 
 
 def hand_of(agent: Agent, hand: HandLike) -> Hand:

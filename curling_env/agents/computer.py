@@ -13,7 +13,6 @@ from curling_env.agents.base import BatchAgent
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import action_to_shot
-from curling_env.game.rules import pack_rules
 from curling_env.game.shots import HANDS
 from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sheet import clamp_shot
@@ -190,7 +189,8 @@ def choose_compiled(rules: Record, game: Record, computer: Record) -> tuple[floa
 @kernel
 def _choose_all(rules: np.ndarray, games: np.ndarray, packed: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(games)):
-        out[row, 0], out[row, 1] = choose_compiled(rules[0], games[row], packed[0])
+        own = rules[min(row, len(rules) - 1)]
+        out[row, 0], out[row, 1] = choose_compiled(own, games[row], packed[0])
 
 
 class CompiledAgent(BatchAgent):
@@ -201,7 +201,7 @@ class CompiledAgent(BatchAgent):
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended angles and weights."""
         shots = np.empty((len(games), 2))
-        _choose_all(pack_rules(games.rules), games.records, self.packed, shots)
+        _choose_all(games.packed_rules, games.records, self.packed, shots)
         return shots
 
 

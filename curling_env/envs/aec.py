@@ -7,17 +7,22 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from curling_env.envs.changes import RefusesSettings
 from curling_env.envs.inputs import refuse_unknown
 from curling_env.envs.screen import Scene
 from curling_env.envs.single import TableCurlingEnv
+from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
 from curling_env.support.errors import choice
 
 SEATS = ("coral_0", "mint_0")
-_OPTIONS = ("hand", "opening", "first", "reward", "rules", "render_mode")
+_OPTIONS = (
+    *("hand", "opening", "first", "reward", "rules", "positions", "position_share"),
+    *("info", "randomize", "render_mode"),
+)
 
 
-class TableCurlingAECEnv(AECEnv):
+class TableCurlingAECEnv(RefusesSettings, AECEnv):
     """Coral and Mint throw in turn. Each sees the game from its side, and rewards sum to zero."""
 
     metadata = {**TableCurlingEnv.metadata, "name": "table_curling_v0", "is_parallelizable": False}  # noqa: RUF012
@@ -26,7 +31,7 @@ class TableCurlingAECEnv(AECEnv):
         super().__init__()
         refuse_unknown(options, _OPTIONS)
         self._env = env = TableCurlingEnv(self_play=True, **options)
-        self.rules, self.render_mode = env.rules, env.render_mode
+        self.render_mode = env.render_mode
         self.metadata = {**self.metadata, **env.metadata}
         self.possible_agents = list(SEATS)
         self.agents: list[str] = []
@@ -43,6 +48,15 @@ class TableCurlingAECEnv(AECEnv):
         return self.action_spaces[agent]
 
     @property
+    def rules(self) -> Rules:
+        """The rules of every game here, apart from what `randomize` draws."""
+        return self._env.rules
+
+    def configure(self, **options: Any) -> None:
+        """Change options from the next game, as in the Gymnasium environment."""
+        self._env.configure(**options)
+
+    @property
     def game_state(self) -> GameState:
         """The current position. PettingZoo keeps the name `state` for an array."""
         return self._env.state
@@ -57,34 +71,46 @@ class TableCurlingAECEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a game, or go on from `options["position"]`."""
-        self._env.reset(seed=seed, options=options)
+        _, info = self._env.reset(seed=seed, options=options)
         self.agents = list(SEATS)
         self.rewards, self._cumulative_rewards = (dict.fromkeys(SEATS, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(SEATS, False) for _ in range(2))
-        self.infos: dict[str, dict[str, Any]] = {seat: {} for seat in SEATS}
         self._skip_agent_selection = None
-        self.agent_selection = SEATS[self.game_state.to_throw.number]
+        self._pass_on(info, 0)
 
     def step(self, action: Any) -> None:
         """Throw for `agent_selection`. After the finish each seat steps None once."""
         if self.agents and self.terminations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        _, reward, over, _, info = self._env.step(action)
+        _, _, over, _, info = self._env.step(action)
         seat = self.agent_selection
-        other = SEATS[1 - SEATS.index(seat)]
-        self.infos[seat], self.infos[other] = info, {"opponent_shot": info["delivered_shot"].copy()}
-        if "end_points" in info:
-            self.infos[other]["end_points"] = -info["end_points"]
-        if over:
-            scores = info["score"], info["score"][::-1].copy()
-            for each, score in zip(SEATS, scores, strict=True):
-                self.infos[each] |= {"score": score, "is_success": bool(score[0] > score[1])}
-        self.rewards[seat], self.rewards[other] = reward, 0.0 - reward
+        self.rewards = dict(zip(SEATS, info["rewards"].tolist(), strict=True))
         self.terminations = dict.fromkeys(SEATS, over)
         self._cumulative_rewards[seat] = 0.0
         self._accumulate_rewards()
-        self.agent_selection = SEATS[self.game_state.to_throw.number]
+        self._pass_on(info, SEATS.index(seat))
+
+    def _pass_on(self, info: dict[str, Any], thrower: int) -> None:
+        """Select the next seat, and tell each what happened from its own side."""
+        self.agent_selection = SEATS[info.pop("team")]
+        del info["rewards"]
+        own, other = info, {key: copy.copy(value) for key, value in info.items()}
+        if "delivered_shot" in info:
+            del other["intended_shot"]
+            other["opponent_shot"] = other.pop("delivered_shot")
+        if "end_scored" in info:  # The keys are fixed.
+            none = np.zeros_like(own["delivered_shot"])
+            own["opponent_shot"] = none
+            other |= {"intended_shot": none.copy(), "delivered_shot": none.copy()}
+        if "end_points" in info:
+            other["end_points"] = -own["end_points"]
+        coral, mint = (other, own) if thrower else (own, other)
+        if "score" in info:
+            mint["score"] = mint["score"][::-1].copy()
+            won = other["score"][0] > other["score"][1] and self.terminations[SEATS[0]]
+            other["is_success"] = bool(won)
+        self.infos = dict(zip(SEATS, (coral, mint), strict=True))
 
     def scene(self) -> Scene:
         """What there is to draw."""

@@ -1,7 +1,7 @@
 """The core that every form of the environment shares: k environments, stepped by one kernel."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -9,19 +9,22 @@ import numpy as np
 from gymnasium import spaces
 
 from curling_env.agents.base import choose_shots
+from curling_env.agents.loading.stamps import stamp
 from curling_env.envs import stepping
-from curling_env.envs.inputs import GameOver, check_count, random_roots, read_seeds
+from curling_env.envs.inputs import GameOver, random_roots, read_seeds
+from curling_env.envs.layout import ANSWERED, ENV, GIVEN, NEW, OPPONENT, REPORT, SETUP, WAITING
 from curling_env.envs.opponents import Opponents
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import Scene
-from curling_env.envs.stepping import ANSWERED, ENV, GIVEN, NEW, REPORT, WAITING
 from curling_env.envs.threads import MAX_THREADS, sum_over
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import observation_bounds, observation_size, observe_records
+from curling_env.game.randomize import DRAWN, undrawn
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, from_record, to_records
+from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError
 
 MAX_ENVS = 2**22
@@ -32,7 +35,7 @@ def make_spaces(rules: Rules) -> tuple[spaces.Box, spaces.Box]:
     """One environment's observation space and action space."""
     low, high = observation_bounds(rules)
     actions = spaces.Box(-1.0, 1.0, (rules.physics.shot_space.size,), np.float32)
-    return spaces.Box(low, high, dtype=np.float32), actions
+    return stamp(spaces.Box(low, high, dtype=np.float32), rules), actions
 
 
 class Outputs(NamedTuple):
@@ -41,12 +44,14 @@ class Outputs(NamedTuple):
     Attributes:
         reports: (k,) of `REPORT`.
         observations: (k, size) float32.
-        finals: the same, but set only in rows that finished and began again in this step.
+        final_reports, final_observations: under `same_step`, those of the games that finished in
+            this step, in whose rows the other two are of the new games.
     """
 
     reports: np.ndarray
     observations: np.ndarray
-    finals: np.ndarray
+    final_reports: np.ndarray
+    final_observations: np.ndarray
 
 
 class EnvBatch:
@@ -56,37 +61,60 @@ class EnvBatch:
         self, count: int, options: EnvOptions, same_step: bool = False, threads: int = 1
     ) -> None:
         count = check_count("The number of environments", count, MAX_ENVS)
-        threads = min(check_count("threads", threads, MAX_THREADS), count)
-        self.options, self.rules = options, options.rules
-        positions = to_records([options.read_position(each) for each in options.positions])
-        self.opponents = Opponents.load(options)
-        self.envs = np.zeros(count, ENV)
-        self.started = False
-        self.action_shape = (count, self.rules.physics.shot_space.size)
+        self._threads = min(check_count("threads", threads, MAX_THREADS), count)
         self._same_step = same_step
-        self._asks_python = not self.opponents.packed["compiled"].all()
-        self._fixed = (options.packed(same_step), self.opponents.packed, positions)
+        self.rules, self.started = options.rules, False
+        self.action_shape = (count, self.rules.physics.shot_space.size)
+        self._observations_shape = (count, observation_size(self.rules))
+        self.envs, self._games = np.zeros(count, ENV), np.zeros(count, engine.GAME)
+        self._drawn = undrawn(self.rules, count if options.randomize else 0)
+        self._before: np.ndarray | None = None
+        self._adopt(options, Opponents.load(options))
+
+    def _adopt(self, options: EnvOptions, opponents: Opponents) -> None:
+        """Take some options, or refuse them and change nothing."""
+        positions = to_records([options.read_position(each) for each in options.positions])
+        self._shared = (options.packed(self._same_step), opponents.packed, positions)
+        self.options, self.opponents = options, opponents
+        self._asks_python = not opponents.packed["compiled"].all()
         # A grid's replies are slow and uneven, so small chunks keep every thread busy to the end.
-        uneven = threads > 1 and self.opponents.packed["computer"]["picks"].any()
+        count, threads = len(self.envs), self._threads
+        grids = not options.self_play and opponents.packed["computer"]["picks"].any()
+        uneven = threads > 1 and grids
         parts = min(16 * threads, max(threads, count // 8)) if uneven else threads
         edges = [count * part // parts for part in range(parts + 1)]
-        self._threads = threads
         self._chunks = [slice(*pair) for pair in itertools.pairwise(edges)]
-        self._before: np.ndarray | None = None
+
+    def configure(self, changes: Mapping[str, Any]) -> None:
+        """Change some options for the games that begin from now on."""
+        options = self.options.reconfigured(changes)
+        if changes.keys().isdisjoint(("opponent", "opponent_hand")):
+            self._adopt(options, self.opponents)
+            return
+        new = Opponents.load(options)
+        playing, places = np.unique(self.envs["opponent"], return_inverse=True)
+        self._adopt(options, new.followed_by(self.opponents, playing))
+        self.envs["opponent"] = len(new.names) + places
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Unpickled arrays may be read-only, and numba is slow to recognise a copy of a dtype.
         self.__dict__.update(state)
-        dtypes = (stepping.SETUP, stepping.OPPONENT, engine.GAME, ENV)
-        arrays = zip((*self._fixed, self.envs), dtypes, strict=True)
-        setup, opponents, positions, self.envs = (np.array(a).view(d) for a, d in arrays)
-        self._fixed = (setup, opponents, positions)
+        dtypes = (ENV, engine.GAME, DRAWN, SETUP, OPPONENT, engine.GAME)
+        arrays = zip((*self._by_row, *self._shared), dtypes, strict=True)
+        self.envs, self._games, self._drawn, *shared = (np.array(a).view(d) for a, d in arrays)
+        self._shared = tuple(shared)  # type: ignore[assignment]
+
+    @property
+    def _by_row(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self.envs, self._games, self._drawn
 
     def new_outputs(self) -> Outputs:
         """Fresh arrays for one step or reset."""
-        observations = np.empty((len(self.envs), observation_size(self.rules)), np.float32)
-        finals = np.empty_like(observations) if self._same_step else observations
-        return Outputs(np.zeros(len(self.envs), REPORT), observations, finals)
+        shape = self._observations_shape
+        pair = finals = np.zeros(shape[0], REPORT), np.empty(shape, np.float32)
+        if self._same_step:
+            finals = np.zeros(shape[0], REPORT), np.empty(shape, np.float32)
+        return Outputs(*pair, *finals)
 
     def reset(
         self, seed: Any = None, position: Any = None, mask: np.ndarray | None = None
@@ -109,7 +137,7 @@ class EnvBatch:
         envs["stage"][chosen] = NEW
         if games is not None:
             given &= chosen
-            envs["game"][given], envs["stage"][given] = games[given], GIVEN
+            self._games[given], envs["stage"][given] = games[given], GIVEN
         outputs = self.new_outputs()
         self.advance(NO_ACTIONS, outputs, saved)
         self.started = True
@@ -118,36 +146,48 @@ class EnvBatch:
     def step(self, actions: np.ndarray) -> Outputs:
         """Throw the actions from `read_actions`. A finished environment starts anew instead."""
         outputs = self.new_outputs()
-        self.advance(np.require(actions, requirements=["C", "A", "W"]), outputs)
+        self.advance(actions if actions.flags.carray else actions.copy(), outputs)
         return outputs
 
-    def advance(self, actions: np.ndarray, outputs: Outputs, saved: bytes | None = None) -> None:
+    def advance(self, actions: np.ndarray, outputs: Outputs, saved: Sequence[bytes] = ()) -> None:
         """Run the kernel into zeroed reports. If an opponent raises, no game has moved."""
         if not self._asks_python:
             self._run(actions, outputs)
             return
-        saved = saved or self.envs.tobytes()
+        saved = saved or self.save()
         try:
             while self._run(actions, outputs):
                 self._ask_opponents()
                 actions = NO_ACTIONS
         except BaseException:
-            self.envs.view(np.uint8)[:] = np.frombuffer(saved, np.uint8)
+            for array, before in zip(self._by_row, saved, strict=True):
+                array.view(np.uint8)[:] = np.frombuffer(before, np.uint8)
             raise
 
-    def games(self, rows: Any) -> GameBatch:
-        """A copy of some environments' games."""
-        return GameBatch(self.rules, self.envs.take(rows)["game"].copy())
+    @property
+    def games(self) -> GameBatch:
+        """The environments' games themselves, not a copy."""
+        return GameBatch(self.rules, self._games, self._drawn if len(self._drawn) else None)
+
+    def drawn_views(self) -> dict[str, np.ndarray]:
+        """What `randomize` has drawn for each environment, as views that change with its games."""
+        return self.options.randomize.values(self._drawn)
+
+    def drawn_values(self) -> dict[str, np.ndarray]:
+        """A copy of those for the present games."""
+        if not len(self._drawn):
+            return {}
+        return {key: view.copy() for key, view in self.drawn_views().items()}
 
     def state(self, row: int) -> GameState:
-        """One environment's position."""
+        """One environment's position, with the physics by which its stones move."""
         self.require_start()
-        return from_record(self.rules, self.envs["game"][row])
+        return self.games.state(row)
 
     def observation(self, row: int, team: int) -> np.ndarray:
         """One environment's game from either team's side."""
         self.require_start()
-        return observe_records(self.rules, self.games([row]).records, team)[0]
+        return observe_records(self.rules, self._games[row : row + 1], team)[0]
 
     def require_start(self) -> None:
         """Refuse whatever needs a game before the first reset."""
@@ -156,29 +196,29 @@ class EnvBatch:
 
     def remember(self) -> None:
         """Keep the positions as they are before a step, so that `scene` can replay it."""
-        self._before = self.envs["game"].copy()
+        self._before = self._games.copy()
 
     def scene(self, row: int = 0) -> Scene:
         """A position, with its last step's throws if that step was remembered."""
         now, env, throws = self.state(row), self.envs[row], []
         if self._before is not None:
-            state = from_record(self.rules, self._before[row])
+            state = from_record(now.rules, self._before[row])
             for shot in env["log"][: env["logged"]].tolist():
                 throws.append(state.follow(Shot(*shot)))
                 state = throws[-1].after
         names = ("agent", PurePath(self.opponents.names[env["opponent"]]).name)
         return Scene(now, throws, ("Coral", "Mint") if self.options.self_play else names)
 
-    def save(self) -> bytes | None:
+    def save(self) -> list[bytes]:
         """What `advance` needs to undo later changes, if an opponent could raise."""
-        return self.envs.tobytes() if self._asks_python else None
+        return [array.tobytes() for array in self._by_row] if self._asks_python else []
 
     def _run(self, actions: np.ndarray, outputs: Outputs) -> int:
+        arrays = (self.envs, self._games, self._drawn, actions, *outputs)
         if len(self._chunks) == 1:
-            return stepping.advance(*self._fixed, self.envs, actions, *outputs)
-        arrays = (self.envs, actions, *outputs)
+            return stepping.advance(*self._shared, *arrays)
         return sum_over(
-            lambda rows: stepping.advance(*self._fixed, *[array[rows] for array in arrays]),
+            lambda rows: stepping.advance(*self._shared, *[array[rows] for array in arrays]),
             self._chunks,
             self._threads,
         )
@@ -189,7 +229,9 @@ class EnvBatch:
         facing = envs["opponent"][waiting]
         for number in np.unique(facing):
             rows = waiting[facing == number]
-            envs["answer"][rows] = choose_shots(self.opponents.agents[number], self.games(rows))
+            envs["answer"][rows] = choose_shots(
+                self.opponents.agents[number], self.games.take(rows)
+            )
         envs["stage"][waiting] = ANSWERED
 
     def _read_positions(self, position: Any) -> tuple[np.ndarray, np.ndarray | None]:

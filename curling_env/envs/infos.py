@@ -1,81 +1,129 @@
-"""A step's reports as `info`: one dict of arrays for Gymnasium, or a dict a row for SB3."""
+"""Reports as `info`: one dict of arrays for Gymnasium, or a dict a row for Stable-Baselines3."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from curling_env.envs.stepping import DELIVERED, INTENDED, LEAD_OFF, REPLY, SECOND_REPLY
+from curling_env.envs.batch import EnvBatch, Outputs
+from curling_env.envs.layout import DELIVERED, INTENDED, REPLY, REPORT, SECOND_REPLY
 
 Info = dict[str, Any]
+Columns = dict[str, tuple[np.ndarray, np.ndarray]]
+"""Each key of `info`, with its values and the mask of the rows that have it."""
+
+_OF_THE_STEP = ("intended_shot", "delivered_shot", "opponent_second_shot", "end_points", "rewards")
 
 
-def _columns(reports: np.ndarray, names: Sequence[str]) -> list[tuple[str, np.ndarray, np.ndarray]]:
-    """Each key of `info`, with its values and the rows that have it."""
-    shots, replies = reports["shots"], reports["replies"].copy()
-    threw, finished = reports["threw"].copy(), reports["finished"].copy()
-    opponents = np.empty(len(reports), object)
-    opponents[finished] = np.array(names, object)[reports["opponent"][finished]]
-    return [
-        ("intended_shot", shots[:, INTENDED], threw),
-        ("delivered_shot", shots[:, DELIVERED], threw.copy()),
-        ("opponent_shot", shots[:, REPLY], replies > 0),
-        ("opponent_second_shot", shots[:, SECOND_REPLY], replies > 1),
-        ("end_points", reports["end_points"], reports["scored"].copy()),
-        ("score", reports["score"], finished),
-        ("is_success", reports["success"], finished.copy()),
-        ("opponent", opponents, finished.copy()),
-    ]
+def columns_of(
+    batch: EnvBatch,
+    reports: np.ndarray,
+    drawn: Mapping[str, np.ndarray],
+    rows: np.ndarray | None = None,
+) -> Columns:
+    """What reports say of every row, or of a mask's. A key that no row has is left out.
+
+    `drawn` holds the values that `randomize` gave the games in the reports.
+    """
+    options, columns = batch.options, {}
+    fixed, shots, replies = options.info == "fixed", reports["shots"], reports["replies"].copy()
+    if fixed or options.self_play or drawn:
+        rows = np.ones(len(reports), bool) if rows is None else rows
+
+    def add(key: str, values: np.ndarray, has: Any = None) -> None:
+        if fixed or has is None:
+            columns[key] = values, rows.copy()  # type: ignore[union-attr]
+        elif np.count_nonzero(has):
+            columns[key] = values, has
+
+    threw, scored = reports["threw"].copy(), reports["scored"].copy()
+    finished = reports["finished"].copy()
+    add("intended_shot", shots[:, INTENDED], threw)
+    add("delivered_shot", shots[:, DELIVERED], threw.copy())
+    if not options.self_play:
+        add("opponent_shot", shots[:, REPLY], replies > 0)
+        add("opponent_second_shot", shots[:, SECOND_REPLY], replies > 1)
+    add("end_points", reports["end_points"], scored)
+    if fixed or np.count_nonzero(finished):
+        scores, opponents = reports["score"].copy(), reports["opponent"].astype(np.intp)
+        if not fixed:
+            going = np.flatnonzero(~finished)
+            scores[going], opponents[going] = 0, -1
+        add("score", scores, finished)
+        add("is_success", reports["success"], finished.copy())
+        if not options.self_play:
+            names = np.array([*batch.opponents.names, None], object)
+            add("opponent", names.take(opponents), finished.copy())
+    if fixed:
+        add("end_scored", scored)
+        if not options.self_play:
+            add("opponent_throws", replies.astype(np.int64))
+    if options.self_play:
+        add("team", reports["team"].astype(np.int64))
+        add("rewards", both_rewards(reports))
+    for key, values in drawn.items():
+        add(key, values)
+    return columns
 
 
-def _masked(columns: list[tuple[str, np.ndarray, np.ndarray]]) -> Info:
+def both_rewards(reports: np.ndarray) -> np.ndarray:
+    """(k, 2) Coral's reward and Mint's."""
+    rewards = np.empty((len(reports), 2))
+    rewards[:, 0] = reports["reward"] * (1 - 2 * reports["thrower"]) + 0.0  # No negative zero.
+    rewards[:, 1] = 0.0 - rewards[:, 0]
+    return rewards
+
+
+def vector_info(columns: Columns) -> Info:
+    """Arrays with `_key` masks, as in Gymnasium's own."""
     info = {}
-    for key, values, rows in columns:
-        if rows.any():
-            info[key], info[f"_{key}"] = values, rows
+    for key, (values, rows) in columns.items():
+        info[key], info[f"_{key}"] = values, rows
     return info
 
 
-def vector_info(reports: np.ndarray, names: Sequence[str]) -> Info:
-    """Arrays with `_key` masks. As in Gymnasium's own, a key that no row has is left out."""
-    return _masked(_columns(reports, names))
-
-
-def same_step_info(reports: np.ndarray, finals: np.ndarray, names: Sequence[str]) -> Info:
+def same_step_info(
+    batch: EnvBatch, outputs: Outputs, finished: np.ndarray, drawn_before: Mapping[str, np.ndarray]
+) -> Info:
     """The same, with the rows that finished told under `final_obs` and `final_info`."""
-    columns, finished = _columns(reports, names), reports["finished"].copy()
-    if not finished.any():
-        return _masked(columns)
-    final_info = _masked([(key, values, rows & finished) for key, values, rows in columns])
-    going = {key: (values, rows & ~finished) for key, values, rows in columns}
-    replies, replied = going["opponent_shot"]
-    replies = np.where(finished[:, None], reports["shots"][:, LEAD_OFF], replies)
-    going["opponent_shot"] = (replies, replied | reports["led_off"])
-    final_obs = np.empty(len(reports), object)
-    final_obs[finished] = np.fromiter(finals[finished], object)
-    ended = [("final_obs", final_obs, finished), ("final_info", final_info, finished.copy())]
-    return _masked([(key, *pair) for key, pair in going.items()] + ended)  # type: ignore[operator]
+    columns = columns_of(batch, outputs.reports, batch.drawn_values())
+    if not np.count_nonzero(finished):
+        return vector_info(columns)
+    played = columns_of(batch, played_reports(outputs, finished), drawn_before)
+    final = {key: (values, has & finished) for key, (values, has) in played.items()}
+    # A finished row keeps its step's values, under a mask that is false unless they are rewards.
+    for key in columns.keys() & (("rewards",) if batch.options.info == "fixed" else _OF_THE_STEP):
+        columns[key] = played[key][0].copy(), columns[key][1]
+    final_obs = np.empty(len(finished), object)
+    final_obs[finished] = np.fromiter(outputs.final_observations[finished], object)
+    final_info = vector_info({key: pair for key, pair in final.items() if pair[1].any()})
+    info = vector_info(columns) | {"final_obs": final_obs, "_final_obs": finished.copy()}
+    return info | {"final_info": final_info, "_final_info": finished.copy()}
 
 
-def opening_infos(shots: np.ndarray, thrown: np.ndarray) -> list[Info]:
-    """What `reset` says of each of k new games, from the opponent's (k, 2) shots, if thrown."""
-    pairs = zip(shots.copy(), thrown.tolist(), strict=True)
-    return [{"opponent_shot": shot} if has else {} for shot, has in pairs]
+def played_reports(outputs: Outputs, finished: np.ndarray) -> np.ndarray:
+    """Under `same_step`, each row's report of the game in which its step was played."""
+    whole = np.dtype((np.void, REPORT.itemsize))  # numpy would copy records field by field.
+    reports = outputs.reports.view(whole).copy()
+    reports[finished] = outputs.final_reports.view(whole)[finished]
+    return reports.view(REPORT)
 
 
-def row_infos(reports: np.ndarray, names: Sequence[str]) -> list[Info]:
-    """A dict for each row of a step in which every row threw."""
-    shots, replies = reports["shots"], reports["replies"]
-    # Nearly every row has just these three keys, so the rest are put right afterwards.
-    infos: list[Info] = [
-        {"intended_shot": intended, "delivered_shot": delivered, "opponent_shot": reply}
-        for intended, delivered, reply in zip(
-            shots[:, INTENDED], shots[:, DELIVERED], shots[:, REPLY], strict=True
-        )
-    ]
-    for row in np.flatnonzero(replies == 0).tolist():
-        del infos[row]["opponent_shot"]
-    for key, values, mask in _columns(reports, names)[3:]:
+def row_infos(columns: Columns, count: int) -> list[Info]:
+    """A dict for each of `count` rows."""
+    columns, usual = dict(columns), ("intended_shot", "delivered_shot", "opponent_shot")
+    if all(key in columns for key in usual):
+        # Nearly every row of a step has just these, and a dict is quickest made whole.
+        (intended, _), (delivered, _), (replies, replied) = map(columns.pop, usual)
+        infos: list[Info] = [
+            {"intended_shot": meant, "delivered_shot": thrown, "opponent_shot": reply}
+            for meant, thrown, reply in zip(intended, delivered, replies, strict=True)
+        ]
+        for row in np.flatnonzero(~replied).tolist():
+            del infos[row]["opponent_shot"]
+    else:
+        infos = [{} for _ in range(count)]
+    for key, (values, mask) in columns.items():
         rows = np.flatnonzero(mask)
         chosen = values[rows] if values.ndim > 1 else values[rows].tolist()
         for row, value in zip(rows.tolist(), chosen, strict=True):

@@ -1,8 +1,7 @@
 """What callers hand to `reset` and `step`, checked before anything moves."""
 
-import difflib
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -11,21 +10,13 @@ import numpy as np
 from curling_env.support.draws import check_seed, child_keys, seed_key
 from curling_env.support.errors import InputError, show, suggest
 
-_RESET_OPTIONS = ("position", "reset_mask")
-
 
 class GameOver(gym.error.ResetNeeded, RuntimeError, InputError):
     """A step or a position was asked for with no game in progress."""
 
 
-def check_count(what: str, count: object, most: int, least: int = 1) -> int:
-    """Return a whole number within limits as an int, or refuse it."""
-    whole = isinstance(count, numbers.Integral) and not isinstance(count, bool)
-    if not (whole and least <= int(count) <= most):  # type: ignore[call-overload]
-        raise InputError(
-            f"{what} must be a whole number from {least} to {most:,}, not {show(count)}."
-        )
-    return int(count)  # type: ignore[call-overload]
+class UnexpectedKeyword(InputError, TypeError):
+    """An option that a library offers to every environment, and withdraws on this very error."""
 
 
 def check_number(what: str, value: object, least: float, most: float) -> float:
@@ -39,6 +30,8 @@ def check_number(what: str, value: object, least: float, most: float) -> float:
 def refuse_unknown(given: Iterable[str], known: Sequence[str]) -> None:
     """Refuse an unknown option, naming the nearest."""
     for key in given:
+        if key in ("frameskip", "from_pixels"):  # TorchRL looks for Python's own words.
+            raise UnexpectedKeyword(f"The environment got an unexpected keyword argument {key!r}.")
         if key not in known:
             raise InputError(f"Unknown option {show(key)}; {suggest(key, known)}")
 
@@ -54,25 +47,12 @@ def read_actions(actions: Any, shape: tuple[int, ...]) -> np.ndarray:
         found = f"shape {array.shape}" if array.dtype.kind in "fiu" else show(actions)
         raise InputError(f"{wanted} must be numbers of shape {shape}, not {found}.")
     finite = np.isfinite(array)
-    if not finite.all():
+    if np.count_nonzero(finite) < finite.size:  # Quicker than all().
         row = int(np.argmin(finite)) // shape[-1]
         which = "The action" if len(shape) == 1 else f"The action in row {row}"
         raise InputError(f"{which} must be finite, but is {np.atleast_2d(array)[row].tolist()}.")
     # A huge float64 would otherwise overflow to infinity.
     return array if array.dtype == np.float32 else np.clip(array.astype(float), -1, 1).astype("f4")
-
-
-def read_reset_options(options: Any) -> Mapping[str, Any]:
-    """Refuse a misspelling of one of our options. Other keys may be meant for a wrapper."""
-    if options is None:
-        return {}
-    if not isinstance(options, Mapping):
-        raise InputError(f"The options of reset must be a dict, not {show(options)}.")
-    for key in options:
-        near = difflib.get_close_matches(str(key)[:100].lower(), _RESET_OPTIONS, 1, 0.85)
-        if near and key != near[0]:
-            raise InputError(f"Unknown reset option {show(key)}; did you mean {near[0]!r}?")
-    return options
 
 
 def random_roots(count: int) -> np.ndarray:

@@ -8,10 +8,10 @@ import numpy as np
 
 from curling_env.agents.base import Agent, check_rules, hand_of
 from curling_env.agents.computer import CompiledAgent
-from curling_env.agents.loading.players import as_agent
+from curling_env.agents.loading.players import Player, as_agent, name_of
 from curling_env.envs.inputs import check_number
+from curling_env.envs.layout import OPPONENT
 from curling_env.envs.options import EnvOptions
-from curling_env.envs.stepping import OPPONENT
 from curling_env.support.errors import InputError, show
 
 MAX_OPPONENTS = 10_000
@@ -37,7 +37,7 @@ class Opponents(NamedTuple):
         )
         if not shares[-1]:
             raise InputError("At least one opponent must have a weight above 0.")
-        agents = [as_agent(entry, hand) for entry, _ in entries]
+        agents = [e.make() if isinstance(e, Player) else as_agent(e, hand) for e, _ in entries]
         packed = np.zeros(len(agents), OPPONENT)
         packed["share_up_to"] = shares / shares[-1]
         for row, agent in enumerate(agents):
@@ -46,8 +46,19 @@ class Opponents(NamedTuple):
             # A subclass with a choice of its own must be asked like any other agent.
             if getattr(type(agent), "choose_batch", None) is CompiledAgent.choose_batch:
                 packed["compiled"][row], packed["computer"][row] = True, agent.packed[0]  # type: ignore[attr-defined]
-        names = [
-            os.fspath(entry) if isinstance(entry, str | os.PathLike) else type(entry).__name__
-            for entry, _ in entries
-        ]
+        names = [_name(entry, agent) for (entry, _), agent in zip(entries, agents, strict=True)]
         return cls(names, agents, packed)
+
+    def followed_by(self, former: Self, numbers: np.ndarray) -> Self:
+        """These, and then some former opponents, who finish their games and are never drawn."""
+        return type(self)(
+            self.names + [former.names[number] for number in numbers],
+            self.agents + [former.agents[number] for number in numbers],
+            np.concatenate([self.packed, former.packed[numbers]], dtype=OPPONENT),
+        )
+
+
+def _name(entry: object, agent: Agent) -> str:
+    if isinstance(entry, str | os.PathLike):
+        return os.fspath(entry)
+    return entry.name if isinstance(entry, Player) else name_of(agent)

@@ -1,21 +1,34 @@
 """The environments' options."""
 
+import copy
+import dataclasses
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import PlainValidator, model_validator
+from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_validator
 
 from curling_env.envs.inputs import refuse_unknown
-from curling_env.envs.stepping import SETUP
-from curling_env.envs.tasks import TASKS, WHOLE_GAME, check_task_position
+from curling_env.envs.layout import SETUP
+from curling_env.envs.tasks import TASKS, WHOLE_GAME, check_task_position, check_task_rules
+from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules, Team, pack_rules
 from curling_env.game.shots import HANDS, OPENINGS, HandSetting, check_opening
-from curling_env.game.state import GameState
+from curling_env.game.state import GameState, read_state
 from curling_env.support.errors import InputError, choice
 from curling_env.support.fields import Share, one_of
 from curling_env.support.jit import pack
 from curling_env.support.settings import Settings
+
+CONFIGURABLE = (
+    *("opponent", "hand", "opponent_hand", "opening", "first"),
+    *("positions", "position_share", "randomize"),
+)
+"""The options that are read only as a game begins, and so can change between games."""
+
+
+def _own_copy(given: Any) -> Any:
+    return copy.copy(given) if isinstance(given, list | dict) else given
 
 
 def _read_task(name: object) -> str | None:
@@ -32,7 +45,7 @@ def _read_list(positions: Any) -> tuple[Any, ...]:
 class EnvOptions(Settings):
     """What `gym.make` may be given. docs/environment.md describes each."""
 
-    opponent: Any = "normal"
+    opponent: Annotated[Any, BeforeValidator(_own_copy)] = "normal"
     hand: HandSetting = HANDS["exact"]
     opponent_hand: HandSetting = HANDS["hard"]
     opening: Annotated[str, one_of("opening", OPENINGS)] = "empty"
@@ -43,6 +56,10 @@ class EnvOptions(Settings):
     position_share: Share = 1.0
     task: Annotated[str | None, PlainValidator(_read_task)] = None
     self_play: bool = False
+    info: Annotated[str, one_of("kind of info", ("sparse", "fixed"))] = "sparse"
+    randomize: Annotated[
+        Randomization, PlainValidator(Randomization.parse), PlainSerializer(Randomization.to_dict)
+    ] = Randomization()
 
     @classmethod
     def of(cls, given: Mapping[str, Any], *form_options: str) -> Self:
@@ -50,13 +67,34 @@ class EnvOptions(Settings):
         if "threads" in given:
             raise InputError("Only a native batch has threads: use gym.make_vec or make_sb3_env.")
         refuse_unknown(given, [*cls.model_fields, *form_options])
-        rules = Rules.parse({} if given.get("rules") is None else given["rules"])
-        return cls.parse({**given, "rules": rules}, "The environment's options")
+        rules = Rules.or_default(given.get("rules"))
+        read = {"rules": rules, "randomize": Randomization.parse(given.get("randomize"))}
+        return cls.parse({**given, **read}, "The environment's options")
+
+    def reconfigured(self, changes: Mapping[str, Any]) -> Self:
+        """These options with some changed, which must be among the `CONFIGURABLE`."""
+        for key in changes:
+            if key in EnvOptions.model_fields and key not in CONFIGURABLE:
+                raise InputError(
+                    f"configure cannot change {key!r}: make a new environment instead."
+                )
+        refuse_unknown(changes, CONFIGURABLE)
+        options = self.of({**dict(self), **changes})
+        if "hand" in changes and "randomize" not in changes and self.randomize.hands:
+            one_hand = dataclasses.replace(self.randomize, hands=((options.hand, 1.0),))
+            options = options.replace(randomize=one_hand)
+        if list(options.randomize.to_dict()) != (keys := list(self.randomize.to_dict())):
+            raise InputError(
+                "configure can change randomize's values but not its keys, which are "
+                f"{', '.join(keys) or 'none'} here."
+            )
+        return options
 
     @model_validator(mode="after")
     def _suit_each_other(self) -> Self:
-        if self.task in ("guard", "raise") and self.rules.stones_per_team == 1:
-            raise InputError(f"The {self.task} task needs at least two stones a team.")
+        if self.task:
+            for rules in self.randomize.extremes(self.rules):
+                check_task_rules(self.task, rules)
         for key in self.changed_of("first", "reward") if self.task else ():
             raise InputError(f"The option {key!r} is for whole games; a task has its own.")
         for key in self.changed_of("opponent", "opponent_hand", "task") if self.self_play else ():
@@ -84,13 +122,14 @@ class EnvOptions(Settings):
             rewards_wins=self.reward == "win",
             self_play=self.self_play,
             same_step=same_step,
+            ranges=self.randomize.packed(self.rules, self.hand),
         )
 
     def read_position(self, position: Any) -> GameState:
         """Check that a game can go on from a position here. One without rules takes these."""
         if isinstance(position, Mapping):
             position = {"rules": self.rules, **position}
-        state = position if isinstance(position, GameState) else GameState.from_dict(position)
+        state = read_state(position)
         if state.rules != self.rules:
             differences = "; ".join(state.rules.differences(self.rules))
             raise InputError(f"The position has other rules than the environment: {differences}.")
@@ -101,4 +140,5 @@ class EnvOptions(Settings):
             raise InputError("The learner is Coral, who has no throw left in this position.")
         if self.task:
             check_task_position(self.task, state)
+        self.randomize.check_position(state)
         return state

@@ -21,7 +21,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "hand": "hard",
     },
     "TableCurlingShot-v0": {"task": "draw", "opening": "mixed"},
+    "TableCurlingSelfPlay-v0": {"self_play": True},
 }
+# The environments keep the order of reset and step themselves. With none of Gymnasium's wrappers
+# around one, `env.configure` reaches it, and so does `env.opponent = ...`, which it refuses.
+_BARE: dict[str, Any] = {"order_enforce": False, "disable_env_checker": True}
 
 
 def register() -> None:
@@ -33,6 +37,7 @@ def register() -> None:
                 entry_point="curling_env.envs.single:TableCurlingEnv",
                 vector_entry_point=_VECTOR,
                 kwargs=defaults,
+                **_BARE,
             )
     if "TableCurlingAimed-v0" not in gym.registry:
         gym.register(
@@ -40,6 +45,7 @@ def register() -> None:
             entry_point="curling_env.envs.aimed:make_single",
             vector_entry_point=_AIMED_VECTOR,
             kwargs=PRESETS["TableCurlingBenchmark-v0"],
+            **_BARE,
         )
 
 
@@ -75,8 +81,7 @@ def make_aec_env(**options: Any) -> "AECEnv":
     """Make the game for both seats, as a PettingZoo AEC environment.
 
     Args:
-        options: `hand`, `opening`, `reward`, `rules` and `render_mode` as for `TableCurling-v0`,
-            and `first`, which is `random`, `coral` or `mint`.
+        options: those of `TableCurlingSelfPlay-v0`.
     """
     require_extra("multiagent", "make_aec_env")
     from curling_env.envs.aec import TableCurlingAECEnv

@@ -7,21 +7,23 @@ import gymnasium as gym
 import numpy as np
 
 from curling_env.envs.batch import NO_ACTIONS, EnvBatch, make_spaces
-from curling_env.envs.inputs import GameOver, read_actions, read_reset_options
+from curling_env.envs.changes import Configurable, read_reset_options
+from curling_env.envs.inputs import GameOver, read_actions
+from curling_env.envs.layout import DELIVERED, INTENDED, NEW, REPLY, SECOND_REPLY
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import FPS, RENDER_MODES, Scene, Screen
-from curling_env.envs.stepping import DELIVERED, INTENDED, NEW, REPLY, SECOND_REPLY
-from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
 from curling_env.support.draws import check_seed
 
 _FLOAT32 = np.dtype(np.float32)
+_SHOTS = ("intended_shot", "delivered_shot", "opponent_shot", "opponent_second_shot")
 
 
-class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
-    """Table Curling against an opponent. docs/environment.md describes the options.
+class TableCurlingEnv(Configurable, gym.Env[np.ndarray, np.ndarray]):
+    """One game of Table Curling after another. docs/environment.md describes the options.
 
-    A step is the learner's throw and whatever follows until its next. An episode is a game.
+    A step is the learner's throw and whatever follows until its next. In self-play the learner
+    throws for both teams.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": FPS}  # noqa: RUF012
@@ -32,28 +34,27 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
         self.render_mode = self._screen.mode
         self.metadata = {**self.metadata, "render_fps": self._screen.fps}
         self.observation_space, self.action_space = make_spaces(self.rules)
+        chosen = self._batch.options
+        self._plain_info = chosen.info == "sparse" and not (chosen.self_play or chosen.randomize)
         self._playing = False
         self._seeded_from: np.random.Generator | None = None
         self._make_buffers()
 
     def _make_buffers(self) -> None:
         """The arrays that every step reuses, and views of them, which a copy must make anew."""
-        self._outputs = reports, observations, _ = self._batch.new_outputs()
+        self._outputs = reports, observations, *_ = self._batch.new_outputs()
         self._actions = np.zeros(self._batch.action_shape, np.float32)
         self._action, self._observation = self._actions[0], observations[0]
         self._bytes, self._shots = reports.view(np.uint8), reports["shots"][0]
         self._summary: Any = reports[["reward", "finished", "scored", "end_points", "replies"]]
         self._finish, self._score = reports[["success", "opponent"]], reports["score"][0]
+        self._drawn = self._batch.drawn_views()
+        self._teams = reports[["thrower", "team"]]
         self._stage = self._batch.envs["stage"]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._make_buffers()
-
-    @property
-    def rules(self) -> Rules:
-        """The rules of every game here."""
-        return self._batch.rules
 
     @property
     def state(self) -> GameState:
@@ -64,6 +65,7 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         """Start a game, or go on from `options["position"]`, and play up to the learner's throw."""
+        self._refuse_stray_settings()
         if seed is None and not options and self._batch.started and self._has_its_seed():
             saved = self._batch.save()
             self._stage[0] = NEW
@@ -75,7 +77,7 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
         if self.render_mode:
             self._screen.follow(self.scene, new_game=True)
         info = {"opponent_shot": self._shots[REPLY].copy()} if self._summary.item()[-1] else {}
-        return self._observation.copy(), info
+        return self._observation.copy(), info if self._plain_info else self._complete(info)
 
     def _has_its_seed(self) -> bool:
         return self._np_random is not None and self._np_random is self._seeded_from
@@ -88,7 +90,7 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
             super().reset(seed=seed)
         elif not self._has_its_seed():
             seed = int(self.np_random.integers(2**63))
-        reports, observations, _ = self._batch.reset(seed, position)
+        reports, observations, *_ = self._batch.reset(seed, position)
         self._seeded_from = self._np_random
         self._bytes[:], self._observation[:] = reports.view(np.uint8), observations[0]
 
@@ -119,11 +121,31 @@ class TableCurlingEnv(gym.Env[np.ndarray, np.ndarray]):
             self._playing = False
             success, opponent = self._finish.item()
             info["score"], info["is_success"] = self._score.copy(), success
-            if not self._batch.options.self_play:
-                info["opponent"] = self._batch.opponents.names[opponent]
+            info["opponent"] = self._batch.opponents.names[opponent]
         if self.render_mode:
             self._screen.follow(self.scene)
+        if not self._plain_info:
+            info = self._complete(info)
         return self._observation.copy(), reward, finished, False, info
+
+    def _complete(self, info: dict[str, Any]) -> dict[str, Any]:
+        """Add to the usual `info` what the options ask for, as `infos.columns_of` does."""
+        options = self._batch.options
+        reward, _, scored, points, replies = self._summary.item()
+        if options.info == "fixed":
+            success, opponent = self._finish.item()
+            info = dict(zip(_SHOTS, self._shots.copy(), strict=True))
+            info |= {"end_points": points, "score": self._score.copy(), "is_success": success}
+            info["opponent"] = self._batch.opponents.names[opponent]
+            info |= {"opponent_throws": replies, "end_scored": scored}
+        if options.self_play:
+            thrower, team = self._teams.item()
+            rewards = (0.0 - reward, reward) if thrower else (reward, 0.0 - reward)
+            info = {key: value for key, value in info.items() if "opponent" not in key}
+            info |= {"team": team, "rewards": np.array(rewards)}
+        for key, view in self._drawn.items():
+            info[key] = view.item() if view.ndim == 1 else view[0].copy()
+        return info
 
     def observation_for(self, team: int) -> np.ndarray:
         """The game from the side of Coral, which is 0, or Mint."""

@@ -3,16 +3,70 @@
 import math
 
 from curling_env.game import engine
-from curling_env.game.rules import Team
+from curling_env.game.rules import Rules, Team
 from curling_env.game.state import GameState
+from curling_env.physics.table.sheet import launch_speed, slide_length
 from curling_env.support.errors import InputError
-from curling_env.support.jit import Record, inner
+from curling_env.support.jit import Record, inline, inner
 
 TASKS = ("draw", "guard", "takeout", "raise", "hammer")
 DRAW, GUARD, TAKEOUT, RAISE, HAMMER, WHOLE_GAME = range(6)
 
 _PLACING = 5
 """The first of two set-up draws."""
+_GUARDED = 0.6
+"""A guard needs room in front of its stone, so that stone lies this much nearer the button."""
+
+
+@inline
+def _target_radius(sheet: Record) -> float:
+    """How far from the button a take-out's stone may be set."""
+    return min(sheet.house_radius, 0.9 * min(sheet.side_limit, sheet.top_limit))
+
+
+@inline
+def _raise_area(sheet: Record) -> tuple[float, float, float]:
+    """The half width of the area where a stone to raise is set, its front, and its depth."""
+    front = max(-sheet.counting_radius - sheet.stone_diameter, sheet.hog_line)
+    return 0.4 * sheet.house_radius, front, front - sheet.hog_line
+
+
+def check_task_rules(task: str, rules: Rules) -> None:
+    """Refuse rules under which a task's stone has no legal place, or no throw could be paid."""
+    if task in ("guard", "raise") and rules.stones_per_team == 1:
+        raise InputError(f"The {task} task needs at least two stones a team.")
+    sheet = rules.physics
+    edge, clear = -sheet.counting_radius, sheet.delivery_y + sheet.stone_diameter
+    shortest, longest = (
+        sheet.delivery_y + slide_length(sheet, launch_speed(sheet, weight))
+        for weight in (sheet.min_weight, 1.0)
+    )
+    nearest = -_target_radius(sheet) * (_GUARDED if task == "guard" else 1.0)
+    half_width, front, depth = _raise_area(sheet)
+    needs = {
+        "a throw that can stop in the house": (
+            ("draw",),
+            longest >= edge and shortest < min(-edge, sheet.top_limit),
+        ),
+        "room between the hog line and the house": (("guard", "raise"), sheet.hog_line < edge),
+        "a throw that can stop between the hog line and the house": (
+            ("guard",),
+            longest >= sheet.hog_line and shortest < edge,
+        ),
+        "a house that is clear of the delivery point": (("guard", "takeout"), nearest >= clear),
+        "a throw that reaches the house": (("takeout",), longest + sheet.stone_diameter > nearest),
+        "room for its stone, on the sheet and clear of the delivery point": (
+            ("raise",),
+            half_width < sheet.side_limit and front - 0.5 * depth >= clear,
+        ),
+        "a throw that can raise a stone to the house": (
+            ("raise",),
+            longest + sheet.stone_diameter > edge,
+        ),
+    }
+    for need, (tasks, met) in needs.items():
+        if task in tasks and not met:
+            raise InputError(f"The {task} task needs {need}, and this physics has none.")
 
 
 def check_task_position(task: str, state: GameState) -> None:
@@ -39,12 +93,10 @@ def set_task(rules: Record, game: Record, task: int) -> None:
         return
     u, v = engine.set_up_draw(game.key, _PLACING), engine.set_up_draw(game.key, _PLACING + 1)
     if task == RAISE:
-        front = max(-sheet.counting_radius - sheet.stone_diameter, sheet.hog_line)
-        x, y = 0.4 * sheet.house_radius * (2 * u - 1), front + 0.5 * v * (sheet.hog_line - front)
+        half_width, front, depth = _raise_area(sheet)
+        x, y = half_width * (2 * u - 1), front - 0.5 * v * depth
     else:
-        # A guard needs room in front of its stone, so that stone lies nearer the button.
-        reach = min(sheet.house_radius, 0.9 * min(sheet.side_limit, sheet.top_limit))
-        distance = reach * math.sqrt(u) * (0.6 if task == GUARD else 1.0)
+        distance = _target_radius(sheet) * math.sqrt(u) * (_GUARDED if task == GUARD else 1.0)
         x, y = distance * math.cos(2 * math.pi * v), distance * math.sin(2 * math.pi * v)
     game.x[0], game.y[0], game.team[0], game.count = x, y, task == TAKEOUT, 1
     game.thrown = 1 if task == TAKEOUT else 2

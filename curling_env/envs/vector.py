@@ -8,12 +8,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from curling_env.envs.batch import EnvBatch, make_spaces
-from curling_env.envs.infos import Info, same_step_info, vector_info
-from curling_env.envs.inputs import GameOver, read_actions, read_mask, read_reset_options
+from curling_env.envs.changes import Configurable, read_reset_options
+from curling_env.envs.infos import Info, columns_of, same_step_info, vector_info
+from curling_env.envs.inputs import GameOver, read_actions, read_mask
+from curling_env.envs.layout import FINISHED
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import FPS, Screen
-from curling_env.envs.stepping import FINISHED
-from curling_env.game.rules import Rules
+from curling_env.game.batch import GameBatch
 from curling_env.game.state import GameState
 from curling_env.support.errors import choice
 
@@ -28,7 +29,7 @@ def _read_mode(mode: Any) -> AutoresetMode:
     return by_value.get(str(mode).lower()) or _MODES[choice("autoreset mode", mode, _MODES)]
 
 
-class TableCurlingVectorEnv(VectorEnv):
+class TableCurlingVectorEnv(Configurable, VectorEnv):
     """`num_envs` games. Row i under seed s plays the games of one environment under s + i."""
 
     metadata = {  # noqa: RUF012
@@ -58,14 +59,26 @@ class TableCurlingVectorEnv(VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     @property
-    def rules(self) -> Rules:
-        """The rules of every game here."""
-        return self._batch.rules
-
-    @property
     def states(self) -> tuple[GameState, ...]:
         """Each row's current position."""
         return tuple(self._batch.state(row) for row in range(self.num_envs))
+
+    @property
+    def games(self) -> GameBatch:
+        """A copy of the rows' current games, for a planner or `choose_shots`."""
+        self._batch.require_start()
+        return self._batch.games.take(np.arange(self.num_envs))
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method once for all rows, such as `configure`, or read an attribute."""
+        if name in ("state", "render"):
+            return self.states if name == "state" else self.render() or (None,) * self.num_envs
+        member = getattr(self, name)
+        return (member(*args, **kwargs) if callable(member) else member,) * self.num_envs
+
+    def set_attr(self, name: str, value: Any) -> None:
+        """Set an attribute, which all rows share. A setting needs `configure`."""
+        setattr(self, name, value)
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
@@ -74,18 +87,20 @@ class TableCurlingVectorEnv(VectorEnv):
 
         `seed` and `options["position"]` are each one for all rows, or a list with one a row.
         """
-        given = read_reset_options(options)
+        self._refuse_stray_settings()
+        batch, given = self._batch, read_reset_options(options)
         mask = read_mask(given["reset_mask"], self.num_envs) if "reset_mask" in given else None
-        reports, observations, _ = self._batch.reset(seed, given.get("position"), mask)
+        reports, observations, *_ = batch.reset(seed, given.get("position"), mask)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
         self._screen.follow(self._batch.scene, new_game=True)
-        return observations, vector_info(reports, self._batch.opponents.names)
+        return observations, vector_info(columns_of(batch, reports, batch.drawn_values(), mask))
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
         """Throw in every game, and play each on until the learner's next throw or the finish."""
         batch, mode = self._batch, self.autoreset_mode
         batch.require_start()
+        self._refuse_stray_settings()
         if mode is AutoresetMode.DISABLED and (over := batch.envs["stage"] == FINISHED).any():
             raise GameOver(
                 f"The game in row {np.argmax(over)} is over and autoreset is disabled: call "
@@ -94,14 +109,18 @@ class TableCurlingVectorEnv(VectorEnv):
         actions = read_actions(actions, batch.action_shape)
         if self.render_mode:
             batch.remember()
-        reports, observations, finals = batch.step(actions)
         if mode is AutoresetMode.SAME_STEP:
-            info = same_step_info(reports, finals, batch.opponents.names)
+            drawn_before = batch.drawn_values()
+            reports, observations, finals, _ = outputs = batch.step(actions)
+            rewards, finished = reports["reward"] + finals["reward"], finals["finished"].copy()
+            info = same_step_info(batch, outputs, finished, drawn_before)
         else:
-            info = vector_info(reports, batch.opponents.names)
-        self._screen.follow(batch.scene)
-        rewards, finished = reports["reward"].copy(), reports["finished"].copy()
-        return observations, rewards, finished, np.zeros_like(finished), info
+            reports, observations, *_ = batch.step(actions)
+            rewards, finished = reports["reward"].copy(), reports["finished"].copy()
+            info = vector_info(columns_of(batch, reports, batch.drawn_values()))
+        if self.render_mode:
+            self._screen.follow(batch.scene)
+        return observations, rewards, finished, np.zeros(self.num_envs, bool), info
 
     def render(self) -> tuple[Any, ...] | None:
         """A frame or text for each row. A window shows the first row."""

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from curling_env.game import engine
 from curling_env.game.encoding import observe_records
+from curling_env.game.randomize import DRAWN, drawn_rules, widest_rules
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import (
     HANDS,
@@ -43,14 +44,14 @@ def _throw(
     shots: np.ndarray,
     hand: tuple[float, ...],
 ) -> None:
-    sheet = rules[0].sheet
     for k in range(len(rows)):
+        own = rules[min(rows[k], len(rules) - 1)]
         game, shot = games[rows[k]], (shots[k, 0], shots[k, 1])
         if engine.opening_due(game.random_opening, game.thrown):
-            shot = opening_shot(sheet, engine.draw_key(game, OPENING))
+            shot = opening_shot(own.sheet, engine.draw_key(game, OPENING))
         elif not math.isnan(shot[0]):
-            shot = deliver(sheet, shot, hand, engine.draw_key(game, HAND))
-        engine.play(rules[0], game, shot)
+            shot = deliver(own.sheet, shot, hand, engine.draw_key(game, HAND))
+        engine.play(own, game, shot)
         shots[k, 0], shots[k, 1] = shot
 
 
@@ -67,10 +68,13 @@ class GameBatch:
 
     Attributes:
         records: (k,) of `engine.GAME`, for kernels. Everything else uses the accessors.
+        drawn: under `randomize`, (k,) of `DRAWN`. Each game's stones then move by its own physics,
+            which `state` has, while observations and actions still go by `rules`.
     """
 
     rules: Rules
     records: np.ndarray
+    drawn: np.ndarray | None = None
 
     end = _column("end", "(k,) the end being played, from 1. It is one past the last when over.")
     first = _column("first", "(k,) the team that throws first in this end.")
@@ -135,7 +139,9 @@ class GameBatch:
     def concatenate(cls, batches: Sequence["GameBatch"]) -> "GameBatch":
         """The games of one or more batches under the same rules."""
         parts = [batch.records for batch in batches]
-        return cls(batches[0].rules, np.concatenate(parts, dtype=engine.GAME))
+        drawn = [batch.drawn for batch in batches if batch.drawn is not None]
+        own = np.concatenate(drawn, dtype=DRAWN) if drawn else None
+        return cls(batches[0].rules, np.concatenate(parts, dtype=engine.GAME), own)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -143,12 +149,15 @@ class GameBatch:
     def __setstate__(self, state: dict[str, object]) -> None:
         # Unpickled arrays may be read-only, and numba is slow to recognise a copy of a dtype.
         vars(self).update(state, records=np.array(state["records"]).view(engine.GAME))
+        if self.drawn is not None:
+            vars(self).update(drawn=np.array(self.drawn).view(DRAWN))
 
     def __repr__(self) -> str:
         return f"<GameBatch of {len(self):,} games, {self.over.sum():,} of them over>"
 
     def _copy_rows(self, rows: np.ndarray) -> "GameBatch":
-        return GameBatch(self.rules, self.records.take(rows))
+        drawn = None if self.drawn is None else self.drawn.take(rows)
+        return GameBatch(self.rules, self.records.take(rows), drawn)
 
     def take(self, rows: ArrayLike) -> "GameBatch":
         """A copy of some of the games, by their indices or a mask.
@@ -182,11 +191,12 @@ class GameBatch:
         keys = child_keys((self.keys ^ seed_key(seed))[:, None], _COPY + np.arange(each))
         games.records["key"] = keys.ravel()
         going = np.flatnonzero(~games.over)
-        legal = self.rules.physics.shot_space.contains(shots)[going]
+        physics = self.widest_rules.physics
+        legal = physics.shot_space.contains(shots)[going]
         if not legal.all():
             row = going[np.argmin(legal)]
-            self.rules.physics.check_shot(tuple(shots[row]), f"A shot for game {row // each}")
-        _throw(pack_rules(self.rules), games.records, going, shots.take(going, 0), tuple(bounds))
+            physics.check_shot(tuple(shots[row]), f"A shot for game {row // each}")
+        _throw(games.packed_rules, games.records, going, shots.take(going, 0), tuple(bounds))
         return games._opened()
 
     def _shots_for_each(self, shots: Any) -> tuple[np.ndarray, int]:
@@ -210,9 +220,23 @@ class GameBatch:
             self.throw(due, None, HANDS["exact"])
         return self
 
+    def rules_of(self, row: int) -> Rules:
+        """The rules by which one game's stones move."""
+        return self.rules if self.drawn is None else drawn_rules(self.rules, self.drawn[row])
+
+    @property
+    def packed_rules(self) -> np.ndarray:
+        """Those rules for a kernel: one `RULES` record for all the games, or one for each."""
+        return pack_rules(self.rules) if self.drawn is None else self.drawn["rules"].copy()
+
+    @property
+    def widest_rules(self) -> Rules:
+        """Rules that allow any game's shots. Each is clamped to its own game's as it is thrown."""
+        return self.rules if self.drawn is None else widest_rules(self.rules, self.drawn)
+
     def state(self, row: int) -> GameState:
         """One game's position."""
-        return from_record(self.rules, self.records[row])
+        return from_record(self.rules_of(row), self.records[row])
 
     def observations(self) -> np.ndarray:
         """A new (k, size) float32 array: each game as its thrower sees it."""
@@ -284,6 +308,8 @@ class GameBatch:
     def put(self, rows: ArrayLike, games: "GameBatch") -> None:
         """Replace some of the games, in place."""
         self.records[np.asarray(rows)] = games.records
+        if self.drawn is not None:
+            self.drawn[np.asarray(rows)] = games.drawn
 
     def concede(self, rows: ArrayLike) -> None:
         """Finish some games as they stand, in place."""
@@ -301,8 +327,8 @@ class GameBatch:
         if shots is None:
             delivered = np.full((len(indices), self.rules.physics.shot_space.size), math.nan)
         else:
-            delivered = checked_shots(self.rules, shots, len(indices)).copy()
-        _throw(pack_rules(self.rules), self.records, indices, delivered, (hand.angle, hand.weight))
+            delivered = checked_shots(self.widest_rules, shots, len(indices)).copy()
+        _throw(self.packed_rules, self.records, indices, delivered, (hand.angle, hand.weight))
         return delivered
 
 

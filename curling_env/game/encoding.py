@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 from curling_env.game import engine
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import Shot
-from curling_env.game.state import GameState, to_records
-from curling_env.physics.interface import as_rows
+from curling_env.game.state import GameState, read_state, to_records
+from curling_env.physics.interface import as_rows, read_shot
+from curling_env.physics.table.many_sheets import MAX_SHEETS
+from curling_env.physics.table.motion import series
+from curling_env.physics.table.one_contact import whole_vectors
 from curling_env.physics.table.sheet import Physics, weight_to_slide
 from curling_env.support.errors import InputError
-from curling_env.support.jit import Record, inline, inner, kernel
+from curling_env.support.jit import Record, inline, inner, kernel, record, scratch
 
 STONE_FEATURES = ("present", "x", "y", "distance", "bearing", "range")
 """Of each of the viewer's stones and then each of the other team's, nearest the button first.
@@ -27,6 +30,30 @@ viewer has it, and the lead and the count (what the house now lies) are the view
 """
 
 _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
+
+BLOCK = MAX_SHEETS
+"""How many games are encoded together: as many as are played together."""
+VIEWS = record(row=("u8", BLOCK), team=("i8", BLOCK), count="i8")
+"""Some games, by their rows, and the team from whose side each is to be seen."""
+new_views = scratch(VIEWS)
+
+_BY_STONE = (engine.SLOTS, BLOCK)
+_STONES = record(
+    x=("f8", _BY_STONE),
+    y=("f8", _BY_STONE),
+    square=("f8", _BY_STONE),  # NaN where a game has no such stone.
+    team=("i8", _BY_STONE),
+    count=("i8", BLOCK),
+    points=("i8", BLOCK),  # That the house lies, for the viewer.
+    slot=("i8", BLOCK),  # These three are of one stone in each game.
+    scores=("i8", BLOCK),
+    features=("f4", (_PER_STONE, BLOCK)),
+)
+_new_stones = scratch(_STONES)
+
+_ARCTANGENT = tuple((-1) ** k / (2 * k + 1) for k in range(11))
+_ANGLE_ERROR = 1e-13
+"""A bound on the relative error of `_near_angle`, with a margin of a hundred times."""
 
 
 def observation_bounds(rules: Rules) -> tuple[np.ndarray, np.ndarray]:
@@ -67,47 +94,149 @@ def shot_to_action(sheet: Record, angle: float, weight: float) -> tuple[float, f
 
 
 @inline
+def _precedes(a: tuple[float, float, float], b: tuple[float, float, float]) -> bool:
+    """The order of stones given as (square, x, y): nearest the button first, then by x and y."""
+    return (a[0] < b[0]) | (a[0] == b[0]) & ((a[1] < b[1]) | (a[1] == b[1]) & (a[2] < b[2]))
+
+
+@inline
 def rank_of(house: Record, i: int) -> int:
-    """A stone's place in its own team: nearest the button first, ties by x and then y."""
-    rank = 0
+    """A stone's place in its own team."""
+    rank, stone = 0, (house.square[i], house.x[i], house.y[i])
     for j in range(house.count):
-        before = (house.x[j] < house.x[i]) | (house.x[j] == house.x[i]) & (house.y[j] < house.y[i])
-        nearer = (house.square[j] < house.square[i]) | (house.square[j] == house.square[i]) & before
+        nearer = _precedes((house.square[j], house.x[j], house.y[j]), stone)
         rank += (house.team[j] == house.team[i]) & nearer
     return rank
 
 
-@inner
-def encode(rules: Record, game: Record, viewer: int, out: np.ndarray) -> None:
-    """Write the observation of a game from one team's side into a float32 row."""
-    sheet, each, house = rules.sheet, rules.stones_per_team, engine.new_house()
-    engine.view_house(game, house)
-    for k in range(len(out)):
-        out[k] = 0.0
-    radius = sheet.counting_radius
-    for i in range(house.count):
-        x, y = house.x[i], house.y[i]
+@inline
+def _gather(sheet: Record, games: np.ndarray, views: Record, stones: Record) -> int:
+    """Copy the games' stones into `_STONES`, and return the most that any game has."""
+    most = 0
+    for n in range(views.count):
+        stones.count[n], stones.points[n] = games[views.row[n]].count, 0
+        most = max(most, stones.count[n])
+    for n in range(views.count, whole_vectors(views.count)):
+        stones.count[n] = 0
+    for i in range(0, most, 2):
+        for n in range(views.count):
+            game = games[views.row[n]]
+            stones.x[i, n], stones.y[i, n], stones.team[i, n] = game.x[i], game.y[i], game.team[i]
+            j = i + 1
+            stones.x[j, n], stones.y[j, n], stones.team[j, n] = game.x[j], game.y[j], game.team[j]
+    for i in range(most):
+        for n in range(whole_vectors(views.count)):
+            # On a larger sheet than the viewer knows, a stone may lie outside the bounds.
+            x = min(max(stones.x[i, n], -sheet.side_limit), sheet.side_limit)
+            y = min(max(stones.y[i, n], sheet.bottom_limit), sheet.top_limit)
+            stones.x[i, n], stones.y[i, n] = x, y
+            stones.square[i, n] = x * x + y * y if i < stones.count[n] else math.nan
+    return most
+
+
+@inline
+def _compare(rules: Record, views: Record, stones: Record, i: int, most: int) -> None:
+    """Find the slot of stone i of each game, which is 0 if there is none, and add its point.
+
+    As in `scoring.end_points`, it scores if it counts and no opposing stone is as close.
+    """
+    count, radius = whole_vectors(views.count), rules.sheet.counting_radius
+    for n in range(count):
+        theirs = (stones.team[i, n] != views.team[n]) & (i < stones.count[n])
+        stones.slot[n] = theirs * rules.stones_per_team
+        stones.scores[n] = (stones.square[i, n] <= radius * radius) * (1 - 2 * theirs)
+    for j in range(most):
+        for n in range(count if j != i else 0):
+            stone = stones.square[i, n], stones.x[i, n], stones.y[i, n]
+            other = stones.square[j, n], stones.x[j, n], stones.y[j, n]
+            same_team, scores = stones.team[j, n] == stones.team[i, n], stones.scores[n]
+            stones.slot[n] += same_team & _precedes(other, stone)
+            stones.scores[n] = 0 if (other[0] <= stone[0]) & (not same_team) else scores
+    for n in range(count):
+        stones.points[n] += stones.scores[n]
+
+
+@inline
+def _near_angle(x: float, ahead: float, length: float) -> float:
+    """atan2(x, ahead) by arithmetic that vectorises, to `_ANGLE_ERROR` within any legal angle."""
+    t = x / (length + ahead)  # The tangent of half of it, then of a quarter and an eighth.
+    t /= 1.0 + math.sqrt(1.0 + t * t)
+    t /= 1.0 + math.sqrt(1.0 + t * t)
+    return 8.0 * t * series(_ARCTANGENT, t * t)
+
+
+@inline
+def _find_features(sheet: Record, views: Record, stones: Record, i: int) -> None:
+    """The features of stone i of each game, which are zeros where there is no such stone."""
+    radius, features, unsure = sheet.counting_radius, stones.features, 0
+    for n in range(whole_vectors(views.count)):
+        x, y, present = stones.x[i, n], stones.y[i, n], i < stones.count[n]
         ahead = y - sheet.delivery_y
-        weight = weight_to_slide(sheet, math.sqrt(x * x + ahead * ahead))
-        bearing = math.atan(x / ahead) if ahead > 0.0 else math.atan2(x, ahead)
-        k = (rank_of(house, i) + (house.team[i] != viewer) * each) * _PER_STONE
-        out[k], out[k + 1], out[k + 2] = 1.0, x / radius, y / radius
-        out[k + 3] = math.sqrt(house.square[i]) / radius
-        out[k + 4], out[k + 5] = shot_to_action(sheet, bearing, weight)
-    k, sign = 2 * each * _PER_STONE, 1 - 2 * viewer
+        length = math.sqrt(x * x + ahead * ahead)
+        angle = _near_angle(x, ahead, length)
+        bearing, reach = shot_to_action(sheet, angle, weight_to_slide(sheet, length))
+        low, high = bearing * (1.0 - _ANGLE_ERROR), bearing * (1.0 + _ANGLE_ERROR)
+        unsure += present & ((np.float32(low) != np.float32(high)) | (ahead <= 0.0))
+        distance = math.sqrt(stones.square[i, n]) / radius
+        features[0, n] = present
+        features[1, n] = x / radius if present else 0.0
+        features[2, n] = y / radius if present else 0.0
+        features[3, n] = distance if present else 0.0
+        features[4, n] = bearing if present else 0.0
+        features[5, n] = reach if present else 0.0
+    # Where the error could change a float32, a few times in a million, the C library decides.
+    for n in range(views.count if unsure else 0):
+        if i < stones.count[n]:
+            x, ahead = stones.x[i, n], stones.y[i, n] - sheet.delivery_y
+            angle = math.atan(x / ahead) if ahead > 0.0 else math.atan2(x, ahead)
+            features[4, n] = shot_to_action(sheet, angle, 1.0)[0]
+
+
+@inline
+def _encode_game(rules: Record, game: Record, viewer: int, points: int, out: np.ndarray) -> None:
+    each, sign = rules.stones_per_team, 1 - 2 * viewer
+    k = 2 * each * _PER_STONE
     if not game.over:
         out[k] = engine.stones_left(rules, game.first, game.thrown, viewer) / each
         out[k + 1] = engine.stones_left(rules, game.first, game.thrown, 1 - viewer) / each
     out[k + 2] = game.first != viewer
     out[k + 3] = min(game.end, rules.ends) / rules.ends  # An extra end plays like the last.
     out[k + 4] = sign * (game.score[0] - game.score[1])
-    out[k + 5] = sign * engine.house_points(rules, house)
+    out[k + 5] = points
+
+
+@inner
+def encode(rules: Record, games: np.ndarray, views: Record, out: np.ndarray) -> None:
+    """Write the observations that a `VIEWS` record asks for into the same rows of `out`.
+
+    The games go side by side, one stone of each at a time, so that the loops vectorise.
+    """
+    stones = _new_stones()
+    most = _gather(rules.sheet, games, views, stones)
+    for n in range(views.count):
+        for k in range(out.shape[1]):
+            out[views.row[n], k] = 0.0
+    # From the last, so that the zeros of a stone that is not there come before any real stone.
+    for i in range(most - 1, -1, -1):
+        _compare(rules, views, stones, i, most)
+        _find_features(rules.sheet, views, stones, i)
+        for n in range(views.count):
+            row, at = views.row[n], np.uint64(stones.slot[n] * _PER_STONE)
+            for feature in range(_PER_STONE):  # Unsigned, as numba tests others for a minus.
+                out[row, at + np.uint64(feature)] = stones.features[feature, n]
+    for n in range(views.count):
+        row = views.row[n]
+        _encode_game(rules, games[row], views.team[n], stones.points[n], out[row])
 
 
 @kernel
 def _encode_all(rules: np.ndarray, games: np.ndarray, viewers: np.ndarray, out: np.ndarray) -> None:
-    for row in range(len(games)):
-        encode(rules[0], games[row], viewers[row], out[row])
+    views = new_views()
+    for start in range(0, len(games), BLOCK):
+        views.count = min(BLOCK, len(games) - start)
+        for n in range(views.count):
+            views.row[n], views.team[n] = start + n, viewers[start + n]
+        encode(rules[0], games, views, out)
 
 
 def observe_records(rules: Rules, games: np.ndarray, viewers: ArrayLike) -> np.ndarray:
@@ -119,6 +248,7 @@ def observe_records(rules: Rules, games: np.ndarray, viewers: ArrayLike) -> np.n
 
 def observe(state: GameState) -> np.ndarray:
     """What the environment would show the thrower: a new flat float32 array."""
+    state = read_state(state)
     return observe_records(state.rules, to_records([state]), state.to_throw.number)[0]
 
 
@@ -142,4 +272,5 @@ def actions_to_shots(rules: Rules, actions: ArrayLike) -> np.ndarray:
 
 def action_for(shot: Shot, physics: Physics | None = None) -> np.ndarray:
     """The environment's action for a shot: a new (2,) float32 array."""
-    return np.array(shot_to_action(physics or Physics(), shot.angle, shot.weight), np.float32)
+    physics = Physics.or_default(physics)
+    return np.array(shot_to_action(physics, *read_shot(physics, shot)), np.float32)

@@ -99,7 +99,8 @@ def start_game(game: Record, key: Key, first: int, opening: int) -> None:
 
 
 @inline
-def _set_stone(house: Record, i: int, x: float, y: float) -> None:
+def set_stone(house: Record, i: int, x: float, y: float) -> None:
+    """Put a stone in a house, or take it out of play with NaN."""
     house.x[i], house.y[i], house.square[i] = x, y, x * x + y * y
 
 
@@ -108,7 +109,7 @@ def view_house(game: Record, house: Record) -> None:
     """Fill a house with the stones as they lie."""
     house.count = game.count
     for i in range(game.count):
-        _set_stone(house, i, game.x[i], game.y[i])
+        set_stone(house, i, game.x[i], game.y[i])
         house.team[i] = game.team[i]
 
 
@@ -138,7 +139,7 @@ def set_out(rules: Record, game: Record, slide: Record, house: Record) -> None:
     house.count = game.count + 1
     house.team[game.count] = thrower(game.first, game.thrown)
     for i in range(game.count):
-        _set_stone(house, i, slide.x[i], slide.y[i])
+        set_stone(house, i, slide.x[i], slide.y[i])
         house.team[i] = game.team[i]
 
 
@@ -159,13 +160,13 @@ def try_throw(
             call = GUARD_ZONE_BROKEN
             put_back(rules.sheet, slide, game.x, game.y)
         for i in range(thrown):
-            _set_stone(house, i, slide.x[i], slide.y[i])
+            set_stone(house, i, slide.x[i], slide.y[i])
         put_back(rules.sheet, slide, game.x, game.y)
     if rules.hog_rule and not slide.struck and y < rules.sheet.hog_line:
         call = HOGGED
     if call != FAIR:
         x = y = math.nan
-    _set_stone(house, thrown, x, y)
+    set_stone(house, thrown, x, y)
     return call
 
 

@@ -92,6 +92,8 @@ def deliver(
     sheet: Record, shot: tuple[float, float], hand: tuple[float, float], key: Key
 ) -> tuple[float, float]:
     """The shot that leaves the hand: the intended one with the errors drawn under a key."""
+    if hand[0] == hand[1] == 0.0 and shot[0] != 0.0:  # An error of 0 can change only a zero's sign.
+        return clamp_shot(sheet, shot[0], shot[1])
     angle, weight = shot[0] + hand[0] * symmetric(key, 0), shot[1] + hand[1] * symmetric(key, 1)
     return clamp_shot(sheet, angle, weight)
 

@@ -12,6 +12,7 @@ _EXTRAS = {
     "window": ("pygame",),
     "web": ("fastapi", "uvicorn", "websockets"),
     "cluster": ("ray",),
+    "minari": ("minari", "h5py"),
 }
 
 _SHORT = reprlib.Repr()

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import event
 from numba.extending import intrinsic, register_jitable
 
@@ -83,6 +84,20 @@ def scratch(dtype: np.dtype) -> Callable[[], Record]:
         return record_type(), generate
 
     return intrinsic(allocate)
+
+
+@intrinsic
+def prefetch(typing_context: Any, item: Any) -> Any:
+    """Let a kernel ask the processor to fetch a record that it will soon need."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        whole, start = ir.IntType(32), builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [start.type, whole, whole, whole])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
+        for offset in range(0, item.size, 64):
+            builder.call(fetch, [builder.gep(start, [whole(offset)]), whole(1), whole(2), whole(1)])
+
+    return numba.void(item), generate
 
 
 def pack(dtype: np.dtype, **fields: Any) -> np.ndarray:

@@ -224,7 +224,7 @@ def test_a_share_of_games_start_from_stored_positions():
         (position(end=3), "is over"),
         (position(end=2, thrown=7), "no throw left"),
         (position(rules={"ends": 4}), "ends is 4, not 2"),
-        ("a.json", "expected a mapping"),
+        ("a.json", "a GameState or its dict"),
     ],
 )
 def test_a_bad_position_is_refused_and_the_game_goes_on(start, reason):

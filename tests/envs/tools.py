@@ -6,6 +6,7 @@ import numpy as np
 import curling_env as ce
 
 GAME, BENCHMARK, SHOT = "TableCurling-v0", "TableCurlingBenchmark-v0", "TableCurlingShot-v0"
+SELF_PLAY = "TableCurlingSelfPlay-v0"
 
 VARIED = {"opponent": ["random", "easy", "hard"], "opening": "mixed", "hand": "normal"}
 """Options under which every kind of draw matters, and games differ in length."""

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from curling_env.envs.inputs import check_count, check_number
+from curling_env.envs.inputs import check_number
 from curling_env.envs.wrappers.forms import CurlingWrapper
 from curling_env.envs.wrappers.transform import Transform
 from curling_env.game.encoding import action_for
 from curling_env.game.shots import Shot
+from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError, show
 
 MAX_SIDE = 512

@@ -11,6 +11,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from curling_env.agents.loading.wrapper_views import rows_of, stack
+from curling_env.envs.changes import ConfiguresInside
 from curling_env.envs.wrappers.transform import ALL, Transform
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, show, suggest
@@ -27,7 +28,7 @@ def _rules_of(env: Any) -> Rules:
     return rules
 
 
-class CurlingWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
+class CurlingWrapper(ConfiguresInside, gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Wraps one environment. Given a vector environment, it returns a wrapper of that kind."""
 
     transform_class: ClassVar[type[Transform]]
@@ -86,7 +87,7 @@ class CurlingWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
         return rows_of(transform.show(reached))[0], reward, terminated, truncated, info
 
 
-class VectorTransformWrapper(gym.vector.VectorWrapper):
+class VectorTransformWrapper(ConfiguresInside, gym.vector.VectorWrapper):
     """A transform around a Gymnasium vector environment, in any autoreset mode."""
 
     def __init__(self, env: gym.vector.VectorEnv, transform: Transform) -> None:

@@ -6,12 +6,12 @@ import numpy as np
 from gymnasium import spaces
 
 from curling_env.envs.batch import make_spaces
-from curling_env.envs.inputs import check_count
 from curling_env.envs.wrappers.forms import CurlingWrapper
 from curling_env.envs.wrappers.named import stones_of
 from curling_env.envs.wrappers.paint import paint
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform
 from curling_env.game.encoding import GAME_FEATURES
+from curling_env.support.counts import check_count
 
 _BARS = len(GAME_FEATURES)
 _HOUSE_LEVEL = 160

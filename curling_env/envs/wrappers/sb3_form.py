@@ -6,10 +6,11 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from curling_env.envs.changes import RefusesSettings
 from curling_env.envs.wrappers.transform import ALL, Transform
 
 
-class VecEnvTransformWrapper(VecEnvWrapper):
+class VecEnvTransformWrapper(RefusesSettings, VecEnvWrapper):
     """A transform around a `VecEnv`."""
 
     def __init__(self, venv: VecEnv, transform: Transform) -> None:

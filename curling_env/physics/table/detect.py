@@ -29,7 +29,7 @@ def length_to_stone(sheet: Record, dx: float, dy: float, ux: float, uy: float) -
     """How far a stone slides along a ray before it touches one at (dx, dy) from it, or NEVER."""
     ahead, aside = dx * ux + dy * uy, dx * uy - dy * ux
     half_chord = sheet.stone_diameter * sheet.stone_diameter - aside * aside
-    if (ahead > 0.0) & (half_chord > _GRAZE):
+    if min(ahead, half_chord - _GRAZE) > 0.0:  # One rare branch is quicker than two common ones.
         return max(ahead - math.sqrt(half_chord), 0.0)
     return NEVER
 

@@ -33,7 +33,8 @@ _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(11))
 
 
 @inline
-def _series(c: tuple[float, ...], z: float) -> float:
+def series(c: tuple[float, ...], z: float) -> float:
+    """The polynomial in z that has eleven coefficients, the constant first."""
     z2 = z * z
     z4 = z2 * z2
     middle = (c[3] + c[4] * z) + (c[5] + c[6] * z) * z2
@@ -48,7 +49,7 @@ def direction(angle: float) -> tuple[float, float]:
     A series is quicker than the C library, and gives the same bits on every platform, so a game
     record replays the same everywhere.
     """
-    return angle * _series(_SINE, angle * angle), _series(_COSINE, angle * angle)
+    return angle * series(_SINE, angle * angle), series(_COSINE, angle * angle)
 
 
 @inline

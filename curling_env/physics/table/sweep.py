@@ -9,16 +9,9 @@ import math
 
 import numpy as np
 
-from curling_env.physics.table.detect import (
-    MARGIN,
-    NEVER,
-    STOP,
-    keep_parting,
-    own_event,
-    speed_after,
-)
 from curling_env.physics.table.lanes import LANES, STONES, WIDTH, settle_lanes
-from curling_env.physics.table.motion import Mover, after_contact, after_gliding, heading
+from curling_env.physics.table.motion import Mover
+from curling_env.physics.table.one_contact import after_hit, may_meet, slide_apart, whole_vectors
 from curling_env.physics.table.sheet import launch_speed
 from curling_env.physics.table.solver import aim, first_stop
 from curling_env.support.jit import Record, inline, inner, macro, record, scratch
@@ -26,10 +19,7 @@ from curling_env.support.jit import Record, inline, inner, macro, record, scratc
 MAX_THROWS = 744
 """In one sweep. The computer's own grid fits."""
 
-_VECTOR = 8
-"""The widest processors hold this many numbers in a register. Loops are padded to whole ones."""
-
-_ROOM = MAX_THROWS + _VECTOR
+_ROOM = whole_vectors(MAX_THROWS + 1)
 _REALS, _WHOLES = ("f8", _ROOM), ("i8", _ROOM)
 _MOVERS = record(x=_REALS, y=_REALS, ux=_REALS, uy=_REALS, speed=_REALS)
 _HITS = record(
@@ -53,12 +43,6 @@ SWEEP = record(
     hit_count="i8",
 )
 new_sweep = scratch(SWEEP)
-
-
-@inline
-def whole_vectors(count: int) -> int:
-    """A count rounded up, so that a loop has no slow remainder."""
-    return (count + _VECTOR - 1) & -_VECTOR
 
 
 @inline
@@ -108,45 +92,15 @@ def _mover(movers: Record, n: int) -> Mover:
 def _collide(sheet: Record, hits: Record, count: int) -> None:
     a, b = hits.thrown, hits.struck
     for n in range(count):
-        speed = speed_after(sheet, a.speed[n], hits.length[n])
-        dx, dy = b.x[n] - a.x[n], b.y[n] - a.y[n]
-        ax, ay, bx, by = after_contact(sheet, dx, dy, speed * a.ux[n], speed * a.uy[n], 0.0, 0.0)
-        a.speed[n], a.ux[n], a.uy[n] = heading(ax, ay)
-        b.speed[n], b.ux[n], b.uy[n] = heading(bx, by)
-
-
-@inline
-def _may_meet(sheet: Record, stone: Mover, x: float, y: float) -> bool:
-    """Whether a sliding stone would touch one that rests at a place, or all but touch it."""
-    dx, dy, ux, uy = x - stone[0], y - stone[1], stone[2], stone[3]
-    ahead, aside = dx * ux + dy * uy, dx * uy - dy * ux
-    reach = stone[4] * stone[4] * (0.5 / sheet.deceleration)
-    beyond, near = ahead - min(max(ahead, 0.0), reach), sheet.stone_diameter + MARGIN
-    return aside * aside + beyond * beyond < near * near
-
-
-@inline
-def _slide_out(sheet: Record, stone: Mover, seconds: float, met: int) -> tuple[float, float]:
-    x, y, _ = after_gliding(sheet, stone, seconds)
-    return (x, y) if met == STOP else (math.nan, math.nan)
+        thrown, struck = after_hit(sheet, _mover(a, n), hits.length[n], b.x[n], b.y[n])
+        _, _, a.ux[n], a.uy[n], a.speed[n] = thrown
+        _, _, b.ux[n], b.uy[n], b.speed[n] = struck
 
 
 @inline
 def _slide_apart(sheet: Record, hits: Record, count: int) -> None:
-    """Take both stones to the event that ends the slide of one, and then the other to its own."""
     for n in range(count):
-        a, b = _mover(hits.thrown, n), _mover(hits.struck, n)
-        a_event, b_event = own_event(sheet, a, -1, NEVER), own_event(sheet, b, -1, NEVER)
-        a_first = a_event[0] < b_event[0]  # In a tie the struck stone, of lower index, is first.
-        (seconds, met), first, last = (a_event, a, b) if a_first else (b_event, b, a)
-        first_x, first_y = _slide_out(sheet, first, seconds, met)
-        x, y, speed = after_gliding(sheet, last, seconds)
-        last = x, y, last[2], last[3], speed
-        parted = keep_parting(sheet, b, a, seconds) & (not _may_meet(sheet, last, first_x, first_y))
-        hits.simple[n] = parted & (first[4] > 0.0) & (speed > 0.0)
-        met = own_event(sheet, last, -1, NEVER)[1]
-        x, y = _slide_out(sheet, last, speed / sheet.deceleration, met)
-        rest = (first_x, first_y, x, y) if a_first else (x, y, first_x, first_y)
+        hits.simple[n], rest = slide_apart(sheet, _mover(hits.thrown, n), _mover(hits.struck, n))
         hits.rest[0, n], hits.rest[1, n], hits.rest[2, n], hits.rest[3, n] = rest
 
 
@@ -192,8 +146,8 @@ def finish_sweep(sheet: Record, slide: Record, sweep: Record) -> None:
         for k in range(whole_vectors(sweep.count)):
             sweep.x[j, k], sweep.y[j, k] = x, y
         for n in range(padded):
-            meets = _may_meet(sheet, _mover(hits.thrown, n), x, y)
-            meets |= _may_meet(sheet, _mover(hits.struck, n), x, y)
+            meets = may_meet(sheet, _mover(hits.thrown, n), x, y)
+            meets |= may_meet(sheet, _mover(hits.struck, n), x, y)
             hits.simple[n] &= (hits.target[n] == j) | (not meets)
     others = 0
     for n in range(count):

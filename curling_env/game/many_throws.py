@@ -1,0 +1,97 @@
+"""One throw in each of many games, with the same results as `engine.play_into` gives for each.
+
+Call `add_throw` for each game and then `solve`. `play_if_plain` then plays most of the throws, and
+`play_one_into` any of the others.
+"""
+
+import math
+
+import numpy as np
+
+from curling_env.game import engine
+from curling_env.physics.table.many_sheets import MAX_SHEETS, SHEETS, set_physics, throw_on_each
+from curling_env.physics.table.one_contact import whole_vectors
+from curling_env.support.jit import Record, inline, record, scratch
+
+new_throws = scratch(record(sheets=SHEETS, row=("u8", MAX_SHEETS), count="i8"))
+"""Up to `MAX_SHEETS` throws, each in the game of some row."""
+
+
+@inline
+def begin_throws(rules: Record, throws: Record, games: int) -> None:
+    """Prepare for any number of rounds of throws in some games."""
+    throws.count = 0
+    for n in range(min(whole_vectors(games), MAX_SHEETS)):
+        set_physics(throws.sheets, n, rules.sheet)
+
+
+@inline
+def add_throw(throws: Record, row: int, shot: tuple[float, ...]) -> None:
+    """Add a legal shot for an unfinished game."""
+    n = np.uint64(throws.count)  # An unsigned index needs no test for counting from the end.
+    throws.row[n], throws.sheets.angle[n], throws.sheets.weight[n] = row, shot[0], shot[1]
+    throws.count += 1
+
+
+@inline
+def solve(games: np.ndarray, drawn: np.ndarray, throws: Record) -> None:
+    """Work out the simple throws, under each row's own physics if any is `drawn`."""
+    sheets, count, most = throws.sheets, throws.count, 0
+    for n in range(count):
+        sheets.stones[n] = games[throws.row[n]].count
+        most = max(most, sheets.stones[n])
+    for n in range(count if len(drawn) else 0):
+        set_physics(sheets, n, drawn[throws.row[n]].rules.sheet)
+    for n in range(count, whole_vectors(count)):
+        sheets.stones[n], sheets.angle[n], sheets.weight[n] = 0, 0.0, 0.0
+    for i in range(0, most, 2):
+        for n in range(count):
+            game = games[throws.row[n]]
+            sheets.x[i, n], sheets.x[i + 1, n] = game.x[i], game.x[i + 1]
+            sheets.y[i, n], sheets.y[i + 1, n] = game.y[i], game.y[i + 1]
+    throw_on_each(sheets, whole_vectors(count), most)
+
+
+@inline
+def _needs_no_rule(rules: Record, game: Record, sheets: Record, n: int) -> bool:
+    """Whether a throw is solved, and could break neither the hog rule nor the free guard zone."""
+    if not (rules.hog_rule | rules.free_guard_zone):
+        return sheets.solved[n] != 0
+    hit, short = sheets.target[n] >= 0, sheets.rest[1, n] < rules.sheet.hog_line
+    doubt = game.thrown < rules.free_guard_zone if hit else short and rules.hog_rule != 0
+    return sheets.solved[n] != 0 and not doubt
+
+
+@inline
+def play_if_plain(rules: Record, game: Record, throws: Record, n: int) -> bool:
+    """Play a solved throw that removes no other stone and does not finish the end, and say so.
+
+    No branch depends on the stones, which would cost more than the rest. Any other throw writes
+    only past the stones in play.
+    """
+    sheets, new = throws.sheets, np.uint64(game.count)
+    hit, x = sheets.target[n] >= 0, sheets.rest[0, n]
+    plain = _needs_no_rule(rules, game, sheets, n) & (game.thrown + 1 < 2 * rules.stones_per_team)
+    plain &= not (hit & math.isnan(sheets.rest[2, n]))
+    moved = np.uint64(game.count + (plain & hit) * (sheets.target[n] - game.count))
+    game.x[moved], game.y[moved] = sheets.rest[2, n], sheets.rest[3, n]
+    game.x[new], game.y[new] = x, sheets.rest[1, n]
+    game.team[new] = engine.thrower(game.first, game.thrown)
+    game.count += plain & (not math.isnan(x))
+    game.thrown += plain
+    return plain
+
+
+@inline
+def play_one_into(rules: Record, game: Record, house: Record, throws: Record, n: int) -> None:
+    """Play any of the throws, and fill the house."""
+    sheets, new = throws.sheets, game.count
+    if not _needs_no_rule(rules, game, sheets, n):
+        engine.play_into(rules, game, house, (sheets.angle[n], sheets.weight[n]))
+        return
+    engine.view_house(game, house)
+    moved = sheets.target[n] if sheets.target[n] >= 0 else new
+    engine.set_stone(house, moved, sheets.rest[2, n], sheets.rest[3, n])
+    engine.set_stone(house, new, sheets.rest[0, n], sheets.rest[1, n])
+    house.team[new], house.count = engine.thrower(game.first, game.thrown), new + 1
+    engine.move_on(rules, game, house)
