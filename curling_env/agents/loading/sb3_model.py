@@ -29,7 +29,6 @@ from curling_env.support.errors import InputError, require_extra, show
 
 _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
 _NEEDED = (*RECIPE, STAMP, "buffer_size", "num_timesteps", "_last_obs", "_last_original_obs")
-_HOUSE_RULES = ("extra_ends", "hog_rule", "free_guard_zone")
 
 
 class SB3Player(PolicyAgent):
@@ -38,11 +37,7 @@ class SB3Player(PolicyAgent):
     act: ModelPolicy
 
     def check_rules(self, rules: Rules) -> None:
-        """Refuse other rules. Where none were noted, the observation space shows some."""
-        if self.rules is not None:
-            own = {name: getattr(self.rules, name) for name in _HOUSE_RULES}
-            same = all(getattr(rules, name) == value for name, value in own.items())
-            return super().check_rules(rules if same else rules.replace(**own))
+        """Refuse rules with another observation space, or another version if that was noted."""
         high = self.act.recipe["observation_space"].high
         if (each := round(high[-1])) != rules.stones_per_team:
             mismatch = f"stones_per_team is {rules.stones_per_team}, not {each}"
@@ -50,8 +45,10 @@ class SB3Player(PolicyAgent):
             mismatch = f"ends is {rules.ends}, not {ends}"
         elif not np.allclose(high, observation_bounds(rules)[1]):
             mismatch = "the sheet has another size"
+        elif self.rules is not None and rules.version != self.rules.version:
+            mismatch = f"version is {rules.version}, not {self.rules.version}"
         else:
-            return None
+            return
         raise InputError(f"{self.source} was trained for other rules: here {mismatch}.")
 
 
