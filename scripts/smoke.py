@@ -67,8 +67,8 @@ def core(folder: Path) -> None:
 
 def commands(folder: Path) -> None:
     """Every command gives its help, and a missing argument or a bad number gets a sentence."""
-    for command in COMMANDS:
-        _expect("--help" in _curling(command, "--help").stdout, f"{command} gives no help.")
+    for name in COMMANDS:
+        _expect("--help" in _curling(name, "--help").stdout, f"{name} gives no help.")
     mistakes = {"Missing argument": ["replay"], "--games": ["evaluate", "easy", "--games", "2.5"]}
     for words, command in mistakes.items():
         said = _curling(*command, status=2).stderr

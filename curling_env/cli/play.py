@@ -15,7 +15,6 @@ from curling_env.support.errors import InputError, require_extra
 app = typer.Typer(add_completion=False)
 
 _SERVING = ("host", "port", "public_url")
-_MAX_GAMES = 1_000_000_000
 
 
 @app.command()
@@ -51,7 +50,7 @@ def play(
     if join is None:
         _serve(agent or [], host, check_count("--port", port, 65535, 0), public_url, not no_browser)
     else:
-        _join(join, agent or [], check_count("--games", games, _MAX_GAMES))
+        _join(join, agent or [], check_count("--games", games))
 
 
 def _serve(agents: list[str], host: str, port: int, public_url: str | None, browser: bool) -> None:

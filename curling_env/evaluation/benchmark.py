@@ -13,6 +13,7 @@ from curling_env.evaluation.results import Cell, Evaluation
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HandLike
 from curling_env.parallel.workers import Workers, using
+from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar
@@ -54,8 +55,7 @@ def evaluate(
         progress: show a bar on standard error.
     """
     chosen = Rules.or_default(rules)
-    if isinstance(record_games, bool) or not isinstance(record_games, int) or record_games < 1:
-        raise InputError(f"The number of games to record is 1 or more, not {show(record_games)}.")
+    record_games = check_count("The number of games to record", record_games)
     folder = None if record is None else RecordFolder(record)
     player = Player.of(agent, hand, settings)
     opponents = distinct([Player.of(one, opponent_hand) for one in listed("opponent", against)])
@@ -68,7 +68,7 @@ def evaluate(
     cells, margins = [], []
     with (
         using(workers, ray) as pool,
-        progress_bar("Evaluating", games * len(fixtures), show=progress) as advance,
+        progress_bar("Evaluating", sum(one.games for one in fixtures), show=progress) as advance,
     ):
         for fixture, match in zip(fixtures, play_fixtures(fixtures, pool, advance), strict=True):
             cells.append(Cell.of(fixture, match))

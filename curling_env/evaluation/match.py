@@ -17,23 +17,15 @@ from curling_env.game.rules import Rules
 from curling_env.game.shots import HandLike, Shot, check_opening
 from curling_env.parallel.workers import Workers, using
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
+from curling_env.support.counts import check_count
 from curling_env.support.draws import check_seed
-from curling_env.support.errors import InputError, show
+from curling_env.support.errors import InputError
 
 CHUNK_GAMES = 200
 """Games that are played as one batch. It is fixed, as a network's last bits vary with the batch."""
 MAX_GAMES = 10_000_000
 
 END = np.dtype([("game", "i4"), ("end", "i1"), ("hammer", "?"), ("points", "i1")])
-
-
-def check_games(games: object) -> int:
-    """Return a number of games as an int, or refuse it."""
-    if isinstance(games, bool) or not isinstance(games, int | np.integer):
-        raise InputError(f"The number of games must be a whole number, not {show(games)}.")
-    if not 1 <= games <= MAX_GAMES:
-        raise InputError(f"The number of games is from 1 to {MAX_GAMES:,}, not {show(games)}.")
-    return int(games)
 
 
 def in_parts(count: int, size: int) -> list[range]:
@@ -67,7 +59,7 @@ class Fixture:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "opening", check_opening(self.opening, self.rules))
-        object.__setattr__(self, "games", check_games(self.games))
+        object.__setattr__(self, "games", check_count("The number of games", self.games, MAX_GAMES))
         object.__setattr__(self, "seed", check_seed(self.seed))
 
     def check_players(self) -> None:

@@ -9,12 +9,15 @@ from curling_env.support.errors import InputError, show
 _MAX_EXPONENT = 30
 
 
-def check_count(what: str, count: object, most: int, least: int = 1) -> int:
+def check_count(what: str, count: object, most: int | None = None, least: int = 1) -> int:
     """Return a whole number within limits as an int, or refuse it. A float may be whole."""
-    real = isinstance(count, numbers.Real) and not isinstance(count, bool)
-    if real and least <= count <= most and count == int(count):  # type: ignore[operator, call-overload]
-        return int(count)  # type: ignore[call-overload]
-    raise InputError(f"{what} must be a whole number from {least} to {most:,}, not {show(count)}.")
+    if isinstance(count, numbers.Real) and not isinstance(count, bool):
+        with contextlib.suppress(ValueError, OverflowError):  # NaN and infinity.
+            whole = int(count)  # type: ignore[call-overload]
+            if whole == count and least <= whole and (most is None or whole <= most):
+                return whole
+    limits = f", {least} or more" if most is None else f" from {least} to {most:,}"
+    raise InputError(f"{what} must be a whole number{limits}, not {show(count)}.")
 
 
 def parse_whole(text: str) -> int:
