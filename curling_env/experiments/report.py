@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
-from curling_env import __version__
 from curling_env.experiments.blocks import DataTable, Plot, Section, Verdict
 from curling_env.reporting import pages, plots
 from curling_env.reporting.tables import Table
 from curling_env.support.files import write_json, write_text
+from curling_env.support.version import __version__
 
 RESULTS_FORMAT = 1
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from curling_env import __version__
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation.results import settings_phrases
 from curling_env.evaluation.tournament.ratings import ANCHOR_RATING, fit_ratings
@@ -14,6 +13,7 @@ from curling_env.reporting import pages
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
 from curling_env.reporting.tables import Table
 from curling_env.support.errors import printable
+from curling_env.support.version import __version__
 
 STANDINGS_FORMAT = 1
 

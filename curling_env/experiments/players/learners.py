@@ -80,6 +80,6 @@ def run(recipe: LearnersRecipe, runner: TaskRunner) -> Section:
             for (name, number), mean in tried.items()
         ]
         blocks.append(DataTable("learners-tuning", "The tuning trials", rows, folded=True))
-    section = Section("The learners", blocks)
+    section = Section(recipe.TITLE, blocks)
     write_paper_files(runner.folder, section, entrants)
     return section
