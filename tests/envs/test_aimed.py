@@ -120,7 +120,8 @@ def test_it_plays_the_benchmarks_games_and_shows_the_anchored_policys_inputs(rul
         assert shown in aimed.observation_space
         assert (shown == find_targets(plain.rules, seen).inputs).all()
         shown, rewards, *_, info = aimed.step(aimed.action_space.sample())
-        shots = info.get("intended_shot", np.zeros((64, 2)))
+        # A row that restarts throws nothing, so any legal shot will do.
+        shots = np.maximum(info.get("intended_shot", np.zeros((64, 2))), (-1, 0.25))
         seen, expected, *_ = plain.step([ce.action_for(ce.Shot(*shot)) for shot in shots])
         same(rewards, expected)
 

@@ -76,6 +76,7 @@ class CurlingWrapper(ConfiguresInside, gym.Wrapper, gym.utils.RecordConstructorA
         observation, info = self.env.reset(seed=seed, options=options)
         self.transform.seed(seed, ALL)
         self.transform.begin(ALL)
+        self.transform.note_teams(info.get("team", 0))
         return rows_of(self.transform.show(stack([observation])))[0], info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -83,8 +84,11 @@ class CurlingWrapper(ConfiguresInside, gym.Wrapper, gym.utils.RecordConstructorA
         transform = self.transform
         observation, reward, terminated, truncated, info = self.env.step(transform.act(action, ()))
         reached = stack([observation])
-        reward = float(transform.reward(np.array([reward]), reached, np.array([terminated]))[0])
-        return rows_of(transform.show(reached))[0], reward, terminated, truncated, info
+        transform.note_teams(info.get("team", 0))
+        rewards = transform.reward(np.array([reward]), reached, np.array([terminated]))
+        if transform.needs_teams and "team" in info:
+            info["rewards"] = transform.both_rewards(rewards)[0]
+        return rows_of(transform.show(reached))[0], float(rewards[0]), terminated, truncated, info
 
 
 class VectorTransformWrapper(ConfiguresInside, gym.vector.VectorWrapper):
@@ -113,6 +117,8 @@ class VectorTransformWrapper(ConfiguresInside, gym.vector.VectorWrapper):
         self._finished[rows] = False
         self.transform.seed(seed, rows)
         self.transform.begin(rows)
+        if "team" in info:
+            self.transform.note_teams(info["team"][rows], rows)
         return self.transform.show(observations), info
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
@@ -120,16 +126,26 @@ class VectorTransformWrapper(ConfiguresInside, gym.vector.VectorWrapper):
         transform = self.transform
         inner_actions = transform.act(actions, (self.num_envs,))
         observations, rewards, terminated, truncated, info = self.env.step(inner_actions)
+        done, with_teams = terminated | truncated, transform.needs_teams and "team" in info
+        final = info.get("final_info", {})
+        if with_teams:
+            transform.note_teams(np.where(done, final.get("team", info["team"]), info["team"]))
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            rows = np.flatnonzero(terminated | truncated)
+            rows = np.flatnonzero(done)
             finals = list(info["final_obs"][rows]) if len(rows) else []
             shown, rewards, finals = transform.after_same_step(
                 observations, rewards, terminated, rows, finals
             )
-            for row, final in zip(rows, finals, strict=True):
-                info["final_obs"][row] = final
-            return shown, rewards, terminated, truncated, info
-        restarted, self._finished = self._finished, terminated | truncated
-        rewards = np.where(restarted, rewards, transform.reward(rewards, observations, terminated))
-        transform.begin(np.flatnonzero(restarted))
-        return transform.show(observations), rewards, terminated, truncated, info
+            for row, observation in zip(rows, finals, strict=True):
+                info["final_obs"][row] = observation
+        else:
+            restarted, self._finished = self._finished, done
+            shaped = transform.reward(rewards, observations, terminated)
+            transform.begin(np.flatnonzero(restarted))
+            shown, rewards = transform.show(observations), np.where(restarted, rewards, shaped)
+        if with_teams:
+            transform.note_teams(info["team"])
+            info["rewards"] = transform.both_rewards(rewards)
+            if final:
+                final["rewards"] = np.where(done[:, None], info["rewards"], 0.0)
+        return shown, rewards, terminated, truncated, info

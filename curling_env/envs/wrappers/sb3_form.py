@@ -7,7 +7,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from curling_env.envs.changes import RefusesSettings
-from curling_env.envs.wrappers.transform import ALL, Transform
+from curling_env.envs.wrappers.transform import ALL, Rows, Transform
 
 
 class VecEnvTransformWrapper(RefusesSettings, VecEnvWrapper):
@@ -41,7 +41,14 @@ class VecEnvTransformWrapper(RefusesSettings, VecEnvWrapper):
         observations = self.venv.reset()
         self.transform.seed(seeds, ALL)
         self.transform.begin(ALL)
+        self._note_teams(self.unwrapped.reset_infos)
         return self.transform.show(observations)  # type: ignore[arg-type]
+
+    def _note_teams(self, infos: list[dict[str, Any]], rows: Rows = ALL) -> bool:
+        """Tell the transform the teams in some rows' infos, if it needs them and there are any."""
+        if wanted := self.transform.needs_teams and bool(infos) and "team" in infos[0]:
+            self.transform.note_teams([info["team"] for info in infos], rows)
+        return wanted
 
     def step_async(self, actions: np.ndarray) -> None:
         """Pass the actions inwards."""
@@ -54,9 +61,14 @@ class VecEnvTransformWrapper(RefusesSettings, VecEnvWrapper):
         ended = [infos[row] for row in rows.tolist()]
         terminated[rows] = [not info.get("TimeLimit.truncated") for info in ended]
         finals = [info["terminal_observation"] for info in ended]
+        with_teams = self._note_teams(infos)
         shown, shaped, finals = self.transform.after_same_step(
             observations, rewards, terminated, rows, finals
         )
         for info, final in zip(ended, finals, strict=True):
             info["terminal_observation"] = final
+        if with_teams:
+            self._note_teams([self.unwrapped.reset_infos[row] for row in rows], rows)
+            for info, both in zip(infos, self.transform.both_rewards(shaped), strict=True):
+                info["rewards"] = both
         return shown, shaped.astype(rewards.dtype, copy=False), done, infos

@@ -13,6 +13,8 @@ _COUNT = GAME_FEATURES.index("count") - len(GAME_FEATURES)
 
 
 class _ShapingTransform(Transform):
+    needs_teams = True
+
     def __init__(self, *inner: Any, gamma: float, scale: float) -> None:
         super().__init__(*inner)
         self.require_own_observations("CountShaping")
@@ -21,6 +23,14 @@ class _ShapingTransform(Transform):
 
     def allocate(self, count: int) -> None:
         self._count = np.zeros(count)
+        self._viewer, self._thrower = np.zeros((2, count), int)
+
+    def note_teams(self, teams: Any, rows: Rows = ALL) -> None:
+        self._viewer[rows] = teams
+
+    def act(self, actions: Any, shape: tuple[int, ...] | None = None) -> Any:
+        self._thrower = self._viewer.copy()
+        return actions
 
     def show(self, observations: np.ndarray, rows: Rows = ALL) -> np.ndarray:
         self._count[rows] = observations[:, _COUNT]
@@ -30,13 +40,19 @@ class _ShapingTransform(Transform):
         self, rewards: np.ndarray, reached: np.ndarray, terminated: np.ndarray
     ) -> np.ndarray:
         count = np.where(terminated, 0.0, reached[:, _COUNT].astype(float))
+        count[self._viewer != self._thrower] *= -1
         return rewards + self._scale * (self._gamma * count - self._count)
+
+    def both_rewards(self, rewards: np.ndarray) -> np.ndarray:
+        corals = rewards * (1 - 2 * self._thrower)
+        return np.stack([corals, -corals], axis=1) + 0.0  # Adding 0 clears a negative zero.
 
 
 class CountShaping(CurlingWrapper):
     """Adds `scale * (gamma * count after - count before)` to each reward.
 
     The count is the points that the learner lies, and 0 at the finish. Give the learner's `gamma`.
+    In self-play it is the count of the team that threw, and the other team gets the opposite.
     """
 
     transform_class = _ShapingTransform

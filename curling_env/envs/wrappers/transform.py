@@ -1,7 +1,7 @@
 """What a wrapper does, to k environments at once and whatever their form."""
 
 import copy
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -22,9 +22,11 @@ class Transform:
     restricts the actions also has `action_masks()`, which holds for what it last showed.
 
     Attributes:
+        needs_teams: in self-play it is to be told the teams, and asked for `both_rewards`.
         wrapper, settings: the name and the arguments of the wrapper that made it.
     """
 
+    needs_teams: ClassVar[bool] = False
     wrapper: str
     settings: dict[str, Any]
 
@@ -54,6 +56,13 @@ class Transform:
     ) -> np.ndarray:
         """The rewards of a step, given the observations that it reached in the same games."""
         return rewards
+
+    def note_teams(self, teams: Any, rows: Rows = ALL) -> None:
+        """Note from whose side some rows' latest observations are."""
+
+    def both_rewards(self, rewards: np.ndarray) -> np.ndarray:
+        """(k, 2) Coral's and Mint's, from the rewards of the teams that threw."""
+        raise NotImplementedError
 
     def for_play(self, count: int) -> Self:
         """A copy for one choice in `count` games, outside any environment."""
