@@ -12,7 +12,7 @@ from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
-from benchmarking import footprint, report, workloads
+from benchmarking import footprint, learning, report, revisions, workloads
 from benchmarking.timing import in_turns, ratio, spread
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -31,9 +31,11 @@ class Effort:
     stones: tuple[int, ...] = tuple(range(1, 9))
     memory_steps: int = 10_000_000
     cold: bool = True
+    training: bool = True
 
 
-QUICK = Effort(1, 0.0, 1, 1, 16, (1, 16), (1, 2), 50_000, cold=False)
+QUICK = Effort(1, 0.0, 1, 1, 16, (1, 16), (1, 2), 50_000, cold=False, training=False)
+_RANDOMIZE = {"deceleration": (170, 210), "restitution": (0.8, 0.95), "hand": ["hard", "easy"]}
 _MOST_AGAINST_HARD = 1024
 """The rate is level long before this, and a larger batch only lengthens the run."""
 
@@ -62,19 +64,23 @@ def _speeds(effort: Effort) -> report.Results:
 
     _say("throws and steps")
     sheets, shots = workloads.sheets(effort.games), workloads.shots(workloads.SHOTS)
+    states = workloads.positions(effort.games)
     works = {  # Those that are compared stand side by side.
         "pymunk": pymunk_sheet.throws(sheets, shots, 1 / 120),
         "throws": workloads.throws(sheets),
         "cartpole": workloads.cartpole(),
         "single": workloads.single(),
         "random": workloads.batched(4096, "random"),
+        "self_play": workloads.self_play(4096),
+        "randomized": workloads.batched(4096, "random", randomize=_RANDOMIZE),
+        "loop": workloads.nodes_in_a_loop(states),
+        "batch": workloads.nodes_in_a_batch(states),
+        "decision": workloads.decisions(),
         "hard": workloads.batched(256, "hard"),
         "threads": workloads.batched(256, "hard", threads=2),
     }
     rates = in_turns(works, effort.repeats, effort.seconds)
-    ratios = {k: ratio(rates[k], rates["cartpole"]) for k in ("throws", "single", "random", "hard")}
-    ratios["over_pymunk"] = ratio(rates["throws"], rates["pymunk"])
-    ratios["over_one_thread"] = ratio(rates["threads"], rates["hard"])
+    ratios = {name: ratio(rates[name], rates[unit]) for name, (unit, _) in report.UNITS.items()}
     _say("pymunk's error")
     some = shots[: effort.error_throws]
     return {
@@ -100,9 +106,25 @@ def _growth(effort: Effort) -> report.Results:
     return growth
 
 
+def against(revision: str, effort: Effort) -> report.Results:
+    """The rates of another commit and of this code, in turns."""
+    with revisions.checked_out(revision) as (commit, tree):
+        _say(f"this code against {commit}")
+        theirs, ours = revisions.rates_in_turns(
+            [tree, revisions.ROOT], effort.repeats, effort.seconds
+        )
+        return {
+            "commit": commit,
+            "theirs": {name: spread(rates) for name, rates in theirs.items()},
+            "ours": {name: spread(rates) for name, rates in ours.items()},
+            "ratios": {name: ratio(ours[name], theirs[name]) for name in ours},
+            "default_run": learning.default_run(tree) if effort.training else None,
+        }
+
+
 def measure(effort: Effort) -> report.Results:
     """Every figure, ready for JSON."""
-    results = {"format": 1, "machine": _machine(), "effort": asdict(effort), **_speeds(effort)}
+    results = {"format": 2, "machine": _machine(), "effort": asdict(effort), **_speeds(effort)}
     results["growth"] = _growth(effort)
     _say("memory")
     results["memory"] = {
@@ -117,6 +139,9 @@ def measure(effort: Effort) -> report.Results:
         "over_floor": ratio(ours, floor),
         "cold_seconds": cold and round(cold, 1),
     }
+    if effort.training:
+        _say("the default training run")
+        results["default_run"] = learning.default_run(revisions.ROOT)
     return results
 
 
@@ -135,10 +160,13 @@ def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only show that it runs")
     parser.add_argument("--out", type=Path, help="a folder for the files (docs; none if --quick)")
+    parser.add_argument("--against", metavar="REVISION", help="also time this commit, in turns")
     arguments = parser.parse_args(words)
     if not all(map(util.find_spec, ("pymunk", "matplotlib"))):
         sys.exit('The benchmark needs pymunk and matplotlib: run pip install ".[dev]".')
-    results = measure(QUICK if arguments.quick else Effort())
+    effort = QUICK if arguments.quick else Effort()
+    other = {"against": against(arguments.against, effort)} if arguments.against else {}
+    results = measure(effort) | other
     encoding = sys.stdout.encoding or "utf-8"
     print(report.markdown(results).encode(encoding, "replace").decode(encoding))
     if out := arguments.out or (None if arguments.quick else DOCS):

@@ -9,14 +9,33 @@ START, STOP = "<!-- benchmark: start -->", "<!-- benchmark: stop -->"
 
 Results = dict[str, Any]
 
-_ROWS = (  # The work, the key of its rate, the key of its ratio, that ratio's unit, its target.
-    ("`simulate_throws`, throws", "throws", "throws", "CartPole", 50),
-    ("The same throws in pymunk at 1/120 s", "pymunk", "over_pymunk", "as fast as it", 2000),
-    ("4,096 environments against `random`", "random", "random", "CartPole", 15),
-    ("256 environments against Hard", "hard", "hard", "CartPole", 0.12),
-    ("One environment against `random`", "single", "single", "CartPole", 0.5),
-    ("256 against Hard on two threads", "threads", "over_one_thread", "one thread", 1.7),
-)
+_WORKS = {
+    "throws": "`simulate_throws`, throws",
+    "pymunk": "The same throws in pymunk at 1/120 s",
+    "random": "4,096 environments against `random`",
+    "randomized": "The same under `randomize`",
+    "self_play": "4,096 environments in self-play, throws",
+    "hard": "256 environments against Hard",
+    "threads": "The same on two threads",
+    "single": "One environment against `random`",
+    "cartpole": "One `CartPole-v1`",
+    "batch": "`GameBatch`, positions played and observed",
+    "loop": "The same through `GameState.play`",
+    "decision": "`champion`, decisions",
+}
+_COMPARED = _WORKS | {
+    "hard": "256 environments against Hard, mixed opening",
+    "normal": "256 environments against Normal, mixed opening",
+}
+UNITS = {
+    "throws": ("pymunk", "pymunk"),
+    "randomized": ("random", "without"),
+    "self_play": ("random", "the steps against `random`"),
+    "threads": ("hard", "one thread"),
+    "single": ("cartpole", "CartPole"),
+    "batch": ("loop", "`GameState.play`"),
+}
+"""For some works, the one that each is compared with, and what to call that."""
 
 
 def _number(value: float) -> str:
@@ -33,37 +52,59 @@ def _table(*rows: tuple[str, ...]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _target(text: str, met: bool) -> str:
-    return f"{text}: {'met' if met else '**missed**'}"
-
-
 def _speeds(results: Results) -> str:
     rates, ratios = results["rates"], results["ratios"]
-    rows = [("One `CartPole-v1`", _ranged(rates["cartpole"]), "the unit", "")]
-    for work, rate, ratio, unit, target in _ROWS:
-        verdict = _target(f"{target:,} ×", ratios[ratio]["median"] >= target)
-        rows.append((work, _ranged(rates[rate]), _ranged(ratios[ratio], f" × {unit}"), verdict))
-    return _table(("Work", "Steps or throws a second", "Ours is", "Target"), *rows)
+    rows = [
+        (
+            work,
+            _ranged(rates[key]),
+            _ranged(ratios[key], f" × {UNITS[key][1]}") if key in UNITS else "",
+        )
+        for key, work in _WORKS.items()
+    ]
+    return _table(("Work", "A second", "That is"), *rows)
+
+
+def _against(other: Results) -> str:
+    rows = [
+        (
+            _COMPARED[key],
+            *(_number(other[side][key]["median"]) for side in ("theirs", "ours")),
+            _ranged(ratio, " ×"),
+        )
+        for key, ratio in other["ratios"].items()
+    ]
+    return _table(("Work, a second", f"At {other['commit']}", "Now", "Now over then"), *rows)
+
+
+def _default_runs(runs: dict[str, Results]) -> str:
+    marks = list(next(iter(runs.values()))["seconds_to"])
+    rows = [
+        (
+            name,
+            *(f"{seconds} s" if seconds else "never" for seconds in run["seconds_to"].values()),
+            f"{run['seconds']} s",
+            "{:.3f} [{:.3f}, {:.3f}]".format(*run["worst_cell"]),
+        )
+        for name, run in runs.items()
+    ]
+    heads = (f"To a worst cell of {float(mark):.2f}" for mark in marks)
+    return _table(("`curling train`", *heads, "Whole run", "Its worst cell"), *rows)
 
 
 def _footprint(results: Results) -> str:
     start, memory = results["start_up"], results["memory"]
     cold, each, growth = start["cold_seconds"], memory["bytes_an_environment"], memory["growth"]
     return _table(
-        ("Cost", "Measured", "Target"),
-        ("Import, make, reset and first step", _ranged(start["seconds"], " s"), ""),
+        ("Cost", "Measured"),
+        ("Import, make, reset and first step", _ranged(start["seconds"], " s")),
         (
             "The same, over importing gymnasium and numba and loading one cached kernel",
             _ranged(start["over_floor"], " ×"),
-            _target("under 2 ×", start["over_floor"]["median"] < 2),
         ),
-        ("The same with an empty cache, once", f"{cold:.0f} s" if cold else "not run", ""),
-        ("Peak memory an environment", f"{each:,} bytes", _target("under 2 kB", each < 2000)),
-        (
-            f"Growth of memory over {memory['steps']:,} steps",
-            f"{round(growth / 1000):,} kB",
-            _target("flat (under 1 MB)", growth < 1e6),
-        ),
+        ("The same with an empty cache, once", f"{cold:.0f} s" if cold else "not run"),
+        ("Peak memory an environment", f"{each:,} bytes"),
+        (f"Growth of memory over {memory['steps']:,} steps", f"{round(growth / 1000):,} kB"),
     )
 
 
@@ -88,7 +129,13 @@ def markdown(results: Results) -> str:
         f"Measured on {machine['processor']} ({machine['cores']} cores, {machine['system']}), with "
         f"{versions}. Each figure is a median, with the range of its repeats in brackets."
     )
-    return "\n\n".join([where, _speeds(results), _footprint(results), _errors(results)])
+    tables, runs = [_speeds(results)], {"Now": results.get("default_run")}
+    if other := results.get("against"):
+        tables.append(_against(other))
+        runs[f"At {other['commit']}"] = other["default_run"]
+    if all(runs.values()):
+        tables.insert(0, _default_runs(runs))  # type: ignore[arg-type]
+    return "\n\n".join([where, *tables, _footprint(results), _errors(results)])
 
 
 def with_tables(page: str, tables: str) -> str:

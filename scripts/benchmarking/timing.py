@@ -32,7 +32,8 @@ def ratio(values: list[float], units: list[float]) -> Spread:
     return spread(value / unit for value, unit in zip(values, units, strict=True))
 
 
-def _rate(work: Work, seconds: float) -> float:
+def rate(work: Work, seconds: float) -> float:
+    """How much of a work is done a second, over at least so many."""
     start = time.perf_counter()
     done = work()
     while (elapsed := time.perf_counter() - start) < seconds:
@@ -44,5 +45,5 @@ def in_turns(works: Mapping[_K, Work], repeats: int, seconds: float) -> dict[_K,
     """Each work's rate a second in each turn, after one untimed call to warm it up."""
     for work in works.values():
         work()
-    turns = [{name: _rate(work, seconds) for name, work in works.items()} for _ in range(repeats)]
+    turns = [{name: rate(work, seconds) for name, work in works.items()} for _ in range(repeats)]
     return {name: [turn[name] for turn in turns] for name in works}

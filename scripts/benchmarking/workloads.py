@@ -1,6 +1,7 @@
 """The work that is timed. Shots and actions are drawn beforehand, so no policy is timed."""
 
 import itertools
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -26,16 +27,39 @@ def _actions(*shape: int) -> np.ndarray:
     return np.random.default_rng(0).uniform(low, high, (*shape, 2)).astype(np.float32)
 
 
-def sheets(games: int) -> list[np.ndarray]:
-    """The (n, 2) stones before each of one side's throws, in games of Hard against Hard."""
+def positions(games: int) -> list["ce.GameState"]:
+    """The position before each of one side's throws, in games of Hard against Hard."""
     env = gym.make(ENV_ID, opponent="hard", hand="hard")
     hard, rng, found = ce.make_agent("hard"), np.random.default_rng(0), []
     for game in range(games):
         env.reset(seed=game)
         while not (state := env.get_wrapper_attr("state")).is_over:
-            found.append(np.reshape([(stone.x, stone.y) for stone in state.stones], (-1, 2)))
+            found.append(state)
             env.step(ce.action_for(hard.choose(state, rng)))
     return found
+
+
+def sheets(games: int) -> list[np.ndarray]:
+    """The (n, 2) stones of those positions."""
+    return [np.reshape([(s.x, s.y) for s in state.stones], (-1, 2)) for state in positions(games)]
+
+
+def decisions() -> Work:
+    """A decision by `champion`, at its default budget, in each of some positions."""
+    champion, states = ce.make_agent("champion"), positions(4)
+    return lambda: len([champion.choose(state, np.random.default_rng(0)) for state in states])
+
+
+def nodes_in_a_loop(states: list["ce.GameState"]) -> Work:
+    """Playing shots from each position and observing the results, one at a time."""
+    some = [ce.Shot(*shot) for shot in shots(20)]
+    return lambda: len([ce.observe(state.play(shot)) for state in states for shot in some])
+
+
+def nodes_in_a_batch(states: list["ce.GameState"]) -> Work:
+    """The same with a `GameBatch`, and 1,500 shots from one position at a time."""
+    roots, many = [ce.GameBatch.of([state]) for state in states], shots(1500)[None]
+    return lambda: sum(len(root.play(many).observations()) for root in roots)
 
 
 def throws(all_stones: list[np.ndarray]) -> Work:
@@ -67,11 +91,35 @@ def single() -> Work:
     return _stepping(gym.make(ENV_ID, opponent="random"), list(_actions(400)))
 
 
-def batched(count: int, opponent: str, threads: int = 1, stones: int = 4) -> Work:
+def _any_length(envs: gym.vector.VectorEnv, actions: np.ndarray) -> Work:
+    """Steps of games that finish at different times. One that resets a game is not counted."""
+    endless, resetting = itertools.cycle(actions), 0
+
+    def work() -> int:
+        nonlocal resetting
+        throws = 0
+        for _ in range(17):
+            throws += envs.num_envs - resetting
+            resetting = int(envs.step(next(endless))[2].sum())
+        return throws
+
+    return work
+
+
+def self_play(count: int) -> Work:
+    """Throws by both teams."""
+    envs = gym.make_vec("TableCurlingSelfPlay-v0", count)
+    envs.reset(seed=0)
+    return _any_length(envs, _actions(19, count))
+
+
+def batched(count: int, opponent: str, stones: int = 4, **options: Any) -> Work:
     """One whole game in each row, since late throws cost more. Only the learner's throws count."""
     rules = ce.Rules(stones_per_team=stones)
-    envs = gym.make_vec(ENV_ID, count, opponent=opponent, threads=threads, rules=rules)
+    envs = gym.make_vec(ENV_ID, count, opponent=opponent, rules=rules, **options)
     envs.reset(seed=0)
+    if "opening" in options:
+        return _any_length(envs, _actions(64, count))
     steps = rules.ends * stones
     actions = itertools.cycle(_actions(max(steps + 2, 4096 // count), count))
 

@@ -1,13 +1,14 @@
 """That the benchmark counts the right things. No test here depends on a speed."""
 
 import json
+import shutil
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
 import benchmark
-from benchmarking import pymunk_sheet, report, timing, workloads
+from benchmarking import pymunk_sheet, report, revisions, timing, workloads
 
 
 def test_a_quick_run_fills_the_page_and_leaves_the_rest_of_it(tmp_path):
@@ -16,14 +17,32 @@ def test_a_quick_run_fills_the_page_and_leaves_the_rest_of_it(tmp_path):
     benchmark.main(["--quick", "--out", str(tmp_path)])
     text = page.read_text("utf-8")
     assert (text[:6], text[-6:], "stale" in text) == ("Above\n", "Below\n", False)
-    assert text.count(": met") + text.count(": **missed**") == 9
     assert (tmp_path / "figures" / "performance.png").stat().st_size < 100_000
 
     results = json.loads((tmp_path / "results" / "performance.json").read_text())
     assert 300 < results["memory"]["bytes_an_environment"] < 2000
-    for median, verdict in ((49.9, "50 ×: **missed**"), (50, "50 ×: met")):
-        results["ratios"]["throws"]["median"] = median
-        assert verdict in report.markdown(results)
+    results["ratios"]["throws"] = {"median": 2512, "low": 49.9, "high": 3000}
+    assert "| 2,510 × pymunk (49.9–3,000) |" in report.markdown(results)
+
+
+def test_each_commit_is_timed_with_its_own_package(tmp_path):
+    """The stand-in commits replace the work with one that reports a count of its own."""
+    for name, count in (("slow", 1), ("fast", 10**12)):
+        (package := tmp_path / name / "benchmarking").mkdir(parents=True)
+        for module in (revisions, timing):
+            shutil.copy(module.__file__, package)
+        (package / "__init__.py").touch()
+        (package / "workloads.py").write_text(
+            f"batched = decisions = throws = sheets = single = lambda *a, **k: lambda: {count}"
+        )
+    slow, fast = revisions.rates_in_turns([tmp_path / "slow", tmp_path / "fast"], 2, 0.0)
+    assert [len(rates) for rates in slow.values()] == [2] * 6
+    assert max(slow["hard"]) < 10**9 < min(fast["hard"])
+
+
+def test_an_unknown_commit_is_refused_before_anything_is_timed():
+    with pytest.raises(SystemExit, match="'no-such-commit' is not one"):
+        benchmark.main(["--quick", "--against", "no-such-commit"])
 
 
 def test_the_published_page_has_its_markers():
@@ -51,6 +70,11 @@ def test_only_the_learners_throws_are_counted(monkeypatch, stones):
     work = workloads.batched(5, "random", stones=stones)
     assert work() + work() == 10 * 2 * stones
     assert finished == [*[0] * (2 * stones - 1), 5, 0] * 2
+
+
+def test_self_play_counts_throws_and_not_resets():
+    work = workloads.self_play(3)
+    assert [work(), work()] == [3 * 17 - 3, 3 * 17 - 3]  # Sixteen throws a game, and then a reset.
 
 
 def test_pymunk_plays_the_same_game_and_nears_it_as_its_step_shrinks():
