@@ -53,15 +53,8 @@ def _table(*rows: tuple[str, ...]) -> str:
 
 
 def _speeds(results: Results) -> str:
-    rates, ratios = results["rates"], results["ratios"]
-    rows = [
-        (
-            work,
-            _ranged(rates[key]),
-            _ranged(ratios[key], f" × {UNITS[key][1]}") if key in UNITS else "",
-        )
-        for key, work in _WORKS.items()
-    ]
+    ratios = {key: _ranged(r, f" × {UNITS[key][1]}") for key, r in results["ratios"].items()}
+    rows = [(work, _ranged(results["rates"][k]), ratios.get(k, "")) for k, work in _WORKS.items()]
     return _table(("Work", "A second", "That is"), *rows)
 
 
