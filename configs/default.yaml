@@ -2,7 +2,7 @@
 # takes its default in docs/training.md, which is not always the value here.
 format: 1
 algo: ppo
-steps: 1_200_000
+steps: 1_300_000
 seed: 0
 threads: 1
 rules: {stones_per_team: 4, ends: 2}
@@ -19,7 +19,7 @@ env:
   count: 512
   opponent: {easy: 1, normal: 3, hard: 8}
   opponent_hand: hard
-  opening: mixed
+  opening: {empty: 1, random: 7}
   first: random
   reward: win
 

@@ -207,3 +207,12 @@ def test_those_keys_reach_the_model():
     model = trained(small(algo="sac", sac__train_freq=[4, "step"], sac__ent_coef="auto")).model
     steps = {float(state["step"]) for state in model.actor.optimizer.state.values()}
     assert steps == {4}  # 256 steps are 16 of each game.
+
+
+def test_games_have_the_openings_in_their_shares():
+    keys = {"ppo__n_steps": 1024, "ppo__stats_window_size": 9999, "network__policy": "mlp"}
+    trainer = untrained(small(env__opening={"empty": 1, "random": 3}, env__count=8, **keys))
+    trainer.advance(0, 10**6)
+    lengths = np.array([game["l"] for game in trainer.model.ep_info_buffer])
+    assert set(lengths) == {6, 8}  # The random opening makes one of each end's four throws.
+    assert np.mean(lengths == 8) == pytest.approx(0.25, abs=0.06)

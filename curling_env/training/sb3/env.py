@@ -94,6 +94,7 @@ def make_env(config: SB3Config) -> Any:
             )
     options = {key: getattr(env, key) for key in GAME_OPTIONS} | build(env.options)
     options |= {"rules": config.rules, "hand": config.hand, "reward": "points"}
+    options["opening"] = next(iter(env.opening_chances()))
     spec = find_spec(env.id)
     if any({**spec.kwargs, **options}.get(key) for key in ("task", "self_play")):
         raise InputError(
@@ -112,3 +113,10 @@ def make_env(config: SB3Config) -> Any:
     else:
         batch = make_sb3_env(env.count, spec.id, threads=config.threads, **options)
     return functools.reduce(lambda inner, wrapper: wrapper.around(inner), stack[cut:], batch)
+
+
+def configure(env: vec_env.VecEnv, **options: Any) -> None:
+    """Change the options of the games that begin from now on, under any wrappers."""
+    base: Any = env.unwrapped
+    for games in [game.unwrapped for game in getattr(base, "envs", ())] or [base]:
+        games.configure(**options)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from curling_env.game.shots import HANDS, OPENINGS, HandSetting
 from curling_env.support.errors import InputError, choice, show, suggest
-from curling_env.support.fields import AnyCase, Listed, Number, Shares, Whole, one_of
+from curling_env.support.fields import AnyCase, Listed, Number, Shares, Whole
 from curling_env.support.settings import Settings
 from curling_env.training.references import import_home
 from curling_env.training.settings import Arguments
@@ -45,6 +45,15 @@ def _each_with_settings(entries: Any) -> Any:
     return [{name: given or {}} for pair in pairs for name, given in pair.items()]
 
 
+def _name_or_shares(value: Any, as_shares: Any) -> Any:
+    if isinstance(value, str) and "," not in value:
+        return choice("opening", value, OPENINGS)
+    return {choice("opening", name, OPENINGS): share for name, share in as_shares(value).items()}
+
+
+_Openings = Annotated[
+    Shares, pydantic.WrapValidator(_name_or_shares), pydantic.PlainSerializer(lambda given: given)
+]
 _Wrappers = Annotated[
     tuple[dict[str, Arguments], ...],
     Field(max_length=32),
@@ -75,6 +84,7 @@ class EnvSettings(Settings):
     """The `count` games that the learner plays side by side. The rest are their options.
 
     Attributes:
+        opening: a name, or shares of the games.
         options: any others that the environment takes.
         wrappers: from the innermost outwards, each with its settings.
     """
@@ -83,7 +93,7 @@ class EnvSettings(Settings):
     count: Whole = Field(512, ge=1, le=65_536)
     opponent: Shares = Field(default_factory=lambda: {"easy": 1.0, "normal": 2.0, "hard": 2.0})
     opponent_hand: HandSetting = HANDS["hard"]
-    opening: Annotated[str, one_of("opening", OPENINGS)] = "mixed"
+    opening: _Openings = "mixed"  # type: ignore[assignment]
     first: Annotated[Literal["random", "agent", "opponent"], AnyCase] = "random"
     reward: Reward = Reward(points=0.25, win=1.0)
     options: Arguments = Field(default_factory=dict)
@@ -95,6 +105,17 @@ class EnvSettings(Settings):
         for key in options.keys() & {*GAME_OPTIONS, *RUN_OPTIONS, "reward"}:
             raise ValueError(f"give {key} as {'env.' * (key not in RUN_OPTIONS)}{key}")
         return options
+
+    def opening_chances(self) -> dict[str, float]:
+        """How often to set the whole batch to each opening, so that games have their shares.
+
+        `mixed` is used as far as possible, so that the games in play at one time are of both kinds.
+        """
+        shares = {self.opening: 1.0} if isinstance(self.opening, str) else self.opening
+        random = (shares.get("random", 0) + shares.get("mixed", 0) / 2) / sum(shares.values())
+        excess = abs(2 * random - 1)
+        chances = {"mixed": 1 - excess, "random" if random > 0.5 else "empty": excess}
+        return {opening: chance for opening, chance in chances.items() if chance}
 
     @property
     def plain(self) -> bool:

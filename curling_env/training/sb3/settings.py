@@ -11,7 +11,6 @@ from curling_env.support.fields import AnyCase, Count, Number, Rate, Share, Whol
 from curling_env.support.settings import Settings
 from curling_env.training.references import references_in
 from curling_env.training.sb3.env_settings import GAME_OPTIONS, EnvSettings, find_spec
-from curling_env.training.sb3.env_settings import Reward as Reward
 from curling_env.training.settings import Arguments, Plain, TrainConfig
 
 MAX_ROLLOUT = 10_000_000
@@ -258,9 +257,13 @@ class PPOConfig(SB3Config):
     """A run of PPO."""
 
     DEFAULT_RUN: ClassVar[dict[str, Any]] = {
-        "steps": 1_200_000,
+        "steps": 1_300_000,
         "evaluation": {"times": 6, "games": 500},
-        "env": {"opponent": {"easy": 1, "normal": 3, "hard": 8}, "reward": "win"},
+        "env": {
+            "opponent": {"easy": 1, "normal": 3, "hard": 8},
+            "opening": {"empty": 1, "random": 7},
+            "reward": "win",
+        },
         "ppo": {
             "n_steps": 8,
             "gae_lambda": 0.4,

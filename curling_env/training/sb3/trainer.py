@@ -1,6 +1,7 @@
 """Any of Stable-Baselines3's algorithms as a trainer."""
 
 import contextlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ from curling_env.training.references import (
 )
 from curling_env.training.sb3.anchored_policy import AnchoredPolicy
 from curling_env.training.sb3.checkpoint import restore_model, save_model
-from curling_env.training.sb3.env import make_env
+from curling_env.training.sb3.env import configure, make_env
 from curling_env.training.sb3.export import export, start_from
 from curling_env.training.sb3.settings import SB3Config
 
@@ -40,14 +41,16 @@ class _IterationOver(Exception):
 
 
 class IterationCallback(BaseCallback):
-    """Notes how games finish, and ends an iteration once the model has taken `until` steps.
+    """Ends an iteration once the model has taken `until` steps.
 
+    On the way it notes how games finish, and calls `between_steps`.
     `learn` is told of all the steps that are left, so that the model's own schedules span the run.
     """
 
-    def __init__(self, until: float) -> None:
+    def __init__(self, until: float, between_steps: Callable[[], None]) -> None:
         super().__init__()
         self._until, self._has_rollouts = until, False
+        self._between_steps = between_steps
         self.leads: list[int] = []
 
     def _on_rollout_start(self) -> None:
@@ -56,6 +59,7 @@ class IterationCallback(BaseCallback):
             raise _IterationOver
 
     def _on_step(self) -> bool:
+        self._between_steps()
         for row in np.flatnonzero(self.locals.get("dones", ())):
             if (score := self.locals["infos"][row].get("score")) is not None:
                 self.leads.append(score[0] - score[1])
@@ -144,6 +148,13 @@ class SB3Trainer:
         seed = self.config.seed_for(done)
         set_random_seed(seed % 2**32)
         self.env.seed(seed)
+        self._rng = np.random.default_rng(seed)
+
+    def _draw_opening(self) -> None:
+        """Choose the opening of the games that begin in the next step."""
+        if len(chances := self.config.env.opening_chances()) > 1:
+            opening = self._rng.choice(list(chances), p=list(chances.values()))
+            configure(self.env, opening=str(opening))
 
     def iteration_steps(self, total: int) -> int:
         """The least steps in an iteration. It always ends with a whole rollout and its update."""
@@ -158,7 +169,8 @@ class SB3Trainer:
 
     def advance(self, done: int, total: int) -> Iteration:
         """Train for one iteration."""
-        callback, name = IterationCallback(done + self.iteration_steps(total)), self.config.name
+        callback = IterationCallback(done + self.iteration_steps(total), self._draw_opening)
+        name = self.config.name
         # A first failure is most likely the config's. A later one needs its traceback.
         with contextlib.nullcontext() if done else reported_as(f"{name} failed to start learning"):
             self.learn(total - done, callback)
