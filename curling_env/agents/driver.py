@@ -57,10 +57,12 @@ def play_out(
     hands: tuple[HandLike, HandLike] = ("hard", "hard"),
     watch: Callable[[Ply], None] | None = None,
     one_end: bool = False,
+    coral_hands: np.ndarray | None = None,
 ) -> None:
     """Play games in place until each is over, or with `one_end` until its present end is.
 
     `agents` and `hands` are Coral's and then Mint's. A computer level uses its own hand.
+    `coral_hands` has a hand's bounds for each game, to use in place of Coral's.
     """
     last_end = games.end if one_end else np.inf
     bounds = [hand_of(agent, hand) for agent, hand in zip(agents, hands, strict=True)]
@@ -74,9 +76,22 @@ def play_out(
             if not len(rows):
                 continue
             if seat == OPENING_SEAT:
-                ply = play_throw(games, rows, None)
+                plies = [play_throw(games, rows, None)]
+            elif seat == 1 or coral_hands is None:
+                intended = choose_shots(agents[seat], games.take(rows))
+                plies = [play_throw(games, rows, intended, bounds[seat])]
             else:
                 intended = choose_shots(agents[seat], games.take(rows))
-                ply = play_throw(games, rows, intended, bounds[seat])
-            if watch:
-                watch(ply)
+                plies = _throw_by_hand(games, rows, intended, coral_hands[rows])
+            for ply in plies:
+                if watch:
+                    watch(ply)
+
+
+def _throw_by_hand(
+    games: GameBatch, rows: np.ndarray, intended: np.ndarray, hands: np.ndarray
+) -> list[Ply]:
+    """Play one throw in games that each have their own hand, a ply for each different one."""
+    kinds, which = np.unique(hands, axis=0, return_inverse=True)
+    groups = ((which.ravel() == kind, Hand(*bounds)) for kind, bounds in enumerate(kinds.tolist()))
+    return [play_throw(games, rows[some], intended[some], hand) for some, hand in groups]

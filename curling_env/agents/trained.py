@@ -1,7 +1,11 @@
-"""What every learned policy shares: it is tied to the rules that it was trained for."""
+"""What every learned policy shares: it sees the game through the rules of its training."""
 
+import abc
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from curling_env.agents.base import BatchAgent
 from curling_env.game.batch import GameBatch
@@ -12,6 +16,9 @@ from curling_env.support.errors import InputError, show
 class TrainedAgent(BatchAgent):
     """A policy with fixed inputs, which cannot look ahead to allow for other rules.
 
+    Under other physics it is shown the stones, and its actions are read, as in its training. So it
+    throws as if nothing had changed, and learns of the change only by where the stones stop.
+
     Attributes:
         source: what messages call it, such as its file.
         rules: those it was trained for, or None if they are not known.
@@ -21,15 +28,32 @@ class TrainedAgent(BatchAgent):
         self.source, self.rules = source, rules
 
     def check_rules(self, rules: Rules) -> None:
-        """Refuse any rules but those it was trained for."""
-        if self.rules is not None and rules != self.rules:
-            differences = "; ".join(rules.differences(self.rules))
+        """Refuse rules that differ from those it was trained for in anything but the physics."""
+        if self.rules is not None and (seen := self._seen(rules)) != self.rules:
+            differences = "; ".join(seen.differences(self.rules))
             raise InputError(f"{self.source} was trained for other rules: here {differences}.")
 
-    def as_trained(self, games: GameBatch) -> GameBatch:
-        """The games as the policy is to see them. Every `choose_batch` starts with this."""
+    def trained_physics(self, rules: Rules) -> dict[str, float]:
+        """The numbers of the physics that it was trained under, where some rules have others."""
+        now = dict(rules.physics)
+        return {name: value for name, value in self._seen(rules).physics if value != now[name]}
+
+    def _seen(self, rules: Rules) -> Rules:
+        if self.rules is None or self.rules.physics == rules.physics:
+            return rules
+        return rules.replace(physics=self.rules.physics)
+
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        """The (k, 2) intended shots."""
         self.check_rules(games.rules)
-        return games
+        if (seen := self._seen(games.rules)) is games.rules:
+            return self.choose_as_trained(games)
+        shots = self.choose_as_trained(dataclasses.replace(games, rules=seen))
+        return games.widest_rules.physics.shot_space.clamp(shots)
+
+    @abc.abstractmethod
+    def choose_as_trained(self, games: GameBatch) -> np.ndarray:
+        """The same, for games whose `rules` have the physics that it knows."""
 
 
 def refuse_settings(name: object, settings: Mapping[str, Any]) -> None:

@@ -48,6 +48,7 @@ def evaluate(
     seed: options.SeedOption = 0,
     settings: options.SettingsOption = None,
     rules: options.RulesOption = None,
+    randomize: options.RandomizeOption = None,
     opponent_hand: Annotated[
         str, typer.Option(metavar="HAND", help="For opponents other than the three levels.")
     ] = "hard",
@@ -77,6 +78,7 @@ def evaluate(
             games=games,
             seed=seed,
             rules=options.parse_rules(rules),
+            randomize=options.parse_randomize(randomize),
             settings=apply_assignments(settings, fold=True),
             opponent_hand=opponent_hand,
             record=record,

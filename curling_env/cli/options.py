@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules
 from curling_env.support.assignments import apply_assignments
 from curling_env.support.counts import parse_whole
@@ -54,6 +55,15 @@ RulesOption = Annotated[
         "of rules. Repeatable.",
     ),
 ]
+RandomizeOption = Annotated[
+    list[str] | None,
+    _option(
+        "--randomize",
+        "KEY=LOW,HIGH",
+        "Draw a number of the physics anew for each game, as in deceleration=170,210, or the "
+        "agent's hand, as in hand=hard,easy. Repeatable.",
+    ),
+]
 SettingsOption = Annotated[
     list[str] | None,
     _option("--set", "KEY=VALUE", "A setting of the agent, as in budget=2000. Repeatable."),
@@ -71,6 +81,12 @@ def parse_rules(given: Iterable[str] | None) -> Rules:
         else:
             fields = apply_assignments(item.split(","), fields, fold=True)
     return Rules.parse(fields, "--rules")
+
+
+def parse_randomize(given: Iterable[str] | None) -> dict[str, Any]:
+    """What `--randomize` options give. A key may begin with `physics.`, as in `--rules`."""
+    texts = [text.strip().removeprefix("physics.") for text in given or ()]
+    return Randomization.parse(apply_assignments(texts, fold=True)).to_dict()
 
 
 @contextlib.contextmanager

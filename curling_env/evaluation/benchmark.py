@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.loading.players import Player, distinct
+from curling_env.agents.trained import TrainedAgent
 from curling_env.evaluation.match import Fixture, play_fixtures
 from curling_env.evaluation.outputs import RecordFolder
 from curling_env.evaluation.results import Cell, Evaluation
+from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HandLike
 from curling_env.parallel.workers import Workers, using
@@ -33,6 +35,7 @@ def evaluate(
     games: int = GAMES,
     seed: int = 0,
     rules: Rules | Mapping[str, Any] | None = None,
+    randomize: Mapping[str, Any] | None = None,
     settings: Mapping[str, Any] | None = None,
     opponent_hand: HandLike = "hard",
     record: PathLike | None = None,
@@ -49,6 +52,9 @@ def evaluate(
         opening: `empty`, `random` or `mixed`, in the same forms.
         hand, opponent_hand: what each side throws with. The three levels keep their own.
         games: in each cell, half from each seat.
+        rules: a learned policy plays under other physics too, seeing the game as in its training.
+        randomize: what to draw anew for each game, as in the environment: numbers of the physics,
+            such as `{"deceleration": (170, 210)}`, and the agent's `hand`.
         settings: for a named agent, such as `{"budget": 2000}`.
         record: a folder for the records of each cell's first `record_games` games.
         workers, ray: a number of processes, or a cluster's address. Neither changes the results.
@@ -60,8 +66,9 @@ def evaluate(
     player = Player.of(agent, hand, settings)
     opponents = distinct([Player.of(one, opponent_hand) for one in listed("opponent", against)])
     openings = listed("opening", opening)
+    drawn, recorded = Randomization.parse(randomize), record_games if folder else 0
     fixtures = [
-        Fixture(player, opponent, chosen, start, games, seed, record_games if folder else 0)
+        Fixture(player, opponent, chosen, start, games, seed, recorded, randomize=drawn)
         for opponent in opponents
         for start in openings
     ]
@@ -77,8 +84,24 @@ def evaluate(
             if folder:
                 folder.save(fixture, match)
     files = {opponent.name: opponent.sha256 for opponent in opponents if opponent.sha256}
-    seed = fixtures[0].seed
-    return Evaluation(player.to_dict(), chosen, seed, tuple(cells), files, np.stack(margins))
+    return Evaluation(
+        {**player.to_dict(), "hand": fixtures[0].hand},
+        chosen,
+        fixtures[0].seed,
+        tuple(cells),
+        files,
+        np.stack(margins),
+        drawn.to_dict(),
+        _trained_physics([player, *opponents], chosen),
+    )
+
+
+def _trained_physics(players: list[Player], rules: Rules) -> dict[str, dict[str, float]]:
+    """By name, the other physics through which learned policies saw the game."""
+    agents = {player.name: player.make() for player in reversed(players)}
+    policies = {name: agent for name, agent in agents.items() if isinstance(agent, TrainedAgent)}
+    physics = {name: policy.trained_physics(rules) for name, policy in policies.items()}
+    return {name: numbers for name, numbers in physics.items() if numbers}
 
 
 def listed(what: str, given: Any) -> list[Any]:

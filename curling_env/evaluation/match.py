@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +12,10 @@ from curling_env.agents.base import check_rules
 from curling_env.agents.driver import Ply, play_out
 from curling_env.agents.loading.players import Player
 from curling_env.game.batch import GameBatch
+from curling_env.game.randomize import Randomization
 from curling_env.game.records import GameRecord, RecordedThrow
 from curling_env.game.rules import Rules
-from curling_env.game.shots import HandLike, Shot, check_opening
+from curling_env.game.shots import Hand, HandLike, Shot, check_opening
 from curling_env.parallel.workers import Workers, using
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
 from curling_env.support.counts import check_count
@@ -46,6 +47,7 @@ class Fixture:
         record: how many of the first games to keep records of.
         describe: turns each ply into an array of records, which the match keeps as `throws`. Their
             field `game` is filled in with the game's number.
+        randomize: what is drawn for each game. A drawn hand is the player's.
     """
 
     player: Player
@@ -56,6 +58,7 @@ class Fixture:
     seed: int
     record: int = 0
     describe: Callable[[Ply], np.ndarray] | None = None
+    randomize: Randomization = field(default=Randomization(), kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "opening", check_opening(self.opening, self.rules))
@@ -66,6 +69,14 @@ class Fixture:
         """Let each side refuse, or warn about, rules that it was not made for."""
         for side in (self.player, self.opponent):
             check_rules(side.make(), self.rules)
+        self.randomize.extremes(self.rules)
+        if self.randomize.hands and getattr(self.player.make(), "own_hand", None) is not None:
+            raise InputError(f"{self.player.name} keeps its own hand, so randomize cannot draw it.")
+
+    @property
+    def hand(self) -> str:
+        """The player's hand, as results name it."""
+        return "drawn" if self.randomize.hands else str(self.player.hand)
 
     def chunks(self) -> list[range]:
         """The game numbers of each batch."""
@@ -74,12 +85,20 @@ class Fixture:
     def deal(self, numbers: range) -> GameBatch:
         """Some of the games, before their first throws."""
         indices = np.array(numbers)
-        return GameBatch.new(self.rules, self.seed, indices, indices % 2, self.opening)
+        games = GameBatch.new(self.rules, self.seed, indices, indices % 2, self.opening)
+        if not self.randomize:
+            return games
+        return replace(games, drawn=self.randomize.draw(self.rules, self.player.hand, games.keys))
+
+    def drawn_hands(self, games: GameBatch) -> np.ndarray | None:
+        """(k, 2) the bounds of the player's hand in some dealt games, if it is drawn."""
+        return None if games.drawn is None else self.randomize.values(games.drawn).get("hand")
 
     def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> None:
         """Play dealt games in place."""
         coral, mint = self.player, self.opponent
-        play_out(games, (coral.make(), mint.make()), (coral.hand, mint.hand), watch)
+        agents, hands = (coral.make(), mint.make()), (coral.hand, mint.hand)
+        play_out(games, agents, hands, watch, coral_hands=self.drawn_hands(games))
 
 
 class Measures(NamedTuple):
@@ -177,14 +196,16 @@ class _Scorer:
             throw = RecordedThrow(Shot(*ply.delivered[k]), intended, opening=intended is None)
             self.recorded[ply.rows[k]].append(throw)
 
+    def _record(self, row: int) -> GameRecord:
+        fixture, coral, mint = self.fixture, self.fixture.player, self.fixture.opponent
+        if (hands := fixture.drawn_hands(self.games)) is not None:
+            coral = replace(coral, hand=Hand(*hands[row].tolist()))
+        about = {"seed": fixture.seed, "opening": fixture.opening, "game": self.numbers[row]}
+        about |= {"coral": coral.to_dict(), "mint": mint.to_dict()}
+        return GameRecord(self.starts[row], tuple(self.recorded[row]), coral.name, mint.name, about)
+
     def match(self) -> Match:
-        coral, mint = self.fixture.player, self.fixture.opponent
-        about = {"seed": self.fixture.seed, "opening": self.fixture.opening}
-        sides = {"coral": coral.to_dict(), "mint": mint.to_dict()}
-        records = tuple(
-            GameRecord(start, tuple(throws), coral.name, mint.name, {**about, "game": n, **sides})
-            for n, start, throws in zip(self.numbers, self.starts, self.recorded, strict=False)
-        )
+        records = tuple(map(self._record, range(len(self.starts))))
         ends, throws = np.concatenate(self.ends), np.concatenate(self.throws or [np.empty(0)])
         return Match(self.games.lead, ends[ends["game"].argsort(kind="stable")], throws, records)
 

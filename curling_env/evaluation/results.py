@@ -9,6 +9,7 @@ import numpy as np
 
 from curling_env import __version__
 from curling_env.evaluation.match import Fixture, Match, match_score
+from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules
 from curling_env.reporting.intervals import Estimate, Tally, worst_interval
 from curling_env.reporting.tables import Table
@@ -56,7 +57,7 @@ class Cell:
         return cls(
             opponent.name,
             fixture.opening,
-            str(fixture.player.hand),
+            fixture.hand,
             fixture.games,
             *match.tally,
             score.value,
@@ -86,6 +87,9 @@ class Evaluation:
     Attributes:
         agent: its name, hand, settings that are not the default, and its file's SHA-256.
         opponent_files: the SHA-256 of each opponent that came from a file, by name.
+        randomize: what was drawn for each game, if anything.
+        trained_physics: for each policy that was trained under other physics than the rules', by
+            name, the numbers that differ. It saw the game through those.
     """
 
     agent: dict[str, Any]
@@ -94,6 +98,8 @@ class Evaluation:
     results: tuple[Cell, ...]
     opponent_files: dict[str, str] = field(default_factory=dict)
     _margins: np.ndarray | None = field(default=None, compare=False)
+    randomize: dict[str, Any] = field(default_factory=dict)
+    trained_physics: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(self.results)
@@ -137,6 +143,7 @@ class Evaluation:
             # Text keeps a cell's games on one line of indented JSON.
             margins = [" ".join(map(str, row)) for row in self._margins.tolist()]
             games = {"opponent_files": self.opponent_files, "margins": margins}
+        changes = {"randomize": self.randomize, "trained_physics": self.trained_physics}
         return {
             "format": RESULTS_FORMAT,
             "version": __version__,
@@ -151,6 +158,7 @@ class Evaluation:
                 "score": worst.value,
                 "interval": [worst.low, worst.high],
             },
+            **{key: value for key, value in changes.items() if value},
             **games,
         }
 
@@ -167,7 +175,9 @@ class Evaluation:
                 if list(map(Tally.of, margins)) != [cell.tally for cell in cells]:
                     raise InputError(f"{source}: the games' margins do not add up to the cells.")
             files = data.get("opponent_files", {})
-            return cls(data["agent"], rules, data["seed"], cells, files, margins)
+            drawn = Randomization.parse(data.get("randomize")).to_dict()
+            trained = {name: dict(one) for name, one in data.get("trained_physics", {}).items()}
+            return cls(data["agent"], rules, data["seed"], cells, files, margins, drawn, trained)
         except InputError:
             raise
         except (AttributeError, KeyError, TypeError, ValueError):
@@ -180,6 +190,9 @@ class Evaluation:
         parts = [f"{self.agent['hand']} hand", f"{games:,} game{'s' * (games != 1)} a cell"]
         parts += [f"seed {self.seed}", *settings_phrases(self.agent["settings"])]
         parts += settings_phrases(self.rules.changed())
+        parts += [_drawn_phrase(name, values) for name, values in self.randomize.items()]
+        for name, numbers in self.trained_physics.items():
+            parts.append(f"{name} trained with {' and '.join(settings_phrases(numbers))}")
         hands = {cell.opponent: cell.opponent_hand for cell in self}
         for opponent, hand in hands.items():
             if hand not in ("hard", opponent.partition("@")[0]):
@@ -224,6 +237,13 @@ class Evaluation:
     def __repr__(self) -> str:
         last = Table((), [], title=self.headline)
         return "\n\n".join(table.text() for table in (*self.tables(), last))
+
+
+def _drawn_phrase(name: str, values: Any) -> str:
+    if name == "hand":
+        shares = ":".join(f"{share:g}" for share in values.values())
+        return f"hand drawn from {' or '.join(values)} ({shares})"
+    return f"{name} drawn from {values[0]:g} to {values[1]:g}"
 
 
 def settings_phrases(settings: dict[str, Any], prefix: str = "") -> list[str]:

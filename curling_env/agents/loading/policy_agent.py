@@ -57,9 +57,8 @@ class PolicyAgent(PicklesAlone, TrainedAgent):
         other.act, other.layers = copy.deepcopy((self.act, self.layers), memo)
         return other
 
-    def choose_batch(self, games: GameBatch) -> np.ndarray:
+    def choose_as_trained(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended angles and weights."""
-        games = self.as_trained(games)
         views = [layer.view(games) for layer in self.layers]
         observations = games.observations()
         for view in views:

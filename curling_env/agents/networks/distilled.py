@@ -92,13 +92,12 @@ class DistilledPolicy(TrainedAgent):
 
     def consider(self, games: GameBatch) -> tuple[Inputs, np.ndarray, np.ndarray]:
         """The network's inputs, the repertoire's shots, and their logits, -inf where absent."""
-        games = self.as_trained(games)
         inputs = inputs_of(games, self._hand)
         shots = repertoire(games.rules.physics, inputs)
         logits = preferences(self._layers, inputs.features, np.hstack)
         return inputs, shots, np.where(np.isnan(shots[..., 0]), -np.inf, logits)
 
-    def choose_batch(self, games: GameBatch) -> np.ndarray:
+    def choose_as_trained(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended shots."""
         _, shots, logits = self.consider(games)
         return shots[np.arange(len(games)), logits.argmax(axis=1)]

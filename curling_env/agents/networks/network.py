@@ -111,9 +111,8 @@ class NetworkPlayer(TrainedAgent):
     def act(self, observations: np.ndarray) -> np.ndarray:
         """The (k, 2) actions, not yet clamped, for (k, size) observations."""
 
-    def choose_batch(self, games: GameBatch) -> np.ndarray:
+    def choose_as_trained(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended angles and weights."""
-        games = self.as_trained(games)
         return actions_to_shots(games.rules, self.act(games.observations()))
 
 

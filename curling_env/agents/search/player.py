@@ -168,6 +168,11 @@ class SearchPlayer(BatchAgent):
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended shots. Where `allow` passes none, the stone is thrown away."""
         shots, rows = np.empty((len(games), 2)), np.arange(len(games))
+        if games.drawn is not None:  # Each game is searched under its own physics.
+            for row in range(len(games)):
+                alone = replace(games.take([row]), rules=games.rules_of(row), drawn=None)
+                shots[row] = self.choose_batch(alone)[0]
+            return shots
         step = max(1, _THROWS_AT_ONCE // self.budget)
         for start in range(0, len(games), step):
             some = rows[start : start + step]
