@@ -29,16 +29,17 @@ class TrainedAgent(BatchAgent):
 
     def check_rules(self, rules: Rules) -> None:
         """Refuse rules that differ from those it was trained for in anything but the physics."""
-        if self.rules is not None and (seen := self._seen(rules)) != self.rules:
+        if self.rules is not None and (seen := self.rules_as_seen(rules)) != self.rules:
             differences = "; ".join(seen.differences(self.rules))
             raise InputError(f"{self.source} was trained for other rules: here {differences}.")
 
     def trained_physics(self, rules: Rules) -> dict[str, float]:
         """The numbers of the physics that it was trained under, where some rules have others."""
-        now = dict(rules.physics)
-        return {name: value for name, value in self._seen(rules).physics if value != now[name]}
+        now, seen = dict(rules.physics), self.rules_as_seen(rules).physics
+        return {name: value for name, value in seen if value != now[name]}
 
-    def _seen(self, rules: Rules) -> Rules:
+    def rules_as_seen(self, rules: Rules) -> Rules:
+        """Some rules with the physics that it was trained under, if that is known."""
         if self.rules is None or self.rules.physics == rules.physics:
             return rules
         return rules.replace(physics=self.rules.physics)
@@ -46,7 +47,7 @@ class TrainedAgent(BatchAgent):
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended shots."""
         self.check_rules(games.rules)
-        if (seen := self._seen(games.rules)) is games.rules:
+        if (seen := self.rules_as_seen(games.rules)) is games.rules:
             return self.choose_as_trained(games)
         shots = self.choose_as_trained(dataclasses.replace(games, rules=seen))
         return games.widest_rules.physics.shot_space.clamp(shots)

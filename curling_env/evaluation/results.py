@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from curling_env import __version__
 from curling_env.evaluation.match import Fixture, Match, match_score
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules
@@ -15,6 +14,7 @@ from curling_env.reporting.intervals import Estimate, Tally, worst_interval
 from curling_env.reporting.tables import Table
 from curling_env.support.errors import InputError
 from curling_env.support.settings import check_format
+from curling_env.support.version import __version__
 
 RESULTS_FORMAT = 1
 

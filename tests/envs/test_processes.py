@@ -62,3 +62,14 @@ def test_making_and_stepping_load_nothing_heavy():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert done.stdout.split() == ["False", "set()"]
+
+
+def test_configure_reaches_workers_and_a_setting_does_not():
+    envs = gym.vector.AsyncVectorEnv([functools.partial(MAKER, info="fixed")], context=METHODS[0])
+    try:
+        envs.call("configure", opponent="random")
+        assert envs.reset(seed=0)[1]["opponent"].tolist() == ["random"]
+        with pytest.warns(UserWarning, match="ERROR"), pytest.raises(ValueError, match="configure"):
+            envs.set_attr("opponent", "hard")
+    finally:
+        envs.close(terminate=True)

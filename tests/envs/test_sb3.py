@@ -15,7 +15,18 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 import curling_env as ce
-from tests.envs.tools import BENCHMARK, GAME, SHOT, STACKS, VARIED, actions, make, position, same
+from tests.envs.tools import (
+    BENCHMARK,
+    GAME,
+    SELF_PLAY,
+    SHOT,
+    STACKS,
+    VARIED,
+    actions,
+    make,
+    position,
+    same,
+)
 
 torch.set_num_threads(1)
 
@@ -161,3 +172,58 @@ def test_a_policy_trained_under_wrappers_throws_the_same_as_an_agent(policy):
     shots = [agent.choose(state, np.random.default_rng()) for state in venv.get_attr("state")]
     for shot, info in zip(shots, venv.step(act(observations))[3], strict=True):
         assert (shot.angle, shot.weight) == pytest.approx(info["intended_shot"], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "options"),
+    [
+        (GAME, {**VARIED, "info": "fixed", "randomize": {"restitution": (0.5, 1), "hand": "easy"}}),
+        (SELF_PLAY, {"opening": "mixed", "randomize": {"deceleration": (170, 210)}}),
+    ],
+)
+def test_its_further_infos_are_those_of_a_dummy_vec_env(env_id, options):
+    dummy = DummyVecEnv([lambda: Monitor(gym.make(env_id, **options))] * 4)
+    same(history(ce.make_sb3_env(4, env_id, **options)), history(dummy))
+
+
+def monitored():
+    return DummyVecEnv([lambda: Monitor(gym.make(GAME))] * 2)
+
+
+def wrapped_twice():
+    return VecNormalize(ce.wrappers.Mirror(ce.make_sb3_env(2)))
+
+
+@pytest.mark.parametrize("maker", [monitored, wrapped_twice])
+def test_configure_acts_from_the_next_game(maker):
+    venv = maker()
+    venv.reset()
+    venv.env_method("configure", opponent="random")
+    infos = [venv.step(step)[3][0] for step in actions(16, 2)]
+    assert [info["opponent"] for info in infos if "opponent" in info] == ["normal", "random"]
+
+
+@pytest.mark.parametrize("maker", [monitored, wrapped_twice])
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda venv: venv.set_attr("opponent", "hard"),
+        lambda venv: setattr(venv, "opponent", "hard"),
+        lambda venv: venv.set_options({"opponent": "hard"}),
+        lambda venv: venv.env_method("set_wrapper_attr", "opponent", "hard"),
+    ],
+)
+def test_no_other_change_of_a_setting_is_ignored(maker, attempt):
+    def change_and_reset(venv):
+        attempt(venv)
+        venv.reset()
+
+    with pytest.raises((AttributeError, ValueError), match="configure"):
+        change_and_reset(maker())
+
+
+def test_copies_made_before_the_first_reset_differ_unless_seeded():
+    for seed in (None, 1):
+        venv = ce.wrappers.Mirror(ce.make_sb3_env(4, opening="random", seed=seed))
+        first, second = (copy.deepcopy(venv).reset() for _ in range(2))
+        assert np.array_equal(first, second) == (seed is not None)

@@ -104,12 +104,25 @@ def test_a_model_with_only_its_rewards_normalised_needs_no_statistics(tmp_path):
     [
         ({"stones_per_team": 6}, "stones_per_team is 4, not 6"),
         ({"ends": 3}, "ends is 2, not 3"),
-        ({"physics": {"sheet_width": 400}}, "sheet has another size"),
     ],
 )
 def test_a_users_model_for_other_rules_is_refused(curling, tmp_path, rules, words):
     users_model(rules=rules)[0].save(tmp_path / "model.zip")
     assert words in curling("evaluate", tmp_path / "model.zip").error
+
+
+def test_a_users_model_sees_the_game_through_the_physics_that_it_notes(tmp_path):
+    model = users_model(rules={"physics": {"sheet_width": 400}})[0]
+    model.save(tmp_path / "model.zip")
+    results = ce.evaluate(tmp_path / "model.zip", "random", "empty", games=2)
+    assert list(results.trained_physics.values()) == [{"sheet_width": 400}]
+    del model.observation_space.curling_env  # As the first release left it.
+    model.save(tmp_path / "old.zip")
+    with pytest.raises(ce.InputError, match="sheet has another size"):
+        ce.evaluate(tmp_path / "old.zip", games=2)
+    rules = {"physics": {"sheet_width": 400, "deceleration": 195}}
+    with pytest.warns(UserWarning, match="does not say which physics"):
+        ce.evaluate(tmp_path / "old.zip", "random", "empty", games=2, rules=rules)
 
 
 def test_a_model_for_another_version_is_refused(curling, tmp_path):

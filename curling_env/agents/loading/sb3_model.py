@@ -43,11 +43,17 @@ class SB3Player(PolicyAgent):
             mismatch = f"stones_per_team is {rules.stones_per_team}, not {each}"
         elif (ends := round(high[-2] / each)) != rules.ends:
             mismatch = f"ends is {rules.ends}, not {ends}"
-        elif not np.allclose(high, observation_bounds(rules)[1]):
+        elif not np.allclose(high, observation_bounds(self.rules_as_seen(rules))[1]):
             mismatch = "the sheet has another size"
         elif self.rules is not None and rules.version != self.rules.version:
             mismatch = f"version is {rules.version}, not {self.rules.version}"
         else:
+            if self.rules is None and rules.physics.changed():
+                warnings.warn(
+                    f"{self.source} does not say which physics it was trained under, so it is shown "
+                    "the game through these; to hide a change from it, use randomize.",
+                    stacklevel=2,
+                )
             return
         raise InputError(f"{self.source} was trained for other rules: here {mismatch}.")
 
