@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import pickle
 
 import gymnasium as gym
 import numpy as np
@@ -224,6 +225,6 @@ def test_no_other_change_of_a_setting_is_ignored(maker, attempt):
 
 def test_copies_made_before_the_first_reset_differ_unless_seeded():
     for seed in (None, 1):
-        venv = ce.wrappers.Mirror(ce.make_sb3_env(4, opening="random", seed=seed))
-        first, second = (copy.deepcopy(venv).reset() for _ in range(2))
+        venv = ce.make_sb3_env(4, "TableCurlingAimed-v0", opening="random", seed=seed)
+        first, second = copy.deepcopy(venv).reset(), pickle.loads(pickle.dumps(venv)).reset()
         assert np.array_equal(first, second) == (seed is not None)

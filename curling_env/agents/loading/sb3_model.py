@@ -50,8 +50,8 @@ class SB3Player(PolicyAgent):
         else:
             if self.rules is None and rules.physics.changed():
                 warnings.warn(
-                    f"{self.source} does not say which physics it was trained under, so it is shown "
-                    "the game through these; to hide a change from it, use randomize.",
+                    f"{self.source} does not say which physics it was trained under, so it is "
+                    "shown the game through these; to hide a change from it, use randomize.",
                     stacklevel=2,
                 )
             return

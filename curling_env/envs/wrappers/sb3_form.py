@@ -1,5 +1,6 @@
 """A transform as a Stable-Baselines3 `VecEnvWrapper`. Importing this module loads torch."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,13 @@ class VecEnvTransformWrapper(RefusesSettings, VecEnvWrapper):
         super().__init__(venv, transform.observation_space, transform.action_space)
         if masks := getattr(transform, "action_masks", None):
             self.action_masks = masks
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The base class keeps a table of its members, which can be neither copied nor pickled.
+        return {name: value for name, value in vars(self).items() if name != "class_attributes"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, class_attributes=dict(inspect.getmembers(type(self))))
 
     def has_attr(self, attr_name: str) -> bool:
         """Whether the rows have an attribute. MaskablePPO asks for `action_masks`."""
