@@ -1,10 +1,12 @@
 """The core that every form of the environment shares: k environments, stepped by one kernel."""
 
+import functools
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 from gymnasium import spaces
 
@@ -163,6 +165,17 @@ class EnvBatch:
             for array, before in zip(self._by_row, saved, strict=True):
                 array.view(np.uint8)[:] = np.frombuffer(before, np.uint8)
             raise
+
+    def bind(self, actions: np.ndarray, outputs: Outputs) -> Callable[[], object]:
+        """`advance` for arrays that are reused, until the next `configure`.
+
+        It skips numba's look at the arguments' types, which takes longer than one game's step.
+        """
+        if self._asks_python:
+            return functools.partial(self.advance, actions, outputs)
+        arguments = (*self._shared, *self._by_row, actions, *outputs)
+        compiled = stepping.advance.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
+        return functools.partial(compiled, *arguments)
 
     @property
     def games(self) -> GameBatch:

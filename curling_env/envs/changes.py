@@ -58,8 +58,10 @@ class RefusesSettings:
 
     def __setattr__(self, name: str, value: Any) -> None:
         # A constructor sets these once, and a base class may set the same value again.
-        if not (name in _SET_ONCE and vars(self).get(name, value) == value):
-            self.refuse_setting(name)
+        if name in _NOT_SETTABLE:
+            is_own = name in _SET_ONCE and vars(self).get(name, value) == value
+            if not is_own:
+                self.refuse_setting(name)
         super().__setattr__(name, value)
 
     @staticmethod

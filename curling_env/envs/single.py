@@ -1,6 +1,8 @@
 """One game at a time, as a Gymnasium environment."""
 
 import math
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import gymnasium as gym
@@ -16,6 +18,8 @@ from curling_env.game.state import GameState
 from curling_env.support.draws import check_seed
 
 _FLOAT32 = np.dtype(np.float32)
+_BOUND = ("_throw", "_begin_game")
+"""Calls that are tied to the batch's present arrays, and are made again when next needed."""
 _SHOTS = ("intended_shot", "delivered_shot", "opponent_shot", "opponent_second_shot")
 
 
@@ -52,9 +56,26 @@ class TableCurlingEnv(Configurable, gym.Env[np.ndarray, np.ndarray]):
         self._teams = reports[["thrower", "team"]]
         self._stage = self._batch.envs["stage"]
 
+    @cached_property
+    def _throw(self) -> Callable[[], object]:
+        return self._batch.bind(self._actions, self._outputs)
+
+    @cached_property
+    def _begin_game(self) -> Callable[[], object]:
+        return self._batch.bind(NO_ACTIONS, self._outputs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in _BOUND}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._make_buffers()
+
+    def configure(self, **options: Any) -> None:
+        """Change options from the next game. `Configurable.configure` lists them."""
+        super().configure(**options)
+        for name in _BOUND:
+            vars(self).pop(name, None)
 
     @property
     def state(self) -> GameState:
@@ -70,7 +91,10 @@ class TableCurlingEnv(Configurable, gym.Env[np.ndarray, np.ndarray]):
             saved = self._batch.save()
             self._stage[0] = NEW
             self._bytes.fill(0)
-            self._batch.advance(NO_ACTIONS, self._outputs, saved)
+            if saved:
+                self._batch.advance(NO_ACTIONS, self._outputs, saved)
+            else:
+                self._begin_game()
         else:
             self._reset_in_full(seed, read_reset_options(options).get("position"))
         self._playing = True
@@ -107,7 +131,7 @@ class TableCurlingEnv(Configurable, gym.Env[np.ndarray, np.ndarray]):
         self._bytes.fill(0)
         if self.render_mode:
             self._batch.remember()
-        self._batch.advance(self._actions, self._outputs)
+        self._throw()
         reward, finished, scored, points, replies = self._summary.item()
         shots = self._shots.copy()
         info = {"intended_shot": shots[INTENDED], "delivered_shot": shots[DELIVERED]}

@@ -16,6 +16,9 @@ from curling_env.support.jit import Record, inline, record, scratch
 new_throws = scratch(record(sheets=SHEETS, row=("u8", MAX_SHEETS), count="i8"))
 """Up to `MAX_SHEETS` throws, each in the game of some row."""
 
+_FEW = 3
+"""Fewer throws than this are quicker one at a time."""
+
 
 @inline
 def begin_throws(rules: Record, throws: Record, games: int) -> None:
@@ -37,6 +40,10 @@ def add_throw(throws: Record, row: int, shot: tuple[float, ...]) -> None:
 def solve(games: np.ndarray, drawn: np.ndarray, throws: Record) -> None:
     """Work out the simple throws, under each row's own physics if any is `drawn`."""
     sheets, count, most = throws.sheets, throws.count, 0
+    if count < _FEW:
+        for n in range(count):
+            sheets.solved[n] = 0
+        return
     for n in range(count):
         sheets.stones[n] = games[throws.row[n]].count
         most = max(most, sheets.stones[n])
