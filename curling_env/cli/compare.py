@@ -79,6 +79,7 @@ def compare(
     games: Annotated[int, options.whole("In each cell, for each seed.")] = benchmark.GAMES,
     seed: options.SeedOption = 0,
     rules: options.RulesOption = None,
+    randomize: options.RandomizeOption = None,
     workers: options.WorkersOption = 1,
     ray: options.RayOption = None,
     as_json: options.JsonOption = False,
@@ -102,6 +103,7 @@ def compare(
         "opening": benchmark.listed("opening", opening or benchmark.OPENINGS),
         "games": games,
         "seed": seed,
+        "randomize": options.parse_randomize(randomize),
     }
     with options.only_results_on_stdout(), Workers(workers, ray) as pool:
         scored = score_entrants(entrants, chosen, bounds, True, workers=pool, **protocol)

@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from matplotlib.figure import Figure
 from scipy import stats
 
 import curling_env as ce
 from curling_env.experiments.comparison.curves import CurvesFile
+from curling_env.experiments.comparison.figures import draw_curves
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SHIPPED = Path(ce.__file__).parent / "agents" / "shipped"
@@ -63,6 +65,23 @@ def test_two_agents_differ_as_compare_has_it(curling):
     (gain,) = curling("compare", "ppo", "easy", *SMALL, "--json").json["tables"]["comparison-gains"]
     expected = ce.compare(scores_of("ppo"), scores_of("easy")).mean
     assert [gain[f"Difference{end}"] for end in ("", " low", " high")] == [*expected]
+
+
+def test_a_run_can_be_compared_under_other_and_drawn_physics(curling, tmp_path):
+    changes = ("--rules", "physics.restitution=0.8", "--randomize", "deceleration=170,210")
+    done = curling("compare", write_run(tmp_path / "run"), *SMALL, *changes, "--json")
+    how = {"rules": {"physics": {"restitution": 0.8}}, "randomize": {"deceleration": (170, 210)}}
+    expected = ce.evaluate("ppo", "easy,hard", "random", games=20, **how).scores.mean()
+    assert done.json["tables"]["comparison"][0]["Mean"] == pytest.approx(expected)
+    assert expected != scores_of("ppo").scores.mean()
+
+
+def test_a_logarithmic_axis_leaves_out_the_untrained_score():
+    (slow,) = CurvesFile.load(SAMPLES / "curves-1.json").learners
+    fast = slow.replace(name="Fast", seeds=[slow.seeds[0].replace(steps=(0, 100_000))])
+    draw_curves([slow, fast], [], figure := Figure())
+    by_steps, by_time = ([list(line.get_xdata()) for line in axes.lines] for axes in figure.axes)
+    assert (by_steps, by_time) == ([[1000], [100_000]], [[0, 2.5], [0, 2.5]])
 
 
 def test_last_plays_the_last_model(curling, tmp_path):

@@ -53,7 +53,9 @@ def _point_rows(learner: LearnerCurves) -> list[dict[str, Any]]:
 def _score_blocks(name: str, scored: Sequence[Scored], hand: Hand) -> list[Block]:
     first, *others = scored
     results = first.evaluations[0]
-    conditions = [f"{results[0].games:,} games a cell", f"seed {results.seed}", f"{hand} hand"]
+    conditions = [f"{results[0].games:,} games a cell", f"seed {results.seed}"]
+    conditions += [f"{hand} hand"] * ("hand" not in results.randomize)
+    conditions += settings_phrases(results.randomize, "randomize.")
     conditions += settings_phrases(results.rules.changed())
     gains = [({"Agent": first.entrant.name, "Less": one.entrant.name}, one) for one in others]
     openings = len({cell.opening for cell in results})
