@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from curling_env.envs.registration import make_aec_env, make_sb3_env
     from curling_env.evaluation.benchmark import evaluate
     from curling_env.evaluation.comparison import compare
+    from curling_env.evaluation.datasets.collection import collect
+    from curling_env.evaluation.datasets.dataset import Dataset
     from curling_env.game.batch import GameBatch
     from curling_env.game.encoding import action_for, observe
     from curling_env.game.records import GameRecord
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent",
+    "Dataset",
     "GameBatch",
     "GameRecord",
     "GameState",
@@ -47,6 +50,7 @@ __all__ = [
     "action_for",
     "agent_from_policy",
     "choose_shots",
+    "collect",
     "compare",
     "evaluate",
     "make_aec_env",
@@ -62,6 +66,7 @@ __all__ = [
 
 _HOMES = {
     "Agent": "agents.base",
+    "Dataset": "evaluation.datasets.dataset",
     "GameBatch": "game.batch",
     "GameRecord": "game.records",
     "GameState": "game.state",
@@ -73,6 +78,7 @@ _HOMES = {
     "Team": "game.rules",
     "action_for": "game.encoding",
     "agent_from_policy": "agents.loading.from_policy",
+    "collect": "evaluation.datasets.collection",
     "compare": "evaluation.comparison",
     "choose_shots": "agents.loading.asking",
     "evaluate": "evaluation.benchmark",

@@ -18,6 +18,7 @@ COMMANDS = {
     "evaluate": "Measure an agent against Easy, Normal and Hard.",
     "compare": "Set runs, groups of seeds and agents side by side, in a table and curves.",
     "tournament": "Play a round robin and rate the entries.",
+    "collect": "Play an agent, and keep its games as a data set.",
     "experiment": "Run the guard study, the comparison of learners, or your own question.",
     "replay": "Turn a game record into a GIF.",
     "analyze": "Find the best throws in a position.",

@@ -1,0 +1,114 @@
+"""`curling collect`: an agent's games as a data set."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from curling_env.cli import options
+from curling_env.envs.inputs import refuse_unknown
+from curling_env.envs.options import EnvOptions
+from curling_env.evaluation.datasets import collection
+from curling_env.evaluation.datasets.minari_export import check_minari_id
+from curling_env.evaluation.outputs import check_file
+from curling_env.support.assignments import apply_assignments
+from curling_env.support.errors import InputError, printable
+from curling_env.support.files import user_path
+
+app = typer.Typer(add_completion=False)
+
+
+def _text(metavar: str, help: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, show_default=False)
+
+
+def _opponents(against: list[str]) -> list[str]:
+    """The names, in which a repeat is a larger share. A path may itself hold a comma."""
+    parts = ([text] if os.path.exists(text) else text.split(",") for text in against)  # noqa: PTH110
+    return [name.strip() for names in parts for name in names if name.strip()]
+
+
+@app.command()
+def collect(
+    agent: Annotated[
+        str,
+        typer.Argument(help="Any agent that `evaluate` takes. A file may run its author's code."),
+    ],
+    games: Annotated[int, options.whole("How many games to play.")] = collection.GAMES,
+    out: Annotated[Path | None, _text("FILE.npz", "The file to write, which must be new.")] = None,
+    minari: Annotated[
+        str | None, _text("ID", "Write a Minari data set, such as curling/hard-v0.")
+    ] = None,
+    env: Annotated[
+        str, typer.Option(metavar="ID", help="The environment whose defaults to use.")
+    ] = collection.ENV_ID,
+    against: Annotated[
+        list[str] | None, _text("AGENTS", "Opponents to draw from each game, with commas.")
+    ] = None,
+    opening: Annotated[str | None, _text("NAME", "empty, random or mixed.")] = None,
+    hand: Annotated[
+        str | None, _text("HAND", "The throws' error, in place of the environment's or a level's.")
+    ] = None,
+    opponent_hand: Annotated[
+        str | None, _text("HAND", "For opponents other than the three levels.")
+    ] = None,
+    rules: options.RulesOption = None,
+    randomize: options.RandomizeOption = None,
+    others: Annotated[
+        list[str] | None,
+        _text(
+            "KEY=VALUE", "Any option of the environment, as in reward=win. Repeatable.", "--option"
+        ),
+    ] = None,
+    settings: options.SettingsOption = None,
+    seed: options.SeedOption = 0,
+    workers: options.WorkersOption = 1,
+    ray: options.RayOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Play an agent, and keep its observations, actions and rewards."""
+    if out is None and minari is None:
+        raise InputError("Say where the data set goes, with --out FILE.npz or --minari ID.")
+    if out is not None:
+        check_file(out, ".npz")
+        if os.path.lexists(user_path(out)):
+            raise InputError(f"{out} already exists; remove it, or choose another --out.")
+    if minari is not None:
+        check_minari_id(minari)
+    flags = {
+        "opponent": against and _opponents(against),
+        "opening": opening,
+        "hand": hand,
+        "opponent_hand": opponent_hand,
+        "rules": rules and options.parse_rules(rules),
+        "randomize": randomize and options.parse_randomize(randomize),
+    }
+    chosen = {key: value for key, value in flags.items() if value is not None}
+    more = apply_assignments(others or (), fold=True)
+    for key in sorted(chosen.keys() & more.keys()):
+        raise InputError(f"--option sets {key}, and so does a flag of its own; keep one.")
+    refuse_unknown(more, EnvOptions.model_fields)  # `seed=1` must not reach `collect`'s own.
+    with options.only_results_on_stdout():
+        data = collection.collect(
+            agent,
+            games,
+            env_id=env,
+            seed=seed,
+            settings=apply_assignments(settings or (), fold=True),
+            workers=workers,
+            ray=ray,
+            progress=True,
+            **chosen | more,
+        )
+    if out is not None:
+        data.save(out)
+        options.say(f"Wrote {out}")
+    if minari is not None:
+        data.to_minari(minari)
+        options.say(f"Wrote the Minari data set {minari}")
+    if as_json:
+        sizes = {"games": games, "steps": len(data), "mean_return": float(data.returns.mean())}
+        options.print_json(data.header.model_dump(mode="json") | sizes)
+    else:
+        print(printable(f"{data}. The mean return is {data.returns.mean():+.3f}."))

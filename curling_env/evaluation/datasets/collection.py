@@ -1,0 +1,219 @@
+"""Collecting a data set: an agent plays the batched environment, a chunk of games to a task."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from curling_env.agents.base import check_rules, choose_shots
+from curling_env.agents.loading.players import Player
+from curling_env.envs.options import EnvOptions
+from curling_env.envs.registration import PRESETS
+from curling_env.envs.vector import TableCurlingVectorEnv
+from curling_env.evaluation.datasets.dataset import (
+    MAX_DATASET_BYTES,
+    PER_STEP,
+    Dataset,
+    DatasetHeader,
+    row_types,
+)
+from curling_env.evaluation.match import CHUNK_GAMES, naming_faults
+from curling_env.game.rules import Rules
+from curling_env.parallel.workers import Workers, using
+from curling_env.support.counts import check_count
+from curling_env.support.draws import check_seed, game_keys
+from curling_env.support.errors import InputError, show, suggest
+from curling_env.support.progress import progress_bar
+from curling_env.support.version import __version__
+
+ENV_ID = "TableCurlingBenchmark-v0"
+GAMES = 1000
+
+Arrays = dict[str, np.ndarray]
+
+
+def collect(
+    agent: Any,
+    games: int = GAMES,
+    *,
+    env_id: str = ENV_ID,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | Workers = 1,
+    ray: str | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Dataset:
+    """Play an agent in an environment, and keep every step, as `curling collect` does.
+
+    Args:
+        agent: a name, or anything that `evaluate` takes. In self-play it throws for both teams.
+        env_id: whose defaults to use. Its action must be the plain angle and weight.
+        seed: no two seeds share a game, and none shares one with `evaluate`.
+        settings: for a named agent, such as `{"budget": 2000}`.
+        workers, ray: a number of processes, or a cluster's address. Neither changes the data.
+        progress: show a bar on standard error.
+        options: the environment's, such as `opponent`, `hand`, `rules` and `randomize`. A computer
+            level throws with its own hand unless `hand` is given.
+    """
+    games, seed = check_count("The number of games", games, 2**31), check_seed(seed)
+    plan = _Plan.of(agent, settings, env_id, options, seed)
+    steps = games * plan.steps_a_game
+    _check_size(plan.options.rules, steps, games)
+    chunks = (range(at, min(at + CHUNK_GAMES, games)) for at in range(0, games, CHUNK_GAMES))
+    with using(workers, ray) as pool, progress_bar("Collecting", games, show=progress) as advance:
+        parts = pool.imap(_play_chunk, ((plan, numbers) for numbers in chunks))
+        arrays, conditions = _gather(parts, plan.options.rules, steps, games, advance)
+    return Dataset(plan.header, **arrays, conditions=conditions)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """All that a worker needs. The options' opponents are `Player`s, which carry their files."""
+
+    player: Player
+    options: EnvOptions
+    opponents: list[Player]
+    header: DatasetHeader
+
+    @classmethod
+    def of(
+        cls, agent: Any, settings: Any, env_id: str, given: dict[str, Any], seed: int
+    ) -> "_Plan":
+        """Check a request, and load its agents."""
+        env_id = str(env_id).removeprefix("curling_env:")
+        if env_id not in PRESETS:
+            if "Aimed" in env_id:
+                raise InputError(
+                    f"The action of {show(env_id)} is not an angle and a weight, as an agent's "
+                    f"shot is; collect from {ENV_ID}."
+                )
+            raise InputError(f"Cannot collect from {show(env_id)}; {suggest(env_id, PRESETS)}")
+        options = EnvOptions.of({**PRESETS[env_id], **given})
+        player = Player.of(agent, options.hand, settings)
+        check_rules(player.make(), options.rules)
+        if "hand" not in given:
+            options = options.replace(hand=player.hand)
+        entries = [] if options.self_play else _entries(options.opponent)
+        opponents = [Player.of(entry, options.opponent_hand) for entry in entries]
+        hand = "drawn" if options.randomize.hands else str(options.hand)
+        header = DatasetHeader(
+            version=__version__,
+            game_version=options.rules.version,
+            agent=player.to_dict() | {"hand": hand},
+            seed=seed,
+            env_id=env_id,
+            options=_as_json(options, opponents),
+            opponents=tuple(opponent.to_dict() for opponent in opponents),
+            unnamed_opponents=not all(isinstance(entry, str | os.PathLike) for entry in entries),
+        )
+        if opponents:
+            options = options.replace(opponent=_like(options.opponent, opponents))
+        return cls(player, options, opponents, header)
+
+    @property
+    def steps_a_game(self) -> int:
+        """The most that a game has, but for extra ends."""
+        options, rules = self.options, self.options.rules
+        return 1 if options.task else rules.stones_per_team * rules.ends * (1 + options.self_play)
+
+
+def _entries(opponent: Any) -> list[Any]:
+    return list(opponent) if isinstance(opponent, Mapping | list | tuple) else [opponent]
+
+
+def _like(opponent: Any, entries: list[Any]) -> Any:
+    """Other entries in the form of the `opponent` option, with its weights if it has them."""
+    if isinstance(opponent, Mapping):
+        return dict(zip(entries, map(float, opponent.values()), strict=True))
+    return entries
+
+
+def _as_json(options: EnvOptions, opponents: list[Player]) -> dict[str, Any]:
+    plain = options.model_dump(mode="json", exclude={"opponent", "positions"})
+    plain["rules"] = options.rules.to_dict()
+    plain["positions"] = [options.read_position(each).to_dict() for each in options.positions]
+    if opponents:
+        plain["opponent"] = _like(options.opponent, [each.name for each in opponents])
+    return plain
+
+
+def _actions_for(rules: Rules, shots: np.ndarray) -> np.ndarray:
+    low, high = np.array(rules.physics.shot_space.low), np.array(rules.physics.shot_space.high)
+    return np.clip((2 * shots - (low + high)) / (high - low), -1, 1)
+
+
+def _play_chunk(task: tuple[_Plan, range]) -> tuple[Arrays, Arrays]:
+    """The arrays and the conditions of some games, each the first of one row of a batch."""
+    plan, numbers = task
+    count, rules = len(numbers), plan.options.rules
+    seeds = (game_keys(plan.header.seed, numbers) >> np.uint64(1)).astype(np.int64)
+    agent, steps, going = plan.player.make(), [], np.arange(count)
+    envs = TableCurlingVectorEnv(count, **dict(plan.options, info="sparse"))
+    with naming_faults(plan.player, *plan.opponents):
+        observations, info = envs.reset(seed=seeds.tolist())
+        conditions = {key: info[key].copy() for key in plan.options.randomize.to_dict()}
+        finals, opponents = np.empty_like(observations), np.empty(count, object)
+        while len(going):  # A finished row plays on unheeded, with actions of zero.
+            games, before = envs.games.take(going), observations[going]
+            actions = np.zeros((count, rules.physics.shot_space.size), np.float32)
+            actions[going] = _actions_for(rules, choose_shots(agent, games))
+            observations, rewards, finished, _, info = envs.step(actions)
+            done = finished[going]
+            step = (before, actions[going], rewards[going], done, going + numbers.start)
+            steps.append((*step, games.to_throw))
+            if done.any():
+                finals[going[done]] = observations[going[done]]
+                if plan.opponents:
+                    opponents[going[done]] = info["opponent"][going[done]]
+            going = going[~done]
+    columns = dict(zip(PER_STEP, map(np.concatenate, zip(*steps, strict=True)), strict=True))
+    by_game = np.argsort(columns["games"], kind="stable")
+    arrays = {name: column[by_game] for name, column in columns.items()}
+    conditions |= {"opponent": opponents.astype(str)} if plan.opponents else {}
+    return arrays | {"final_observations": finals, "seeds": seeds}, conditions
+
+
+def _check_size(rules: Rules, steps: int, games: int) -> None:
+    types = row_types(rules).items()
+    size = sum(kind.itemsize * (steps if name in PER_STEP else games) for name, kind in types)
+    if size > MAX_DATASET_BYTES:
+        raise InputError(
+            f"{games:,} games would take {size / 1e9:,.1f} GB, past the limit of "
+            f"{MAX_DATASET_BYTES / 1e9:g} GB; collect at most "
+            f"{games * MAX_DATASET_BYTES // size:,} at a time, with a new seed for each part."
+        )
+
+
+def _gather(
+    parts: Iterable[tuple[Arrays, Arrays]],
+    rules: Rules,
+    steps: int,
+    games: int,
+    advance: Callable[[int], None],
+) -> tuple[Arrays, Arrays]:
+    """Copy chunks into arrays that are made once, as joining them would need twice the memory."""
+    types = row_types(rules)
+    try:
+        whole = {n: np.empty(steps if n in PER_STEP else games, kind) for n, kind in types.items()}
+    except MemoryError:
+        raise InputError(f"This machine lacks the memory for {games:,} games.") from None
+    filled, drawn = dict.fromkeys(whole, 0), []
+    for part, conditions in parts:
+        if (needed := filled["games"] + len(part["games"])) > steps:  # Extra ends were played.
+            _check_size(rules, needed, games)
+            _resize_steps(whole, steps := needed + needed // 16)
+        for name, rows in part.items():
+            whole[name][filled[name] : filled[name] + len(rows)] = rows
+            filled[name] += len(rows)
+        drawn.append(conditions)
+        advance(len(part["seeds"]))
+    _resize_steps(whole, filled["games"])
+    return whole, {key: np.concatenate([each[key] for each in drawn]) for key in drawn[0]}
+
+
+def _resize_steps(arrays: Arrays, steps: int) -> None:
+    for name in PER_STEP:
+        arrays[name].resize((steps, *arrays[name].shape[1:]), refcheck=False)
