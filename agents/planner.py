@@ -1,0 +1,85 @@
+"""A planner to copy and change. It looks two throws ahead: its own, and the best reply to that.
+
+curling evaluate agents/planner.py --against hard --games 200
+curling evaluate agents/planner.py --against hard --games 200 --set replies=0
+"""
+
+import numpy as np
+
+import curling_env as ce
+
+
+def propose(games: ce.GameBatch, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(k, count, 2) shots worth trying in each of k games: draws and guards, and hits."""
+    physics = games.rules.physics
+    x, y = np.moveaxis(games.stones, 2, 0)  # Those in play come first, and the rest are NaN.
+    bearings = np.arctan2(x, y - physics.delivery_y)
+    in_play = (games.teams >= 0).sum(axis=1, keepdims=True)
+    targets = np.take_along_axis(bearings, (rng.random(count) * in_play).astype(int), axis=1)
+
+    draws = rng.uniform((-0.22, 0.48), (0.22, 0.76), (count, 2))
+    hits = rng.uniform((-0.05, 0.62), (0.05, 1.0), (count, 2)) + targets[..., None] * (1, 0)
+    hitting = (np.arange(count) % 3 > 0) & (in_play > 0)
+    return physics.shot_space.clamp(np.where(hitting[..., None], hits, draws))
+
+
+def rate(games: ce.GameBatch, team: int) -> np.ndarray:
+    """(k,) how good each position is for a team, from -1 to 1. This is the part to improve."""
+    seen = games.observations()  # Each from the side of the team that throws next.
+    present, distance = seen[:, 0:-6:6], seen[:, 3:-6:6]
+    hammer, lead, count = seen[:, -4], seen[:, -2], seen[:, -1]
+    sides = np.repeat([1, -1], games.rules.stones_per_team)
+    closeness = (present * np.maximum(1.2 - distance, 0)) @ sides
+    margin = lead + 0.6 * count + 0.5 * closeness + (hammer - 0.5)
+    # Past a point or two, more points add little to the chance of winning.
+    ratings = np.tanh(np.where(games.over, 2 * lead, margin / 2))
+    return np.where(games.to_throw == team, ratings, -ratings)
+
+
+class Planner:
+    """Minimax over sampled shots, averaged over the errors of its own hand.
+
+    Args:
+        hand: the bounds of its errors, which whoever runs the game passes in.
+        shots: how many it tries exactly.
+        kept: how many of the best of those it looks further into.
+        errors: how many times it throws each kept shot with its hand.
+        replies: how many answers it tries to each result. 0 looks only one throw ahead.
+    """
+
+    def __init__(
+        self,
+        hand: tuple[float, float] = (0.004, 0.006),
+        shots: int = 600,
+        kept: int = 16,
+        errors: int = 4,
+        replies: int = 60,
+    ) -> None:
+        if min(shots, kept, errors) < 1 or replies < 0:
+            raise ce.InputError("shots, kept and errors must be 1 or more, and replies 0 or more.")
+        self.hand, self.shots, self.kept = hand, shots, kept
+        self.errors, self.replies = errors, replies
+
+    def after_best_reply(
+        self, games: ce.GameBatch, team: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """(k,) each position's rating for a team once the other has made its best throw."""
+        answered = games.play(propose(games, self.replies, rng))  # k * replies games.
+        return rate(answered, team).reshape(len(games), self.replies).min(axis=1)
+
+    def choose(self, state: ce.GameState, rng: np.random.Generator) -> ce.Shot:
+        """The shot that leaves the other team the least."""
+        game = ce.GameBatch.of([state])
+        team = int(game.to_throw[0])
+
+        shots = propose(game, self.shots, rng)
+        kept = shots[:, np.argsort(-rate(game.play(shots), team))[: self.kept]]
+
+        # `play` leaves `game` as it was, and each copy of a shot draws an error of its own.
+        copies = kept.repeat(self.errors, axis=1)
+        after = game.play(copies, hand=self.hand, seed=int(rng.integers(2**63)))
+        ratings = rate(after, team)
+        if self.replies and game.throws_left[0] > 1:
+            # Its own rating breaks the tie between shots that have the same answer.
+            ratings = 0.1 * ratings + self.after_best_reply(after, team, rng)
+        return ce.Shot(*kept[0, ratings.reshape(-1, self.errors).mean(axis=1).argmax()])
