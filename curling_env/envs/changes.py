@@ -19,7 +19,7 @@ _GAMES = frozenset({"state", "states", "games", "game_state", "position"})
 _NOT_SETTABLE = _SETTINGS | _FORM_OPTIONS | _GAMES
 _RESET_OPTIONS = ("position", "reset_mask")
 
-_LIBRARIES = ("gymnasium.", "stable_baselines3.")
+_LIBRARIES = ("gymnasium.", "pettingzoo.", "stable_baselines3.")
 _PASSING_ON = frozenset({"reset", "step", "step_wait"})
 
 
@@ -58,7 +58,8 @@ class RefusesSettings:
 
     def __setattr__(self, name: str, value: Any) -> None:
         # A constructor sets these once, and a base class may set the same value again.
-        if name in _NOT_SETTABLE:
+        # A user's subclass may have a meaning of its own for any name.
+        if name in _NOT_SETTABLE and type(self).__module__.startswith("curling_env."):
             is_own = name in _SET_ONCE and vars(self).get(name, value) == value
             if not is_own:
                 self.refuse_setting(name)

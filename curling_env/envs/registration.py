@@ -23,8 +23,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "TableCurlingShot-v0": {"task": "draw", "opening": "mixed"},
     "TableCurlingSelfPlay-v0": {"self_play": True},
 }
-# The environments keep the order of reset and step themselves. With none of Gymnasium's wrappers
-# around one, `env.configure` reaches it, and so does `env.opponent = ...`, which it refuses.
+# The aimed environment's `action_masks` must not be hidden behind Gymnasium's own wrappers.
 _BARE: dict[str, Any] = {"order_enforce": False, "disable_env_checker": True}
 
 
@@ -37,7 +36,6 @@ def register() -> None:
                 entry_point="curling_env.envs.single:TableCurlingEnv",
                 vector_entry_point=_VECTOR,
                 kwargs=defaults,
-                **_BARE,
             )
     if "TableCurlingAimed-v0" not in gym.registry:
         gym.register(

@@ -85,7 +85,7 @@ def evaluate(
                 folder.save(fixture, match)
     files = {opponent.name: opponent.sha256 for opponent in opponents if opponent.sha256}
     return Evaluation(
-        {**player.to_dict(), "hand": fixtures[0].hand},
+        {**player.to_dict(), "hand": fixtures[0].hand_name},
         chosen,
         fixtures[0].seed,
         tuple(cells),

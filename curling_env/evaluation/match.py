@@ -74,7 +74,7 @@ class Fixture:
             raise InputError(f"{self.player.name} keeps its own hand, so randomize cannot draw it.")
 
     @property
-    def hand(self) -> str:
+    def hand_name(self) -> str:
         """The player's hand, as results name it."""
         return "drawn" if self.randomize.hands else str(self.player.hand)
 

@@ -57,7 +57,7 @@ class Cell:
         return cls(
             opponent.name,
             fixture.opening,
-            fixture.hand,
+            fixture.hand_name,
             fixture.games,
             *match.tally,
             score.value,

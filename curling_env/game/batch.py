@@ -50,7 +50,7 @@ def _throw(
         if engine.opening_due(game.random_opening, game.thrown):
             shot = opening_shot(own.sheet, engine.draw_key(game, OPENING))
         elif not math.isnan(shot[0]):
-            shot = deliver(own.sheet, shot, hand, engine.draw_key(game, HAND))
+            shot = deliver(own.sheet, shot, (hand[0], hand[1]), engine.draw_key(game, HAND))
         engine.play(own, game, shot)
         shots[k, 0], shots[k, 1] = shot
 
@@ -64,7 +64,7 @@ class GameBatch:
     """k games under the same rules. Make one with `start` or `of`, and move on with `play`.
 
     It is also what an agent's `choose_batch` is given. In arrays Coral is team 0, and Mint 1.
-    `new`, `put`, `concede` and `throw` are for this package's own drivers.
+    docs/model.md lists what is public. The rest is for this package's own drivers.
 
     Attributes:
         records: (k,) of `engine.GAME`, for kernels. Everything else uses the accessors.
@@ -113,7 +113,7 @@ class GameBatch:
             first: who throws first: `coral`, `mint`, or `alternate` from game to game.
         """
         numbers = np.arange(check_count("The number of games", count, MAX_GAMES))
-        firsts = {"coral": 0, "mint": 1, "alternate": numbers % 2}
+        firsts: dict[str, Any] = {"coral": 0, "mint": 1, "alternate": numbers % 2}
         team = firsts[choice("first thrower", first, firsts)]
         return cls.new(Rules.or_default(rules), seed, numbers, team, opening)._opened()
 
@@ -138,6 +138,8 @@ class GameBatch:
     @classmethod
     def concatenate(cls, batches: Sequence["GameBatch"]) -> "GameBatch":
         """The games of one or more batches under the same rules."""
+        if len({(batch.rules, batch.drawn is None) for batch in batches}) != 1:
+            raise InputError("Batches can be joined only if they have the same rules.")
         parts = [batch.records for batch in batches]
         drawn = [batch.drawn for batch in batches if batch.drawn is not None]
         own = np.concatenate(drawn, dtype=DRAWN) if drawn else None
@@ -190,6 +192,8 @@ class GameBatch:
         # New keys also keep an agent that plans with this from foreseeing its match's own errors.
         keys = child_keys((self.keys ^ seed_key(seed))[:, None], _COPY + np.arange(each))
         games.records["key"] = keys.ravel()
+        # Only a position that an environment was given can be here, and that has no opening.
+        games.records["random_opening"] &= ~games.opening_due
         going = np.flatnonzero(~games.over)
         physics = self.widest_rules.physics
         legal = physics.shot_space.contains(shots)[going]

@@ -44,9 +44,11 @@ def decode(data: bytes, source: object) -> str:
     from bs4.dammit import UnicodeDammit
 
     read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    if read.unicode_markup is None or "\0" in read.unicode_markup:
+    known = read.original_encoding in ("utf-8", "utf-16le", "utf-16be", "windows-1252")
+    text = read.unicode_markup if known and not read.contains_replacement_characters else None
+    if data and (text is None or "\0" in text):
         raise InputError(f"{source} is not a text file.")
-    return read.unicode_markup.replace("\r\n", "\n").replace("\r", "\n")
+    return (text or "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:

@@ -41,7 +41,7 @@ class Trainer(Protocol):
         """Train for a few seconds at most, when `done` steps out of `total` have been taken."""
 
     def snapshot(self) -> Any:
-        """The player as it stands: `Weights`, or else anything that `save_agent` takes."""
+        """The player as it stands: `Weights`, an SB3 model, or `agent_from_policy(function)`."""
 
     def save(self, folder: Path) -> None:
         """Write all that `restore` needs into an empty folder."""

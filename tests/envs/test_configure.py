@@ -6,6 +6,7 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
+from pettingzoo.utils import OrderEnforcingWrapper
 
 import curling_env as ce
 from tests.envs.tools import AWAY, DRAW, GAME, Drawer, Waster, actions, make, play, play_game, same
@@ -133,7 +134,7 @@ def test_gymnasiums_own_setters_are_refused():
         setter("label", "anything else")
     for name, advice in (("state", "position"), ("render_mode", "new environment")):
         with pytest.raises(AttributeError, match=advice):
-            setattr(gym.make(GAME), name, "ansi")
+            setattr(gym.make(GAME).unwrapped, name, "ansi")
 
 
 @pytest.mark.parametrize("form", ["single", "vector"])
@@ -142,6 +143,24 @@ def test_a_changed_spec_is_refused(form):
     env.spec.kwargs["opponent"] = "hard"
     with pytest.raises(ValueError, match=r"'opponent' cannot be changed in env\.spec\.kwargs"):
         env.reset()
+
+
+def test_a_setting_on_pettingzoos_wrapper_is_refused():
+    env = OrderEnforcingWrapper(ce.make_aec_env())
+    env.hand = "easy"
+    with pytest.raises(ValueError, match=r"configure\(hand="):
+        env.reset()
+
+
+def test_a_subclass_of_our_wrapper_may_have_any_attribute():
+    class Counting(ce.wrappers.Mirror):
+        def reset(self, **arguments):
+            self.games = getattr(self, "games", 0) + 1
+            return super().reset(**arguments)
+
+    env = Counting(gym.make(GAME))
+    env.reset()
+    assert env.games == 1
 
 
 def test_a_users_own_wrapper_may_have_any_attribute():

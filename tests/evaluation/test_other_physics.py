@@ -58,7 +58,7 @@ def test_a_match_draws_what_the_environment_does(tmp_path):
     records = {r.about["game"]: r for r in map(ce.GameRecord.load, tmp_path.rglob("*.json"))}
     env = gym.make("TableCurling-v0", opponent="easy", opening="mixed", randomize=randomize)
     for game in range(10):
-        env.configure(first=("agent", "opponent")[game % 2])
+        env.unwrapped.configure(first=("agent", "opponent")[game % 2])
         (observation, info), over = env.reset(seed=None if game else 0), False
         while not over:
             observation, _, over, _, info = env.step(at_their_best_stone(observation))

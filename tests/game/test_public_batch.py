@@ -1,3 +1,4 @@
+import gymnasium as gym
 import numpy as np
 import pytest
 from scipy import stats
@@ -99,6 +100,13 @@ def test_opening_throws_are_made_in_every_end():
     assert turns == [(end, thrown) for end in (1, 2) for thrown in range(2, 8)]
 
 
+def test_a_position_given_to_an_environment_is_played_with_no_opening():
+    envs = gym.make_vec("TableCurling-v0", 4, opponent="random", opening="random")
+    envs.reset(seed=0, options={"position": position()})
+    after = envs.unwrapped.games.play([(0, 0.66)] * 4)
+    assert [after.state(row) for row in range(4)] == [position().play((0, 0.66))] * 4
+
+
 def test_an_agent_without_batches_is_asked_game_by_game():
     class Counter:
         def choose(self, state, rng):
@@ -123,6 +131,7 @@ def test_an_agent_without_batches_is_asked_game_by_game():
         (lambda games: ce.GameBatch.of([]), "at least one"),
         (lambda games: ce.GameBatch.of(HOUSE), "list of positions"),
         (lambda games: ce.GameBatch.of([HOUSE, {"rules": {"ends": 3}}]), "ends is 3, not 2"),
+        (lambda games: games.concatenate([games, games.start(1, {"ends": 3})]), "same rules"),
         (lambda games: ce.GameBatch.start(10**9), "number of games"),
         (lambda games: ce.choose_shots("hard", HOUSE), "Expected a GameBatch"),
     ],

@@ -143,6 +143,7 @@ def test_damaged_headers_and_arrays(tmp_path, name):
         (read_json, b"9" * 10_000, "too many digits"),
         (read_json, b"", "is empty"),
         (read_json, b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
+        (read_yaml, b"a: \x81\x8d\x90", "not a text file"),
         (read_yaml, b"#" * 100_001, "larger than the limit"),
         (read_yaml, b"[" * 200, "nested deeper"),
         (read_yaml, b"a: &a [*a, *a]", "expands past"),

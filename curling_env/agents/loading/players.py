@@ -6,7 +6,7 @@ import os
 import pickle
 import traceback
 import weakref
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -45,9 +45,15 @@ def make_agent(name: PathLike, hand: HandLike = "hard", **settings: Any) -> Agen
     agent = load_agent(source, Hand.parse(hand), inline | settings)
     if isinstance(agent, BatchAgent) and name_of(agent) in (type(agent).__name__, PolicyAgent.name):
         vars(agent)["name"] = split_settings(os.fspath(name).strip())[0]
-    if type(agent).__module__.startswith("curling_env.") and not isinstance(agent, PolicyAgent):
+    if _has_origin(agent):
         _origins[agent] = source, inline | settings
     return agent
+
+
+def _has_origin(agent: object) -> bool:
+    """Whether an agent is of a class of ours, which is stored as what it was made from."""
+    ours = type(agent).__module__.startswith("curling_env.")
+    return ours and isinstance(agent, Hashable) and not isinstance(agent, PolicyAgent)
 
 
 def name_of(agent: Agent) -> str:
@@ -198,7 +204,7 @@ def _unpickle_player(fields: bytes) -> Player:
 
 def origin_of(player: Player) -> tuple[str | AgentFile | Agent, dict[str, Any]]:
     """A player's source and settings, which for an agent of ours are what it was made from."""
-    ours = type(player.source).__module__.startswith("curling_env.") and not player.file
+    ours = _has_origin(player.source) and not player.file
     return (ours and _origins.get(player.source)) or (player.source, player.arguments)
 
 

@@ -25,7 +25,7 @@ class _AimedTransform(Transform):
             raise InputError(f"flat must be True or False, not {show(flat)}.")
         self._flat, self._sizes = flat, (1 + 2 * self.rules.stones_per_team, OFFSETS, WEIGHTS)
         self.action_space = (
-            spaces.Discrete(np.prod(self._sizes)) if flat else spaces.MultiDiscrete(self._sizes)
+            spaces.Discrete(np.prod(self._sizes)) if flat else spaces.MultiDiscrete([*self._sizes])
         )
 
     def allocate(self, count: int) -> None:

@@ -151,9 +151,9 @@ def finish_sweep(sheet: Record, slide: Record, sweep: Record) -> None:
             hits.simple[n] &= (hits.target[n] == j) | (not meets)
     others = 0
     for n in range(count):
-        k, target, simple = np.uint64(hits.throw[n]), np.uint64(hits.target[n]), hits.simple[n]
-        sweep.x[thrown, k], sweep.y[thrown, k] = hits.rest[0, n], hits.rest[1, n]
-        sweep.x[target, k], sweep.y[target, k] = hits.rest[2, n], hits.rest[3, n]
+        at, target, simple = np.uint64(hits.throw[n]), np.uint64(hits.target[n]), hits.simple[n]
+        sweep.x[thrown, at], sweep.y[thrown, at] = hits.rest[0, n], hits.rest[1, n]
+        sweep.x[target, at], sweep.y[target, at] = hits.rest[2, n], hits.rest[3, n]
         hits.simple[others] = n
         others += 1 - simple
     _settle_the_rest(sheet, slide, sweep, others)
