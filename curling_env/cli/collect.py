@@ -88,7 +88,7 @@ def collect(
     more = apply_assignments(others or (), fold=True)
     for key in sorted(chosen.keys() & more.keys()):
         raise InputError(f"--option sets {key}, and so does a flag of its own; keep one.")
-    refuse_unknown(more, EnvOptions.model_fields)  # `seed=1` must not reach `collect`'s own.
+    refuse_unknown(more, [*EnvOptions.model_fields])  # `seed=1` must not reach `collect`'s own.
     with options.only_results_on_stdout():
         data = collection.collect(
             agent,

@@ -151,7 +151,7 @@ def _play_chunk(task: tuple[_Plan, range]) -> tuple[Arrays, Arrays]:
     count, rules = len(numbers), plan.options.rules
     seeds = (game_keys(plan.header.seed, numbers) >> np.uint64(1)).astype(np.int64)
     agent, steps, going = plan.player.make(), [], np.arange(count)
-    envs = TableCurlingVectorEnv(count, **dict(plan.options, info="sparse"))
+    envs = TableCurlingVectorEnv(count, **dict(plan.options.replace(info="sparse")))
     with naming_faults(plan.player, *plan.opponents):
         observations, info = envs.reset(seed=seeds.tolist())
         conditions = {key: info[key].copy() for key in plan.options.randomize.to_dict()}

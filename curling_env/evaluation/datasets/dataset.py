@@ -126,7 +126,7 @@ class Dataset:
         drawn = {
             n.removeprefix(_CONDITION): a for n, a in arrays.items() if n.startswith(_CONDITION)
         }
-        return cls(header, *(arrays[name] for name in (*PER_STEP, *PER_GAME)), conditions=drawn)
+        return cls(header, **{n: arrays[n] for n in (*PER_STEP, *PER_GAME)}, conditions=drawn)
 
     def to_minari(self, dataset_id: str, **metadata: Any) -> "MinariDataset":
         """Write a local Minari data set, with metadata such as `author`. It needs `[minari]`.
