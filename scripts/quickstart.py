@@ -1,4 +1,4 @@
-"""Install the project, train an agent for about three minutes, measure it, and film a game."""
+"""Install the project, train an agent briefly, measure it, and film a game."""
 
 from __future__ import annotations
 
