@@ -20,7 +20,7 @@ _NOT_SETTABLE = _SETTINGS | _FORM_OPTIONS | _GAMES
 _RESET_OPTIONS = ("position", "reset_mask")
 
 _LIBRARIES = ("gymnasium.", "pettingzoo.", "stable_baselines3.")
-_PASSING_ON = frozenset({"reset", "step", "step_wait"})
+_PASSING_ON = frozenset({"reset", "step", "step_wait", "env_reset_passive_checker"})
 
 
 class SettingError(InputError, AttributeError):

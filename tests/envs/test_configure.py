@@ -140,7 +140,7 @@ def test_gymnasiums_own_setters_are_refused():
 @pytest.mark.parametrize("form", ["single", "vector"])
 def test_a_changed_spec_is_refused(form):
     env = FORMS[form]()
-    env.spec.kwargs["opponent"] = "hard"
+    env.unwrapped.spec.kwargs["opponent"] = "hard"
     with pytest.raises(ValueError, match=r"'opponent' cannot be changed in env\.spec\.kwargs"):
         env.reset()
 

@@ -63,7 +63,7 @@ def test_a_match_draws_what_the_environment_does(tmp_path):
         while not over:
             observation, _, over, _, info = env.step(at_their_best_stone(observation))
         assert results.margins[0, game] == info["score"][0] - info["score"][1]
-        assert records[game].states()[-1] == env.state
+        assert records[game].states()[-1] == env.unwrapped.state
         hand = "hard" if info["hand"][0] == 0.004 else "easy"
         assert records[game].about["coral"]["hand"] == hand
 

@@ -144,7 +144,7 @@ def test_entries_get_distinct_names_and_none_takes_a_levels(tmp_path):
         ("easy hrad", "did you mean 'hard'"),
         ("easy absent.py", "Cannot read absent.py"),
         ("easy@angle=3", "did you mean 'angles'"),
-        (".", "holds no .py, .npz or .zip entry"),
+        (".", "holds no entry"),
         ("easy hard random", "at most 3 entries"),
         ("easy --time-limit 0", "time limit"),
         ("easy --time-limit nan", "time limit"),

@@ -59,7 +59,7 @@ def collect(
             level throws with its own hand unless `hand` is given.
     """
     games, seed = check_count("The number of games", games, 2**31), check_seed(seed)
-    plan = _Plan.of(agent, settings, env_id, options, seed)
+    plan = _Collection.of(agent, settings, env_id, options, seed)
     steps = games * plan.steps_a_game
     _check_size(plan.options.rules, steps, games)
     chunks = (range(at, min(at + CHUNK_GAMES, games)) for at in range(0, games, CHUNK_GAMES))
@@ -70,7 +70,7 @@ def collect(
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Collection:
     """All that a worker needs. The options' opponents are `Player`s, which carry their files."""
 
     player: Player
@@ -81,7 +81,7 @@ class _Plan:
     @classmethod
     def of(
         cls, agent: Any, settings: Any, env_id: str, given: dict[str, Any], seed: int
-    ) -> "_Plan":
+    ) -> "_Collection":
         """Check a request, and load its agents."""
         env_id = str(env_id).removeprefix("curling_env:")
         if env_id not in PRESETS:
@@ -145,7 +145,7 @@ def _actions_for(rules: Rules, shots: np.ndarray) -> np.ndarray:
     return np.clip((2 * shots - (low + high)) / (high - low), -1, 1)
 
 
-def _play_chunk(task: tuple[_Plan, range]) -> tuple[Arrays, Arrays]:
+def _play_chunk(task: tuple[_Collection, range]) -> tuple[Arrays, Arrays]:
     """The arrays and the conditions of some games, each the first of one row of a batch."""
     plan, numbers = task
     count, rules = len(numbers), plan.options.rules
