@@ -2,17 +2,18 @@
 TableCurlingBenchmark-v0: &game
   policy: MlpPolicy
   env_wrapper:
-    - curling_env.wrappers.DiscreteActions:
-        angles: 31
-        weights: 12
-  n_envs: 16
-  n_timesteps: 500000
-  learning_rate: 0.001
-  buffer_size: 200000
-  learning_starts: 1000
+    - curling_env.wrappers.Mirror: {when: best}
+    - curling_env.wrappers.AimedActions: {flat: true}
+    - curling_env.wrappers.StoneFeatures
+  n_envs: 64
+  n_timesteps: 150000
+  learning_rate: lin_1e-3
+  buffer_size: 150000
+  learning_starts: 2000
   batch_size: 256
-  gamma: 1.0
-  train_freq: 2
+  gamma: 0.9
+  train_freq: 1
+  gradient_steps: 2
   target_update_interval: 2000
   exploration_fraction: 0.3
   policy_kwargs: "dict(net_arch=[128, 128])"

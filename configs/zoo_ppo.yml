@@ -1,20 +1,27 @@
 # For the RL Zoo, not for `curling train`. docs/libraries.md has the command.
-TableCurlingBenchmark-v0: &game
+TableCurlingAimed-v0: &game
   policy: MlpPolicy
-  n_envs: 16
-  n_timesteps: 1000000
-  n_steps: 256
+  n_envs: 32
+  n_timesteps: 150000
+  n_steps: 64
   batch_size: 512
   n_epochs: 4
   gamma: 1.0
-  gae_lambda: 0.8
-  learning_rate: lin_1e-3
-  policy_kwargs: "dict(net_arch=[128, 128], activation_fn=nn.ReLU, log_std_init=-1.8)"
+  gae_lambda: 0.5
+  ent_coef: 0.02
+  learning_rate: lin_2e-3
+  policy_kwargs: "dict(net_arch=[128, 128], activation_fn=nn.ReLU)"
 
-TableCurling-v0: *game
+TableCurlingBenchmark-v0: &wrapped
+  <<: *game
+  env_wrapper:
+    - curling_env.wrappers.Mirror: {when: best}
+    - curling_env.wrappers.AimedActions
+    - curling_env.wrappers.StoneFeatures
+
+TableCurling-v0: *wrapped
 
 TableCurlingShot-v0:
-  <<: *game
+  <<: *wrapped
   n_timesteps: 20000
-  n_steps: 64
   batch_size: 128
