@@ -1,20 +1,27 @@
 """The aimed environment: where its shots go, what it shows, and that its forms agree."""
 
-import copy
 import itertools
 import math
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
 import curling_env as ce
 from curling_env.agents.networks.anchors import find_targets
 from curling_env.game.batch import GameBatch
 from curling_env.wrappers import AimedActions, DiscreteActions, Mirror, StoneFeatures
-from tests.envs.tools import BENCHMARK, GAME, Waster, make, play, position, rows_of_result, same
+from tests.envs.tools import (
+    BENCHMARK,
+    GAME,
+    Waster,
+    check_and_remake,
+    make,
+    position,
+    rows_of_result,
+    same,
+)
 
 AIMED = "TableCurlingAimed-v0"
 HOUSE, OWN_BEST, OTHER_BEST, OTHER_SECOND = 0, 1, 5, 6
@@ -130,13 +137,7 @@ def test_it_plays_the_benchmarks_games_and_shows_the_anchored_policys_inputs(rul
 @pytest.mark.parametrize("flat", [False, True])
 def test_it_passes_the_checker_and_is_remade_from_its_spec(flat):
     env = gym.make(AIMED, flat=flat)
-    check_env(env, skip_render_check=True)
-    remade = gym.make(env.spec)
-    same(env.reset(seed=1), remade.reset(seed=1))
-    twin, throws = copy.deepcopy(env), [env.action_space.sample() for _ in range(12)]
-    history = play(env, throws)
-    same(history, play(remade, throws))
-    same(history, play(twin, throws))
+    twin = check_and_remake(env)
     same(*(each.get_wrapper_attr("action_masks")() for each in (env, twin)))
 
 

@@ -1,11 +1,8 @@
 """Our wrappers, each against the game itself, and alike in every form."""
 
-import copy
-
 import gymnasium as gym
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
 import curling_env as ce
@@ -23,8 +20,8 @@ from tests.envs.tools import (
     VARIED,
     Waster,
     actions,
+    check_and_remake,
     make,
-    play,
     play_game,
     position,
     rows_of_result,
@@ -38,13 +35,7 @@ START = position(("coral", -60.0, 30.0), ("mint", 20.0, -160.0), end=2, score={"
 @pytest.mark.parametrize("stack", STACKS)
 def test_a_wrapped_environment_passes_the_checker_and_is_remade_from_its_spec(stack):
     env = STACKS[stack](gym.make(GAME, **VARIED))
-    check_env(env, skip_render_check=True)
-    remade = gym.make(env.spec)
-    same(env.reset(seed=1), remade.reset(seed=1))
-    twin, throws = copy.deepcopy(env), [env.action_space.sample() for _ in range(12)]
-    history = play(env, throws)
-    same(history, play(remade, throws))
-    same(history, play(twin, throws))
+    check_and_remake(env)
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)

@@ -1,7 +1,10 @@
 """What the environments' tests share."""
 
+import copy
+
 import gymnasium as gym
 import numpy as np
+from gymnasium.utils.env_checker import check_env
 
 import curling_env as ce
 
@@ -67,6 +70,18 @@ def play_game(env, action, **reset):
 
 def same(first, second):
     np.testing.assert_equal(first, second)
+
+
+def check_and_remake(env):
+    """Run the checker, play alike in a remake from the spec and in a copy, and return the copy."""
+    check_env(env, skip_render_check=True)
+    remade = gym.make(env.spec)
+    same(env.reset(seed=1), remade.reset(seed=1))
+    twin, throws = copy.deepcopy(env), [env.action_space.sample() for _ in range(12)]
+    history = play(env, throws)
+    same(history, play(remade, throws))
+    same(history, play(twin, throws))
+    return twin
 
 
 def unbatch(info, row):
