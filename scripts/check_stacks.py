@@ -1,4 +1,4 @@
-"""Really train with the RL Zoo and with RLlib, each in a virtual environment of its own.
+"""Really train with the RL Zoo, RLlib, TorchRL and Tianshou, each in its own virtual environment.
 
 RLlib pins gymnasium 1.2.2, so the environments' tests are run under that version too.
 """
@@ -18,17 +18,15 @@ STACKS = {
         "gymnasium==1.2.2",
         *("pygame-ce", "moviepy", "pytest", "hypothesis"),
     ],
+    "torchrl": ["torchrl"],
+    "tianshou": ["tianshou"],
 }
 _PINNED = ("numba==", "numpy==", "ray==", "stable_baselines3==")
 """The rest of constraints.txt is left to each stack, which has limits of its own."""
 _OLD_GYMNASIUM_TESTS = (
-    "single",
-    "cases",
-    "vector",
-    "wrappers",
-    "from_policy",
-    "rendering",
-    "golden",
+    *(f"tests/envs/test_{name}.py" for name in ("single", "cases", "vector", "wrappers", "aimed")),
+    *(f"tests/envs/test_{name}.py" for name in ("rendering", "golden")),
+    "tests/agents/loading/test_from_policy.py",
 )
 
 
@@ -55,8 +53,7 @@ def _check(stack: str, folder: Path) -> None:
             raise Failure(f"Training with {stack} failed.")
     if stack == "rllib":
         heading("Testing the environments under gymnasium 1.2.2")
-        tests = [f"tests/envs/test_{name}.py" for name in _OLD_GYMNASIUM_TESTS]
-        if call([python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]):
+        if call([python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *_OLD_GYMNASIUM_TESTS]):
             raise Failure("The environments' tests fail under gymnasium 1.2.2.")
 
 

@@ -1,65 +1,83 @@
-"""What check_stacks.py runs inside each stack's environment. It writes in the working folder."""
+"""What check_stacks.py runs inside each stack's environment: its lines in docs/libraries.md.
+
+It writes in the working folder.
+"""
 
 import contextlib
 import os
+import re
 import runpy
 import secrets
 import sys
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 import torch
 
 import curling_env as ce
 
-CONFIGS = Path(__file__).resolve().parents[1] / "configs"
-GAME, SHOT = "TableCurlingBenchmark-v0", "TableCurlingShot-v0"
-LEARNED = 0.75
-"""A draw's reward is 1 on the button. An untrained policy's mean action earns about 0.69."""
+ROOT = Path(__file__).resolve().parents[1]
 
 
-def judge(name: str, env_id: str, act: Callable[[Any], Any], env: gym.Env) -> None:
-    """Score a policy of the game, or insist that one of the draw has learned it."""
-    if env_id == GAME:
-        (cell,) = ce.evaluate(ce.agent_from_policy(act, env=env), "easy", "empty", games=40)
-        print(f"{name}, {env_id}: trained, and scored {cell.score:.2f} in 40 games against Easy")
-        return
-    reward = float(env.step(act(env.reset(seed=0)[0]))[1])
-    print(f"{name}, {env_id}: reward {reward:.2f}")
-    if reward < LEARNED:
-        sys.exit(f"{name} did not learn the draw.")
+def example(heading: str) -> str:
+    """The first block of code under a heading of the manual."""
+    section = (ROOT / "docs" / "libraries.md").read_text("utf-8").split(f"# {heading}\n")[1]
+    return section.split("```")[1].partition("\n")[2]
+
+
+def judge(name: str, agent: Any) -> None:
+    """Print an agent's scores, and insist that it beats Normal from both openings."""
+    seconds, results = time.process_time(), ce.evaluate(agent)
+    print(f"{name}, at {seconds:.0f} CPU-seconds\n{results}", flush=True)
+    if any(results["normal", opening].interval[0] <= 0.5 for opening in ("empty", "random")):
+        sys.exit(f"{name} did not beat Normal from both openings.")
+
+
+def run_example(heading: str) -> dict[str, Any]:
+    """Run a Python example, with `judge` in place of its last line, and return its variables."""
+    variables: dict[str, Any] = {}
+    exec(example(heading).removesuffix("print(ce.evaluate(agent))\n"), variables)
+    judge(heading, variables["agent"])
+    return variables
 
 
 def zoo() -> None:
-    """The Zoo's own command, with each of our configs, on the draw and on the game."""
+    """The Zoo's own command, with each of our configs."""
     import stable_baselines3
 
-    for algo, env_id, steps in [
-        ("ppo", SHOT, 10_000),
-        ("ppo", GAME, 4096),
-        ("dqn", SHOT, 10_000),
-        ("dqn", GAME, 2000),
-    ]:
-        sys.argv = (
-            f"train --algo {algo} --env {env_id} --gym-packages curling_env -n {steps} --seed 0 "
-            f"--verbose 0 --log-folder logs --eval-freq {steps} --conf-file"
-        ).split()
-        sys.argv.append(str(CONFIGS / f"zoo_{algo}.yml"))
+    for line in re.findall(r"rl_zoo3\.train .*", example("RL Zoo")):
+        sys.argv = [str(ROOT / word) if "/" in word else word for word in line.split()]
+        algo, env_id = (sys.argv[sys.argv.index(flag) + 1] for flag in ("--algo", "--env"))
+        sys.argv += ["--verbose", "0"]
         runpy.run_module("rl_zoo3.train", run_name="__main__")
         saved = f"logs/{algo}/{env_id}_1/{env_id}.zip"
-        model = getattr(stable_baselines3, algo.upper()).load(saved)
-        if model.num_timesteps < steps:
-            sys.exit(f"The Zoo's {algo} stopped after {model.num_timesteps} steps.")
-        env = gym.make(env_id)
-        env = ce.wrappers.DiscreteActions(env) if algo == "dqn" else env
+        env = gym.make("TableCurlingAimed-v0", flat=algo == "dqn")
+        judge(f"RL Zoo {algo}", getattr(stable_baselines3, algo.upper()).load(saved, env))
 
-        def act(observation: np.ndarray, model: Any = model) -> np.ndarray:
-            return model.predict(observation, deterministic=True)[0]
 
-        judge(f"RL Zoo {algo}", env_id, act, env)
+def torchrl() -> None:
+    """The example on the batch, and then its policy through `GymEnv`, which builds an id."""
+    from torchrl.envs import GymEnv, check_env_specs
+
+    trained = run_example("TorchRL")
+    check_env_specs(GymEnv("TableCurling-v0"))
+    env = GymEnv("TableCurlingAimed-v0", flat=True, categorical_action_encoding=True)
+    env.set_seed(0)
+    with torch.no_grad():
+        steps = trained["advantage"](env.rollout(400, trained["actor"], break_when_any_done=False))
+    trained["loss"](steps)["loss_objective"].backward()
+    points = float(steps["next", "reward"].sum() / steps["next", "done"].sum())
+    print(f"Through GymEnv it gains {points:.2f} points a game")
+    if not points > 0:
+        sys.exit("The policy lost its strength in GymEnv.")
+
+
+def tianshou() -> None:
+    """Tianshou's trainer on single environments."""
+    run_example("Tianshou")
 
 
 @contextlib.contextmanager
@@ -92,39 +110,13 @@ def local_ray() -> Iterator[None]:
 @local_ray()
 def rllib() -> None:
     """RLlib's PPO on the native batch, with its env runner in this process."""
-    from ray.rllib.algorithms.ppo import PPOConfig
-
     print(f"gymnasium {gym.__version__}")
-    for env_id, iterations in [(SHOT, 8), (GAME, 2)]:
-        algorithm = (
-            PPOConfig()
-            .environment(f"curling_env:{env_id}")
-            .env_runners(
-                num_env_runners=0,
-                num_envs_per_env_runner=16,
-                gym_env_vectorize_mode="vector_entry_point",
-            )
-            .training(train_batch_size_per_learner=512, num_epochs=8, lr=1e-3, gamma=1.0)
-            .debugging(seed=0)
-            .build_algo()
-        )
-        module = algorithm.get_module()
-        before = torch.nn.utils.parameters_to_vector(module.parameters()).clone()
-        for _ in range(iterations):
-            result = algorithm.train()["env_runners"]
-            print(f"  mean return {result['episode_return_mean']:.3f}")
-        if torch.equal(before, torch.nn.utils.parameters_to_vector(module.parameters())):
-            sys.exit("RLlib did not change the policy.")
-
-        def act(observation: np.ndarray, module: Any = module) -> torch.Tensor:
-            outputs = module.forward_inference({"obs": torch.from_numpy(observation)[None]})
-            return outputs["action_dist_inputs"][0, :2]  # The means, and then their spreads.
-
-        judge("RLlib ppo", env_id, act, gym.make(env_id))
-        algorithm.stop()
+    run_example("RLlib")["algorithm"].stop()
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    trials: dict[str, Callable[[], None]] = {"zoo": zoo, "rllib": rllib}
+    trials: dict[str, Callable[[], None]] = {
+        trial.__name__: trial for trial in (zoo, rllib, torchrl, tianshou)
+    }
     trials[sys.argv[1]]()
