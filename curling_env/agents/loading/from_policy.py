@@ -9,6 +9,7 @@ from curling_env.agents.base import Agent
 from curling_env.agents.loading.policy_agent import PolicyAgent
 from curling_env.agents.loading.sb3_model import bare_model_agent, was_normalised
 from curling_env.agents.loading.sb3_policy import ModelPolicy, is_model
+from curling_env.agents.loading.stamps import stamped_wrapper
 from curling_env.agents.loading.wrapper_kinds import is_a
 from curling_env.agents.loading.wrapper_layers import layers_of, spaces_of
 from curling_env.support.errors import InputError, show
@@ -53,6 +54,13 @@ def _agent_from_model(model: Any, env: Any) -> PolicyAgent:
     picture = isinstance(seen, spaces.Dict) or len(seen.shape or ()) == 3  # It may be transposed.
     if action != model.action_space or not (picture or seen == model.observation_space):
         raise InputError(f"{source} has other spaces than env=, so it had other wrappers.")
+    shown = [seen, *(getattr(layer.wrapper, "observation_space", None) for layer in layers)]
+    needed = stamped_wrapper(model.observation_space)
+    if needed and needed not in map(stamped_wrapper, shown):
+        raise InputError(
+            f"{source} was trained under {needed}, which its environment now lacks; "
+            "wrap that as in training."
+        )
     normalises = any(is_a(layer.wrapper, "stable_baselines3:VecNormalize") for layer in layers)
     if was_normalised(vars(model)) and not normalises:
         warnings.warn(

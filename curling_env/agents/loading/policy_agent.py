@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from curling_env.agents.loading.pickling import PicklesAlone
-from curling_env.agents.loading.wrapper_views import Layer, live_reads, rows_of
+from curling_env.agents.loading.wrapper_views import Layer, live_reads, rows_of, views_of
 from curling_env.agents.trained import TrainedAgent
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import actions_to_shots
@@ -59,7 +59,7 @@ class PolicyAgent(PicklesAlone, TrainedAgent):
 
     def choose_as_trained(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended angles and weights."""
-        views = [layer.view(games) for layer in self.layers]
+        views = views_of(self.layers, games)
         observations = games.observations()
         for view in views:
             observations = view.show(observations)

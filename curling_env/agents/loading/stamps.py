@@ -24,6 +24,11 @@ def stamp_wrapper(space: _Stamped, wrapper: str) -> _Stamped:
     return stamped
 
 
+def stamped_wrapper(space: Any) -> str | None:
+    """The wrapper that a space names, if any."""
+    return getattr(space, STAMP, {}).get("wrapper")
+
+
 def stamped_rules(note: dict[str, Any] | None, source: str) -> Rules | None:
     """The rules in a stamp, if there is one."""
     if not note or "rules" not in note:

@@ -44,6 +44,11 @@ class StandIn(gym.Env):
         """The innermost stand-in."""
         return self.env.unwrapped if "env" in vars(self) else self
 
+    def get_wrapper_attr(self, name: str) -> Any:
+        """An attribute of this stand-in, or of any wrapper inside it."""
+        passes_on = "env" in vars(self) and name not in vars(self)
+        return self.env.get_wrapper_attr(name) if passes_on else getattr(self, name)
+
     def __getattr__(self, name: str) -> Any:
         if "env" in vars(self) and not name.startswith("__"):
             return getattr(self.env, name)

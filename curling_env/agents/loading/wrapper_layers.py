@@ -26,12 +26,17 @@ from curling_env.agents.loading.wrapper_views import (
     live_reads,
     rows_of,
     stack,
+    views_of,
 )
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, printable, show
 
 _TRIAL_POSITIONS = 24
+_TRIED = (WrapperKind.SINGLE, WrapperKind.VECTOR)
+
+_Trial = tuple[Layer, Any, Any]
+"""A layer, with the observations and the actions that reach it in the trial positions."""
 
 
 def layers_of(env: Any) -> tuple[list[Layer], Rules]:
@@ -40,11 +45,16 @@ def layers_of(env: Any) -> tuple[list[Layer], Rules]:
     Each wrapper is replayed, left out as harmless, refused, or named in a warning.
     """
     layers, rules = _walk(env)
-    if any(layer.kind in (WrapperKind.SINGLE, WrapperKind.VECTOR) for layer in layers):
+    if any(layer.kind in _TRIED for layer in layers):
         games = trial_positions(rules)
         observations = games.observations()
+        trials: list[_Trial] = []
         for layer in layers:
-            observations = _try_out(layer, games, observations)
+            if layer.kind in _TRIED:
+                trials.append((layer, observations, _trial_actions(layer)))
+                observations = _try_out(trials, games)
+            else:
+                observations = views_of([layer], games)[0].show(observations)
     return layers, rules
 
 
@@ -152,44 +162,57 @@ def trial_positions(rules: Rules) -> GameBatch:
     return every.take(np.linspace(0, len(every) - 1, _TRIAL_POSITIONS).astype(int))
 
 
-def _try_out(layer: Layer, games: GameBatch, observations: Any) -> Any:
-    """Check that a wrapper needs nothing but the position, and return what it shows."""
-    if layer.kind not in (WrapperKind.SINGLE, WrapperKind.VECTOR):
-        return layer.view(games).show(observations)
-    wrapper, order = layer.wrapper, list(range(len(games)))
+def _trial_actions(layer: Layer) -> Any:
+    space = copy.deepcopy(spaces_of(layer.wrapper)[1] or gym.spaces.Discrete(1))
+    space.seed(0)
+    return stack([space.sample() for _ in range(_TRIAL_POSITIONS)])
+
+
+def _try_out(trials: list[_Trial], games: GameBatch) -> Any:
+    """Check that the last wrapper needs nothing but the position, and return what it shows."""
+    layer, rows = trials[-1][0], list(range(len(games)))
+    wrapper, alone = layer.wrapper, [[row] for row in rows]
     try:
         with live_reads() as reads:
-            shown, *forwards = _in_turn(layer.snapshot(), games, observations, order)
-            backwards = _in_turn(layer.snapshot(), games, observations, order[::-1])
+            forwards = _in_turn(trials, games, alone)
+            backwards = _in_turn(trials, games, alone[::-1])
+            is_single = layer.kind == WrapperKind.SINGLE
+            together = _in_turn(trials, games, [rows]) if is_single else forwards
     except Exception as error:
         cause = printable(f"{type(error).__name__}: {error}")[:200].rstrip(".")
         raise _refusal(wrapper, f"it fails on one ({cause})") from error
     if reads:
         raise _refusal(wrapper, f"it reads the {reads[0]} of a live environment")
-    if not all(map(data_equivalence, (shown, *forwards), backwards)):
+    if not data_equivalence(forwards, backwards):
         warnings.warn(
             f"{type(wrapper).__name__} gives different results for one position; the score is "
             "right if it only adds noise, and wrong if it remembers earlier steps.",
             stacklevel=2,
         )
-    return shown
+    elif not data_equivalence(forwards, together):
+        raise _refusal(wrapper, "it reads notes from an array or object that every game shares")
+    return forwards[0]
 
 
-def _in_turn(layer: Layer, games: GameBatch, observations: Any, order: list[int]) -> list[Any]:
-    """A wrapper's observations and actions, with one copy of it meeting each game in turn."""
-    wrapper, rows = layer.wrapper, rows_of(observations)
-    space = copy.deepcopy(spaces_of(wrapper)[1] or gym.spaces.Discrete(1))
-    space.seed(0)
-    actions = [space.sample() for _ in rows]
-    shown, thrown = {}, {}
-    kept: dict[str, Any] = {}
-    for row in order:
-        view = layer.view(games.take([row]))
-        attributes = vars(view.copies[0] if isinstance(view, SingleView) else view.wrapper)
-        attributes.update(kept)
-        (shown[row],) = rows_of(view.show(stack([rows[row]])))
-        if hasattr(view, "action_masks"):
-            view.action_masks()
-        (thrown[row],) = rows_of(view.act(stack([actions[row]])))
-        kept = {name: value for name, value in attributes.items() if name != "env"}
-    return [stack([results[row] for row in sorted(order)]) for results in (shown, thrown)]
+def _in_turn(trials: list[_Trial], games: GameBatch, turns: list[list[int]]) -> tuple[Any, Any]:
+    """The last wrapper's observations and actions, as one copy of each meets some games a turn."""
+    layers = [layer.snapshot() for layer, *_ in trials]
+    inputs = [(rows_of(observations), rows_of(actions)) for _, observations, actions in trials]
+    kept: list[dict[str, Any]] = [{} for _ in trials]
+    results: dict[int, tuple[Any, Any]] = {}
+    for rows in turns:
+        views = views_of(layers, games.take(rows))
+        notes = [vars(v.copies[0] if isinstance(v, SingleView) else v.wrapper) for v in views]
+        for view, now, before, (seen, _) in zip(views, notes, kept, inputs, strict=True):
+            now.update(before)
+            shown = view.show(stack([seen[row] for row in rows]))
+        if hasattr(views[-1], "action_masks"):
+            views[-1].action_masks()
+        thrown = [
+            view.act(stack([actions[row] for row in rows]))
+            for view, (_, actions) in zip(views[::-1], inputs[::-1], strict=True)
+        ]
+        results.update(zip(rows, zip(rows_of(shown), rows_of(thrown[0]), strict=True), strict=True))
+        kept = [{name: value for name, value in now.items() if name != "env"} for now in notes]
+    observations, actions = zip(*(results[row] for row in sorted(results)), strict=True)
+    return stack(list(observations)), stack(list(actions))

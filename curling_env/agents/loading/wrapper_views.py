@@ -4,7 +4,7 @@ import contextlib
 import copy
 import functools
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from types import FrameType
 from typing import Any
@@ -47,12 +47,6 @@ class Layer:
     kind: WrapperKind
     wrapper: Any
 
-    def view(self, games: GameBatch) -> Any:
-        """Something with `show` and `act` for these games, and `action_masks` if it has any."""
-        if self.kind == WrapperKind.CURLING:
-            return self.wrapper.for_play(len(games))
-        return _VIEWS[self.kind](self.wrapper, games)
-
     def snapshot(self) -> "Layer":
         """A layer with its own copy of whatever the wrapper keeps, such as running statistics."""
         if self.kind in (WrapperKind.CURLING, WrapperKind.CAST):
@@ -79,6 +73,23 @@ def _clone(wrapper: Any, **changes: Any) -> Any:
     return clone
 
 
+def views_of(layers: Iterable[Layer], games: GameBatch) -> list[Any]:
+    """For each layer, something with `show` and `act`, and `action_masks` if it has any.
+
+    The views share their copies of the wrappers, so that one finds what those inside it have noted
+    of these games.
+    """
+    views: list[Any] = []
+    latest: dict[WrapperKind, Any] = {}
+    for layer in layers:
+        if layer.kind == WrapperKind.CURLING:
+            views.append(layer.wrapper.for_play(len(games)))
+        else:
+            views.append(_VIEWS[layer.kind](layer.wrapper, games, latest.get(layer.kind)))
+        latest[layer.kind] = views[-1]
+    return views
+
+
 class _OneGame(StandIn):
     """Gives a wrapper the game being scored as an environment would: the thrower is Coral."""
 
@@ -92,21 +103,30 @@ class _OneGame(StandIn):
         return self.batch.rng(self.row)
 
 
-def _around(wrapper: Any, base: type[StandIn], **attributes: Any) -> Any:
-    """A copy of a wrapper and of those inside it, around a stand-in for the environment."""
+def _around(wrapper: Any, inside: Any, base: type[StandIn], **attributes: Any) -> Any:
+    """A copy of a wrapper and of those inside it, around a stand-in for the environment.
+
+    Args:
+        inside: the view of the nearest wrapper of the same kind within, whose copy is used.
+    """
     inner = inner_of(wrapper)
     if inner is None:
         return base.of(wrapper, **attributes)
     # A step count or a running return would be the live environment's, so it must not be found.
     while isinstance(inner, gym.Wrapper) and is_harmless(inner):
         inner = inner.env
-    return _clone(wrapper, env=_around(inner, base, **attributes))
+    if _VIEWS.get(kind_of(inner)) is type(inside):
+        return _clone(wrapper, env=inside.wrapper)
+    return _clone(wrapper, env=_around(inner, inside, base, **attributes))
 
 
-def _for_row(wrapper: Any, row: int) -> Any:
+def _for_row(wrapper: Any, inside: Any, row: int) -> Any:
     """A copy of what `_around` made, for one of its games."""
-    inner = inner_of(wrapper)
-    return _clone(wrapper, row=row) if inner is None else _clone(wrapper, env=_for_row(inner, row))
+    if inside is not None and wrapper is inside.wrapper:
+        return inside.copies[row]
+    if (inner := inner_of(wrapper)) is None:
+        return _clone(wrapper, row=row)
+    return _clone(wrapper, env=_for_row(inner, inside, row))
 
 
 def is_harmless(wrapper: Any) -> bool:
@@ -116,7 +136,7 @@ def is_harmless(wrapper: Any) -> bool:
 
 
 class _View:
-    def __init__(self, wrapper: Any, games: GameBatch) -> None:
+    def __init__(self, wrapper: Any, games: GameBatch, inside: Any) -> None:
         self.wrapper = wrapper
 
     def show(self, observations: Any) -> Any:
@@ -129,9 +149,9 @@ class _View:
 class SingleView(_View):
     """Each game has its own copy of the wrapper, as it may note something for its `action`."""
 
-    def __init__(self, wrapper: Any, games: GameBatch) -> None:
-        detached = _around(wrapper, _OneGame, batch=games)
-        self.copies = [_for_row(detached, row) for row in range(len(games))]
+    def __init__(self, wrapper: Any, games: GameBatch, inside: Any) -> None:
+        self.wrapper = _around(wrapper, inside, _OneGame, batch=games)
+        self.copies = [_for_row(self.wrapper, inside, row) for row in range(len(games))]
         step = type(wrapper).step  # Of a class that derives from both, only one `step` runs.
         self.shows = isinstance(wrapper, gym.ObservationWrapper)
         self.shows &= step is not gym.ActionWrapper.step
@@ -155,8 +175,8 @@ class SingleView(_View):
 
 
 class _VectorView(_View):
-    def __init__(self, wrapper: Any, games: GameBatch) -> None:
-        self.wrapper = _around(wrapper, StandIn)
+    def __init__(self, wrapper: Any, games: GameBatch, inside: Any) -> None:
+        self.wrapper = _around(wrapper, inside, StandIn)
 
     def show(self, observations: Any) -> Any:
         shows = isinstance(self.wrapper, gym.vector.VectorObservationWrapper)
