@@ -111,6 +111,8 @@ def compare(
     recipe = {"compare": names, "last": last, **protocol, "hand": hand, "rules": chosen.to_dict()}
     played = [results.agent for one in scored for results in one.evaluations]
     agents = {agent["name"]: agent["sha256"] for agent in played if "sha256" in agent}
+    for one in scored:
+        agents |= one.evaluations[0].opponent_files
     results = results_of(_TITLE, {_NAME: section}, recipe, agents)
     if as_json:
         options.print_json(results)

@@ -1,6 +1,7 @@
 """`curling compare`, on run folders written by hand whose models are the shipped players."""
 
 import csv
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -161,3 +162,9 @@ def test_an_unfinished_run_and_the_seed_that_chose_its_model_are_warned_of(curli
     said = curling("compare", run, *SMALL, "--seed", 1).err
     assert "has not finished" in said
     assert "Seed 1 chose the best models" in said
+
+
+def test_the_results_have_the_digest_of_an_opponents_file(curling):
+    rival = SHIPPED / "ppo.npz"
+    done = curling("compare", "easy", "--against", rival, "--games", 2, "--json")
+    assert done.json["agents"] == {str(rival): hashlib.sha256(rival.read_bytes()).hexdigest()}
