@@ -10,7 +10,7 @@ from typing import Any, overload
 
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.counts import check_count
-from curling_env.support.errors import InputError
+from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, user_path
 from curling_env.training import run
 from curling_env.training.config import Changes, change_config, load_config
@@ -23,7 +23,7 @@ from curling_env.training.settings import TrainConfig
 MAX_SEEDS = 1000
 _RUNS = Path("runs")
 
-ConfigLike = PathLike | Mapping[str, Any] | None
+ConfigLike = PathLike | Mapping[str, Any] | TrainConfig | None
 
 
 def _new_folder(name: str) -> Path:
@@ -41,8 +41,12 @@ def _latest_folder() -> Path:
 
 
 def _read(config: ConfigLike, changes: Changes) -> TrainConfig:
+    if isinstance(config, TrainConfig):
+        config = config.resolved()
     if isinstance(config, Mapping):
         return change_config(as_references(config), changes, "The config")
+    if not isinstance(config, str | os.PathLike | None):
+        raise InputError(f"A config is a YAML file or a mapping, not {show(config)}.")
     return load_config(config, changes)
 
 
@@ -138,8 +142,8 @@ def train(  # type: ignore[misc]
     """Train an agent as `curling train` does, and return the `Run`, or a list of them for `seeds`.
 
     Args:
-        config: a YAML file, or a mapping of the same keys. Without one it is the default run. A
-            class or function may stand wherever a config takes `MODULE:NAME`.
+        config: a YAML file, a mapping of the same keys, or a run's `config`. Without one it is the
+            default run. A class or function may stand wherever a config takes `MODULE:NAME`.
         algo, steps, cpu_minutes, seed: the keys of those names.
         seeds: how many runs to train, from `seed` upwards, each in `out/seed-N`.
         set: any other keys, with dots for sections, such as `{"ppo.learning_rate": 1e-3}`.
@@ -149,6 +153,8 @@ def train(  # type: ignore[misc]
         workers, ray: a number of processes, or a cluster's address. Neither changes the results.
         progress: show a bar on standard error.
     """
+    if not (set is None or (isinstance(set, Mapping) and all(isinstance(k, str) for k in set))):
+        raise InputError(f'set maps keys to values, as in {{"ppo.n_steps": 8}}, not {show(set)}.')
     keys = {"algo": algo, "steps": steps, "cpu_minutes": cpu_minutes, "seed": seed}
     changes = {**(set or {}), **{key: value for key, value in keys.items() if value is not None}}
     plan = TrainingPlan.of(config, list(as_references(changes).items()), out, seeds, resume)

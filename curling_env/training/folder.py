@@ -6,7 +6,7 @@ import platform
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +84,37 @@ class RunFolder:
             yield
         finally:
             lock.release()
+
+    @contextlib.contextmanager
+    def claimed(self, steps: Callable[[], int]) -> Iterator[None]:
+        """Lock a free folder for a new run, and take back what it wrote if it fails at the start.
+
+        That is while its `steps` are still 0, or before its first agent has been stored.
+        """
+        self.check_free()
+        place = self.path.resolve()
+        made = [each for each in (self.tensorboard, place, *place.parents) if not each.exists()]
+        before = self._lock_and_logs()
+        with self.locked():
+            self.check_free()
+            try:
+                yield
+            except Exception:
+                if not (steps() and self._progress_file.exists()):
+                    self._remove(self._lock_and_logs() - before, made)
+                raise
+
+    def _lock_and_logs(self) -> set[Path]:
+        return {*self.path.glob(".lock"), *self.tensorboard.glob("events.out.tfevents.*")}
+
+    def _remove(self, files: Iterable[Path], empty_folders: Iterable[Path]) -> None:
+        shutil.rmtree(self._checkpoints, ignore_errors=True)
+        for file in (*(self.path / name for name in _OWN_FILES), *files):
+            with contextlib.suppress(OSError):
+                file.unlink()
+        for folder in empty_folders:
+            with contextlib.suppress(OSError):
+                folder.rmdir()
 
     def starts(self) -> list[dict[str, Any]]:
         """What was recorded each time that the run was started or resumed."""

@@ -1,11 +1,15 @@
 """Measuring a run as it trains: its evaluations, and the models, curve and logs that they leave."""
 
 import contextlib
+import copy
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from curling_env.agents.loading.players import as_agent
+from curling_env.agents.loading.policy_agent import PolicyAgent
 from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.agents.loading.saving import save_agent
+from curling_env.agents.loading.sb3_policy import is_model
 from curling_env.agents.trained import refuse_settings
 from curling_env.agents.weights import Weights
 from curling_env.evaluation.benchmark import evaluate
@@ -65,9 +69,17 @@ class RunMonitor:
             about = {**player.header.about, "steps": steps, "config": self.config.resolved()}
             Weights(player.header.replace(about=about), player.arrays).save(file)
         else:
-            save_agent(player, file.with_suffix(".agent"))
+            save_agent(self._with_rules(player), file.with_suffix(".agent"))
         self.folder.keep_best(self.progress)
         plot_curve(self.config, self.progress, self.folder.curve)
+
+    def _with_rules(self, player: Any) -> Any:
+        """A policy that came with no environment is taken to be for the run's rules."""
+        agent = as_agent(player) if is_model(player) else player
+        if isinstance(agent, PolicyAgent) and agent.rules is None:
+            agent = copy.copy(agent)
+            agent.rules = self.config.rules
+        return agent
 
     @contextlib.contextmanager
     def logging(self) -> Iterator[Callable[[Mapping[str, float]], None]]:

@@ -81,8 +81,7 @@ class Recorder:
         monitor, folder = self._monitor, self._monitor.folder
         monitor.evaluate(self._agent)
         if len(monitor.progress.points) == 1:  # Nothing is written until the agent has played.
-            self._open.enter_context(folder.locked())
-            folder.check_free()
+            self._open.enter_context(folder.claimed(lambda: monitor.progress.steps))
             folder.begin(monitor.config, {})
             self._log = self._open.enter_context(monitor.logging())
         monitor.keep(self._agent)
@@ -98,10 +97,13 @@ class Recorder:
         self._clock = time.process_time()
         return self
 
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *details: Any) -> None:
         """A loop that ended between two evaluations gets a last one."""
+        if failure is not None:
+            self._open.__exit__(failure, *details)
+            return
         with self._open:
             progress = self._monitor.progress
-            if failure is None and progress.points and progress.points[-1].steps < progress.steps:
+            if progress.points and progress.points[-1].steps < progress.steps:
                 self._evaluate()
                 self._log({})

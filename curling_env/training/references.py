@@ -5,6 +5,7 @@ Reading a config imports none of them. Training does, and so runs their author's
 
 import contextlib
 import inspect
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -39,7 +40,12 @@ def references_in(value: Any) -> Iterator[str]:
 
 
 def as_references(value: Any) -> Any:
-    """A copy of nested mappings and lists with each class or function given as its reference."""
+    """A copy of nested mappings and lists with each class or function given as its reference.
+
+    A path, such as a run, becomes text. It is absolute, as a bare `ppo` names a shipped player.
+    """
+    if isinstance(value, os.PathLike):
+        return str(user_path(value).absolute())
     if isinstance(value, Mapping):
         return {as_references(key): as_references(part) for key, part in value.items()}
     if isinstance(value, list | tuple):

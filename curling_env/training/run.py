@@ -156,7 +156,8 @@ def train(
     """Train in a run folder, and return its progress at the finish.
 
     Ctrl-C writes a checkpoint and then raises `KeyboardInterrupt`. A new run writes nothing until
-    its opponents and its evaluation have been seen to work. `start` goes into `run.json`.
+    its opponents and its evaluation have been seen to work, and leaves nothing if it fails before
+    it has trained. `start` goes into `run.json`.
     """
     folder = RunFolder(out)
     check_resumable(config, folder, allow_changes) if resume else folder.check_free()
@@ -166,12 +167,10 @@ def train(
         sources = source_fingerprints(config)
         if not resume:
             monitor.evaluate(trainer.snapshot())
-        with folder.locked():
+        with folder.locked() if resume else folder.claimed(lambda: monitor.progress.steps):
             if resume:
                 monitor.progress = _restore(trainer, folder)
                 _warn_of_other_code(folder)
-            else:
-                folder.check_free()
             folder.begin(config, {**(start or {}), "sources": sources})
             if not folder.progress().points:
                 if resume:  # It was killed before its first checkpoint.
@@ -182,11 +181,21 @@ def train(
     return monitor.progress
 
 
-def check_config(config: TrainConfig) -> None:
-    """Refuse now, without training, a class, an argument or an agent that a run would refuse."""
+def check_config(config: TrainConfig, first_iteration: bool = False) -> None:
+    """Refuse now a class, an argument or an agent that a run would refuse.
+
+    Nothing is trained, unless the `first_iteration` and its checkpoint are to be tried as well.
+    """
     require_extra("train", "Training")
     brief = config.replace(evaluation=config.evaluation.replace(games=2))
-    RunMonitor(brief, RunFolder(""), Workers()).evaluate(make_trainer(brief, Workers()).snapshot())
+    with tempfile.TemporaryDirectory() as out, torch_threads(config.threads):
+        trainer = make_trainer(brief, Workers())
+        monitor = RunMonitor(brief, RunFolder(out), Workers())
+        monitor.evaluate(trainer.snapshot())
+        if first_iteration:
+            monitor.keep(trainer.snapshot())
+            monitor.folder.checkpoint(monitor.progress, trainer.save)
+            trainer.advance(0, config.total_steps(monitor.progress))
 
 
 def learn(config: TrainConfig) -> tuple[Progress, dict[int, Weights]]:

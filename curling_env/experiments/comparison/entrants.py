@@ -61,10 +61,22 @@ def check_names(names: Sequence[str]) -> None:
         raise InputError(f"Two rows are called {show(name)}; give one of them another label.")
 
 
+def _file_versions(run: Run) -> dict[str, list[str]]:
+    """The fingerprints under which a run trained, in order, for each of the user's files."""
+    versions: dict[str, list[str]] = {}
+    for start in RunFolder(run.path).starts():
+        sources = start.get("sources")
+        for name, fingerprint in sources.items() if isinstance(sources, dict) else ():
+            if fingerprint not in versions.setdefault(name, []):
+                versions[name].append(fingerprint)
+    return versions
+
+
 def _check_group(name: str, runs: Sequence[Run]) -> None:
     """An interval over seeds means something only for independent runs of one config."""
     shared_rules([(run.path, run.config.rules) for run in runs])
     seen: dict[int, Run] = {}
+    files: dict[str, tuple[Run, list[str]]] = {}
     for run in runs:
         changed = differences(run.config.resolved(), runs[0].config.resolved())
         for key in (key for key in changed if key not in ("seed", "threads")):
@@ -72,6 +84,13 @@ def _check_group(name: str, runs: Sequence[Run]) -> None:
                 f"{run.path} and {runs[0].path} differ in {key}, so they are not seeds of one "
                 f"learner, {show(name)}; give each on its own."
             )
+        for file, versions in _file_versions(run).items():
+            first, expected = files.setdefault(file, (run, versions))
+            if versions != expected:
+                raise InputError(
+                    f"{run.path} and {first.path} were trained with different versions of "
+                    f"{show(file)}, so they are not seeds of one learner; give each on its own."
+                )
         if (twin := seen.setdefault(run.config.seed, run)) is not run:
             raise InputError(f"{run.path} and {twin.path} have the same seed; keep one.")
         if not run.config.parts_done(RunFolder(run.path).progress()):

@@ -11,7 +11,7 @@ from stable_baselines3.common.utils import ConstantSchedule
 
 from curling_env.agents.loading.players import Player
 from curling_env.training.algorithms import Iteration
-from curling_env.training.sb3.settings import PPOSettings, SB3Config
+from curling_env.training.sb3.settings import SB3Config
 from curling_env.training.sb3.soap import SOAP
 from curling_env.training.sb3.trainer import UPDATES_AN_ITERATION, IterationCallback, SB3Trainer
 
@@ -113,8 +113,7 @@ class PPOTrainer(_BuiltInTrainer):
             arguments["policy_kwargs"].pop("optimizer_kwargs", None)
             arguments["policy_kwargs"]["optimizer_class"] = SOAP
         spread = arguments.pop("log_std_init")
-        is_given = spread != PPOSettings.model_fields["log_std_init"].default
-        if self.config.plain_policy or (is_given and not self.config.anchored):
+        if spread is not None and not self.config.anchored:
             arguments["policy_kwargs"].setdefault("log_std_init", spread)
         arguments["batch_size"] = min(settings.batch_size, self.env.num_envs * settings.n_steps)
         return arguments

@@ -1,18 +1,23 @@
 """Saving a model in training, with its replay buffer and its wrappers' statistics."""
 
-from collections.abc import Iterator, Mapping
+import contextlib
+import hashlib
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import torch
 from stable_baselines3.common import buffers
 from stable_baselines3.common.save_util import load_from_zip_file, recursive_getattr
+from stable_baselines3.common.vec_env import VecEnv
 
 from curling_env.support.errors import InputError
 
 _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 _MOMENTS = ("mean", "var", "count")
+_NO_SETTINGS = (torch.nn.Module, torch.optim.Optimizer, torch.Tensor, buffers.BaseBuffer, VecEnv)
 
 
 def _flattened(owner: Any, *names: str) -> Iterator[tuple[str, Any]]:
@@ -44,6 +49,21 @@ def _mark_cut(buffer: Any) -> None:
         buffer.handle_timeout_termination = True  # Or the mark would outlive its row.
 
 
+def attribute_digests(model: Any) -> dict[str, bytes]:
+    """A digest of each attribute that may be a hyperparameter, to see which training changes."""
+    digests = {}
+    for name, value in vars(model).items():
+        if not isinstance(value, _NO_SETTINGS):
+            with contextlib.suppress(Exception):  # What cannot be pickled is not stored either.
+                digests[name] = hashlib.sha256(cloudpickle.dumps(value)).digest()
+    return digests
+
+
+def _with_own_settings(stored: Any, own: dict[str, Any]) -> Any:
+    """A stored state, which if it is an optimiser's gets the rates and decays of a fresh one."""
+    return stored | {"param_groups": own["param_groups"]} if "param_groups" in own else stored
+
+
 def save_model(model: Any, folder: Path) -> None:
     """Write `model.zip` as Stable-Baselines3 does, and beside it what that leaves out."""
     model.save(folder / "model.zip")
@@ -61,7 +81,7 @@ def save_model(model: Any, folder: Path) -> None:
         model.save_replay_buffer(folder / "replay.pkl")
 
 
-def _restore_attributes(model: Any, stored: dict[str, Any]) -> None:
+def _restore_attributes(model: Any, stored: dict[str, Any], code_changed: bool) -> None:
     """Whatever else a class keeps, such as counters, or networks that it does not declare.
 
     Its own `load` would not do: that calls the constructor without the run's arguments.
@@ -72,24 +92,35 @@ def _restore_attributes(model: Any, stored: dict[str, Any]) -> None:
         if name.startswith("_last_") or aliases or isinstance(value, type):
             continue  # The games in progress, and lists of the policy's own tensors.
         if isinstance(current, torch.nn.Module | torch.optim.Optimizer):
-            current.load_state_dict(value.state_dict())
+            state, own = value.state_dict(), current.state_dict()
+            current.load_state_dict(_with_own_settings(state, own) if code_changed else state)
         elif isinstance(current, torch.Tensor):
             current.data = value.data
         else:
             setattr(model, name, value)
 
 
-def restore_model(model: Any, folder: Path, attributes: bool) -> None:
+def restore_model(
+    model: Any, folder: Path, attributes: bool, renewed: Collection[str] | None = None
+) -> None:
     """Put what `save_model` wrote into a fresh model, which goes on in fresh games.
 
     Only tensors and arrays are read, unless pickled `attributes` are asked for or the replay buffer
     is of the user's class.
+
+    Args:
+        renewed: if the user's code has changed, the attributes that keep the fresh model's values.
+            Its optimisers then keep their settings too.
     """
     if not model.get_parameters():
         raise InputError(f"Cannot resume {type(model).__name__}: its weights are not torch's.")
     with (folder / "model.zip").open("rb") as stream:
         stored, parameters, variables = load_from_zip_file(stream, attributes, device=model.device)
-    _restore_attributes(model, stored or {})
+    kept = {name: value for name, value in (stored or {}).items() if name not in (renewed or ())}
+    _restore_attributes(model, kept, renewed is not None)
+    if renewed is not None:
+        own = model.get_parameters()
+        parameters = {k: _with_own_settings(v, own.get(k, {})) for k, v in parameters.items()}
     model.set_parameters(parameters, device=model.device)
     for name, value in (variables or {}).items():
         if value is not None:

@@ -97,7 +97,7 @@ class PPOSettings(_StateDependentNoise, _LearnerSettings):
     """Stable-Baselines3's arguments for PPO, and three of our own.
 
     Attributes:
-        log_std_init: for the plain policy.
+        log_std_init: for any policy but the anchored one. None leaves it to the policy's class.
         overlap: play each rollout during the update on the one before, on a second thread.
     """
 
@@ -115,7 +115,7 @@ class PPOSettings(_StateDependentNoise, _LearnerSettings):
     target_kl: _Positive | None = None
     rollout_buffer_class: str | None = None
     rollout_buffer_kwargs: Arguments | None = None
-    log_std_init: Number = Field(-2.0, ge=-10, le=2)
+    log_std_init: Annotated[Number, Field(ge=-10, le=2)] | None = -2.0
     optimizer: Annotated[Literal["adam", "soap"], AnyCase] = "adam"
     overlap: bool = False
 
@@ -195,6 +195,8 @@ class SB3Config(TrainConfig):
         ours = policy == "anchored" or (cls.SETS_LAYERS and policy in _OUR_POLICIES)
         if not ours or (isinstance(keywords, Mapping) and "net_arch" in keywords):
             network = {"layers": None} | network
+        if policy not in _OUR_POLICIES and "ppo" in names:
+            data = {**data, "ppo": {"log_std_init": None} | own}
         return {**data, "env": cls.ENV_DEFAULTS | env, "network": network}
 
     @pydantic.model_validator(mode="after")

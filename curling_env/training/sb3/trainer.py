@@ -19,6 +19,7 @@ from curling_env.agents.loading.stamps import stamp
 from curling_env.envs.batch import make_spaces
 from curling_env.reporting.intervals import Tally
 from curling_env.support.errors import InputError, show, suggest
+from curling_env.support.files import read_json, write_json
 from curling_env.training.algorithms import Iteration
 from curling_env.training.references import (
     build,
@@ -28,12 +29,16 @@ from curling_env.training.references import (
     split_reference,
 )
 from curling_env.training.sb3.anchored_policy import AnchoredPolicy
-from curling_env.training.sb3.checkpoint import restore_model, save_model
+from curling_env.training.sb3.checkpoint import attribute_digests, restore_model, save_model
 from curling_env.training.sb3.env import configure, make_env
 from curling_env.training.sb3.export import export, start_from
 from curling_env.training.sb3.settings import SB3Config
+from curling_env.training.sources import source_fingerprints
 
 UPDATES_AN_ITERATION = 64
+
+_HYPERPARAMETERS = "hyperparameters.json"
+"""In a checkpoint: the attributes that training has not changed, and the code that set them."""
 
 
 class _IterationOver(Exception):
@@ -82,6 +87,8 @@ class SB3Trainer:
         self.model.action_space.seed(config.seed_for(0))
         if config.network.start_from is not None:
             start_from(self.model, config, config.network.start_from)
+        self._sources = source_fingerprints(config) if config.code_names() else {}
+        self._as_constructed = attribute_digests(self.model) if self._sources else {}
 
     def algorithm(self) -> type[BaseAlgorithm]:
         """The model's class."""
@@ -95,7 +102,7 @@ class SB3Trainer:
 
     def arguments(self) -> dict[str, Any]:
         """The constructor's, but for the policy's class and the environment."""
-        config, given = self.config, {"device": "cpu", **self.config.learner_keys()}
+        config, given = self.config, self.config.learner_keys()
         network = config.network
         policy_kwargs: dict[str, Any] = {}
         if config.anchored:
@@ -135,7 +142,7 @@ class SB3Trainer:
         policy = self._policy(algorithm)
         with reported_as(f"{name} failed to start"):
             try:
-                model = algorithm(policy, self.env, **arguments)
+                model = _construct(algorithm, policy, self.env, arguments)
             except AssertionError as error:
                 if "action spaces" not in str(error):
                     raise
@@ -189,13 +196,29 @@ class SB3Trainer:
     def save(self, folder: Path) -> None:
         """Write the model, and whatever else it needs to go on."""
         save_model(self.model, folder)
+        if self._sources:
+            same = attribute_digests(self.model).items() & self._as_constructed.items()
+            names = sorted(name for name, _ in same)
+            write_json(folder / _HYPERPARAMETERS, {"sources": self._sources, "names": names})
 
     def restore(self, folder: Path, done: int) -> None:
-        """Go on in fresh games."""
-        restore_model(self.model, folder, attributes=split_reference(self.config.algo) is not None)
+        """Go on in fresh games, and if the user's code has changed with its hyperparameters."""
+        noted = read_json(file) if (file := folder / _HYPERPARAMETERS).exists() else None
+        renewed = noted["names"] if noted and noted["sources"] != self._sources else None
+        restore_model(self.model, folder, split_reference(self.config.algo) is not None, renewed)
         self.model.num_timesteps = done
         self._seed(done)
         self.model.action_space.seed(self.config.seed_for(done))
+
+
+def _construct(algorithm: Any, policy: Any, env: Any, arguments: dict[str, Any]) -> Any:
+    """A model on the CPU, unless the config or the class itself chooses the device."""
+    try:
+        return algorithm(policy, env, **{"device": "cpu", **arguments})
+    except TypeError as error:
+        if "device" in arguments or "argument 'device'" not in str(error):
+            raise
+    return algorithm(policy, env, **arguments)
 
 
 def _refusal_of_actions(name: str, actions: spaces.Space) -> str:
