@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from curling_env.evaluation.comparison import compare
     from curling_env.evaluation.datasets.collection import collect
     from curling_env.evaluation.datasets.dataset import Dataset
+    from curling_env.evaluation.ladder.climb import evaluate_ladder
     from curling_env.game.batch import GameBatch
     from curling_env.game.encoding import action_for, observe
     from curling_env.game.records import GameRecord
@@ -53,6 +54,7 @@ __all__ = [
     "collect",
     "compare",
     "evaluate",
+    "evaluate_ladder",
     "make_aec_env",
     "make_agent",
     "make_sb3_env",
@@ -82,6 +84,7 @@ _HOMES = {
     "compare": "evaluation.comparison",
     "choose_shots": "agents.loading.asking",
     "evaluate": "evaluation.benchmark",
+    "evaluate_ladder": "evaluation.ladder.climb",
     "make_aec_env": "envs.registration",
     "make_agent": "agents.loading.players",
     "make_sb3_env": "envs.registration",

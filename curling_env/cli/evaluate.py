@@ -1,16 +1,21 @@
-"""`curling evaluate`: measure an agent by the benchmark protocol."""
+"""`curling evaluate`: measure an agent by the benchmark protocol, or on the ladder."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from curling_env.cli import options
 from curling_env.evaluation import benchmark
 from curling_env.evaluation.figures import plot_evaluation
+from curling_env.evaluation.ladder.climb import evaluate_ladder
+from curling_env.evaluation.ladder.protocol import HAND, LADDER
 from curling_env.evaluation.outputs import check_file
+from curling_env.evaluation.results import Evaluation
+from curling_env.game.shots import Hand
 from curling_env.reporting.plots import check_plot
 from curling_env.support.assignments import apply_assignments
+from curling_env.support.errors import InputError
 
 app = typer.Typer(add_completion=False)
 
@@ -30,6 +35,29 @@ OpeningsOption = Annotated[
         show_default=",".join(benchmark.OPENINGS),
     ),
 ]
+GamesOption = Annotated[
+    int | None,
+    options.whole(
+        "In each cell, half from each seat.",
+        show_default=f"{benchmark.GAMES}, or {LADDER.games} on the ladder",
+    ),
+]
+LadderOption = Annotated[
+    bool,
+    typer.Option(
+        "--ladder",
+        help=f"Give one rating, from games against {', '.join(r.name for r in LADDER.rungs)}, "
+        "or as many of those as matter.",
+    ),
+]
+
+
+def _refuse_on_ladder(**given: object) -> None:
+    for name in filter(given.get, given):
+        raise InputError(
+            f"--{name.replace('_', '-')} cannot go with --ladder, whose opponents, openings, hands "
+            "and rules are fixed so that its ratings can be compared; leave one of the two out."
+        )
 
 
 @app.command()
@@ -41,10 +69,11 @@ def evaluate(
             "Stable-Baselines3 .zip, or FILE.py:Name. The last two run their author's code."
         ),
     ],
+    ladder: LadderOption = False,
     against: AgainstOption = None,
     opening: OpeningsOption = None,
     hand: options.HandOption = "hard",
-    games: Annotated[int, options.whole("In each cell, half from each seat.")] = benchmark.GAMES,
+    games: GamesOption = None,
     seed: options.SeedOption = 0,
     settings: options.SettingsOption = None,
     rules: options.RulesOption = None,
@@ -65,34 +94,44 @@ def evaluate(
     ray: options.RayOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Measure an agent against Easy, Normal and Hard, from the empty and the random opening."""
+    """Measure an agent against Easy, Normal and Hard from both openings, or on the ladder."""
     if plot is not None:
         check_plot(plot)
         check_file(plot)
+    shared: dict[str, Any] = {} if games is None else {"games": games}
+    shared |= {"seed": seed, "settings": apply_assignments(settings, fold=True)}
+    shared |= {"record": record, "record_games": record_games, "workers": workers, "ray": ray}
+    results: Evaluation
     with options.only_results_on_stdout():
-        results = benchmark.evaluate(
-            agent,
-            against or benchmark.OPPONENTS,
-            opening or benchmark.OPENINGS,
-            hand=hand,
-            games=games,
-            seed=seed,
-            rules=options.parse_rules(rules),
-            randomize=options.parse_randomize(randomize),
-            settings=apply_assignments(settings, fold=True),
-            opponent_hand=opponent_hand,
-            record=record,
-            record_games=record_games,
-            workers=workers,
-            ray=ray,
-            progress=True,
-        )
+        if ladder:
+            _refuse_on_ladder(
+                against=against,
+                opening=opening,
+                hand=Hand.parse(hand) != Hand.parse(HAND),
+                opponent_hand=Hand.parse(opponent_hand) != Hand.parse(HAND),
+                rules=rules,
+                randomize=randomize,
+            )
+            results = evaluate_ladder(agent, progress=True, **shared)
+        else:
+            results = benchmark.evaluate(
+                agent,
+                against or benchmark.OPPONENTS,
+                opening or benchmark.OPENINGS,
+                hand=hand,
+                rules=options.parse_rules(rules),
+                randomize=options.parse_randomize(randomize),
+                opponent_hand=opponent_hand,
+                progress=True,
+                **shared,
+            )
     if as_json:
         options.print_json(results.to_dict())
     else:
         print(results)
     if record is not None:
-        options.say(f"Wrote {min(games, record_games) * len(results):,} game records in {record}")
+        count = sum(min(cell.games, record_games) for cell in results)
+        options.say(f"Wrote {count:,} game records in {record}")
     if plot is not None:
         plot_evaluation(results, plot)
         options.say(f"Wrote {plot}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from curling_env.agents.loading.players import Player, distinct
 from curling_env.agents.trained import TrainedAgent
-from curling_env.evaluation.match import Fixture, play_fixtures
+from curling_env.evaluation.match import Fixture, Match, play_fixtures
 from curling_env.evaluation.outputs import RecordFolder
 from curling_env.evaluation.results import Cell, Evaluation
 from curling_env.game.randomize import Randomization
@@ -61,38 +61,53 @@ def evaluate(
         progress: show a bar on standard error.
     """
     chosen = Rules.or_default(rules)
-    record_games = check_count("The number of games to record", record_games)
-    folder = None if record is None else RecordFolder(record)
+    folder, recorded = records(record, record_games)
     player = Player.of(agent, hand, settings)
     opponents = distinct([Player.of(one, opponent_hand) for one in listed("opponent", against)])
     openings = listed("opening", opening)
-    drawn, recorded = Randomization.parse(randomize), record_games if folder else 0
+    drawn = Randomization.parse(randomize)
     fixtures = [
         Fixture(player, opponent, chosen, start, games, seed, recorded, randomize=drawn)
         for opponent in opponents
         for start in openings
     ]
-    cells, margins = [], []
-    with (
-        using(workers, ray) as pool,
-        progress_bar("Evaluating", sum(one.games for one in fixtures), show=progress) as advance,
-    ):
+    with using(workers, ray) as pool:
+        return sum_up(fixtures, play_cells("Evaluating", fixtures, pool, folder, progress))
+
+
+def records(record: PathLike | None, record_games: int) -> tuple[RecordFolder | None, int]:
+    """The folder for games' records, if any, and how many games of each cell to record."""
+    count = check_count("The number of games to record", record_games)
+    return (None, 0) if record is None else (RecordFolder(record), count)
+
+
+def play_cells(
+    label: str, fixtures: list[Fixture], pool: Workers, folder: RecordFolder | None, progress: bool
+) -> list[Match]:
+    """Play fixtures under one progress bar, saving each one's records as it ends."""
+    matches = []
+    with progress_bar(label, sum(one.games for one in fixtures), show=progress) as advance:
         for fixture, match in zip(fixtures, play_fixtures(fixtures, pool, advance), strict=True):
-            cells.append(Cell.of(fixture, match))
-            margins.append(match.margins)
-            advance(0, f"{cells[-1].score:.3f} against {fixture.opponent.name[-30:]}")
+            matches.append(match)
+            advance(0, f"{match.tally.score:.3f} against {fixture.opponent.name[-30:]}")
             if folder:
                 folder.save(fixture, match)
-    files = {opponent.name: opponent.sha256 for opponent in opponents if opponent.sha256}
+    return matches
+
+
+def sum_up(fixtures: list[Fixture], matches: list[Match]) -> Evaluation:
+    """The results of fixtures that differ only in their opponents and openings."""
+    first = fixtures[0]
+    opponents = list({one.opponent.name: one.opponent for one in fixtures}.values())
     return Evaluation(
-        {**player.to_dict(), "hand": fixtures[0].hand_name},
-        chosen,
-        fixtures[0].seed,
-        tuple(cells),
-        files,
-        np.stack(margins),
-        drawn.to_dict(),
-        _trained_physics([player, *opponents], chosen),
+        {**first.player.to_dict(), "hand": first.hand_name},
+        first.rules,
+        first.seed,
+        tuple(map(Cell.of, fixtures, matches)),
+        {opponent.name: opponent.sha256 for opponent in opponents if opponent.sha256},
+        np.stack([match.margins for match in matches]),
+        first.randomize.to_dict(),
+        _trained_physics([first.player, *opponents], first.rules),
     )
 
 

@@ -50,7 +50,7 @@ def plot_evaluation(results: Evaluation, path: PathLike) -> None:
             axes.tick_params(axis="y", length=0)
 
         name = shortened(results.agent["name"], 44)
-        title = f"{name}: worst cell {results.worst}"
+        title = f"{name}: {results.summary}"
         figure.suptitle(title, x=0.01, ha="left", fontweight="bold", fontsize=11)
         note = textwrap.fill(printable(results.conditions), 120, max_lines=3)
         figure.supxlabel(note, x=0.01, ha="left", fontsize=8.5)

@@ -200,12 +200,17 @@ class Evaluation:
         return ", ".join(parts)
 
     @property
+    def summary(self) -> str:
+        """The headline in a few words, for a plot's title."""
+        return f"worst cell {self.worst}"
+
+    @property
     def headline(self) -> str:
         """The worst cell in words."""
         cell = self.worst_cell
         return f"Worst cell: {self.worst} against {cell.opponent}, {cell.opening} opening"
 
-    def tables(self) -> tuple[Table, Table]:
+    def tables(self) -> tuple[Table, ...]:
         """The games, and the ends."""
         games = Table(
             ("Opponent", "Opening", "Wins", "Draws", "Losses", "Score", "95% interval", "Margin"),

@@ -143,7 +143,8 @@ def worst_interval(tallies: Sequence[Tally]) -> Estimate:
     )
 
 
-def _student(count: int, tail: float) -> float:
+def student_quantile(count: int, tail: float = TAIL) -> float:
+    """How many standard errors the interval for a mean of `count` values reaches on each side."""
     from scipy import special
 
     return float(special.stdtrit(count - 1, 1 - tail))
@@ -153,7 +154,7 @@ def student_margin(values: np.ndarray, tail: float = TAIL) -> float:
     """Half the width of Student's interval for a mean. A single value adds none."""
     if len(values) == 1:
         return 0.0
-    return _student(len(values), tail) * float(values.std(ddof=1) / math.sqrt(len(values)))
+    return student_quantile(len(values), tail) * float(values.std(ddof=1) / math.sqrt(len(values)))
 
 
 def mean_interval(values: ArrayLike) -> Estimate:
@@ -185,7 +186,7 @@ def crossed_interval(
             variance -= own_luck / len(side)
         variance = max(variance, 0) + _UNSEEN_GAMES / (cells * games)
         margins = [student_margin(side.mean(axis=1), tail) for side in sides]
-        margin = math.hypot(_student(games, tail) * math.sqrt(variance / games), *margins)
+        margin = math.hypot(student_quantile(games, tail) * math.sqrt(variance / games), *margins)
     if baseline is None:
         return Estimate(value, max(value - margin, 0.0), min(value + margin, 1.0))
     return Estimate(value, max(value - margin, -1.0), min(value + margin, 1.0), "difference")

@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from curling_env.evaluation.tournament.ratings import fit_ratings
+from curling_env.evaluation.tournament.ratings import expected_score, fit_nu, fit_ratings
 from curling_env.reporting.intervals import Tally
 
 TRUE = (1500, 1350, 1620, 1900)
@@ -28,6 +28,13 @@ def test_the_ratings_behind_many_games_are_found(anchor):
     tallies = {pair: Tally(*np.rint(1e6 * davidson(*pair))) for pair in PAIRS}
     found = [rating.value for rating in fit_ratings(4, tallies, anchor, resamples=1)]
     assert found == pytest.approx(np.array(TRUE) - TRUE[anchor] + 1500, abs=0.1)
+
+
+def test_nu_is_found_and_predicts_the_scores():
+    tallies = {pair: Tally(*np.rint(1e6 * davidson(*pair))) for pair in PAIRS}
+    assert fit_nu(4, tallies) == pytest.approx(0.8, abs=1e-3)
+    for (i, j), tally in tallies.items():
+        assert expected_score(TRUE[i] - TRUE[j], 0.8) == pytest.approx(tally.score, abs=1e-5)
 
 
 def test_draws_count():

@@ -1,9 +1,16 @@
 import csv
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import curling_env as ce
+from curling_env.experiments.folder import claim_folder
+from curling_env.experiments.plan import make_plan
 from curling_env.experiments.players.calibration import reliability
+
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 @pytest.fixture
@@ -20,7 +27,7 @@ def table(curling, tmp_path):
     return run
 
 
-def test_the_leaderboard_ranks_by_the_worst_cell(table):
+def test_the_leaderboard_gives_the_six_cells_in_order_of_rating(table, tmp_path):
     recipe = "players: [random, hard]\nchampion: normal\noutsiders: [easy]\n"
     recipe += "games: 40\nchampion_games: 40"
     hard, random = table("leaderboard", recipe)
@@ -32,6 +39,21 @@ def test_the_leaderboard_ranks_by_the_worst_cell(table):
         for start in ("empty", "random")
     ]
     assert float(hard["Worst cell"]) == min(cells)
+
+    first, last = csv.DictReader((tmp_path / "out/ladder.csv").read_text().splitlines())
+    alone = ce.evaluate_ladder("hard", games=40)
+    assert [float(first[f"Rating{part}"]) for part in ("", " low", " high")] == list(alone.rating)
+    assert float(first["normal"]) == pytest.approx((cells[2] + cells[3]) / 2)
+    assert (last["Player"], last["champion"], last["Protocol"][:4]) == ("random", "", "not ")
+    # Six cells each, of which one is the champion's, the outsider, and the rungs above the levels.
+    batches = 2 * 6 + 1 + len(alone) - 6
+    assert len(list((tmp_path / "out/tasks").iterdir())) == batches
+
+
+def test_a_leaderboard_of_the_first_release_reopens_with_its_recipe(tmp_path):
+    shutil.copy(SAMPLES / "leaderboard-experiment-1.json", tmp_path / "experiment.json")
+    recipe = make_plan(str(SAMPLES / "leaderboard-recipe-1.yaml")).recipe
+    assert claim_folder(tmp_path, recipe).recipe["players"][0] == "champion"
 
 
 def test_each_budget_gets_its_games(table):

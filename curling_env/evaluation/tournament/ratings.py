@@ -82,6 +82,24 @@ def _fit(counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
     return parameters
 
 
+def _counts(size: int, tallies: Mapping[tuple[int, int], Tally]) -> np.ndarray:
+    """(pairs, 3) each pair's games, with its share of the prior ones."""
+    pairs = itertools.combinations(range(size), 2)
+    return np.array([tallies.get(pair, (0, 0, 0)) for pair in pairs]) + PRIOR_GAMES / (size - 1)
+
+
+def fit_nu(size: int, tallies: Mapping[tuple[int, int], Tally]) -> float:
+    """The nu that goes with `fit_ratings`: between equals, the draws for each win of one side."""
+    (fitted,) = _fit(_counts(size, tallies)[None], np.zeros(size + 1))
+    return math.exp(fitted[-1])
+
+
+def expected_score(gap: np.ndarray, nu: float) -> np.ndarray:
+    """The match score of a player that is rated `gap` points above its opponent."""
+    half = gap / POINTS / 2
+    return 0.5 + np.tanh(half) / (2 + nu / np.cosh(half))
+
+
 def fit_ratings(
     size: int, tallies: Mapping[tuple[int, int], Tally], anchor: int, resamples: int = RESAMPLES
 ) -> list[Estimate]:
@@ -90,8 +108,7 @@ def fit_ratings(
     The intervals come from a Bayesian bootstrap of each pair's games. So they do not assume that
     the model fits, and they have a width even where every game went one way.
     """
-    pairs = itertools.combinations(range(size), 2)
-    counts = np.array([tallies.get(pair, (0, 0, 0)) for pair in pairs]) + PRIOR_GAMES / (size - 1)
+    counts = _counts(size, tallies)
     (fitted,) = _fit(counts[None], np.zeros(size + 1))
     rng = np.random.default_rng(0)  # The same games always give the same intervals.
     batch = max(1, _BATCH_CELLS // size**2)

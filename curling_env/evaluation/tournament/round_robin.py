@@ -19,6 +19,7 @@ from curling_env.evaluation.match import Fixture
 from curling_env.evaluation.tournament import entry_process
 from curling_env.evaluation.tournament.entries import Entry, gather_entries
 from curling_env.evaluation.tournament.entry_process import ForfeitError
+from curling_env.evaluation.tournament.ratings import fit_nu
 from curling_env.evaluation.tournament.standings import Forfeits, Standings, rank_entries
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
@@ -199,4 +200,5 @@ def run_tournament(
         template.games,
         template.seed,
         time_limit,
+        fit_nu(len(entries), tallies),
     )

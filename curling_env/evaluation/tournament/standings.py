@@ -79,7 +79,11 @@ def _counted(tally: Tally) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Standings:
-    """A finished tournament. `entries` has the best first, and `games` is for each pair."""
+    """A finished tournament. `entries` has the best first, and `games` is for each pair.
+
+    Attributes:
+        nu: how common draws are in the ratings' model.
+    """
 
     entries: list[Standing]
     forfeits: list[Forfeits]
@@ -89,6 +93,7 @@ class Standings:
     games: int
     seed: int
     time_limit: float
+    nu: float
 
     def _forfeited(self, line: Standing) -> int:
         return sum(one.games for one in self.forfeits if one.entry == line.name)
@@ -171,6 +176,7 @@ class Standings:
             "games": self.games,
             "seed": self.seed,
             "time_limit": self.time_limit,
+            "nu": round(self.nu, 4),
             "entries": [
                 {
                     **line.player.to_dict(),

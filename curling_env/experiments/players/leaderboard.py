@@ -1,4 +1,4 @@
-"""The built-in players in the six cells and against the champion, and the champion's outsiders."""
+"""The built-in players on the ladder, in the six cells and against the champion."""
 
 from typing import ClassVar
 
@@ -6,7 +6,10 @@ from pydantic import Field
 
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation import benchmark
-from curling_env.evaluation.match import Fixture
+from curling_env.evaluation.ladder.climb import climb
+from curling_env.evaluation.ladder.protocol import LADDER
+from curling_env.evaluation.ladder.results import LadderEvaluation
+from curling_env.evaluation.match import Fixture, Match
 from curling_env.experiments.blocks import DataTable, Section, Value
 from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
@@ -18,7 +21,7 @@ class Leaderboard(Recipe):
     """Everyone throws with Hard's hand, but for the three levels, which have their own.
 
     Attributes:
-        games: in each of the six cells.
+        games: in each of the six cells. With fewer than the ladder's own, it plays that many too.
         champion_games: against the champion, from random openings.
         outsiders: more opponents for the champion, from random openings.
     """
@@ -42,15 +45,47 @@ class Leaderboard(Recipe):
         return [self.champion, *self.players, *self.outsiders]
 
 
+def _climb(player: Player, recipe: Leaderboard, runner: TaskRunner) -> LadderEvaluation:
+    """The runner has the batches of the six cells already, so the levels are not played again."""
+
+    def play(label: str, fixtures: list[Fixture]) -> list[Match]:
+        return list(runner.matches(f"{player.name}: {label}", dict(enumerate(fixtures))).values())
+
+    return climb(LADDER, player, play, min(recipe.games, LADDER.games), recipe.seed)
+
+
+def _ladder_table(climbs: dict[str, LadderEvaluation]) -> DataTable:
+    rows: list[dict[str, Value]] = [
+        {
+            "Player": name,
+            "Protocol": f"not {LADDER.name}" if results.departures else LADDER.name,
+            "Rating": results.rating,
+            **{rung: result.score for rung, result in results.rungs.items()},
+            **dict.fromkeys(results.skipped),
+        }
+        for name, results in climbs.items()
+    ]
+    first = next(iter(climbs.values()))
+    caption = (
+        f"Ratings on {LADDER.name} and match scores on the rungs played, with 95% intervals and "
+        f"seed {first.seed}: {first[0].games:,} games from each opening."
+    )
+    for departure in dict.fromkeys(one for each in climbs.values() for one in each.departures):
+        names = ", ".join(name for name, each in climbs.items() if departure in each.departures)
+        caption += f" Not by the protocol for {names}: {departure}."
+    return DataTable("ladder", caption, rows)
+
+
 def run(recipe: Leaderboard, runner: TaskRunner) -> Section:
-    """Play every match, and rank the players by their worst cell."""
+    """Play every match, and rank the players by their rating on the ladder."""
     players = {name: Player.of(name) for name in (*recipe.agents(), *benchmark.OPPONENTS)}
 
     def fixture(one: str, other: str, opening: str, games: int) -> Fixture:
         return Fixture(players[one], players[other], Rules(), opening, games, recipe.seed)
 
     cells = [(level, opening) for level in benchmark.OPPONENTS for opening in benchmark.OPENINGS]
-    ranked = []
+    scores: dict[str, dict[str, Value]] = {}
+    climbs = {}
     for name in recipe.players:
         fixtures = {
             f"{one}, {start}": fixture(name, one, start, recipe.games) for one, start in cells
@@ -59,17 +94,18 @@ def run(recipe: Leaderboard, runner: TaskRunner) -> Section:
         hardest = {
             "Against champion": fixture(name, recipe.champion, "random", recipe.champion_games)
         }
-        worst = worst_interval([match.tally for match in six.values()])
-        scores = {key: match.score for key, match in (six | runner.matches(name, hardest)).items()}
-        row: dict[str, Value] = {"Player": name, "Worst cell": worst, **scores}
-        ranked.append((worst.value, row))
-    rows = [row for _, row in sorted(ranked, key=lambda pair: -pair[0])]
+        scores[name] = {"Worst cell": worst_interval([match.tally for match in six.values()])}
+        scores[name] |= {key: m.score for key, m in (six | runner.matches(name, hardest)).items()}
+        climbs[name] = _climb(players[name], recipe, runner)
+    ranked = sorted(climbs, key=lambda name: climbs[name].rating, reverse=True)
     how = f"Match scores with 95% intervals, with Hard's hand and seed {recipe.seed}"
     caption = (
         f"{how}: {recipe.games:,} games a cell, and {recipe.champion_games:,} against "
         f"{recipe.champion} from random openings."
     )
-    tables = [DataTable("leaderboard", caption, rows)]
+    rows: list[dict[str, Value]] = [{"Player": name, **scores[name]} for name in ranked]
+    ladder = _ladder_table({name: climbs[name] for name in ranked})
+    tables = [ladder, DataTable("leaderboard", caption, rows)]
     if recipe.outsiders:
         fixtures = {
             name: fixture(recipe.champion, name, "random", recipe.champion_games)

@@ -1,0 +1,1 @@
+"""The ladder: one rating from games against ever stronger players, whose own ratings are fixed."""

@@ -1,0 +1,61 @@
+"""The ladder's constants. People cite ratings by its name, so any change takes a new version."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from curling_env.agents.loading.players import Player
+from curling_env.game.rules import Rules
+
+HAND = "hard"
+
+
+@dataclass(frozen=True)
+class Rung:
+    """A built-in opponent with its fixed rating, and any settings such as a search's budget."""
+
+    name: str
+    rating: int
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def player(self) -> Player:
+        """The opponent itself."""
+        return Player.of(self.name, HAND, self.settings)
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """One version of the protocol.
+
+    Attributes:
+        rungs: the weakest first.
+        nu: how common draws were in the tournament that rated the rungs. See `tournament.ratings`.
+        games: against a rung from each opening.
+        always: how many of the first rungs count in full for every agent.
+        near, reach: a later rung counts in full if it is at most `near` points above the agent's
+            rating, and its weight then falls in a straight line to nothing at `reach`.
+    """
+
+    name: str
+    rungs: tuple[Rung, ...]
+    nu: float
+    games: int = 400
+    always: int = 3
+    near: int = 300
+    reach: int = 700
+    rules: Rules = field(default_factory=Rules)
+
+
+LADDER = Ladder(
+    "ladder-v0",
+    (
+        Rung("easy", 871),
+        Rung("normal", 1500),
+        Rung("hard", 1739),
+        Rung("ppo", 2036),
+        Rung("policy", 2369),
+        Rung("champion", 2542, {"budget": 1500}),
+    ),
+    nu=0.646,
+)
+"""The ratings and `nu` are those of the tournament in docs/results/ladder-rungs.json."""

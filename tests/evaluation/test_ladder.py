@@ -1,0 +1,108 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import curling_env as ce
+from curling_env.agents.loading.players import Player
+from curling_env.evaluation.ladder.climb import climb
+from curling_env.evaluation.ladder.protocol import LADDER
+from curling_env.evaluation.ladder.results import LadderEvaluation
+from curling_env.evaluation.match import END, Match
+from tests.evaluation.players import Wastes
+
+ROOT = Path(__file__).parents[2]
+NAMES = [rung.name for rung in LADDER.rungs]
+
+
+def always(margin):
+    """The result of a climb in which every game ends the same way. None is really played."""
+
+    def play(label, fixtures):
+        return [Match(np.full(f.games, margin), np.empty(0, END), np.empty(0)) for f in fixtures]
+
+    results = climb(LADDER, Player.of("random"), play, LADDER.games, 0)
+    return results, json.loads(json.dumps(results.to_dict(), allow_nan=False))["ladder"]
+
+
+def test_an_agent_that_loses_everything_meets_only_the_levels_and_gets_an_upper_bound():
+    results, report = always(-1)
+    assert (list(results.rungs), results.skipped) == (["easy", "normal", "hard"], NAMES[3:])
+    assert results.rungs["easy"].tally == (0, 0, 800)
+    assert str(results).endswith(f"Rating on {LADDER.name}: below {results.rating.high:.0f}")
+    assert (report["rating"], report["rating_interval"]) == (None, [None, results.rating.high])
+    assert (report["protocol"], report["departures"]) == (LADDER.name, [])
+
+
+def test_an_agent_that_wins_everything_gets_a_lower_bound():
+    results, report = always(2)
+    assert (list(results.rungs), report["skipped"]) == (NAMES, [])
+    assert str(results).endswith(f": above {results.rating.low:.0f}")
+    assert (report["rating"], report["rating_interval"]) == (None, [results.rating.low, None])
+
+
+def test_normal_is_near_1500_and_its_first_rungs_are_the_six_cells():
+    results = ce.evaluate_ladder("normal", games=200, seed=3)
+    assert abs(results.rating.value - 1500) < 60
+    assert results.skipped[-1] == NAMES[-1]
+    assert np.array_equal(results.margins[:6], ce.evaluate("normal", games=200, seed=3).margins)
+    (line,) = [line.split() for line in str(results).splitlines() if line.startswith("hard ")]
+    cells = results["hard", "empty"], results["hard", "random"]
+    assert line[2:7] == [
+        *map(str, np.add(*(c.tally for c in cells))),
+        *(f"{c.score:.3f}" for c in cells),
+    ]
+
+
+def test_a_strong_agent_meets_every_rung_and_its_output_is_saved(curling, tmp_path):
+    report = curling(
+        *("evaluate", "champion", "--ladder", "--set", "budget=300", "--games", 4, "--json"),
+        *("--record", tmp_path, "--record-games", 1, "--plot", tmp_path / "ladder.png"),
+    ).json
+    assert [rung["opponent"] for rung in report["ladder"]["rungs"]] == NAMES
+    assert report["ladder"]["departures"] == ["games a cell were 4 in place of 400"]
+    assert report["agent"]["settings"] == {"budget": 300}
+    assert {ce.GameRecord.load(file).mint for file in tmp_path.glob("*.json")} == set(NAMES)
+    with Image.open(tmp_path / "ladder.png") as picture:
+        assert picture.height > 700
+    assert ce.compare(report, report).mean.value == 0
+
+
+def test_workers_change_nothing(curling):
+    report = curling("evaluate", "random", "--ladder", "--games", 30, "--workers", 2, "--json").json
+    assert report == ce.evaluate_ladder("random", games=30).to_dict()
+
+
+def test_a_hand_of_the_agents_own_is_marked():
+    agent = Wastes()
+    agent.own_hand = "exact"
+    headline = str(ce.evaluate_ladder(agent, games=20)).splitlines()[-1]
+    assert f"NOT by {LADDER.name}" in headline and "a hand of its own, exact" in headline
+    assert len(ce.evaluate_ladder("easy", games=20).departures) == 1  # Its games, not its hand.
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        *("--against hard", "--opening empty", "--hand exact", "--opponent-hand easy"),
+        *("--rules ends=1", "--randomize deceleration=170,210"),
+    ],
+)
+def test_what_the_protocol_fixes_is_refused(curling, option):
+    error = curling("evaluate", "hard", "--ladder", *option.split()).error
+    assert f"{option.split()[0]} cannot go with --ladder" in error
+
+
+def test_results_are_read_back_only_if_whole():
+    results = ce.evaluate_ladder("random", games=30)
+    stored = results.to_dict()
+    assert LadderEvaluation.from_dict(stored).rating == results.rating
+    for wrong in (
+        stored | {"ladder": stored["ladder"] | {"protocol": "ladder-v99"}},
+        stored | {"results": stored["results"][:2], "margins": stored["margins"][:2]},
+        ce.evaluate("random", games=30).to_dict(),
+    ):
+        with pytest.raises(ce.InputError, match="not a whole result"):
+            LadderEvaluation.from_dict(wrong)
