@@ -1,6 +1,8 @@
 """`curling experiment`: the guard study, the other experiments, and users' own questions."""
 
-from collections.abc import Mapping
+import itertools
+import textwrap
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +10,10 @@ from typing import Annotated
 import typer
 
 from curling_env.cli import options
-from curling_env.experiments.blocks import DataTable, Section
-from curling_env.experiments.plan import make_plan, run_plan
+from curling_env.experiments.blocks import DataTable, Remark, Section, Verdict
+from curling_env.experiments.plan import Plan, make_plan, run_plan
 from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY
-from curling_env.experiments.report import verdict_grid
+from curling_env.experiments.report import by_claim
 from curling_env.parallel.workers import Workers
 from curling_env.reporting.tables import Table
 from curling_env.support.errors import InputError, printable
@@ -32,16 +34,53 @@ def _list(as_json: bool) -> None:
         print(Table(["Name", "Question"], list(summaries.items()), text_columns=2).text())
 
 
+def _print_grids(verdicts: Sequence[Verdict]) -> None:
+    for verdict in verdicts:
+        if verdict.cases:
+            print(textwrap.indent(verdict.grid().text(), "    "), end="\n\n")
+
+
 def _summarise(sections: Mapping[str, Section]) -> None:
-    for (_, claim), verdicts in verdict_grid(sections).items():
-        print(printable(claim))
-        for play, verdict in verdicts.items():
-            print(printable(f"    {play}: {verdict}"))
+    for section in sections.values():
+        if section.answer:
+            print(printable(section.title))
+            for heading, lines in section.answer.lines().items():
+                for start, line in itertools.zip_longest([heading], lines, fillvalue=""):
+                    print(textwrap.fill(f"    {start:<17}{line}", 100, subsequent_indent=" " * 23))
+            print()
+            _print_grids(section.verdicts)
+            continue
+        for claim, verdicts in by_claim(section).items():
+            print(printable(claim))
+            for verdict in verdicts:
+                print(printable(f"    {verdict.play}: {verdict}"))
+            _print_grids(verdicts)
     if len(sections) == 1:
         (section,) = sections.values()
         for block in section.blocks:
+            if isinstance(block, Remark):
+                print(f"\n{textwrap.fill(printable(block), 100)}")
             if isinstance(block, DataTable) and not block.folded:
                 print(f"\n{printable(block.caption)}\n{block.shown().text()}")
+
+
+def run_and_report(plan: Plan, folder: Path, workers: Workers, as_json: bool) -> None:
+    """Run a plan, and print what it found."""
+    try:
+        with options.only_results_on_stdout(), workers as pool:
+            sections, results = run_plan(plan, folder, pool, progress=True)
+    except KeyboardInterrupt:
+        options.say("Stopped. The same command goes on from here.")
+        raise
+    if as_json:
+        options.print_json(results)
+    else:
+        _summarise(sections)
+    for flagged in results["flags"]:
+        options.say(f"Failed control: {flagged['flag']}")
+    options.say(
+        f"The report is {folder / 'report.html'}, with its numbers as CSV and JSON beside it."
+    )
 
 
 @app.command()
@@ -81,16 +120,4 @@ def experiment(
         if value is not None:
             recipe = recipe.parse({**dict(recipe), key: value}, f"--{key}")
     folder = user_path(out) if out else Path("runs", plan.name + "-quick" * quick)
-    try:
-        with options.only_results_on_stdout(), Workers(workers, ray) as pool:
-            sections, results = run_plan(replace(plan, recipe=recipe), folder, pool, progress=True)
-    except KeyboardInterrupt:
-        options.say("Stopped. The same command goes on from here.")
-        raise
-    if as_json:
-        options.print_json(results)
-    else:
-        _summarise(sections)
-    options.say(
-        f"The report is {folder / 'report.html'}, with its numbers as CSV and JSON beside it."
-    )
+    run_and_report(replace(plan, recipe=recipe), folder, Workers(workers, ray), as_json)

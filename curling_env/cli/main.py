@@ -20,6 +20,7 @@ COMMANDS = {
     "tournament": "Play a round robin and rate the entries.",
     "collect": "Play an agent, and keep its games as a data set.",
     "experiment": "Run the guard study, the comparison of learners, or your own question.",
+    "guards": "Does my agent guard? Its kinds of throw, and what forbidding guards costs.",
     "replay": "Turn a game record into a GIF.",
     "analyze": "Find the best throws in a position.",
     "dice": "Dice Curling: exact odds, play, simulation and a printable sheet.",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curling_env.reporting.intervals import Estimate
 from curling_env.reporting.tables import Table
@@ -65,7 +65,33 @@ class Plot:
     inches: tuple[float, float] = (8.0, 3.6)
 
 
+class Remark(str):
+    """A paragraph that the terminal shows too, as the tables would mislead without it."""
+
+
 Block = str | DataTable | Plot
+
+
+Finding = bool | None
+"""Whether the numbers bear a claim out, rule it out, or do neither."""
+FINDINGS = {True: "yes", False: "no", None: "unclear"}
+
+
+def briefly(size: Estimate) -> str:
+    """An estimate without its interval, and a share without decimals."""
+    if math.isnan(size.value):
+        return "no data"
+    spec = {"share": "z.0%", "signed share": "+z.0%"}.get(size.style, "+z.2f")
+    return format(size.value, spec)
+
+
+class Case(NamedTuple):
+    """One cell of a verdict's grid: a hand, a case, the finding and the figure behind it."""
+
+    hand: str
+    name: str
+    finding: Finding
+    size: Estimate
 
 
 @dataclass(frozen=True)
@@ -74,23 +100,67 @@ class Verdict:
 
     Attributes:
         outcome: "holds", "holds only when", "does not hold" or "not settled".
-        conditions: what follows the outcome, such as the hands for which it holds.
+        conditions: a remark on the outcome, such as how many cases agree.
+        cases: the findings that it rests on.
     """
 
     claim: str
     play: str
     outcome: str
     conditions: str = ""
+    cases: Sequence[Case] = ()
+
+    @property
+    def label(self) -> str:
+        """The outcome as people read it, with the grid to say when."""
+        return self.outcome.replace("only when", "only in some cases")
+
+    def grid(self) -> Table:
+        """Its findings, with a row for each case and a column for each hand."""
+        hands = list(dict.fromkeys(case.hand for case in self.cases))
+        cells = {(case.name, case.hand): case for case in self.cases}
+        names = list(dict.fromkeys(case.name for case in self.cases))
+        rows = [[cells[name, hand] for hand in hands] for name in names]
+        shades = {True: 0.8, False: 0.25, None: None}
+        return Table(
+            [self.play, *hands],
+            [
+                [row[0].name, *(f"{FINDINGS[c.finding]}, {briefly(c.size)}" for c in row)]
+                for row in rows
+            ],
+            text_columns=1 + len(hands),
+            shades=[[None, *(shades[case.finding] for case in row)] for row in rows],
+        )
 
     def __str__(self) -> str:
-        joint = " " if self.outcome == "holds only when" else ": "
-        return self.outcome + (joint + self.conditions if self.conditions else "")
+        return self.label + (f": {self.conditions}" if self.conditions else "")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A claim's short answer: what the guide says, if that is right, what to do, what it gains."""
+
+    says: str
+    right: str
+    do: str
+    gain: str
+
+    def lines(self) -> dict[str, list[str]]:
+        """The lines of each part, under its heading."""
+        headings = "The guide says", "Is it right?", "What to do", "What that gains"
+        return dict(zip(headings, map(str.splitlines, vars(self).values()), strict=True))
 
 
 @dataclass(frozen=True)
 class Section:
-    """One part of a report. A string among the blocks is a paragraph of plain text."""
+    """One part of a report. A string among the blocks is a paragraph of plain text.
+
+    Attributes:
+        flags: warnings that a comparison failed its control, which the report opens with.
+    """
 
     title: str
     blocks: Sequence[Block]
     verdicts: Sequence[Verdict] = ()
+    answer: Answer | None = None
+    flags: Sequence[str] = ()

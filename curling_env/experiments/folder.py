@@ -52,6 +52,8 @@ def _digests(names: list[str]) -> dict[str, str]:
 def _differences(stored: Any, wanted: Any, path: str = "") -> Iterator[str]:
     if isinstance(stored, dict) and isinstance(wanted, dict):
         for key in {**wanted, **stored}:
+            if not path and key not in stored:
+                yield f"an earlier version made them, without the key {show(key)}"
             yield from _differences(stored.get(key), wanted.get(key), f"{path}.{key}".lstrip("."))
     elif stored != wanted:
         yield f"{printable(path)} is {show(stored)} there and {show(wanted)} here"

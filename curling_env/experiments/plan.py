@@ -73,6 +73,6 @@ def run_plan(
     runner = TaskRunner(folder, workers, progress)
     sections = {name: entry.run(plan.recipe, runner) for name, entry in parts.items()}
     results = results_of(plan.recipe.heading, sections, manifest.recipe, manifest.agents)
-    write_report(folder, results, sections, plan.recipe.preface())
+    write_report(folder, results, sections, plan.recipe.preface(), plan.recipe.method())
     manifest.replace(finished=tuple(sections)).save(folder)
     return sections, results

@@ -9,7 +9,9 @@ from curling_env.agents.base import check_rules
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.experiments.guards.recipe import Budget, Hands, check_searches
 from curling_env.experiments.method.arms import Arm
-from curling_env.experiments.method.positions import Situation
+from curling_env.experiments.method.choosing import Effort
+from curling_env.experiments.method.no_shot import why_no_shot
+from curling_env.experiments.method.positions import Situation, set_out
 from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.game.position import Position
 from curling_env.game.rules import Rules
@@ -21,6 +23,7 @@ from curling_env.support.fields import AnyCase, Number, Whole
 MAX_ARMS = 8
 MAX_PLAY_OUTS = 20_000_000
 MAX_SOURCE_GAMES = 100_000
+MAX_CHOOSING = 200_000_000
 
 
 def _as_text(value: Any) -> Any:
@@ -54,6 +57,7 @@ class OwnQuestion(Recipe):
     matters: Annotated[Number, Field(gt=0)] | None = None
     search: str | None = None
     budget: Budget = 2000
+    choosing: Effort = Effort()
 
     @pydantic.model_validator(mode="after")
     def _can_be_asked(self) -> Self:
@@ -71,6 +75,10 @@ class OwnQuestion(Recipe):
             raise ValueError(f"real_play takes at most {MAX_SOURCE_GAMES:,} games")
         if self.games * self.play_outs * len(self.arms) > MAX_PLAY_OUTS:
             raise ValueError(f"games × play_outs × arms is over the limit of {MAX_PLAY_OUTS:,}")
+        if self.real_play and self.games * self.choosing.play_outs * len(self.arms) > MAX_CHOOSING:
+            raise ValueError(
+                f"games × choosing.play_outs × arms is over the limit of {MAX_CHOOSING:,}"
+            )
         for name, arm in self.arms.items():
             if arm.shot:
                 self.rules.physics.check_shot(
@@ -103,13 +111,14 @@ class OwnQuestion(Recipe):
 
     @property
     def searcher(self) -> str:
-        """The search that finds each arm's shot, with its budget."""
+        """The search that offers each arm's candidates, with its budget."""
         usual = "points" if self.measure == "points" else "champion"
         return f"{self.search or usual}@budget={self.budget}"
 
     def agents(self) -> list[str]:
-        """Both players and the search."""
-        return [self.player, self.opponent, self.searcher]
+        """Both players, the search, and any agent whose own choice is an arm."""
+        own = [arm.agent for arm in self.arms.values() if arm.agent]
+        return [self.player, self.opponent, self.searcher, *own]
 
     def check(self) -> None:
         """Refuse a player that is unknown or cannot play these rules, and an impossible arm."""
@@ -119,5 +128,8 @@ class OwnQuestion(Recipe):
             check_rules(Player.of(name).make(), self.rules)
         search = as_search(Player.of(self.searcher, self.hands[0]).make())
         for name, arm in self.arms.items() if self.position else ():
-            if not arm.has_a_shot(self.start, search):
-                raise InputError(f"No shot of the arm {show(name)} was found in this position.")
+            if arm.is_searched and not arm.has_a_shot(self.start, search):
+                why = why_no_shot(arm, set_out([self.start], 1).batch)
+                raise InputError(
+                    f"No shot of the arm {show(name)} was found in this position. {why}"
+                )

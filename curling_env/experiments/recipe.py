@@ -35,6 +35,10 @@ class Recipe(Settings):
         """The paragraphs that open the report."""
         return []
 
+    def method(self) -> list[str]:
+        """The paragraphs that close it."""
+        return []
+
     def agents(self) -> list[str]:
         """The name of every agent that plays, so that a folder can tell when one has changed."""
         return []

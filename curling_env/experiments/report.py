@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from curling_env.experiments.blocks import DataTable, Plot, Section, Verdict
+from curling_env.experiments.blocks import FINDINGS, DataTable, Plot, Section, Verdict
 from curling_env.reporting import pages, plots
 from curling_env.reporting.tables import Table
 from curling_env.support.files import write_json, write_text
@@ -16,13 +16,12 @@ from curling_env.support.version import __version__
 RESULTS_FORMAT = 1
 
 
-def verdict_grid(sections: Mapping[str, Section]) -> dict[tuple[str, str], dict[str, Verdict]]:
-    """For each section's name and claim, its verdict for each kind of play."""
-    grid: dict[tuple[str, str], dict[str, Verdict]] = {}
-    for name, section in sections.items():
-        for verdict in section.verdicts:
-            grid.setdefault((name, verdict.claim), {})[verdict.play] = verdict
-    return grid
+def by_claim(section: Section) -> dict[str, list[Verdict]]:
+    """For each of a section's claims, its verdict for each kind of play."""
+    claims: dict[str, list[Verdict]] = {}
+    for verdict in section.verdicts:
+        claims.setdefault(verdict.claim, []).append(verdict)
+    return claims
 
 
 def _write_plot(plot: Plot, folder: Path) -> str:
@@ -37,19 +36,28 @@ def results_of(
 ) -> dict[str, Any]:
     """What results.json holds."""
     parts = sections.items()
+    verdicts = [(name, verdict) for name, section in parts for verdict in section.verdicts]
+    findings: list[dict[str, Any]] = [
+        {"Claim": v.claim, "Play": v.play, "Hand": case.hand, "Case": case.name}
+        | {"Finding": FINDINGS[case.finding], "Size": case.size}
+        for _, v in verdicts
+        for case in v.cases
+    ]
+    tables = [block for _, s in parts for block in s.blocks if isinstance(block, DataTable)]
+    tables += [DataTable("findings", "", findings)] if findings else []
     return {
         "format": RESULTS_FORMAT,
         "title": title,
         "version": __version__,
         "recipe": recipe,
         "agents": agents,
-        "verdicts": [{"experiment": name, **vars(v)} for name, s in parts for v in s.verdicts],
-        "tables": {
-            block.name: block.plain_rows()
-            for _, section in parts
-            for block in section.blocks
-            if isinstance(block, DataTable)
-        },
+        "answers": [{"experiment": name, **vars(s.answer)} for name, s in parts if s.answer],
+        "flags": [{"experiment": name, "flag": flag} for name, s in parts for flag in s.flags],
+        "verdicts": [
+            {"experiment": name} | {key: value for key, value in vars(v).items() if key != "cases"}
+            for name, v in verdicts
+        ],
+        "tables": {table.name: table.plain_rows() for table in tables},
     }
 
 
@@ -58,6 +66,7 @@ def write_report(
     results: dict[str, Any],
     sections: Mapping[str, Section],
     preface: Sequence[str] = (),
+    method: Sequence[str] = (),
 ) -> None:
     """Write report.html and the files beside it."""
     write_json(folder / "results.json", results)
@@ -70,8 +79,9 @@ def write_report(
         title=results["title"],
         version=results["version"],
         preface=preface,
+        method=method,
         sections=sections,
-        verdict_grid=verdict_grid,
+        by_claim=by_claim,
         images={b.name: _write_plot(b, folder) for b in blocks if isinstance(b, Plot)},
         recipe=yaml.safe_dump(results["recipe"], sort_keys=False, default_flow_style=None),
     )

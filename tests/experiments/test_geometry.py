@@ -32,13 +32,23 @@ def test_the_shadows_are_the_guides():
         (0, -115, False),  # It counts.
         (0, 130, False),  # Behind the house.
         (70, -160, True),
-        (80, -160, False),  # The line through it passes the house by.
+        (95, -160, True),  # Its centre is off every line into the house, but its edge is not.
+        (110, -160, False),  # Even the widest throw into the house passes it by.
         (0, -450, False),  # Behind the thrower.
         (math.nan, math.nan, False),
     ],
 )
 def test_a_guard_is_short_of_the_house_and_on_a_line_into_it(x, y, guards):
     assert is_guard(SHEET, x, y) == guards
+
+
+@pytest.mark.parametrize("y", [-240, -200, -130])
+def test_the_widest_guard_is_the_last_stone_that_a_throw_into_the_house_meets(y):
+    widest = math.asin(115 / 420)
+    met = [len(trace_throw([(x, y)], widest, 0.66).contacts) > 0 for x in range(70, 130, 2)]
+    guards = [is_guard(SHEET, x, y) for x in range(70, 130, 2)]
+    assert guards == met
+    assert (guards[0], guards[-1]) == (True, False)
 
 
 def test_no_throw_of_any_weight_gets_past_the_guides_guard():
@@ -82,6 +92,14 @@ def test_the_cover_of_two_guards_is_what_throws_find(gap):
 def test_a_throw_is_named_by_what_it_does(stones, shot, kind, lies):
     outcome = foresee(coral_to_throw(*stones), np.array([[shot]]))[0, 0]
     assert (KINDS[outcome["kind"]], outcome["lies"]) == (kind, lies)
+
+
+def test_a_touch_is_seen_even_if_the_rules_put_the_stones_back():
+    position = {"rules": {"free_guard_zone": 4}, "first": "mint", "thrown": 1}
+    state = GameState.from_dict(position | {"stones": [{"team": "mint", "x": 0, "y": -160}]})
+    shots = np.array([[(0, 1), (0.2, 0.66), (0, 0.3), (0.09, 0.66), (0.2, 1)]])
+    touches = foresee(GameBatch.of([state]), shots)["touches"]
+    assert touches.tolist() == [[True, False, False, True, False]]
 
 
 def test_a_guard_covers_the_best_stone():

@@ -125,6 +125,13 @@ def test_a_folder_of_format_1_still_opens(curling, tmp_path):
     assert list(printed["tables"]) == ["toy", "twin"]
 
 
+def test_results_from_before_a_key_existed_are_not_overwritten(curling, tmp_path):
+    stored = {"study": "Toy", "recipe": {"seed": 0, "agent": "random"}, "agents": {}}
+    (tmp_path / "experiment.json").write_text(json.dumps(stored))
+    error = curling("experiment", "toy", "--out", tmp_path).error
+    assert "an earlier version made them, without the key 'count'" in error
+
+
 def test_names_are_listed_and_mistakes_named(curling):
     listed = curling("experiment", "list", "--json").json["experiments"]
     assert [entry["name"] for entry in listed] == ["all", *registry.EXPERIMENTS]

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ import yaml
 
 from curling_env.experiments.plan import make_plan
 from curling_env.game.state import GameState
+from tests.released.tools import POSITION
 
 ROOT = Path(__file__).parents[2]
 LAST_STONE = {
@@ -16,6 +18,7 @@ LAST_STONE = {
     "games": 50,
     "play_outs": 1,
     "budget": 200,
+    "choosing": {"play_outs": 16, "later_ends": 8},
 }
 
 
@@ -36,6 +39,71 @@ def test_a_question_with_a_known_answer(ask, tmp_path):
     page = (tmp_path / "out" / "report.html").read_text()
     assert "&lt;b&gt;Draw?" in page
     assert page.count("data:image/png") == 2
+    assert [(row["Positions"], row["Play-outs"]) for row in results["tables"]["arms"]] == [
+        (1, 50)
+    ] * 2
+    assert "There is one position. Each arm was played out 50 times" in page
+    assert "resample" not in page
+    assert [row["Gain over a free choice"] for row in results["tables"]["arms"]] == [0, -1]
+
+
+def test_an_arm_can_be_an_agents_own_choice(ask, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import curling_env as ce\n"
+        "class Mine:\n"
+        "    def choose(self, state, rng):\n"
+        "        return ce.Shot(0, 0.66 if rng.random() < 0.5 else 1)\n"
+    )
+    arms = {"hard's": {"agent": "hard"}, "mine": {"agent": str(tmp_path / "mine.py")}}
+    results = ask(arms=arms, games=200).json
+    assert [row["Points"] for row in results["tables"]["arms"]] == [1, pytest.approx(0.5, abs=0.1)]
+    assert str(tmp_path / "mine.py") in results["agents"]
+
+
+def test_an_arm_can_require_that_the_throw_touches_nothing(ask):
+    """Mint lies on the button, so the last stone scores only by hitting it."""
+    position = {"thrown": 7, "first": "mint", "stones": [{"team": "mint", "x": 0, "y": 0}]}
+    results = ask(position=position, arms={"hit": {"touches": True}, "no": {"touches": False}}).json
+    assert [row["Points"] for row in results["tables"]["arms"]] == [1, -1]
+
+
+@pytest.mark.parametrize(
+    ("arm", "reasons"),
+    [
+        (
+            {"kind": "guard", "thrown": {"aside": [130, 160], "y": [-280, -115]}},
+            [
+                "missed only “kind: guard” were classed as throw-away (",
+                "missed only “thrown.aside: [130, 160]” were classed as guard (",
+            ],
+        ),
+        ({"kind": "draw", "lies": 2}, ["met “lies: 2”", "classed as draw (", "reached 1 to 1"]),
+        ({"touches": True}, ["met “touches: true”"]),
+        ({"weight": [0, 1], "forbid": True}, ["It forbids all"]),
+    ],
+)
+def test_an_arm_with_no_shot_is_told_why(ask, arm, reasons):
+    error = ask(arms={"a": arm, "b": {}}).error
+    assert all(reason in error for reason in reasons), error
+
+
+def test_the_report_says_which_arm_cost_it_real_positions(ask, tmp_path):
+    arms = {"a": {"kind": "draw"}, "b": {"kind": "take-out"}}
+    ask(position=None, real_play={"throw": 1}, games=4, arms=arms)
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "“b” had no shot in 4 of 4 positions" in page
+    assert "met “kind: take-out”" in page
+
+
+def test_with_one_candidate_the_first_releases_numbers_come_back(ask):
+    first = json.loads((ROOT / "tests/released/expected/experiment.json").read_text())
+    arms = {"hit": {"shot": {"angle": 0.01, "weight": 0.9}}, "draw": {"kind": "draw"}}
+    same = {"player": "points@budget=100", "opponent": "easy", "games": 8, "play_outs": 2}
+    results = ask(
+        position=POSITION, arms=arms, budget=None, choosing={"candidates": 1}, **same
+    ).json
+    for row, was in zip(results["tables"]["arms"], first["tables"]["near"]["arms"], strict=True):
+        assert {key: row[key] for key in was} == pytest.approx(was | {"Positions": 1})
 
 
 def test_the_numbers_depend_on_the_seed_and_not_on_the_workers(ask):
@@ -65,6 +133,9 @@ def test_a_situation_that_never_arises_is_not_settled(ask):
         ({"arms": {"a": {"forbid": True}, "b": {}}}, "something to forbid"),
         ({"arms": {"a": {"shot": {"angle": 0, "weight": 66}}, "b": {}}}, "did you mean 0.66?"),
         ({"arms": {"a": {"kind": "take-out"}, "b": {}}}, "No shot of the arm 'a'"),
+        ({"arms": {"a": {"agent": "hard", "kind": "draw"}, "b": {}}}, "takes no other key"),
+        ({"arms": {"a": {"agent": "hrad"}, "b": {}}}, "did you mean 'hard'?"),
+        ({"choosing": {"candidates": 0}}, "choosing.candidates"),
         ({"position": None}, "either a position, or real_play"),
         ({"position": {"end": 3}}, "finished game"),
         ({"position": {"stones": [{"team": "mint", "x": 500, "y": 0}]}}, "off the sheet"),

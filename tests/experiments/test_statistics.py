@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from curling_env.experiments.guards.answers import Gain, advice
+from curling_env.experiments.guards.design import PLAYS, StudyCell
 from curling_env.experiments.guards.sensitivity import flag
 from curling_env.experiments.method.statistics import mean_of, share_that_gain
-from curling_env.experiments.method.verdicts import judge, reaches, weigh
+from curling_env.experiments.method.verdicts import Weighed, judge, reaches, weigh
 from curling_env.game.shots import HANDS
 from curling_env.reporting.intervals import Estimate
 
@@ -87,32 +89,44 @@ def test_a_gain_is_weighed_against_what_matters(gain, finding):
         ((True, True, True), "holds"),
         ((False, False, False), "does not hold"),
         ((None, None, None), "not settled"),
-        ((False, True, True), "holds only when the hand is Normal or Easy"),
-        (
-            (False, None, True),
-            "holds only when the hand is Easy (1 of the 3 cases not settled)",
-        ),
-        (
-            (True, None, None),
-            "not settled: it holds when the hand is Hard",
-        ),
-        ((False, False, None), "not settled: it does not hold when the hand is Hard or Normal"),
+        ((False, True, True), "holds only in some cases: yes in 2 of 3 cases, no in 1"),
+        ((True, None, None), "not settled: yes in 1 of 3 cases, unclear in 2"),
+        ((False, False, None), "not settled: no in 2 of 3 cases, unclear in 1"),
     ],
 )
-def test_a_verdict_names_the_hands(findings, words):
-    cells = {(hand, ""): found for hand, found in zip((HARD, NORMAL, EASY), findings, strict=True)}
+def test_a_verdict_counts_its_cases(findings, words):
+    hands = zip((HARD, NORMAL, EASY), findings, strict=True)
+    cells = {(hand, ""): Weighed(found, Estimate.exact(0)) for hand, found in hands}
     assert str(judge("", "", cells)) == words
 
 
-def test_a_verdict_names_the_cases():
-    cells = {(HARD, "A"): True, (EASY, "A"): True, (HARD, "B"): False, (EASY, "B"): True}
-    assert str(judge("", "", cells)) == "holds only when A; or when the hand is Easy, and B"
+def test_a_verdicts_conditions_are_a_grid_of_hands_by_cases():
+    found = {(HARD, "A"): (True, 0.5), (EASY, "A"): (None, 0.1)}
+    found |= {(HARD, "B"): (False, -0.25), (EASY, "B"): (True, 1)}
+    cells = {key: Weighed(one, Estimate.exact(size)) for key, (one, size) in found.items()}
+    assert judge("", "Play", cells).grid().cells() == [
+        ["Play", "Steady hand (Hard's)", "Shaky hand (Easy's)"],
+        ["A", "yes, +0.50", "unclear, +0.10"],
+        ["B", "no, -0.25", "yes, +1.00"],
+    ]
 
 
-def test_a_case_is_narrowed_only_where_it_must_be():
-    found = {("A", "early"): True, ("A", "late"): True, ("B", "early"): False, ("B", "late"): True}
-    cells = {(HARD, case): finding for case, finding in found.items()}
-    assert str(judge("", "", cells)) == "holds only when A; or when B late"
+@pytest.mark.parametrize(
+    ("early", "late", "words"),
+    [
+        ((0.5, 0), (0.5, 0.5), "Guard."),
+        ((-0.5, 0), (0, 0), "Early, draw; late, either shot will do."),
+        ((0.5, -0.5), (0.09, 0), "Early, go by the grid; late, neither shot is clearly better."),
+    ],
+)
+def test_the_advice_follows_the_sign_of_the_gains(early, late, words):
+    gains = [
+        Gain(StudyCell(play, hand), when, Estimate(size, size - 0.05, size + 0.05))
+        for play in PLAYS
+        for when, sizes in (("early", early), ("late", late))
+        for hand, size in zip((HARD, EASY), sizes, strict=True)
+    ]
+    assert advice(gains, 0.1, "guard", "draw") == words
 
 
 def test_only_a_settled_reversal_is_a_flip():

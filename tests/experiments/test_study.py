@@ -1,14 +1,17 @@
 import importlib.util
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
 
+from curling_env.experiments.blocks import DataTable
 from curling_env.experiments.guards import last_stones, learned_guards, moving, sensitivity, weight
 from curling_env.experiments.guards.design import PLAYS, StudyDesign
 from curling_env.experiments.guards.recipe import GuardStudy, Size
 from curling_env.experiments.method.outcomes import KINDS, foresee
+from curling_env.experiments.plan import make_plan
 from curling_env.experiments.registry import GUARD_STUDY
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.state import GameState
@@ -17,6 +20,7 @@ from curling_env.parallel.workers import Workers
 TINY = {
     "hands": "easy",
     "players": {"budget": 100, "shot_budget": 500, "others": []},
+    "choosing": {"candidates": 2, "play_outs": 4, "times": 0, "later_ends": 4},
     "computer_factor": 1,
     **{
         name: {"positions": 12, "play_outs": 2} if field.annotation is Size else 12
@@ -44,9 +48,16 @@ def test_the_whole_study_answers_every_claim_in_one_page(curling, tmp_path, monk
     assert {verdicts["2a", play] for play in PLAYS} == {"does not hold"}
     assert {verdicts["1", play] for play in PLAYS} == {"holds"}
     assert {verdicts["5", play] for play in PLAYS} == {"not settled"}  # Twelve positions.
-    assert "Between search players: holds" in outcome.out
+    assert outcome.out.count("What that gains") == len(results["answers"]) == 7
+    assert "or when" not in outcome.out
 
-    sections = (out / "report.html").read_text(encoding="utf-8").split("<h2 id=")[1:]
+    opening, *sections = (out / "report.html").read_text(encoding="utf-8").split("<h2 id=")
+    for heading in ("The guide says", "Is it right?", "What to do", "What that gains"):
+        assert opening.count(f"<dt>{heading}</dt>") == 7
+    assert "<h2>Method</h2>" in sections[-1]
+    controlled = ("moving", "second-stone", "last-stones", "lone-stone", "weight", "hammer")
+    for name in (*controlled, "no-guards", "sensitivity"):
+        assert results["tables"][f"{name}-control"]
     assert len(sections) == len(GUARD_STUDY)
     assert all('src="data:image/png' in section for section in sections)
     assert all((out / f"{name}.csv").is_file() for name in results["tables"])
@@ -75,22 +86,34 @@ def test_the_verdict_on_weight_has_every_place_of_the_stone(tmp_path):
     """No take-out at 70% reaches the back of the house, which must not cost the verdict a place."""
     recipe = GuardStudy.parse(TINY | {"weight_set": {"positions": 8, "play_outs": 1}})
     blocks = weight.run(recipe, TaskRunner(tmp_path, Workers())).blocks
-    (costs,) = (block for block in blocks if getattr(block, "name", "") == "weight-cost")
-    assert [row["Play-outs"] for row in costs.rows if "alone" in row["Case"]] == [8, 8]
+    (costs,) = (
+        block for block in blocks if isinstance(block, DataTable) and block.name == "weight-cost"
+    )
+    assert [row["Play-outs"] for row in costs.rows if "lone" in row["Case"]] == [8, 8]
 
 
 def test_each_route_to_cover_is_the_one_that_the_search_takes(tmp_path):
     recipe = GuardStudy.parse(TINY | {"hands": "hard", "players": {"budget": 100}})
     answer = next(
-        iter(last_stones._answers(StudyDesign(recipe, TaskRunner(tmp_path, Workers()))).values())
+        iter(
+            last_stones.by_every_route(
+                StudyDesign(recipe, TaskRunner(tmp_path, Workers()))
+            ).values()
+        )
     )
-    outcomes = foresee(answer.batch, answer.shots)
+    outcomes = foresee(answer.batch, answer.shots[:, :2])
     assert set(answer.rows % 3) == {0, 1, 2}
     assert (outcomes["best"]["cover"] == [1, 0]).all()
     kinds = np.array(KINDS)[outcomes["kind"][:, 0]]
     taken = [set(kinds[answer.rows % 3 == route]) for route in range(3)]
     assert taken[:2] == [{"guard"}, {"raise"}]
     assert {"take-out"} <= taken[2] <= {"take-out", "draw"}  # A soft hit barely shifts the stone.
+
+
+def test_the_first_releases_recipe_is_still_read():
+    recipe = make_plan(str(Path(__file__).parents[1] / "samples" / "guard-study-1.yaml")).recipe
+    recipe.check()
+    assert (recipe.seed, recipe.players.match, recipe.lone_stone.play_outs) == (2, "champion", 3)
 
 
 @pytest.mark.parametrize(

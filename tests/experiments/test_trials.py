@@ -4,6 +4,7 @@ import pytest
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.rounds import wide_shots
 from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.fixtures import AdvisedFixture, classify
 from curling_env.experiments.method.outcomes import GUARD
 from curling_env.experiments.method.positions import Situation, set_out
@@ -37,7 +38,7 @@ def ask(runner, position, arms, hand="normal", positions=30, play_outs=2, whole_
     source = set_out([GameState.from_dict(position)], positions)
     search = Player.of("points@budget=600", hand)
     fixture = computers(hand, seed=seed, purpose="test", one_end=not whole_game)
-    trial = Trial(fixture, source, arms, search, play_outs)
+    trial = Trial(fixture, source, arms, search, play_outs, Effort(times=0, later_ends=20))
     return run_trials(runner, "", [trial])[0]
 
 
@@ -88,7 +89,7 @@ def test_each_arm_gets_a_shot_of_its_kind_or_the_position_is_left_out(runner):
     }
     answer, state = ask(runner, position, arms, positions=6), GameState.from_dict(position)
     assert len(answer.rows) >= 4
-    for guard, _, side in answer.shots:
+    for guard, _, side, _ in answer.shots:
         _, x, y = state.play(Shot(*guard)).stones[-1]
         assert y < -115
         assert abs(x) < 20

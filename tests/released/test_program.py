@@ -10,11 +10,23 @@ from tests.released.program import PARTS, run
 
 EXPECTED = Path(__file__).parent / "expected"
 
+CORRECTED = (
+    # One fixed position was counted as eight.
+    "experiment/tables/arms/0/Positions ",
+    "experiment/tables/arms/1/Positions ",
+    # The draw was chosen for another opponent than the question's. tests/experiments holds that
+    # `choosing: {candidates: 1}` still gives the first numbers.
+    "experiment/tables/arms/1/Points",
+    "experiment/tables/arms/1/First arm's gain",
+)
+"""Results that were wrong in the first release. They must still be there, with any value."""
+
 
 @pytest.mark.parametrize("part", PARTS)
 def test_same_as_at_first(part):
     expected = json.loads((EXPECTED / f"{part}.json").read_text("utf-8"))
-    assert list(differences(run(part), expected, part)) == []
+    found = differences(run(part), expected, part)
+    assert [one for one in found if not one.startswith(CORRECTED) or "missing" in one] == []
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from curling_env.agents.computer import ComputerSettings
-from curling_env.experiments.blocks import Block, DataTable, Plot, Section, Verdict
+from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section, Verdict
 from curling_env.experiments.guards.design import COMPUTER, SEARCH
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.geometry import cover, shadow
@@ -139,12 +139,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         for y in (-120.0, -160.0, -200.0, -240.0, -280.0)
     ]
     blocks: list[Block] = [
-        f"With a stone on the button and a guard {-GUIDES_GUARD[1]:g} in front of it, every angle "
-        f"was thrown in steps of {STEP} rad at every whole weight. Of those {hits[SEARCH][1]:,} "
-        f"throws, {hits[SEARCH][0]:,} move the stone without touching the guard, and so do "
-        f"{hits[COMPUTER][0]} of the computer's {hits[COMPUTER][1]}. The guard's shadow spans "
-        f"±{shadow(physics, *GUIDES_GUARD)[1]:.3f} rad and the stone's only "
-        f"±{shadow(physics, 0.0, 0.0)[1]:.3f}. The counts are exact, and hold for any hand.",
         Plot(
             "cover",
             "Left: the angles that touch the guard (grey) and the stone (gold). Middle: what each "
@@ -153,6 +147,12 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             lambda figure: _draw(figure, physics, effects, swept),
             (9.0, 3.9),
         ),
+        f"With a stone on the button and a guard {-GUIDES_GUARD[1]:g} in front of it, every angle "
+        f"was thrown in steps of {STEP} rad at every whole weight. Of those {hits[SEARCH][1]:,} "
+        f"throws, {hits[SEARCH][0]:,} move the stone without touching the guard, and so do "
+        f"{hits[COMPUTER][0]} of the computer's {hits[COMPUTER][1]}. The guard's shadow spans "
+        f"±{shadow(physics, *GUIDES_GUARD)[1]:.3f} rad and the stone's only "
+        f"±{shadow(physics, 0.0, 0.0)[1]:.3f}. The counts are exact, and hold for any hand.",
         f"Over {swept.size:,} places for the guard, the swept cover and the closed form differ by "
         f"at most {np.abs(swept - exact).max():.3f}, where one step of the sweep is "
         f"{STEP / (2 * shadow(physics, 0.0, 0.0)[1]):.3f}. A guard nearer the thrower casts a "
@@ -165,4 +165,13 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     found = [
         Verdict(CLAIM, play, "does not hold" if n else "holds") for play, (n, _) in hits.items()
     ]
-    return Section("1. Cover", blocks, found)
+    past, tried = hits[SEARCH]
+    answer = Answer(
+        CLAIM.removeprefix("1. "),
+        "No." if any(n for n, _ in hits.values()) else "Yes.",
+        f"Put the guard in line with the stone. At {-GUIDES_GUARD[1]:g} units in front it may be "
+        f"{_leeway(physics, GUIDES_GUARD[1]):.0f} off line, where a stone is "
+        f"{physics.stone_diameter:g} wide.",
+        f"{past:,} of {tried:,} throws reach the stone without touching the guard.",
+    )
+    return Section("1. Cover", blocks, found, answer)

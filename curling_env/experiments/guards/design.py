@@ -10,10 +10,11 @@ from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Verdict
 from curling_env.experiments.guards.recipe import GuardStudy, Size
 from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.fixtures import AdvisedFixture, classify
 from curling_env.experiments.method.positions import Positions, Situation, set_out
 from curling_env.experiments.method.trials import Trial, TrialResult, run_trials
-from curling_env.experiments.method.verdicts import Case, Finding, hand_name, judge
+from curling_env.experiments.method.verdicts import Weighed, hand_name, judge
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules, Team
 from curling_env.game.shots import Hand
@@ -38,7 +39,7 @@ class StudyCell(NamedTuple):
         return {"Play": self.play, "Hand": hand_name(self.hand)}
 
 
-def verdicts(claim: str, findings: Mapping[tuple[StudyCell, Case], Finding]) -> list[Verdict]:
+def verdicts(claim: str, findings: Mapping[tuple[StudyCell, str], Weighed]) -> list[Verdict]:
     """A claim's verdict for each kind of play, from its finding in each cell and case."""
     return [
         judge(
@@ -57,6 +58,7 @@ class StudyDesign:
         search_plays_on: a search, and not the computer, throws for the advised team against it.
         only: the cells to run, if not all of the recipe's.
         share: of the recipe's positions and games.
+        effort: times the recipe's play-outs for choosing a shot.
     """
 
     recipe: GuardStudy
@@ -67,6 +69,7 @@ class StudyDesign:
     bell: bool = False
     only: Sequence[StudyCell] = ()
     share: float = 1.0
+    effort: int = 1
 
     @property
     def cells(self) -> Sequence[StudyCell]:
@@ -92,6 +95,17 @@ class StudyDesign:
         """How many times the recipe's games and play-outs a cell gets."""
         cheap = cell.play == COMPUTER and not self.search_plays_on
         return self.recipe.computer_factor if cheap else 1
+
+    def choosing(self, cell: StudyCell) -> Effort:
+        """The work that goes into each of a cell's shots."""
+        usual, times = self.recipe.choosing, self.times(cell)
+        return usual.model_copy(
+            update={
+                "play_outs": usual.play_outs * times * self.effort,
+                "times": usual.times * self.effort,
+                "later_ends": usual.later_ends * times,
+            }
+        )
 
     def position(
         self, throw: int = 1, stones: Sequence[Stone] = (), end: int = 1, lead: int = 0
@@ -129,7 +143,7 @@ class StudyDesign:
         arms: Mapping[str, Arm],
         size: Size,
     ) -> dict[StudyCell, TrialResult]:
-        """Force each arm and play on, in the same set positions or in each cell's own."""
+        """Force each arm and a free choice, in the same set positions or in each cell's own."""
         if not isinstance(positions, Mapping):
             positions = dict.fromkeys(self.cells, set_out(positions, size.positions))
         search = self.search(objective, self.recipe.players.shot_budget)
@@ -140,6 +154,7 @@ class StudyDesign:
                 arms,
                 Player.of(search, cell.hand),
                 size.play_outs * self.times(cell),
+                self.choosing(cell),
             )
             for cell in self.cells
         ]

@@ -54,8 +54,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         )
     dots = [{**row, "Hand": "Its own"} for row in rows if row["Change"]]
     blocks: list[Block] = [
-        f"The computer rates a stone in the guard strip {usual:g} higher. That figure is ours, as "
-        f"the guide gives none. Each row is {recipe.bonus_games:,} games, half from each seat.",
         Plot(
             "guard-bonus",
             "The change in match score when the bonus is changed.",
@@ -65,5 +63,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             (8.0, 2.2),
         ),
         DataTable("guard-bonus", "The computer with another bonus", rows),
+        f"The computer rates a stone in the guard strip {usual:g} higher. That figure is ours, as "
+        f"the guide gives none. Each row is {recipe.bonus_games:,} games, half from each seat.",
     ]
     return Section("The computer's guard bonus", blocks)

@@ -8,13 +8,16 @@ from matplotlib.figure import Figure
 
 from curling_env.dice import DiceRules, exact_odds
 from curling_env.evaluation.match import Match, match_score
-from curling_env.experiments.blocks import Block, DataTable, Plot, Section
+from curling_env.experiments.blocks import FINDINGS, Answer, Block, DataTable, Plot, Section
+from curling_env.experiments.guards.answers import Gain, advice, amounts, is_right
 from curling_env.experiments.guards.design import PLAYS, SEARCH, StudyCell, StudyDesign, verdicts
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, FixedShot
+from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import dot_plot, stacked_bars
 from curling_env.experiments.method.statistics import mean_of
-from curling_env.experiments.method.verdicts import weigh
+from curling_env.experiments.method.trials import FREE, TrialResult
+from curling_env.experiments.method.verdicts import hand_in_words, hand_title, weigh, weighed
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.state import Stone
@@ -77,7 +80,15 @@ def _spread(design: StudyDesign) -> list[dict[str, Any]]:
 def _draw_spread(figure: Figure, rows: list[dict[str, Any]]) -> None:
     colours = ("#b23a2a", plots.CORAL, plots.PALE, "#9cc7f0", plots.BLUE, plots.INK)
     title = "Share of ends (%), by the points that the team with the hammer takes"
-    stacked_bars(figure, rows, "Play", dict(zip(_SCORES, colours, strict=True)), title, "Worth")
+    stacked_bars(
+        figure,
+        rows,
+        "Play",
+        dict(zip(_SCORES, colours, strict=True)),
+        title,
+        "Worth",
+        lambda row: "No choices" if row["Play"] == _DICE else hand_title(row["Hand"]),
+    )
 
 
 def _chances(design: StudyDesign) -> list[dict[str, Any]]:
@@ -108,21 +119,24 @@ def _chances(design: StudyDesign) -> list[dict[str, Any]]:
     ]
 
 
-def _blanks(design: StudyDesign) -> list[dict[str, Any]]:
-    size = design.recipe.blank
+def _blank_or_one(design: StudyDesign) -> dict[StudyCell, TrialResult]:
     positions = [design.position(8, [Stone(Team.MINT, 0.0, 0.0)])]
-    answers = design.compare("Blank or take one", "match", positions, _ARMS, size)
-    count, words = 4 * len(answers), {True: "yes", False: "no", None: "not settled"}
+    return design.compare("Blank or take one", "match", positions, _ARMS, design.recipe.blank)
+
+
+def _blanks(answers: dict[StudyCell, TrialResult], margin: float) -> list[dict[str, Any]]:
+    count = 5 * len(answers)
     gains = {cell: answer.gain("blank", "one", count, "score") for cell, answer in answers.items()}
     return [
         {
             **cell.columns,
-            "Blank better": words[weigh(gains[cell], design.recipe.matters.match_score)],
+            "Blank better": FINDINGS[weigh(gains[cell], margin)],
             "Play-outs": answer.results("blank").size,
             "Blanked": mean_of((answer.results("blank") == 0).mean(axis=1), count, "share"),
             "Gain": gains[cell],
             "Trying to blank": answer.mean("blank", count, "score"),
             "Taking one": answer.mean("one", count, "score"),
+            "Free choice": answer.mean(FREE, count, "score"),
         }
         for cell, answer in answers.items()
     ]
@@ -136,14 +150,17 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     dice, skilled = spread[-1], [row for row in spread if row["Play"] == SEARCH]
     most = max(skilled, key=lambda row: row["Worth"].value)
     least = min(skilled, key=lambda row: row["Worth"].value)
+    tried, matters = _blank_or_one(design), recipe.matters
+    blanks = _blanks(tried, matters.match_score)
+    control = Control.of("hammer-control", [Compared(c.columns, tried[c], "score") for c in tried])
     blocks: list[Block] = [
+        Plot("hammer", "How first ends finish.", lambda f: _draw_spread(f, spread), (8.0, 4.2)),
         "The hammer's worth is the mean score of a first end, as the team with the last stone sees "
         "it. The teams take turns to have it, so a difference in skill cancels out.",
-        Plot("hammer", "How first ends finish.", lambda f: _draw_spread(f, spread), (8.0, 4.2)),
         f"{_DICE} has the same scoring and the same hammer, but nobody makes a choice. There the "
         f"hammer is worth {dice['Worth'].value:+.3f} points an end. Between search players "
-        f"it is worth from {least['Worth']} with the {least['Hand']} hand to {most['Worth']} with "
-        f"the {most['Hand']} hand.",
+        f"it is worth from {least['Worth']} with a {hand_in_words(least['Hand'])} to "
+        f"{most['Worth']} with a {hand_in_words(most['Hand'])}.",
         DataTable("hammer", "The hammer's worth, and the spread of its score", spread, folded=True),
         Plot(
             "hammer-chances",
@@ -165,9 +182,21 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "give the answer: level with the hammer, or 1 ahead without it. Usually a blank has to be "
         "earned. So here the last stone of end 1 faces a stone on the button, and either hits it "
         "full at 85% and stays for one, or plays the best hit that rolls out of the house.",
-        DataTable(
-            "hammer-blank", "The match score after a blank, and after taking one", _blanks(design)
-        ),
+        DataTable("hammer-blank", "The match score after a blank, and after taking one", blanks),
+        *control.blocks,
     ]
-    findings = {(cell, ""): weigh(points, recipe.matters.points) for cell, points in worth.items()}
-    return Section("7. The hammer", blocks, verdicts(CLAIM, findings))
+    findings = {
+        (c, "Points an end"): weighed(points, matters.points) for c, points in worth.items()
+    }
+    gains = [Gain(cell, "", row["Gain"]) for cell, row in zip(tried, blanks, strict=True)]
+    worths = [Gain(cell, "", points) for cell, points in worth.items()]
+    keep = "score nothing rather than one, to keep the hammer"
+    answer = Answer(
+        "The hammer, the last throw of an end, matters.",
+        is_right(findings),
+        advice(gains, matters.match_score, keep, "take one point", "With the last stone of end 1"),
+        amounts(worths, "The hammer's worth in points an end")
+        + "\n"
+        + amounts(gains, "The gain in games from keeping it"),
+    )
+    return Section("7. The hammer", blocks, verdicts(CLAIM, findings), answer, control.flags)

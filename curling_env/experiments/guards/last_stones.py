@@ -1,21 +1,23 @@
 """Claim 4: ahead in the last end, finish behind a guard or exposed at the ring's front?"""
 
-from typing import NamedTuple
+import itertools
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from curling_env.experiments.blocks import Block, DataTable, Plot, Section
+from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section
+from curling_env.experiments.guards.answers import Gain, advice, amounts, is_right
 from curling_env.experiments.guards.design import SEARCH, StudyCell, StudyDesign, verdicts
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, Place
+from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import dot_plot, draw_shot
-from curling_env.experiments.method.trials import TrialResult
-from curling_env.experiments.method.verdicts import hand_name, weigh
+from curling_env.experiments.method.trials import FREE, TrialResult
+from curling_env.experiments.method.verdicts import hand_in_words, weighed
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
-from curling_env.reporting.intervals import Estimate
 
 CLAIM = "4. Ahead in end 2, finish behind a guard rather than exposed at the ring's front."
 
@@ -37,17 +39,17 @@ _OURS, _THEIRS = Team.CORAL, Team.MINT
 ROUTES = (
     Route(
         "Guard it afterwards",
-        "you guard it afterwards",
+        "when you can guard a counting stone",
         ([Stone(_OURS, 0.0, -75.0)], [Stone(_OURS, 40.0, -65.0)]),
     ),
     Route(
         "Raise a guard in",
-        "you raise it in",
+        "when you can raise a guard in",
         ([Stone(_OURS, 0.0, -160.0)], [Stone(_OURS, 30.0, -135.0)]),
     ),
     Route(
         "Hit and roll",
-        "you hit and roll",
+        "when you can hit and roll",
         (
             [Stone(_THEIRS, 0.0, -160.0), Stone(_THEIRS, 50.0, -55.0)],
             [Stone(_OURS, -20.0, -180.0), Stone(_THEIRS, 35.0, -65.0)],
@@ -57,8 +59,8 @@ ROUTES = (
 _STONES = {7: "last stone", 5: "last but one"}
 
 
-def _answers(design: StudyDesign) -> dict[StudyCell, TrialResult]:
-    """The positions go round the routes, so a position's number tells its route."""
+def by_every_route(design: StudyDesign) -> dict[StudyCell, TrialResult]:
+    """Both finishes. The positions go round the routes, so a position's number tells its own."""
     size = design.recipe.last_stones
     states = [
         design.position(throw, route.houses[house], end=2, lead=1)
@@ -67,12 +69,6 @@ def _answers(design: StudyDesign) -> dict[StudyCell, TrialResult]:
         for route in ROUTES
     ]
     return design.compare("The last stones", "match", states, ARMS, size)
-
-
-def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Estimate]:
-    """The gain in match score from finishing behind a guard, by any route."""
-    answers = _answers(design)
-    return {cell: a.gain("behind", "front", comparisons, "score") for cell, a in answers.items()}
 
 
 def _draw_routes(figure: Figure, answer: TrialResult) -> None:
@@ -86,49 +82,63 @@ def _draw_routes(figure: Figure, answer: TrialResult) -> None:
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Both finishes, for each route and each of the last two stones."""
-    answers, margin = _answers(StudyDesign(recipe, runner)), recipe.matters.match_score
-
-    def row(cell: StudyCell, route: int, throw: int, comparisons: int) -> dict:
-        answer = answers[cell]
-        where = (answer.rows % len(ROUTES) == route) & (answer.throws == throw)
-        return {
-            **cell.columns,
-            "Route": f"{ROUTES[route].title}, {_STONES[throw]}",
-            "Play-outs": answer.results("behind")[where].size,
-            "Gain from cover": answer.gain("behind", "front", comparisons, "score", where),
-            "Behind a guard": answer.mean("behind", comparisons, "score", where),
-            "At the front": answer.mean("front", comparisons, "score", where),
-        }
-
-    cases = [(cell, route) for cell in answers for route in range(len(ROUTES))]
-    by_stone = [row(*case, throw, 6 * len(cases)) for case in cases for throw in _STONES]
-    hand, title = recipe.hands[0], "Behind a guard less at the front (match score)"
+    answers, margin = by_every_route(StudyDesign(recipe, runner)), recipe.matters.match_score
+    count = 4 * len(answers) * len(ROUTES) * len(_STONES)
+    rows: list[dict[str, Any]] = []
+    compared, gains, findings = [], [], {}
+    for (cell, result), (number, route), throw in itertools.product(
+        answers.items(), enumerate(ROUTES), _STONES
+    ):
+        where = (result.rows % len(ROUTES) == number) & (result.throws == throw)
+        case = f"{route.title}, {_STONES[throw]}"
+        gain = result.gain("behind", "front", count, "score", where)
+        rows.append(
+            {
+                **cell.columns,
+                "Route": case,
+                "Play-outs": result.results("behind")[where].size,
+                "Gain from cover": gain,
+                "Free choice's gain": result.gain(FREE, "front", count, "score", where),
+                "Behind a guard": result.mean("behind", count, "score", where),
+                "At the front": result.mean("front", count, "score", where),
+            }
+        )
+        compared.append(Compared(cell.columns | {"Route": case}, result, "score", where))
+        gains.append(Gain(cell, route.clause, gain))
+        findings[cell, case] = weighed(gain, margin)
+    control = Control.of("last-stones-control", compared)
+    answer = Answer(
+        CLAIM.removeprefix("4. "),
+        is_right(findings),
+        advice(gains, margin, "finish behind a guard", "stay at the front"),
+        amounts(gains, "The gain in games from being behind a guard"),
+    )
+    hand, title = recipe.hands[0], "Gain over finishing at the front (match score)"
     blocks: list[Block] = [
+        Plot(
+            "last-stones",
+            "The gain in games from finishing behind a guard.",
+            lambda figure: dot_plot(
+                figure, rows, "Route", "Gain from cover", title, margin, free="Free choice's gain"
+            ),
+            (9.0, 4.0),
+        ),
+        Plot(
+            "last-stones-routes",
+            "Each way to get behind a guard, and the exposed finish in the same position, as "
+            f"chosen between search players with a {hand_in_words(hand)}.",
+            lambda figure: _draw_routes(figure, answers[StudyCell(SEARCH, hand)]),
+            (11.0, 2.6),
+        ),
         "Nothing curls, so a straight draw can never stop behind a guard: the line that it came in "
         "on is still open. A stone gets there in three ways. It is guarded afterwards, or a guard "
         "is raised into the house with the thrown stone left in front, or the thrown stone hits "
         "another and rolls sideways.",
-        Plot(
-            "last-stones-routes",
-            "Each way to get behind a guard, and the exposed finish in the same position. These "
-            f"are the search's own shots for the {hand_name(hand)} hand.",
-            lambda figure: _draw_routes(figure, answers[StudyCell(SEARCH, hand)]),
-            (11.0, 2.6),
-        ),
         "The advised team is one ahead in end 2, without the hammer, with its last stone or the "
         "one before to throw. Each route has two houses. The throw must leave the team lying shot, "
         "with its best stone either covered, or exposed in the front of the outer ring.",
-        Plot(
-            "last-stones",
-            "The gain in match score from finishing behind a guard.",
-            lambda figure: dot_plot(figure, by_stone, "Route", "Gain from cover", title, margin),
-            (9.0, 4.0),
-        ),
-        DataTable("last-stones", "The match score after each finish", by_stone, folded=True),
+        DataTable("last-stones", "The match score after each finish", rows, folded=True),
+        *control.blocks,
     ]
-    clauses = [
-        (cell, (ROUTES[r].clause, f"with the {s}")) for cell, r in cases for s in _STONES.values()
-    ]
-    gains = (result["Gain from cover"] for result in by_stone)
-    findings = {key: weigh(gain, margin) for key, gain in zip(clauses, gains, strict=True)}
-    return Section("4. The last stones, when ahead", blocks, verdicts(CLAIM, findings))
+    found = verdicts(CLAIM, findings)
+    return Section("4. The last stones, when ahead", blocks, found, answer, control.flags)

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.loading.names import split_settings
-from curling_env.experiments.blocks import Block, DataTable, Plot, Section, Verdict
+from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section, Verdict
+from curling_env.experiments.guards.answers import Gain, amounts, is_right
 from curling_env.experiments.guards.cover import computers_shots, grid
 from curling_env.experiments.guards.design import (
     COMPUTER,
@@ -20,12 +21,13 @@ from curling_env.experiments.guards.design import (
     verdicts,
 )
 from curling_env.experiments.guards.recipe import GuardStudy
+from curling_env.experiments.method.control import Control
 from curling_env.experiments.method.drawing import distinct, draw_shot
 from curling_env.experiments.method.fixtures import AdvisedFixture
 from curling_env.experiments.method.geometry import counts, cover, shadow
 from curling_env.experiments.method.outcomes import foresee
 from curling_env.experiments.method.statistics import mean_of
-from curling_env.experiments.method.verdicts import hand_name, weigh
+from curling_env.experiments.method.verdicts import hand_in_words, hand_name, hand_title, weighed
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Team
@@ -41,7 +43,7 @@ HARD_TO_AIM = "2b. and that is hard to aim."
 DISTANCES, OFFSETS = (120, 160, 200, 240, 280), (0, 8, 16, 24, 32, 48)
 _ANGLES, _WEIGHTS = np.arange(-500, 501) * 0.0005, np.arange(120, 201) * 0.005
 _OPEN, _GUIDES, _LONG = "Open stone", "Guard 160 in front", "Guard 280 in front"
-_CASES = {_GUIDES: "the guard is 160 in front", _LONG: "the guard is 280 in front"}
+_CASES = {_GUIDES: "Hard to aim through a near guard", _LONG: "Hard to aim through a far guard"}
 
 
 def _layout(
@@ -155,7 +157,7 @@ def _draw_map(figure: Figure, rows: list[dict[str, Any]]) -> None:
             axes.text(
                 x, y, f"{chance * 100:.0f}", ha="center", va="center", weight=weight, c=colour
             )
-        axes.set(xticks=range(len(OFFSETS)), xticklabels=OFFSETS, title=f"{hand} hand")
+        axes.set(xticks=range(len(OFFSETS)), xticklabels=OFFSETS, title=hand_title(hand))
         axes.set(yticks=range(len(DISTANCES)), yticklabels=DISTANCES, xlabel="The guard's offset")
         axes.grid(visible=False)
     panels[0].set_ylabel("The guard's distance in front")
@@ -171,7 +173,20 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "Own stone to glance off": _layout(design, (0, -160), own=(62.0, -60.0)),
     }
     found = _attempts(design, {**guarded, **plain}) | _attempts(design, helped, via=True)
-    named = plain | helped
+    named, free = plain | helped, _attempts(design, helped)
+    control = Control(
+        "moving-control",
+        [
+            (
+                cell.columns,
+                name,
+                mean_of(
+                    found[name, cell]["removed"] * 1.0 - best["removed"], len(free), "signed share"
+                ),
+            )
+            for (name, cell), best in free.items()
+        ],
+    )
 
     def row(name: Any, cell: StudyCell, comparisons: int) -> dict[str, Any]:
         shot, removed = found[name, cell]["shot"], found[name, cell]["removed"]
@@ -206,25 +221,21 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     caroms = [row for row in routes if row["Route"] == "carom" and row["Chance"].low > 0]
     best = max(caroms, key=lambda row: row["Chance"].value, default=None)
     blocks: list[Block] = [
-        "Mint lies on the button, and Coral must put that stone out of the house. A search gets "
-        f"the best of {len(_ANGLES) * len(_WEIGHTS):,} throws, and the computer the best of its "
-        f"own grid. Each is then thrown {recipe.removal_throws:,} times with the hand. A shot is "
-        f"hard to aim if the guard takes at least {recipe.matters.chance:.0%} off its chance.",
         Plot(
             "moving-shots",
-            f"The best shots with the {hand} hand, and their chances. Faint stones show where they "
-            "lay. In the last two "
-            "the throw is made to go by way of Coral's own stone.",
+            f"The best shots with a {hand_in_words(hand)}, and their chances to remove Mint's "
+            "stone from the button. Faint stones show where they lay. In the last two the throw is "
+            "made to go by way of Coral's own stone.",
             draw_shots,
             (10.0, 3.15),
         ),
         "No throw found moves the stone without driving another into it."
         if best is None
         else "Driving a stone in is not the only way. Given a third stone to glance off, the "
-        f"thrown stone gets there itself, with a chance of {best['Chance']} for the "
-        f"{best['Hand']} hand.",
+        f"thrown stone gets there itself, with a chance of {best['Chance']} for a "
+        f"{hand_in_words(best['Hand'])}.",
         "Removing the stone is not the same as gaining by it. The guard here is Mint's, and after "
-        f"the {hand} hand's best shot through it Mint still lies shot "
+        f"the best shot through it with a {hand_in_words(hand)} Mint still lies shot "
         f"{drawn[1]['Mint still lies']} of the time, against {drawn[0]['Mint still lies']} for "
         "the open stone.",
         Plot(
@@ -234,13 +245,22 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             lambda figure: _draw_map(figure, places),
             (9.0, 2.9),
         ),
+        "Mint lies on the button, and Coral must put that stone out of the house. A search gets "
+        f"the best of {len(_ANGLES) * len(_WEIGHTS):,} throws, and the computer the best of its "
+        f"own grid. Each is then thrown {recipe.removal_throws:,} times with the hand. A shot is "
+        f"hard to aim if the guard takes at least {recipe.matters.chance:.0%} off its chance. The "
+        "near guard is 160 in front, and the far one 280. Only the two shots by way of Coral's own "
+        "stone are restricted, and the others are free choices.",
         DataTable("moving-routes", "The best shot at five layouts", routes, folded=True),
         DataTable(
             "moving-places", "The best shot for each place of the guard", places, folded=True
         ),
+        *control.blocks,
     ]
     margin = recipe.matters.chance
-    findings = {(cell, _CASES[name]): weigh(lost, margin) for (cell, name), lost in losses.items()}
+    findings = {
+        (cell, _CASES[name]): weighed(lost, margin) for (cell, name), lost in losses.items()
+    }
     # One way round the claim refutes it, but no search of a few layouts could prove it.
     only_way = [
         Verdict(ONLY_WAY, play, "does not hold", "a carom off a third stone moves it too")
@@ -248,4 +268,15 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         else Verdict(ONLY_WAY, play, "not settled")
         for play in PLAYS
     ]
-    return Section("2. Moving a covered stone", blocks, only_way + verdicts(HARD_TO_AIM, findings))
+    near = [Gain(cell, "", lost) for (cell, name), lost in losses.items() if name == _GUIDES]
+    other_way = "The only way: " + ("no, a throw can glance in too." if caroms else "not settled.")
+    answer = Answer(
+        "A covered stone can only be moved by driving another stone into it, and that is hard to "
+        "aim.",
+        f"{other_way}\n{is_right(findings, 'Hard to aim')}",
+        "To remove a covered stone, drive its guard straight back into it. Count on a guard to "
+        "save your own stone only where the grid says yes.",
+        amounts(near, "The chance of removal that a near guard takes away"),
+    )
+    found_both = only_way + verdicts(HARD_TO_AIM, findings)
+    return Section("2. Moving a covered stone", blocks, found_both, answer, control.flags)

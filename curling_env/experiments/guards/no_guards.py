@@ -1,14 +1,28 @@
 """What a search player loses when it may never throw a guard."""
 
+from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.design import StudyDesign
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm
+from curling_env.experiments.method.control import Control
 from curling_env.experiments.method.drawing import dot_plot
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.runner import TaskRunner
+from curling_env.reporting.intervals import Estimate
 
-_NO_GUARDS = Arm(kind=("guard",), forbid=True)
+NO_GUARDS = Arm(kind=("guard",), forbid=True)
+
+
+def cost_of_ban(free: Match, banned: Match, rows: int) -> dict[str, Estimate]:
+    """The same games with guards and without, for a table of so many rows."""
+    count = 4 * rows
+    return {
+        "Free": mean_of(free.scores, count, "share"),
+        "No guards": mean_of(banned.scores, count, "share"),
+        "Loss": mean_of(free.scores - banned.scores, count, "signed share"),
+        "Loss in points a game": mean_of(free.margins - banned.margins, count),
+    }
 
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
@@ -17,25 +31,20 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     fixtures = {
         (cell, ban): design.fixture(cell, "match", recipe.forbidden_games, keep_to=ban)
         for cell in design.cells
-        for ban in (None, _NO_GUARDS)
+        for ban in (None, NO_GUARDS)
     }
-    played, count = [*runner.matches("Guards forbidden", fixtures).values()], 4 * len(design.cells)
-    rows = [
-        {
-            **cell.columns,
-            "Free": mean_of(free.scores, count, "share"),
-            "No guards": mean_of(banned.scores, count, "share"),
-            "Loss": mean_of(free.scores - banned.scores, count, "signed share"),
-            "Loss in points a game": mean_of(free.margins - banned.margins, count),
-        }
-        for cell, free, banned in zip(design.cells, played[::2], played[1::2], strict=True)
-    ]
+    played = runner.matches("Guards forbidden", fixtures)
+    pairs = {cell: (played[cell, None], played[cell, NO_GUARDS]) for cell in design.cells}
+    rows = [cell.columns | cost_of_ban(*pair, len(pairs)) for cell, pair in pairs.items()]
+    control = Control(
+        "no-guards-control",
+        [
+            (c.columns, "no guards", mean_of(ban.scores - free.scores, len(pairs), "signed share"))
+            for c, (free, ban) in pairs.items()
+        ],
+    )
     dots, margin = [{**row, "Ban": "No guards"} for row in rows], recipe.matters.match_score
     blocks: list[Block] = [
-        f"Here the advised team is {recipe.players.match} throughout, against the computer too. It "
-        f"plays {recipe.forbidden_games:,} games freely, and the same games searching only among "
-        "shots that are not guards. It was not retrained, so it still hopes for guards that it "
-        "will never throw, and the loss is what the ban costs a player who has not adapted.",
         Plot(
             "no-guards",
             "The match score that the ban costs.",
@@ -43,5 +52,10 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             (8.0, 2.0),
         ),
         DataTable("no-guards", "The match score with and without guards", rows),
+        f"Here the advised team is {recipe.players.match} throughout, against the computer too. It "
+        f"plays {recipe.forbidden_games:,} games freely, and the same games searching only among "
+        "shots that are not guards. It was not retrained, so it still hopes for guards that it "
+        "will never throw, and the loss is what the ban costs a player who has not adapted.",
+        *control.blocks,
     ]
-    return Section("Playing without guards", blocks)
+    return Section("Playing without guards", blocks, flags=control.flags)

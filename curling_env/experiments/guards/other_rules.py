@@ -48,9 +48,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
                 }
             )
     blocks: list[Block] = [
-        f"Under the free guard zone, none of an end's first {_ZONE} throws may put an opposing "
-        "stone in front of the house out of play. The search players were not retrained: they see "
-        "these rules in every throw that they try, but judge what follows as they learned to.",
         Plot(
             "rules-guards",
             "The share of both teams' throws that are guards.",
@@ -65,6 +62,9 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             lambda figure: dot_plot(figure, rows, "Rules", "Hammer's worth", "Points an end"),
             (8.0, 2.9),
         ),
+        f"Under the free guard zone, none of an end's first {_ZONE} throws may put an opposing "
+        "stone in front of the house out of play. The search players were not retrained: they see "
+        "these rules in every throw that they try, but judge what follows as they learned to.",
         DataTable("rules", "Guards and the hammer under other rules", rows, folded=True),
     ]
     return Section("A free guard zone, and six stones", blocks)

@@ -9,6 +9,8 @@ from curling_env.agents.loading.names import split_settings
 from curling_env.agents.loading.players import as_search
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.experiments.method.arms import WIDEST_SCATTER
+from curling_env.experiments.method.choosing import Effort
+from curling_env.experiments.method.throws import KINDS_IN_WORDS
 from curling_env.experiments.method.verdicts import RULE
 from curling_env.experiments.recipe import Recipe, SampleSize, Seed
 from curling_env.game.shots import HANDS, Hand, HandSetting
@@ -46,13 +48,13 @@ class Players(Settings):
     Attributes:
         points, match: the searches for questions about an end's points, and about winning.
         budget: the throws that a search simulates for each decision as it plays on.
-        shot_budget: the same for finding the best shot of an arm.
+        shot_budget: the same for finding the candidates for an arm's shot.
         others: more learned players whose throws are classified.
     """
 
     points: str = "points"
     match: str = "champion"
-    budget: Budget = 400
+    budget: Budget = 250
     shot_budget: Budget = 2000
     others: tuple[str, ...] = ("policy",)
 
@@ -82,7 +84,7 @@ class Training(Settings):
     """The self-play run whose checkpoints are watched, and any run folders to watch too."""
 
     hand: HandSetting = HANDS["normal"]
-    games: Whole = Field(24_576, ge=0, le=100_000_000)
+    games: Whole = Field(12_288, ge=0, le=100_000_000)
     checkpoints: Whole = Field(8, ge=1, le=100)
     ends: SampleSize = 400
     runs: tuple[str, ...] = ()
@@ -114,6 +116,7 @@ class GuardStudy(Recipe):
     TITLE = "The guard study"
     QUICK: ClassVar[dict[str, Any]] = {
         "players": {"budget": 150, "shot_budget": 600},
+        "choosing": {"play_outs": 8, "later_ends": 16},
         "computer_factor": 2,
         "real_ends": 200,
         "real_games": 60,
@@ -133,25 +136,26 @@ class GuardStudy(Recipe):
         "sensitivity": {"between_searches": False},
     }
 
-    seed: Seed = 2  # The method was worked out on seed 0, and checkpoints are chosen on seed 1.
+    seed: Seed = 3  # The method was worked out on seeds 0 and 2, and players are chosen on seed 1.
     hands: Hands = (HANDS["hard"], HANDS["normal"], HANDS["easy"])
     players: Players = Players()
     matters: Thresholds = Thresholds()
+    choosing: Effort = Effort(play_outs=40, times=1.5)
     computer_factor: Whole = Field(3, ge=1, le=100)
     real_ends: SampleSize = 4800
-    real_games: SampleSize = 1600
-    last_ends: SampleSize = 800
+    real_games: SampleSize = 1200
+    last_ends: SampleSize = 400
     removal_throws: SampleSize = 4000
-    second_stone_set: Size = Size(positions=2400, play_outs=2)
-    second_stone_real: Size = Size(positions=480, play_outs=20)
-    last_stones: Size = Size(positions=2400, play_outs=2)
-    lone_stone: Size = Size(positions=4200, play_outs=3)
-    weight_set: Size = Size(positions=700, play_outs=3)
-    weight_real: Size = Size(positions=1200, play_outs=3)
-    blank: Size = Size(positions=400, play_outs=2)
+    second_stone_set: Size = Size(positions=5200, play_outs=1)
+    second_stone_real: Size = Size(positions=240, play_outs=16)
+    last_stones: Size = Size(positions=6000, play_outs=1)
+    lone_stone: Size = Size(positions=4900, play_outs=1)
+    weight_set: Size = Size(positions=2800, play_outs=1)
+    weight_real: Size = Size(positions=300, play_outs=8)
+    blank: Size = Size(positions=800, play_outs=1)
     bonus_games: SampleSize = 8000
-    forbidden_games: SampleSize = 1600
-    rule_ends: SampleSize = 1200
+    forbidden_games: SampleSize = 1000
+    rule_ends: SampleSize = 1000
     training: Training = Training()
     sensitivity: Sensitivity = Sensitivity()
 
@@ -174,29 +178,44 @@ class GuardStudy(Recipe):
             RunFolder(name).config()
 
     def preface(self) -> list[str]:
-        """The method, in brief."""
+        """The words that the answers use."""
+        return [
+            "The players' guide to Table Curling gives seven pieces of advice. Each is tested here "
+            "by forcing one kind of shot and then another in the same position, and playing on. "
+            "The answers come first, then the figures, and the method last.",
+            "A guard is a stone left in front of the house, and the hammer is the last throw of an "
+            "end. A hand is how far throws stray: there is a steady hand (Hard's), a middling hand "
+            "(Normal's) and a shaky hand (Easy's). Against the computer, you meet Hard and play on "
+            "as Hard would. Between search players, both teams are strong programs with the same "
+            "hand. Points are yours less the opponent's in that end. Games are the share that you "
+            "win, with a draw as half, which is also called the match score. In each grid, “yes” "
+            "means that the guide is right there by enough to matter. A range of gains runs over "
+            "the hands.",
+        ]
+
+    def method(self) -> list[str]:
+        """Who plays on, how shots are chosen, the control, and the rule for verdicts."""
         players, matters = self.players, self.matters
         return [
-            "The players' guide to Table Curling gives seven pieces of advice. Each is put to the "
-            "test here by forcing one kind of shot and then another in the same position, and "
-            "playing on with the same luck. Each verdict is computed from the numbers below it.",
-            "A hand is how far a throw strays: Hard's is steady, Normal's less so, and Easy's is "
-            "shaky. Against the computer, the advised team meets Hard, and after the forced shot "
-            "it picks its throws as Hard does, with the hand named. Between search players, both "
-            f"teams have that hand and simulate {players.budget:,} throws a decision, playing for "
-            f"the end's points ({players.points}) or for the match ({players.match}) as the "
-            f"question asks. Every forced shot is the best of its kind in a search of "
-            f"{players.shot_budget:,} throws, and is scored on draws that the search never saw. "
-            "So that a rare kind gets as many tries as a common one, up to "
-            f"{WIDEST_SCATTER} times as many first shots are drawn, and those of the kind are "
-            "kept. The search reckons on an opponent like itself, even against the computer.",
-            "A guard is a stone short of the house, on a line from the delivery point into it. A "
-            "stone's cover is the share of the angles that would touch it on which a guard comes "
-            "first. It is covered at 1 and exposed at 0. Points are the advised team's less the "
-            "opponent's in the present end. The match score is wins and half the draws.",
-            "Intervals, in brackets, come from resampling the source games. They are widened so "
-            "that all of a table's hold together with a chance of 95%, and none is narrower than "
-            "Wilson's for an event that was never seen. The smallest differences "
-            f"that matter are {matters.points:g} points and {matters.match_score * 100:g}% of "
-            f"match score, and plots shade them grey. {RULE}",
+            "Against the computer, the advised team meets Hard, and after the forced shot it picks "
+            "its throws as Hard does, with the hand named. Between search players, both teams have "
+            f"that hand and simulate {players.budget:,} throws a decision, playing for the end's "
+            f"points ({players.points}) or for the match ({players.match}) as the question asks.",
+            "Each arm of a comparison is a kind of shot. A search of "
+            f"{players.shot_budget:,} throws offers up to {self.choosing.candidates} candidates of "
+            f"that kind, drawing up to {WIDEST_SCATTER} times its usual first shots if the kind is "
+            "rare. The players who really play on then play the candidates out with the same luck, "
+            "and the worse half is dropped until one is left. That shot is scored on fresh draws, "
+            "the same for every arm. A free choice is chosen and scored in the same way as a "
+            "control, with every arm's shot among its candidates. Any arm that beats it beyond its "
+            "interval is flagged at the top of the report.",
+            "A stone's cover is the share of the angles that would touch it on which a guard comes "
+            f"first. It is covered at 1 and exposed at 0. {KINDS_IN_WORDS}",
+            "Intervals are in brackets. For positions from real play they resample the games that "
+            "the positions came from. For positions that are set out they resample play-outs, so "
+            "they cover the luck of play after the shots that were chosen, and neither other "
+            "positions nor other shots. They are widened so that all of a table's hold together "
+            "with a chance of 95%, and none is narrower than Wilson's for an event that was never "
+            f"seen. The smallest differences that matter are {matters.points:g} points and "
+            f"{matters.match_score * 100:g}% of games, and plots shade them grey. {RULE}",
         ]

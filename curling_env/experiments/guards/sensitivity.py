@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.loading.names import split_settings
-from curling_env.experiments.blocks import Block, DataTable, Plot, Section
+from curling_env.experiments.blocks import Block, DataTable, Finding, Plot, Section
 from curling_env.experiments.guards import (
     cover,
     hammer,
@@ -21,14 +22,16 @@ from curling_env.experiments.guards import (
 )
 from curling_env.experiments.guards.design import COMPUTER, PLAYS, StudyCell, StudyDesign
 from curling_env.experiments.guards.recipe import GuardStudy
+from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import distinct
-from curling_env.experiments.method.verdicts import Finding, hand_name, weigh
+from curling_env.experiments.method.trials import Measure, TrialResult
+from curling_env.experiments.method.verdicts import hand_in_words, weigh
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import Estimate
 
-_USUAL = "As published"
+_USUAL = "The usual values"
 _SHEETS = {
     "Slowing 187.8": {"deceleration": 187.8},
     "Slowing 191.8": {"deceleration": 191.8},
@@ -55,22 +58,68 @@ _COMPUTERS = {
 _WORDS = {True: "holds", False: "does not hold", None: "not settled"}
 
 
+class _Difference(NamedTuple):
+    """One arm's gain over another, with the hammer or without it if that is given."""
+
+    compare: Callable[[StudyDesign], dict[StudyCell, TrialResult]]
+    arms: tuple[str, str]
+    measure: Measure = "points"
+    hammer: bool | None = None
+
+    def where(self, result: TrialResult) -> np.ndarray | None:
+        return None if self.hammer is None else (result.throws % 2 == 0) == self.hammer
+
+
 class _Headline(NamedTuple):
     title: str
-    measure: Callable[[StudyDesign, int], dict[StudyCell, Estimate]]
+    measure: _Difference | Callable[[StudyDesign, int], dict[StudyCell, Estimate]]
     matters: str = "points"
 
 
+_GUARD = partial(second_stone.in_set_positions, objective="points"), ("guard", "second")
 _HEADLINES = (
     _Headline("2. Removal lost\nto a guard", moving.headline, "chance"),
-    _Headline("3. Guard's gain\nwithout hammer", partial(second_stone.headline, hammer=False)),
-    _Headline("3. Guard's gain\nwith hammer", partial(second_stone.headline, hammer=True)),
-    _Headline("4. Cover over\nthe front", last_stones.headline, "match_score"),
-    _Headline("5. Middle's cost\nagainst no stone", partial(lone_stone.headline, instead="none")),
-    _Headline("5. Middle's cost\nagainst the side", partial(lone_stone.headline, instead="side")),
-    _Headline("6. Cost of\nextra weight", weight.headline),
+    _Headline("3. Guard's gain\nwithout hammer", _Difference(*_GUARD, hammer=False)),
+    _Headline("3. Guard's gain\nwith hammer", _Difference(*_GUARD, hammer=True)),
+    _Headline(
+        "4. Cover over\nthe front",
+        _Difference(last_stones.by_every_route, ("behind", "front"), "score"),
+        "match_score",
+    ),
+    _Headline(
+        "5. Middle's cost\nagainst no stone",
+        _Difference(lone_stone.into_an_empty_house, ("none", "middle")),
+    ),
+    _Headline(
+        "5. Middle's cost\nagainst the side",
+        _Difference(lone_stone.into_an_empty_house, ("side", "middle")),
+    ),
+    _Headline(
+        "6. Cost of\nextra weight", _Difference(weight.in_real_play, (weight.ADVISED, weight.EXTRA))
+    ),
     _Headline("7. The hammer's\nworth", hammer.headline),
 )
+
+
+def _gains(
+    design: StudyDesign, change: str, comparisons: int
+) -> tuple[dict[_Headline, dict[StudyCell, Estimate]], list[Compared]]:
+    """Each headline's gain in each cell, and the comparisons of arms behind them."""
+    gains, played = {}, {}
+    compared: dict[tuple[TrialResult, bool | None], Compared] = {}
+    for headline in _HEADLINES:
+        if not isinstance(asked := headline.measure, _Difference):
+            gains[headline] = asked(design, comparisons)
+            continue
+        if asked.compare not in played:
+            played[asked.compare] = asked.compare(design)
+        gains[headline] = {}
+        for cell, result in played[asked.compare].items():
+            part = asked.measure, asked.where(result)
+            gains[headline][cell] = result.gain(*asked.arms, comparisons, *part)
+            columns = {"Change": change, "Comparison": _name(headline), "Play": cell.play}
+            compared.setdefault((result, asked.hammer), Compared(columns, result, *part))
+    return gains, list(compared.values())
 
 
 def _designs(recipe: GuardStudy, runner: TaskRunner) -> dict[str, StudyDesign]:
@@ -87,6 +136,7 @@ def _designs(recipe: GuardStudy, runner: TaskRunner) -> dict[str, StudyDesign]:
         "Errors bell-shaped": replace(usual, bell=True),
         **{name: replace(computer, computer=f"hard@{text}") for name, text in _COMPUTERS.items()},
         "A search plays on": replace(computer, search_plays_on=True),
+        "Choosing four times as long": replace(usual, effort=4),
     }
 
 
@@ -132,6 +182,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     rows: list[dict[str, Any]] = []
     count = sum(len(design.cells) for design in designs.values())
     usual: dict[tuple[str, str], str] = {}
+    compared = []
     for change, design in designs.items():
         grid = ComputerSettings.parse(split_settings(design.computer)[1])
         hits = cover.direct_hits(design.rules.physics, grid)
@@ -140,10 +191,13 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             share = hits[cell.play][0] / hits[cell.play][1]
             past = Estimate.exact(share, "share")
             found.append(("1. Throws past the guard", cell, past, not share))
-        for headline in _HEADLINES:
+        gains, behind = _gains(design, change, count)
+        compared += behind
+        for headline, by_cell in gains.items():
             margin = getattr(recipe.matters, headline.matters)
-            gains = headline.measure(design, count).items()
-            found += [(_name(headline), cell, gain, weigh(gain, margin)) for cell, gain in gains]
+            found += [
+                (_name(headline), c, gain, weigh(gain, margin)) for c, gain in by_cell.items()
+            ]
         for name, cell, gain, finding in found:
             before = usual.setdefault((name, cell.play), _WORDS[finding])
             rows.append(
@@ -153,19 +207,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     reruns = [row for row in rows if row["Change"] != _USUAL]
     flips = [row for row in reruns if row["Flag"] == "flips"]
     unsure = sum(row["Finding"] == _WORDS[None] for row in reruns)
+    control = Control.of("sensitivity-control", compared)
     blocks: list[Block] = [
-        "The guide does not publish every number, so some of ours are derived or chosen. Each is "
-        "moved here across the range that the guide's figures allow, or one that seems plausible. "
-        f"Each claim's main comparison is rerun with the {hand_name(recipe.sensitivity.hand)} hand "
-        f"on {recipe.sensitivity.share:.0%} of its positions, and judged by the same rule. It is a "
-        "mean, where the verdict goes case by case. For claim 3 it is the gain in set positions "
-        "and not a share, and for claim 6 it covers only real positions. Those still come from the "
-        "published game. No learned player was retrained: a search simulates the changed physics, "
-        "but keeps its values. The last change is not a value, but lets a search throw for the "
-        "advised team against the computer. The model has no setting for friction between stones, "
-        "for the blank on an exact tie or for the order of equal ratings, so they are not varied."
-        + " Play between search players was not rerun."
-        * (not recipe.sensitivity.between_searches),
         Plot(
             "sensitivity",
             "Each main comparison under each change. The intervals hold together within a panel. "
@@ -176,6 +219,20 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         f"Of {len(reruns)} reruns, {len(flips)} flip a finding from holding to not holding or "
         f"back. {unsure} are not settled at this size, so a flip could hide among those.",
         *([DataTable("sensitivity-flips", "The findings that flip", flips)] if flips else []),
+        "The guide does not publish every number, so some of ours are derived or chosen. Each is "
+        "moved here across the range that the guide's figures allow, or one that seems plausible. "
+        f"Each claim's main comparison is rerun with a {hand_in_words(recipe.sensitivity.hand)} "
+        f"at {recipe.sensitivity.share:.0%} of its size, with shots chosen afresh, and judged by "
+        "the same rule. It is a mean, where the verdict goes case by case. For claim 3 it is the "
+        "gain in points in set positions, and for claim 6 it covers only real positions. Those "
+        "still come from the usual game. No learned player was retrained: a search simulates the "
+        "changed physics, but keeps its values. The last two changes are to the method: a search "
+        "throws for the advised team against the computer, and four times the play-outs choose "
+        "each shot. The model has no setting for friction between stones, for the blank on an "
+        "exact tie or for the order of equal ratings, so they are not varied."
+        + " Play between search players was not rerun."
+        * (not recipe.sensitivity.between_searches),
         DataTable("sensitivity", "Every rerun", rows, folded=True),
+        *control.blocks,
     ]
-    return Section("Sensitivity", blocks)
+    return Section("Sensitivity", blocks, flags=control.flags)

@@ -1,19 +1,24 @@
 """Claim 6: the value of a take-out over its weight."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import numpy as np
 from matplotlib.figure import Figure
 
-from curling_env.experiments.blocks import Block, DataTable, Plot, Section
+from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section
+from curling_env.experiments.guards.answers import Gain, advice, amounts, is_right, opposite
 from curling_env.experiments.guards.design import SPOTS, StudyCell, StudyDesign, verdicts
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm
-from curling_env.experiments.method.drawing import line_plot
+from curling_env.experiments.method.control import Compared, Control
+from curling_env.experiments.method.drawing import dot_plot, line_plot
 from curling_env.experiments.method.fixtures import stream
 from curling_env.experiments.method.outcomes import foresee
 from curling_env.experiments.method.positions import Situation
 from curling_env.experiments.method.statistics import mean_of
-from curling_env.experiments.method.trials import TrialResult
-from curling_env.experiments.method.verdicts import weigh
+from curling_env.experiments.method.trials import FREE, TrialResult
+from curling_env.experiments.method.verdicts import weighed
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
@@ -26,32 +31,25 @@ ARMS = {
     str(percent): Arm(kind=("take-out",), weight=((percent - 2) / 100, min(percent + 2, 100) / 100))
     for percent in range(70, 101, 5)
 }
-_ADVISED, _EXTRA = "80", "95"
-_PAIR = {name: ARMS[name] for name in (_ADVISED, _EXTRA)}
+ADVISED, EXTRA = "80", "95"
+PAIR = {name: ARMS[name] for name in (ADVISED, EXTRA)}
+_THROWS = range(2, 9)
 _DELIVERIES = 20
 
 
-def _at_a_lone_stone(design: StudyDesign, arms: dict[str, Arm]) -> dict[StudyCell, TrialResult]:
-    size = design.recipe.weight_set
-    states = [
-        design.position(throw, [Stone(Team.MINT, *spot)])
-        for throw in range(2, 9)
-        for spot in SPOTS.values()
-    ]
-    return design.compare("Weight", "points", states, arms, size)
+def _at_a_lone_stone(
+    design: StudyDesign, arms: dict[str, Arm], spots: Iterable[tuple[float, float]]
+) -> dict[StudyCell, TrialResult]:
+    states = [design.position(t, [Stone(Team.MINT, *spot)]) for spot in spots for t in _THROWS]
+    return design.compare("Weight", "points", states, arms, design.recipe.weight_set)
 
 
-def _in_real_play(design: StudyDesign) -> dict[StudyCell, TrialResult]:
+def in_real_play(design: StudyDesign) -> dict[StudyCell, TrialResult]:
+    """Both weights, wherever the opponent lies shot in the usual game."""
     size = design.recipe.weight_real
     plain = StudyDesign(design.recipe, design.runner, only=design.cells)
     positions = plain.pick(Situation(lies=(None, -1)), size)
-    return design.compare("Weight, in real play", "points", positions, _PAIR, size)
-
-
-def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Estimate]:
-    """The cost in points of the extra weight, in real positions."""
-    answers = _in_real_play(design)
-    return {cell: answer.gain(_ADVISED, _EXTRA, comparisons) for cell, answer in answers.items()}
+    return design.compare("Weight, in real play", "points", positions, PAIR, size)
 
 
 def _lies_after(answer: TrialResult, arm: str, comparisons: int) -> Estimate:
@@ -65,64 +63,86 @@ def _lies_after(answer: TrialResult, arm: str, comparisons: int) -> Estimate:
 
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
-    """Seven weights at a lone stone, and two in real play."""
-    design = StudyDesign(recipe, runner)
-    alone = _at_a_lone_stone(design, ARMS)
-    count = 2 * len(alone) * len(ARMS)
+    """Two weights at a lone stone and in real play, and seven at a stone on the button."""
+    design, margin = StudyDesign(recipe, runner), recipe.matters.points
+    alone = _at_a_lone_stone(replace(design, share=1 / len(SPOTS)), ARMS, [SPOTS["button"]])
+    count = 3 * len(alone) * len(ARMS)
     curve = [
         {
             **cell.columns,
             "Weight (%)": int(arm),
-            "Gain": answer.gain(arm, _ADVISED, count)
-            if arm != _ADVISED
-            else Estimate.exact(0, "signed"),
-            "Then lies one": _lies_after(answer, arm, count),
+            "Gain": Estimate.exact(0, "signed")
+            if arm == ADVISED
+            else one.gain(arm, ADVISED, count),
+            "Free choice's gain over it": one.gain(FREE, arm, count),
+            "Then lies one": _lies_after(one, arm, count),
         }
-        for cell, answer in alone.items()
+        for cell, one in alone.items()
         for arm in ARMS
     ]
     cases = {
-        # On its own, as the curve loses each position in which a lighter weight has no take-out.
-        "the stone is alone": _at_a_lone_stone(design, _PAIR),
-        "the house is from real play": _in_real_play(design),
+        "At a lone stone": _at_a_lone_stone(design, PAIR, SPOTS.values()),
+        "In real play": in_real_play(design),
     }
+    results = {(cell, case): cases[case][cell] for cell in design.cells for case in cases}
     costs = {
         (cell, case): {
             **cell.columns,
-            "Case": case.capitalize(),
-            "Play-outs": answers[cell].results(_EXTRA).size,
-            "Cost in points": answers[cell].gain(_ADVISED, _EXTRA, len(cases) * len(answers)),
+            "Case": case,
+            "Play-outs": one.results(EXTRA).size,
+            "Cost in points": one.gain(ADVISED, EXTRA, 2 * len(results)),
+            "Against a free choice": one.gain(FREE, EXTRA, 2 * len(results)),
         }
-        for cell in design.cells
-        for case, answers in cases.items()
+        for (cell, case), one in results.items()
     }
-    physics = design.rules.physics
-    out = physics.aim_at(0.0, physics.top_limit)[1]
+    results |= {(cell, "The curve"): one for cell, one in alone.items()}
+    control = Control.of(
+        "weight-control",
+        [Compared(cell.columns | {"Case": case}, one) for (cell, case), one in results.items()],
+    )
+    findings = {key: weighed(row["Cost in points"], margin) for key, row in costs.items()}
+    gains = [Gain(cell, case.lower(), cost) for (cell, case), (_, cost) in findings.items()]
+    answer = Answer(
+        "On a take-out, extra weight “for safety” costs points.",
+        is_right(findings),
+        advice(gains, margin, f"hit at {ADVISED}%", f"hit at {EXTRA}%"),
+        amounts(
+            [gain._replace(size=opposite(gain.size)) for gain in gains],
+            f"The gain in points of {EXTRA}% over {ADVISED}%",
+        ),
+    )
+    physics, rows = design.rules.physics, list(costs.values())
+    out, title = physics.aim_at(0.0, physics.top_limit)[1], f"Cost of {EXTRA}% (points)"
 
     def draw(figure: Figure) -> None:
-        title = f"Points, less those at {_ADVISED}%"
+        title = f"Points, less those at {ADVISED}%"
         for axes in line_plot(figure, curve, "Weight (%)", "Gain", title):
             axes.axvline(out * 100, color=plots.INK, linestyle=":", linewidth=1)
 
     blocks: list[Block] = [
-        "The opponent has one stone in the house, at any throw from the second to the last. The "
-        "advised team makes the best take-out within 2% of each weight. A miss leaves the sheet "
-        f"from {out:.1%}, and stops counting from "
-        f"{physics.aim_at(0.0, physics.counting_radius)[1]:.1%}, so at {_ADVISED}% it is already "
-        f"lost. The verdict compares {_ADVISED}% with {_EXTRA}%, there and wherever the opponent "
-        "lies shot in real play. The curve leaves out a stone at the back of the house, which the "
-        "lightest weight cannot shift.",
+        Plot(
+            "weight-cost",
+            f"What a take-out at {EXTRA}% costs against one at {ADVISED}%. A negative cost is a "
+            "gain.",
+            lambda figure: dot_plot(
+                figure, rows, "Case", "Cost in points", title, margin, free="Against a free choice"
+            ),
+            (8.5, 2.4),
+        ),
         Plot(
             "weight",
-            "A take-out's value by its weight. Past the dotted line a miss goes out.",
+            "A take-out's value by its weight, at a stone on the button. Past the dotted line a "
+            "miss goes out.",
             draw,
         ),
-        DataTable("weight-cost", f"What {_EXTRA}% costs against {_ADVISED}%", list(costs.values())),
-        DataTable(
-            "weight", f"The gain in points over {_ADVISED}%, at a lone stone", curve, folded=True
-        ),
+        "The opponent has one stone in the house, in one of four places and at any throw from the "
+        "second to the last, or it lies shot in a position from real play. The advised team makes "
+        f"the best take-out within 2% of each weight. A miss leaves the sheet from {out:.1%}, and "
+        f"stops counting from {physics.aim_at(0.0, physics.counting_radius)[1]:.1%}, so at "
+        f"{ADVISED}% it is already lost.",
+        DataTable("weight-cost", f"What {EXTRA}% costs against {ADVISED}%", rows),
+        DataTable("weight", f"The gain in points over {ADVISED}%, by weight", curve, folded=True),
+        *control.blocks,
     ]
-    findings = {
-        key: weigh(row["Cost in points"], recipe.matters.points) for key, row in costs.items()
-    }
-    return Section("6. Weight", blocks, verdicts(CLAIM, findings))
+    found = verdicts(CLAIM, {(c, f"Cost {case.lower()}"): f for (c, case), f in findings.items()})
+    return Section("6. Weight", blocks, found, answer, control.flags)

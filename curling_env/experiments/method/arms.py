@@ -1,7 +1,7 @@
 """An arm of a comparison: a kind of shot that is forced or forbidden, and the best shot of it."""
 
 import math
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 import pydantic
@@ -15,7 +15,8 @@ from curling_env.support.errors import choice, show
 from curling_env.support.fields import Listed, Number
 from curling_env.support.settings import Settings
 
-_TRIES = 16
+TRIES = 16
+"""The searches of one position after which an arm has no shot there."""
 WIDEST_SCATTER = 64
 """The most times its usual number of shots that a search draws, to find those of one arm."""
 
@@ -61,6 +62,20 @@ def within(values: np.ndarray, span: tuple[float | None, float | None] | None) -
     return (values >= low) & (values <= high)
 
 
+class Condition(NamedTuple):
+    """One key of an arm as a user writes it, what meets it, and any numbers that it bounds."""
+
+    name: str
+    met: np.ndarray
+    values: np.ndarray | None = None
+
+
+def _bounds(key: str, span: tuple[float | None, float | None], values: np.ndarray) -> Condition:
+    low, high = ("null" if bound is None else f"{bound:g}" for bound in span)
+    written = low if low == high else f"[{low}, {high}]"
+    return Condition(f"{key}: {written}", within(values, span), values)
+
+
 class Place(Settings):
     """Where a stone must lie, in sheet units.
 
@@ -82,12 +97,17 @@ class Place(Settings):
             raise ValueError("cover is a share, from 0 to 1")
         return self
 
+    def conditions(self, key: str, places: np.ndarray) -> list[Condition]:
+        """What it asks of some `PLACE` records. With no range, only that there is such a stone."""
+        x, y = places["x"], places["y"]
+        values = {"x": x, "y": y, "aside": abs(x), "cover": places["cover"]}
+        values["distance"] = np.sqrt(x * x + y * y)
+        ranges = [_bounds(f"{key}.{name}", span, values[name]) for name, span in self if span]
+        return ranges or [Condition(f"{key}: {{}}", ~np.isnan(x), x)]
+
     def holds(self, places: np.ndarray) -> np.ndarray:
         """Which of some `PLACE` records fit."""
-        x, y = places["x"], places["y"]
-        fits = ~np.isnan(x) & within(x, self.x) & within(y, self.y) & within(abs(x), self.aside)
-        fits &= within(np.sqrt(x * x + y * y), self.distance)
-        return fits & within(places["cover"], self.cover)
+        return np.all([condition.met for condition in self.conditions("", places)], axis=0)
 
 
 class FixedShot(Settings):
@@ -104,8 +124,10 @@ class Arm(Settings):
         lies: the points that the thrower then lies, or minus the opponent's.
         thrown: where the thrown stone stops.
         best: where the thrower's best counting stone then lies.
+        touches: whether the thrown stone meets another.
         forbid: allow every shot but these.
         shot: this very shot, in place of a search.
+        agent: whatever this agent would throw, in place of a search.
     """
 
     kind: Kinds | None = None
@@ -113,13 +135,17 @@ class Arm(Settings):
     lies: Span | None = None
     thrown: Place | None = None
     best: Place | None = None
+    touches: bool | None = None
     forbid: bool = False
     shot: FixedShot | None = None
+    agent: Annotated[str, pydantic.Field(min_length=1)] | None = None
 
     @pydantic.model_validator(mode="after")
     def _makes_sense(self) -> Self:
         if self.shot and len(self.changed()) > 1:
             raise ValueError("an arm with a fixed shot takes no other key")
+        if self.agent and len(self.changed()) > 1:
+            raise ValueError("an arm that is an agent's own choice takes no other key")
         if list(self.changed()) == ["forbid"]:
             raise ValueError("forbid needs something to forbid, such as kind: guard")
         if any(bound is not None and not 0 <= bound <= 1 for bound in self.weight or ()):
@@ -128,15 +154,39 @@ class Arm(Settings):
             raise ValueError("a search needs a range of weights, such as [0.78, 0.82]")
         return self
 
+    @property
+    def is_free(self) -> bool:
+        """Whether it allows every shot."""
+        return not self.changed()
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether its shot has to be found, and is not given."""
+        return not (self.shot or self.agent)
+
+    def conditions(self, shots: np.ndarray, outcomes: np.ndarray) -> list[Condition]:
+        """What it asks of (k, m, 2) shots and their `OUTCOME`s, key by key."""
+        found = []
+        if self.kind:
+            met = np.array([kind in self.kind for kind in KINDS])[outcomes["kind"]]
+            found.append(Condition(f"kind: {', '.join(self.kind)}", met))
+        if self.touches is not None:
+            met = outcomes["touches"] == self.touches
+            found.append(Condition(f"touches: {str(self.touches).lower()}", met))
+        if self.weight:
+            found.append(_bounds("weight", self.weight, shots[..., 1]))
+        if self.lies:
+            found.append(_bounds("lies", self.lies, outcomes["lies"]))
+        for key in ("thrown", "best"):
+            if place := getattr(self, key):
+                found += place.conditions(key, outcomes[key])
+        return found
+
     def allows(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
         """(k, m): which of (k, m, 2) legal shots belong to this arm."""
-        outcomes = foresee(games, shots)
-        fits = within(shots[..., 1], self.weight) & within(outcomes["lies"], self.lies)
-        if self.kind:
-            fits &= np.array([kind in self.kind for kind in KINDS])[outcomes["kind"]]
-        for name in ("thrown", "best"):
-            if place := getattr(self, name):
-                fits &= place.holds(outcomes[name])
+        fits = np.ones(shots.shape[:2], bool)
+        for condition in self.conditions(shots, foresee(games, shots)):
+            fits &= condition.met
         return fits != self.forbid
 
     def propose(self, games: GameBatch, count: int) -> np.ndarray:
@@ -159,15 +209,13 @@ class Arm(Settings):
 
     def limit(self, search: SearchPlayer) -> SearchPlayer:
         """A search player that keeps to this arm."""
-        return search.limited_to(self.allows, self.propose) if self.changed() else search
+        return search if self.is_free else search.limited_to(self.allows, self.propose)
 
     def best_shots(self, games: GameBatch, search: SearchPlayer) -> np.ndarray:
         """(k, 2): the best shot that a search finds in each game, or NaN where it finds none."""
-        if self.shot:
-            return np.tile([self.shot.angle, self.shot.weight], (len(games), 1))
         return self.limit(search).search(games)[0].shots[:, 0]
 
     def has_a_shot(self, state: GameState, search: SearchPlayer) -> bool:
         """Whether any of a few searches finds a shot in a position."""
-        games = GameBatch.of([state] * _TRIES, np.arange(_TRIES))
+        games = GameBatch.of([state] * TRIES, np.arange(TRIES))
         return not np.isnan(self.best_shots(games, search)).all()

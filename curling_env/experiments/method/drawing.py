@@ -1,6 +1,6 @@
 """Plots of a table's rows: a panel for each kind of play, and a colour for each hand."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import FigureBase
 
+from curling_env.experiments.method.verdicts import hand_title
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
 from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones
@@ -37,7 +38,7 @@ def _marks(rows: Rows, series: str) -> dict[str, dict[str, Any]]:
             "color": plots.LEVEL_COLOURS.get(name.lower(), plots.SERIES[(3 + i) % 7]),
             "marker": _MARKERS[i % len(_MARKERS)],
             "markersize": 4.5,
-            "label": f"{name} hand" if series == "Hand" else name,
+            "label": hand_title(name) if series == "Hand" else name,
         }
         for i, name in enumerate(distinct(rows, series))
     }
@@ -58,8 +59,12 @@ def dot_plot(
     title: str,
     margin: float | None = None,
     series: str = "Hand",
+    free: str | None = None,
 ) -> None:
-    """A line for each case, with each hand's interval. What is within `margin` is shaded."""
+    """A line for each case, with each hand's interval. What is within `margin` is shaded.
+
+    `free` is the column of the free choice, which is drawn as a tick beside each interval.
+    """
     cases, marks = distinct(rows, case), _marks(rows, series)
     for play, axes in _panels(figure, rows).items():
         for place, (name, mark) in enumerate(marks.items()):
@@ -68,6 +73,10 @@ def dot_plot(
                 values, errors = plots.error_bars([row[column] for row in own])
                 heights = [cases.index(row[case]) + shift for row in own]
                 axes.errorbar(values, heights, xerr=errors, linestyle="", linewidth=1.4, **mark)
+                if free:
+                    ticks = [row[free].value for row in own]
+                    label = "A free choice" * (place == 0)
+                    axes.plot(ticks, heights, "|", color=plots.INK, markersize=6, label=label)
         axes.axvline(0, color=plots.INK, linewidth=0.8)
         if margin is not None:
             axes.axvspan(-margin, margin, color=plots.PALE, alpha=0.6, linewidth=0, zorder=0)
@@ -107,13 +116,14 @@ def stacked_bars(
     colours: Mapping[str, str],
     title: str,
     note: str | None = None,
+    label: Callable[[Mapping[str, Any]], str] = lambda row: hand_title(row["Hand"]),
 ) -> None:
     """A bar of shares for each hand, in a panel for each `group`, with any `note` column beside."""
     groups = {name: [row for row in rows if row[group] == name] for name in distinct(rows, group)}
     heights = [len(own) for own in groups.values()]
     panels = figure.subplots(len(groups), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
     for axes, (name, own) in zip(panels, groups.items(), strict=True):
-        names, left = [f"{row['Hand']} hand" for row in own], np.zeros(len(own))
+        names, left = [label(row) for row in own], np.zeros(len(own))
         for column, colour in colours.items():
             shares = np.array([row[column].value for row in own]) * 100
             bars = axes.barh(names, shares, left=left, color=colour, label=column)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from curling_env.agents.base import Agent, BatchAgent, choose_shots
-from curling_env.agents.driver import Ply, play_out
+from curling_env.agents.driver import OPENING_SEAT, Ply, play_out
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.method.arms import Arm
@@ -26,10 +26,15 @@ THROW = record(game="i8", team="i1", before=engine.GAME, kind="i1", rest=PLACE)
 
 
 def classify(ply: Ply) -> np.ndarray:
-    """The `THROW` of each game of a ply. Give it to a fixture as `describe`."""
-    assert ply.intended is not None  # The opening is empty.
-    meant, thrown = foresee(ply.before, np.stack([ply.intended, ply.delivered], axis=1)).T
+    """The `THROW` of each game of a ply. Give it to a fixture as `describe`.
+
+    A throw of the random opening is nobody's choice, so its team is `OPENING_SEAT`.
+    """
     throws = np.zeros(len(ply.rows), THROW)
+    if ply.intended is None:
+        throws["team"] = OPENING_SEAT
+        return throws
+    meant, thrown = foresee(ply.before, np.stack([ply.intended, ply.delivered], axis=1)).T
     throws["team"], throws["before"] = ply.before.to_throw, ply.before.records
     throws["kind"], throws["rest"] = meant["kind"], thrown["thrown"]
     return throws

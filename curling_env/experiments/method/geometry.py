@@ -25,12 +25,13 @@ def counts(sheet: Record, x: float, y: float) -> bool:
 
 @inline
 def is_guard(sheet: Record, x: float, y: float) -> bool:
-    """Whether a stone lies short of the house, on a line from the delivery point into it."""
+    """Whether a stone lies short of the house, in the way of some throw into it."""
     radius, length, ahead = sheet.counting_radius, -sheet.delivery_y, y - sheet.delivery_y
-    square = x * x + ahead * ahead
-    on_line = (ahead > 0.0) & (x * x * length * length <= radius * radius * square)
-    short = square < length * length - radius * radius  # Nearer than a tangent's touch.
-    return on_line & short & (x * x + y * y > radius * radius)
+    tangent = math.sqrt(max(length * length - radius * radius, 0.0))
+    beyond = (abs(x) * tangent - ahead * radius) / length  # The widest line into the house.
+    in_the_way = (ahead > 0.0) & (beyond < sheet.stone_diameter)
+    short = x * x + ahead * ahead < tangent * tangent
+    return in_the_way & short & (x * x + y * y > radius * radius)
 
 
 @inner

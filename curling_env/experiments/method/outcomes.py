@@ -26,6 +26,7 @@ OUTCOME = record(
     best=PLACE,  # The thrower's counting stone nearest the button.
     kind="i1",
     lies="i1",  # The points that the thrower lies, or minus the opponent's.
+    touches="?",  # Whether the thrown stone meets another.
 )
 
 
@@ -78,6 +79,7 @@ def _foresee(packed: np.ndarray, games: np.ndarray, shots: np.ndarray, out: np.n
             _describe(rules, game, house, outcome)
             _place(rules.sheet, house, house.count - 1, outcome.thrown)
             outcome.kind = _kind(rules.sheet, game, house)
+            outcome.touches = slide.struck != 0
 
 
 def foresee(games: GameBatch, shots: np.ndarray) -> np.ndarray:

@@ -30,6 +30,16 @@ class Positions(NamedTuple):
     games: np.ndarray
     share: float = 1.0
 
+    def alike(self) -> list[np.ndarray]:
+        """The rows that hold each different position."""
+        games = self.batch
+        stones = np.nan_to_num(games.stones).reshape(len(games), 2 * games.teams.shape[1])
+        columns = [games.end, games.first, games.thrown, games.scores, games.teams, stones]
+        _, which, counts = np.unique(
+            np.column_stack(columns), axis=0, return_inverse=True, return_counts=True
+        )
+        return np.split(np.argsort(which.ravel(), kind="stable"), np.cumsum(counts))[:-1]
+
     def first(self, count: int) -> "Positions":
         """The first few."""
         rows = np.arange(len(self.games))[:count]

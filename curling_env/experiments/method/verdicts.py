@@ -1,23 +1,26 @@
 """From intervals to verdicts, by one rule."""
 
-from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from curling_env.experiments.blocks import Verdict
+from curling_env.experiments.blocks import FINDINGS, Case, Finding, Verdict
 from curling_env.game.shots import Hand
 from curling_env.reporting.intervals import Estimate
 
-Finding = bool | None
-"""Whether the numbers bear a claim out, rule it out, or do neither."""
-
-Case = TypeVar("Case", bound=str | tuple[str, str])
-"""A clause, as in "you have the hammer", or a clause and the words that narrow it."""
-
 RULE = (
-    "A difference bears a claim out when its interval lies above zero and its estimate reaches "
-    "the smallest difference that matters. It rules the claim out when the whole interval lies "
-    "below that difference. Otherwise it is not settled."
+    "A case is a “yes” when its interval lies above zero and its estimate reaches the smallest "
+    "difference that matters. It is a “no” when the whole interval lies below that difference. "
+    "Otherwise it is unclear."
 )
+
+_STEADINESS = {"Hard": "steady", "Normal": "middling", "Easy": "shaky"}
+
+
+class Weighed(NamedTuple):
+    """A finding, and the figure that it rests on."""
+
+    finding: Finding
+    size: Estimate
 
 
 def weigh(gain: Estimate, margin: float) -> Finding:
@@ -27,61 +30,48 @@ def weigh(gain: Estimate, margin: float) -> Finding:
     return False if gain.high < margin else None
 
 
+def weighed(gain: Estimate, margin: float) -> Weighed:
+    """A gain with its finding."""
+    return Weighed(weigh(gain, margin), gain)
+
+
 def reaches(share: Estimate, level: float) -> Finding:
     """Whether the whole of an interval lies on one side of a level."""
     return True if share.low >= level else False if share.high < level else None
 
 
 def hand_name(hand: Hand) -> str:
-    """A hand as the report calls it."""
+    """A hand as the tables of numbers call it."""
     return str(hand).title()
 
 
-def either(words: Sequence[str]) -> str:
-    """Words with commas between them, and "or" before the last."""
-    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def hand_in_words(hand: Hand | str) -> str:
+    """A hand, or its `hand_name`, as in "shaky hand (Easy's)"."""
+    name = str(hand).title()
+    if name in _STEADINESS:
+        return f"{_STEADINESS[name]} hand ({name}'s)"
+    return "hand with no error" if name == "Exact" else f"hand of ±({hand})"
 
 
-def _in_words(chosen: Sequence[Case], cases: Sequence[Case]) -> list[list[str]]:
-    """The clauses that stand alone, being chosen however they are narrowed, and then the others."""
-    partial = {case[0] for case in cases if isinstance(case, tuple) and case not in chosen}
-    parts = [case if isinstance(case, tuple) else (str(case),) for case in chosen]
-    alone = list(dict.fromkeys(part[0] for part in parts if part[0] not in partial))
-    narrowed = [" ".join(part) for part in parts if part[0] in partial]
-    return [words for words in (alone, narrowed) if words]
+def hand_title(hand: Hand | str) -> str:
+    """The same for a heading or a legend."""
+    words = hand_in_words(hand)
+    return words[0].upper() + words[1:]
 
 
-def _when(findings: Mapping[tuple[Hand, Case], Finding], wanted: Finding) -> str:
-    """The cases with one finding, as a clause that says no more than it must."""
-    hands = list(dict.fromkeys(hand for hand, _ in findings))
-    cases = list(dict.fromkeys(case for _, case in findings))
-    groups: dict[tuple[Hand, ...], list[Case]] = {}
-    for case in cases:
-        if chosen := tuple(hand for hand in hands if findings[hand, case] is wanted):
-            groups.setdefault(chosen, []).append(case)
-    clauses = []
-    for chosen, alike in sorted(groups.items(), key=lambda group: -len(group[0])):
-        hand = f"the hand is {either([hand_name(hand) for hand in chosen])}"
-        if len(alike) == len(cases):
-            clauses.append(hand)
-            continue
-        for words in _in_words(alike, cases):
-            joint = "and either" if len(words) > 1 else "and"
-            every_hand = len(chosen) == len(hands)
-            clauses.append(either(words) if every_hand else f"{hand}, {joint} {either(words)}")
-    return "; or when ".join(clauses)
+def outcome_of(findings: Iterable[Finding]) -> tuple[str, str]:
+    """The outcome of a verdict on some findings, and if they differ, how many there are of each."""
+    found = list(findings)
+    if len(seen := set(found)) == 1:
+        return {True: "holds", False: "does not hold", None: "not settled"}[seen.pop()], ""
+    first, *rest = (
+        f"{word} in {found.count(one)}" for one, word in FINDINGS.items() if one in seen
+    )
+    counts = ", ".join([f"{first} of {len(found)} cases", *rest])
+    return "holds only when" if {True, False} <= seen else "not settled", counts
 
 
-def judge(claim: str, play: str, findings: Mapping[tuple[Hand, Case], Finding]) -> Verdict:
+def judge(claim: str, play: str, findings: Mapping[tuple[Hand, str], Weighed]) -> Verdict:
     """The verdict over every hand and case."""
-    seen = set(findings.values())
-    if len(seen) == 1:
-        outcomes = {True: "holds", False: "does not hold", None: "not settled"}
-        return Verdict(claim, play, outcomes[seen.pop()])
-    if {True, False} <= seen:
-        unsure = sum(finding is None for finding in findings.values())
-        rest = f" ({unsure} of the {len(findings)} cases not settled)" if unsure else ""
-        return Verdict(claim, play, "holds only when", _when(findings, True) + rest)
-    known = True in seen
-    settled = f"it {'holds' if known else 'does not hold'} when {_when(findings, known)}"
-    return Verdict(claim, play, "not settled", settled)
+    cases = [Case(hand_title(hand), case, *found) for (hand, case), found in findings.items()]
+    return Verdict(claim, play, *outcome_of(case.finding for case in cases), cases)

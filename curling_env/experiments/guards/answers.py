@@ -1,0 +1,97 @@
+"""The words of a claim's short answer, which follow from its numbers."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from curling_env.experiments.blocks import briefly
+from curling_env.experiments.guards.design import PLAYS, StudyCell
+from curling_env.experiments.method.verdicts import Weighed, outcome_of, weigh
+from curling_env.reporting.intervals import Estimate
+
+_RIGHT = {"holds": "yes", "does not hold": "no", "holds only when": "only in some cases"}
+
+
+class Gain(NamedTuple):
+    """What following the guide gains in one cell. `when` is a clause, or empty for always."""
+
+    cell: StudyCell
+    when: str
+    size: Estimate
+
+
+def opposite(size: Estimate) -> Estimate:
+    """The other shot's gain."""
+    return Estimate(-size.value, -size.high, -size.low, size.style)
+
+
+def _listed(words: Sequence[str]) -> str:
+    """Words with commas between them, and "and" before the last."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _by_play(lead: str, clauses: Mapping[str, str]) -> str:
+    """After any words that lead in, one line if the kinds of play agree, and else one for each."""
+    if len(set(clauses.values())) == 1:
+        clauses = {"": next(iter(clauses.values()))}
+    heads = (", ".join(filter(None, [lead, play.lower()])) for play in clauses)
+    lines = (": ".join(filter(None, line)) for line in zip(heads, clauses.values(), strict=True))
+    return "\n".join(f"{line[0].upper()}{line[1:]}." for line in lines)
+
+
+def is_right(findings: Mapping[tuple[StudyCell, str], Weighed], lead: str = "") -> str:
+    """Whether a claim is right."""
+
+    def words(play: str) -> str:
+        outcome, counts = outcome_of(f.finding for (c, _), f in findings.items() if c.play == play)
+        return _RIGHT.get(outcome, counts or outcome)
+
+    return _by_play(lead, {play: words(play) for play in PLAYS})
+
+
+def _grouped(gains: Iterable[Gain], play: str) -> dict[str, list[Estimate]]:
+    groups: dict[str, list[Estimate]] = {}
+    for gain in gains:
+        if gain.cell.play == play:
+            groups.setdefault(gain.when, []).append(gain.size)
+    return groups
+
+
+def advice(gains: Sequence[Gain], margin: float, follow: str, instead: str, lead: str = "") -> str:
+    """What to do: the shot that is clearly better somewhere, if the other never is."""
+
+    def action(sizes: Sequence[Estimate]) -> str:
+        ahead = {weigh(size, margin) for size in sizes}
+        behind = {weigh(opposite(size), margin) for size in sizes}
+        if True in ahead | behind:
+            return (
+                "go by the grid" if True in ahead & behind else follow if True in ahead else instead
+            )
+        return "neither shot is clearly better" if None in ahead | behind else "either shot will do"
+
+    def clause(play: str) -> str:
+        actions: dict[str, list[str]] = {}
+        for when, sizes in _grouped(gains, play).items():
+            actions.setdefault(action(sizes), []).append(when)
+        if len(actions) == 1:
+            return next(iter(actions))
+        return "; ".join(f"{_listed(whens)}, {what}" for what, whens in actions.items())
+
+    return _by_play(lead, {play: clause(play) for play in PLAYS})
+
+
+def span(sizes: Iterable[Estimate]) -> str:
+    """The least and the most of some estimates, without their intervals."""
+    known = sorted((size for size in sizes if not math.isnan(size.value)), key=lambda s: s.value)
+    ends = dict.fromkeys(briefly(size) for size in known[:1] + known[-1:])
+    return " to ".join(ends) or "no data"
+
+
+def amounts(gains: Sequence[Gain], lead: str) -> str:
+    """How much is gained, from the worst hand for it to the best."""
+
+    def clause(play: str) -> str:
+        groups = _grouped(gains, play).items()
+        return _listed([f"{span(sizes)} {when}".strip() for when, sizes in groups])
+
+    return _by_play(lead, {play: clause(play) for play in PLAYS})

@@ -1,0 +1,154 @@
+"""Choosing each arm's shot for the players who really play on.
+
+A search values a shot for an opponent like itself, so it only offers candidates. Play-outs by the
+real players then drop the worse half of them, again and again, until one is left.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pydantic import Field
+
+from curling_env.agents.loading.players import Player, as_search
+from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.search.rounds import Found, lattices
+from curling_env.experiments.method.arms import TRIES, Arm
+from curling_env.experiments.method.fixtures import AdvisedFixture
+from curling_env.experiments.method.play_outs import play_on, without_repeats
+from curling_env.game.batch import GameBatch
+from curling_env.support.draws import child_keys
+from curling_env.support.fields import Number, Whole
+from curling_env.support.settings import Settings
+
+_CLOSE, _FAR = np.array([0.006, 0.012]), np.array([0.04, 0.07])
+"""How far apart, in angle or weight, the variations on the best shots lie, and the other ideas."""
+_SEARCH_COUNTS_AS = 8
+"""So many play-outs. It settles what a few cannot, and fades as they add up."""
+_PLAY_OUTS_A_CANDIDATE, _FEWEST_CANDIDATES = 24, 4
+_MOST_PLAY_OUTS = 20_000
+_PLAY_OUTS, _FINAL, _RETRIES = 2**41, 2**42, 2**43
+"""Numbers for the children of a search's key, past any that the search draws."""
+
+
+class Effort(Settings):
+    """How much work goes into choosing one arm's shot in one position.
+
+    Attributes:
+        candidates: the most shots that are played out. With 1, the search's own best is taken.
+        play_outs: the least that the candidates share.
+        times: if it comes to more, they share this many times the play-outs that score the shot.
+        later_ends: when playing for the match, the games from each score that the end can leave.
+    """
+
+    candidates: Whole = Field(48, ge=1, le=256)
+    play_outs: Whole = Field(48, ge=4, le=100_000)
+    times: Number = Field(3.0, ge=0, le=100)
+    later_ends: Whole = Field(200, ge=2, le=100_000)
+
+    def play_outs_for(self, scoring: int) -> int:
+        """The play-outs that choose a shot, when so many will score it."""
+        return max(self.play_outs, min(round(self.times * scoring), _MOST_PLAY_OUTS))
+
+    def candidates_for(self, play_outs: int) -> int:
+        """As many as so many play-outs can tell apart."""
+        return min(self.candidates, max(play_outs // _PLAY_OUTS_A_CANDIDATE, _FEWEST_CANDIDATES))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The work of choosing shots in k different positions, of which each arm's takes `play_outs`.
+
+    Attributes:
+        positions: with the keys of the search, from which the play-outs' own derive.
+        arms: those that need a search. The last is the free choice.
+        given: (k, n, 2) the shots of the other arms, which the free choice may take too.
+        worth: (k, scores) of each of the end's `possible_points`.
+        tries: the searches after which an arm has no shot.
+    """
+
+    fixture: AdvisedFixture
+    positions: GameBatch
+    arms: Sequence[Arm]
+    given: np.ndarray
+    worth: np.ndarray
+    search: Player
+    candidates: int
+    play_outs: int
+    tries: int
+
+    def take(self, rows: np.ndarray) -> "Choice":
+        """The same for some of the positions."""
+        games, given, worth = self.positions.take(rows), self.given[rows], self.worth[rows]
+        return replace(self, positions=games, given=given, worth=worth)
+
+
+def _values(search: SearchPlayer, games: GameBatch, shots: np.ndarray, side: int) -> np.ndarray:
+    """(k, m): the search's values of shots, over `side` by `side` errors of its hand."""
+    errors = lattices(shots, side, 2 * np.array(search.hand) / side)
+    return search.values(games, errors).reshape(*shots.shape[:2], -1).mean(axis=2)
+
+
+def _best_shots(arm: Arm, games: GameBatch, search: SearchPlayer, tries: int) -> np.ndarray:
+    shots = arm.best_shots(games, search)
+    for again in range(1, min(tries, TRIES)):
+        if len(rows := np.flatnonzero(np.isnan(shots[:, 0]))):
+            keys = child_keys(games.keys[rows], _RETRIES + again)
+            shots[rows] = arm.best_shots(games.take(rows).with_keys(keys), search)
+    return shots
+
+
+def _other_candidates(arm: Arm, games: GameBatch, search: SearchPlayer, count: int) -> np.ndarray:
+    """(k, count, 2): good shots of an arm, half of them close together and half far apart."""
+    shots = games.rules.physics.shot_space.clamp(arm.propose(games, max(120, 12 * count)))
+    values = np.where(arm.allows(games, shots), _values(search, games, shots, 2), -np.inf)
+    close = Found(shots, values).best((count + 1) // 2, _CLOSE).shots
+    taken = (shots[:, :, None] == close[:, None]).all(axis=-1).any(axis=-1)
+    far = Found(shots, np.where(taken, -np.inf, values)).best(count // 2, _FAR).shots
+    return np.concatenate([close, far], axis=1)
+
+
+def _halve(
+    task: Choice, search: SearchPlayer, shots: np.ndarray, play_outs: int, stage: int
+) -> np.ndarray:
+    """(k, 2): the best of (k, m, 2) shots, by successive halving with common draws."""
+    fixture, games = replace(task.fixture, one_end=True), task.positions
+    shots = without_repeats(shots)
+    totals = _values(search, games, shots, 3)
+    if (search.objective == "points") == task.fixture.one_end:
+        totals *= _SEARCH_COUNTS_AS
+    else:  # Its values are in another unit, so they only settle ties.
+        totals *= 1e-6
+    games = games.with_keys(child_keys(games.keys, stage))
+    rounds, done = math.ceil(math.log2(shots.shape[1])), 0
+    for _ in range(rounds):
+        numbers = range(done, done := done + max(play_outs // rounds // shots.shape[1], 1))
+        points = np.nan_to_num(play_on(fixture, games, shots, numbers)[0]).astype(int)
+        rows = np.arange(len(games))[:, None]
+        totals += task.worth[rows[..., None], points + task.worth.shape[1] // 2].sum(axis=2)
+        kept = np.argsort(-totals, axis=1, kind="stable")[:, : (shots.shape[1] + 1) // 2]
+        shots, totals = shots[rows, kept], totals[rows, kept]
+    return shots[:, 0]
+
+
+def choose(task: Choice) -> np.ndarray:
+    """(k, arms, 2): each arm's shot. Only the first arm that has none in a position is NaN.
+
+    The free choice ends by playing its own best off against every other arm's shot.
+    """
+    search, size = as_search(task.search.make()), len(task.positions)
+    shots, rows = np.zeros((size, len(task.arms), 2)), np.arange(size)
+    for column, arm in enumerate(task.arms):
+        shots[rows, column] = _best_shots(arm, task.positions.take(rows), search, task.tries)
+        if not len(rows := rows[~np.isnan(shots[rows, column, 0])]):
+            return shots
+    task = task.take(rows)
+    for column, arm in enumerate(task.arms):
+        others = _other_candidates(arm, task.positions, search, task.candidates - 1)
+        offered = np.concatenate([shots[rows, column, None], others], axis=1)
+        shots[rows, column] = _halve(task, search, offered, task.play_outs, _PLAY_OUTS)
+    finalists = np.concatenate([shots[rows, ::-1], task.given], axis=1)
+    play_outs = task.play_outs * finalists.shape[1] // 2
+    shots[rows, -1] = _halve(task, search, finalists, play_outs, _FINAL)
+    return shots
