@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import threading
 import webbrowser
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,7 +15,8 @@ from curling_env.support.errors import InputError, require_extra
 
 app = typer.Typer(add_completion=False)
 
-_SERVING = ("host", "port", "public_url")
+_SERVING = ("host", "port", "public_url", "coach")
+_JOINING = ("games", "record")
 
 
 @app.command()
@@ -33,11 +35,18 @@ def play(
         str | None,
         typer.Option(metavar="URL", help="The address that players use, as behind a proxy."),
     ] = None,
+    coach: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The search player that coaches, in place of master."),
+    ] = None,
     join: Annotated[
         str | None,
         typer.Option(metavar="URL", help="Serve nothing, and seat --agent in this link's room."),
     ] = None,
     games: Annotated[int, whole("With --join, how many games to play.")] = 1,
+    record: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="With --join, save each game here.")
+    ] = None,
 ) -> None:
     """Play in the browser: against the computer or your agents, on one device, or online."""
     require_extra("web", "The browser game")
@@ -45,15 +54,23 @@ def play(
     for option in given:
         if join is not None and option.name in _SERVING:
             raise InputError(f"{option.opts[0]} is for serving, so it does not go with --join.")
-        if join is None and option.name == "games":
-            raise InputError("--games goes with --join.")
+        if join is None and option.name in _JOINING:
+            raise InputError(f"{option.opts[0]} goes with --join.")
     if join is None:
-        _serve(agent or [], host, check_count("--port", port, 65535, 0), public_url, not no_browser)
+        port = check_count("--port", port, 65535, 0)
+        _serve(agent or [], coach, host, port, public_url, not no_browser)
     else:
-        _join(join, agent or [], check_count("--games", games))
+        _join(join, agent or [], check_count("--games", games), record)
 
 
-def _serve(agents: list[str], host: str, port: int, public_url: str | None, browser: bool) -> None:
+def _serve(
+    agents: list[str],
+    coach: str | None,
+    host: str,
+    port: int,
+    public_url: str | None,
+    browser: bool,
+) -> None:
     from curling_env.web.addresses import check_public_url, listen
     from curling_env.web.server import serve
 
@@ -66,14 +83,17 @@ def _serve(agents: list[str], host: str, port: int, public_url: str | None, brow
 
     public_url = None if public_url is None else check_public_url(public_url)
     with listen(host, port) as listener, contextlib.suppress(KeyboardInterrupt):
-        serve(listener, agents, ready, [host], public_url)
+        serve(listener, agents, ready, [host], public_url, coach=coach)
 
 
-def _join(link: str, agents: list[str], games: int) -> None:
+def _join(link: str, agents: list[str], games: int, record: Path | None) -> None:
     from curling_env.agents.loading.players import Player
+    from curling_env.evaluation.outputs import check_folder
     from curling_env.web.rooms.client import RoomClient
 
     if len(agents) != 1:
         raise InputError("--join seats one agent, so it needs exactly one --agent NAME.")
     player = Player.unloaded(agents[0])
-    asyncio.run(RoomClient(link, player.short_name, player.make(), games, typer.echo).play())
+    folder = None if record is None else check_folder(record)
+    client = RoomClient(link, player.short_name, player.make(), games, typer.echo, folder)
+    asyncio.run(client.play())

@@ -1,7 +1,6 @@
 """The HTTP routes that the page calls. They serve this version's page, and are not public."""
 
 import asyncio
-import random
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Request, Response
@@ -10,7 +9,7 @@ from starlette.requests import ClientDisconnect
 
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
-from curling_env.game.shots import Shot
+from curling_env.game.shots import HandSetting, Shot
 from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import Physics
 from curling_env.support.errors import InputError, show
@@ -20,9 +19,11 @@ from curling_env.support.settings import Settings
 from curling_env.web.coach import Coach
 from curling_env.web.limits import Limits, Refusal
 from curling_env.web.local_games import LocalGames
+from curling_env.web.replays import replay_view
+from curling_env.web.rooms.manager import RoomManager
 from curling_env.web.rooms.messages import ThrowMessage
 from curling_env.web.roster import Roster
-from curling_env.web.seated_game import SeatedGame, original_rules
+from curling_env.web.seated_game import EXACT, MAX_SEATS, original_rules
 from curling_env.web.security import address_of, reply
 from curling_env.web.threads import ThreadPool
 from curling_env.web.views import Json, position_view, sheet_view, shot_view, throw_view
@@ -37,13 +38,18 @@ class _RulesRequest(Settings):
 
 class _GameRequest(Settings):
     seats: tuple[Annotated[str, Field(max_length=100)] | None, ...] = Field(
-        min_length=2, max_length=6
+        min_length=2, max_length=MAX_SEATS
     )
     rules: dict[str, Any] = Field(default_factory=dict)
 
 
 class _TurnRequest(Settings):
     turn: Whole = Field(ge=0, le=2**53)
+
+
+class _SeatRequest(Settings):
+    code: str
+    token: str
 
 
 class _PositionRequest(Settings):
@@ -60,6 +66,10 @@ class _EditRequest(_PositionRequest):
 class _ShotRequest(_PositionRequest):
     angle: Number
     weight: Number
+
+
+class _CoachRequest(_PositionRequest):
+    hand: HandSetting = EXACT
 
 
 class _AgentRequest(_PositionRequest):
@@ -87,20 +97,20 @@ def _position(state: GameState) -> Json:
     return {"sheet": sheet_view(state.rules), "game": position_view(state)}
 
 
-def _replay(record: GameRecord) -> Json:
-    game = SeatedGame(record.start, 2, random.Random(0))
-    start = game.view()
-    steps = [{"throw": throw_view(game.play(t.shot)), "game": game.view()} for t in record.throws]
-    return {
-        "sheet": sheet_view(record.start.rules),
-        "seats": [{"name": name, "agent": None} for name in (record.coral, record.mint)],
-        "game": start,
-        "steps": steps,
-        "record": {**record.to_dict(), "about": {}},
-    }
+def _opened(data: Any, source: str) -> Json:
+    """A position file's position, or the last one of a saved game from which play can go on."""
+    if not (isinstance(data, dict) and "throws" in data):
+        return _position(GameState.from_dict(data, source))
+    *earlier, state = GameRecord.from_dict(data, source).states()
+    where = "where it stopped"
+    if state.is_over and earlier:
+        state, where = earlier[-1], "before its last stone"
+    return {**_position(state), "note": f"{source} is a saved game. This is its position {where}."}
 
 
-def routes(games: LocalGames, roster: Roster, coach: Coach, limits: Limits) -> APIRouter:
+def routes(
+    games: LocalGames, rooms: RoomManager, roster: Roster, coach: Coach, limits: Limits
+) -> APIRouter:
     """Games, records, positions and the coach."""
     api, threads = APIRouter(prefix="/api"), ThreadPool("The server", 2)
 
@@ -148,10 +158,15 @@ def routes(games: LocalGames, roster: Roster, coach: Coach, limits: Limits) -> A
     async def record(id: str) -> Response:
         return reply(games.find(id).record().to_dict())
 
+    @api.post("/rooms/seat")
+    async def seat(request: Request) -> Response:
+        asked = await read(request, _SeatRequest)
+        return reply({"held": rooms.holds_seat(asked.code, asked.token)})
+
     @api.post("/records/replay")
     async def replay(request: Request) -> Response:
         opened = await read_record(request)
-        return await threads.run(lambda: reply(_replay(opened)), limits.thinking)
+        return await threads.run(lambda: reply(replay_view(opened)), limits.thinking)
 
     @api.post("/records/review")
     async def review(request: Request) -> Response:
@@ -159,7 +174,8 @@ def routes(games: LocalGames, roster: Roster, coach: Coach, limits: Limits) -> A
 
     @api.post("/positions/open")
     async def open_position(request: Request) -> Response:
-        return reply(_position(GameState.from_dict(*await read_file(request))))
+        data, source = await read_file(request)
+        return reply(await threads.run(lambda: _opened(data, source), limits.thinking))
 
     @api.post("/positions/edit")
     async def edit(request: Request) -> Response:
@@ -178,7 +194,7 @@ def routes(games: LocalGames, roster: Roster, coach: Coach, limits: Limits) -> A
 
         def follow() -> Response:
             made = asked.state().follow(Shot(asked.angle, asked.weight))
-            return reply({"throw": throw_view(made), "game": position_view(made.after)})
+            return reply({"throw": throw_view(made), "game": position_view(made.after, last=made)})
 
         return await threads.run(follow, limits.thinking)
 
@@ -191,8 +207,8 @@ def routes(games: LocalGames, roster: Roster, coach: Coach, limits: Limits) -> A
 
     @api.post("/positions/coach")
     async def advise(request: Request) -> Response:
-        asked = await read(request, _PositionRequest)
-        return reply(await coach.advise(_unfinished(asked.state())))
+        asked = await read(request, _CoachRequest)
+        return reply(await coach.advise(_unfinished(asked.state()), asked.hand))
 
     return api
 

@@ -39,12 +39,14 @@ def make_app(
     names: Iterable[str] = (),
     public_url: str | None = None,
     network_url: str | None = None,
+    coach: str | None = None,
 ) -> ASGIApp:
     """The application.
 
     Args:
         names: the host names to answer to, besides localhost, IP addresses and `public_url`.
         network_url: how other machines reach the server, for the links that players share.
+        coach: the name of a search player, in place of the usual one.
     """
     games, rooms = LocalGames(limits, clock), RoomManager(roster, limits, clock)
     requests = RateLimiter(limits.requests_per_address, clock)
@@ -67,7 +69,7 @@ def make_app(
         task.cancel()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.include_router(routes(games, roster, Coach(limits), limits))
+    app.include_router(routes(games, rooms, roster, Coach(limits, coach), limits))
 
     @app.exception_handler(InputError)
     async def refused(_: Request, error: InputError) -> Response:

@@ -11,11 +11,13 @@ Clock = Callable[[], float]
 
 
 class Refusal(InputError):
-    """A request that changes nothing. `code` is for programs, and `status` for HTTP."""
+    """A request that changes nothing. `code` and `details` are for programs, `status` for HTTP."""
 
-    def __init__(self, code: str, message: str, status: int = 400) -> None:
+    def __init__(
+        self, code: str, message: str, status: int = 400, details: dict[str, object] | None = None
+    ) -> None:
         super().__init__(message)
-        self.code, self.status = code, status
+        self.code, self.status, self.details = code, status, details or {}
 
     @classmethod
     def of(cls, error: InputError) -> "Refusal":
@@ -52,7 +54,11 @@ class Limits:
     connections_per_address: int = 600
     rooms: int = 1000
     rooms_per_address: int = 300
+    watchers_per_room: int = 200
+    lost_seats: int = 2000
     first_message: float = 10
+    heartbeat: float = 1.5
+    missed_heartbeats: int = 3
     countdown: float = 3
     turn: float = 20
     grace: float = 30

@@ -35,12 +35,14 @@ class LocalGame:
             "sheet": sheet_view(self.game.state.rules),
             "seats": [{"name": name, "agent": agent and agent.id} for name, agent in pairs],
             "game": self.game.view(),
+            "log": self.game.log,
         }
 
     def record(self) -> GameRecord:
         """The game so far."""
-        hands = {team_of(s).value: str(a.hand if a else EXACT) for s, a in enumerate(self._agents)}
-        return self.game.record(self._names(), {"hands": hands})
+        hands = [agent.hand if agent else EXACT for agent in self._agents]
+        by_team = {team_of(seat).value: str(hand) for seat, hand in enumerate(hands)}
+        return self.game.record(self._names(), hands, {"hands": by_team})
 
     def throw(self, turn: int, shot: Shot) -> Json:
         """Play a person's throw."""

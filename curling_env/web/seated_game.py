@@ -12,10 +12,11 @@ from curling_env.game.rules import TEAMS, Rules, Team
 from curling_env.game.shots import HANDS, Hand, Shot
 from curling_env.game.state import GameState, Throw
 from curling_env.web.limits import Refusal
-from curling_env.web.views import Json, position_view
+from curling_env.web.views import Json, log_entry, position_view
 
 EXACT = HANDS["exact"]
 """A person's hand."""
+MAX_SEATS = 6
 
 
 def team_of(seat: int) -> Team:
@@ -40,6 +41,8 @@ class SeatedGame:
         seat: whose throw it is.
         turn: the number of the next throw. A throw names it, so that a repeat is harmless.
         ends: each finished end's points, positive for Coral, or None if played before the start.
+        log: each throw so far, with its turn and seat, for a page that missed it.
+        forfeit: the team that gave the game up, if one did.
     """
 
     def __init__(self, start: GameState, seats: int, rng: random.Random, turn: int = 0) -> None:
@@ -47,7 +50,10 @@ class SeatedGame:
         self._batch, self._seats = GameBatch.of([start], rng.getrandbits(63)), seats
         self.seat, self.turn = int(seat_to_throw(self._batch, seats)[0]), turn
         self.ends: list[int | None] = [None] * (start.end - 1)
+        self.log: list[Json] = []
+        self.forfeit: Team | None = None
         self._throws: list[RecordedThrow] = []
+        self._last: Throw | None = None
 
     def expect(self, turn: int) -> None:
         """Refuse any turn but the next."""
@@ -65,7 +71,8 @@ class SeatedGame:
         shot = Shot(*delivered) if intended and hand != EXACT else intended
         throw = self.state.follow(shot)
         self._throws.append(RecordedThrow(shot, intended))
-        self.state, self.turn = throw.after, self.turn + 1
+        self.log.append({**log_entry(throw), "turn": self.turn, "seat": self.seat})
+        self.state, self.turn, self._last = throw.after, self.turn + 1, throw
         self.seat = int(seat_to_throw(self._batch, self._seats)[0])
         if (points := throw.points) is not None:
             self.ends.append(points)
@@ -73,9 +80,16 @@ class SeatedGame:
 
     def view(self) -> Json:
         """The game as the page shows it."""
-        return {**position_view(self.state, self.ends), "turn": self.turn, "seat": self.seat}
+        view = position_view(self.state, self.ends, self._last)
+        if self.forfeit:
+            view |= {"over": True, "winner": self.forfeit.other}
+        return {**view, "turn": self.turn, "seat": self.seat, "forfeit": self.forfeit}
 
-    def record(self, names: Sequence[str], about: Json | None = None) -> GameRecord:
-        """The game so far, given each seat's name."""
+    def record(
+        self, names: Sequence[str], hands: Sequence[Hand], about: Json | None = None
+    ) -> GameRecord:
+        """The game so far, given each seat's name and hand."""
         coral, mint = ", ".join(names[0::2]), ", ".join(names[1::2])
-        return GameRecord(self.start, tuple(self._throws), coral, mint, about or {})
+        about = {**(about or {}), "seat_hands": [str(hand) for hand in hands]}
+        about |= {"forfeit": self.forfeit.value} if self.forfeit else {}
+        return GameRecord(self.start, tuple(self._throws), coral, mint, about)

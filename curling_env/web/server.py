@@ -69,12 +69,15 @@ def serve(
     names: Iterable[str] = (),
     public_url: str | None = None,
     limits: Limits = Limits(),  # noqa: B008 (it is frozen)
+    coach: str | None = None,
 ) -> None:
     """Serve until interrupted. `ready` is given this machine's URL, and that for others if any."""
     roster = Roster(agents)
     own_url, network_url = addresses.urls(*listener.getsockname()[:2])
     names = [*names, *(addresses.own_names() if network_url else ())]
-    app = make_app(roster, limits, names=names, public_url=public_url, network_url=network_url)
+    app = make_app(
+        roster, limits, names=names, public_url=public_url, network_url=network_url, coach=coach
+    )
     server = make_server(app, limits)
     warm_up(roster)
     _tune_process(limits.connections)

@@ -29,10 +29,20 @@ def _scoring(stones: Sequence[Stone], rules: Rules) -> list[int]:
     return [stones.index(stone) for stone in scoring_stones(stones, rules)]
 
 
-def position_view(state: GameState, ends: Sequence[int | None] | None = None) -> Json:
+def _house(throw: Throw) -> Json:
+    return {
+        "stones": [{"team": team.value, "x": x, "y": y} for team, x, y in throw.stones],
+        "scoring": _scoring(throw.stones, throw.before.rules),
+    }
+
+
+def position_view(
+    state: GameState, ends: Sequence[int | None] | None = None, last: Throw | None = None
+) -> Json:
     """A position and all that follows from it.
 
     `ends` holds each finished end's points, positive for Coral, or None where they are not known.
+    If the `last` throw finished an end, the position is empty and `house` has the end's stones.
     """
     return {
         "position": state.to_dict(),
@@ -41,6 +51,7 @@ def position_view(state: GameState, ends: Sequence[int | None] | None = None) ->
         "hammer": state.hammer.value,
         "left": {team.value: state.stones_left(team) for team in TEAMS},
         "scoring": _scoring(state.stones, state.rules),
+        "house": _house(last) if last and last.points is not None else None,
         "over": state.is_over,
         "winner": state.winner,
     }
@@ -62,16 +73,26 @@ def _paths(throw: Throw, trajectory: Trajectory) -> list[Json]:
     return paths
 
 
+def log_entry(throw: Throw) -> Json:
+    """What a list of throws says of one."""
+    rests = throw.trajectory.positions[-1, :, 0].tolist() if throw.trajectory else [0.0]
+    return {
+        "team": throw.before.to_throw.value,
+        "end": throw.before.end,
+        "shot": throw.shot and shot_view(throw.shot),
+        "knocked_out": sum(map(math.isnan, rests[:-1])),
+        "went_out": math.isnan(rests[-1]),
+        "rule_broken": throw.rule_broken,
+        "points": throw.points,
+    }
+
+
 def throw_view(throw: Throw) -> Json:
     """A throw: how the stones slide, and how they lie before a finished end is cleared."""
     trajectory = throw.trajectory
     return {
-        "team": throw.before.to_throw.value,
-        "shot": throw.shot and shot_view(throw.shot),
+        **log_entry(throw),
+        **_house(throw),
         "duration": round(trajectory.duration, 4) if trajectory else 0,
         "paths": _paths(throw, trajectory) if trajectory else [],
-        "stones": [{"team": team.value, "x": x, "y": y} for team, x, y in throw.stones],
-        "scoring": _scoring(throw.stones, throw.before.rules),
-        "rule_broken": throw.rule_broken,
-        "points": throw.points,
     }

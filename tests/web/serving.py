@@ -16,6 +16,8 @@ from curling_env.web.server import make_server, warm_up
 
 PATIENCE = 60
 """Seconds to wait for what should come at once. Only a failing test waits them out."""
+DRAW = {"angle": 0.0, "weight": 0.6655}
+AWAY = {"angle": 0.65, "weight": 1.0}
 
 
 class Clock:
@@ -34,7 +36,7 @@ def wait_until(condition):
 
 
 class Site:
-    def __init__(self, agents=None, port=0, public_url=None, names=(), **limits):
+    def __init__(self, agents=None, port=0, public_url=None, names=(), coach=None, **limits):
         self.clock, self.limits, self.roster = Clock(), Limits(**limits), Roster()
         for name, agent in (agents or {}).items():
             self.roster.add(name, agent)
@@ -42,7 +44,7 @@ class Site:
         listener = listen("127.0.0.1", port)
         self.port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}/"
-        app = make_app(self.roster, self.limits, self.clock, names, public_url)
+        app = make_app(self.roster, self.limits, self.clock, names, public_url, coach=coach)
         self._server = make_server(app, self.limits)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()
@@ -93,6 +95,15 @@ class Site:
         return clients
 
 
+def start(site, *seats, **rules):
+    """The route of a new local game."""
+    return f"games/{site.post('games', seats=seats, rules=rules)['id']}"
+
+
+def play_out(site, game, shots):
+    return [site.post(f"{game}/throw", turn=turn, **shot) for turn, shot in enumerate(shots)]
+
+
 class Client:
     def __init__(self, socket):
         self.socket, self.heard, self.room = socket, [], None
@@ -115,7 +126,7 @@ class Client:
 
     def hello(self, type, **fields):
         self.send(type, protocol=1, **fields)
-        welcome = self.until("welcome")
+        self.welcome = welcome = self.until("welcome")
         self.code, self.seat, self.token = welcome["code"], welcome["seat"], welcome["token"]
         self.until("room")
         return self

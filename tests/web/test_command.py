@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from curling_env import Shot, action_for, agent_from_policy, save_agent
+from curling_env import GameRecord, Shot, action_for, agent_from_policy, save_agent
 from curling_env.support.errors import InputError
 from curling_env.web.addresses import check_public_url, urls
 from curling_env.web.rooms.client import RoomClient, read_link
 from curling_env.web.roster import Roster
-from tests.web.agents import Wide
+from tests.web.agents import Broken, Wide
 from tests.web.serving import PATIENCE, Site, wait_until
 
 AGENT = """
@@ -64,6 +64,10 @@ def test_a_port_in_use_gets_a_sentence(curling, site):
         ("--port 0 --agent hrad", "did you mean 'hard'"),
         ("--public-url curling.example", "must be like https://"),
         ("--games 2", "goes with --join"),
+        ("--record games", "--record goes with --join"),
+        ("--port 0 --coach hard", "needs a search player"),
+        ("--port 0 --coach points", "must play to win the game"),
+        ("--join localhost/?host=4 --agent easy", "?host=1, 2 or 3"),
         ("--join K7QM --agent easy", "takes a room's link"),
         ("--join localhost/?room=K7QM", "exactly one --agent"),
         ("--join localhost/?room=K7QM --agent easy --port 1", "--port is for serving"),
@@ -90,9 +94,10 @@ def test_addresses_are_written_as_browsers_write_them():
     )
 
 
-def test_an_agent_joins_by_link_and_throws_with_hards_hand(curling, site, agent_file):
+def test_an_agent_joins_by_link_and_throws_with_hards_hand(curling, site, agent_file, tmp_path):
     host = site.host(hand="0,0.000001")
     link = f"{site.url}?room={host.code.lower()}"
+    (earlier := tmp_path / "game-0001-draw.json").write_text("kept")
 
     def play_away():
         host.until("room", event="joined", seat=1)
@@ -105,12 +110,27 @@ def test_an_agent_joins_by_link_and_throws_with_hards_hand(curling, site, agent_
 
     with ThreadPoolExecutor() as pool:
         opponent = pool.submit(play_away)
-        outcome = curling("play", "--join", link, "--agent", agent_file)
+        outcome = curling("play", "--join", link, "--agent", agent_file, "--record", tmp_path)
         opponent.result()
     score = host.room["game"]["position"]["score"]["mint"]
     assert outcome.out.splitlines()[-1] == f"Straight wins: Coral 0, Mint {score}."
     theirs = [m["throw"]["shot"] for m in host.heard if m["type"] == "throw" and m["seat"] == 1]
     assert len(theirs) == 8 and all(0 < abs(shot["angle"]) <= 0.004 for shot in theirs)
+    saved = GameRecord.load(tmp_path / "game-0002-win.json")
+    assert (saved.to_dict(), earlier.read_text()) == (host.room["record"], "kept")
+
+
+def test_a_remote_agent_that_raises_loses_its_stone_at_once():
+    with Site(countdown=0) as site, ThreadPoolExecutor() as pool:
+        host, said = site.host(), []
+        client = RoomClient(f"{site.url}?room={host.code}", "Bad", Broken(), 1, said.append)
+        playing = pool.submit(asyncio.run, client.play())
+        host.until("room", event="started")
+        host.throw(0)
+        assert host.until("throw", turn=1)["skipped"] == "failed"  # The clock has not moved.
+        host.send("leave")
+        playing.result()
+    assert "Bad failed to choose a shot, so the stone was skipped." in said
 
 
 def test_two_remote_agents_open_a_room_and_play_a_rematch():

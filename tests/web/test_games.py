@@ -3,22 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from curling_env import GameRecord, GameState, Shot
-from curling_env.agents.loading.players import as_search
-from curling_env.agents.search.analysis import analyze
+from curling_env import GameRecord, Shot
 from tests.web.agents import held
-from tests.web.serving import PATIENCE, Site
-
-DRAW = {"angle": 0.0, "weight": 0.6655}
-AWAY = {"angle": 0.65, "weight": 1.0}
-
-
-def start(site, *seats, **rules):
-    return f"games/{site.post('games', seats=seats, rules=rules)['id']}"
-
-
-def play_out(site, game, shots):
-    return [site.post(f"{game}/throw", turn=turn, **shot) for turn, shot in enumerate(shots)]
+from tests.web.serving import AWAY, DRAW, PATIENCE, Site, play_out, start
 
 
 @pytest.mark.parametrize(
@@ -173,23 +160,36 @@ def test_the_editor_fits_the_throws_to_the_stones_and_refuses_an_overlap(site):
     assert [stone["y"] for stone in hit["stones"]] == pytest.approx([135.37, -25.45], abs=0.01)
 
 
-def test_the_coach_says_what_analyze_does(site):
-    position = {"thrown": 3, "stones": [{"team": "coral", "x": 40, "y": 0}]}
-    advice = site.post("positions/coach", position=position)
-    analysis = analyze(GameState.from_dict(position), as_search("champion"))
-    assert Shot(**advice["best"]) == analysis.options[0].shot
-    assert advice["chances"]["win"] == analysis.options[0].win
-    values = advice["map"]
-    row = analysis.weights.tolist().index(values["weights"][40])
-    assert [column[40] for column in values["values"]] == pytest.approx(
-        analysis.values[row], abs=1e-3
-    )
+def test_a_finished_game_keeps_its_last_house_and_its_log(site):
+    game = start(site, None, None, ends=1, stones_per_team=2)
+    play_out(site, game, [DRAW, {"angle": 0, "weight": 0.95}, AWAY, AWAY])
+    found = site.http.get(game).json()
+    house = found["game"]["house"]
+    # The guide: a hit at 95% puts the struck stone out, and stops about a stone short.
+    assert [(s["team"], round(s["y"])) for s in house["stones"]] == [("mint", -25)]
+    assert (house["scoring"], found["game"]["position"]["stones"]) == ([0], [])
+    fates = [(t["seat"], t["knocked_out"], t["went_out"], t["points"]) for t in found["log"]]
+    assert fates == [(0, 0, 0, None), (1, 1, 0, None), (0, 0, 1, None), (1, 0, 1, -1)]
 
 
-def test_the_review_blames_the_throw_that_lost_the_game(site):
-    game = start(site, None, None, ends=1)
-    play_out(site, game, [AWAY] * 6 + [{"angle": 0.2, "weight": 0.66}, AWAY])
-    worst = site.post("records/review", **site.http.get(f"{game}/record").json())["throws"][0]
-    # Mint had a free draw to the button for the win, and threw it away.
-    assert (worst["index"], worst["team"], worst["stone"]) == (7, "mint", 4)
-    assert worst["cost"] == pytest.approx(1)
+def test_the_editor_opens_a_saved_game_where_play_can_go_on(site):
+    game = start(site, None, None, ends=1, stones_per_team=1)
+    for turn, where in enumerate(["where it stopped", "before its last stone"]):
+        site.post(f"{game}/throw", turn=turn, **DRAW)
+        opened = site.post("positions/open", **site.http.get(f"{game}/record").json())
+        assert where in opened["note"]
+        assert (opened["game"]["to_throw"], opened["game"]["scoring"]) == ("mint", [0])
+
+
+@pytest.mark.parametrize("throws", [0, 3])
+def test_a_saved_forfeit_reopens_as_one(site, throws):
+    host, guest = site.full_room()
+    for turn in range(throws):
+        (host, guest)[turn % 2].throw(turn)
+        host.until("throw")
+    guest.send("leave")
+    replay = site.post("records/replay", **host.until("room", event="left")["room"]["record"])
+    *earlier, last = [replay["game"], *(step["game"] for step in replay["steps"])]
+    assert (last["over"], last["winner"], last["forfeit"]) == (True, "coral", "mint")
+    assert not any(game["over"] for game in earlier)
+    assert replay["record"]["about"]["forfeit"] == "mint"

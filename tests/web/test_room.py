@@ -8,7 +8,8 @@ import pytest
 
 from curling_env import GameRecord, InputError, Shot
 from curling_env.web.limits import Limits
-from curling_env.web.rooms.room import Occupant, Room
+from curling_env.web.rooms.room import Room
+from curling_env.web.rooms.seats import Occupant
 from curling_env.web.seated_game import EXACT
 from tests.web.serving import Clock
 
@@ -65,24 +66,48 @@ def test_a_dropped_player_has_left_only_after_the_grace_time():
     room, wait = playing()
     room.drop(1)
     wait(29.9)
-    room.resume(room.seat_of("secret-1"))
+    room.resume(room.seats.held_by("secret-1"))
     room.drop(1)
     wait(29.9)
     assert room.phase == "playing"
     wait(0.2)
     assert (room.phase, room.view()["game"]["winner"]) == ("over", "coral")
-    assert room.seat_of("secret-1") is None
+    assert room.seats.held_by("secret-1") is None
 
 
-def test_a_waiting_host_may_be_away_longer_and_still_gets_the_usual_grace_in_the_game():
+def test_the_game_waits_five_minutes_for_a_host_who_is_sending_the_link():
     room, wait = room_of(1, 1)
     room.drop(0)
-    wait(299)
+    wait(10)
     room.join("", EXACT, "friend")
-    wait(29.9)
-    assert room.phase == "playing"
+    wait(289)
+    assert (room.phase, room.view()["seconds"]) == ("countdown", None)
+    room.resume(0)
+    wait(2.9)
+    assert room.phase == "countdown"
     wait(0.2)
-    assert (room.forfeit, room.host) == ("coral", 1)
+    assert room.phase == "playing"
+
+
+def test_a_host_who_never_comes_back_forfeits_nothing():
+    room, wait = room_of(1, 1)
+    room.drop(0)
+    room.join("", EXACT, "friend")
+    wait(301)
+    assert (room.phase, room.host, room.seats[0]) == ("lobby", 1, None)
+    assert "more than 5 minutes" in room.lost["secret-0"]["reason"]
+
+
+def test_looking_elsewhere_holds_the_start_but_costs_no_seat_and_stops_no_game():
+    room, wait = room_of(1, 2)
+    wait(2)
+    room.look_away(1, True)
+    wait(600)
+    assert (room.phase, room.view()["seats"][1]["status"]) == ("countdown", "away")
+    room.look_away(1, False)
+    wait(3)
+    room.look_away(1, True)
+    assert (room.phase, room.view()["seats"][1]["status"]) == ("playing", "here")
 
 
 def test_a_leavers_turns_are_skipped_and_an_empty_team_loses():
@@ -155,6 +180,8 @@ class Referee:
         assert step[0] == step[1] or step[1] in after[step[0]]
         assert all(room["seats"]) == (room["phase"] != "lobby")
         assert room["seats"][room["host"]]["status"] != "left"
+        if step == ("countdown", "playing"):
+            assert all(seat["status"] == "here" for seat in room["seats"])
         gone = [all(s and s["status"] == "left" for s in room["seats"][t::2]) for t in (0, 1)]
         assert not (any(gone) and room["phase"] == "playing")
         if step == ("playing", "over"):
@@ -179,8 +206,9 @@ def act_at_random(room, wait, rng, number, unrest):
         lambda: room.throw(room.game.seat, room.game.turn, shot): 40,
         lambda: room.throw(seat, room.game.turn + rng.randint(-1, 1), shot): 6,
         lambda: room.join("", EXACT, f"secret-{number}"): 8,
-        lambda: room.fill(seat, rng.randrange(6), rng.choice([None, Occupant(agent="easy")])): 4,
+        lambda: room.fill(seat, rng.randrange(6), rng.choice([None, Occupant(agent="easy")])): 9,
         lambda: (room.drop if people[seat].away_since is None else room.resume)(seat): 2 * unrest,
+        lambda: room.look_away(seat, not people[seat].elsewhere): unrest,
         lambda: room.leave(seat): unrest,
         lambda: room.call(seat, 0, rng.uniform(-600, 100)): 4,
         lambda: room.rematch(seat): 16,
@@ -192,7 +220,7 @@ def act_at_random(room, wait, rng, number, unrest):
 @pytest.mark.parametrize("size", [1, 2, 3])
 def test_random_sequences_keep_every_rule(size):
     seen = Counter()
-    for seed in range(6):
+    for seed in range(12):
         (room, wait), rng, referee = room_of(size, 1), random.Random(seed), Referee(size)
         for number in range(300):
             for message, team in room.outbox:
@@ -202,7 +230,7 @@ def test_random_sequences_keep_every_rule(size):
                 break
             before = (room.view(), room.due, [])
             try:
-                act_at_random(room, wait, rng, number, unrest=seed / 3)
+                act_at_random(room, wait, rng, number, unrest=seed / 6)
             except InputError:
                 assert (room.view(), room.due, room.outbox) == before
         else:

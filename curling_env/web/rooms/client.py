@@ -2,15 +2,18 @@
 
 import asyncio
 import contextlib
+import itertools
 import json
 import time
 from collections.abc import Callable
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from curling_env.agents.base import Agent, check_rules
+from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, printable, show
@@ -22,6 +25,9 @@ from curling_env.web.seated_game import seat_label, team_of
 from curling_env.web.views import Json, shot_view
 
 _HARMLESS = ("stale_turn", "out_of_turn", "game_over", "not_allowed")
+_SKIPS = {"clock": "ran out of time", "left": "has left", "failed": "failed to choose a shot"}
+_RESULT_PAUSE = 5.0
+"""Seconds in which watchers see a game's last stone and its result, before a rematch."""
 
 
 def read_link(link: str) -> tuple[str, str, Json]:
@@ -38,19 +44,28 @@ def read_link(link: str) -> tuple[str, str, Json]:
             )
             if "room" in query:
                 return *urls, {"type": "join", "code": query["room"]}
-            if "host" in query:
+            if "host" in query and 1 <= int(query["host"]) <= 3:
                 return *urls, {"type": "host", "size": int(query["host"])}
     raise InputError(
         "--join takes a room's link, such as http://192.168.1.20:8000/?room=K7QM, or one that "
-        f"ends in ?host=1 to open a room, not {show(link)}."
+        f"ends in ?host=1, 2 or 3 to open a room, not {show(link)}."
     )
 
 
 class RoomClient:
-    """Plays a number of games in one room, and takes its seat back if the connection drops."""
+    """Plays a number of games in one room, and takes its seat back if the connection drops.
+
+    Each finished game is saved in the folder `records`, if there is one.
+    """
 
     def __init__(
-        self, link: str, name: str, agent: Agent, games: int, say: Callable[[str], None]
+        self,
+        link: str,
+        name: str,
+        agent: Agent,
+        games: int,
+        say: Callable[[str], None],
+        records: Path | None = None,
     ) -> None:
         self._page, self._url, hello = read_link(link)
         self._agent, self._hosted = agent, HostedAgent(name, name, "own", agent)
@@ -58,7 +73,7 @@ class RoomClient:
         self._games, self._say = games, lambda text: say(printable(text))
         self._seat = self._finished = self._turn_asked = -1
         self._grace = self._last_heard = 0.0
-        self._checked = False
+        self._records, self._checked, self._can_skip = records, False, False
         self._thinking: asyncio.Task[None] | None = None
 
     async def play(self) -> None:
@@ -98,12 +113,15 @@ class RoomClient:
     async def _read(self, socket: ClientConnection, message: Json) -> bool:
         """Act on a message, and return whether to stay."""
         if message["type"] == "error" and message["code"] not in _HARMLESS:
+            if message.get("result") and self._finished != message["result"]["game"]["turn"]:
+                self._save(message["result"])
             raise InputError(message["message"])
         if message["type"] == "welcome":
             code, seat = message["code"], message["seat"]
             if self._seat < 0:
                 self._say(f"Seated as {seat_label(seat)} at {self._page}?room={code}")
             self._seat, self._grace = seat, message["grace"]
+            self._can_skip = "skip" in message.get("accepts", ())
             self._hello.pop("size", None)
             self._hello |= {"type": "join", "code": code, "token": message["token"]}
         if message["type"] == "throw":
@@ -127,7 +145,9 @@ class RoomClient:
             return room["phase"] != "lobby" or self._finished < 0
         if self._finished != game["turn"]:
             self._finished, self._games = game["turn"], self._games - 1
+            self._save(room)
             self._say(self._result(room))
+            await asyncio.sleep(_RESULT_PAUSE if self._games and room.get("watchers") else 0)
         if not self._games or any(seat["status"] == "left" for seat in room["seats"]):
             return False
         if not room["seats"][self._seat]["rematch"]:
@@ -136,18 +156,33 @@ class RoomClient:
 
     async def _throw(self, socket: ClientConnection, state: GameState, room: Json) -> None:
         # People are given time to watch the last throw. Agents among themselves need none.
-        watched = any(seat["hand"] == "exact" for seat in room["seats"])
-        ready = time.monotonic() + (room["ready_in"] if watched else 0)
-        with contextlib.suppress(Refusal, ConnectionClosed):  # The clock then skips the stone.
-            shot = await self._hosted.choose(state, Limits.thinking)
+        watched = room.get("watchers") or any(seat["hand"] == "exact" for seat in room["seats"])
+        ready, turn = time.monotonic() + (room["ready_in"] if watched else 0), room["game"]["turn"]
+        with contextlib.suppress(ConnectionClosed):
+            try:
+                shot = await self._hosted.choose(state, Limits.thinking)
+            except Refusal as refusal:  # Unless the server is told, its clock skips the stone.
+                if refusal.code == "agent_failed" and self._can_skip:
+                    await socket.send(json.dumps({"type": "skip", "turn": turn}))
+                return
             await asyncio.sleep(ready - time.monotonic())
-            throw = {"type": "throw", "turn": room["game"]["turn"], **shot_view(shot)}
-            await socket.send(json.dumps(throw))
+            await socket.send(json.dumps({"type": "throw", "turn": turn, **shot_view(shot)}))
+
+    def _save(self, room: Json) -> None:
+        """Write a finished game under the first number that the folder has free."""
+        if (folder := self._records) is None:
+            return
+        winner = room["game"]["winner"]
+        outcome = "win" if winner == team_of(self._seat) else "loss" if winner else "draw"
+        taken = {path.name.rpartition("-")[0] for path in folder.glob("game-*.json")}
+        stem = next(stem for n in itertools.count(1) if (stem := f"game-{n:04}") not in taken)
+        GameRecord.from_dict(room["record"]).save(path := folder / f"{stem}-{outcome}.json")
+        self._say(f"Wrote {path}")
 
     def _report(self, message: Json) -> None:
         name, points = message["room"]["seats"][message["seat"]]["name"], message["throw"]["points"]
         if message["skipped"]:
-            self._say(f"{name}'s stone was skipped.")
+            self._say(f"{name} {_SKIPS[message['skipped']]}, so the stone was skipped.")
         if points is not None:
             scored = (
                 f"{'Coral' if points > 0 else 'Mint'} scores {abs(points)}" if points else "blank"

@@ -24,6 +24,11 @@ class Connection:
         self._unsent: asyncio.Queue[str | int] = asyncio.Queue()
         self._aborted = asyncio.get_running_loop().create_future()
         self._close_timer: asyncio.TimerHandle | None = None
+        self._wants_heartbeats, self._unanswered = asyncio.Event(), 0
+
+    def start_heartbeats(self) -> None:
+        """From now on, end the connection within a few seconds if the client stops answering."""
+        self._wants_heartbeats.set()
 
     def send(self, text: str) -> None:
         """Queue a message."""
@@ -37,7 +42,8 @@ class Connection:
 
     def refuse(self, refusal: Refusal) -> None:
         """Queue an error."""
-        self.send(encode({"type": "error", "code": refusal.code, "message": str(refusal)}))
+        error = {"type": "error", "code": refusal.code, "message": str(refusal)}
+        self.send(encode({**error, **refusal.details}))
 
     def fail(self, refusal: Refusal) -> None:
         """Queue an error, and then the end."""
@@ -54,7 +60,8 @@ class Connection:
 
     async def run(self, receive: Callable[["Connection", str | None], None]) -> None:
         """Carry messages both ways until the connection ends."""
-        tasks = [asyncio.create_task(self._read(receive)), asyncio.create_task(self._write())]
+        jobs = (self._read(receive), self._write(), self._beat())
+        tasks = [asyncio.create_task(job) for job in jobs]
         try:
             done, _ = await asyncio.wait([*tasks, self._aborted], return_when="FIRST_COMPLETED")
             for task in done - {self._aborted}:
@@ -66,11 +73,20 @@ class Connection:
 
     async def _read(self, receive: Callable[["Connection", str | None], None]) -> None:
         while (frame := await self._socket.receive())["type"] == "websocket.receive":
+            self._unanswered = 0
             if self._limiter.spend():
                 receive(self, frame.get("text"))
             else:
                 self.fail(Refusal("too_fast", "Too many messages at once; slow down."))
             await asyncio.sleep(0)  # Frames that came together must not keep the others waiting.
+
+    async def _beat(self) -> None:
+        # The server leads, since a hidden tab's timers are slowed but its answers are not.
+        await self._wants_heartbeats.wait()
+        while self._unanswered < self._limits.missed_heartbeats:
+            self._unanswered += 1
+            self.send('{"type":"heartbeat"}')
+            await asyncio.sleep(self._limits.heartbeat)
 
     async def _write(self) -> None:
         # Which of these a closed socket raises depends on who noticed first.

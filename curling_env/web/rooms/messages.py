@@ -27,11 +27,12 @@ _Name = Annotated[str, AfterValidator(_tidy)]
 
 
 class HelloMessage(Settings):
-    """What the first message of every connection has."""
+    """What the first message of every connection has. With `watch`, it takes no seat."""
 
     protocol: Whole
     name: _Name = ""
     hand: str = Field("exact", max_length=60)
+    watch: bool = False
 
 
 class HostMessage(HelloMessage):
@@ -53,6 +54,26 @@ class ThrowMessage(Settings):
     turn: Whole = Field(ge=0, le=2**53)
     angle: Number
     weight: Number
+
+
+class SkipMessage(Settings):
+    """Give up the stone of a numbered turn, as an agent does that failed to choose a shot."""
+
+    turn: Whole = Field(ge=0, le=2**53)
+
+
+class AwayMessage(Settings):
+    """Say that one is looking elsewhere, or is back, so that a game does not start unseen."""
+
+    away: bool
+
+
+class HeartbeatMessage(Settings):
+    """Ask for heartbeats, or answer one."""
+
+
+class SaveMessage(Settings):
+    """Ask for the record of the game so far."""
 
 
 class ReactMessage(Settings):
@@ -99,7 +120,12 @@ _TYPES: dict[str, type[Settings]] = {
     "fill": FillMessage,
     "rematch": RematchMessage,
     "leave": LeaveMessage,
+    "skip": SkipMessage,
+    "away": AwayMessage,
+    "heartbeat": HeartbeatMessage,
+    "save": SaveMessage,
 }
+ACCEPTED = tuple(_TYPES)
 
 
 def read_message(text: str | None) -> Settings:

@@ -39,7 +39,14 @@ async def open_socket(url: str) -> ClientConnection:
     """Connect. An unusable proxy is refused, and a failure that may pass raises as it is."""
     proxied = await asyncio.to_thread(uses_proxy, url)
     try:
-        return await connect(url, proxy=proxied or None, compression=None, close_timeout=2)
+        return await connect(
+            url,
+            proxy=proxied or None,
+            compression=None,
+            ping_interval=2,
+            ping_timeout=5,
+            close_timeout=2,
+        )
     except Exception as error:
         if not proxied:
             raise

@@ -5,42 +5,33 @@ A call either raises `InputError` and changes nothing, or leaves what is to be s
 
 import math
 import random
-import secrets
-from dataclasses import dataclass
 
-from curling_env.game.rules import TEAMS, Team
+from curling_env.game.rules import Team
 from curling_env.game.shots import Hand, Shot
 from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import in_play
 from curling_env.web.limits import Clock, Limits, Refusal
+from curling_env.web.rooms.seats import NO_SEAT, Occupant, Seats
 from curling_env.web.seated_game import EXACT, SeatedGame, original_rules, seat_label, team_of
 from curling_env.web.views import Json, throw_view
 
 END_PAUSE = 2.0
 """Seconds for which the pages show a finished end."""
-
-
-@dataclass(eq=False, slots=True)
-class Occupant:
-    """Whoever holds a seat: a client with a secret `token`, or the server's `agent`."""
-
-    name: str = ""
-    hand: Hand = EXACT
-    token: str | None = None
-    agent: str | None = None
-    away_since: float | None = None
-    left: bool = False
-    rematch: bool = False
+_BEFORE_A_GAME = ("lobby", "countdown")
 
 
 class Room:
     """Seats, a game and its clocks.
 
     Attributes:
-        phase: "lobby", "countdown", "playing", "over" or "closed".
+        phase: "lobby", "countdown", "playing", "over" or "closed". A countdown stands still
+            while a player is away.
         due: when `tick` next has something to do.
         outbox: each message to be sent, with its team, or None for everyone.
         wanted: the agent whose throw has fallen due. The caller asks it, and clears this.
+        lost: by token, what to tell those whose seats were taken away. The caller clears this too.
+        calls: this turn's `call` messages, by the caller's seat.
+        watchers: how many are connected without a seat. The caller keeps count.
     """
 
     def __init__(
@@ -48,70 +39,84 @@ class Room:
     ) -> None:
         self.code, self.rules = code, original_rules(2 * size)
         self._limits, self._clock, self._rng = limits, clock, rng
-        self.seats: list[Occupant | None] = [None] * (2 * size)
-        self.phase = "lobby"
+        self.seats = Seats([None] * (2 * size))
+        self.phase, self.watchers = "lobby", 0
         self.host: int | None = None
-        self.forfeit: Team | None = None
         self.wanted: str | None = None
         self.outbox: list[tuple[Json, Team | None]] = []
+        self.lost: dict[str, Json] = {}
+        self.calls: dict[int, Json] = {}
         self.game = SeatedGame(GameState.new(self.rules), len(self.seats), rng)
         self._record: Json | None = None
         self._active = self._ready = self.due = clock()
         self._deadline = self._agent_due = math.inf
 
+    def host_unseated(self, token: str) -> int:
+        """Let a client run a new room without playing in it."""
+        self.seats.unseated, self.host = Occupant(token=token), NO_SEAT
+        return NO_SEAT
+
     def join(self, name: str, hand: Hand, token: str) -> int:
-        """Seat a newcomer in the first open seat."""
-        if self.phase != "lobby":
+        """Seat a newcomer in the first open seat, which after a game may be a leaver's."""
+        if self.phase == "playing" and self.seats.vacant():
+            raise Refusal("room_full", f"Room {self.code} has a seat once its game is over.")
+        if not self.seats.vacant():
             raise Refusal("room_full", f"Room {self.code} is full.")
-        seat = self.seats.index(None)
-        self.seats[seat] = Occupant(name, hand, token)
+        seat, late = self.seats.vacant()[0], self.phase == "over"
+        self.seats[seat] = Occupant(name, hand, token, rematch=late, newcomer=late)
         self.host = seat if self.host is None else self.host
         self._changed("joined", seat)
         return seat
 
-    def seat_of(self, token: str) -> int | None:
-        """The seat that a token still holds."""
-        given = token.encode(errors="replace")
-        held = (
-            s for s, p in self._clients() if secrets.compare_digest(f"{p.token}".encode(), given)
-        )
-        return next(held, None)
-
     def resume(self, seat: int) -> None:
         """A seat's client has connected again."""
-        self._occupant(seat).away_since = None
+        player = self.seats.occupant(seat)
+        player.away_since, player.elsewhere = None, False
         self._changed("returned", seat)
 
     def drop(self, seat: int) -> None:
         """A seat's connection is lost, which starts its grace time."""
-        self._occupant(seat).away_since = self._clock()
+        self.seats.occupant(seat).away_since = self._clock()
         self._changed("dropped", seat, active=False)
 
-    def leave(self, seat: int) -> None:
-        """Before a game this opens the seat. In one, its turns are skipped or its team forfeits."""
-        self._occupant(seat).left = True
-        if self.phase in ("lobby", "countdown"):
-            self.seats[seat], self.phase, self._deadline = None, "lobby", math.inf
+    def look_away(self, seat: int, away: bool) -> None:
+        """Hold the start for a player who is looking elsewhere. Once started, a game goes on."""
+        player = self.seats.occupant(seat)
+        if player.elsewhere != away and (not away or self.phase in _BEFORE_A_GAME):
+            player.elsewhere = away
+            self._changed("dropped" if away else "returned", seat)
+
+    def leave(self, seat: int, because: str | None = None) -> None:
+        """Before a game this opens the seat. In one, its turns are skipped or its team forfeits.
+
+        `because` is for a client that did not choose to leave, and may come back to ask.
+        """
+        player = self.seats.occupant(seat)
+        player.left, player.lost_because = True, because
+        self._note_lost(seat, player)
         if seat == self.host:
-            self.host = next((other for other, _ in self._clients()), None)
+            self.host = next((other for other, _ in self.seats.clients()), None)
+        if seat != NO_SEAT and self.phase in _BEFORE_A_GAME:
+            self.seats[seat], self.phase, self._deadline = None, "lobby", math.inf
+        team = self.seats[seat % 2 :: 2]
+        if seat != NO_SEAT and self.phase == "playing" and all(p and p.left for p in team):
+            self.game.forfeit = team_of(seat)
+            self._finish()
         if self.host is None:
             return self._close("Everyone has left the room.")
-        if self.phase == "playing" and all(p and p.left for p in self.seats[seat % 2 :: 2]):
-            self.forfeit = team_of(seat)
-            self._finish()
-        self._changed("left", seat, active=False)
+        self._changed(*(("host", self.host) if seat == NO_SEAT else ("left", seat)), active=False)
         self._skip_leavers()
 
     def rename(self, seat: int, name: str) -> None:
         """Change a player's name."""
-        self._occupant(seat).name = name
+        self.seats.occupant(seat).name = name
         self._changed("renamed", seat)
 
     def fill(self, by: int, seat: int, agent: Occupant | None) -> None:
         """Let the host give a seat to an agent, or open an agent's seat again."""
         if by != self.host:
             raise Refusal("not_allowed", "Only the host can fill a seat.")
-        if self.phase not in ("lobby", "countdown"):
+        if self.phase not in _BEFORE_A_GAME:
             raise Refusal("not_allowed", "Seats can be filled only before a game.")
         if seat >= len(self.seats) or ((holder := self.seats[seat]) and not holder.agent):
             raise Refusal("not_allowed", f"The seat of {seat_label(seat)} is not open.")
@@ -141,27 +146,33 @@ class Room:
             raise Refusal("not_allowed", "Only the thrower's teammates can call a shot.")
         if not in_play(self.rules.physics, x, y):
             raise Refusal("bad_request", "The called spot is off the sheet.")
-        message = {"type": "call", "seat": seat, "turn": self.game.turn, "x": x, "y": y}
-        self._send(message, team_of(seat))
+        self.calls[seat] = {"type": "call", "seat": seat, "turn": self.game.turn, "x": x, "y": y}
+        self._send(self.calls[seat], team_of(seat))
 
     def rematch(self, seat: int) -> None:
         """Ask to play again."""
         if self.phase != "over":
             raise Refusal("not_allowed", "A rematch can be asked for once the game is over.")
-        self._occupant(seat).rematch = True
-        self._changed("rematch", seat)
+        if seat == NO_SEAT and self.seats.players():
+            raise Refusal("not_allowed", "The players decide whether to play again.")
+        if seat == NO_SEAT:
+            self._reset()
+        else:
+            self.seats.occupant(seat).rematch = True
+        self._changed("rematch", None if seat == NO_SEAT else seat)
 
     def tick(self) -> None:
         """Do whatever has fallen due, in the order that it did."""
         while self.phase != "closed" and self.due <= self._clock():
             due = self.due
-            gone = [seat for seat, player in self._clients() if self._leaves(seat, player) <= due]
+            gone = [seat for seat, _ in self.seats.clients() if self._leaves(seat) <= due]
             if gone:
-                self.leave(gone[0])
+                away = f"You were away for more than {_span(self._grace(gone[0]))}"
+                self.leave(gone[0], f"{away}, so you lost your place in room {self.code}.")
             elif self._active + self._limits.room_idle <= due:
                 self._close(f"Room {self.code} was idle for too long, and has closed.")
             elif self._agent_due <= due:
-                self.wanted, self._agent_due = self._occupant(self.game.seat).agent, math.inf
+                self.wanted, self._agent_due = self.seats.occupant(self.game.seat).agent, math.inf
             elif self._deadline <= due and self.phase == "countdown":
                 self.phase = "playing"
                 self._open_turn(0.0)
@@ -174,76 +185,95 @@ class Room:
     def view(self) -> Json:
         """The room as every client sees it. It holds no token."""
         now = self._clock()
-        game = self.game.view()
-        if self.forfeit:
-            game |= {"over": True, "winner": self.forfeit.other}
         return {
             "code": self.code,
             "phase": self.phase,
-            "host": self.host,
-            "seats": [player and _seat_view(s, player) for s, player in enumerate(self.seats)],
-            "game": game,
+            "host": None if self.host == NO_SEAT else self.host,
+            "seats": [player and player.view(seat) for seat, player in enumerate(self.seats)],
+            "watchers": self.watchers,
+            "game": self.game.view(),
             "ready_in": round(max(0.0, self._ready - now), 3),
             "seconds": round(self._deadline - now, 3) if self._deadline < math.inf else None,
-            "forfeit": self.forfeit,
+            "forfeit": self.game.forfeit,
             "record": self._record,
         }
+
+    def newcomers_view(self) -> Json:
+        """The next game's lobby, which is all that a newcomer sees of a finished game's room."""
+        view = self.view()
+        seats = [None if s in self.seats.vacant() else seat for s, seat in enumerate(view["seats"])]
+        lobby = {"phase": "lobby", "seats": seats, "forfeit": None, "record": None}
+        return {**view, **lobby, "game": self._next_game().view()}
+
+    def record(self) -> Json:
+        """The game so far."""
+        hands = [player.hand if player else EXACT for player in self.seats]
+        return self._record or self.game.record(self.seats.names(), hands).to_dict()
 
     def _send(self, message: Json, team: Team | None = None) -> None:
         self.outbox.append((message, team))
 
-    def _occupant(self, seat: int) -> Occupant:
-        player = self.seats[seat]
-        assert player is not None
-        return player
-
-    def _clients(self) -> list[tuple[int, Occupant]]:
-        return [(s, p) for s, p in enumerate(self.seats) if p and p.token and not p.left]
-
-    def _leaves(self, seat: int, player: Occupant) -> float:
+    def _grace(self, seat: int) -> float:
         # A phone drops its connection while its owner is in another app, sending the link.
-        waiting = self.phase == "lobby" and seat == self.host
-        grace = self._limits.waiting_host_grace if waiting else self._limits.grace
-        return math.inf if player.away_since is None else player.away_since + grace
+        waiting = seat == NO_SEAT or (seat == self.host and self.phase in _BEFORE_A_GAME)
+        return self._limits.waiting_host_grace if waiting else self._limits.grace
+
+    def _leaves(self, seat: int) -> float:
+        since = self.seats.occupant(seat).away_since
+        return math.inf if since is None else since + self._grace(seat)
+
+    def _note_lost(self, seat: int, player: Occupant) -> None:
+        if player.token and player.lost_because:
+            result = self.view() if self.phase == "over" and not player.newcomer else None
+            place = None if seat == NO_SEAT else seat
+            self.lost[player.token] = {
+                "reason": player.lost_because,
+                "seat": place,
+                "result": result,
+            }
 
     def _schedule(self) -> None:
-        leaving = (self._leaves(seat, player) for seat, player in self._clients())
+        leaving = (self._leaves(seat) for seat, _ in self.seats.clients())
         idle = self._active + self._limits.room_idle
         self.due = min(idle, self._deadline, self._agent_due, *leaving)
 
     def _changed(self, event: str, seat: int | None, active: bool = True) -> None:
-        now = self._clock()
+        now, players = self._clock(), [player for _, player in self.seats.players()]
         self._active = now if active else self._active
-        if self.phase == "over" and all(player.rematch for _, player in self._clients()):
+        if self.phase == "over" and players and all(player.rematch for player in players):
             self._reset()
-        if self.phase == "lobby" and all(self.seats):
-            self.phase, self._deadline = "countdown", now + self._limits.countdown
-            for _, player in self._clients():
-                player.away_since = None if player.away_since is None else now
+        if self.phase in _BEFORE_A_GAME and all(self.seats):
+            start = min(self._deadline, now + self._limits.countdown)
+            held = any(player.away for player in players)
+            self.phase, self._deadline = "countdown", math.inf if held else start
         self._schedule()
-        self._send({"type": "room", "event": event, "seat": seat, "room": self.view()})
+        if seat != NO_SEAT:
+            self._send({"type": "room", "event": event, "seat": seat, "room": self.view()})
+
+    def _next_game(self) -> SeatedGame:
+        """A rematch, in which the other team throws first."""
+        start = GameState.new(self.rules, self.game.start.first.other)
+        # Turns count on, past any that a forfeit cut short, so no late throw lands in this game.
+        turn = self.game.turn + (self.game.forfeit is not None)
+        return SeatedGame(start, len(self.seats), self._rng, turn)
 
     def _reset(self) -> None:
-        """Open the leavers' seats for a rematch, in which the other team throws first."""
-        self.seats = [None if not player or player.left else player for player in self.seats]
-        for _, player in self._clients():
-            player.rematch = False
-        start = GameState.new(self.rules, TEAMS[1 - self.game.start.first.number])
-        # Turns count on, past any that a forfeit cut short, so no late throw lands in this game.
-        turn = self.game.turn + (self.forfeit is not None)
-        self.game = SeatedGame(start, len(self.seats), self._rng, turn)
-        self.phase, self.forfeit, self._record = "lobby", None, None
+        for seat in self.seats.vacant():
+            self.seats[seat] = None
+        for _, player in self.seats.players():
+            player.rematch = player.newcomer = False
+        self.phase, self.game, self._record = "lobby", self._next_game(), None
 
     def _open_turn(self, showing: float) -> None:
         """The clock starts once the last throw has been shown."""
         self._ready = self._clock() + showing
         self._deadline = self._ready + self._limits.turn
-        self._agent_due = self._ready if self._occupant(self.game.seat).agent else math.inf
+        self._agent_due = self._ready if self.seats.occupant(self.game.seat).agent else math.inf
 
     def _play(self, shot: Shot | None, skipped: str | None) -> None:
         seat, turn = self.game.seat, self.game.turn
-        throw = throw_view(self.game.play(shot, self._occupant(seat).hand))
-        self.wanted = None
+        throw = throw_view(self.game.play(shot, self.seats.occupant(seat).hand))
+        self.wanted, self.calls = None, {}
         if self.game.state.is_over:
             self._finish()
         else:
@@ -254,25 +284,22 @@ class Room:
         self._send({**made, "room": self.view()})
 
     def _skip_leavers(self) -> None:
-        while self.phase == "playing" and self._occupant(self.game.seat).left:
+        while self.phase == "playing" and self.seats.occupant(self.game.seat).left:
             self._play(None, "left")
 
     def _finish(self) -> None:
         self.phase, self.wanted, self._deadline, self._agent_due = "over", None, math.inf, math.inf
-        names = [self._occupant(s).name or seat_label(s) for s in range(len(self.seats))]
-        about = {"forfeit": self.forfeit.value} if self.forfeit else {}
-        self._record = self.game.record(names, about).to_dict()
+        self._record, self.calls = self.record(), {}
+        for seat in self.seats.vacant():
+            self._note_lost(seat, self.seats.occupant(seat))
 
     def _close(self, reason: str) -> None:
+        for seat, player in self.seats.clients():
+            player.lost_because = None if player.away_since is None else reason
+            self._note_lost(seat, player)
         self.phase, self.wanted, self.due = "closed", None, math.inf
         self._send({"type": "error", "code": "room_closed", "message": reason})
 
 
-def _seat_view(seat: int, player: Occupant) -> Json:
-    return {
-        "name": player.name or seat_label(seat),
-        "agent": player.agent,
-        "hand": str(player.hand),
-        "status": "left" if player.left else "here" if player.away_since is None else "away",
-        "rematch": player.rematch or player.agent is not None,
-    }
+def _span(seconds: float) -> str:
+    return f"{seconds / 60:g} minutes" if seconds > 60 else f"{seconds:g} seconds"

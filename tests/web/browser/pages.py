@@ -6,7 +6,14 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 PLAIN_HOST = "club.test"
-PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
+HIDEABLE = """
+Object.defineProperty(document, "hidden", {get: () => window.away === true});
+window.hide = (away) => {
+  window.away = away;
+  document.dispatchEvent(new Event("visibilitychange"));
+};
+"""
 
 
 def my_turn(page):
@@ -31,6 +38,14 @@ def click(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def tap(page, name):
+    page.get_by_role("button", name=name, exact=True).tap()
+
+
+def on_screen(page):
+    return {id: page.locator(f"#{id}").text_content() for id in ("stones", "count", "board", "log")}
+
+
 def pixel(page, x, y):
     """The screen position of a point on the sheet, which is 360 wide with its top at 160."""
     box = page.locator("#sheet").bounding_box()
@@ -47,16 +62,29 @@ def drag(page, *points, release=True):
         page.mouse.up()
 
 
+def swipe(page, start, end):
+    screen = page.context.new_cdp_session(page)
+    for kind, points in [("Start", [start]), ("Move", [end]), ("End", [])]:
+        touches = [dict(zip("xy", pixel(page, *point), strict=True)) for point in points]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+
+
 def shots(site, page):
     """The shots of the page's game, as the server has them."""
     record = site.http.get(f"games/{page.url.split('?game=')[1]}/record").json()
     return [(made["shot"]["angle"], made["shot"]["weight"]) for made in record["throws"]]
 
 
-def saved(page, button):
+def saved(page, button, how=click):
     with page.expect_download() as download:
-        click(page, button)
+        how(page, button)
     return json.loads(Path(download.value.path()).read_text())
+
+
+def expect_failed_requests(problems):
+    """Clear the browser's own notes of requests that were refused or never got through."""
+    assert all("Failed to load resource" in p or "WebSocket" in p for p in problems), problems
+    problems.clear()
 
 
 def open_file(page, button, text):

@@ -1,4 +1,4 @@
-"""The page in real Chromium. It is one module so that one browser serves every test."""
+"""Ordinary play in real Chromium."""
 
 import json
 import math
@@ -11,13 +11,15 @@ from playwright.sync_api import expect
 from curling_env import GameRecord, GameState, Shot
 from curling_env.web.views import sheet_view, throw_view
 from tests.web.browser.pages import (
+    HIDEABLE,
     PHONE,
     PLAIN_HOST,
     click,
     drag,
+    expect_failed_requests,
     my_turn,
+    on_screen,
     open_file,
-    pixel,
     press,
     saved,
     says,
@@ -26,13 +28,6 @@ from tests.web.browser.pages import (
 )
 from tests.web.serving import Site
 
-HIDEABLE = """
-Object.defineProperty(document, "hidden", {get: () => window.away === true});
-window.hide = (away) => {
-  window.away = away;
-  document.dispatchEvent(new Event("visibilitychange"));
-};
-"""
 GAMEPAD = """
 window.pad = {axes: [0, 0], buttons: [{pressed: false}]};
 navigator.getGamepads = () => [null, window.pad];
@@ -43,10 +38,10 @@ def test_a_whole_game_by_keyboard_with_a_reload_then_its_review(visit, site):
     page = visit("?opponent=easy")
     throw(page, "ArrowRight", "ArrowRight", "Shift+ArrowLeft", "ArrowUp", "Shift+ArrowDown")
     my_turn(page)
-    before = [page.locator(id).text_content() for id in ("#stones", "#count", "#board")]
+    before = on_screen(page)
     page.reload()
     my_turn(page)
-    assert [page.locator(id).text_content() for id in ("#stones", "#count", "#board")] == before
+    assert on_screen(page) == before and "You: 66.8%" in before["log"]
     press(page, "Enter")
     for wide in (24, 24, 0, 0, 0, 0):
         throw(page, *["ArrowLeft"] * wide)
@@ -59,7 +54,7 @@ def test_a_whole_game_by_keyboard_with_a_reload_then_its_review(visit, site):
 
     click(page, "Review")
     page.locator("#costly-list button").first.click()
-    says(page, "coach-chance", re.compile(r"Coral wins [<>]?\d+%"))
+    says(page, "coach-chance", re.compile(r"Coral [<>]?\d+%"))
     page.go_back()
     expect(page.locator("#result")).to_be_focused()
     press(page, "Space", "Tab", "Enter")
@@ -78,27 +73,13 @@ def test_a_drag_gives_its_angle_and_weight_and_can_be_cancelled(visit, site):
     drag(page, (20, -300), (-10, -416), release=False)
     says(page, "weight", "80%")
     page.mouse.up()
-    says(page, "turn", "Mint to throw")
+    says(page, "turn", "Mint's turn")
     drag(page, (0, -420), (0, -440))
-    says(page, "turn", "Coral to throw")
+    says(page, "turn", "Coral's turn")
     drag(page, (0, -300), (170, -450))
-    says(page, "turn", "Mint to throw")
+    says(page, "turn", "Mint's turn")
     expected = [(math.atan2(30, 116), math.hypot(30, 116) / 150), (0, 0.25), (-0.65, 1)]
     assert np.array(shots(site, page)) == pytest.approx(np.array(expected), abs=0.005)
-
-
-def test_touch_on_a_phone_with_everything_in_view(visit, site):
-    page = visit("?players=2", **PHONE)
-    my_turn(page)
-    screen = page.context.new_cdp_session(page)
-    for kind, points in [("Start", [(0, -320)]), ("Move", [(0, -419)]), ("End", [])]:
-        touches = [dict(zip("xy", pixel(page, *point), strict=True)) for point in points]
-        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
-    says(page, "count", "Coral lies 1")
-    assert shots(site, page)[0] == pytest.approx((0, 0.66), abs=0.005)
-    for part in ("#board", "#turn", "#sheet", "#ask-coach", "[aria-label='3 stones left']"):
-        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
-    expect(page.locator("tr.mint [aria-label='has the hammer']")).to_be_visible()
 
 
 def test_a_gamepad_aims_and_throws_once_a_press(visit, site):
@@ -107,7 +88,7 @@ def test_a_gamepad_aims_and_throws_once_a_press(visit, site):
     page.evaluate("pad.axes = [0.8, -0.8]")
     says(page, "weight", re.compile(r"^([7-9]\d|100)"))
     page.evaluate("pad.axes = [0, 0]; pad.buttons[0].pressed = true")
-    says(page, "turn", "Mint to throw")
+    says(page, "turn", "Mint's turn")
     page.wait_for_timeout(100)
     ((angle, weight),) = shots(site, page)
     assert angle > 0.04 and weight >= 0.7
@@ -117,7 +98,7 @@ def test_six_people_throw_in_order(visit):
     page = visit()
     page.get_by_role("link", name="6 players").click()
     for player in ["Coral 1", "Mint 1", "Coral 2", "Mint 2", "Coral 3", "Mint 3", "Coral 1"]:
-        says(page, "turn", f"{player} to throw")
+        says(page, "turn", f"{player}'s turn")
         throw(page)
 
 
@@ -127,9 +108,9 @@ def test_a_game_pauses_while_its_tab_is_hidden(visit, site):
     page.evaluate("hide(true)")
     press(page, "Space")
     page.wait_for_timeout(2800)
-    assert (len(shots(site, page)), page.inner_text("#count")) == (1, "Nobody lies yet")
+    assert (len(shots(site, page)), page.inner_text("#count")) == (1, "No one scoring yet")
     page.evaluate("hide(false)")
-    says(page, "count", "Coral lies 1")
+    says(page, "count", "Coral lying 1")
 
 
 def test_the_page_draws_stones_where_the_physics_has_them(visit):
@@ -151,11 +132,12 @@ def test_the_page_draws_stones_where_the_physics_has_them(visit):
 
 def test_watching_two_agents_and_then_their_record(visit, problems):
     page = visit("?watch=hard,wide&ends=1")
-    record = saved(page, "Save")
+    page.locator("#watch-again").wait_for()
+    record = saved(page, "Save game")
     page.locator("#slider").fill("8")
     says(page, "banner", "Hard wins")
     click(page, "Previous throw")
-    says(page, "turn", "Wide to throw")
+    says(page, "turn", "Wide's turn")
 
     page.get_by_role("link", name="Menu").click()
     open_file(page, "Open a saved game", json.dumps(record)[:-20])
@@ -165,7 +147,7 @@ def test_watching_two_agents_and_then_their_record(visit, problems):
     open_file(page, "Open a saved game", json.dumps(record))
     says(page, "progress", re.compile("[1-8] / 8"))
     says(page, "board", "<img src=x>")
-    expect(page.locator("#save-watched")).to_be_hidden()
+    expect(page.locator("#save")).to_be_hidden()
 
 
 def test_share_opens_the_share_sheet_or_else_copies(visit):
@@ -185,7 +167,7 @@ def test_the_coach_rounds_no_chance_to_a_certainty(visit):
 
 def test_the_editor_places_asks_throws_and_saves(visit):
     page = visit("?editor")
-    says(page, "turn", "Coral to throw")
+    says(page, "turn", "Coral's turn")
     press(page, "ArrowUp", "Shift+ArrowRight", "Space")
     says(page, "stones", "Coral 1 right and 10 long.")
     page.get_by_label("Mint", exact=True).click()
@@ -201,13 +183,12 @@ def test_the_editor_places_asks_throws_and_saves(visit):
     click(page, "Ask")
     says(page, "toast", "Wide would throw 100%, 0.650 right.")
     press(page, "Space")
-    says(page, "turn", "Mint to throw")
+    says(page, "turn", "Mint's turn")
     click(page, "Undo")
-    says(page, "turn", "Coral to throw")
+    says(page, "turn", "Coral's turn")
     open_file(page, "Open", '{"stones": [{"team": "Mint", "x": 0, "y": 0}]}')
-    says(page, "count", "Mint lies 1")
+    says(page, "count", "Mint lying 1")
     click(page, "Coach")
-    says(page, "coach-best", "Best")
     click(page, "Aim there")
     says(page, "coach-best", page.inner_text("#angle"))
 
@@ -221,8 +202,7 @@ def test_the_page_says_when_the_server_has_gone(visit, problems):
     with Site(port=other.port):
         says(page, "trouble", "the server was restarted")
         page.close()
-    assert all("Failed to load resource" in problem for problem in problems)
-    problems.clear()
+    expect_failed_requests(problems)
 
 
 def test_two_browsers_meet_by_link_and_finish_a_game(visit, site):
@@ -231,11 +211,15 @@ def test_two_browsers_meet_by_link_and_finish_a_game(visit, site):
     press(host, "Tab")
     assert re.fullmatch(re.escape(site.url) + r"\?room=[A-Z2-9]{4}", host.url)
     guest = visit(host.url, **PHONE)
-    says(guest, "banner", "Starting in")
+    says(guest, "turn", "Starting in")
     site.clock.now += 3
-    says(guest, "turn", "<b>Ann</b> to throw")
+    says(guest, "turn", "<b>Ann</b>'s turn")
     click(guest, "Hi")
     says(host, "bubbles", "Mint 1: Hi")
+    click(guest, "Your name")
+    guest.keyboard.type("Bo Li")
+    press(guest, "Enter")
+    says(host, "board", "Bo Li")
     for turn in range(16):
         if turn == 3:
             guest.reload()
@@ -246,20 +230,23 @@ def test_two_browsers_meet_by_link_and_finish_a_game(visit, site):
     click(host, "Play again")
     says(guest, "result", "1 of 2 ready")
     click(guest, "Play again")
-    says(host, "banner", "Starting in")
+    says(host, "turn", "Starting in")
     site.clock.now += 3
     my_turn(guest)
     site.clock.now += 20
-    says(host, "toast", "Mint 1 ran out of time")
+    says(host, "toast", "Bo Li ran out of time")
     guest.get_by_role("link", name="Menu").click()
     click(guest, "Leave")
-    says(host, "result", "Mint left")
+    says(host, "result", "You win by forfeit")
 
 
 def test_a_team_room_without_https_copies_its_link_and_shows_a_call(visit):
     with Site(names=[PLAIN_HOST]) as club:
         host = visit(f"http://{PLAIN_HOST}:{club.port}/?host=2")
-        host.get_by_label("Who plays Mint 1").select_option("easy")
+        host.get_by_label("Agent to add").press("ArrowUp")
+        says(host, "turn", "Waiting for 3 more")
+        click(host, "Add the agent as Mint 1")
+        says(host, "seats", "Easy")
         assert host.evaluate("navigator.clipboard") is None
         click(host, "Copy link")
         says(host, "toast", "Link copied")
@@ -270,11 +257,13 @@ def test_a_team_room_without_https_copies_its_link_and_shows_a_call(visit):
         mate.get_by_label("Room code").fill(f" {host.url[-4:].lower()} ")
         press(mate, "Enter")
         says(mate, "turn", "Waiting for 1 more")
-        host.get_by_label("Who plays Mint 2").select_option("easy")
-        says(mate, "banner", "Starting in")
+        click(host, "Add the agent as Mint 2")
+        says(mate, "turn", "Starting in")
         club.clock.now += 3
-        says(mate, "turn", "tap to call")
+        click(mate, "Call a shot")
         press(mate, "ArrowLeft", "Enter")
+        says(host, "announcer", "Coral 2 calls 10 left")
+        host.reload()
         says(host, "announcer", "Coral 2 calls 10 left")
         host.close()
         mate.close()

@@ -1,4 +1,4 @@
-/** Aiming and throwing, by drag, keys or gamepad. */
+/** Aiming and throwing, by drag, buttons, keys or gamepad. */
 
 import { byId, isTaken } from "./dom.js";
 import { thisBrowser } from "./files.js";
@@ -11,6 +11,8 @@ import { percent, radians, shotText } from "./words.js";
 const OPENING_AIM = { angle: 0, weight: 0.66 };
 const STEP = { angle: 0.008, weight: 0.01, fine: 0.25 };
 const STICK_PER_SECOND = { angle: 0.35, weight: 0.3 };
+const HOLD_MILLISECONDS = { first: 400, then: 70 };
+const HOW_TO_PULL = "Pull back and let go";
 
 /** @type {Record<string, [number, number] | undefined>} */
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -36,6 +38,30 @@ export class Aim {
     canvas.addEventListener("pointercancel", () => this.#cancel());
     canvas.addEventListener("contextmenu", (event) => this.#drag && event.preventDefault());
     document.addEventListener("keydown", (event) => this.#key(event));
+    for (const button of byId("pad").querySelectorAll("button")) this.#connect(button);
+    this.end();
+  }
+
+  /** A button of the pad does what its key does, and an arrow repeats while held. @param {HTMLButtonElement} button */
+  #connect(button) {
+    const arrow = ARROWS[button.dataset.key ?? ""];
+    let [holding, repeated] = [0, false];
+    const repeat = () => {
+      if (!arrow || !this.active) return;
+      this.#step(arrow, 1);
+      [holding, repeated] = [setTimeout(repeat, HOLD_MILLISECONDS.then), true];
+    };
+    button.onpointerdown = () => {
+      clearTimeout(holding);
+      [holding, repeated] = [setTimeout(repeat, HOLD_MILLISECONDS.first), false];
+    };
+    button.onpointerup = button.onpointercancel = button.onpointerleave = () => clearTimeout(holding);
+    button.oncontextmenu = (event) => event.preventDefault();
+    button.onclick = (event) => {
+      if (event.detail || !arrow) this.#rink.canvas.focus({ preventScroll: true });
+      if (!arrow) this.throw();
+      else if (!(event.detail && repeated)) this.#step(arrow, event.shiftKey ? STEP.fine : 1);
+    };
   }
 
   get active() {
@@ -48,14 +74,14 @@ export class Aim {
     this.#drag = null;
     this.shot = legal(this.#rink.sheet, OPENING_AIM);
     byId("meter").className = team;
-    byId("hint").hidden = Boolean(thisBrowser.get("has-thrown"));
+    byId("hint").textContent = thisBrowser.get("has-thrown") ? "" : HOW_TO_PULL;
     this.#show(this.shot);
   }
 
   end() {
     this.#onThrow = this.#drag = null;
     clearTimeout(this.#speaking);
-    byId("hint").hidden = true;
+    byId("hint").textContent = "";
     this.#show(null);
   }
 
@@ -81,6 +107,11 @@ export class Aim {
     onThrow(shot);
   }
 
+  /** @param {[number, number]} arrow @param {number} size */
+  #step([right, up], size) {
+    this.#nudge(right * STEP.angle * size, up * STEP.weight * size);
+  }
+
   /** @param {number} angle @param {number} weight */
   #nudge(angle, weight) {
     this.set({ angle: this.shot.angle + angle, weight: this.shot.weight + weight });
@@ -92,6 +123,7 @@ export class Aim {
     this.#rink.set({ aim: shot, pull });
     this.#rink.canvas.classList.toggle("aiming", this.active);
     meter.hidden = !this.active;
+    for (const button of byId("pad").querySelectorAll("button")) button.disabled = !this.active;
     meter.style.setProperty("--weight", `${shot?.weight ?? 0}`);
     meter.setAttribute("aria-valuenow", `${Math.round(1e4 * (shot?.weight ?? 0)) / 100}`);
     byId("weight").textContent = shot ? percent(shot.weight, pull ? 0 : 2) : "Cancel";
@@ -104,7 +136,7 @@ export class Aim {
     if (!this.active || isTaken(event)) return;
     const [arrow, size] = [ARROWS[event.key], event.shiftKey ? STEP.fine : 1];
     if (arrow) {
-      this.#nudge(arrow[0] * STEP.angle * size, arrow[1] * STEP.weight * size);
+      this.#step(arrow, size);
       this.#rink.canvas.focus({ preventScroll: true });
     } else if (event.key === "Escape") this.#cancel();
     else if (event.key !== " " && event.key !== "Enter") return;
@@ -117,7 +149,7 @@ export class Aim {
     const from = this.#rink.pointOf(event);
     if (!this.active || this.#drag || event.button) return;
     if (from.y > this.#rink.sheet.hog_line) {
-      byId("hint").hidden = false;
+      byId("hint").textContent = HOW_TO_PULL;
       return;
     }
     this.#drag = { pointer: event.pointerId, from };
@@ -129,7 +161,7 @@ export class Aim {
   #pull(event) {
     if (event.pointerId !== this.#drag?.pointer) return;
     const pull = { from: this.#drag.from, to: this.#rink.pointOf(event) };
-    byId("hint").hidden = true;
+    byId("hint").textContent = "";
     this.#show(slingshot(this.#rink.sheet, pull.from, pull.to), pull);
   }
 

@@ -1,9 +1,10 @@
 /** The coach: the best shot, the chances and the map of values, and a finished game's review. */
 
 import { announce, byId, guarded, make, offer, stoneIcon, typed } from "./dom.js";
+import { thisTab } from "./files.js";
 import { COACH_RGB, shades } from "./paint.js";
 import { fitPixels, penOf } from "./rink.js";
-import { request } from "./server.js";
+import { SLOW_SECONDS, request } from "./server.js";
 import { TITLE, chanceText, percent, shotText } from "./words.js";
 
 /** @import { Table } from "./table.js" */
@@ -12,10 +13,9 @@ import { TITLE, chanceText, percent, shotText } from "./words.js";
 const FAULTS_SHOWN = 3;
 const RAMP = [[11, 26, 44], COACH_RGB, [255, 203, 77]];
 
-/** @param {{agent: string, doubtful: boolean}} coach */
+/** What the coach's chances assume. @param {{agent: string, doubtful: boolean}} coach */
 const caveat = ({ agent, doubtful }) =>
-  `if ${agent} played on against the field it was trained on` +
-  (doubtful ? ", which was under other rules." : ".");
+  `If both teams play on like ${agent}.${doubtful ? " It was trained under other rules." : ""}`;
 
 /** @param {number} shade From 0 to 1. */
 function colourOf(shade) {
@@ -32,7 +32,15 @@ function edges({ angles, weights }) {
 }
 
 export class Coach {
-  #wanted = false;
+  /** Called when the coach is turned on or off. */
+  onSwitch = () => {};
+  #hand = "exact";
+  #resting = "";
+  /** Counts positions, so that an answer knows when it is stale. */
+  #asked = 0;
+  /** One question goes at a time, so a dragged slider piles none up. */
+  #asking = Promise.resolve();
+  #switch;
   /** @type {Game | null} */
   #game = null;
   /** @type {Advice | null} */
@@ -41,12 +49,19 @@ export class Coach {
   #picture = document.createElement("canvas");
   #table;
 
-  /** @param {Table} table @param {(shot: Shot) => void} [onAim] Left out where nobody throws. */
-  constructor(table, onAim) {
+  /**
+   * @param {Table} table
+   * @param {"game" | "replay" | "editor"} screen Each has its own switch, which outlasts a reload.
+   * @param {(shot: Shot) => void} [onAim] Left out where nobody throws.
+   */
+  constructor(table, screen, onAim) {
+    this.#switch = `coach-in-${screen}`;
+    this.wanted = Boolean(thisTab.get(this.#switch));
     this.#table = table;
     table.aim.onChange = () => this.#drawMap();
     new ResizeObserver(() => this.#drawMap()).observe(this.#canvas);
-    offer("ask-coach", () => this.want(!this.#wanted));
+    offer("ask-coach", () => this.want(!this.wanted));
+    this.#refresh();
     byId("coach-aim").hidden = true;
     if (!onAim) return;
     offer("coach-aim", () => {
@@ -63,43 +78,61 @@ export class Coach {
 
   /** Turn the coach on or off. @param {boolean} wanted */
   want(wanted) {
-    this.#wanted = wanted;
-    byId("ask-coach").setAttribute("aria-pressed", `${wanted}`);
-    this.consider(this.#game);
+    thisTab.set(this.#switch, (this.wanted = wanted));
+    this.#refresh();
+    this.onSwitch();
   }
 
-  /** The position to advise on, or null while there is none. @param {Game | null} game */
-  consider(game) {
-    this.#game = game;
+  /** Advise on a position. @param {Game} game @param {string} hand The thrower's. A person's throw has no error. */
+  consider(game, hand = "exact") {
+    [this.#game, this.#hand] = [game, hand];
+    this.#refresh();
+  }
+
+  /** Have no position for a while. @param {string} text What to say meanwhile. */
+  rest(text) {
+    [this.#game, this.#resting] = [null, text];
+    this.#refresh();
+  }
+
+  /** Wipe all that was said of the last position, and ask about the present one. */
+  #refresh() {
+    const [game, asked] = [this.#game, ++this.#asked];
     this.#advice = null;
     this.#table.rink.tint(null);
     this.#table.rink.set({ advised: null });
-    // The panel stays between turns, so that the sheet keeps its size.
+    this.#drawMap();
+    byId("ask-coach").setAttribute("aria-pressed", `${this.wanted}`);
+    // The panel stays between turns, so that the sheet keeps its place.
     byId("coach").classList.add("stale");
-    byId("coach").hidden = !this.#wanted || Boolean(game?.over);
-    if (game && !byId("coach").hidden) guarded(() => this.#ask(game))();
+    byId("coach").hidden = !this.wanted || Boolean(game?.over);
+    byId("coach-purpose").textContent = game ? "Thinking…" : this.#resting;
+    for (const id of ["coach-chance", "coach-best", "coach-note"]) byId(id).textContent = "";
+    if (game && !byId("coach").hidden) this.#asking = this.#asking.then(guarded(() => this.#ask(game, asked)));
   }
 
-  /** @param {Game} game */
-  async #ask(game) {
-    byId("coach-chance").textContent ||= "Thinking…";
+  /** @param {Game} game @param {number} asked */
+  async #ask({ position }, asked) {
+    if (asked !== this.#asked) return;
     /** @type {Advice} */
-    const advice = await request("positions/coach", { position: game.position }).catch((error) => {
+    const advice = await request("positions/coach", { position, hand: this.#hand }, SLOW_SECONDS).catch((error) => {
       this.want(false);
       throw error;
     });
-    if (game !== this.#game || !this.#wanted) return;
+    if (asked !== this.#asked) return;
     this.#advice = advice;
-    const { win, draw, loss } = advice.chances;
-    const chance = `${TITLE[game.to_throw]} wins ${chanceText(win)}`;
-    const others = `, draws\u00a0${chanceText(draw)}, loses\u00a0${chanceText(loss)}`;
-    byId("coach-chance").replaceChildren(make("b", {}, chance), others);
-    byId("coach-bar").querySelectorAll("i").forEach((part, i) => (part.style.flex = `${[win, draw, loss][i]}`));
-    byId("coach-best").replaceChildren("Best: weight ", make("b", {}, shotText(advice.best)));
-    byId("coach-note").textContent =
-      `Map: angle across, weight up, brighter is better. The chances hold ${caveat(advice)}`;
+    // Always in this order, whoever throws, so that one throw's chances compare with the next's.
+    const outcomes = /** @type {const} */ (["coral", "draw", "mint"]);
+    const chances = outcomes.map((outcome) => [{ ...TITLE, draw: "Draw" }[outcome], chanceText(advice.chances[outcome])]);
+    const purpose = advice.purpose[0].toUpperCase() + advice.purpose.slice(1);
+    const hand = this.#hand === "exact" ? "" : ` It allows for the error of the thrower's ${this.#hand} hand.`;
+    byId("coach-purpose").textContent = purpose;
+    byId("coach-best").textContent = shotText(advice.best);
+    byId("coach-chance").replaceChildren(...chances.map(([name, chance], i) => make("span", { class: outcomes[i] }, `${name} `, make("b", {}, chance))));
+    byId("coach-bar").querySelectorAll("i").forEach((part, i) => (part.style.flex = `${advice.chances[outcomes[i]]}`));
+    byId("coach-note").textContent = caveat(advice) + hand;
     byId("coach").classList.remove("stale");
-    announce(`Coach: the best shot is ${shotText(advice.best)}. ${chance}${others}.`);
+    announce(`Coach: ${advice.purpose}: ${shotText(advice.best)}. ${chances.map((pair) => pair.join(" ")).join(", ")}.`);
     this.#table.rink.tint(advice.map);
     this.#table.rink.set({ advised: advice.best });
     this.#paintPicture(advice.map);
@@ -119,9 +152,10 @@ export class Coach {
   }
 
   #drawMap() {
-    if (!this.#advice) return;
     fitPixels(this.#canvas);
     const [pen, { width, height }] = [penOf(this.#canvas), this.#canvas];
+    pen.clearRect(0, 0, width, height);
+    if (!this.#advice) return;
     const [across, up] = edges(this.#advice.map);
     pen.drawImage(this.#picture, 0, 0, width, height);
     /** @param {Shot} shot @param {number} radius @param {number[]} dashes */
@@ -149,21 +183,22 @@ export async function showReview(record, team, onPick) {
   panel.hidden = false;
   note.textContent = "Thinking…";
   /** @type {{agent: string, doubtful: boolean, throws: Fault[]}} */
-  const review = await request("records/review", record).catch((error) => {
+  const review = await request("records/review", record, SLOW_SECONDS).catch((error) => {
     panel.hidden = true;
     throw error;
   });
   const faults = review.throws.filter((fault) => team === "both" || fault.team === team);
   const buttons = faults.slice(0, FAULTS_SHOWN).map((fault) => {
-    const label = `${TITLE[fault.team]}, end ${fault.end}, stone ${fault.stone}`;
+    const label = `End\u00a0${fault.end}, stone\u00a0${fault.stone}`;
     const cost = make("b", {}, `−${percent(fault.cost)}`);
-    const button = make("button", { type: "button" }, stoneIcon(fault.team), label, cost);
+    const better = make("small", {}, `Better: ${fault.better}`);
+    const button = make("button", { type: "button" }, stoneIcon(fault.team), make("span", { class: "unseen" }, `${TITLE[fault.team]}: `), make("span", {}, label), cost, better);
     button.onclick = () => onPick(fault.index);
     return button;
   });
   list.replaceChildren(...buttons);
   note.textContent = buttons.length
-    ? `The chance of winning (a draw is half) lost against the best shot, ${caveat(review)}`
+    ? `The chance of winning (a draw is half) lost against the best shot. ${caveat(review)}`
     : "No throw cost as much as 1% of the game.";
   announce(buttons.map((button) => button.textContent).join(". ") || note.textContent);
 }

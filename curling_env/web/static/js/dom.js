@@ -74,36 +74,23 @@ export function guarded(action) {
  * Show a button and give it an action. After a click with a pointer the keys go back to the sheet.
  * @param {string} id
  * @param {() => unknown} action
+ * @param {boolean} shown
  */
-export function offer(id, action) {
+export function offer(id, action, shown = true) {
   const button = byId(id);
-  button.hidden = false;
+  button.hidden = !shown;
   button.onclick = (event) => {
     if (event.detail) byId("sheet").focus({ preventScroll: true });
     return guarded(action)();
   };
 }
 
-/**
- * Say why the screen cannot go on.
- * @param {string} text
- * @param {boolean} canRetry
- */
-export function trouble(text, canRetry = false) {
-  const dialog = typed("trouble", HTMLDialogElement);
-  byId("trouble-text").textContent = text;
-  byId("retry").hidden = !canRetry;
-  byId("retry").onclick = () => location.reload();
-  dialog.oncancel = (event) => event.preventDefault();
-  if (!dialog.open) dialog.showModal();
-}
-
 /** Whether a key press belongs to a field, a button or a dialog. @param {KeyboardEvent} event */
 export function isTaken(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return true;
   if (document.querySelector("dialog[open]")) return true;
-  const presses = event.key === " " || event.key === "Enter";
-  const owners = presses ? "input, select, button, a, summary" : "input, select";
+  const pressed = { " ": ", button, summary", Enter: ", button, summary, a" }[event.key] ?? "";
+  const owners = `input, select${pressed}`;
   return event.target instanceof Element && event.target.matches(owners);
 }
 

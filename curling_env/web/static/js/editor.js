@@ -1,17 +1,22 @@
 /** The position editor. The server checks every change, so what is shown can always occur. */
 
 import { Coach } from "./coach.js";
-import { announce, byId, guarded, make, offer, toast, typed } from "./dom.js";
+import { announce, byId, guarded, offer, toast, typed } from "./dom.js";
 import { download, pickFile, thisTab } from "./files.js";
 import { distance } from "./geometry.js";
-import { request, upload } from "./server.js";
+import { listOffers } from "./offers.js";
+import { RULE_NAMES, houseRulesText } from "./rules.js";
+import { SLOW_SECONDS, request, upload } from "./server.js";
 import { THROWING_KEYS, Table } from "./table.js";
-import { TITLE, placeText, shotText } from "./words.js";
+import { TITLE, placeText, resultText, shotText, turnText } from "./words.js";
 
-/** @import { Game, Offer, Point, Position, Sheet, Shot, Step, Stone } from "./types.js" */
-/** @typedef {{sheet: Sheet, game: Game}} Shown */
+/** @import { Line } from "./table.js" */
+/** @import { Game, Point, Position, Sheet, Shot, Step, Stone } from "./types.js" */
+/** @typedef {{sheet: Sheet, game: Game, log?: Line[]}} Shown */
 
+const FINISHED = "The game is over, so these stones are no position to save or change. Undo the last one, or Clear.";
 const TAP_DISTANCE = 3;
+const UNDOS_KEPT = 50;
 
 /** @type {[string[], string][]} */
 const PLACING_KEYS = [
@@ -23,18 +28,18 @@ const PLACING_KEYS = [
 
 /** Go to the editor with a position. @param {Position} position */
 export function editPosition(position) {
-  thisTab.set("position", position);
+  thisTab.set("editor", { position });
   location.assign("?editor");
 }
 
 export async function runEditor() {
-  const kept = { position: thisTab.get("position") ?? {} };
+  const kept = thisTab.get("editor");
   /** @type {Shown} */
-  let shown = await request("positions/edit", kept).catch(() => request("positions/edit", { position: {} }));
+  let shown = kept?.shown ?? (await request("positions/edit", { position: kept?.position ?? {} }));
   /** @type {Shown[]} */
-  const earlier = [];
+  const earlier = kept?.earlier ?? [];
   const table = new Table(shown.sheet);
-  const coach = new Coach(table, aimAt);
+  const coach = new Coach(table, "editor", aimAt);
   const [fields, agents] = [typed("fields", HTMLFormElement), typed("ask-agent", HTMLSelectElement)];
   const tools = [...byId("tool").querySelectorAll("input")];
   const tool = () => tools.find((input) => input.checked)?.value;
@@ -54,12 +59,18 @@ export async function runEditor() {
     }));
   }
 
-  /** @param {(position: Position) => object} changes @param {boolean} fit */
-  function edit(changes, fit = true) {
-    change(() => {
+  /** A finished game's stones are on the sheet, but not in its position. */
+  function refuseFinished() {
+    if (shown.game.over && shown.game.house) throw new Error(FINISHED);
+  }
+
+  /** @param {(position: Position) => object} changes @param {boolean} fit Whether the throws made may rise to fit the stones. */
+  function edit(changes, fit = false) {
+    change(async () => {
+      refuseFinished();
       const { position } = shown.game;
       table.rink.stop();
-      return request("positions/edit", { position: { ...position, ...changes(position) }, fit });
+      return { ...(await request("positions/edit", { position: { ...position, ...changes(position) }, fit })), log: shown.log };
     });
   }
 
@@ -82,36 +93,37 @@ export async function runEditor() {
   function pick(from, to) {
     const team = tool();
     if (team === "erase") return erase(to);
-    edit(({ stones }) => ({ stones: stoneAt(stones, from) ? moved(stones, from, to) : [...stones, { team, ...tidy(to) }] }));
+    edit(({ stones }) => ({ stones: stoneAt(stones, from) ? moved(stones, from, to) : [...stones, { team, ...tidy(to) }] }), true);
     announce(placeText(to));
   }
 
   /** @param {Point} from @param {Point} to */
   function drag(from, to) {
     const { position, scoring } = shown.game;
-    if (tool() !== "erase") table.rink.set({ stones: moved(position.stones, from, to), scoring });
+    if (tool() !== "erase" && !shown.game.over) table.rink.set({ stones: moved(position.stones, from, to), scoring });
   }
 
   /** @param {Shot} shot */
   function throwStone(shot) {
     change(async () => {
-      coach.consider(null);
+      coach.rest("");
+      table.awaitThrow();
       /** @type {Step} */
       const step = await request("positions/throw", { position: shown.game.position, ...shot });
       await table.play(step, TITLE[step.throw.team]);
-      return { sheet: shown.sheet, game: step.game };
+      return { sheet: shown.sheet, game: step.game, log: table.log };
     });
   }
 
   /** @param {Shot} shot */
   function aimAt(shot) {
-    for (const input of tools) input.checked = input.value === "throw";
+    for (const input of tools) input.checked = input.value === "aim";
     takeUpTool();
     table.aim.set(shot);
   }
 
   function takeUpTool() {
-    const throwing = tool() === "throw";
+    const throwing = tool() === "aim";
     table.listKeys(throwing ? THROWING_KEYS : PLACING_KEYS);
     table.spot.use(throwing ? null : { pick, drag, erase });
     if (throwing && !shown.game.over) table.aim.begin(shown.game.to_throw, throwStone);
@@ -122,21 +134,23 @@ export async function runEditor() {
     const { rules } = shown.game.position;
     if (listedRules === JSON.stringify(rules)) return;
     listedRules = JSON.stringify(rules);
-    /** @type {Offer[]} */
-    const offers = await request("agents", { rules });
-    const chosen = offers.find((agent) => agent.id === (agents.value || "hard"));
-    agents.replaceChildren(...offers.map((agent) => make("option", { value: agent.id }, agent.name)));
-    if (chosen) agents.value = chosen.id;
+    listOffers(agents, await request("agents", { rules }), "hard");
   }
 
   function show() {
     const { game, sheet } = shown;
     const { end, thrown, first, score, rules } = game.position;
-    const values = { end, thrown, first, ...score, ends: rules.ends, stones_per_team: rules.stones_per_team };
+    const { ends, stones_per_team, free_guard_zone = 0, extra_ends = false, hog_rule = false } = rules;
+    const values = { end, thrown, first, ...score, ends, stones_per_team, free_guard_zone };
     for (const [name, value] of Object.entries(values)) field(name).value = `${value}`;
-    thisTab.set("position", game.position);
+    for (const [name, value] of Object.entries({ extra_ends, hog_rule })) field(name).checked = value;
+    byId("rules-in-force").textContent = houseRulesText(rules);
+    byId("original-rules").hidden = !houseRulesText(rules);
+    thisTab.set("editor", { shown, earlier: earlier.slice(-UNDOS_KEPT) });
     table.rink.useSheet(sheet);
-    table.show(game, `${TITLE[game.to_throw]} to throw`);
+    table.show(game, turnText(TITLE[game.to_throw]));
+    table.showLog(shown.log ?? []);
+    if (game.over) table.banner(resultText(game, TITLE), game.winner ?? "");
     byId("undo").setAttribute("aria-disabled", `${!earlier.length}`);
     coach.consider(game);
     takeUpTool();
@@ -144,11 +158,12 @@ export async function runEditor() {
   }
 
   fields.onchange = (event) => {
-    const { name, value } = /** @type {HTMLInputElement} */ (event.target);
+    const input = /** @type {HTMLInputElement} */ (event.target);
+    const [name, value] = [input.name, input.type === "checkbox" ? input.checked : input.value];
     edit(({ score, rules }) => {
       if (name in score) return { score: { ...score, [name]: value } };
-      return name in rules ? { rules: { ...rules, [name]: value } } : { [name]: value };
-    }, name !== "thrown");
+      return RULE_NAMES.includes(name) ? { rules: { ...rules, [name]: value } } : { [name]: value };
+    });
   };
   byId("tool").onchange = takeUpTool;
   // A pointer's click hands the keys back to the sheet; arrowing through the tools does not.
@@ -157,23 +172,36 @@ export async function runEditor() {
     table.rink.stop();
     shown = earlier.pop() ?? shown;
   }));
-  offer("clear", () => edit(() => ({ stones: [], thrown: 0, ...(shown.game.over && { end: 1, score: {} }) })));
+  offer("clear", () => change(() => {
+    const { position, over } = shown.game;
+    table.rink.stop();
+    return request("positions/edit", { position: { ...position, stones: [], thrown: 0, ...(over && { end: 1, score: {} }) } });
+  }));
+  offer("original-rules", () => edit(({ rules: { ends, stones_per_team } }) => ({ rules: { ends, stones_per_team } })));
   offer("ask", async () => {
     const [{ game }, name] = [shown, agents.selectedOptions[0].text];
-    const shot = await request("positions/ask", { position: game.position, agent: agents.value });
+    const shot = await request("positions/ask", { position: game.position, agent: agents.value }, SLOW_SECONDS);
     if (game !== shown.game) return;
     aimAt(shot);
     toast(`${name} would throw ${shotText(shot)}.`);
     table.focus();
   });
-  offer("save-position", () => pending.then(() => download("curling-position", shown.game.position)));
+  offer("save-position", async () => {
+    await pending;
+    refuseFinished();
+    download("curling-position", shown.game.position);
+  });
   offer("open-position", async () => {
     const file = await pickFile();
     table.rink.stop();
-    change(() => upload("positions/open", file));
+    change(async () => {
+      const { note, ...opened } = await upload("positions/open", file);
+      if (note) toast(note);
+      return opened;
+    });
   });
-  byId("editor").hidden = false;
-  typed("situation", HTMLDetailsElement).open = innerWidth > innerHeight;
+  byId("editor").hidden = byId("pad").hidden = false;
+  typed("situation", HTMLDetailsElement).open = innerWidth > innerHeight && innerHeight > 700 && !coach.wanted;
   show();
 }
 

@@ -12,6 +12,9 @@ export function download(stem, data) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
+/** @param {object} record */
+export const saveGame = (record) => download("curling-game", record);
+
 /** Let the player pick a file. It never resolves if they pick none. @returns {Promise<File>} */
 export function pickFile() {
   const input = typed("file", HTMLInputElement);

@@ -1,53 +1,69 @@
-/** The connection to a room, which takes its seat back after a reload or a drop. */
+/** The connection to a room. It notices when it has died, and takes its seat back. */
 
-import { trouble } from "./dom.js";
+import { roomAddress } from "./codes.js";
 import { thisBrowser, thisTab } from "./files.js";
-import { showOffline } from "./server.js";
+import { showFault } from "./server.js";
+
+/** @typedef {{code: string, token: string, watch: boolean}} KeptSeat */
+/** @typedef {({size: number} | {code: string}) & {watch: boolean}} Wish A room to open or to join. */
 
 const PROTOCOL = 1;
-const RETRY_MILLISECONDS = 1000;
-const OVERDUE_SECONDS = 8;
+const RETRY_MILLISECONDS = 700;
+const CONNECTING_SECONDS = 5;
 const FINAL_ERRORS = ["room_closed", "replaced"];
+
+/** The seats that this tab holds, or that a closed one held. @returns {KeptSeat[]} */
+export const keptSeats = () => [thisTab.get("seat"), thisBrowser.get("seat")].filter(Boolean);
+
+/** @param {string} code */
+export function forgetSeat(code) {
+  for (const shelf of [thisTab, thisBrowser]) if (shelf.get("seat")?.code === code) shelf.set("seat", null);
+}
 
 export class Link {
   /** @type {WebSocket | null} */
   #socket = null;
-  #seated = false;
+  #welcomed = false;
   #ended = false;
-  #watchdog = 0;
+  #silence = CONNECTING_SECONDS;
+  /** Either the wait for the next sign of life, or the pause before connecting again. */
+  #timer = 0;
+  /** @type {{type: string, watch: boolean, code?: string, size?: number, token?: string | null}} */
   #hello;
   #onMessage;
 
-  /**
-   * @param {{size: number | string} | {code: string}} wish A room to open or to join.
-   * @param {(message: any) => void} onMessage
-   */
+  /** @param {Wish} wish @param {(message: any) => void} onMessage An error that ends the link has the type "ended". */
   constructor(wish, onMessage) {
-    /** @type {{type: string, code?: string, size?: number | string, token?: string | null}} */
-    const hello = "code" in wish ? { type: "join", ...wish, token: keptToken(wish.code) } : { type: "host", ...wish };
-    this.#hello = hello;
+    const kept = "code" in wish && !wish.watch ? keptSeats().find((seat) => seat.code === wish.code) : null;
+    this.#hello = { type: "code" in wish ? "join" : "host", ...wish, ...kept };
     this.#onMessage = onMessage;
     // A tab's own storage dies with it, so a closing tab leaves its seat for the next to find.
     addEventListener("pagehide", () => {
-      const { code, token } = this.#hello;
-      if (token && !this.#ended) thisBrowser.set("seat", { code, token });
-      this.#ended = true;
-      this.#socket?.close();
+      const { code, token, watch } = this.#hello;
+      if (token && !this.#ended) thisBrowser.set("seat", { code, token, watch });
+      this.#end();
     });
+    addEventListener("offline", () => this.#lose("lost"));
+    addEventListener("online", () => this.#welcomed || this.#lose("lost"));
     this.#connect();
+  }
+
+  /** Whether the server keeps a place for this page: a seat, or the host's. */
+  get hasPlace() {
+    return Boolean(this.#hello.token) && !this.#ended;
   }
 
   /** @param {object} message @returns {boolean} Whether it could be sent. */
   send(message) {
-    const open = this.#seated && this.#socket?.readyState === WebSocket.OPEN;
+    const open = this.#welcomed && this.#socket?.readyState === WebSocket.OPEN;
     if (open) this.#socket?.send(JSON.stringify(message));
     return open;
   }
 
   leave() {
     this.send({ type: "leave" });
-    this.#ended = true;
-    thisTab.set("seat", null);
+    if (this.#hello.token) forgetSeat(`${this.#hello.code}`);
+    this.#end();
   }
 
   #connect() {
@@ -55,46 +71,61 @@ export class Link {
     const name = thisBrowser.get("name") ?? "";
     socket.onopen = () => socket.send(JSON.stringify({ ...this.#hello, protocol: PROTOCOL, name }));
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    socket.onclose = () => this.#lose();
-    this.expectNews(0);
+    socket.onclose = () => this.#lose(this.#welcomed ? "lost" : "refused");
+    this.#expectNews(CONNECTING_SECONDS);
   }
 
-  /** A connection can die without a word, so overdue news counts as a drop. @param {number | null} seconds Null if none is due. */
-  expectNews(seconds) {
-    clearTimeout(this.#watchdog);
-    if (seconds !== null) this.#watchdog = setTimeout(() => this.#lose(), 1000 * (seconds + OVERDUE_SECONDS));
+  /** A connection can die without a word, so overdue news counts as a drop. @param {number} seconds */
+  #expectNews(seconds) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#lose("stalled"), 1000 * seconds);
   }
 
-  #lose() {
-    this.#seated = false;
-    this.expectNews(null);
-    if (this.#ended || !this.#socket) return;
-    Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
-    showOffline(true);
-    setTimeout(() => this.#connect(), RETRY_MILLISECONDS);
+  #hangUp() {
+    clearTimeout(this.#timer);
+    if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
+    [this.#socket, this.#welcomed] = [null, false];
+  }
+
+  #end() {
+    this.#ended = true;
+    this.#hangUp();
+  }
+
+  /** @param {"lost" | "stalled" | "refused"} fault */
+  #lose(fault) {
+    if (this.#ended) return;
+    this.#hangUp();
+    showFault(fault);
+    this.#timer = setTimeout(() => this.#connect(), RETRY_MILLISECONDS);
+  }
+
+  /** @param {{code: string, token: string | null, silence: number}} welcome */
+  #settle({ code, token, silence }) {
+    const { watch } = this.#hello;
+    [this.#hello, this.#welcomed, this.#silence] = [{ type: "join", code, token, watch }, true, silence];
+    if (token) {
+      forgetSeat(code);
+      thisTab.set("seat", { code, token, watch });
+    }
+    history.replaceState(history.state, "", roomAddress(code, !token));
+    this.send({ type: "heartbeat" });
   }
 
   /** @param {any} message */
   #receive(message) {
-    showOffline(false);
-    if (message.room) this.expectNews(message.room.seconds);
-    if (message.type === "welcome") {
-      const { code, token } = message;
-      [this.#hello, this.#seated] = [{ type: "join", code, token }, true];
-      thisTab.set("seat", { code, token });
-      if (thisBrowser.get("seat")?.code === code) thisBrowser.set("seat", null);
-      history.replaceState(null, "", `?room=${code}`);
-    }
-    if (message.type === "error" && (!this.#seated || FINAL_ERRORS.includes(message.code))) {
-      this.#ended = true;
-      trouble(message.message, ["replaced", "too_many", "too_fast"].includes(message.code));
-    }
-    this.#onMessage(this.#ended ? { type: "ended" } : message);
+    showFault(null);
+    if (message.type === "welcome") this.#settle(message);
+    this.#expectNews(this.#silence);
+    if (message.type === "heartbeat") this.send(message);
+    else if (message.type === "error" && message.code === "room_full") {
+      this.#hello = { ...this.#hello, token: null, watch: true };
+      this.#hangUp();
+      this.#connect();
+      this.#onMessage({ ...message, message: `${message.message} You are watching.` });
+    } else if (message.type === "error" && (!this.#welcomed || FINAL_ERRORS.includes(message.code))) {
+      this.#end();
+      this.#onMessage({ ...message, type: "ended" });
+    } else this.#onMessage(message);
   }
-}
-
-/** @param {string} code */
-function keptToken(code) {
-  const wanted = code.replace(/\s/g, "").toUpperCase();
-  return [thisTab.get("seat"), thisBrowser.get("seat")].find((seat) => seat?.code === wanted)?.token ?? null;
 }

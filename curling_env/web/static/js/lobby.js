@@ -1,8 +1,10 @@
 /** A room before its game: the code, the link, and who sits where. */
 
-import { byId, make, offer, stoneIcon, toast, typed } from "./dom.js";
-import { thisBrowser } from "./files.js";
-import { seatLabel, teamOf } from "./words.js";
+import { roomAddress } from "./codes.js";
+import { byId, make, offer, toast, typed } from "./dom.js";
+import { listOffers } from "./offers.js";
+import { seatRows } from "./players.js";
+import { seatLabel } from "./words.js";
 
 /** @import { Link } from "./link.js" */
 /** @import { Offer, Room } from "./types.js" */
@@ -19,57 +21,51 @@ async function copy(field) {
   toast("Link copied.");
 }
 
-/** One line for each seat. @param {Room} room @param {number} mine */
-export function seatRows(room, mine) {
-  return room.seats.map((seat, index) => {
-    const label = seatLabel(index);
-    const notes = [seat && seat.name !== label && label, index === mine && "you", seat?.status !== "here" && seat?.status];
-    const name = make("bdi", {}, seat?.name ?? label);
-    const note = make("small", {}, seat ? notes.filter(Boolean).join(" · ") : "open");
-    return make("li", { class: seat ? "" : "open" }, stoneIcon(teamOf(index)), name, note);
-  });
-}
-
 export class Lobby {
   #field = typed("room-link", HTMLInputElement);
+  #agents = typed("seat-agent", HTMLSelectElement);
+  #code = "";
   #link;
-  #offers;
   #page;
 
   /** @param {Link} link @param {Offer[]} offers @param {string | null} shareUrl How other machines reach the server. */
   constructor(link, offers, shareUrl) {
     this.#link = link;
-    this.#offers = offers;
+    listOffers(this.#agents, offers, "normal");
     const local = /^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(location.hostname);
     this.#page = (local && shareUrl) || location.origin + location.pathname;
     byId("lobby-note").textContent =
-      local && !shareUrl ? "This link works only on this computer. Start the server with --host 0.0.0.0 to let others in." : "";
-    offer("copy", () => copy(this.#field));
+      local && !shareUrl ? "This link works only on this computer. To let others in, start the server with --host 0.0.0.0." : "";
+    offer("copy", () => copy(this.#showLink(false)));
+    offer("copy-watch", () => copy(this.#showLink(true)));
     offer("share", () => {
-      if (!navigator.share) return copy(this.#field);
-      return navigator.share({ title: "Table Curling", url: this.#field.value }).catch(() => null);
+      const field = this.#showLink(false);
+      return navigator.share ? navigator.share({ title: "Table Curling", url: field.value }).catch(() => null) : copy(field);
     });
-    const name = typed("name", HTMLInputElement);
-    name.value = thisBrowser.get("name") ?? "";
-    name.onchange = () => {
-      thisBrowser.set("name", name.value);
-      link.send({ type: "rename", name: name.value });
-    };
   }
 
-  /** @param {Room} room @param {number} mine */
-  show(room, mine) {
-    byId("room-code").textContent = room.code;
-    this.#field.value = `${this.#page}?room=${room.code}`;
-    const focused = document.activeElement?.closest("#seats select")?.id;
+  /** @param {boolean} watch */
+  #showLink(watch) {
+    this.#field.value = this.#page + roomAddress(this.#code, watch);
+    return this.#field;
+  }
+
+  /** @param {Room} room @param {number | null} mine @param {boolean} hosting */
+  show(room, mine, hosting) {
+    if (room.code !== this.#code) {
+      byId("room-code").textContent = this.#code = room.code;
+      this.#showLink(false);
+    }
+    const focused = document.activeElement?.closest("#seats button")?.id;
     const rows = seatRows(room, mine);
+    byId("agent-choice").hidden = !hosting || room.seats.every((seat) => seat && !seat.agent);
     room.seats.forEach((seat, index) => {
-      if (mine !== room.host || (seat && !seat.agent)) return;
-      const options = [{ id: "", name: "Open seat" }, ...this.#offers].map(({ id, name }) => make("option", { value: id }, name));
-      const select = make("select", { id: `seat-${index}`, "aria-label": `Who plays ${seatLabel(index)}` }, ...options);
-      select.value = seat?.agent ?? "";
-      select.onchange = () => this.#link.send({ type: "fill", seat: index, agent: select.value || null });
-      rows[index].replaceChildren(stoneIcon(teamOf(index)), make("bdi", {}, seatLabel(index)), select);
+      if (!hosting || (seat && !seat.agent)) return;
+      // Choosing in the list seats nobody: an arrow key there would start the game.
+      const [text, label] = seat ? ["Remove", `Remove ${seat.name} from`] : ["Add", "Add the agent as"];
+      const button = make("button", { type: "button", id: `seat-${index}`, "aria-label": `${label} ${seatLabel(index)}` }, text);
+      button.onclick = () => this.#link.send({ type: "fill", seat: index, agent: seat ? null : this.#agents.value });
+      rows[index].lastElementChild?.replaceWith(button);
     });
     byId("seats").replaceChildren(...rows);
     if (focused) document.getElementById(focused)?.focus();

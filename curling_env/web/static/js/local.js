@@ -1,13 +1,16 @@
 /** A game against an agent, or among people at one device. */
 
 import { Coach } from "./coach.js";
-import { byId, messageOf, offer, prefersStill, sleep, trouble, visible } from "./dom.js";
+import { TRY_AGAIN, trouble } from "./dialogs.js";
+import { byId, messageOf, offer, prefersStill, sleep, toast, visible } from "./dom.js";
 import { editPosition } from "./editor.js";
-import { Refusal, request } from "./server.js";
+import { saveGame, thisTab } from "./files.js";
+import { hideResult, showResult } from "./result.js";
+import { Refusal, SLOW_SECONDS, request } from "./server.js";
 import { Table } from "./table.js";
-import { TITLE } from "./words.js";
+import { TITLE, teamOf, turnText } from "./words.js";
 
-/** @import { Game, LocalGame, Shot, Step } from "./types.js" */
+/** @import { LocalGame, Shot, Step } from "./types.js" */
 
 /** An agent's throw waits at least this long, so that the last one can be taken in. */
 const AGENT_PAUSE_SECONDS = { moving: 0.5, still: 0.3 };
@@ -24,67 +27,90 @@ export async function newGame(seats, rules) {
   return started;
 }
 
+/** Say why a game cannot be opened or go on. @param {unknown} error */
+export function giveUp(error) {
+  const gone = error instanceof Refusal && error.code === "no_game";
+  if (gone) thisTab.set("game", null);
+  const mayPass = error instanceof Refusal && !gone && error.code !== "bad_request";
+  trouble(messageOf(error), ...(mayPass ? [TRY_AGAIN] : []));
+}
+
 /** @param {LocalGame} started */
 export async function playLocal(started) {
   const { seats } = started;
   const opponent = seats.find((seat) => seat.agent);
   const table = new Table(started.sheet);
-  const coach = new Coach(table, (shot) => table.aim.set(shot));
+  const coach = new Coach(table, "game", (shot) => table.aim.set(shot));
+  const nameOf = (/** @type {number} */ seat) => (opponent ? table.names[teamOf(seat)] : seats[seat].name);
   let { id, game } = started;
+  /** @type {Shot | null} */
+  let thrown = null;
   table.names = opponent ? { coral: "You", mint: opponent.name } : TITLE;
-  offer("to-editor", () => editPosition(game.position));
+
+  /** Take a game up as the server has it. @param {LocalGame} found */
+  function takeUp(found) {
+    ({ id, game } = found);
+    table.rink.stop();
+    table.showLog(found.log.map((made) => ({ ...made, who: nameOf(made.seat) })));
+  }
 
   /** @returns {Promise<Step>} */
   async function nextThrow() {
     const { turn, seat } = game;
+    thrown = null;
     if (seats[seat].agent) {
       table.show(game, `${seats[seat].name} is thinking`);
       await sleep(AGENT_PAUSE_SECONDS[prefersStill() ? "still" : "moving"]);
       await visible();
-      const step = await request(`games/${id}/agent`, { turn });
+      const step = await request(`games/${id}/agent`, { turn }, SLOW_SECONDS);
       table.say(`${seats[seat].name} throws`, game.to_throw);
       return step;
     }
-    table.show(game, opponent ? "Your throw" : `${seats[seat].name} to throw`);
+    table.show(game, opponent ? "Your turn" : turnText(seats[seat].name));
     coach.consider(game);
-    /** @type {Shot} */
-    const shot = await new Promise((resolve) => table.aim.begin(game.to_throw, resolve));
-    coach.consider(null);
-    return request(`games/${id}/throw`, { turn, ...shot });
+    thrown = await new Promise((resolve) => table.aim.begin(game.to_throw, resolve));
+    coach.rest("The coach speaks again on your turn.");
+    table.awaitThrow();
+    return request(`games/${id}/throw`, { turn, ...thrown });
   }
 
-  /** @returns {Promise<Game>} */
   async function advance() {
     try {
       const step = await nextThrow();
+      await table.play(step, nameOf(game.seat));
       await visible();
-      await table.play(step, opponent ? table.names[game.to_throw] : seats[game.seat].name);
-      await visible();
-      return step.game;
+      game = step.game;
     } catch (error) {
       // Another tab threw first, or an answer was lost on the way.
       if (!(error instanceof Refusal) || error.code !== "stale_turn") throw error;
-      return (await request(`games/${id}`)).game;
+      /** @type {LocalGame} */
+      const found = await request(`games/${id}`);
+      const played = found.log[game.turn].shot;
+      if (thrown && (played?.angle !== thrown.angle || played.weight !== thrown.weight)) {
+        toast("This game had moved on in another tab, so that throw was not played.");
+      }
+      takeUp(found);
     }
   }
 
-  try {
-    for (;;) {
-      while (!game.over) game = await advance();
-      table.show(game, "");
-      coach.consider(game);
-      byId("ask-coach").hidden = byId("to-editor").hidden = true;
-      const record = await request(`games/${id}/record`);
-      await new Promise((again) => {
-        table.finish(game, { mine: opponent ? "coral" : null, record, again: () => again(null) });
-      });
-      ({ id, game } = await newGame(seats.map((seat) => seat.agent), game.position.rules));
-      byId("ask-coach").hidden = byId("to-editor").hidden = false;
-      byId("result").hidden = true;
-      byId("log").replaceChildren();
-      table.focus();
-    }
-  } catch (error) {
-    trouble(messageOf(error), !(error instanceof Refusal && error.code === "no_game"));
+  /** @param {boolean} going */
+  function showControls(going) {
+    thisTab.set("game", going ? id : null);
+    for (const part of ["pad", "keys", "ask-coach"]) byId(part).hidden = !going;
+    offer("to-editor", () => editPosition(game.position), going);
+    offer("save", async () => saveGame(await request(`games/${id}/record`)));
+  }
+
+  for (takeUp(started); ; hideResult()) {
+    showControls(true);
+    while (!game.over) await advance();
+    table.show(game, "");
+    coach.consider(game);
+    showControls(false);
+    const record = await request(`games/${id}/record`);
+    await new Promise((again) => {
+      showResult(game, table.names, { mine: opponent ? "coral" : null, record, next: ["Play again", () => again(null)] });
+    });
+    takeUp(await newGame(seats.map((seat) => seat.agent), game.position.rules));
   }
 }

@@ -1,9 +1,10 @@
 /** The page's address says which screen it is. */
 
-import { messageOf, trouble, typed } from "./dom.js";
+import { BLANK_CODE, askForCode, codeIn } from "./codes.js";
+import { setUpDialogs } from "./dialogs.js";
 import { runEditor } from "./editor.js";
 import { thisTab } from "./files.js";
-import { newGame, playLocal } from "./local.js";
+import { giveUp, newGame, playLocal } from "./local.js";
 import { showMenu } from "./menu.js";
 import { playOnline } from "./online.js";
 import { rulesIn } from "./rules.js";
@@ -27,8 +28,12 @@ function seatsIn(query) {
 /** @param {URLSearchParams} query */
 async function open(query) {
   const [code, size, id] = ["room", "host", "game"].map((name) => query.get(name));
-  if (code !== null) return playOnline({ code });
-  if (size !== null) return playOnline({ size: size || "1" });
+  const watch = query.has("watch");
+  if (code !== null) return codeIn(code) ? playOnline({ code: codeIn(code), watch }) : askForCode(BLANK_CODE, "", watch);
+  if (size !== null) {
+    if (!/^[1-3]?$/.test(size.trim())) throw new Error("A room has one, two or three players a team.");
+    return playOnline({ size: Number(size) || 1, watch });
+  }
   keepWatch();
   if (query.has("editor")) return runEditor();
   if (query.has("replay") && thisTab.get("replay")) return watchRecord(thisTab.get("replay"));
@@ -39,13 +44,7 @@ async function open(query) {
   return started.seats.every((seat) => seat.agent) ? watchAgents(started) : playLocal(started);
 }
 
-for (const button of document.querySelectorAll("[data-help]")) {
-  button.addEventListener("click", (event) => {
-    // A dialog gives the focus back as it closes, and after a click the keys should throw.
-    if (event instanceof MouseEvent && event.detail) document.getElementById("sheet")?.focus();
-    typed("help", HTMLDialogElement).showModal();
-  });
-}
+setUpDialogs();
 // A page brought back from the browser's history would show a game as it no longer is.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
-open(new URLSearchParams(location.search)).catch((error) => trouble(messageOf(error)));
+open(new URLSearchParams(location.search)).catch(giveUp);

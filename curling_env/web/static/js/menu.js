@@ -1,7 +1,11 @@
 /** The first screen. Every choice on it is a link to another address of this page. */
 
+import { BLANK_CODE, codeIn, hostAddress, roomAddress } from "./codes.js";
 import { byId, guarded, make, typed } from "./dom.js";
+import { lastGame } from "./endings.js";
 import { pickFile, thisTab } from "./files.js";
+import { keptSeats } from "./link.js";
+import { listOffers, refusalOf } from "./offers.js";
 import { Rink } from "./rink.js";
 import { rulesIn } from "./rules.js";
 import { request, upload } from "./server.js";
@@ -16,58 +20,102 @@ const HERO_STONES = [
   { team: "coral", x: -28, y: -84 },
 ];
 
-export async function showMenu() {
+/** The choices to which the house rules apply. */
+async function offerGames() {
   const form = typed("rules", HTMLFormElement);
   const selects = ["watch-coral", "watch-mint"].map((id) => typed(id, HTMLSelectElement));
   const rules = () => rulesIn(new FormData(form));
   const address = (/** @type {Record<string, string>} */ choice) => `?${new URLSearchParams({ ...choice, ...rules() })}`;
+  const wrongField = () => [...form.querySelectorAll("input")].find((field) => !field.validity.valid);
+  /** @type {Offer[]} */
+  let offers = [];
   let listings = 0;
+
+  /** Stop a game from starting under rules other than those typed. @param {Event} event */
+  function checkRules(event) {
+    const wrong = wrongField();
+    if (!wrong) return;
+    event.preventDefault();
+    typed("house-rules", HTMLDetailsElement).open = true;
+    wrong.focus();
+  }
+
+  /** @param {Record<string, string>} choice @param {Record<string, string>} attributes @param {(Node | string)[]} text */
+  const link = (choice, attributes, ...text) =>
+    Object.assign(make("a", { class: "button", href: address(choice), ...attributes }, ...text), { onclick: checkRules });
+
+  function show() {
+    const opponent = (/** @type {Offer} */ { id, name, kind, doubtful }) => {
+      const doubt = doubtful ? make("small", { title: "It was trained under other rules." }, "(other rules)") : "";
+      return link({ opponent: id }, kind === "level" ? { class: "button primary" } : {}, name, doubt);
+    };
+    byId("levels").replaceChildren(...offers.filter(({ kind }) => kind === "level").map(opponent));
+    byId("agents").replaceChildren(...offers.filter(({ kind }) => kind !== "level").map(opponent));
+    const people = ["2", "3", "4", "5", "6"].map((players) => link({ players }, { "aria-label": `${players} players` }, players));
+    byId("people").replaceChildren(...people);
+    const wrong = wrongField();
+    byId("rules-note").textContent = wrong ? "not valid" : Object.keys(rules()).length ? "changed" : "the original game";
+    byId("rules-fault").textContent = wrong ? `${wrong.labels?.[0].textContent?.trim()} must be a whole number from ${wrong.min} to ${wrong.max}.` : "";
+    byId("watch-fault").textContent = selects.map(refusalOf).find(Boolean) ?? "";
+  }
 
   async function list() {
     const listing = ++listings;
-    /** @type {Offer[]} */
-    const offers = await request("agents", { rules: rules() });
+    show();
+    if (wrongField()) return;
+    const answer = await request("agents", { rules: rules() });
     if (listing !== listings) return;
-    const link = (/** @type {Offer} */ { id, name, kind, doubtful }) =>
-      make(
-        "a",
-        { class: kind === "level" ? "button primary" : "button", href: address({ opponent: id }) },
-        name,
-        doubtful ? make("small", { title: "It was trained under other rules." }, "(other rules)") : "",
-      );
-    byId("levels").replaceChildren(...offers.filter(({ kind }) => kind === "level").map(link));
-    byId("agents").replaceChildren(...offers.filter(({ kind }) => kind !== "level").map(link));
-    const people = ["2", "3", "4", "5", "6"].map((players) =>
-      make("a", { class: "button", href: address({ players }), "aria-label": `${players} players` }, players),
-    );
-    byId("people").replaceChildren(...people);
-    selects.forEach((select, side) => {
-      const wanted = [select.value, side ? "" : "champion", "hard"];
-      select.replaceChildren(...offers.map(({ id, name }) => make("option", { value: id }, name)));
-      select.value = wanted.find((id) => offers.some((agent) => agent.id === id)) ?? "";
-    });
-    byId("rules-note").textContent = Object.keys(rules()).length ? "changed" : "the original game";
+    offers = answer;
+    selects.forEach((select, side) => listOffers(select, offers, side ? "hard" : "champion"));
+    show();
   }
 
-  form.oninput = guarded(() => form.checkValidity() && list());
-  form.onchange = () => form.reportValidity();
+  form.oninput = guarded(list);
+  byId("pairing").onchange = show;
+  byId("pairing").onsubmit = (event) => {
+    checkRules(event);
+    const allowed = !event.defaultPrevented && !selects.some(refusalOf);
+    event.preventDefault();
+    if (allowed) location.assign(address({ watch: selects.map((select) => select.value).join() }));
+  };
+  await guarded(list)();
+}
+
+function offerRooms() {
+  const watching = typed("only-watch", HTMLInputElement);
+  const showHosts = () => {
+    const hosts = [1, 2, 3].map((size) => make("a", { class: "button", href: hostAddress(size, watching.checked) }, `Host ${size}:${size}`));
+    byId("hosts").replaceChildren(...hosts);
+  };
+  watching.onchange = showHosts;
+  showHosts();
   byId("join").onsubmit = (event) => {
     event.preventDefault();
-    const typedCode = typed("join-code", HTMLInputElement).value;
-    const code = /[?&]room=([^&#]*)/.exec(typedCode)?.[1] ?? typedCode;
-    location.assign(`?${new URLSearchParams({ room: code.trim() })}`);
+    const code = codeIn(typed("join-code", HTMLInputElement).value);
+    byId("join-fault").textContent = code ? "" : BLANK_CODE;
+    if (code) location.assign(roomAddress(code, watching.checked));
   };
-  byId("pairing").onsubmit = (event) => {
-    event.preventDefault();
-    location.assign(address({ watch: selects.map((select) => select.value).join() }));
-  };
+}
+
+/** Ways back to a game that is still going. */
+async function offerReturns() {
+  const add = (/** @type {string} */ href, /** @type {string} */ text) => byId("returns").append(make("a", { class: "button primary", href }, text));
+  const [[seat], game] = [keptSeats(), thisTab.get("game")];
+  if (seat && (await request("rooms/seat", { code: seat.code, token: seat.token })).held) {
+    add(roomAddress(seat.code), `Rejoin room ${seat.code}`);
+  }
+  if (game) add(`?game=${game}`, "Back to your game");
+}
+
+export async function showMenu() {
+  offerRooms();
   byId("open-record").onclick = guarded(async () => {
     const { record } = await upload("records/replay", await pickFile());
     thisTab.set("replay", { record });
     location.assign("?replay");
   });
-
-  const [{ sheet }] = await Promise.all([request("setup"), guarded(list)()]);
+  for (const [, save] of lastGame()) Object.assign(byId("save-online"), { hidden: false, onclick: save });
+  const [{ sheet }] = await Promise.all([request("setup"), offerGames(), guarded(offerReturns)()]);
   byId("menu").hidden = false;
   new Rink(typed("hero", HTMLCanvasElement), sheet, 250).set({ stones: HERO_STONES, scoring: [0] });
 }

@@ -1,123 +1,167 @@
-/** A seat in an online room. The server decides everything, and this shows what it says. */
+/** A place in an online room. The server decides everything, and this shows what it says. */
 
-import { announce, byId, guarded, make, toast, typed } from "./dom.js";
+import { announce, byId, offer, toast } from "./dom.js";
+import { explainEnding, joinAfresh, lastGame, remember } from "./endings.js";
+import { saveGame } from "./files.js";
+import { Leaving } from "./leaving.js";
 import { Link } from "./link.js";
-import { Lobby, seatRows } from "./lobby.js";
+import { Lobby } from "./lobby.js";
+import { Players, namesOf } from "./players.js";
+import { hideResult, showResult } from "./result.js";
 import { request } from "./server.js";
+import { Signals } from "./signals.js";
 import { Table } from "./table.js";
-import { TITLE, placeText, seatLabel, teamOf } from "./words.js";
+import { TITLE, listText, resultText, scoreText, seatLabel, teamOf, turnText } from "./words.js";
 
-/** @import { Point, Room, Sheet, Shot, Stone } from "./types.js" */
+/** @import { Choice } from "./dialogs.js" */
+/** @import { Wish } from "./link.js" */
+/** @import { Call } from "./signals.js" */
+/** @import { Logged, Offer, Room, Sheet, Shot } from "./types.js" */
 
-const REACTIONS = ["Hi", "Nice", "Wow", "Oops", "GG"];
-const BUBBLE_MILLISECONDS = 3000;
-const LEAST_MILLISECONDS_APART = 200;
 const WARNING_SECONDS = 5;
+/** How many throws a page may fall behind. A player's clock does not wait, but a watcher has none. */
+const MOST_BEHIND = { player: 2, watcher: 30 };
 
 /** @type {Record<string, string | undefined>} */
-const NEWS = { joined: "joined", dropped: "lost their connection", returned: "is back", left: "left" };
+const NEWS = { joined: "joined", dropped: "is away", returned: "is back", left: "left" };
 /** @type {Record<string, string>} */
 const SKIPS = { clock: "ran out of time", left: "has left", failed: "failed to choose a shot" };
+
+const isBeforeGame = (/** @type {Room} */ { phase }) => phase === "lobby" || phase === "countdown";
 
 class Online {
   /** @type {Room | null} The newest state, which the sheet may not have caught up with. */
   room = null;
-  seat = -1;
+  /** @type {number | null} Null for a watcher, or a host who does not play. */
+  seat = null;
   /** The turn for which the controls are set up, so that news does not reset the aim. */
   #turn = -1;
   #deadline = Infinity;
   #ready = 0;
   #ticking = 0;
-  #lastSent = -Infinity;
-  /** @type {Map<number, Stone & {turn: number}>} By the caller's seat. */
-  #calls = new Map();
   /** @type {any[]} Throws waiting to be shown, the one in progress first. */
   #throws = [];
-  /** @type {Lobby | null} */
-  #lobby = null;
+  /** @type {(Shot & {type: "throw", turn: number}) | null} A throw that the server has not yet confirmed. */
+  #unconfirmed = null;
+  /** @type {Logged[] | null} The game so far, as a welcome gave it. */
+  #missed = null;
+  #elsewhere = false;
+  /** @type {{note: string, next: Choice} | null} Once the link has ended, with a result to show. */
+  #ending = null;
 
-  /** @param {{sheet: Sheet, share_url: string | null}} setup @param {{size: string} | {code: string}} wish */
-  constructor(setup, wish) {
-    this.shareUrl = setup.share_url;
+  /** @param {{sheet: Sheet, share_url: string | null}} setup @param {Offer[]} offers @param {Wish} wish */
+  constructor(setup, offers, wish) {
+    this.wish = wish;
     this.table = new Table(setup.sheet);
-    // A page that is behind hurries, since the clock does not wait for it.
-    this.table.speed = () => (document.hidden || this.#throws.length > 2 ? Infinity : this.#throws.length ** 2);
+    this.table.speed = () => {
+      const behind = this.#throws.length;
+      if (document.hidden || behind > MOST_BEHIND[this.seat === null ? "watcher" : "player"]) return Infinity;
+      return this.seat === null ? 1 : behind ** 2;
+    };
     this.link = new Link(wish, (message) => this.#receive(message));
-    byId("reactions").hidden = false;
-    for (const reaction of REACTIONS) {
-      const button = make("button", { type: "button" }, reaction);
-      button.onclick = (event) => {
-        this.#sendCalmly({ type: "react", reaction });
-        if (event.detail) this.table.focus();
-      };
-      byId("reactions").append(button);
-    }
-    byId("home").onclick = (event) => {
-      if (this.room?.phase !== "playing") return this.link.leave();
-      event.preventDefault();
-      typed("leaving", HTMLDialogElement).showModal();
-    };
-    byId("leave").onclick = () => {
-      this.link.leave();
-      location.assign("./");
-    };
+    this.lobby = new Lobby(this.link, offers, setup.share_url);
+    this.players = new Players(this.link);
+    this.signals = new Signals(this.table, this.link);
+    this.leaving = new Leaving(this.link);
+    document.addEventListener("visibilitychange", () => {
+      // Only while seats are open: whoever filled the room has seen it full.
+      const elsewhere = document.hidden && this.room?.phase === "lobby" && this.seat !== null;
+      if (elsewhere !== this.#elsewhere) this.link.send({ type: "away", away: (this.#elsewhere = elsewhere) });
+    });
   }
 
   /** @param {number} seat */
-  #name(seat) {
-    return this.room?.seats[seat]?.name ?? seatLabel(seat);
-  }
-
-  /** @param {object} message */
-  #sendCalmly(message) {
-    if (performance.now() - this.#lastSent < LEAST_MILLISECONDS_APART) return;
-    this.#lastSent = performance.now();
-    this.link.send(message);
+  #name(seat, room = this.room) {
+    return room?.seats[seat]?.name ?? seatLabel(seat);
   }
 
   /** @param {any} message */
   #receive(message) {
     const { type, seat } = message;
     if (type === "room" && NEWS[message.event] && seat !== this.seat) {
-      const tell = byId("lobby").hidden ? toast : announce;
-      tell(`${message.room.seats[seat]?.name ?? this.#name(seat)} ${NEWS[message.event]}.`);
+      announce(`${message.room.seats[seat]?.name ?? this.#name(seat)} ${NEWS[message.event]}.`);
     }
     if (message.room) this.#take(message.room);
-    if (type === "welcome") [this.seat, this.#turn] = [seat, -1];
-    else if (type === "reaction") this.#showReaction(seat, message.reaction);
-    else if (type === "call") this.#showCall(message);
+    if (type === "welcome") this.#welcome(message);
+    else if (type === "reaction") this.signals.showReaction(seat, this.#name(seat), message.reaction);
+    else if (type === "call") this.#hear(message);
+    else if (type === "record") saveGame(message.record);
     else if (type === "error") toast(message.message);
-    else if (type === "ended") this.#stopControls();
-    else if (type === "throw" && this.#throws.push(message) === 1) this.#playThrows();
+    else if (type === "ended") this.#end(message);
     else if (type === "room" && !this.#throws.length) this.#show(message.room);
+    else if (type === "throw") {
+      const late = this.#confirm({ ...message.throw, turn: message.turn });
+      if (this.#throws.push({ ...message, late }) === 1) this.#playThrows(this.#throws);
+    }
+  }
+
+  /** Start again from what the server says, whatever was being shown. @param {any} welcome */
+  #welcome({ seat, log, calls, lost }) {
+    [this.seat, this.#missed, this.#throws] = [seat, log, []];
+    for (const made of log) this.#confirm(made);
+    for (const call of calls) this.#hear(call);
+    if (this.#unconfirmed) this.link.send(this.#unconfirmed);
+    if (this.#elsewhere) this.link.send({ type: "away", away: true });
+    if (this.room && seat !== null) this.players.sendName();
+    if (!lost) return;
+    const game = lost.result?.game;
+    if (game) remember({ room: lost.result, seat: lost.seat });
+    toast(game ? `${lost.reason} ${resultText(game, TITLE)}: ${scoreText(game)}.` : lost.reason);
+  }
+
+  /** Settle the throw that was waiting, if this is its turn. @param {Logged} made @returns {boolean} Whether it came too late. */
+  #confirm({ turn, shot }) {
+    if (turn !== this.#unconfirmed?.turn) return false;
+    this.#unconfirmed = null;
+    if (!shot) toast("Your throw did not reach the server in time, so the stone is skipped.");
+    return !shot;
+  }
+
+  /** @param {Call} call */
+  #hear(call) {
+    this.signals.hear(call, call.seat === this.seat ? null : this.#name(call.seat));
+    this.signals.mark(this.#turn);
   }
 
   /** @param {Room} room */
   #take(room) {
     const now = performance.now() / 1000;
-    if (!this.room) guarded(() => this.#openLobby(room))();
     this.room = room;
     [this.#ready, this.#deadline] = [now + room.ready_in, now + (room.seconds ?? Infinity)];
-    const roll = byId("roll");
-    roll.hidden = false;
-    roll.children[0].textContent = `Room ${room.code}`;
-    roll.children[1].replaceChildren(...seatRows(room, this.seat));
+    if (room.phase !== "playing") this.#unconfirmed = null;
+    if (this.#missed) {
+      this.table.rink.stop();
+      this.table.showLog(this.#missed.map((made) => ({ ...made, who: this.#name(made.seat) })));
+      this.#missed = null;
+    }
+    remember({ room, seat: this.seat });
+    this.players.show(room, this.seat);
+    this.leaving.guard(room.phase === "playing" && this.link.hasPlace ? (this.seat === null ? "host" : "player") : null);
   }
 
-  /** @param {Room} room */
-  async #openLobby(room) {
-    const offers = await request("agents", { rules: room.game.position.rules });
-    this.#lobby = new Lobby(this.link, offers, this.shareUrl);
-    if (this.room && !this.#throws.length) this.#show(this.room);
-  }
-
-  async #playThrows() {
+  /** @param {any} error */
+  #end(error) {
+    this.#throws = [];
     this.#stopControls();
-    for (let made; (made = this.#throws[0]); this.#throws.shift()) {
-      const name = this.#name(made.seat);
-      if (made.skipped) toast(`${name} ${SKIPS[made.skipped]}, so the stone is skipped.`);
-      await this.table.play({ throw: made.throw, game: made.room.game }, name);
-      if (this.#throws.length > 1) this.table.show(made.room.game, this.#turnText(made.room));
+    this.leaving.guard(null);
+    const final = explainEnding(error, this.room?.code ?? ("code" in this.wish ? this.wish.code : ""), this.wish.watch);
+    if (!final) return;
+    [this.seat, this.#ending] = [final.seat, final];
+    this.table.rink.stop();
+    this.#take(final.room);
+    this.#show(final.room);
+  }
+
+  /** @param {any[]} throws A welcome puts a new list in its place, which stops this. */
+  async #playThrows(throws) {
+    this.#stopControls();
+    for (let made; (made = throws[0]); throws.shift()) {
+      const [name, { game }] = [this.#name(made.seat, made.room), made.room];
+      if (made.skipped && !made.late) toast(`${name} ${SKIPS[made.skipped]}, so the stone is skipped.`);
+      if (game.position.end === 1 && game.position.thrown === 1) this.table.showLog([]);
+      await this.table.play({ throw: made.throw, game }, name);
+      if (throws !== this.#throws) return;
+      if (throws.length > 1) this.table.show(game, this.#turnText(made.room));
     }
     if (this.room) this.#show(this.room);
   }
@@ -127,39 +171,50 @@ class Online {
     byId("clock").hidden = true;
     this.#turn = -1;
     this.table.aim.end();
-    this.table.spot.use(null);
+    this.signals.stopCalling();
   }
 
   /** @param {Room} room */
-  #turnText({ phase, game, seats }) {
-    if (phase === "lobby") return `Waiting for ${seats.filter((seat) => !seat).length} more`;
-    if (phase === "countdown") return "Get ready";
-    if (game.seat === this.seat) return "Your throw";
-    const calling = teamOf(game.seat) === teamOf(this.seat);
-    return `${this.#name(game.seat)} ${calling ? "throws: tap to call" : "to throw"}`;
+  #turnText(room) {
+    const { phase, game, seats, seconds } = room;
+    const open = seats.filter((seat) => !seat).length;
+    if (phase === "lobby" && open) return `Waiting for ${open} more`;
+    if (phase === "lobby") return "Waiting for the others to play again";
+    if (phase === "countdown") return seconds === null ? `Waiting for ${listText(namesOf(room, "away"))}` : "Get ready";
+    return game.seat === this.seat ? "Your turn" : turnText(this.#name(game.seat, room));
+  }
+
+  /** @param {Room} room */
+  #teamNames({ seats, record }) {
+    const named = (/** @type {number} */ seat) => {
+      const team = teamOf(seat);
+      // A newcomer may by now hold the seat of someone who played.
+      const name = seats.length > 2 ? TITLE[team] : (record?.players[team] ?? seats[seat]?.name ?? seatLabel(seat));
+      return !record && this.seat !== null && team === teamOf(this.seat) ? `${name} (you)` : name;
+    };
+    return { coral: named(0), mint: named(1) };
   }
 
   /** @param {Room} room */
   #show(room) {
-    const [{ table }, { phase, game }] = [this, room];
-    const named = (/** @type {number} */ seat) => {
-      const name = room.seats.length === 2 ? this.#name(seat) : TITLE[teamOf(seat)];
-      return teamOf(seat) === teamOf(this.seat) && phase !== "over" ? `${name} (you)` : name;
-    };
-    const leftLobby = !byId("lobby").hidden && phase !== "lobby";
-    const leftResult = !byId("result").hidden && phase !== "over";
-    table.names = { coral: named(0), mint: named(1) };
+    const [{ table }, { phase, game }, inLobby] = [this, room, isBeforeGame(room)];
+    const [starts, wasTyping] = [!byId("lobby").hidden && !inLobby, this.players.isTyping];
+    table.names = this.#teamNames(room);
     table.show(game, this.#turnText(room));
-    if (phase !== "playing") byId("count").textContent = "";
-    byId("lobby").hidden = phase !== "lobby" || !this.#lobby;
-    if (phase === "lobby") this.#lobby?.show(room, this.seat);
-    if (phase !== "over") byId("result").hidden = true;
-    if (leftLobby || leftResult) table.focus();
-    if (leftResult) byId("log").replaceChildren();
+    if (inLobby) {
+      byId("count").textContent = "";
+      table.showLog([]);
+      this.lobby.show(room, this.seat, this.link.hasPlace && room.host === this.seat);
+    }
+    byId("lobby").hidden = !inLobby;
+    if (starts && wasTyping) this.players.open();
+    else if (starts) table.focus();
     if (phase !== "playing") this.#stopControls();
     else if (game.turn !== this.#turn) this.#openTurn(room);
     if (phase === "over") this.#showResult(room);
-    this.#markCalls();
+    else hideResult();
+    this.#showButtons(room);
+    this.signals.mark(this.#turn);
     clearInterval(this.#ticking);
     if (room.seconds === null) return;
     this.#ticking = setInterval(() => this.#showClock(room), 200);
@@ -167,15 +222,32 @@ class Online {
   }
 
   /** @param {Room} room */
+  #showButtons(room) {
+    const [playing, [earlier]] = [room.phase === "playing", lastGame(room.code)];
+    const vacant = room.seats.some((seat) => !seat || seat.status === "left");
+    byId("reactions").hidden = this.seat === null || this.#ending !== null;
+    if (this.#ending) byId("show-players").hidden = true;
+    byId("pad").hidden = byId("keys").hidden = this.seat === null || !playing;
+    offer("take-seat", () => joinAfresh(room.code), vacant && !playing && !this.link.hasPlace && !this.#ending);
+    offer("save-last", () => earlier[1](), Boolean(earlier) && isBeforeGame(room));
+    if (room.phase !== "over") offer("save", () => this.#ask({ type: "save" }), playing);
+  }
+
+  /** @param {object} message */
+  #ask(message) {
+    if (!this.link.send(message)) toast("That needs the server, and there is no connection just now.");
+  }
+
+  /** @param {Room} room */
   #openTurn({ game: { seat, turn, to_throw: team } }) {
     this.#stopControls();
     this.#turn = turn;
     const onThrow = (/** @type {Shot} */ shot) => {
-      if (this.link.send({ type: "throw", turn, ...shot })) this.link.expectNews(0);
+      this.link.send((this.#unconfirmed = { type: "throw", turn, ...shot }));
+      this.table.awaitThrow();
     };
-    const pick = (/** @type {Point} */ _, /** @type {Point} */ at) => this.#sendCalmly({ type: "call", ...at });
     if (seat === this.seat) this.table.aim.begin(team, onThrow);
-    else if (team === teamOf(this.seat)) this.table.spot.use({ pick });
+    else if (this.seat !== null && team === teamOf(this.seat)) this.signals.startCalling();
   }
 
   /** @param {Room} room */
@@ -183,7 +255,7 @@ class Online {
     const counting = room.phase === "countdown";
     const now = Math.max(performance.now() / 1000, counting ? 0 : this.#ready);
     const seconds = Math.max(0, Math.ceil(this.#deadline - now - 0.01));
-    if (counting) return this.table.banner(`Starting in ${Math.max(1, seconds)}`);
+    if (counting) return this.table.say(`Starting in ${Math.max(1, seconds)}`, room.game.to_throw);
     const clock = byId("clock");
     const short = seconds <= WARNING_SECONDS;
     if (short && !clock.className && this.table.aim.active) announce(`${seconds} seconds left.`);
@@ -191,40 +263,24 @@ class Online {
   }
 
   /** @param {Room} room */
-  #showResult({ game, seats, forfeit, record }) {
-    const how = forfeit ? `${TITLE[forfeit]} left` : undefined;
-    const again = () => seats[this.seat]?.rematch || this.link.send({ type: "rematch" });
-    this.table.finish(game, { mine: teamOf(this.seat), record: record ?? {}, again, how, seated: true });
-    const staying = seats.filter((seat) => seat && seat.status !== "left");
+  #showResult({ game, seats, host, record }) {
+    const staying = seats.filter((seat) => seat && !seat.agent && seat.status !== "left");
     const asked = staying.filter((seat) => seat?.rematch).length;
-    byId("again").setAttribute("aria-disabled", `${seats[this.seat]?.rematch}`);
-    byId("again-note").textContent = asked ? `${asked} of ${staying.length} ready for a rematch` : "";
-    if (asked) announce(`${byId("again-note").textContent}.`);
-  }
-
-  /** @param {number} seat @param {string} reaction */
-  #showReaction(seat, reaction) {
-    const id = `bubble-${seat}`;
-    const bubble = make("p", { id, class: teamOf(seat) }, make("bdi", {}, this.#name(seat)), ": ", make("b", {}, reaction));
-    document.getElementById(id)?.remove();
-    byId("bubbles").append(bubble);
-    setTimeout(() => bubble.remove(), BUBBLE_MILLISECONDS);
-    announce(`${this.#name(seat)}: ${reaction}`);
-  }
-
-  /** @param {Point & {seat: number, turn: number}} call */
-  #showCall({ seat, turn, x, y }) {
-    this.#calls.set(seat, { team: teamOf(seat), turn, x, y });
-    this.#markCalls();
-    if (seat !== this.seat) announce(`${this.#name(seat)} calls ${placeText({ x, y })}.`);
-  }
-
-  #markCalls() {
-    this.table.rink.set({ calls: [...this.#calls.values()].filter((call) => call.turn === this.#turn) });
+    const decides = this.seat === null ? this.link.hasPlace && host === null && !staying.length : !seats[this.seat]?.rematch;
+    /** @type {Choice | null} */
+    const rematch = decides ? ["Play again", () => this.#ask({ type: "rematch" })] : null;
+    showResult(game, this.table.names, {
+      mine: this.seat === null ? null : teamOf(this.seat),
+      record: record ?? {},
+      next: this.#ending?.next ?? rematch,
+      note: this.#ending?.note ?? (asked ? `${asked} of ${staying.length} ready for a rematch` : ""),
+      seated: true,
+    });
   }
 }
 
-/** @param {{size: string} | {code: string}} wish A room to open or to join. */
+/** @param {Wish} wish */
 export async function playOnline(wish) {
-  return new Online(await request("setup"), wish);
+  const [setup, offers] = await Promise.all([request("setup"), request("agents", {})]);
+  return new Online(setup, offers, wish);
 }

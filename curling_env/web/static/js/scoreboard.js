@@ -5,8 +5,8 @@ import { TEAMS, TITLE } from "./words.js";
 
 /** @import { Game, Team } from "./types.js" */
 
-/** @param {Game} game @param {Team} team @param {string} name */
-function side(game, team, name) {
+/** @param {Game} game @param {Team} team @param {string} name @param {boolean} going */
+function side(game, team, name, going) {
   const left = game.left[team];
   const pips = Array.from({ length: game.position.rules.stones_per_team }, (_, i) =>
     make("i", { class: i < left ? "pip" : "pip gone" }),
@@ -18,8 +18,8 @@ function side(game, team, name) {
     stoneIcon(team),
     make("span", { class: "unseen" }, name === TITLE[team] ? "" : `${TITLE[team]}: `),
     make("bdi", {}, name),
-    make("span", { class: "hammer", ...(game.hammer === team && !game.over && hammer) }),
-    make("span", { class: "pips", role: "img", "aria-label": `${left} stones left` }, ...pips),
+    make("span", { class: "hammer", ...(game.hammer === team && going && hammer) }),
+    make("span", { class: "pips", role: "img", "aria-label": `${left} ${left === 1 ? "stone" : "stones"} left` }, ...pips),
   );
 }
 
@@ -30,10 +30,12 @@ function endCell(points, team) {
   return make("td", own ? { class: "won" } : {}, `${own}`);
 }
 
-/** @param {Game} game @param {Record<Team, string>} names */
-export function showScore(game, names) {
-  const { end, rules, score } = game.position;
-  const ends = Array.from({ length: Math.max(rules.ends, game.over ? end - 1 : end) }, (_, i) => i);
+/** @param {Game} next @param {Record<Team, string>} names @param {number} [finished] An end that is over, but still on the sheet. */
+export function showScore(next, names, finished) {
+  const game = finished ? { ...next, left: { coral: 0, mint: 0 } } : next;
+  const [{ rules, score }, end] = [game.position, finished ?? game.position.end];
+  const going = !game.over && !finished;
+  const ends = Array.from({ length: Math.max(rules.ends, game.over && !game.forfeit ? end - 1 : end) }, (_, i) => i);
   const heads = ends.map((i) =>
     make("th", { scope: "col", class: i + 1 === end && !game.over ? "now" : "" }, `${i + 1}`),
   );
@@ -41,8 +43,8 @@ export function showScore(game, names) {
   const rows = TEAMS.map((team) =>
     make(
       "tr",
-      { class: team === game.to_throw && !game.over ? `${team} up` : team },
-      make("th", { scope: "row" }, side(game, team, names[team])),
+      { class: team === game.to_throw && going ? `${team} up` : team },
+      make("th", { scope: "row" }, side(game, team, names[team], going)),
       ...ends.map((i) => endCell(game.ends[i], team)),
       make("td", {}, `${score[team]}`),
     ),

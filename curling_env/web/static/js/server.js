@@ -1,9 +1,22 @@
-/** Requests to the server, and saying so when it has gone away. */
+/** Requests to the server, and saying why they are not getting through. */
 
 import { byId, sleep, visible } from "./dom.js";
 
-const HEARTBEAT_SECONDS = 4;
+const CHECK_SECONDS = 2;
+const QUICK_SECONDS = 4;
+/** For a request that makes an agent think or carries a file. The server gives up after 60. */
+export const SLOW_SECONDS = 70;
 const MAX_FILE_BYTES = 1_000_000;
+
+const FAULTS = {
+  offline: "You are offline. Check your Wi-Fi or mobile data.",
+  lost: "The connection was lost. Reconnecting…",
+  stalled: "No answer: your network may be weak. Reconnecting…",
+  refused: "The server has gone away, though you are online. Trying again…",
+};
+
+/** @type {Set<AbortController>} */
+const underWay = new Set();
 
 /** The server's answer to a request that it did not carry out. */
 export class Refusal extends Error {
@@ -14,39 +27,43 @@ export class Refusal extends Error {
   }
 }
 
-/** @param {boolean} offline */
-export function showOffline(offline) {
-  const banner = byId("offline");
-  if (banner.hidden !== offline) return;
-  banner.hidden = !offline;
-  banner.textContent = offline ? "The server has gone away. Trying to reconnect…" : "";
+/** Say what is wrong with the connection, or with null that nothing is. @param {keyof FAULTS | null} fault */
+export function showFault(fault) {
+  const [banner, text] = [byId("offline"), fault ? FAULTS[navigator.onLine ? fault : "offline"] : ""];
+  banner.hidden = !fault;
+  if (banner.textContent !== text) banner.textContent = text;
 }
 
 /**
  * GET a route, or POST to it. While the server cannot be reached, this says so and keeps trying.
  * @param {string} route
  * @param {object} [body] A `Blob` is sent as it is.
+ * @param {number} seconds How long an answer may rightly take.
  * @returns {Promise<any>}
  */
-export async function request(route, body) {
+export async function request(route, body, seconds = QUICK_SECONDS) {
   const options = body && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: body instanceof Blob ? body : JSON.stringify(body),
   };
   for (;;) {
-    // Only a POST can rightly take long, as when an agent thinks.
-    const signal = body ? null : AbortSignal.timeout(8000);
-    const response = await fetch(`api/${route}`, { ...options, signal }).catch(() => null);
+    const attempt = new AbortController();
+    underWay.add(attempt);
+    // Once one request is overdue the slow ones are lost too, so they all start again.
+    const overdue = setTimeout(() => underWay.forEach((other) => other.abort()), 1000 * seconds);
+    const response = await fetch(`api/${route}`, { ...options, signal: attempt.signal }).catch(() => null);
     const answer = await response?.json().catch(() => null);
+    clearTimeout(overdue);
+    underWay.delete(attempt);
     // A proxy answers for a server that is down, but not in JSON.
     const gone = !response || (!answer && (response.ok || response.status > 500));
-    showOffline(gone);
+    showFault(gone ? (attempt.signal.aborted ? "stalled" : "refused") : null);
     if (!gone && response.ok) return answer;
     if (!gone) {
       throw new Refusal(answer?.code, answer?.message ?? `The server said ${response.status}.`);
     }
-    await sleep(1.5);
+    await sleep(1);
   }
 }
 
@@ -56,13 +73,13 @@ export async function upload(route, file) {
     throw new Error(`${file.name} is larger than the limit of 1,000,000 bytes.`);
   }
   const bytes = new Blob([await file.arrayBuffer()]);
-  return request(`${route}?name=${encodeURIComponent(file.name)}`, bytes);
+  return request(`${route}?name=${encodeURIComponent(file.name)}`, bytes, SLOW_SECONDS);
 }
 
 /** Notice a lost server even while nothing is being asked of it. */
 export async function keepWatch() {
   for (;;) {
-    await sleep(HEARTBEAT_SECONDS);
+    await sleep(CHECK_SECONDS);
     await visible();
     await request("status").catch(() => null);
   }

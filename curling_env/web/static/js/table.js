@@ -1,17 +1,19 @@
 /** The playing screen, which every mode shares: the sheet, the score and what is said about them. */
 
 import { Aim } from "./aim.js";
-import { announce, byId, make, offer, prefersStill, sleep, stoneIcon, typed } from "./dom.js";
-import { download, thisTab } from "./files.js";
+import { announce, byId, make, prefersStill, sleep, stoneIcon, toast, typed, visible } from "./dom.js";
 import { watchGamepads } from "./gamepad.js";
 import { Rink } from "./rink.js";
 import { showScore } from "./scoreboard.js";
 import { Spot } from "./spot.js";
 import { TITLE, countText, endText, placeText, scoreText, throwText } from "./words.js";
 
-/** @import { Game, Sheet, Step, Stone, Team } from "./types.js" */
+/** @import { Game, House, Logged, Sheet, Step, Team } from "./types.js" */
+/** @typedef {Logged & {who: string}} Line */
 
-const END_PAUSE_SECONDS = 1.8;
+export const END_PAUSE_SECONDS = 1.8;
+const OVERDUE_MILLISECONDS = 1200;
+const LINES_SHOWN = 24;
 
 /** @type {[string[], string][]} */
 export const THROWING_KEYS = [
@@ -26,7 +28,10 @@ export class Table {
   names = { ...TITLE };
   /** How fast to show a throw: 0 pauses, and Infinity skips to its finish. */
   speed = () => 1;
+  /** @type {Line[]} */
+  log = [];
   #shows = 0;
+  #overdue = 0;
 
   /** @param {Sheet} sheet @param {[string[], string][]} keys */
   constructor(sheet, keys = THROWING_KEYS) {
@@ -64,23 +69,44 @@ export class Table {
   show(game, turn) {
     const { stones, thrown } = game.position;
     this.#shows++;
+    clearTimeout(this.#overdue);
     if (this.rink.scene.time < Infinity || !(thrown || game.over)) this.rink.stop();
     this.rink.set({ waiting: game.over ? null : game.to_throw });
-    // A finished game has no stones, but its last end stays in view.
-    if (!game.over) this.lay(stones, game.scoring);
-    else byId("count").textContent = "";
+    // A finished game's position has no stones, but its last end stays in view.
+    this.#lay((game.over && game.house) || { stones, scoring: game.scoring });
+    if (game.over) byId("count").textContent = "";
     showScore(game, this.names);
     this.banner("");
     this.say(game.over ? "Game over" : turn, game.over ? null : game.to_throw);
   }
 
-  /** @param {Stone[]} stones @param {number[]} scoring */
-  lay(stones, scoring) {
+  /** Show the end that has just finished, with the stones that scored. @param {Game} game @param {House} house */
+  showEnd(game, house) {
+    const [end, points] = [game.ends.length, game.ends.at(-1) ?? 0];
+    this.#shows++;
+    this.rink.set({ waiting: null });
+    this.#lay(house);
+    byId("count").textContent = "";
+    showScore(game, this.names, end);
+    this.say(`End ${end} is over`, null);
+    this.banner(endText(points), points ? (points > 0 ? "coral" : "mint") : "");
+  }
+
+  /** @param {House} house */
+  #lay({ stones, scoring }) {
     this.rink.set({ stones, scoring });
     byId("count").textContent = countText(stones, scoring);
     byId("count").className = scoring.length ? "lying" : "";
     const places = stones.map((stone) => `${TITLE[stone.team]} ${placeText(stone)}.`);
     byId("stones").textContent = places.join(" ") || "No stones are in play.";
+  }
+
+  /** A throw is on its way to the server. If it is not soon played, say that it is not lost. */
+  awaitThrow() {
+    this.#overdue = setTimeout(() => {
+      this.say("Sending your throw", null);
+      toast("Your throw will be played when the connection is back.");
+    }, OVERDUE_MILLISECONDS);
   }
 
   /** Set the line that tells whose throw it is. @param {string} text @param {Team | null} team */
@@ -94,66 +120,40 @@ export class Table {
     Object.assign(byId("banner"), { textContent: text, hidden: !text, className: team });
   }
 
-  /** @param {string} text @param {Team | null} team */
-  log(text, team) {
-    const list = byId("log");
-    list.prepend(make("li", {}, team ? stoneIcon(team) : "", make(team ? "span" : "b", {}, text)));
-    if (list.children.length > 24) list.lastElementChild?.remove();
+  /** List these throws, the newest first. @param {Line[]} log */
+  showLog(log) {
+    this.log = log;
+    const items = log.slice(-LINES_SHOWN).flatMap((made) => [
+      make("li", {}, stoneIcon(made.team), make("span", {}, `${made.who}: ${throwText(made)}`)),
+      ...(made.points === null ? [] : [make("li", {}, make("b", {}, `End ${made.end}: ${endText(made.points)}`))]),
+    ]);
+    byId("log").replaceChildren(...items.reverse());
   }
 
   /**
-   * Show a throw, and the end's result if it finishes one. A call of `show` cuts it short.
+   * Show a throw until its stones stop. A call of `show` cuts it short.
    * @param {Step} step
    * @param {string} who
    * @returns {Promise<boolean>} Whether it was shown to its finish.
    */
-  async play({ throw: made, game }, who) {
+  async slide({ throw: made, game }, who) {
     const shows = ++this.#shows;
+    clearTimeout(this.#overdue);
+    if (this.speed() < Infinity) await visible();
     await this.rink.slide(made, () => (prefersStill() ? Infinity : this.speed()));
     if (shows !== this.#shows) return false;
-    this.lay(made.stones, made.scoring);
-    this.log(`${who}: ${throwText(made)}`, made.team);
+    this.#lay(made);
+    this.showLog([...this.log, { ...made, who }]);
     announce(`${who}: ${throwText(made)}. ${countText(made.stones, made.scoring)}.`);
-    if (made.points === null) return true;
-    const result = `End ${game.ends.length}: ${endText(made.points)}`;
-    this.log(result, null);
-    announce(`${result}. ${scoreText(game)}.`);
-    if (game.over) return true;
-    showScore({ ...game, left: { coral: 0, mint: 0 } }, this.names);
-    this.say(`End ${game.ends.length} is over`, null);
-    this.banner(endText(made.points), made.points ? (made.points > 0 ? "coral" : "mint") : "");
-    await sleep(END_PAUSE_SECONDS / Math.max(1, this.speed()));
-    return shows === this.#shows;
+    if (made.points !== null) announce(`End ${made.end}: ${endText(made.points)}. ${scoreText(game)}.`);
+    return true;
   }
 
-  /**
-   * Show the result of a game.
-   * @param {Game} game
-   * @param {object} options
-   * @param {Team | null} options.mine The player's team, if they have only one.
-   * @param {object} options.record
-   * @param {() => unknown} options.again
-   * @param {string} [options.how] Such as "Mint left".
-   * @param {boolean} [options.seated] The review then opens in another tab, to keep the seat.
-   */
-  finish(game, { mine, record, again, how, seated }) {
-    const [card, { winner }] = [byId("result"), game];
-    const title = !winner ? "A draw" : winner === mine ? "You win!" : `${this.names[winner]} wins`;
-    const score = how ? `${how}. ${scoreText(game)}` : scoreText(game);
-    byId("result-title").textContent = title;
-    byId("result-score").textContent = score;
-    offer("again", again);
-    offer("save", () => download("curling-game", record));
-    offer("review", () => {
-      thisTab.set("replay", { record, review: mine ?? "both" });
-      if (seated) open("?replay");
-      else location.assign("?replay");
-    });
-    if (!card.hidden) return;
-    card.className = `sheet-card ${winner ?? ""}`;
-    card.hidden = false;
-    // Not the button: one press of Space too many would start the next game.
-    card.focus({ preventScroll: true });
-    announce(`${title.replace(/!$/, "")}. ${score}.`);
+  /** `slide`, and then for a moment the end's result, if another end follows. @param {Step} step @param {string} who */
+  async play(step, who) {
+    const { game } = step;
+    if (!(await this.slide(step, who)) || !game.house || game.over) return;
+    this.showEnd(game, game.house);
+    await sleep(END_PAUSE_SECONDS / Math.max(1, this.speed()));
   }
 }

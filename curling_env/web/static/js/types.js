@@ -6,6 +6,7 @@
  * @typedef {{x: number, y: number}} Point
  * @typedef {Point & {team: Team}} Stone
  * @typedef {{angle: number, weight: number}} Shot
+ * @typedef {{stones: Stone[], scoring: number[]}} House
  *
  * @typedef {object} Sheet
  * @property {number} sheet_width
@@ -21,8 +22,16 @@
  * @property {number} max_angle
  * @property {number} deceleration
  *
+ * @typedef {object} Rules Only the first two are always given.
+ * @property {number} stones_per_team
+ * @property {number} ends
+ * @property {number} [free_guard_zone]
+ * @property {boolean} [extra_ends]
+ * @property {boolean} [hog_rule]
+ * @property {object} [physics]
+ *
  * @typedef {object} Position
- * @property {{stones_per_team: number, ends: number}} rules
+ * @property {Rules} rules
  * @property {number} end
  * @property {Team} first
  * @property {number} thrown
@@ -36,7 +45,9 @@
  * @property {Team} hammer
  * @property {Record<Team, number>} left
  * @property {number[]} scoring Indices into the position's stones.
+ * @property {House | null} house How the stones lay, if the last throw finished an end.
  * @property {boolean} over
+ * @property {Team | null} [forfeit]
  * @property {Team | null} winner
  * @property {number} turn
  * @property {number} seat
@@ -46,36 +57,37 @@
  * @property {number[][]} keys Time, x, y and velocity, from which it slides straight and slows.
  * @property {number | null} out When it leaves play.
  *
- * @typedef {object} Throw
+ * @typedef {object} Logged A throw in a list of them.
  * @property {Team} team
+ * @property {number} end
+ * @property {number} turn
+ * @property {number} seat
  * @property {Shot | null} shot
- * @property {number} duration
- * @property {Path[]} paths
- * @property {Stone[]} stones
- * @property {number[]} scoring
+ * @property {number} knocked_out
+ * @property {boolean} went_out
  * @property {"hog_rule" | "free_guard_zone" | null} rule_broken
  * @property {number | null} points
  *
+ * @typedef {Logged & House & {duration: number, paths: Path[]}} Throw
  * @typedef {{throw: Throw, game: Game}} Step
  * @typedef {{name: string, agent: string | null}} Seat
- * @typedef {{id: string, sheet: Sheet, seats: Seat[], game: Game}} LocalGame
+ * @typedef {{id: string, sheet: Sheet, seats: Seat[], game: Game, log: Logged[]}} LocalGame
  * @typedef {{id: string, name: string, kind: string, doubtful: boolean}} Offer
  * @typedef {Seat & {status: "here" | "away" | "left", rematch: boolean}} RoomSeat
  *
  * @typedef {object} Room
  * @property {string} code
  * @property {"lobby" | "countdown" | "playing" | "over"} phase
- * @property {number} host
+ * @property {number | null} host
  * @property {(RoomSeat | null)[]} seats
  * @property {Game} game
  * @property {number} ready_in
  * @property {number | null} seconds
- * @property {Team | null} forfeit
- * @property {object | null} record
+ * @property {{players: Record<Team, string>} | null} record
  *
  * @typedef {{angles: number[], weights: number[], values: number[][]}} ValueMap By angle, then weight.
- * @typedef {{win: number, draw: number, loss: number}} Chances
- * @typedef {{agent: string, doubtful: boolean, best: Shot, chances: Chances, map: ValueMap}} Advice
- * @typedef {{index: number, team: Team, end: number, stone: number, cost: number}} Fault
+ * @typedef {Record<Team | "draw", number>} Chances
+ * @typedef {{agent: string, doubtful: boolean, best: Shot, purpose: string, chances: Chances, map: ValueMap}} Advice
+ * @typedef {{index: number, team: Team, end: number, stone: number, cost: number, better: string}} Fault
  */
 export {};

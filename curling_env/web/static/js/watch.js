@@ -1,16 +1,16 @@
 /** Watching a saved game, or one that two agents are playing. */
 
 import { Coach, showReview } from "./coach.js";
-import { announce, byId, guarded, isTaken, messageOf, offer, prefersStill, sleep, trouble, typed, visible } from "./dom.js";
+import { announce, byId, guarded, isTaken, offer, prefersStill, sleep, typed, visible } from "./dom.js";
 import { editPosition } from "./editor.js";
-import { download } from "./files.js";
+import { saveGame } from "./files.js";
 import { newGame } from "./local.js";
-import { Refusal, request } from "./server.js";
-import { Table } from "./table.js";
-import { scoreText } from "./words.js";
+import { Refusal, SLOW_SECONDS, request } from "./server.js";
+import { END_PAUSE_SECONDS, Table } from "./table.js";
+import { TITLE, resultText, scoreText, teamOf, turnText } from "./words.js";
 
-/** @import { Game, LocalGame, Seat, Sheet, Step, Team } from "./types.js" */
-/** @typedef {{sheet: Sheet, seats: Seat[], game: Game, steps: Step[], record: object}} Replay */
+/** @import { Game, LocalGame, Sheet, Step, Team } from "./types.js" */
+/** @typedef {{sheet: Sheet, names: Record<Team, string>, hands: string[], game: Game, steps: Step[], record: object}} Replay */
 
 const BETWEEN_THROWS_SECONDS = { moving: 0.45, still: 1.2 };
 
@@ -20,6 +20,8 @@ const KEYS = [[["Space"], "Play or pause"], [["←", "→"], "One throw back or 
 class Player {
   /** How many throws have been shown. */
   #at = 0;
+  /** After an end's last throw its stones stay, until play goes on. */
+  #cleared = false;
   #playing = false;
   #inThrow = false;
   /** Counts the times that playing was cut short, so that a wait knows when it is stale. */
@@ -30,15 +32,17 @@ class Player {
   constructor(replay) {
     this.replay = replay;
     this.table = new Table(replay.sheet, KEYS);
-    this.table.names = { coral: replay.seats[0].name, mint: replay.seats[1].name };
+    this.table.names = replay.hands.length > 2 ? TITLE : replay.names;
     this.table.speed = () => Number(this.#playing);
-    this.coach = new Coach(this.table);
+    this.coach = new Coach(this.table, "replay");
+    // The coach speaks of stones at rest, so a throw that is paused goes back to its start.
+    this.coach.onSwitch = () => this.#inThrow && !this.#playing && this.seek(this.#at, true);
     this.growing = false;
     byId("player").hidden = false;
     offer("play", () => this.toggle());
     offer("back", () => this.seek(this.#at - 1));
-    offer("next", () => this.seek(this.#at + 1));
-    offer("to-editor", () => editPosition((this.#game.over ? this.#gameAt(this.#at - 1) : this.#game).position));
+    offer("next", () => (this.coach.wanted && this.#house && !this.#game.over ? this.seek(this.#at, true) : this.seek(this.#at + 1)));
+    offer("to-editor", () => editPosition(this.#gameAt(this.#at - (this.#house ? 1 : 0)).position));
     this.#slider.oninput = () => this.seek(this.#slider.valueAsNumber);
     document.addEventListener("keydown", (event) => {
       const id = { " ": "play", ArrowLeft: "back", ArrowRight: "next" }[event.key];
@@ -58,25 +62,37 @@ class Player {
     return this.#gameAt(this.#at);
   }
 
-  /** Pause at the position after so many throws. @param {number} at */
-  seek(at) {
+  /** Who throws after so many throws. A record has a team's players in one name. @param {number} at */
+  #thrower(at) {
+    const [{ names, hands }, { seat }] = [this.replay, this.#gameAt(at)];
+    const players = names[teamOf(seat)].split(", ");
+    return players.length === Math.ceil((hands.length - (seat % 2)) / 2) ? players[Math.floor(seat / 2)] : TITLE[teamOf(seat)];
+  }
+
+  /** The finished end that is on the sheet, if one is. */
+  get #house() {
+    return this.#cleared ? null : this.#game.house;
+  }
+
+  /** Pause after so many throws. @param {number} at @param {boolean} cleared Whether to show the next end, if one has just finished. */
+  seek(at, cleared = false) {
     this.#run++;
     this.#playing = this.#inThrow = false;
     this.#at = Math.min(Math.max(at, 0), this.replay.steps.length);
-    const last = this.replay.steps[this.#at - 1]?.throw;
+    this.#cleared = cleared;
+    const shown = this.replay.steps.slice(0, this.#at).map((step, i) => ({ ...step.throw, who: this.#thrower(i) }));
     this.table.rink.stop();
-    this.table.rink.set({ paths: last?.paths ?? [] });
-    if (last) this.table.lay(last.stones, last.scoring);
-    byId("log").replaceChildren();
+    this.table.rink.set({ paths: shown.at(-1)?.paths ?? [] });
+    this.table.showLog(shown);
     this.#show();
   }
 
   toggle() {
     if (!this.#playing && this.#at === this.replay.steps.length && !this.growing) this.seek(0);
     this.#playing = !this.#playing;
-    this.refresh();
-    if (this.#inThrow) return;
-    this.coach.consider(this.#playing ? null : this.#game);
+    if (this.#inThrow && !this.#playing && this.coach.wanted) return this.seek(this.#at, true);
+    if (this.#inThrow) return this.refresh();
+    this.#show();
     this.#run++;
     if (this.#playing) this.#play(this.#run);
   }
@@ -94,36 +110,39 @@ class Player {
   /** @param {Team | "both"} team */
   review(team) {
     return showReview(this.replay.record, team, (index) => {
-      this.seek(index);
-      this.coach.want(true);
+      this.seek(index, true);
+      if (!this.coach.wanted) this.coach.want(true);
       this.table.rink.set({ aim: this.replay.steps[index].throw.shot });
     });
   }
 
   #show() {
-    const [game, { names }] = [this.#game, this.table];
-    this.table.rink.set({ aim: null });
-    this.table.show(game, `${names[game.to_throw]} to throw`);
+    const [game, house, { table, coach }] = [this.#game, this.#house, this];
+    table.rink.set({ aim: null });
+    if (house && !game.over) table.showEnd(game, house);
+    else table.show(game, turnText(this.#thrower(this.#at)));
     if (game.over) {
-      const result = game.winner ? `${names[game.winner]} wins` : "A draw";
-      this.table.banner(result, game.winner ?? "");
-      announce(`${result}. ${scoreText(game)}.`);
-    }
-    this.coach.consider(this.#playing ? null : game);
+      table.banner(resultText(game, table.names), game.winner ?? "");
+      announce(`${resultText(game, table.names)}. ${scoreText(game)}.`);
+    } else if (this.#at === this.replay.steps.length && !this.growing) table.banner("Saved before the end");
+    if (this.#playing) coach.rest("Pause, and the coach will speak.");
+    else if (house && !game.over) coach.rest("This end is over. Step on to the next.");
+    else coach.consider(game, this.replay.hands[game.seat]);
     this.refresh();
   }
 
   /** @param {number} run */
   async #play(run) {
     while (this.#playing) {
-      await sleep(BETWEEN_THROWS_SECONDS[prefersStill() ? "still" : "moving"]);
+      await sleep(this.#house ? END_PAUSE_SECONDS : BETWEEN_THROWS_SECONDS[prefersStill() ? "still" : "moving"]);
       await visible();
       if (run !== this.#run) return;
       const step = this.replay.steps[this.#at];
       if (step) {
-        this.#inThrow = true;
-        if (!(await this.table.play(step, this.table.names[step.throw.team]))) return;
-        this.#inThrow = false;
+        this.#inThrow = this.#cleared = true;
+        this.#show();
+        if (!(await this.table.slide(step, this.#thrower(this.#at)))) return;
+        this.#inThrow = this.#cleared = false;
         this.#at++;
       }
       this.#playing &&= this.growing || this.#at < this.replay.steps.length;
@@ -132,10 +151,9 @@ class Player {
   }
 }
 
-/** Let a whole game be saved and reviewed. @param {Player} player */
-function offerRecord(player) {
-  offer("save-watched", () => download("curling-game", player.replay.record));
-  offer("review-watched", () => {
+/** @param {Player} player */
+function offerReview(player) {
+  offer("review", () => {
     if (byId("costly").hidden) return player.review("both");
     byId("costly").hidden = true;
   });
@@ -143,11 +161,10 @@ function offerRecord(player) {
 
 /** @param {{record: object, review?: Team | "both"}} kept */
 export async function watchRecord({ record, review }) {
-  const player = new Player({ ...(await request("records/replay", record)), record });
-  offerRecord(player);
-  // An opened file comes without its `about`, so a saved copy would be the poorer.
-  byId("save-watched").hidden = !review;
+  const player = new Player({ ...(await request("records/replay", record, SLOW_SECONDS)), record });
+  offerReview(player);
   if (!review) return player.toggle();
+  offer("save", () => saveGame(record));
   player.seek(Infinity);
   await guarded(() => player.review(review))();
 }
@@ -155,29 +172,26 @@ export async function watchRecord({ record, review }) {
 /** Let two agents play, ahead of what is being shown. @param {LocalGame} started */
 export async function watchAgents({ id, seats, game }) {
   const fetchRecord = () => request(`games/${id}/record`);
-  const fetchReplay = async () => request("records/replay", await fetchRecord());
+  const fetchReplay = async () => request("records/replay", await fetchRecord(), SLOW_SECONDS);
   const player = new Player(await fetchReplay());
   const { replay } = player;
+  offer("save", async () => saveGame(await fetchRecord()));
   player.growing = true;
   player.toggle();
-  try {
-    for (let last; !(last = replay.steps.at(-1)?.game ?? replay.game).over; player.refresh()) {
-      await visible();
-      try {
-        replay.steps.push(await request(`games/${id}/agent`, { turn: last.turn }));
-      } catch (error) {
-        if (!(error instanceof Refusal) || error.code !== "stale_turn") throw error;
-        replay.steps = (await fetchReplay()).steps;
-      }
+  for (let last; !(last = replay.steps.at(-1)?.game ?? replay.game).over; player.refresh()) {
+    await visible();
+    try {
+      replay.steps.push(await request(`games/${id}/agent`, { turn: last.turn }, SLOW_SECONDS));
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.code !== "stale_turn") throw error;
+      replay.steps = (await fetchReplay()).steps;
     }
-    replay.record = await fetchRecord();
-    offerRecord(player);
-    offer("watch-again", async () => {
-      await newGame(seats.map((seat) => seat.agent), game.position.rules);
-      location.reload();
-    });
-  } catch (error) {
-    trouble(messageOf(error), true);
   }
   player.growing = false;
+  replay.record = await fetchRecord();
+  offerReview(player);
+  offer("watch-again", async () => {
+    await newGame(seats.map((seat) => seat.agent), game.position.rules);
+    location.reload();
+  });
 }

@@ -1,6 +1,6 @@
 /** How the page words teams, shots and results. */
 
-/** @import { Game, Point, Shot, Stone, Team, Throw } from "./types.js" */
+/** @import { Game, Logged, Point, Shot, Stone, Team } from "./types.js" */
 
 /** @type {Team[]} */
 export const TEAMS = ["coral", "mint"];
@@ -11,6 +11,12 @@ export const teamOf = (seat) => TEAMS[seat % 2];
 
 /** @param {number} seat */
 export const seatLabel = (seat) => `${TITLE[teamOf(seat)]} ${Math.floor(seat / 2) + 1}`;
+
+/** @param {string} name */
+export const turnText = (name) => `${name}'s turn`;
+
+/** @param {string[]} names */
+export const listText = (names) => new Intl.ListFormat("en-GB").format(names);
 
 /** @param {number} share @param {number} digits At most. */
 export const percent = (share, digits = 0) => `${Number((100 * share).toFixed(digits))}%`;
@@ -36,7 +42,7 @@ export function placeText({ x, y }) {
 
 /** @param {Stone[]} stones @param {number[]} scoring */
 export function countText(stones, scoring) {
-  return scoring.length ? `${TITLE[stones[scoring[0]].team]} lies ${scoring.length}` : "Nobody lies yet";
+  return scoring.length ? `${TITLE[stones[scoring[0]].team]} lying ${scoring.length}` : "No one scoring yet";
 }
 
 /** @param {number} points Positive for Coral. */
@@ -47,14 +53,16 @@ export function endText(points) {
 /** @param {Game} game */
 export const scoreText = ({ position: { score } }) => `Coral ${score.coral}, Mint ${score.mint}`;
 
-/** What became of a thrown stone. @param {Throw} made */
+/** How a finished game came out. @param {Game} game @param {Record<Team, string>} names */
+export const resultText = ({ winner, forfeit }, names) => (winner ? `${names[winner]} wins${forfeit ? " by forfeit" : ""}` : "A draw");
+
+/** What became of a thrown stone. @param {Logged} made */
 export function throwText(made) {
   if (!made.shot) return "stone skipped";
-  const struck = made.paths.slice(0, -1).filter((path) => path.out !== null).length;
   const fate = {
     hog_rule: ["short of the hog line, so removed"],
     free_guard_zone: ["broke the free guard zone, so removed"],
-    fair: [struck && `knocks out ${struck}`, made.paths.at(-1)?.out !== null && "goes out"],
+    fair: [made.knocked_out && `knocks out ${made.knocked_out}`, made.went_out && "goes out"],
   }[made.rule_broken ?? "fair"];
   return [shotText(made.shot), ...fate].filter(Boolean).join(", ");
 }

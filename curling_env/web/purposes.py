@@ -1,0 +1,134 @@
+"""What a shot is for, in a player's words. The kinds of shot are the guard study's."""
+
+import math
+
+import numpy as np
+
+from curling_env.experiments.method import outcomes
+from curling_env.experiments.method.geometry import counts, is_guard, shadow
+from curling_env.game.batch import GameBatch
+from curling_env.game.shots import Shot
+from curling_env.game.state import GameState, Stone, Throw
+
+_MOSTLY = 0.5
+"""A stone is called covered once this share of it is hidden from the thrower."""
+_NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight")
+
+
+def purpose(state: GameState, shot: Shot) -> str:
+    """Such as "take out Mint's best stone, to lie 2": what the shot does if thrown exactly."""
+    outcome = outcomes.foresee(GameBatch.of([state]), np.array([[[shot.angle, shot.weight]]]))[0, 0]
+    throw = state.follow(shot)
+    words = _Words(throw)
+    kind = outcomes.KINDS[outcome["kind"]]
+    thrown = Stone(state.to_throw, float(outcome["thrown"]["x"]), float(outcome["thrown"]["y"]))
+    match kind:
+        case "take-out":
+            aim = words.take_out()
+        case "raise":
+            aim = words.raise_()
+        case "freeze":
+            aim = words.freeze(thrown)
+        case "draw":
+            aim = words.draw(thrown, covered=outcome["thrown"]["cover"] >= _MOSTLY)
+        case "guard":
+            aim = words.guard(thrown)
+        case _:
+            aim = "throw the stone away" if math.isnan(thrown.x) else "stop clear of the house"
+    return aim + _gain(throw, int(outcome["lies"]))
+
+
+def _gain(throw: Throw, lies: int) -> str:
+    """What the thrower has to show for it. `lies` is negative for the other team's points."""
+    team, before = throw.before.to_throw, throw.before.scoring
+    if throw.after.winner is team:
+        return ", to win the game"
+    if throw.after.is_over and not throw.after.winner:
+        return ", to tie the game"
+    if throw.points is None:
+        return f", to lie {lies}" if lies > sum(stone.team is team for stone in before) else ""
+    if lies < 0:
+        return f", and give up {-lies}"
+    return f", to score {lies}" if lies else ", to blank the end"
+
+
+class _Words:
+    """Names the stones and the places of one throw, as its thrower would."""
+
+    def __init__(self, throw: Throw) -> None:
+        assert throw.trajectory is not None
+        self._sheet, self._team = throw.before.rules.physics, throw.before.to_throw
+        self._stones = throw.before.stones
+        rests = throw.trajectory.positions[-1].tolist()
+        self._moved = {
+            stone: Stone(stone.team, *rest)
+            for stone, rest in zip(self._stones, rests, strict=False)
+            if not math.dist(stone[1:], rest) <= self._sheet.stone_diameter  # NaN is out of play.
+        }
+
+    def take_out(self) -> str:
+        other = self._team.other
+        hit = [stone for stone in self._moved if stone.team is other]
+        if len(hit) > 1:
+            return f"take out {_NUMBERS[len(hit) - 2]} of {other.title()}'s stones"
+        counting = [s for s in self._stones if s.team is other and self._counts(s)]
+        best = hit[0] == min(counting, key=lambda stone: stone.distance, default=None)
+        name = f"{other.title()}'s best stone" if best else self._name(hit[0])
+        return f"knock back {name}" if self._counts(self._moved[hit[0]]) else f"take out {name}"
+
+    def raise_(self) -> str:
+        stone, rest = min(
+            self._moved.items(), key=lambda move: np.nan_to_num(move[1].distance, nan=math.inf)
+        )
+        if self._counts(rest):
+            return f"raise {self._name(stone)} to {self._place(rest)}"
+        return f"knock {self._name(stone)} out of the way"
+
+    def freeze(self, thrown: Stone) -> str:
+        lying = {stone: self._moved.get(stone, stone) for stone in self._stones}
+        behind = [
+            stone for stone in lying if lying[stone].y > thrown.y - self._sheet.stone_diameter
+        ]
+        nearest = min(behind, key=lambda stone: math.dist(lying[stone][1:], thrown[1:]))
+        return f"freeze to {self._name(nearest)}"
+
+    def draw(self, thrown: Stone, covered: bool) -> str:
+        if shielded := self._shielded_by(thrown):
+            return f"draw in front of {self._name(shielded)}"
+        return f"draw to {self._place(thrown)}" + (", behind cover" if covered else "")
+
+    def guard(self, thrown: Stone) -> str:
+        if shielded := self._shielded_by(thrown):
+            return f"guard {self._name(shielded)}"
+        if abs(thrown.x) <= self._sheet.stone_diameter:
+            return "put up a centre guard"
+        return f"put up a guard on the {'left' if thrown.x < 0 else 'right'}"
+
+    def _counts(self, stone: Stone) -> bool:
+        return counts(self._sheet, stone.x, stone.y)
+
+    def _shielded_by(self, thrown: Stone) -> Stone | None:
+        """The thrower's best stone in the house that the thrown one mostly hides."""
+        left, right = shadow(self._sheet, thrown.x, thrown.y)
+        own = [s for s in self._stones if s.team is self._team and self._counts(s)]
+        for stone in sorted(own, key=lambda stone: stone.distance):
+            low, high = shadow(self._sheet, stone.x, stone.y)
+            if stone.y > thrown.y and min(high, right) - max(low, left) >= _MOSTLY * (high - low):
+                return stone
+        return None
+
+    def _place(self, stone: Stone) -> str:
+        """A part of the house."""
+        if stone.distance <= self._sheet.stone_diameter:
+            return "the button"
+        if abs(stone.x) > abs(stone.y):
+            return f"the {'left' if stone.x < 0 else 'right'} of the house"
+        return f"the {'front' if stone.y < 0 else 'back'} of the house"
+
+    def _name(self, stone: Stone) -> str:
+        whose = "your" if stone.team is self._team else f"{stone.team.title()}'s"
+        if not self._counts(stone):
+            guards = is_guard(self._sheet, stone.x, stone.y)
+            return f"{whose} guard" if guards else f"{whose} stone outside the house"
+        place = self._place(stone)
+        return f"{whose} stone {'on' if place == 'the button' else 'at'} {place}"

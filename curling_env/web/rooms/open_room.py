@@ -1,0 +1,125 @@
+"""A room with the connections that are in it: who is told what, and who may do what."""
+
+from curling_env.game.shots import Shot
+from curling_env.support.settings import Settings
+from curling_env.web.limits import Limits, Refusal
+from curling_env.web.rooms import messages
+from curling_env.web.rooms.connection import Connection
+from curling_env.web.rooms.room import Room
+from curling_env.web.rooms.seats import NO_SEAT, Occupant
+from curling_env.web.roster import Roster
+from curling_env.web.seated_game import team_of
+from curling_env.web.views import Json, encode, sheet_view
+
+_FOR_WATCHERS = (messages.HeartbeatMessage, messages.SaveMessage, messages.LeaveMessage)
+_FOR_THE_HOST = (messages.FillMessage, messages.RematchMessage)
+
+
+class OpenRoom:
+    """A room on a server.
+
+    Attributes:
+        address: of the client that opened it.
+        members: each connection's seat: `NO_SEAT` for a host without one, and None for a watcher.
+    """
+
+    def __init__(self, room: Room, address: str, roster: Roster, limits: Limits) -> None:
+        self.room, self.address, self._roster, self._limits = room, address, roster, limits
+        self.members: dict[Connection, int | None] = {}
+
+    def admit(
+        self, connection: Connection, seat: int | None, token: str | None, lost: Json | None
+    ) -> None:
+        """Welcome a connection with all that it has missed. It replaces its seat's earlier one."""
+        room, seated = self.room, seat not in (None, NO_SEAT)
+        if seat is None and room.watchers >= self._limits.watchers_per_room:
+            raise Refusal("too_many", f"Room {room.code} has as many watchers as it allows.")
+        for earlier in [c for c, s in self.members.items() if s == seat and seat is not None]:
+            self.remove(earlier)
+            earlier.fail(Refusal("replaced", "Your seat is in use elsewhere."))
+        self.members[connection] = seat
+        room.watchers += not seated
+        team = team_of(seat) if seat is not None and seated else None
+        welcome = {
+            "type": "welcome",
+            "protocol": messages.PROTOCOL,
+            "accepts": messages.ACCEPTED,
+            "code": room.code,
+            "seat": seat if seated else None,
+            "token": token,
+            "grace": self._limits.grace,
+            "silence": self._limits.heartbeat * self._limits.missed_heartbeats,
+            "sheet": sheet_view(room.rules),
+            "log": [] if self._is_newcomer(seat) else room.game.log,
+            "calls": [call for caller, call in room.calls.items() if team_of(caller) == team],
+            "lost": lost,
+        }
+        connection.send(encode(welcome))
+        if not seated:  # The players are not told who comes to watch.
+            first = {"type": "room", "event": "watching", "seat": None, "room": room.view()}
+            connection.send(encode(first))
+
+    def remove(self, connection: Connection) -> int | None:
+        """Forget a connection, and return its seat."""
+        seat = self.members.pop(connection)
+        self.room.watchers -= seat in (None, NO_SEAT)
+        return seat
+
+    def act(self, connection: Connection, message: Settings) -> None:
+        """Do what a member asks."""
+        room, seat = self.room, self.members[connection]
+        allowed = _FOR_WATCHERS + (_FOR_THE_HOST if seat == NO_SEAT else ())
+        if seat in (None, NO_SEAT) and not isinstance(message, allowed):
+            raise Refusal("not_allowed", "That takes a seat, and you are watching.")
+        match message:
+            case messages.HeartbeatMessage():
+                connection.start_heartbeats()
+            case messages.SaveMessage():
+                connection.send(encode({"type": "record", "record": room.record()}))
+            case messages.LeaveMessage():
+                self.remove(connection)
+                connection.close()
+                if seat is not None:
+                    room.leave(seat)
+            case _:
+                assert seat is not None
+                self._play(seat, message)
+
+    def _play(self, seat: int, message: Settings) -> None:
+        room = self.room
+        match message:
+            case messages.ThrowMessage():
+                room.throw(seat, message.turn, Shot(message.angle, message.weight))
+            case messages.SkipMessage():
+                room.throw(seat, message.turn, None)
+            case messages.AwayMessage():
+                room.look_away(seat, message.away)
+            case messages.ReactMessage():
+                room.react(seat, message.reaction)
+            case messages.CallMessage():
+                room.call(seat, message.x, message.y)
+            case messages.RenameMessage():
+                room.rename(seat, message.name)
+            case messages.FillMessage(agent=str(id)):
+                agent = self._roster.pick(id, room.rules)
+                room.fill(seat, message.seat, Occupant(agent.name, agent.hand, agent=agent.id))
+            case messages.FillMessage():
+                room.fill(seat, message.seat, None)
+            case messages.RematchMessage():
+                room.rematch(seat)
+            case _:
+                raise Refusal("not_allowed", "This connection already has a seat.")
+
+    def send_news(self) -> None:
+        """Empty the room's outbox."""
+        for message, team in self.room.outbox:
+            text = encode(message)
+            for connection, seat in self.members.items():
+                if "room" in message and self._is_newcomer(seat):
+                    connection.send(encode({**message, "room": self.room.newcomers_view()}))
+                elif not team or (seat is not None and seat != NO_SEAT and team == team_of(seat)):
+                    connection.send(text)
+        self.room.outbox.clear()
+
+    def _is_newcomer(self, seat: int | None) -> bool:
+        return seat is not None and self.room.seats.occupant(seat).newcomer

@@ -1,0 +1,29 @@
+/** Room codes as people type them, and the addresses of rooms. */
+
+import { trouble } from "./dialogs.js";
+import { byId, typed } from "./dom.js";
+
+export const BLANK_CODE = "Type the room's four-character code.";
+
+/** The code in what was typed, which may be a whole link. @param {string} text */
+export const codeIn = (text) => (/[?&]room=([^&#]*)/.exec(text)?.[1] ?? text).normalize("NFKC").replace(/\s/g, "").toUpperCase();
+
+/** @param {string} code @param {boolean} watch */
+export const roomAddress = (code, watch = false) => `?${new URLSearchParams({ room: code })}${watch ? "&watch" : ""}`;
+
+/** @param {number} size @param {boolean} watch */
+export const hostAddress = (size, watch) => `?host=${size}${watch ? "&watch" : ""}`;
+
+/** Say that a code is no good, and let it be corrected. @param {string} text @param {string} code @param {boolean} watch */
+export function askForCode(text, code, watch) {
+  const field = typed("other-code", HTMLInputElement);
+  field.value = code;
+  byId("correct").hidden = false;
+  byId("correct").onsubmit = (event) => {
+    event.preventDefault();
+    if (codeIn(field.value)) location.replace(roomAddress(codeIn(field.value), watch));
+    else byId("trouble-text").textContent = BLANK_CODE;
+  };
+  trouble(text);
+  field.focus();
+}

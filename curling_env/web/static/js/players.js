@@ -1,0 +1,86 @@
+/** Who is in a room: the list of players, who is away, and one's own name. */
+
+import { dialog, openDialog } from "./dialogs.js";
+import { byId, make, offer, stoneIcon, typed } from "./dom.js";
+import { thisBrowser } from "./files.js";
+import { seatLabel, teamOf } from "./words.js";
+
+/** @import { Link } from "./link.js" */
+/** @import { Room } from "./types.js" */
+
+const TYPING_MILLISECONDS = 400;
+
+/** One line for each seat. @param {Room} room @param {number | null} mine */
+export function seatRows(room, mine) {
+  return room.seats.map((seat, index) => {
+    const label = seatLabel(index);
+    const notes = [index === mine && "you", seat?.status !== "here" && seat?.status];
+    const name = make("bdi", {}, seat?.name ?? label);
+    const role = make("small", { class: "role" }, seat && seat.name !== label ? label : "");
+    const note = make("small", {}, seat ? notes.filter(Boolean).join(" · ") : "open");
+    return make("li", { class: seat?.status ?? "open" }, stoneIcon(teamOf(index)), name, role, note);
+  });
+}
+
+/** @param {Room} room @param {"away" | "left"} status */
+export const namesOf = (room, status) => room.seats.flatMap((seat) => (seat?.status === status ? [seat.name] : []));
+
+export class Players {
+  /** There is one field, which the dialog borrows from the lobby. */
+  #field = typed("name", HTMLInputElement);
+  #link;
+
+  /** @param {Link} link */
+  constructor(link) {
+    const field = this.#field;
+    let typing = 0;
+    this.#link = link;
+    field.value = thisBrowser.get("name") ?? "";
+    field.oninput = () => {
+      thisBrowser.set("name", field.value);
+      clearTimeout(typing);
+      typing = setTimeout(() => this.sendName(), TYPING_MILLISECONDS);
+    };
+    field.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      dialog("players").close();
+      field.blur();
+    };
+    dialog("players").onclose = () => byId("lobby-name").append(field);
+    offer("show-players", () => this.open(), false);
+  }
+
+  get isTyping() {
+    return document.activeElement === this.#field;
+  }
+
+  sendName() {
+    this.#link.send({ type: "rename", name: this.#field.value });
+  }
+
+  open() {
+    const wantsField = this.isTyping || !this.#field.value;
+    byId("players-name").append(this.#field);
+    openDialog("players");
+    if (wantsField) this.#field.focus();
+  }
+
+  /** @param {Room} room @param {number | null} mine */
+  show(room, mine) {
+    for (const id of ["roll", "players"]) {
+      byId(id).querySelector("h2")?.replaceChildren(`Room ${room.code}`);
+      byId(id).querySelector("ul")?.replaceChildren(...seatRows(room, mine));
+    }
+    const inLobby = ["lobby", "countdown"].includes(room.phase);
+    byId("roll").hidden = byId("show-players").hidden = inLobby;
+    this.#field.hidden = mine === null;
+    byId("show-players").textContent = mine !== null && !this.#field.value ? "Your name" : "Players";
+    const [away, left] = [namesOf(room, "away"), namesOf(room, "left")];
+    const notes = [
+      away.length > 1 ? `Away: ${away.join(", ")}` : away.map((name) => `${name} is away`).join(),
+      left.length > 1 ? `${left.length} have left` : left.map((name) => `${name} left`).join(),
+    ];
+    byId("away").textContent = inLobby ? "" : notes.filter(Boolean).join(". ");
+  }
+}

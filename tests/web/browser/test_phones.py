@@ -1,0 +1,144 @@
+"""Playing by touch, and what is in view on small screens."""
+
+import itertools
+
+import pytest
+from playwright.sync_api import expect
+
+from curling_env import GameRecord
+from tests.web.browser.pages import PHONE, click, my_turn, pixel, saved, says, shots, swipe, tap
+from tests.web.serving import AWAY, DRAW, play_out, start
+
+SIZES = [(390, 664), (568, 320), (667, 331), (756, 308), (802, 293), (1280, 800)]
+BOXES = """async (parts) => {
+  await new Promise(requestAnimationFrame);
+  await Promise.all(document.getAnimations().map((animation) => animation.finished));
+  return parts.map((part) => {
+    const element = document.querySelector(part);
+    const box = element.getBoundingClientRect();
+    const frames = [document.documentElement, element.closest(".panels, #lobby, #board")];
+    const inside = frames.filter(Boolean).every((frame) => {
+      const {left, top} = frame.getBoundingClientRect();
+      return box.left >= left - 1 && box.right <= left + frame.clientWidth + 3
+        && box.top >= top - 1 && box.bottom <= top + frame.clientHeight + 3;
+    });
+    const whole = element.scrollWidth <= element.clientWidth + 1;
+    return {...box.toJSON(), seen: box.width > 0 && inside && whole};
+  });
+}"""
+
+
+def at_every_size(page, *parts):
+    """Each part is wholly in view, no two overlap, and the sheet keeps half of the height."""
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        sheet, *boxes = page.evaluate(BOXES, ["#sheet", *parts])
+        named = dict(zip(parts, boxes, strict=True))
+        assert sheet["seen"] and sheet["height"] > height / 2, (width, sheet)
+        assert [part for part, box in named.items() if not box["seen"]] == [], width
+        for (one, a), (other, b) in itertools.combinations(named.items(), 2):
+            across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+            down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+            assert min(across, down) <= 1, (width, one, other)
+
+
+def test_a_whole_game_by_touch_alone_with_the_coach(visit, site):
+    page = visit("?opponent=wide&ends=1", **PHONE)
+    my_turn(page)
+    at_every_size(page, "#meter", "#hint", "tr.mint td:last-child", "#turn", "#pad", "nav")
+    page.set_viewport_size(PHONE["viewport"])
+    swipe(page, (0, -320), (0, -419))
+    says(page, "count", "Coral lying 1")
+    my_turn(page)
+    for name in ("Aim right", "Aim right", "Aim left", "Less weight", "Throw"):
+        tap(page, name)
+    says(page, "log", "You: 65%")
+    my_turn(page)
+    assert len(saved(page, "Save game", tap)["throws"]) == 4
+    tap(page, "Coach")
+    tap(page, "Aim there")
+    says(page, "coach-note", "If both teams play on like")
+    says(page, "coach-best", page.inner_text("#angle"))
+    tap(page, "Throw")
+    page.reload()
+    page.locator("#value-map").tap()
+    expect(page.locator("#weight")).not_to_have_text("66%")
+    at_every_size(page, "#sheet", "#coach-purpose", "#coach-aim", "#coach-chance", "#value-map")
+    page.set_viewport_size(PHONE["viewport"])
+    tap(page, "Throw")
+    says(page, "result", "You win!")
+    swiped, nudged, _, tapped = shots(site, page)[::2]
+    assert (swiped, nudged) == (pytest.approx((0, 0.66), abs=0.005), (0.008, 0.65))
+    assert tapped == pytest.approx((0, 0.625), abs=0.02)  # The middle of the map.
+
+    at_every_size(page, "#sheet", "#result", "#review", "#save", "tr.mint td:last-child")
+    tap(page, "Hide the result")
+    expect(page.locator("#result")).to_be_hidden()
+    assert GameRecord.from_dict(saved(page, "Save game", tap)).states()[-1].is_over
+    tap(page, "Result")
+    tap(page, "Play again")
+    my_turn(page)
+
+
+def test_the_review_and_the_editors_coach_leave_the_sheet_and_the_buttons_alone(visit, site):
+    game = start(site, None, None, ends=1)
+    play_out(site, game, [AWAY, DRAW] + [AWAY] * 6)
+    page = visit(f"?game={game.split('/')[1]}", **PHONE)
+    tap(page, "Review")
+    page.locator("#costly-list button").first.tap()
+    says(page, "coach-chance", "Draw")
+    at_every_size(page, "#sheet", "#coach-purpose", "#coach-chance", "#player", "#to-editor")
+    page.set_viewport_size(PHONE["viewport"])
+    tap(page, "Editor")
+    tap(page, "Coach")
+    says(page, "coach-chance", "Draw")
+    at_every_size(page, "#sheet", "#ask", "#coach-aim", "#pad", "#undo", "#save-position")
+    page.get_by_label("Agent to ask").select_option("wide")
+    tap(page, "Ask")
+    says(page, "weight", "100%")
+    tap(page, "Throw")
+    says(page, "log", "100%, 0.650 right, goes out")
+
+
+def test_a_room_of_six_shows_all_that_a_player_needs(visit, site):
+    page = visit("?host=3", **PHONE)
+    says(page, "turn", "Waiting for 5 more")
+    at_every_size(page, "#room-code", "#copy", "#name", "#seats", "#seat-agent", "#reactions")
+    others = [site.join(page.url[-4:]) for _ in range(5)]
+    site.clock.now += 3
+    my_turn(page)
+    others[-1].socket.close()
+    says(page, "away", "Mint 3 is away")
+    tap(page, "Throw")
+    others[0].until("throw")
+    others[0].send("skip", turn=1)
+    says(page, "turn", "Coral 2's turn")
+    tap(page, "Call a shot")
+    says(page, "toast", "stone is skipped")
+    # The message would otherwise fade while the sizes are tried.
+    page.evaluate("toast.hidden = false; Object.defineProperty(toast, 'hidden', {set() {}})")
+    at_every_size(page, "#toast", "#clock", "#turn", "#call", "#reactions", "#away", "#board")
+    at_every_size(page, "#sheet", "#reactions", "nav")
+    page.touchscreen.tap(*pixel(page, 40, 0))
+    assert others[1].until("call")["x"] == pytest.approx(40, abs=2)
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 800), (1920, 1080), (900, 500), (600, 900)])
+def test_a_pull_from_the_stone_reaches_full_weight_inside_the_window(visit, width, height):
+    page = visit("?players=2", viewport={"width": width, "height": height})
+    my_turn(page)
+    x, y = pixel(page, 0, -420)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x, height - 1)
+    says(page, "weight", "100%")
+
+
+def test_space_throws_after_a_dialog_however_it_was_opened(visit):
+    page = visit("?players=2")
+    my_turn(page)
+    page.get_by_role("button", name="How to play").press("Enter")
+    click(page, "Got it")
+    expect(page.locator("#sheet")).to_be_focused()
+    page.keyboard.press("Space")
+    says(page, "turn", "Mint's turn")

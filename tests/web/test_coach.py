@@ -1,0 +1,111 @@
+"""The coach's advice, its words for a shot, and its review."""
+
+import pytest
+
+from curling_env import GameRecord, GameState, Shot, make_agent
+from curling_env.agents.search.analysis import analyze
+from curling_env.game.records import RecordedThrow
+from curling_env.web.coach import DEFAULT_COACH
+from curling_env.web.purposes import purpose
+from curling_env.web.replays import hands_of
+from tests.web.serving import AWAY, DRAW, Site, play_out, start
+
+
+def position(*stones, **more):
+    return {"stones": [{"team": team, "x": x, "y": y} for team, x, y in stones], **more}
+
+
+@pytest.mark.parametrize("hand", [None, "easy"])
+def test_the_coach_says_what_analyze_does_with_the_throwers_hand(site, hand):
+    asked = position(("coral", 40, 0), thrown=3)
+    advice = site.post("positions/coach", position=asked, **({"hand": hand} if hand else {}))
+    analysis = analyze(GameState.from_dict(asked), make_agent(DEFAULT_COACH, hand or "exact"))
+    best = analysis.options[0]
+    assert Shot(**advice["best"]) == best.shot
+    assert advice["chances"] == {"mint": best.win, "draw": best.draw, "coral": best.loss}
+    values = advice["map"]
+    row = analysis.weights.tolist().index(values["weights"][40])
+    assert [column[40] for column in values["values"]] == pytest.approx(
+        analysis.values[row], abs=1e-3
+    )
+
+
+def test_another_coach_can_be_named():
+    with Site(coach="champion@budget=100") as site:
+        assert site.post("positions/coach", position={})["agent"] == "Champion budget=100"
+
+
+# By the guide, 66.55% draws to the button, 53% barely touches the house, and 95% hits a stone out.
+BUTTON, GUARD = (0, 0), (0, -160)
+LAST = {"first": "mint", "thrown": 7}
+
+
+@pytest.mark.parametrize(
+    ("stones", "more", "shot", "words"),
+    [
+        ([], {}, (0, 0.6655), "draw to the button, to lie 1"),
+        ([], {}, (0, 0.58), "draw to the front of the house, to lie 1"),
+        ([], {}, (0, 0.47), "put up a centre guard"),
+        ([], {}, (-0.2, 0.47), "put up a guard on the left"),
+        ([], {}, (0.6, 0.3), "stop clear of the house"),
+        ([("coral", *BUTTON)], {}, (0, 0.47), "guard your stone on the button"),
+        ([("coral", 70, 0)], {}, (0.165, 0.47), "guard your stone at the right of the house"),
+        (
+            [("coral", *BUTTON)],
+            {},
+            (0, 0.58),
+            "draw in front of your stone on the button, to lie 2",
+        ),
+        ([("coral", *GUARD)], {}, (0, 0.69), "raise your guard to the button, to lie 1"),
+        ([("mint", *BUTTON)], {}, (0, 0.95), "take out Mint's best stone, to lie 1"),
+        ([("mint", *GUARD)], {}, (0, 1), "take out Mint's guard"),
+        ([("mint", *BUTTON)], {}, (0, 0.633), "freeze to Mint's stone on the button"),
+        ([], LAST, (0.65, 1), "throw the stone away, to blank the end"),
+        ([("mint", 70, 0)], LAST, (0.65, 1), "throw the stone away, and give up 1"),
+        ([("coral", 70, 0)], LAST, (0, 0.6655), "draw to the button, to score 2"),
+        ([], {**LAST, "end": 2}, (0, 0.6655), "draw to the button, to win the game"),
+    ],
+)
+def test_a_shot_is_named_by_what_it_is_for(stones, more, shot, words):
+    state = GameState.from_dict(position(*stones, **{"thrown": 2, **more}))
+    assert purpose(state, Shot(*shot)) == words
+
+
+def review(site, game):
+    return site.post("records/review", **site.http.get(f"{game}/record").json())["throws"]
+
+
+def test_the_review_blames_the_throw_that_lost_the_game(site):
+    game = start(site, None, None, ends=1)
+    play_out(site, game, [AWAY] * 6 + [{"angle": 0.2, "weight": 0.66}, AWAY])
+    worst = review(site, game)[0]
+    # Mint had a free draw to the button for the win, and threw it away.
+    assert (worst["index"], worst["team"], worst["stone"]) == (7, "mint", 4)
+    assert worst["cost"] == pytest.approx(1) and worst["better"].endswith("to win the game")
+
+
+@pytest.mark.parametrize("hands", [["exact", "exact"], ["easy", "easy"]])
+def test_a_throw_that_wins_the_game_by_a_hair_costs_nothing(site, hands):
+    game = start(site, None, None, ends=1)
+    barely_in_the_house = {"angle": 0, "weight": 0.525}
+    assert play_out(site, game, [AWAY] * 7 + [barely_in_the_house])[-1]["game"]["winner"] == "mint"
+    record = {**site.http.get(f"{game}/record").json(), "about": {"seat_hands": hands}}
+    assert 7 not in [fault["index"] for fault in site.post("records/review", **record)["throws"]]
+
+
+@pytest.mark.parametrize(
+    ("about", "hands"),
+    [
+        ({"seat_hands": ["exact", "hard", "easy", "hard"]}, ["exact", "hard", "easy", "hard"]),
+        ({"hands": {"coral": "exact", "mint": "easy"}}, ["exact", "easy"]),
+        ({"coral": {"hand": "0.01,0.02"}, "mint": {"hand": "easy"}}, ["0.01,0.02", "easy"]),
+        ({}, ["exact", "normal"]),
+        ({"hands": 3}, ["exact", "normal"]),
+        ({"seat_hands": ["left"]}, ["exact", "normal"]),
+    ],
+)
+def test_a_records_hands_are_those_it_names_or_else_those_it_shows(about, hands):
+    throws = (RecordedThrow(Shot(**DRAW)), RecordedThrow(Shot(0.008, 0.7), Shot(0, 0.7)))
+    assert [
+        str(hand) for hand in hands_of(GameRecord(GameState.new(), throws, about=about))
+    ] == hands
