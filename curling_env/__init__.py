@@ -23,15 +23,16 @@ if TYPE_CHECKING:
     from curling_env.evaluation.datasets.collection import collect
     from curling_env.evaluation.datasets.dataset import Dataset
     from curling_env.evaluation.ladder.climb import evaluate_ladder
+    from curling_env.game.actions import action_for
     from curling_env.game.batch import GameBatch
-    from curling_env.game.encoding import action_for, observe
+    from curling_env.game.encoding import observe
     from curling_env.game.records import GameRecord
     from curling_env.game.rules import Rules, Team
-    from curling_env.game.shots import Shot
+    from curling_env.game.shots import IceShot, Shot
     from curling_env.game.state import GameState
+    from curling_env.physics.ice.sheet import IcePhysics
     from curling_env.physics.table.sheet import Physics
-    from curling_env.physics.table.simulate import simulate_throws
-    from curling_env.physics.table.trajectory import trace_throw
+    from curling_env.physics.throws import simulate_throws, trace_throw
     from curling_env.support.errors import InputError
     from curling_env.training.api import train
     from curling_env.training.recorder import Recorder
@@ -42,6 +43,8 @@ __all__ = [
     "GameBatch",
     "GameRecord",
     "GameState",
+    "IcePhysics",
+    "IceShot",
     "InputError",
     "Physics",
     "Recorder",
@@ -72,13 +75,15 @@ _HOMES = {
     "GameBatch": "game.batch",
     "GameRecord": "game.records",
     "GameState": "game.state",
+    "IcePhysics": "physics.ice.sheet",
+    "IceShot": "game.shots",
     "InputError": "support.errors",
     "Physics": "physics.table.sheet",
     "Recorder": "training.recorder",
     "Rules": "game.rules",
     "Shot": "game.shots",
     "Team": "game.rules",
-    "action_for": "game.encoding",
+    "action_for": "game.actions",
     "agent_from_policy": "agents.loading.from_policy",
     "collect": "evaluation.datasets.collection",
     "compare": "evaluation.comparison",
@@ -90,8 +95,8 @@ _HOMES = {
     "make_sb3_env": "envs.registration",
     "observe": "game.encoding",
     "save_agent": "agents.loading.saving",
-    "simulate_throws": "physics.table.simulate",
-    "trace_throw": "physics.table.trajectory",
+    "simulate_throws": "physics.throws",
+    "trace_throw": "physics.throws",
     "train": "training.api",
 }
 

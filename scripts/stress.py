@@ -9,6 +9,7 @@ import json
 import math
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import numba
 import numpy as np
@@ -18,8 +19,9 @@ from rich.progress import track
 import curling_env as ce
 from curling_env.support.counts import parse_whole
 
-PHYSICS = ce.Physics()
-DIAMETER = PHYSICS.stone_diameter
+TABLE, ICE = ce.Physics(), ce.IcePhysics()
+DIAMETER = TABLE.stone_diameter
+"""Houses are built for the table, and shrunk for the ice."""
 TOLERANCE = 1e-6
 SHOTS_A_HOUSE, TRACED_A_HOUSE = 1000, 5
 
@@ -77,48 +79,69 @@ class Fault(Exception):
         super().__init__(f"A throw {what}: {json.dumps(case)}")
 
 
-def try_house(stones: np.ndarray, shots: np.ndarray) -> tuple[float, int]:
+def try_house(stones: np.ndarray, shots: np.ndarray, physics: Any = TABLE) -> tuple[float, int]:
     """Throw every shot. Return the deepest overlap, and the most events in a traced throw."""
     try:
-        rest = ce.simulate_throws(stones, shots)
+        rest = ce.simulate_throws(stones, shots, physics)
     except RuntimeError:
         raise Fault("did not end", stones, shots) from None
-    overlaps = deepest_overlaps(rest, DIAMETER)
+    overlaps = deepest_overlaps(rest, physics.stone_diameter)
     x, y = rest[..., 0], rest[..., 1]
-    off = (abs(x) >= PHYSICS.side_limit) | (y >= PHYSICS.top_limit) | (y <= PHYSICS.bottom_limit)
+    off = (abs(x) >= physics.side_limit) | (y >= physics.top_limit) | (y <= physics.bottom_limit)
     for what, bad in (("overlaps", overlaps > TOLERANCE), ("rests off the sheet", off.any(axis=1))):
         if bad.any():
             raise Fault(what, stones, shots[bad][:1])
     deepest, most = overlaps.max(), 0
-    for k, (angle, weight) in enumerate(shots[:TRACED_A_HOUSE]):
-        trajectory = ce.trace_throw(stones, angle, weight)
+    for k, (angle, weight, *turn) in enumerate(shots[:TRACED_A_HOUSE]):
+        trajectory = ce.trace_throw(stones, angle, weight, physics, turn=turn[0] if turn else None)
         if trajectory.velocities[-1].any() or not np.array_equal(trajectory.rest, rest[k], True):
             raise Fault("left a stone moving", stones, shots[[k]])
-        deepest = max(deepest, deepest_overlaps(trajectory.positions.copy(), DIAMETER).max())
+        on_the_way = deepest_overlaps(trajectory.positions.copy(), physics.stone_diameter)
+        deepest = max(deepest, on_the_way.max())
         if deepest > TOLERANCE:
             raise Fault("overlaps on the way", stones, shots[[k]])
         most = max(most, len(trajectory.events))
     return deepest, most
 
 
-def stress(throws: int, seed: int) -> str:
+def _table_shots(rng: Rng, stones: np.ndarray, target: np.ndarray, aside: np.ndarray) -> np.ndarray:
+    lightest = TABLE.aim_at(0, stones[:, 1].min() - DIAMETER)[1]
+    angles = np.arctan2(target[:, 0] + aside, target[:, 1] - TABLE.delivery_y)
+    weights = rng.uniform(lightest, 1, len(target))
+    return np.column_stack([np.clip(angles, -TABLE.max_angle, TABLE.max_angle), weights])
+
+
+def _ice_shots(rng: Rng, stones: np.ndarray, target: np.ndarray, aside: np.ndarray) -> np.ndarray:
+    front = stones[:, 1].min() - ICE.stone_diameter
+    least = ICE.aim_at(0, front)[1]
+    known = least + (ICE.max_speed - least) * np.linspace(0, 1, 30) ** 3
+    speeds = least + (ICE.max_speed - least) * rng.random(len(target)) ** 3
+    allowances = np.interp(speeds, known, [ICE.aim_at(0, front, 1, speed)[0] for speed in known])
+    angles = np.arctan2(target[:, 0] + aside, target[:, 1] - ICE.delivery_y)
+    turns = rng.choice((-1, 1), len(target))
+    return np.column_stack([angles + turns * allowances, speeds, turns])
+
+
+GAMES: dict[str, Any] = {"table": (TABLE, _table_shots), "ice": (ICE, _ice_shots)}
+
+
+def stress(throws: int, seed: int, game: str = "table") -> str:
     """Make the throws, a house of each kind in turn, and return the report."""
     rng, kinds = np.random.default_rng(seed), list(HOUSES)
+    physics, shots_at = GAMES[game]
+    scale = physics.stone_diameter / DIAMETER
     results: dict[str, list[tuple[int, float, int]]] = {}
     starts = range(0, throws, SHOTS_A_HOUSE)
     for start in track(starts, "Throwing", console=Console(stderr=True), transient=True):
         kind = kinds[start // SHOTS_A_HOUSE % len(kinds)]
         places = HOUSES[kind](rng) + complex(rng.uniform(-60, 60) * rng.integers(2), 0)
-        stones = np.column_stack([places.real, places.imag + rng.uniform(-150, 40)])
+        stones = scale * np.column_stack([places.real, places.imag + rng.uniform(-150, 40)])
         count = min(SHOTS_A_HOUSE, throws - start)
         # Each throw is at some stone, and arrives with anything from no speed to full weight.
         target = stones[rng.integers(len(stones), size=count)]
-        ahead = target[:, 1] - PHYSICS.delivery_y
-        aside = target[:, 0] + rng.uniform(-DIAMETER, DIAMETER, count) * (np.arange(count) % 5 > 0)
-        lightest = PHYSICS.aim_at(0, stones[:, 1].min() - DIAMETER)[1]
-        angles = np.clip(np.arctan2(aside, ahead), -PHYSICS.max_angle, PHYSICS.max_angle)
-        shots = np.column_stack([angles, rng.uniform(lightest, 1, count)])
-        results.setdefault(kind, []).append((count, *try_house(stones, shots)))
+        aside = scale * rng.uniform(-DIAMETER, DIAMETER, count) * (np.arange(count) % 5 > 0)
+        shots = shots_at(rng, stones, target, aside)
+        results.setdefault(kind, []).append((count, *try_house(stones, shots, physics)))
 
     lines = [f"{'House':18}{'Throws':>12}{'Deepest overlap':>18}{'Most events traced':>21}"]
     for kind, rows in results.items():
@@ -131,11 +154,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--throws", type=parse_whole, default=10_000_000)
     parser.add_argument("--seed", type=parse_whole, default=0)
+    parser.add_argument("--game", choices=GAMES, default="table")
     arguments = parser.parse_args()
     if arguments.throws < 1 or arguments.seed < 0:
         parser.error("--throws must be 1 or more, and --seed 0 or more")
     try:
-        print(stress(arguments.throws, arguments.seed))
+        print(stress(arguments.throws, arguments.seed, arguments.game))
     except Fault as fault:
         sys.exit(str(fault))
 

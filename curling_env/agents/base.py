@@ -7,7 +7,7 @@ import numpy as np
 
 from curling_env.game.batch import GameBatch, checked_shots
 from curling_env.game.rules import Rules
-from curling_env.game.shots import Hand, HandLike, Shot
+from curling_env.game.shots import AnyShot, GivenShot, Hand, HandLike, shot_from
 from curling_env.game.state import GameState, read_state
 from curling_env.support.errors import InputError, show
 
@@ -16,13 +16,14 @@ from curling_env.support.errors import InputError, show
 class Agent(Protocol):
     """Anything with `choose`. It may also have any of these:
 
-    - `choose_batch(games)`: a (k, 2) array of angles and weights for a `GameBatch`;
+    - `choose_batch(games)`: a (k, 2) array of angles and weights for a `GameBatch`, or on ice a
+      (k, 3) array of angles, speeds and turns;
     - `check_rules(rules)`: raises `InputError` for rules that it cannot play, or warns;
     - `own_hand`: the hand that it always throws with, as the computer levels have;
     - `settings`: a dict, for results to record, of whatever is not its default.
     """
 
-    def choose(self, state: GameState, rng: np.random.Generator) -> Shot:
+    def choose(self, state: GameState, rng: np.random.Generator) -> AnyShot:
         """The shot that the thrower intends. The hand's error is added afterwards."""
         ...
 
@@ -32,11 +33,11 @@ class BatchAgent(abc.ABC):
 
     @abc.abstractmethod
     def choose_batch(self, games: GameBatch) -> np.ndarray:
-        """The (k, 2) intended angles and weights for k unfinished games."""
+        """The (k, size) intended shots for k unfinished games."""
 
-    def choose(self, state: GameState, rng: np.random.Generator) -> Shot:
+    def choose(self, state: GameState, rng: np.random.Generator) -> GivenShot:
         """The shot that the thrower intends."""
-        return Shot(*self.choose_batch(batch_of_one(state, rng))[0])
+        return shot_from(self.choose_batch(batch_of_one(state, rng))[0])
 
 
 def batch_of_one(state: GameState, rng: np.random.Generator) -> GameBatch:
@@ -50,13 +51,13 @@ def choose_shots(agent: Agent, games: GameBatch) -> np.ndarray:
     """Ask an agent for a shot in each game, in a batch if it can, and refuse a bad answer."""
     if hasattr(agent, "choose_batch"):
         return checked_shots(games.widest_rules, agent.choose_batch(games), len(games))
-    pairs = []
+    space, shots = games.rules.physics.shot_space, []
     for row in range(len(games)):
         shot = agent.choose(games.state(row), games.rng(row))
-        if not isinstance(shot, Shot):
-            raise InputError(f"An agent must choose a Shot(angle, weight), not {show(shot)}.")
-        pairs.append((shot.angle, shot.weight))
-    return checked_shots(games.widest_rules, pairs, len(games))
+        if not (isinstance(shot, AnyShot) and hasattr(shot, space.names[1])):
+            raise InputError(f"An agent must choose {space.example}, not {show(shot)}.")
+        shots.append(shot)
+    return checked_shots(games.widest_rules, shots, len(games))  # type: ignore[arg-type]
 
 
 def hand_of(agent: Agent, hand: HandLike) -> Hand:

@@ -3,32 +3,36 @@
 Both choose inside compiled code, so an environment can make their replies within its batch.
 """
 
+import abc
 import math
 from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from curling_env.agents import ice_grid
 from curling_env.agents.base import BatchAgent
+from curling_env.agents.ice_grid import MAX_GRID, IceComputerSettings, Rating
 from curling_env.game import engine
+from curling_env.game.actions import action_to_shot
 from curling_env.game.batch import GameBatch
-from curling_env.game.encoding import action_to_shot
+from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS
-from curling_env.physics.table.motion import new_slide
+from curling_env.physics.games import by_game, new_slide, new_sweep, put_shot
+from curling_env.physics.ice.sweep import add_shot
 from curling_env.physics.table.sheet import clamp_shot
 from curling_env.physics.table.sweep import (
     MAX_THROWS,
     add_throws,
     begin_sweep,
-    new_sweep,
     whole_vectors,
 )
 from curling_env.support.draws import CHOICE, Key, symmetric, uniform
+from curling_env.support.errors import InputError
 from curling_env.support.fields import Number, Whole
 from curling_env.support.jit import Record, inline, inner, kernel, macro, pack, record, scratch
 from curling_env.support.settings import Settings
 
-MAX_GRID = 8192
 LEVELS = {"easy": 0.30, "normal": 0.06, "hard": 0.0}
 """The share of the best-rated throws that each level picks among. It is at least one throw."""
 
@@ -41,29 +45,37 @@ class ComputerSettings(Settings):
     max_angle: Number = Field(0.30, gt=0, le=1.5)
     min_weight: Number = Field(0.46, ge=0, le=1)
     max_weight: Number = Field(0.90, ge=0, le=1)
-    own_stone: Number = Field(10.0, ge=-1e6, le=1e6)
-    other_stone: Number = Field(9.0, ge=-1e6, le=1e6)
-    other_stone_late: Number = Field(14.0, ge=-1e6, le=1e6)
-    closeness_bonus: Number = Field(2.0, ge=-1e6, le=1e6)
-    guard_bonus: Number = Field(1.5, ge=-1e6, le=1e6)
+    own_stone: Rating = 10.0
+    other_stone: Rating = 9.0
+    other_stone_late: Rating = 14.0
+    closeness_bonus: Rating = 2.0
+    guard_bonus: Rating = 1.5
     guard_half_width: Number = Field(40.0, ge=0)
     guard_front: Number = -200.0
     guard_back: Number = -115.0
 
+    @property
+    def size(self) -> int:
+        """The number of throws in the grid."""
+        return self.angles * self.weights
+
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if self.angles * self.weights > MAX_GRID:
+        if self.size > MAX_GRID:
             raise ValueError(f"the grid may have at most {MAX_GRID:,} throws")
         if self.min_weight > self.max_weight or self.guard_front > self.guard_back:
             raise ValueError("min_weight may not pass max_weight, nor guard_front guard_back")
         return self
 
 
+_SETTINGS: dict[str, Any] = {"table": ComputerSettings, "ice": IceComputerSettings}
 COMPUTER = record(
+    size="i8",  # Of the grid.
     picks="i8",  # How many of the best throws it picks among. 0 is the random player.
     **{
         name: "i8" if field.annotation is int else "f8"
-        for name, field in ComputerSettings.model_fields.items()
+        for settings in _SETTINGS.values()
+        for name, field in settings.model_fields.items()
     },
 )
 _new_grid = scratch(record(ratings=("f8", MAX_GRID), spare=("f8", MAX_GRID)))
@@ -118,9 +130,9 @@ def _rate(rules: Record, game: Record, computer: Record, sweep: Record, out: np.
 
 
 @inner
-def rate_grid(rules: Record, game: Record, computer: Record, ratings: np.ndarray) -> None:
+def _rate_table_grid(rules: Record, game: Record, computer: Record, ratings: np.ndarray) -> None:
     """Rate every throw of the grid for the thrower, angle by angle and within that by weight."""
-    sheet, slide, sweep = rules.sheet, new_slide(), new_sweep()
+    sheet, slide, sweep = rules.sheet, new_slide(rules), new_sweep(rules)
     engine.set_out(rules, game, slide, engine.new_house())
     rows, weights = computer.weights, _new_grid().spare
     for row in range(whole_vectors(rows) + 8):
@@ -135,6 +147,30 @@ def rate_grid(rules: Record, game: Record, computer: Record, ratings: np.ndarray
             add_throws(sheet, slide, sweep, angle, weights[first:], last - first)
         engine.try_sweep(rules, game, slide, sweep)
         _rate(rules, game, computer, sweep, ratings[start:])
+
+
+@inner
+def _rate_ice_grid(rules: Record, game: Record, computer: Record, ratings: np.ndarray) -> None:
+    sheet, slide, sweep = rules.sheet, new_slide(rules), new_sweep(rules)
+    engine.set_out(rules, game, slide, engine.new_house())
+    each, line = 2 * computer.aims, (0.0, 0.0, 0.0)
+    for start in range(0, computer.size, MAX_THROWS):
+        begin_sweep(sweep)
+        for index in range(start, min(start + MAX_THROWS, computer.size)):
+            if index % each == 0:
+                line = ice_grid.line_of(sheet, computer, index // each)
+            add_shot(sheet, slide, sweep, ice_grid.shot_on(sheet, computer, line, index % each))
+        engine.try_sweep(rules, game, slide, sweep)
+        _rate(rules, game, computer, sweep, ratings[start:])
+
+
+@inline
+def _table_grid_shot(sheet: Record, computer: Record, index: int) -> tuple[float, ...]:
+    return _grid_shot(sheet, computer, index // computer.weights, index % computer.weights)
+
+
+_rate_grid = by_game(_rate_table_grid, _rate_ice_grid)
+_shot_at = by_game(_table_grid_shot, ice_grid.grid_shot)
 
 
 @inline
@@ -165,8 +201,8 @@ def _rating_at_rank(ratings: np.ndarray, spare: np.ndarray, size: int, rank: int
 
 @macro
 def _choose_from_grid(rules: Record, game: Record, computer: Record, key: Key) -> int:
-    grid, size = _new_grid(), computer.angles * computer.weights
-    rate_grid(rules, game, computer, grid.ratings)
+    grid, size = _new_grid(), computer.size
+    _rate_grid(rules, game, computer, grid.ratings)
     # A random rank and then a random throw of that rating is the same as shuffling the ties.
     rating = _rating_at_rank(grid.ratings, grid.spare, size, int(uniform(key, 0) * computer.picks))
     ties = 0
@@ -177,47 +213,73 @@ def _choose_from_grid(rules: Record, game: Record, computer: Record, key: Key) -
 
 
 @macro
-def choose_compiled(rules: Record, game: Record, computer: Record) -> tuple[float, float]:
+def choose_compiled(rules: Record, game: Record, computer: Record) -> tuple[float, ...]:
     """The shot that a `COMPUTER` record intends at a game's next throw."""
     key = engine.draw_key(game, CHOICE)
     if computer.picks == 0:
-        return action_to_shot(rules.sheet, symmetric(key, 0), symmetric(key, 1))
+        return action_to_shot(
+            rules.sheet, (symmetric(key, 0), symmetric(key, 1), symmetric(key, 2))
+        )
     index = _choose_from_grid(rules, game, computer, key)
-    return _grid_shot(rules.sheet, computer, index // computer.weights, index % computer.weights)
+    return _shot_at(rules.sheet, computer, index)
 
 
 @kernel
 def _choose_all(rules: np.ndarray, games: np.ndarray, packed: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(games)):
         own = rules[min(row, len(rules) - 1)]
-        out[row, 0], out[row, 1] = choose_compiled(own, games[row], packed[0])
+        put_shot(out, row, choose_compiled(own, games[row], packed[0]))
 
 
 class CompiledAgent(BatchAgent):
-    """An agent that `choose_compiled` can play from its `packed` record."""
+    """An agent that `choose_compiled` can play."""
 
-    packed: np.ndarray
+    @abc.abstractmethod
+    def packed(self, rules: Rules) -> np.ndarray:
+        """Its `COMPUTER` record for some rules' game."""
 
     def choose_batch(self, games: GameBatch) -> np.ndarray:
-        """The (k, 2) intended angles and weights."""
-        shots = np.empty((len(games), 2))
-        _choose_all(games.packed_rules, games.records, self.packed, shots)
+        """The (k, size) intended shots."""
+        shots = np.empty((len(games), games.rules.physics.shot_space.size))
+        _choose_all(games.packed_rules, games.records, self.packed(games.rules), shots)
         return shots
 
 
 class RandomAgent(CompiledAgent):
     """Throws any legal shot with equal chance."""
 
-    def __init__(self) -> None:
-        self.packed = pack(COMPUTER)
+    def packed(self, rules: Rules) -> np.ndarray:
+        """A record that picks among no throws."""
+        return pack(COMPUTER)
 
 
 class Computer(CompiledAgent):
-    """One of the three levels, with any of `ComputerSettings` changed."""
+    """One of the three levels, with any of its settings for one game or for both changed."""
 
     def __init__(self, level: str, /, **settings: Any) -> None:
-        chosen = ComputerSettings.parse(settings, f"The settings of {level}")
-        picks = max(1, round(LEVELS[level] * chosen.angles * chosen.weights))
         self.own_hand = HANDS[level]
-        self.settings = chosen.changed()
-        self.packed = pack(COMPUTER, picks=picks, **dict(chosen))
+        self._packed: dict[str, np.ndarray] = {}
+        self._refusals: dict[str, str] = {}
+        for game, kind in reversed(_SETTINGS.items()):
+            place = " on ice" * (game == "ice")
+            try:
+                chosen = kind.parse(settings, f"The settings of {level}{place}")
+            except InputError as error:
+                self._refusals[game] = str(error)
+                continue
+            picks = max(1, round(LEVELS[level] * chosen.size))
+            self._packed[game] = pack(COMPUTER, size=chosen.size, picks=picks, **dict(chosen))
+            self.settings = chosen.changed()
+        if not self._packed:
+            of_ice = IceComputerSettings.model_fields.keys() - ComputerSettings.model_fields.keys()
+            raise InputError(self._refusals["ice" if of_ice & settings.keys() else "table"])
+
+    def check_rules(self, rules: Rules) -> None:
+        """Refuse a game for which its settings make no sense."""
+        if rules.game in self._refusals:
+            raise InputError(self._refusals[rules.game])
+
+    def packed(self, rules: Rules) -> np.ndarray:
+        """Its grid and rating in some rules' game."""
+        self.check_rules(rules)
+        return self._packed[rules.game]

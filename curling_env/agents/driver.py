@@ -23,8 +23,8 @@ class Ply(NamedTuple):
     Attributes:
         rows: (k,) the games' indices in the batch, which already holds the results.
         before: those games before the throw.
-        intended: (k, 2) the agent's shots, or None for the opening's or a skipped throw.
-        delivered: (k, 2) the shots after the hand's error, or NaN where skipped.
+        intended: (k, size) the agent's shots, or None for the opening's or a skipped throw.
+        delivered: (k, size) the shots after the hand's error, or NaN where skipped.
     """
 
     rows: np.ndarray

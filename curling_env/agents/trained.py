@@ -40,7 +40,11 @@ class TrainedAgent(BatchAgent):
 
     def rules_as_seen(self, rules: Rules) -> Rules:
         """Some rules with the physics that it was trained under, if that is known."""
-        if self.rules is None or self.rules.physics == rules.physics:
+        if (
+            self.rules is None
+            or self.rules.game != rules.game
+            or self.rules.physics == rules.physics
+        ):
             return rules
         return rules.replace(physics=self.rules.physics)
 

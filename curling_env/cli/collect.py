@@ -9,6 +9,7 @@ import typer
 from curling_env.cli import options
 from curling_env.envs.inputs import refuse_unknown
 from curling_env.envs.options import EnvOptions
+from curling_env.envs.registration import PRESETS
 from curling_env.evaluation.datasets import collection
 from curling_env.evaluation.datasets.minari_export import check_minari_id
 from curling_env.evaluation.outputs import check_file
@@ -41,8 +42,9 @@ def collect(
         str | None, _text("ID", "Write a Minari data set, such as curling/hard-v0.")
     ] = None,
     env: Annotated[
-        str, typer.Option(metavar="ID", help="The environment whose defaults to use.")
-    ] = collection.ENV_ID,
+        str | None, _text("ID", "The environment whose defaults to use, if not the benchmark's.")
+    ] = None,
+    game: options.GameOption = None,
     against: Annotated[
         list[str] | None, _text("AGENTS", "Opponents to draw from each game, with commas.")
     ] = None,
@@ -76,12 +78,16 @@ def collect(
             raise InputError(f"{out} already exists; remove it, or choose another --out.")
     if minari is not None:
         check_minari_id(minari)
+    env_id = env or collection.ENV_IDS[options.parse_rules(None, game).game]
+    defaults = PRESETS.get(env_id.removeprefix("curling_env:"), {}).get("default_rules", {})
+    if game and options.parse_rules(None, game).game != defaults.get("game", "table"):
+        raise InputError(f"--env {env_id} is not an environment of --game {game}; keep one.")
     flags = {
         "opponent": against and _opponents(against),
         "opening": opening,
         "hand": hand,
         "opponent_hand": opponent_hand,
-        "rules": rules and options.parse_rules(rules),
+        "rules": rules and options.parse_rules(rules, defaults=defaults),
         "randomize": randomize and options.parse_randomize(randomize),
     }
     chosen = {key: value for key, value in flags.items() if value is not None}
@@ -93,7 +99,7 @@ def collect(
         data = collection.collect(
             agent,
             games,
-            env_id=env,
+            env_id=env_id,
             seed=seed,
             settings=apply_assignments(settings or (), fold=True),
             workers=workers,

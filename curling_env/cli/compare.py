@@ -78,6 +78,7 @@ def compare(
     hand: options.HandOption = "hard",
     games: Annotated[int, options.whole("In each cell, for each seed.")] = benchmark.GAMES,
     seed: options.SeedOption = 0,
+    game: options.GameOption = None,
     rules: options.RulesOption = None,
     randomize: options.RandomizeOption = None,
     workers: options.WorkersOption = 1,
@@ -90,7 +91,7 @@ def compare(
         raise InputError("Give either --json or --format.")
     entrants = read_entrants(names, last)
     shared = check_entrants(entrants)
-    chosen = options.parse_rules(rules) if rules else shared
+    chosen = options.parse_rules(rules, game) if rules or game else shared
     if out is not None:
         require_extra("plot", "A comparison's report")
         earlier = _earlier_files(out := check_folder(out))

@@ -76,6 +76,7 @@ def evaluate(
     games: GamesOption = None,
     seed: options.SeedOption = 0,
     settings: options.SettingsOption = None,
+    game: options.GameOption = None,
     rules: options.RulesOption = None,
     randomize: options.RandomizeOption = None,
     opponent_hand: Annotated[
@@ -109,6 +110,7 @@ def evaluate(
                 opening=opening,
                 hand=Hand.parse(hand) != Hand.parse(HAND),
                 opponent_hand=Hand.parse(opponent_hand) != Hand.parse(HAND),
+                game=options.parse_rules(None, game).game != "table",
                 rules=rules,
                 randomize=randomize,
             )
@@ -119,7 +121,7 @@ def evaluate(
                 against or benchmark.OPPONENTS,
                 opening or benchmark.OPENINGS,
                 hand=hand,
-                rules=options.parse_rules(rules),
+                rules=options.parse_rules(rules, game),
                 randomize=options.parse_randomize(randomize),
                 opponent_hand=opponent_hand,
                 progress=True,

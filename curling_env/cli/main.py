@@ -23,16 +23,19 @@ COMMANDS = {
     "guards": "Does my agent guard? Its kinds of throw, and what forbidding guards costs.",
     "replay": "Turn a game record into a GIF.",
     "analyze": "Find the best throws in a position.",
+    "connect": "Play a game of ice curling on a DigitalCurling 3 server.",
     "dice": "Dice Curling: exact odds, play, simulation and a printable sheet.",
     "play": "Play in the browser.",
 }
 
 _COMPILED_PARTS = {
-    "physics.table.checks": "the check of a position",
+    "physics.checks": "the check of a position",
     "physics.table.trajectory": "the stones' paths",
+    "physics.ice.trajectory": "the stones' paths",
     "physics": "the physics",
     "game.batch": "batches of games",
     "game.encoding": "observations and actions",
+    "game.actions": "observations and actions",
     "game": "the rules",
     "dice": "Dice Curling",
     "agents.computer": "the computer levels",

@@ -3,13 +3,13 @@
 import contextlib
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any
 
 import typer
 
 from curling_env.game.randomize import Randomization
-from curling_env.game.rules import Rules
+from curling_env.game.rules import Rules, defaults_of
 from curling_env.support.assignments import apply_assignments
 from curling_env.support.counts import parse_whole
 from curling_env.support.errors import InputError, printable
@@ -46,6 +46,10 @@ HandOption = Annotated[
     str,
     _option("--hand", "HAND", "The throws' error: exact, hard, normal, easy, or ANGLE,WEIGHT."),
 ]
+GameOption = Annotated[
+    str | None,
+    _option("--game", "NAME", "table, the default, or ice: two ends, with draws allowed."),
+]
 RulesOption = Annotated[
     list[str] | None,
     _option(
@@ -70,17 +74,21 @@ SettingsOption = Annotated[
 ]
 
 
-def parse_rules(given: Iterable[str] | None) -> Rules:
-    """The rules that `--rules` options give, each a file or `KEY=VALUE` pairs with commas."""
+def parse_rules(
+    given: Iterable[str] | None, game: str | None = None, defaults: Mapping[str, Any] | None = None
+) -> Rules:
+    """The rules that `--game` and `--rules` give, each a file or `KEY=VALUE` pairs with commas."""
+    defaults = defaults or defaults_of(game)
     fields: dict[str, Any] = {}
     for item in given or ():
         if item.lower().endswith((".yaml", ".yml", ".json")):
-            data = read_json(item) if item.lower().endswith(".json") else read_yaml(item)
-            for key, value in Rules.parse(data or {}, item).model_dump(exclude_unset=True).items():
+            data = (read_json(item) if item.lower().endswith(".json") else read_yaml(item)) or {}
+            Rules.over(defaults, data, item)
+            for key, value in data.items():
                 fields[key] = {**fields.get(key, {}), **value} if key == "physics" else value
         else:
             fields = apply_assignments(item.split(","), fields, fold=True)
-    return Rules.parse(fields, "--rules")
+    return Rules.over(defaults, fields, "--rules")
 
 
 def parse_randomize(given: Iterable[str] | None) -> dict[str, Any]:

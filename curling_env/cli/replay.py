@@ -14,7 +14,10 @@ app = typer.Typer(add_completion=False)
 
 @app.command()
 def replay(
-    record: Annotated[Path, typer.Argument(help="A game's JSON, as from `evaluate --record`.")],
+    record: Annotated[
+        Path,
+        typer.Argument(help="A game's JSON, as from `evaluate --record`, or a server's .dcl2 log."),
+    ],
     out: Annotated[
         Path | None, typer.Option(help="The GIF to write. By default it goes beside the record.")
     ] = None,

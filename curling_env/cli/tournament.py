@@ -27,6 +27,7 @@ def tournament(
     opening: Annotated[str, typer.Option(metavar="NAME", help="empty, random or mixed.")] = "mixed",
     hand: options.HandOption = "hard",
     seed: options.SeedOption = 0,
+    game: options.GameOption = None,
     rules: options.RulesOption = None,
     time_limit: Annotated[
         float, typer.Option(metavar="SECONDS", help="For one shot by an entry from a file.")
@@ -37,7 +38,10 @@ def tournament(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the leaderboard as a page.")
     ] = None,
-    title: Annotated[str, typer.Option(help="The page's heading.")] = "Table Curling tournament",
+    title: Annotated[
+        str | None,
+        typer.Option(help="The page's heading.", show_default="Table Curling tournament"),
+    ] = None,
     workers: options.WorkersOption = 1,
     ray: options.RayOption = None,
     as_json: options.JsonOption = False,
@@ -58,7 +62,7 @@ def tournament(
         opening=opening,
         hand=hand,
         seed=seed,
-        rules=options.parse_rules(rules),
+        rules=options.parse_rules(rules, game),
         time_limit=time_limit,
         workers=workers,
         ray=ray,
@@ -69,7 +73,8 @@ def tournament(
     else:
         print(standings.text())
     if html is not None:
-        write_text(html, standings.html(title))
+        usual = f"{standings.rules.game.title()} Curling tournament"
+        write_text(html, standings.html(usual if title is None else title))
         options.say(f"Wrote {html}")
     if csv is not None:
         standings.sheet().write_csv(csv)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from curling_env.cli.options import (
+    GameOption,
     JsonOption,
     RayOption,
     WorkersOption,
@@ -43,7 +44,8 @@ def _report(run: Run) -> str:
     )
     lines = (
         f"Learning curve: {RunFolder(run.path).curve}",
-        f"Those games chose the model. For fresh ones: curling evaluate {_quoted(run.path)}",
+        f"Those games chose the model. For fresh ones: curling evaluate {_quoted(run.path)}"
+        + " --game ice" * (config.rules.game == "ice"),
     )
     return "\n".join([table.text(), "", *map(printable, lines)])
 
@@ -85,6 +87,7 @@ def train(
             "file.py:Class.",
         ),
     ] = None,
+    game: GameOption = None,
     steps: Annotated[int | None, whole("How long to train, such as 1e6.")] = None,
     cpu_minutes: Annotated[
         str | None, _option("N", "Train for this much CPU time, in place of --steps.")
@@ -111,6 +114,7 @@ def train(
 ) -> None:
     """Train an agent, and keep everything about the run in one folder."""
     flags = {"--algo": algo, "--steps": steps, "--cpu-minutes": cpu_minutes, "--seed": seed}
+    flags["--game"] = game
     given = [(flag, str(value)) for flag, value in flags.items() if value is not None]
     texts = [*(assignments or ()), *(f"{f[2:].replace('-', '_')}={value}" for f, value in given)]
     plan = TrainingPlan.of(config, [parse_assignment(text) for text in texts], out, seeds, resume)

@@ -32,7 +32,7 @@ class TableCurlingAECEnv(RefusesSettings, AECEnv):
         refuse_unknown(options, _OPTIONS)
         self._env = env = TableCurlingEnv(self_play=True, **options)
         self.render_mode = env.render_mode
-        self.metadata = {**self.metadata, **env.metadata}
+        self.metadata = {**self.metadata, **env.metadata, "name": f"{env.rules.game}_curling_v0"}
         self.possible_agents = list(SEATS)
         self.agents: list[str] = []
         self.observation_spaces = {seat: copy.deepcopy(env.observation_space) for seat in SEATS}

@@ -1,4 +1,4 @@
-"""`TableCurlingAimed-v0`: three public wrappers around any form of the game."""
+"""The aimed environments: three public wrappers around any form of the game."""
 
 from collections.abc import Callable
 from functools import partial

@@ -14,7 +14,7 @@ from curling_env.agents.base import choose_shots
 from curling_env.agents.loading.stamps import stamp
 from curling_env.envs import stepping
 from curling_env.envs.inputs import GameOver, random_roots, read_seeds
-from curling_env.envs.layout import ANSWERED, ENV, GIVEN, NEW, OPPONENT, REPORT, SETUP, WAITING
+from curling_env.envs.layout import ANSWERED, GIVEN, LAYOUTS, NEW, OPPONENT, WAITING
 from curling_env.envs.opponents import Opponents
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import Scene
@@ -24,7 +24,7 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import observation_bounds, observation_size, observe_records
 from curling_env.game.randomize import DRAWN, undrawn
 from curling_env.game.rules import Rules
-from curling_env.game.shots import Shot
+from curling_env.game.shots import shot_from
 from curling_env.game.state import GameState, from_record, to_records
 from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError
@@ -44,7 +44,7 @@ class Outputs(NamedTuple):
     """What a step or reset fills in.
 
     Attributes:
-        reports: (k,) of `REPORT`.
+        reports: (k,) of the layout's `report`.
         observations: (k, size) float32.
         final_reports, final_observations: under `same_step`, those of the games that finished in
             this step, in whose rows the other two are of the new games.
@@ -57,7 +57,7 @@ class Outputs(NamedTuple):
 
 
 class EnvBatch:
-    """k environments under the same options. `envs` holds an `ENV` record for each."""
+    """k environments under the same options. `envs` holds the layout's `env` for each."""
 
     def __init__(
         self, count: int, options: EnvOptions, same_step: bool = False, threads: int = 1
@@ -68,7 +68,8 @@ class EnvBatch:
         self.rules, self.started = options.rules, False
         self.action_shape = (count, self.rules.physics.shot_space.size)
         self._observations_shape = (count, observation_size(self.rules))
-        self.envs, self._games = np.zeros(count, ENV), np.zeros(count, engine.GAME)
+        self.envs = np.zeros(count, LAYOUTS[self.rules.game].env)
+        self._games = np.zeros(count, engine.GAME)
         self._drawn = undrawn(self.rules, count if options.randomize else 0)
         self._before: np.ndarray | None = None
         self._adopt(options, Opponents.load(options))
@@ -101,7 +102,8 @@ class EnvBatch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Unpickled arrays may be read-only, and numba is slow to recognise a copy of a dtype.
         self.__dict__.update(state)
-        dtypes = (ENV, engine.GAME, DRAWN, SETUP, OPPONENT, engine.GAME)
+        layout, drawn = LAYOUTS[self.rules.game], DRAWN[self.rules.game]
+        dtypes = (layout.env, engine.GAME, drawn, layout.setup, OPPONENT, engine.GAME)
         arrays = zip((*self._by_row, *self._shared), dtypes, strict=True)
         self.envs, self._games, self._drawn, *shared = (np.array(a).view(d) for a, d in arrays)
         self._shared = tuple(shared)  # type: ignore[assignment]
@@ -112,10 +114,10 @@ class EnvBatch:
 
     def new_outputs(self) -> Outputs:
         """Fresh arrays for one step or reset."""
-        shape = self._observations_shape
-        pair = finals = np.zeros(shape[0], REPORT), np.empty(shape, np.float32)
+        shape, report = self._observations_shape, LAYOUTS[self.rules.game].report
+        pair = finals = np.zeros(shape[0], report), np.empty(shape, np.float32)
         if self._same_step:
-            finals = np.zeros(shape[0], REPORT), np.empty(shape, np.float32)
+            finals = np.zeros(shape[0], report), np.empty(shape, np.float32)
         return Outputs(*pair, *finals)
 
     def reset(
@@ -217,7 +219,7 @@ class EnvBatch:
         if self._before is not None:
             state = from_record(now.rules, self._before[row])
             for shot in env["log"][: env["logged"]].tolist():
-                throws.append(state.follow(Shot(*shot)))
+                throws.append(state.follow(shot_from(shot)))
                 state = throws[-1].after
         names = ("agent", PurePath(self.opponents.names[env["opponent"]]).name)
         return Scene(now, throws, ("Coral", "Mint") if self.options.self_play else names)

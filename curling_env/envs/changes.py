@@ -9,10 +9,10 @@ from typing import Any
 from curling_env.envs.batch import EnvBatch
 from curling_env.envs.options import CONFIGURABLE, EnvOptions
 from curling_env.game.rules import Rules
-from curling_env.physics.table.sheet import Physics
+from curling_env.physics.games import PHYSICS
 from curling_env.support.errors import InputError, show
 
-_SETTINGS = frozenset({*EnvOptions.model_fields, *Rules.model_fields, *Physics.model_fields})
+_SETTINGS = frozenset().union(*(m.model_fields for m in (EnvOptions, Rules, *PHYSICS.values())))
 _SET_ONCE = frozenset({"render_mode", "autoreset_mode", "num_envs"})
 _FORM_OPTIONS = _SET_ONCE | {"threads"}
 _GAMES = frozenset({"state", "states", "games", "game_state", "position"})

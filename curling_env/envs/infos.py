@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from curling_env.envs.batch import EnvBatch, Outputs
-from curling_env.envs.layout import DELIVERED, INTENDED, REPLY, REPORT, SECOND_REPLY
+from curling_env.envs.layout import DELIVERED, INTENDED, REPLY, SECOND_REPLY
 
 Info = dict[str, Any]
 Columns = dict[str, tuple[np.ndarray, np.ndarray]]
@@ -103,10 +103,12 @@ def same_step_info(
 
 def played_reports(outputs: Outputs, finished: np.ndarray) -> np.ndarray:
     """Under `same_step`, each row's report of the game in which its step was played."""
-    whole = np.dtype((np.void, REPORT.itemsize))  # numpy would copy records field by field.
+    whole = np.dtype(
+        (np.void, outputs.reports.itemsize)
+    )  # numpy would copy records field by field.
     reports = outputs.reports.view(whole).copy()
     reports[finished] = outputs.final_reports.view(whole)[finished]
-    return reports.view(REPORT)
+    return reports.view(outputs.reports.dtype)
 
 
 def row_infos(columns: Columns, count: int) -> list[Info]:

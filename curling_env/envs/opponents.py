@@ -42,10 +42,11 @@ class Opponents(NamedTuple):
         packed["share_up_to"] = shares / shares[-1]
         for row, agent in enumerate(agents):
             check_rules(agent, options.rules)
-            packed["hand"][row] = hand_of(agent, hand)
+            packed["hand"][row] = hand_of(agent, hand).in_game(options.rules.game)
             # A subclass with a choice of its own must be asked like any other agent.
             if getattr(type(agent), "choose_batch", None) is CompiledAgent.choose_batch:
-                packed["compiled"][row], packed["computer"][row] = True, agent.packed[0]  # type: ignore[attr-defined]
+                packed["compiled"][row] = True
+                packed["computer"][row] = agent.packed(options.rules)[0]  # type: ignore[attr-defined]
         names = [_name(entry, agent) for (entry, _), agent in zip(entries, agents, strict=True)]
         return cls(names, agents, packed)
 

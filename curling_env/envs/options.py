@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_validator
 
 from curling_env.envs.inputs import refuse_unknown
-from curling_env.envs.layout import SETUP
+from curling_env.envs.layout import LAYOUTS
 from curling_env.envs.tasks import TASKS, WHOLE_GAME, check_task_position, check_task_rules
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules, Team, pack_rules
@@ -66,8 +66,10 @@ class EnvOptions(Settings):
         """Check the options. An unknown one is refused with the nearest, which may be a form's."""
         if "threads" in given:
             raise InputError("Only a native batch has threads: use gym.make_vec or make_sb3_env.")
+        given = dict(given)
+        defaults = given.pop("default_rules", {})  # Those of the environment's name.
         refuse_unknown(given, [*cls.model_fields, *form_options])
-        rules = Rules.or_default(given.get("rules"))
+        rules = Rules.over(defaults, given.get("rules"))
         read = {"rules": rules, "randomize": Randomization.parse(given.get("randomize"))}
         return cls.parse({**given, **read}, "The environment's options")
 
@@ -106,15 +108,15 @@ class EnvOptions(Settings):
         return [key for key in keys if getattr(self, key) != EnvOptions.model_fields[key].default]
 
     def packed(self, same_step: bool) -> np.ndarray:
-        """The `SETUP` record."""
+        """The layout's `setup` record."""
         # A task's default opening must not bar one stone a team, and only the hammer's has one.
         opens = not self.task or (self.task == "hammer" and self.rules.stones_per_team > 1)
         teams = ("coral", "mint") if self.self_play else ("agent", "opponent")
         firsts = (*teams, "random")
         return pack(
-            SETUP,
+            LAYOUTS[self.rules.game].setup,
             rules=pack_rules(self.rules),
-            hand=self.hand,
+            hand=self.hand.in_game(self.rules.game),
             opening=OPENINGS.index(check_opening(self.opening if opens else "empty", self.rules)),
             first=firsts.index(choice("first thrower", self.first, firsts)),
             task=TASKS.index(self.task) if self.task else WHOLE_GAME,

@@ -13,15 +13,21 @@ if TYPE_CHECKING:
 
 _VECTOR = "curling_env.envs.vector:TableCurlingVectorEnv"
 _AIMED_VECTOR = "curling_env.envs.aimed:make_vector"
+_BENCHMARK = {"opponent": ["easy", "normal", "hard"], "opening": "mixed", "hand": "hard"}
+_ICE = {"default_rules": {"game": "ice"}, "hand": "hard"}
+_SHORT_ICE = {**_ICE, "default_rules": {"game": "ice", "ends": 2, "extra_ends": False}}
 PRESETS: dict[str, dict[str, Any]] = {
     "TableCurling-v0": {},
-    "TableCurlingBenchmark-v0": {
-        "opponent": ["easy", "normal", "hard"],
-        "opening": "mixed",
-        "hand": "hard",
-    },
+    "TableCurlingBenchmark-v0": _BENCHMARK,
     "TableCurlingShot-v0": {"task": "draw", "opening": "mixed"},
     "TableCurlingSelfPlay-v0": {"self_play": True},
+    "IceCurling-v0": _ICE,
+    "IceCurlingBenchmark-v0": _SHORT_ICE | _BENCHMARK,
+    "IceCurlingSelfPlay-v0": {**_SHORT_ICE, "self_play": True},
+}
+_AIMED = {
+    "TableCurlingAimed-v0": "TableCurlingBenchmark-v0",
+    "IceCurlingAimed-v0": "IceCurlingBenchmark-v0",
 }
 # The aimed environment's `action_masks` must not be hidden behind Gymnasium's own wrappers.
 _BARE: dict[str, Any] = {"order_enforce": False, "disable_env_checker": True}
@@ -37,14 +43,15 @@ def register() -> None:
                 vector_entry_point=_VECTOR,
                 kwargs=defaults,
             )
-    if "TableCurlingAimed-v0" not in gym.registry:
-        gym.register(
-            "TableCurlingAimed-v0",
-            entry_point="curling_env.envs.aimed:make_single",
-            vector_entry_point=_AIMED_VECTOR,
-            kwargs=PRESETS["TableCurlingBenchmark-v0"],
-            **_BARE,
-        )
+    for env_id, plain in _AIMED.items():
+        if env_id not in gym.registry:
+            gym.register(
+                env_id,
+                entry_point="curling_env.envs.aimed:make_single",
+                vector_entry_point=_AIMED_VECTOR,
+                kwargs=PRESETS[plain],
+                **_BARE,
+            )
 
 
 def make_sb3_env(

@@ -23,7 +23,8 @@ from curling_env.envs.layout import (
 )
 from curling_env.envs.tasks import HAMMER, WHOLE_GAME, judge, set_task
 from curling_env.game import engine
-from curling_env.game.encoding import BLOCK, action_to_shot, encode, new_views
+from curling_env.game.actions import action_to_shot
+from curling_env.game.encoding import BLOCK, encode, new_views
 from curling_env.game.many_throws import (
     add_throw,
     begin_throws,
@@ -34,12 +35,12 @@ from curling_env.game.many_throws import (
 )
 from curling_env.game.randomize import draw_conditions
 from curling_env.game.shots import deliver, opening_shot
+from curling_env.physics.games import NO_SHOT, put_shot, shot_in
 from curling_env.support.draws import HAND, OPENING, derive
 from curling_env.support.jit import Record, inline, inner, kernel, macro, prefetch, record, scratch
 
-_Pair = tuple[float, float]
+_Shot = tuple[float, ...]
 _new_list = scratch(record(item=("u8", BLOCK)))
-_NONE = (math.nan, math.nan)
 
 
 @inline
@@ -92,22 +93,21 @@ def _begin(
 
 
 @inline
-def _add_throw(throws: Record, row: int, env: Record, shot: _Pair) -> None:
-    add_throw(throws, row, shot)
+def _add_throw(rules: Record, throws: Record, row: int, env: Record, shot: _Shot) -> None:
+    add_throw(rules, throws, row, shot)
     if env.episode_length:
-        logged = np.uint64(env.logged)
-        env.log[logged, 0], env.log[logged, 1] = shot
+        put_shot(env.log, np.uint64(env.logged), shot)
         env.logged += 1
 
 
 @inline
 def _learners_shot(
     setup: Record, rules: Record, env: Record, game: Record, report: Record, action: np.ndarray
-) -> _Pair:
-    shot = action_to_shot(setup.rules.sheet, float(action[0]), float(action[1]))
-    report.shots[INTENDED, 0], report.shots[INTENDED, 1] = shot
+) -> _Shot:
+    shot = action_to_shot(setup.rules.sheet, shot_in(rules, action))
+    put_shot(report.shots, INTENDED, shot)
     shot = deliver(rules.sheet, shot, (env.hand[0], env.hand[1]), engine.draw_key(game, HAND))
-    report.shots[DELIVERED, 0], report.shots[DELIVERED, 1] = shot
+    put_shot(report.shots, DELIVERED, shot)
     report.threw, report.thrower, env.logged = True, _viewer(setup, game), 0
     env.episode_length += 1
     return shot
@@ -123,16 +123,15 @@ def _learner_is_next(setup: Record, game: Record) -> bool:
 @macro
 def _opponents_shot(
     rules: Record, opponent: Record, env: Record, game: Record, report: Record
-) -> _Pair:
+) -> _Shot:
     if opponent.compiled:
         shot = choose_compiled(rules, game, opponent.computer)
     else:
-        shot, env.stage = (env.answer[0], env.answer[1]), READY
+        shot, env.stage = shot_in(rules, env.answer), READY
     hand = (opponent.hand[0], opponent.hand[1])
     shot = deliver(rules.sheet, shot, hand, engine.draw_key(game, HAND))
     report.replies = report.replies + 1 if env.episode_length else 1
-    slot = np.uint64(REPLY + report.replies - 1)
-    report.shots[slot, 0], report.shots[slot, 1] = shot
+    put_shot(report.shots, np.uint64(REPLY + report.replies - 1), shot)
     return shot
 
 
@@ -180,7 +179,7 @@ def _play_round(
 ) -> None:
     """Play and remove every throw. Plain ones go first, and earn nothing outside a task."""
     others, left, house = _new_list().item, 0, engine.new_house()
-    solve(games, drawn, throws)
+    solve(setup.rules, games, drawn, throws)
     for n in range(throws.count):
         row, others[np.uint64(left)] = throws.row[n], n
         whole = setup.task == WHOLE_GAME
@@ -198,19 +197,19 @@ def _play_round(
 @macro
 def _shot_for_others(
     setup: Record, rules: Record, opponents: np.ndarray, env: Record, game: Record, report: Record
-) -> _Pair:
+) -> _Shot:
     """The opening's or the opponent's next shot. It is NaN if there is none that can be made."""
     if env.stage == FINISHED:
-        return _NONE
+        return shot_in(rules, NO_SHOT)
     if engine.opening_due(game.random_opening, game.thrown) & (game.end > env.given_end):
         return opening_shot(rules.sheet, engine.draw_key(game, OPENING))
     if _learner_is_next(setup, game):
-        return _NONE
+        return shot_in(rules, NO_SHOT)
     opponent = opponents[np.uint64(env.opponent)]
     if opponent.compiled or env.stage == ANSWERED:
         return _opponents_shot(rules, opponent, env, game, report)
     env.stage = WAITING
-    return _NONE
+    return shot_in(rules, NO_SHOT)
 
 
 @inline
@@ -250,12 +249,12 @@ def advance(
 ) -> int:
     """Carry each environment as far as it can go, and return how many are WAITING.
 
-    With (k, 2) float32 `actions` this is a step: READY ones throw and FINISHED ones start anew.
+    With (k, size) float32 `actions` this is a step: READY ones throw and FINISHED ones start anew.
     With no actions only the other stages move. Every one that is not WAITING gets its observation.
     Under `same_step`, one that finishes leaves its report and observation in the final arrays, and
     goes on to those of a new game. `drawn` is empty unless the games have conditions of their own.
     """
-    setup, throws, views, finals = setups[0], new_throws(), new_views(), new_views()
+    setup, throws, views, finals = setups[0], new_throws(setups[0]), new_views(), new_views()
     active, waiting = _new_list().item, 0  # The block's rows that may have more to play.
     begin_throws(setup.rules, throws, len(envs))
     for start in range(0, len(envs), BLOCK):
@@ -266,7 +265,7 @@ def advance(
             env, rules = envs[row], _rules(setup, drawn, row)
             if len(actions) and env.stage == READY:
                 shot = _learners_shot(setup, rules, env, games[row], reports[row], actions[row])
-                _add_throw(throws, row, env, shot)
+                _add_throw(rules, throws, row, env, shot)
             elif len(actions):
                 env.stage = NEW
         while count:
@@ -280,7 +279,7 @@ def advance(
                 rules = _rules(setup, drawn, row)
                 shot = _shot_for_others(setup, rules, opponents, env, game, report)
                 if not math.isnan(shot[0]):
-                    _add_throw(throws, row, env, shot)
+                    _add_throw(rules, throws, row, env, shot)
                     kept += 1
                 elif env.stage == FINISHED and setup.same_step:
                     _add_view(setup, finals, row, env, game, report)

@@ -5,7 +5,7 @@ import math
 from curling_env.game import engine
 from curling_env.game.rules import Rules, Team
 from curling_env.game.state import GameState
-from curling_env.physics.table.sheet import launch_speed, slide_length
+from curling_env.physics.table.sheet import Physics, launch_speed, slide_length
 from curling_env.support.errors import InputError
 from curling_env.support.jit import Record, inline, inner
 
@@ -33,9 +33,11 @@ def _raise_area(sheet: Record) -> tuple[float, float, float]:
 
 def check_task_rules(task: str, rules: Rules) -> None:
     """Refuse rules under which a task's stone has no legal place, or no throw could be paid."""
+    sheet = rules.physics
+    if not isinstance(sheet, Physics):
+        raise InputError("The single-throw tasks are the table's; on ice, give positions instead.")
     if task in ("guard", "raise") and rules.stones_per_team == 1:
         raise InputError(f"The {task} task needs at least two stones a team.")
-    sheet = rules.physics
     edge, clear = -sheet.counting_radius, sheet.delivery_y + sheet.stone_diameter
     shortest, longest = (
         sheet.delivery_y + slide_length(sheet, launch_speed(sheet, weight))

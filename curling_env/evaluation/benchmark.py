@@ -12,7 +12,7 @@ from curling_env.evaluation.match import Fixture, Match, play_fixtures
 from curling_env.evaluation.outputs import RecordFolder
 from curling_env.evaluation.results import Cell, Evaluation
 from curling_env.game.randomize import Randomization
-from curling_env.game.rules import Rules
+from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import HandLike
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.counts import check_count
@@ -34,6 +34,7 @@ def evaluate(
     hand: HandLike = "hard",
     games: int = GAMES,
     seed: int = 0,
+    game: str | None = None,
     rules: Rules | Mapping[str, Any] | None = None,
     randomize: Mapping[str, Any] | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -52,6 +53,7 @@ def evaluate(
         opening: `empty`, `random` or `mixed`, in the same forms.
         hand, opponent_hand: what each side throws with. The three levels keep their own.
         games: in each cell, half from each seat.
+        game: `table`, the default, or `ice` for two ends on ice with draws allowed.
         rules: a learned policy plays under other physics too, seeing the game as in its training.
         randomize: what to draw anew for each game, as in the environment: numbers of the physics,
             such as `{"deceleration": (170, 210)}`, and the agent's `hand`.
@@ -60,7 +62,7 @@ def evaluate(
         workers, ray: a number of processes, or a cluster's address. Neither changes the results.
         progress: show a bar on standard error.
     """
-    chosen = Rules.or_default(rules)
+    chosen = Rules.over(defaults_of(game), rules)
     folder, recorded = records(record, record_games)
     player = Player.of(agent, hand, settings)
     opponents = distinct([Player.of(one, opponent_hand) for one in listed("opponent", against)])

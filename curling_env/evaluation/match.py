@@ -15,7 +15,7 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.randomize import Randomization
 from curling_env.game.records import GameRecord, RecordedThrow
 from curling_env.game.rules import Rules
-from curling_env.game.shots import Hand, HandLike, Shot, check_opening
+from curling_env.game.shots import Hand, HandLike, check_opening, shot_from
 from curling_env.parallel.workers import Workers, using
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
 from curling_env.support.counts import check_count
@@ -192,8 +192,8 @@ class _Scorer:
             self.throws.append(throws := self.fixture.describe(ply))
             throws["game"] = numbers
         for k in np.flatnonzero(ply.rows < len(self.starts)):
-            intended = None if ply.intended is None else Shot(*ply.intended[k])
-            throw = RecordedThrow(Shot(*ply.delivered[k]), intended, opening=intended is None)
+            intended = None if ply.intended is None else shot_from(ply.intended[k])
+            throw = RecordedThrow(shot_from(ply.delivered[k]), intended, opening=intended is None)
             self.recorded[ply.rows[k]].append(throw)
 
     def _record(self, row: int) -> GameRecord:

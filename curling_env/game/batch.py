@@ -23,6 +23,7 @@ from curling_env.game.shots import (
     opening_shot,
 )
 from curling_env.game.state import GameState, from_record, read_state, to_records
+from curling_env.physics.games import put_shot, shot_in
 from curling_env.physics.interface import read_shots, shot_array
 from curling_env.support.counts import check_count
 from curling_env.support.draws import CHOICE, HAND, OPENING, child_keys, game_keys, seed_key
@@ -46,13 +47,13 @@ def _throw(
 ) -> None:
     for k in range(len(rows)):
         own = rules[min(rows[k], len(rules) - 1)]
-        game, shot = games[rows[k]], (shots[k, 0], shots[k, 1])
+        game, shot = games[rows[k]], shot_in(own, shots[k])
         if engine.opening_due(game.random_opening, game.thrown):
             shot = opening_shot(own.sheet, engine.draw_key(game, OPENING))
         elif not math.isnan(shot[0]):
             shot = deliver(own.sheet, shot, (hand[0], hand[1]), engine.draw_key(game, HAND))
         engine.play(own, game, shot)
-        shots[k, 0], shots[k, 1] = shot
+        put_shot(shots, k, shot)
 
 
 def _column(name: str, doc: str) -> property:
@@ -142,7 +143,7 @@ class GameBatch:
             raise InputError("Batches can be joined only if they have the same rules.")
         parts = [batch.records for batch in batches]
         drawn = [batch.drawn for batch in batches if batch.drawn is not None]
-        own = np.concatenate(drawn, dtype=DRAWN) if drawn else None
+        own = np.concatenate(drawn, dtype=drawn[0].dtype) if drawn else None
         return cls(batches[0].rules, np.concatenate(parts, dtype=engine.GAME), own)
 
     def __len__(self) -> int:
@@ -152,7 +153,7 @@ class GameBatch:
         # Unpickled arrays may be read-only, and numba is slow to recognise a copy of a dtype.
         vars(self).update(state, records=np.array(state["records"]).view(engine.GAME))
         if self.drawn is not None:
-            vars(self).update(drawn=np.array(self.drawn).view(DRAWN))
+            vars(self).update(drawn=np.array(self.drawn).view(DRAWN[self.rules.game]))
 
     def __repr__(self) -> str:
         return f"<GameBatch of {len(self):,} games, {self.over.sum():,} of them over>"
@@ -183,11 +184,13 @@ class GameBatch:
         finished game is passed on unchanged, whatever its shot.
 
         Args:
-            shots: (k, 2) give k games. (k, m, 2) give k * m, with a game's m together.
+            shots: (k, 2) give k games. (k, m, 2) give k * m, with a game's m together. On
+                ice a shot has three numbers.
             hand: adds its error to each shot. Every game that results draws its own.
             seed: fixes those errors, and whatever the games draw later.
         """
-        bounds, (shots, each) = Hand.parse(hand), self._shots_for_each(shots)
+        bounds = Hand.parse(hand).in_game(self.rules.game)
+        shots, each = self._shots_for_each(shots)
         games = self._copy_rows(np.arange(len(self)).repeat(each))
         # New keys also keep an agent that plans with this from foreseeing its match's own errors.
         keys = child_keys((self.keys ^ seed_key(seed))[:, None], _COPY + np.arange(each))
@@ -332,7 +335,8 @@ class GameBatch:
             delivered = np.full((len(indices), self.rules.physics.shot_space.size), math.nan)
         else:
             delivered = checked_shots(self.widest_rules, shots, len(indices)).copy()
-        _throw(self.packed_rules, self.records, indices, delivered, (hand.angle, hand.weight))
+        bounds = tuple(hand.in_game(self.rules.game))
+        _throw(self.packed_rules, self.records, indices, delivered, bounds)
         return delivered
 
 

@@ -1,4 +1,4 @@
-"""Observations and actions: the numbers that a learner sees and gives."""
+"""Observations: the numbers that a learner sees."""
 
 import math
 
@@ -6,22 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curling_env.game import engine
+from curling_env.game.actions import bearing_and_range
 from curling_env.game.rules import Rules, pack_rules
-from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, read_state, to_records
-from curling_env.physics.interface import as_rows, read_shot
 from curling_env.physics.table.many_sheets import MAX_SHEETS
 from curling_env.physics.table.motion import series
 from curling_env.physics.table.one_contact import whole_vectors
-from curling_env.physics.table.sheet import Physics, weight_to_slide
-from curling_env.support.errors import InputError
 from curling_env.support.jit import Record, inline, inner, kernel, record, scratch
 
 STONE_FEATURES = ("present", "x", "y", "distance", "bearing", "range")
 """Of each of the viewer's stones and then each of the other team's, nearest the button first.
 
 x, y and distance are in counting radii. Bearing and range are the action that stops a free throw
-on that spot, clamped to ±1. An empty slot is all zeros.
+on that spot, clamped to ±1. On ice the bearing is that of the straight line, before any allowance
+for curl. An empty slot is all zeros.
 """
 
 GAME_FEATURES = ("own_left", "other_left", "hammer", "end", "lead", "count")
@@ -72,25 +70,6 @@ def observation_bounds(rules: Rules) -> tuple[np.ndarray, np.ndarray]:
 def observation_size(rules: Rules) -> int:
     """The length of an observation."""
     return 2 * rules.stones_per_team * _PER_STONE + _PER_GAME
-
-
-@inline
-def _unit(value: float) -> float:
-    return min(max(value, -1.0), 1.0)
-
-
-@inline
-def action_to_shot(sheet: Record, angle: float, weight: float) -> tuple[float, float]:
-    """The shot of an action, whose angle and weight run from -1 to 1 and are clamped to that."""
-    half = 0.5 * (1.0 - sheet.min_weight)
-    return sheet.max_angle * _unit(angle), (1.0 - half) + half * _unit(weight)
-
-
-@inline
-def shot_to_action(sheet: Record, angle: float, weight: float) -> tuple[float, float]:
-    """The action nearest to an angle and weight."""
-    half = 0.5 * (1.0 - sheet.min_weight)
-    return _unit(angle / sheet.max_angle), _unit((weight - (1.0 - half)) / half)
 
 
 @inline
@@ -174,7 +153,7 @@ def _find_features(sheet: Record, views: Record, stones: Record, i: int) -> None
         ahead = y - sheet.delivery_y
         length = math.sqrt(x * x + ahead * ahead)
         angle = _near_angle(x, ahead, length)
-        bearing, reach = shot_to_action(sheet, angle, weight_to_slide(sheet, length))
+        bearing, reach = bearing_and_range(sheet, angle, length)
         low, high = bearing * (1.0 - _ANGLE_ERROR), bearing * (1.0 + _ANGLE_ERROR)
         unsure += present & ((np.float32(low) != np.float32(high)) | (ahead <= 0.0))
         distance = math.sqrt(stones.square[i, n]) / radius
@@ -189,7 +168,7 @@ def _find_features(sheet: Record, views: Record, stones: Record, i: int) -> None
         if i < stones.count[n]:
             x, ahead = stones.x[i, n], stones.y[i, n] - sheet.delivery_y
             angle = math.atan(x / ahead) if ahead > 0.0 else math.atan2(x, ahead)
-            features[4, n] = shot_to_action(sheet, angle, 1.0)[0]
+            features[4, n] = bearing_and_range(sheet, angle, 1.0)[0]
 
 
 @inline
@@ -250,27 +229,3 @@ def observe(state: GameState) -> np.ndarray:
     """What the environment would show the thrower: a new flat float32 array."""
     state = read_state(state)
     return observe_records(state.rules, to_records([state]), state.to_throw.number)[0]
-
-
-@kernel
-def _decode_all(rules: np.ndarray, actions: np.ndarray, shots: np.ndarray) -> None:
-    for row in range(len(actions)):
-        angle, weight = np.float32(_unit(actions[row, 0])), np.float32(_unit(actions[row, 1]))
-        shots[row, 0], shots[row, 1] = action_to_shot(rules[0].sheet, float(angle), float(weight))
-
-
-def actions_to_shots(rules: Rules, actions: ArrayLike) -> np.ndarray:
-    """The (k, 2) angles and weights of (k, 2) actions, which are read as float32."""
-    pairs = as_rows(actions, rules.physics.shot_space.size, "actions")
-    if not np.isfinite(pairs).all():
-        bad = pairs[~np.isfinite(pairs).all(axis=1)][0]
-        raise InputError(f"An action must be finite, but one is {bad.tolist()}.")
-    shots = np.empty_like(pairs)
-    _decode_all(pack_rules(rules), pairs, shots)
-    return shots
-
-
-def action_for(shot: Shot, physics: Physics | None = None) -> np.ndarray:
-    """The environment's action for a shot: a new (2,) float32 array."""
-    physics = Physics.or_default(physics)
-    return np.array(shot_to_action(physics, *read_shot(physics, shot)), np.float32)

@@ -5,9 +5,15 @@ import math
 from curling_env.game.rules import MAX_ENDS_PLAYED, MAX_STONES_PER_TEAM
 from curling_env.game.scoring import end_points, next_first
 from curling_env.game.shots import OPENING_THROWS
-from curling_env.physics.table.motion import new_slide
-from curling_env.physics.table.solver import blocks_delivery, lay, put_back, throw
-from curling_env.physics.table.sweep import finish_sweep
+from curling_env.physics.games import (
+    finish_sweep,
+    is_in_front,
+    lay,
+    new_slide,
+    put_back,
+    throw,
+    was_hogged,
+)
 from curling_env.support.draws import SET_UP, Key, derive, uniform
 from curling_env.support.jit import Record, inline, inner, macro, record, scratch
 
@@ -125,9 +131,9 @@ def _removed_a_guard(rules: Record, game: Record, rest_x: Record) -> bool:
     radius = rules.sheet.counting_radius
     for i in range(game.count):
         x, y = game.x[i], game.y[i]
-        knocked_out = math.isnan(rest_x[i]) and not blocks_delivery(rules.sheet, x, y)
+        in_zone = is_in_front(rules.sheet, x, y) and x * x + y * y > radius * radius
         opposing = game.team[i] != thrower(game.first, game.thrown)
-        if knocked_out and opposing and y < 0.0 and x * x + y * y > radius * radius:
+        if math.isnan(rest_x[i]) and opposing and in_zone:
             return True
     return False
 
@@ -162,7 +168,7 @@ def try_throw(
         for i in range(thrown):
             set_stone(house, i, slide.x[i], slide.y[i])
         put_back(rules.sheet, slide, game.x, game.y)
-    if rules.hog_rule and not slide.struck and y < rules.sheet.hog_line:
+    if rules.hog_rule and call == FAIR and was_hogged(rules.sheet, slide):
         call = HOGGED
     if call != FAIR:
         x = y = math.nan
@@ -213,7 +219,7 @@ def play_into(rules: Record, game: Record, house: Record, shot: tuple[float, ...
     if math.isnan(shot[0]):
         view_house(game, house)
     else:
-        slide = new_slide()
+        slide = new_slide(rules)
         set_out(rules, game, slide, house)
         call = try_throw(rules, game, slide, house, shot)
     move_on(rules, game, house)

@@ -1,7 +1,7 @@
 """One throw in each of many games, with the same results as `engine.play_into` gives for each.
 
 Call `add_throw` for each game and then `solve`. `play_if_plain` then plays most of the throws, and
-`play_one_into` any of the others.
+`play_one_into` any of the others. Ice has no plain throws, so there all are played one by one.
 """
 
 import math
@@ -9,11 +9,15 @@ import math
 import numpy as np
 
 from curling_env.game import engine
+from curling_env.physics.games import by_game, put_shot, scratch_by_game, shot_in
 from curling_env.physics.table.many_sheets import MAX_SHEETS, SHEETS, set_physics, throw_on_each
 from curling_env.physics.table.one_contact import whole_vectors
-from curling_env.support.jit import Record, inline, record, scratch
+from curling_env.support.jit import Record, inline, record
 
-new_throws = scratch(record(sheets=SHEETS, row=("u8", MAX_SHEETS), count="i8"))
+new_throws = scratch_by_game(
+    record(sheets=SHEETS, row=("u8", MAX_SHEETS), count="i8"),
+    record(shots=("f8", (MAX_SHEETS, 3)), row=("u8", MAX_SHEETS), count="i8"),
+)
 """Up to `MAX_SHEETS` throws, each in the game of some row."""
 
 _FEW = 3
@@ -21,7 +25,7 @@ _FEW = 3
 
 
 @inline
-def begin_throws(rules: Record, throws: Record, games: int) -> None:
+def _begin_throws(rules: Record, throws: Record, games: int) -> None:
     """Prepare for any number of rounds of throws in some games."""
     throws.count = 0
     for n in range(min(whole_vectors(games), MAX_SHEETS)):
@@ -29,7 +33,7 @@ def begin_throws(rules: Record, throws: Record, games: int) -> None:
 
 
 @inline
-def add_throw(throws: Record, row: int, shot: tuple[float, ...]) -> None:
+def _add_throw(rules: Record, throws: Record, row: int, shot: tuple[float, ...]) -> None:
     """Add a legal shot for an unfinished game."""
     n = np.uint64(throws.count)  # An unsigned index needs no test for counting from the end.
     throws.row[n], throws.sheets.angle[n], throws.sheets.weight[n] = row, shot[0], shot[1]
@@ -37,7 +41,7 @@ def add_throw(throws: Record, row: int, shot: tuple[float, ...]) -> None:
 
 
 @inline
-def solve(games: np.ndarray, drawn: np.ndarray, throws: Record) -> None:
+def _solve(rules: Record, games: np.ndarray, drawn: np.ndarray, throws: Record) -> None:
     """Work out the simple throws, under each row's own physics if any is `drawn`."""
     sheets, count, most = throws.sheets, throws.count, 0
     if count < _FEW:
@@ -70,7 +74,7 @@ def _needs_no_rule(rules: Record, game: Record, sheets: Record, n: int) -> bool:
 
 
 @inline
-def play_if_plain(rules: Record, game: Record, throws: Record, n: int) -> bool:
+def _play_if_plain(rules: Record, game: Record, throws: Record, n: int) -> bool:
     """Play a solved throw that removes no other stone and does not finish the end, and say so.
 
     No branch depends on the stones, which would cost more than the rest. Any other throw writes
@@ -90,7 +94,7 @@ def play_if_plain(rules: Record, game: Record, throws: Record, n: int) -> bool:
 
 
 @inline
-def play_one_into(rules: Record, game: Record, house: Record, throws: Record, n: int) -> None:
+def _play_one_into(rules: Record, game: Record, house: Record, throws: Record, n: int) -> None:
     """Play any of the throws, and fill the house."""
     sheets, new = throws.sheets, game.count
     if not _needs_no_rule(rules, game, sheets, n):
@@ -102,3 +106,32 @@ def play_one_into(rules: Record, game: Record, house: Record, throws: Record, n:
     engine.set_stone(house, new, sheets.rest[0, n], sheets.rest[1, n])
     house.team[new], house.count = engine.thrower(game.first, game.thrown), new + 1
     engine.move_on(rules, game, house)
+
+
+@inline
+def _begin_on_ice(rules: Record, throws: Record, games: int) -> None:
+    throws.count = 0
+
+
+@inline
+def _add_on_ice(rules: Record, throws: Record, row: int, shot: tuple[float, ...]) -> None:
+    throws.row[throws.count] = row
+    put_shot(throws.shots, throws.count, shot)
+    throws.count += 1
+
+
+@inline
+def _none_on_ice(rules: Record, first: Record, second: Record, third: Record) -> bool:
+    return False
+
+
+@inline
+def _play_on_ice(rules: Record, game: Record, house: Record, throws: Record, n: int) -> None:
+    engine.play_into(rules, game, house, shot_in(rules, throws.shots[n]))
+
+
+begin_throws = by_game(_begin_throws, _begin_on_ice)
+add_throw = by_game(_add_throw, _add_on_ice)
+solve = by_game(_solve, _none_on_ice)
+play_if_plain = by_game(_play_if_plain, _none_on_ice)
+play_one_into = by_game(_play_one_into, _play_on_ice)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from curling_env.game.engine import SLOTS, is_finished, stones_left
 from curling_env.game.rules import MAX_ENDS_PLAYED, TEAMS, Rules, Team
-from curling_env.physics.table.checks import check_stones
+from curling_env.physics.checks import check_stones
 from curling_env.support.fields import AnyCase, Number, Whole
 from curling_env.support.settings import Settings, check_format
 

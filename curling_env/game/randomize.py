@@ -6,7 +6,7 @@ seed meets the same conditions wherever it is played.
 
 import functools
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -16,53 +16,65 @@ from pydantic import TypeAdapter, ValidationError
 
 from curling_env.game import engine
 from curling_env.game.rules import RULES, Rules, pack_rules
-from curling_env.game.shots import Hand
+from curling_env.game.shots import HANDS, Hand
 from curling_env.game.state import GameState
-from curling_env.physics.table.checks import check_stones
-from curling_env.physics.table.sheet import Physics
+from curling_env.physics.checks import check_stones
+from curling_env.physics.games import PHYSICS, AnyPhysics, by_game
+from curling_env.physics.ice import sheet as ice
+from curling_env.physics.table import sheet as table
 from curling_env.support.draws import Key
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.fields import Listed, Number, Shares
-from curling_env.support.jit import Record, inline, inner, kernel, pack, record
+from curling_env.support.jit import Record, inner, kernel, pack, record
 
 MAX_HANDS = 100
+MAX_RANGES = 14
+"""Every corner of the ranges is checked, and there are two to the power of their number."""
 
-RANGES = record(
-    low=RULES,
-    high=RULES,
-    hands=("f8", (MAX_HANDS, 2)),
-    share_up_to=("f8", MAX_HANDS),  # Of games, those with this hand or an earlier one.
-)
-DRAWN = record(rules=RULES, hand=("f8", 2))
+RANGES = {
+    game: record(
+        low=rules,
+        high=rules,
+        hands=("f8", (MAX_HANDS, 2)),
+        share_up_to=("f8", MAX_HANDS),  # Of games, those with this hand or an earlier one.
+    )
+    for game, rules in RULES.items()
+}
+DRAWN = {game: record(rules=rules, hand=("f8", 2)) for game, rules in RULES.items()}
 """One game's own rules and hand."""
 
 _Bounds = Annotated[tuple[Number, ...], Listed]
-_NUMBERS = tuple(Physics.model_fields)
+_NUMBERS = {game: tuple(physics.model_fields) for game, physics in PHYSICS.items()}
+_KEYS = tuple(dict.fromkeys(itertools.chain(*_NUMBERS.values())))
 _HAND_DRAW = 32
 """The set-up draw of the hand. Each number has one of the next, whichever others are drawn."""
 
-_side_limit, _top_limit, _bottom_limit, _counting_radius = (
-    inline(vars(Physics)[name].fget)
-    for name in ("side_limit", "top_limit", "bottom_limit", "counting_radius")
+
+def _drawing(numbers: tuple[str, ...], complete_sheet: Callable[[Record], None]) -> Any:
+    """Make `draw_conditions` for one game."""
+
+    @inner
+    def draw(ranges: Record, key: Key, drawn: Record) -> None:
+        sheet, low, high, index = drawn.rules.sheet, ranges.low.sheet, ranges.high.sheet, _HAND_DRAW
+        for name in literal_unroll(numbers):
+            index += 1
+            if low[name] < high[name]:
+                sheet[name] = low[name] + (high[name] - low[name]) * engine.set_up_draw(key, index)
+            else:
+                sheet[name] = low[name]
+        complete_sheet(sheet)
+        share, pick = engine.set_up_draw(key, _HAND_DRAW), 0
+        while share >= ranges.share_up_to[pick]:
+            pick += 1
+        drawn.hand[0], drawn.hand[1] = ranges.hands[pick, 0], ranges.hands[pick, 1]
+
+    return draw
+
+
+draw_conditions = by_game(
+    _drawing(_NUMBERS["table"], table.complete_sheet), _drawing(_NUMBERS["ice"], ice.complete_sheet)
 )
-
-
-@inner
-def draw_conditions(ranges: Record, key: Key, drawn: Record) -> None:
-    """Draw a game's physics and hand into a `DRAWN` record that already holds the other rules."""
-    sheet, low, high, index = drawn.rules.sheet, ranges.low.sheet, ranges.high.sheet, _HAND_DRAW
-    for name in literal_unroll(_NUMBERS):
-        index += 1
-        if low[name] < high[name]:
-            sheet[name] = low[name] + (high[name] - low[name]) * engine.set_up_draw(key, index)
-        else:
-            sheet[name] = low[name]
-    sheet.side_limit, sheet.counting_radius = _side_limit(sheet), _counting_radius(sheet)
-    sheet.top_limit, sheet.bottom_limit = _top_limit(sheet), _bottom_limit(sheet)
-    draw, pick = engine.set_up_draw(key, _HAND_DRAW), 0
-    while draw >= ranges.share_up_to[pick]:
-        pick += 1
-    drawn.hand[0], drawn.hand[1] = ranges.hands[pick, 0], ranges.hands[pick, 1]
+"""Draw a game's physics and hand into a `DRAWN` record that already holds the other rules."""
 
 
 @kernel
@@ -73,28 +85,31 @@ def _draw_all(ranges: np.ndarray, keys: np.ndarray, drawn: np.ndarray) -> None:
 
 def undrawn(rules: Rules, count: int) -> np.ndarray:
     """`DRAWN` records that are ready for `draw_conditions`."""
-    return np.repeat(pack(DRAWN, rules=pack_rules(rules)), count)
+    return np.repeat(pack(DRAWN[rules.game], rules=pack_rules(rules)), count)
 
 
 def drawn_rules(rules: Rules, drawn: np.void) -> Rules:
     """Some rules with the physics of a `DRAWN` record."""
-    numbers = drawn["rules"]["sheet"].item()[: len(_NUMBERS)]
+    numbers = drawn["rules"]["sheet"].item()[: len(_NUMBERS[rules.game])]
     return _with_numbers(rules, numbers)
 
 
 def widest_rules(rules: Rules, drawn: np.ndarray) -> Rules:
     """Some rules, changed to allow every shot that they or some `DRAWN` records do."""
-    sheets, physics = drawn["rules"]["sheet"], rules.physics
-    angle = float(sheets["max_angle"].max(initial=physics.max_angle))
-    weight = float(sheets["min_weight"].min(initial=physics.min_weight))
-    if (angle, weight) == (physics.max_angle, physics.min_weight):
+    sheets, physics, limits = drawn["rules"]["sheet"], rules.physics, {}
+    for name, value in physics:
+        if name.startswith(("min_", "max_")):
+            widest = np.min if name.startswith("min_") else np.max
+            limits[name] = float(widest(sheets[name], initial=value))
+    if all(getattr(physics, name) == limit for name, limit in limits.items()):
         return rules
-    return rules.replace(physics=physics.replace(max_angle=angle, min_weight=weight))
+    return rules.replace(physics=physics.replace(**limits))
 
 
 @functools.lru_cache(maxsize=4096)
 def _with_numbers(rules: Rules, numbers: tuple[float, ...]) -> Rules:
-    return rules.replace(physics=Physics(**dict(zip(_NUMBERS, numbers, strict=True))))
+    named = dict(zip(_NUMBERS[rules.game], numbers, strict=True))
+    return rules.replace(physics=PHYSICS[rules.game](**named))
 
 
 def _read_range(name: str, value: Any) -> tuple[float, float]:
@@ -110,12 +125,18 @@ def _read_range(name: str, value: Any) -> tuple[float, float]:
     return bounds[0], bounds[-1]
 
 
+def _as_given(hand: Any) -> str:
+    """A hand as text. Numbers stay numbers, as on ice they are not a name's."""
+    parsed = Hand.parse(hand)
+    return str(parsed) if parsed is HANDS.get(str(parsed)) else ",".join(map(repr, parsed))
+
+
 def _read_hands(value: Any) -> tuple[tuple[Hand, float], ...]:
     try:
         if isinstance(value, Mapping):
-            value = {str(Hand.parse(hand)): share for hand, share in value.items()}
+            value = {_as_given(hand): share for hand, share in value.items()}
         elif isinstance(value, list | tuple):
-            value = [str(Hand.parse(hand)) for hand in value]
+            value = [_as_given(hand) for hand in value]
         shares = TypeAdapter(Shares).validate_python(value)
         return tuple((Hand.parse(hand), share) for hand, share in shares.items())
     except (ValidationError, InputError):
@@ -148,12 +169,12 @@ class Randomization:
                 f"not {show(given)}."
             )
         named = {
-            choice("key of randomize", key, (*_NUMBERS, "hand")): value
+            choice("key of randomize", key, (*_KEYS, "hand")): value
             for key, value in (given or {}).items()
         }
         if len(named) != len(given or {}):
             raise InputError(f"randomize names a key twice: {show(list(given or {}))}.")
-        ranges = tuple((key, *_read_range(key, named[key])) for key in _NUMBERS if key in named)
+        ranges = tuple((key, *_read_range(key, named[key])) for key in _KEYS if key in named)
         return cls(ranges, _read_hands(named["hand"]) if "hand" in named else ())
 
     def __bool__(self) -> bool:
@@ -183,8 +204,8 @@ class Randomization:
         """The `RANGES` record. Whatever is not drawn comes from `rules` and `hand`."""
         corners = self.extremes(rules)
         hands, shares = zip(*(self.hands or [(hand, 1.0)]), strict=True)
-        ranges = pack(RANGES, low=pack_rules(corners[0]), high=pack_rules(corners[-1]))
-        ranges["hands"][0, : len(hands)] = hands
+        ranges = pack(RANGES[rules.game], low=pack_rules(corners[0]), high=pack_rules(corners[-1]))
+        ranges["hands"][0, : len(hands)] = [hand.in_game(rules.game) for hand in hands]
         ranges["share_up_to"][0, : len(hands)] = np.cumsum(shares) / np.cumsum(shares)[-1]
         return ranges
 
@@ -202,17 +223,21 @@ class Randomization:
 
 @functools.lru_cache(maxsize=8)
 def _corners(ranges: tuple[tuple[str, float, float], ...], rules: Rules) -> tuple[Rules, ...]:
-    # What Physics demands is linear in its numbers, so all between the corners is possible too.
+    for name, _, _ in ranges:
+        choice(f"key of randomize in the {rules.game} game", name, _NUMBERS[rules.game])
+    if sum(low < high for _, low, high in ranges) > MAX_RANGES:
+        raise InputError(f"randomize can draw at most {MAX_RANGES} numbers of the physics.")
+    # What a physics demands is hardest to meet at a corner, so all between is possible too.
     ends = [[(name, end) for end in dict.fromkeys((low, high))] for name, low, high in ranges]
     base = dict(rules.physics)
     return tuple(
-        rules.replace(physics=Physics.parse({**base, **dict(corner)}, "randomize"))
+        rules.replace(physics=PHYSICS[rules.game].parse({**base, **dict(corner)}, "randomize"))
         for corner in itertools.product(*ends)
     )
 
 
 @functools.lru_cache(maxsize=8)
-def _sheets(ranges: tuple[tuple[str, float, float], ...], rules: Rules) -> tuple[Physics, ...]:
+def _sheets(ranges: tuple[tuple[str, float, float], ...], rules: Rules) -> tuple[AnyPhysics, ...]:
     """One physics for each size of sheet and stone among the corners."""
     every = (corner.physics for corner in _corners(ranges, rules))
     sizes = {(p.side_limit, p.top_limit, p.bottom_limit, p.stone_diameter): p for p in every}

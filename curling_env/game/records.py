@@ -1,15 +1,17 @@
 """Game records: a starting position and every throw, from which the whole game replays."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import PurePath
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from curling_env.game.digital_curling import Transcript, check_follows, read_log
 from curling_env.game.engine import SLOTS
 from curling_env.game.position import StoredScore
-from curling_env.game.rules import MAX_ENDS_PLAYED
-from curling_env.game.shots import Shot
+from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
+from curling_env.game.shots import GivenShot, shot_from
 from curling_env.game.state import GameState, Throw, read_state
 from curling_env.support.errors import InputError
 from curling_env.support.fields import Number, Whole
@@ -26,14 +28,24 @@ class _StoredShot(Settings):
     angle: Number
     weight: Number
 
-    def shot(self) -> Shot:
-        return Shot(self.angle, self.weight)
+
+class _StoredIceShot(Settings):
+    angle: Number
+    speed: Number
+    turn: Whole
 
 
 class _StoredThrow(Settings):
     shot: _StoredShot | None
     intended: _StoredShot | None = None
     opening: bool = False
+
+
+class _StoredIceThrow(Settings):
+    shot: _StoredIceShot | None
+    intended: _StoredIceShot | None = None
+    opening: bool = False
+    after: dict[str, Any] | None = None
 
 
 class _StoredPlayers(Settings):
@@ -51,6 +63,10 @@ class _StoredRecord(Settings):
     score: StoredScore | None = None
 
 
+class _StoredIceRecord(_StoredRecord):
+    throws: tuple[_StoredIceThrow, ...] = Field(max_length=SLOTS * MAX_ENDS_PLAYED)  # type: ignore[assignment]
+
+
 @dataclass(frozen=True, slots=True)
 class RecordedThrow:
     """One throw of a record.
@@ -59,22 +75,50 @@ class RecordedThrow:
         shot: as delivered, or None for a skipped throw.
         intended: before the hand's error, where that is known.
         opening: whether it was thrown for the player.
+        after: the position that it left, if another simulator played it. Ours would drift.
     """
 
-    shot: Shot | None
-    intended: Shot | None = None
+    shot: GivenShot | None
+    intended: GivenShot | None = None
     opening: bool = False
+    after: GameState | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The throw, ready for JSON."""
-        stored: dict[str, Any] = {"shot": self.shot and _shot_dict(self.shot)}
+        stored: dict[str, Any] = {"shot": self.shot and asdict(self.shot)}
         if self.intended not in (None, self.shot) and self.intended:
-            stored["intended"] = _shot_dict(self.intended)
+            stored["intended"] = asdict(self.intended)
+        if self.after is not None:
+            stored["after"] = self.after.to_dict()
+            del stored["after"]["format"], stored["after"]["rules"]
         return {**stored, "opening": True} if self.opening else stored
 
 
-def _shot_dict(shot: Shot) -> dict[str, float]:
-    return {"angle": shot.angle, "weight": shot.weight}
+def _is_on_ice(record: Mapping[str, Any]) -> bool:
+    start = record.get("start")
+    rules = start.get("rules") if isinstance(start, Mapping) else None
+    game = rules.get("game") if isinstance(rules, Mapping) else getattr(rules, "game", None)
+    return str(game).strip().lower() == "ice"
+
+
+def _read_throw(stored: Any, rules: Rules, source: str) -> RecordedThrow:
+    try:
+        shot, intended = (
+            None if each is None else shot_from(list(dict(each).values()))
+            for each in (stored.shot, stored.intended)
+        )
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    after = getattr(stored, "after", None)
+    after = None if after is None else GameState.from_dict({**after, "rules": rules}, source)
+    return RecordedThrow(shot, intended, stored.opening, after)
+
+
+def _as_given(throw: Throw, after: GameState) -> Throw:
+    """A throw that ends in a given position. The last of an end has only our own stones to show."""
+    stones = after.stones if after.end == throw.before.end else throw.stones
+    rule_broken = throw.rule_broken if len(stones) == len(throw.stones) else None
+    return replace(throw, stones=stones, rule_broken=rule_broken, after=after)
 
 
 @dataclass(frozen=True)
@@ -103,6 +147,9 @@ class GameRecord:
                 states.append(states[-1].play(throw.shot) if throw.shot else states[-1].skip())
             except InputError as error:
                 raise InputError(f"throw {number}: {error}") from None
+            if throw.after is not None:
+                check_follows(states[-2], throw.after, f"throw {number}")
+                states[-1] = throw.after
         return states
 
     def replay(self) -> Iterator[Throw]:
@@ -110,6 +157,7 @@ class GameRecord:
         state = self.start
         for recorded in self.throws:
             throw = state.follow(recorded.shot)
+            throw = throw if recorded.after is None else _as_given(throw, recorded.after)
             state = throw.after
             yield throw
 
@@ -131,17 +179,14 @@ class GameRecord:
         check_format(data, RECORD_FORMAT, source)
         if "throws" not in data:
             raise InputError(f"{source} is not a game record: it has no 'throws'.")
-        stored = _StoredRecord.parse(data, source)
-        throws = tuple(
-            RecordedThrow(
-                throw.shot.shot() if throw.shot else None,
-                throw.intended.shot() if throw.intended else None,
-                throw.opening,
-            )
-            for throw in stored.throws
-        )
+        form = _StoredIceRecord if _is_on_ice(data) else _StoredRecord
+        stored = form.parse(data, source)
         start = GameState.from_dict(stored.start, f"{source}: start")
         start = replace(start, rules=start.rules.in_version(stored.game_version, source))
+        throws = tuple(
+            _read_throw(throw, start.rules, f"{source}: throw {number}")
+            for number, throw in enumerate(stored.throws, 1)
+        )
         record = cls(start, throws, stored.players.coral, stored.players.mint, stored.about)
         try:
             score = record.states()[-1].score
@@ -155,8 +200,16 @@ class GameRecord:
         return record
 
     @classmethod
+    def of_transcript(cls, heard: Transcript) -> "GameRecord":
+        """The record of a game that has begun on a DigitalCurling server."""
+        throws = (RecordedThrow(shot, meant, after=after) for shot, meant, after in heard.throws)
+        return cls(read_state(heard.start), tuple(throws), *heard.names, heard.about)
+
+    @classmethod
     def load(cls, path: PathLike) -> "GameRecord":
-        """Read a record from a JSON file."""
+        """Read a record from a JSON file, or from a DigitalCurling server's `.dcl2` log."""
+        if PurePath(path).suffix.lower() == ".dcl2":
+            return cls.of_transcript(read_log(path))
         return cls.from_dict(read_json(path), path)
 
     def save(self, path: PathLike) -> None:

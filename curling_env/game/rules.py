@@ -2,12 +2,15 @@
 
 import enum
 import functools
-from typing import Self
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, SerializeAsAny, WrapValidator, model_serializer, model_validator
 
-from curling_env.physics.table.sheet import SHEET, Physics, pack_sheet
+from curling_env.physics.games import PHYSICS, SHEETS, AnyPhysics, pack_sheet
+from curling_env.physics.ice.sheet import IcePhysics
+from curling_env.physics.table.sheet import Physics
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.fields import Whole
 from curling_env.support.jit import pack, record
@@ -42,15 +45,35 @@ class Team(enum.StrEnum):
 
 TEAMS = (Team.CORAL, Team.MINT)
 
+_COMPETITION = {
+    "stones_per_team": 8,
+    "ends": 10,
+    "extra_ends": True,
+    "hog_rule": True,
+    "free_guard_zone": 5,
+}
+GAMES: dict[str, dict[str, Any]] = {
+    "table": {"game": "table"},
+    "ice": {"game": "ice", "ends": 2, "extra_ends": False},
+}
+"""The rules of each game's benchmark, which `--game` names."""
+
+if TYPE_CHECKING:
+    _EitherPhysics = Physics | Any  # So that code for the table needs no test of the game.
+else:  # With a union, pydantic would answer a mistake on the table with the ice's keys too.
+    _ON_ICE = WrapValidator(lambda given, read: given if type(given) is IcePhysics else read(given))
+    _EitherPhysics = Annotated[Physics, _ON_ICE, SerializeAsAny()]
+
 
 class Rules(Settings):
-    """The rules of a game. The defaults are the original.
+    """The rules of a game. The defaults are the original table's, or with `game="ice"` the ice's.
 
     Attributes:
         stones_per_team: in each end.
         ends: before any extra ones.
         extra_ends: a level game goes on until it is decided.
         hog_rule: a thrown stone that stops short of the hog line, touching no other, is removed.
+            On ice it always holds, for every stone.
         free_guard_zone: a throw among an end's first this many may not put out of play an
             opposing stone in front of the button and outside the house. If it does, it is
             removed and the other stones go back.
@@ -62,11 +85,47 @@ class Rules(Settings):
     extra_ends: bool = False
     hog_rule: bool = False
     free_guard_zone: Whole = Field(0, ge=0, le=2 * MAX_STONES_PER_TEAM)
-    physics: Physics = Physics()
+    physics: _EitherPhysics = Physics()
     version: Whole = Field(0, exclude_if=lambda version: version == 0, repr=False)
 
+    @classmethod
+    def ice(cls, **changes: Any) -> Self:
+        """The competition's rules on ice: eight stones, ten ends, extra ends, five-rock rule."""
+        return cls(**{**changes, "game": "ice"})
+
+    @classmethod
+    def over(cls, defaults: Mapping[str, Any], given: Any, source: object = None) -> Self:
+        """`given`, taking what it leaves out from `defaults`, whose game it must be for."""
+        given = {} if given is None else given
+        rules = cls.parse({**defaults, **given} if isinstance(given, Mapping) else given, source)
+        if rules.game != defaults.get("game", rules.game):
+            raise InputError(
+                f"The rules are for the {rules.game} game, but this is the {defaults['game']} game."
+            )
+        return rules
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_game(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        fields, physics = dict(data), data.get("physics", {})
+        own = physics.game if isinstance(physics, AnyPhysics) else None
+        game = choice("game", fields.pop("game", own or "table"), PHYSICS)
+        if own not in (None, game):
+            raise ValueError(f"the game is {game}, but the physics is the {own}'s")
+        if game == "table":
+            return fields
+        return {**_COMPETITION, **fields, "physics": IcePhysics.parse(physics, "physics")}
+
+    @model_serializer(mode="wrap")
+    def _write_game(self, write: Any) -> Any:
+        return write(self) if self.game == "table" else {"game": self.game, **write(self)}
+
     @model_validator(mode="after")
-    def _version_exists(self) -> Self:
+    def _can_be_played(self) -> Self:
+        if self.game == "ice" and not self.hog_rule:
+            raise ValueError("on ice the hog rule always holds; move physics.hog_line instead")
         return self.in_version(self.version, "it")
 
     @property
@@ -83,23 +142,41 @@ class Rules(Settings):
             )
         return self if version == self.version else self.replace(version=version)
 
+    def changed(self) -> dict[str, Any]:
+        """The game if it is not the table, and what differs from its defaults, ready for JSON."""
+        if self.game == "table":
+            return super().changed()
+        counts = {key: n for key in _COMPETITION if (n := getattr(self, key)) != _COMPETITION[key]}
+        physics = self.physics.changed()
+        return {"game": self.game, **counts} | ({"physics": physics} if physics else {})
+
     def to_dict(self) -> dict[str, object]:
-        """The size of the game, and whatever else differs from the original, ready for JSON."""
-        return {"stones_per_team": self.stones_per_team, "ends": self.ends, **self.changed()}
+        """The size of the game, and whatever else differs from its defaults, ready for JSON."""
+        size = {"stones_per_team": self.stones_per_team, "ends": self.ends}
+        if self.game == "table":
+            return {**size, **self.changed()}
+        return {"game": self.game, **size, "extra_ends": self.extra_ends, **self.changed()}
 
     def differences(self, other: "Rules") -> list[str]:
         """A phrase for each setting in which these rules differ: "ends is 4, not 2"."""
+        if self.game != other.game:
+            return [f"game is {self.game}, not {other.game}"]
         mine, theirs = ({**dict(rules), **dict(rules.physics)} for rules in (self, other))
         changed = [key for key in mine if key != "physics" and mine[key] != theirs[key]]
         return [f"{key} is {mine[key]}, not {theirs[key]}" for key in changed]
 
 
+def defaults_of(game: object) -> dict[str, Any]:
+    """For `Rules.over`, those of a game's benchmark. With None the rules may name their game."""
+    return {} if game is None else GAMES[choice("game", game, GAMES)]
+
+
 _COUNTS = [name for name in Rules.model_fields if name != "physics"]
-RULES = record(sheet=SHEET, **dict.fromkeys(_COUNTS, "i8"))
+RULES = {game: record(sheet=SHEETS[game], **dict.fromkeys(_COUNTS, "i8")) for game in GAMES}
 
 
 @functools.lru_cache(maxsize=256)
 def pack_rules(rules: Rules) -> np.ndarray:
     """The `RULES` record of a `Rules`. It is shared, so nobody may change it."""
     counts = {name: getattr(rules, name) for name in _COUNTS}
-    return pack(RULES, sheet=pack_sheet(rules.physics), **counts)
+    return pack(RULES[rules.game], sheet=pack_sheet(rules.physics), **counts)

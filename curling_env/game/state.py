@@ -11,9 +11,10 @@ from curling_env.game import engine
 from curling_env.game.position import POSITION_FORMAT, Position
 from curling_env.game.rules import TEAMS, Rules, Team, pack_rules
 from curling_env.game.scoring import end_points
-from curling_env.game.shots import Shot
+from curling_env.game.shots import AnyShot, GivenShot, shot_from
 from curling_env.physics.interface import read_shot
-from curling_env.physics.table.trajectory import Trajectory, trace_throw
+from curling_env.physics.table.trajectory import Trajectory
+from curling_env.physics.throws import trace_shot
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, read_json, write_json
 from curling_env.support.jit import kernel
@@ -160,7 +161,7 @@ class GameState:
         )
         return 0 if self.is_over else left
 
-    def play(self, shot: Shot) -> "GameState":
+    def play(self, shot: AnyShot) -> "GameState":
         """The position after a shot, thrown exactly. A finished end is scored and cleared."""
         return self._after(read_shot(self.rules.physics, shot))[0]
 
@@ -168,15 +169,15 @@ class GameState:
         """The position after the thrower loses this stone without throwing it."""
         return self._after(None)[0]
 
-    def follow(self, shot: Shot | None) -> "Throw":
+    def follow(self, shot: AnyShot | None) -> "Throw":
         """Like `play`, or `skip` for None, but with all that it takes to show the throw."""
         numbers = None if shot is None else read_shot(self.rules.physics, shot)
         after, house, call = self._after(numbers)
         trajectory = None
         if numbers is not None:
-            shot = shot if isinstance(shot, Shot) else Shot(*numbers)
+            shot = shot if isinstance(shot, AnyShot) else shot_from(numbers)
             lying = [(stone.x, stone.y) for stone in self.stones]
-            trajectory = trace_throw(lying, shot.angle, shot.weight, self.rules.physics)
+            trajectory = trace_shot(lying, numbers, self.rules.physics)
         return Throw(self, shot, trajectory, _stones_in(house[0]), _RULES_BROKEN[call], after)
 
     def mirrored(self) -> "GameState":
@@ -187,7 +188,8 @@ class GameState:
         if self.is_over:
             raise InputError("The game is over, so there is no throw to play.")
         game, house = to_records([self]), np.zeros(1, engine.HOUSE)
-        call = _play(pack_rules(self.rules), game, house, shot or (math.nan, math.nan))
+        numbers = shot or (math.nan,) * self.rules.physics.shot_space.size
+        call = _play(pack_rules(self.rules), game, house, numbers)
         return from_record(self.rules, game[0]), house, call
 
 
@@ -203,8 +205,8 @@ class Throw:
     """
 
     before: GameState
-    shot: Shot | None
-    trajectory: Trajectory | None
+    shot: GivenShot | None
+    trajectory: Trajectory | Any | None
     stones: tuple[Stone, ...]
     rule_broken: str | None
     after: GameState

@@ -2,6 +2,7 @@
 
 A solver's compiled side is three functions over its own records: `lay` sets out the resting stones,
 `throw` plays a shot until all is still, and `put_back` undoes that. A shot is a tuple of numbers.
+`physics/games.py` gives each such function one name for both games.
 """
 
 import operator
@@ -15,6 +16,12 @@ from curling_env.support.errors import InputError, show
 
 ROUNDING = 1e-6
 """A shot this far past a limit, as a float32 can be, is clamped and not refused."""
+
+STOP, BUMPER = -1, -2
+"""What a stone meets in an event, where it is not another stone."""
+
+MAX_EVENTS = 10_000_000
+NO_REST = "A throw did not come to rest. Please report the position and the shot."
 
 
 def as_rows(values: ArrayLike, width: int, what: str) -> np.ndarray:
@@ -47,6 +54,11 @@ class ShotSpace:
         """How many numbers a shot has."""
         return len(self.names)
 
+    @property
+    def example(self) -> str:
+        """How a message asks for a shot."""
+        return f"a Shot({', '.join(self.names)})"
+
     def contains(self, shots: np.ndarray, slack: float = ROUNDING) -> np.ndarray:
         """Which of (..., size) shots are legal. NaN is not."""
         legal = np.ones(shots.shape[:-1], bool)
@@ -65,14 +77,43 @@ class GamePhysics(Protocol):
     Attributes:
         game: the game's name.
         versions: those that can be played. One covers the physics, the encoding and the levels.
+        max_stones: the most that may lie on the sheet before a throw.
+        overlap_tolerance: stones that overlap by no more than this are touching.
     """
 
     game: ClassVar[str]
     versions: ClassVar[tuple[int, ...]]
+    max_stones: ClassVar[int]
+    overlap_tolerance: ClassVar[float]
 
     @property
     def shot_space(self) -> ShotSpace:
-        """What a shot is."""
+        """What a player may intend."""
+        ...
+
+    @property
+    def delivered_space(self) -> ShotSpace:
+        """What may leave the hand."""
+        ...
+
+    @property
+    def stone_diameter(self) -> float:
+        """Of every stone."""
+        ...
+
+    @property
+    def side_limit(self) -> float:
+        """A stone in play has an abs(x) less than this."""
+        ...
+
+    @property
+    def top_limit(self) -> float:
+        """A stone in play has a y less than this."""
+        ...
+
+    @property
+    def bottom_limit(self) -> float:
+        """A stone in play has a y greater than this."""
         ...
 
     @property
@@ -81,7 +122,11 @@ class GamePhysics(Protocol):
         ...
 
     def check_shot(self, shot: tuple[float, ...], name: str = "The shot") -> None:
-        """Refuse an illegal shot, saying what was probably meant."""
+        """Refuse a shot outside `shot_space`, saying what was probably meant."""
+        ...
+
+    def check_delivered(self, shot: tuple[float, ...], name: str = "The shot") -> None:
+        """Likewise for `delivered_space`."""
         ...
 
 
@@ -90,7 +135,7 @@ def shot_array(physics: GamePhysics, shots: Any) -> np.ndarray:
     space = physics.shot_space
     if isinstance(shots, list | tuple):
         numbers = operator.attrgetter(*space.names)
-        shots = [numbers(s) if hasattr(s, space.names[0]) else s for s in shots]
+        shots = [numbers(s) if hasattr(s, space.names[1]) else s for s in shots]
     return as_rows(shots, space.size, "shots")
 
 
@@ -105,11 +150,11 @@ def read_shots(physics: GamePhysics, shots: Any) -> np.ndarray:
 
 
 def read_shot(physics: GamePhysics, shot: Any) -> tuple[float, ...]:
-    """Return one shot as numbers within the limits, or refuse it."""
-    space = physics.shot_space
+    """Return one shot, to be thrown exactly, as numbers within the limits, or refuse it."""
+    space = physics.delivered_space
     try:
         numbers = tuple(shot_array(physics, [shot])[0].tolist())
     except InputError:
-        raise InputError(f"Expected a Shot({', '.join(space.names)}), not {show(shot)}.") from None
-    physics.check_shot(numbers)
+        raise InputError(f"Expected {space.example}, not {show(shot)}.") from None
+    physics.check_delivered(numbers)
     return tuple(map(min, map(max, numbers, space.low), space.high))

@@ -9,9 +9,9 @@ from PIL import Image
 
 from curling_env.game.rules import Team
 from curling_env.game.state import GameState, Stone, Throw, scoring_stones
-from curling_env.physics.table.detect import BUMPER
+from curling_env.physics.interface import BUMPER
 from curling_env.physics.table.solver import blocks_delivery
-from curling_env.physics.table.trajectory import Trajectory
+from curling_env.physics.throws import AnyTrajectory
 from curling_env.rendering import captions, ice, scoreboard
 from curling_env.rendering.scoreboard import Scoreboard, draw_scoreboard
 from curling_env.support.errors import InputError, show
@@ -25,6 +25,8 @@ Names = tuple[str, str]
 _TEAM_NAMES = ("Coral", "Mint")
 _AIM_SECONDS, _REST_SECONDS, _END_SECONDS = 0.2, 0.5, 2.5
 _TRAIL_SECONDS = 0.05
+_PACE = {"table": 1.0, "ice": 4.0}
+"""The seconds of a slide that are shown in one. A draw takes twelve from the hog line."""
 
 
 class _Frame:
@@ -64,20 +66,31 @@ def _board(state: GameState, names: Names) -> Scoreboard:
         hammer=None if state.is_over else state.hammer,
         thrower=None if state.is_over else state.to_throw,
         caption=captions.state_caption(state),
+        game=state.rules.game,
     )
 
 
 def draw_state(state: GameState, names: Names = _TEAM_NAMES, scale: float = 1.0) -> np.ndarray:
     """A position, with the next stone on the delivery point. At scale 1 it is 624 by 576."""
     stones, physics = list(state.stones), state.rules.physics
-    if not (state.is_over or any(blocks_delivery(physics, x, y) for _, x, y in stones)):
+    in_view = physics.delivery_y >= ice.nearest_in_view(physics) and not state.is_over
+    if in_view and not any(blocks_delivery(physics, x, y) for _, x, y in stones):
         stones.append(Stone(state.to_throw, 0.0, physics.delivery_y))
     return _Frame(state, _board(state, names), scale).with_stones(stones, state.scoring)
 
 
-def _marks(trajectory: Trajectory, teams: list[Team]) -> list[tuple[float, Stone, str]]:
+def _times_in_view(throw: Throw, trajectory: AnyTrajectory, a_second: float) -> np.ndarray:
+    """Even times from when the thrown stone comes into the picture, so many a second as shown."""
+    rules = throw.before.rules
+    rate = a_second / _PACE[rules.game]
+    times = np.arange(math.ceil(trajectory.duration * rate)) / rate
+    return times[~(trajectory.at(times)[:, -1, 1] < ice.nearest_in_view(rules.physics))]
+
+
+def _marks(
+    trajectory: AnyTrajectory, times: np.ndarray, teams: list[Team]
+) -> list[tuple[float, Stone, str]]:
     """What a throw leaves on the ice, and when: a dot at even times, a cross at a bumper."""
-    times = np.arange(0.0, trajectory.duration, _TRAIL_SECONDS)
     places = trajectory.at(times)
     moved = np.linalg.norm(np.diff(places, axis=0), axis=-1) > 0
     marks = [(times[k], Stone(teams[i], *places[k, i]), "trail") for k, i in np.argwhere(moved)]
@@ -102,8 +115,9 @@ def throw_frames(
     marks = []
     if trajectory is not None:
         teams = [*(stone.team for stone in before.stones), before.to_throw]
-        frame, marks, drawn = _Frame(before, board, scale), _marks(trajectory, teams), 0
-        for time in np.arange(math.ceil(trajectory.duration * fps)) / fps:
+        marks = _marks(trajectory, _times_in_view(throw, trajectory, 1 / _TRAIL_SECONDS), teams)
+        frame, drawn = _Frame(before, board, scale), 0
+        for time in _times_in_view(throw, trajectory, fps):
             while drawn < len(marks) and marks[drawn][0] <= time:
                 frame.mark([marks[drawn][1]], marks[drawn][2])
                 drawn += 1

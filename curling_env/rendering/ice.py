@@ -8,7 +8,8 @@ from PIL import Image
 
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
-from curling_env.physics.table.sheet import Physics
+from curling_env.physics.games import AnyPhysics
+from curling_env.physics.ice.sheet import IcePhysics
 from curling_env.rendering import style
 from curling_env.rendering.canvas import OVERSAMPLE, Canvas, Point
 
@@ -36,10 +37,15 @@ def _sprite(team: Team, kind: str, radius: float, offset: Point) -> Image.Image:
     return canvas.finish()
 
 
+def nearest_in_view(physics: AnyPhysics) -> float:
+    """The least y at which a whole stone is in the picture, which on ice is the playing end."""
+    return physics.top_edge - physics.sheet_length + physics.stone_diameter / 2
+
+
 class Ice:
     """Draws on one sheet at one scale. Get it from `ice_for`, which keeps the painted sheet."""
 
-    def __init__(self, physics: Physics, scale: float, size: tuple[int, int]) -> None:
+    def __init__(self, physics: AnyPhysics, scale: float, size: tuple[int, int]) -> None:
         self._physics, self._scale = physics, scale
         self._zoom = min(
             (WIDTH - 2 * _MARGIN) / physics.sheet_width,
@@ -62,9 +68,13 @@ class Ice:
         canvas.line((button[0], top), (button[0], bottom), style.LINE, 1)
         canvas.line((left, button[1]), (right, button[1]), style.LINE, 1)
         canvas.line((left, hog), (right, hog), style.HOG, 3)
-        x, y = self._place(0, physics.delivery_y)
-        half = physics.stone_diameter * self._zoom * 0.8
-        canvas.line((x - half, y), (x + half, y), style.LINE, 2)
+        if isinstance(physics, IcePhysics):
+            back = self._place(0, physics.back_line)[1]
+            canvas.line((left, back), (right, back), style.LINE, 2)
+        else:
+            x, y = self._place(0, physics.delivery_y)
+            half = physics.stone_diameter * self._zoom * 0.8
+            canvas.line((x - half, y), (x + half, y), style.LINE, 2)
         # The surround goes over the ice's edge, because a house may be wider than its sheet.
         ice = [round(edge * self._scale) for edge in (left, top, right, bottom)]
         surround = Canvas(size, self._scale, style.INK)
@@ -75,11 +85,11 @@ class Ice:
         return picture
 
     def draw(self, picture: Image.Image, stones: Iterable[Stone], kind: str = "stone") -> None:
-        """Add a "stone", "scoring" stone, "trail" dot or "out" cross at each place but NaN."""
+        """Add a "stone", "scoring" stone, "trail" dot or "out" cross at each place in view."""
         radius = self._physics.stone_diameter / 2 * self._zoom * self._scale
         radius = max(radius / 7 if kind == "trail" else radius, 1.0)
         for team, x, y in stones:
-            if math.isnan(x):
+            if not y >= nearest_in_view(self._physics):  # NaN is not.
                 continue
             fine = (round(value * self._scale * OVERSAMPLE) for value in self._place(x, y))
             (column, dx), (row, dy) = (divmod(value, OVERSAMPLE) for value in fine)

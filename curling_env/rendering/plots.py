@@ -7,6 +7,8 @@ import numpy as np
 
 from curling_env.game.rules import Rules, Team
 from curling_env.game.state import Stone, Throw, scoring_stones
+from curling_env.physics.games import AnyPhysics
+from curling_env.physics.ice.sheet import IcePhysics
 from curling_env.physics.table.sheet import Physics
 from curling_env.rendering import style
 from curling_env.support.errors import choice
@@ -18,7 +20,7 @@ _SHEET, _LINES, _PATHS, _GOLD, _STONES = 0.1, 0.2, 3, 4, 5
 """The order of drawing. What a caller adds lies above the sheet and below the stones."""
 
 
-def draw_sheet(axes: "Axes", physics: Physics | None = None, view: str = "house") -> None:
+def draw_sheet(axes: "Axes", physics: AnyPhysics | None = None, view: str = "house") -> None:
     """Paint the ice and frame the axes: the "house" with its guards, or the "full" sheet."""
     from matplotlib.patches import Circle
 
@@ -37,6 +39,8 @@ def draw_sheet(axes: "Axes", physics: Physics | None = None, view: str = "house"
     axes.axvline(0, color=style.LINE, linewidth=0.7, zorder=_LINES)
     axes.axhline(0, color=style.LINE, linewidth=0.7, zorder=_LINES)
     axes.axhline(physics.hog_line, color=style.HOG, linewidth=1.8, zorder=_LINES)
+    if isinstance(physics, IcePhysics):
+        axes.axhline(physics.back_line, color=style.LINE, linewidth=1.2, zorder=_LINES)
 
 
 def draw_stones(
@@ -70,7 +74,8 @@ def draw_paths(axes: "Axes", throw: Throw, linewidth: float = 1.6) -> None:
     if trajectory is None:
         return
     teams = [*(stone.team for stone in throw.before.stones), throw.before.to_throw]
-    corners = trajectory.at(trajectory.times, before=True)
+    curves = np.linspace(0, trajectory.duration, 300 * (throw.before.rules.game == "ice"))
+    corners = trajectory.at(np.union1d(trajectory.times, curves), before=True)
     for i in np.flatnonzero(trajectory.velocities.any(axis=(0, 2))):
         path = corners[~np.isnan(corners[:, i, 0]), i]
         colour = style.PATH_COLOURS[teams[i]]

@@ -2,11 +2,12 @@
 
 import functools
 from dataclasses import dataclass
+from typing import Any
 
 from PIL import Image
 
 from curling_env.game.rules import TEAMS, Team
-from curling_env.game.shots import Shot
+from curling_env.game.shots import AnyShot, IceShot, Shot
 from curling_env.rendering import style
 from curling_env.rendering.canvas import Canvas
 
@@ -16,6 +17,7 @@ WIDTH = 216
 _LEFT, _RIGHT, _PAD = 2, WIDTH - 12, 14
 _INSIDE, _INSIDE_RIGHT = _LEFT + _PAD, _RIGHT - _PAD
 _ROOM = _INSIDE_RIGHT - _INSIDE
+_SHOT_TOP = 508
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Scoreboard:
     hammer: Team | None
     thrower: Team | None
     caption: str
-    shot: Shot | None = None
+    shot: AnyShot | None = None
+    game: str = "table"
 
 
 def _draw_hammer(canvas: Canvas, x: float, y: float) -> None:
@@ -62,7 +65,6 @@ def _draw_team(canvas: Canvas, board: Scoreboard, team: Team, top: float) -> Non
 
 
 def _draw_shot(canvas: Canvas, shot: Shot | None, colour: str, top: float) -> None:
-    canvas.box((_LEFT + 2, top, _RIGHT - 2, top + 104), style.CARD, 10)
     values = (f"{shot.weight:.0%}", f"{shot.angle:+.3f} rad") if shot else ("", "")
     for label, value, y in zip(("Weight", "Angle"), values, (top + 24, top + 80), strict=True):
         canvas.text((_INSIDE, y), label, 14, style.MUTED)
@@ -72,16 +74,28 @@ def _draw_shot(canvas: Canvas, shot: Shot | None, colour: str, top: float) -> No
         canvas.box((_INSIDE, top + 44, _INSIDE + _ROOM * shot.weight, top + 56), colour, 6)
 
 
+def _draw_ice_shot(canvas: Canvas, shot: IceShot | None, colour: str, top: float) -> None:
+    values = ("", "", "")
+    if shot:
+        curl = "curls right" if shot.turn > 0 else "curls left"
+        values = (f"{shot.speed:.3f} m/s", f"{shot.angle:+.4f} rad", curl)
+    for row, (label, value) in enumerate(zip(("Speed", "Angle", "Turn"), values, strict=True)):
+        canvas.text((_INSIDE, top + 24 + 28 * row), label, 14, style.MUTED)
+        canvas.text((_INSIDE_RIGHT, top + 24 + 28 * row), value, 16, style.WHITE, "rm")
+
+
 @functools.lru_cache(maxsize=16)
 def draw_scoreboard(board: Scoreboard, scale: float, size: tuple[int, int]) -> Image.Image:
     """The board as a picture of `size` pixels. It is shared, so nobody may change it."""
     canvas, middle = Canvas(size, scale, style.INK), (_LEFT + _RIGHT) / 2
-    canvas.text((middle, 26), "TABLE CURLING", 13, style.MUTED, "mm")
+    canvas.text((middle, 26), f"{board.game.upper()} CURLING", 13, style.MUTED, "mm")
     canvas.text((middle, 56), board.title, 26, style.WHITE, "mm")
     for team in TEAMS:
         _draw_team(canvas, board, team, 90 + 152 * team.number)
     canvas.text(
         (middle, 446), board.caption, 22 if len(board.caption) < 18 else 17, style.GOLD, "mm"
     )
-    _draw_shot(canvas, board.shot, style.TEAM_COLOURS[board.thrower or Team.CORAL], 508)
+    canvas.box((_LEFT + 2, _SHOT_TOP, _RIGHT - 2, _SHOT_TOP + 104), style.CARD, 10)
+    draw_shot: Any = _draw_ice_shot if board.game == "ice" else _draw_shot
+    draw_shot(canvas, board.shot, style.TEAM_COLOURS[board.thrower or Team.CORAL], _SHOT_TOP)
     return canvas.finish().convert("RGB")

@@ -4,7 +4,7 @@ import math
 
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.state import GameState
-from curling_env.physics.table.sheet import Physics
+from curling_env.physics.games import AnyPhysics
 from curling_env.rendering import captions
 
 _COLUMNS, _ROWS = 37, 33
@@ -16,16 +16,17 @@ _ANSI = {Team.CORAL: "\x1b[1;91m{}\x1b[0m", Team.MINT: "\x1b[1;92m{}\x1b[0m"}
 class _Grid:
     """The sheet in cells, with the button at the centre of one."""
 
-    def __init__(self, physics: Physics) -> None:
+    def __init__(self, physics: AnyPhysics) -> None:
         self.width = max(physics.sheet_width / (_COLUMNS - 1), physics.sheet_length / _ROWS / 2)
         self.height = 2 * self.width
         self.side = round(physics.side_limit / self.width)
         self.top = round(physics.top_limit / self.height)
-        rows = range(self.top, round(physics.bottom_limit / self.height) - 1, -1)
+        bottom = round(min(physics.bottom_limit, physics.hog_line) / self.height)
+        rows = range(self.top, bottom - 1, -1)
         columns = range(-self.side, self.side + 1)
         self.cells = [[self._paint(physics, column, row) for column in columns] for row in rows]
 
-    def _paint(self, physics: Physics, column: int, row: int) -> str:
+    def _paint(self, physics: AnyPhysics, column: int, row: int) -> str:
         if column == 0 and row in (0, round(physics.delivery_y / self.height)):
             return "^" if row else "+"
         if row == round(physics.hog_line / self.height):
@@ -53,10 +54,11 @@ def draw_text(state: GameState, color: bool = False) -> str:
     notes += ["", captions.state_caption(state)]
     if not state.is_over:
         notes += [f"{state.to_throw.title()} to throw", ""]
+    digits = 3 if state.rules.game == "ice" else 1
     for stone in sorted(state.stones, key=lambda stone: stone.distance):
         letter = paint(stone.team, stone.team[0].upper() if stone in scoring else stone.team[0])
         grid.put(stone.x, stone.y, letter)
-        notes.append(f"{letter} {stone.x:7.1f} {stone.y:7.1f}")
+        notes.append(f"{letter} {stone.x:7.{digits}f} {stone.y:7.{digits}f}")
 
     edge = f"+{'-' * len(grid.cells[0])}+"
     sheet = [edge, *(f"|{''.join(row)}|" for row in grid.cells), edge]

@@ -35,7 +35,7 @@ class Window:
                 self._screen = pygame.display.set_mode(surface.get_size())
             except pygame.error as error:
                 raise InputError(f"Cannot open a window ({error}); use 'rgb_array'.") from None
-            pygame.display.set_caption("Table Curling")
+            pygame.display.set_caption("Curling")
         if any(event.type == pygame.QUIT for event in pygame.event.get()):
             self.close()
             self.dismissed = True

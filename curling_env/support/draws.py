@@ -4,6 +4,7 @@ No generator is advanced, so results do not depend on threads, workers or batch 
 agents under one seed meet the same openings and the same errors of the hand.
 """
 
+import math
 import numbers
 
 import numpy as np
@@ -42,6 +43,13 @@ def uniform(key: Key, index: int) -> float:
 def symmetric(key: Key, index: int) -> float:
     """The `index`-th draw under a key, in [-1, 1)."""
     return 2.0 * uniform(key, index) - 1.0
+
+
+@inline
+def normal_pair(key: Key) -> tuple[float, float]:
+    """Two independent standard normal numbers, from the first two draws under a key."""
+    size, angle = math.sqrt(-2.0 * math.log(1.0 - uniform(key, 0))), math.pi * symmetric(key, 1)
+    return size * math.cos(angle), size * math.sin(angle)
 
 
 def check_seed(seed: object) -> int:

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import event
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 from curling_env.support.kernel_cache import enable_cache
 
@@ -21,6 +21,7 @@ Record = Any
 _F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _KERNELS: set[Callable[..., Any]] = set()
+_ABSORBED: set[Callable[..., Any]] = set()
 
 on_compile: list[Callable[[Callable[..., Any]], None]] = []
 """Each is given a kernel's function when that is not in the cache, just before it is compiled."""
@@ -54,6 +55,7 @@ def inner(function: _F) -> _F:
 
 def inline(function: _F) -> _F:
     """Like `inner`, for a small function on a hot path: its callers absorb it."""
+    _ABSORBED.add(function)
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
@@ -65,9 +67,42 @@ def macro(function: _F) -> _F:
     return numba.njit(inline="always", **_OPTIONS)(function)
 
 
+def _has_field(kind: Any, field: str) -> bool:
+    """Whether a type is a record with some field, at any depth."""
+    names = kind.fields if isinstance(kind, numba.types.Record) else ()
+    return any(name == field or _has_field(kind.typeof(name), field) for name in names)
+
+
+def by_field(field: str, without: Callable[..., Any], having: Callable[..., Any]) -> Any:
+    """One name for two `inner` or `inline` functions, chosen by a field of the first argument.
+
+    The choice is made as a kernel is compiled, so the other function costs it nothing.
+    """
+
+    def chosen(*arguments: Any) -> Any:
+        return (having if hasattr(arguments[0], field) else without)(*arguments)
+
+    def offer(function: Callable[..., Any], wanted: bool) -> None:
+        options = {**_OPTIONS, "forceinline": function in _ABSORBED}
+        overload(chosen, jit_options=options, strict=False)(
+            lambda *kinds: function if _has_field(kinds[0], field) == wanted else None
+        )
+
+    offer(without, False)
+    offer(having, True)
+    return chosen
+
+
 def record(**fields: Any) -> np.dtype:
     """Define a record from field names and their dtypes, or (dtype, shape) pairs."""
     return np.dtype(list(fields.items()), align=True)
+
+
+def _allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    with builder.goto_entry_block():  # numba's own alloca_once would zero it.
+        slot = builder.alloca(context.get_data_type(signature.return_type))
+    slot.align = 32
+    return slot
 
 
 def scratch(dtype: np.dtype) -> Callable[[], Record]:
@@ -75,13 +110,17 @@ def scratch(dtype: np.dtype) -> Callable[[], Record]:
     record_type = numba.from_dtype(dtype)
 
     def allocate(typing_context: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            with builder.goto_entry_block():  # numba's own alloca_once would zero it.
-                slot = builder.alloca(context.get_data_type(record_type))
-            slot.align = 32
-            return slot
+        return record_type(), _allocate
 
-        return record_type(), generate
+    return intrinsic(allocate)
+
+
+def scratch_by_field(field: str, without: np.dtype, having: np.dtype) -> Callable[[Record], Record]:
+    """Like `scratch`, for one of two records, chosen as in `by_field`."""
+
+    def allocate(typing_context: Any, chooser: Any) -> Any:
+        dtype = having if _has_field(chooser, field) else without
+        return numba.from_dtype(dtype)(chooser), _allocate
 
     return intrinsic(allocate)
 

@@ -128,6 +128,7 @@ def train(  # type: ignore[misc]
     out: PathLike | None = None,
     *,
     algo: Any = None,
+    game: str | None = None,
     steps: float | None = None,
     cpu_minutes: float | None = None,
     seed: int | None = None,
@@ -144,7 +145,7 @@ def train(  # type: ignore[misc]
     Args:
         config: a YAML file, a mapping of the same keys, or a run's `config`. Without one it is the
             default run. A class or function may stand wherever a config takes `MODULE:NAME`.
-        algo, steps, cpu_minutes, seed: the keys of those names.
+        algo, game, steps, cpu_minutes, seed: the keys of those names.
         seeds: how many runs to train, from `seed` upwards, each in `out/seed-N`.
         set: any other keys, with dots for sections, such as `{"ppo.learning_rate": 1e-3}`.
         out: the run's folder. By default it is a new one in `runs/`.
@@ -155,7 +156,7 @@ def train(  # type: ignore[misc]
     """
     if not (set is None or (isinstance(set, Mapping) and all(isinstance(k, str) for k in set))):
         raise InputError(f'set maps keys to values, as in {{"ppo.n_steps": 8}}, not {show(set)}.')
-    keys = {"algo": algo, "steps": steps, "cpu_minutes": cpu_minutes, "seed": seed}
+    keys = {"algo": algo, "game": game, "steps": steps, "cpu_minutes": cpu_minutes, "seed": seed}
     changes = {**(set or {}), **{key: value for key, value in keys.items() if value is not None}}
     plan = TrainingPlan.of(config, list(as_references(changes).items()), out, seeds, resume)
     runs = plan.train(workers, ray, allow_changes, None, progress)

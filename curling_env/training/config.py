@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from curling_env.game.rules import Rules, defaults_of
 from curling_env.support.assignments import assign
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike
@@ -37,6 +38,9 @@ def _sections(*algos: str) -> dict[str, type[Settings]]:
 def parse_config(data: Any, source: object = "The config") -> TrainConfig:
     """Validate a mapping. It may hold other algorithms' sections, for `--algo` to choose among."""
     check_format(data, CONFIG_FORMAT, source)
+    if "game" in data:  # It is not kept, as the rules say which game they are for.
+        rules = Rules.over(defaults_of(data["game"]), data.get("rules"), f"{source}, in rules")
+        data = {key: value for key, value in data.items() if key != "game"} | {"rules": rules}
     algo = _algo(data, source)
     model = config_class(algo)
     foreign = [key for key in data if key not in model.model_fields]
@@ -88,7 +92,9 @@ def load_config(path: PathLike | None, changes: Changes = ()) -> TrainConfig:
     """Read a YAML config, or with None take the algorithm's default run, and change some keys."""
     if path is None:
         changes = list(changes)
-        return _with_changes(config_class(_algo(dict(changes), _CHANGES)).DEFAULT_RUN, changes)
+        model, game = config_class(_algo(dict(changes), _CHANGES)), dict(changes).get("game")
+        on_ice = defaults_of(game or dict(changes).get("rules.game")).get("game") == "ice"
+        return _with_changes(model.DEFAULT_RUN | (model.ICE_RUN if on_ice else {}), changes)
     data = read_yaml(path)
     if data is None:
         raise InputError(f"{path} is empty; leave it out to train with the defaults.")

@@ -63,6 +63,8 @@ class TrainConfig(Settings):
 
     DEFAULT_RUN: ClassVar[dict[str, Any]] = {}
     """What stands in for the config file when `curling train` is given none."""
+    ICE_RUN: ClassVar[dict[str, Any]] = {}
+    """The keys of that which differ on ice."""
 
     format: Whole = CONFIG_FORMAT
     algo: str

@@ -4,8 +4,9 @@ import pytest
 import stress
 
 
-def test_a_short_run_tries_every_kind_of_house():
-    report = stress.stress(6500, seed=0)
+@pytest.mark.parametrize("game", stress.GAMES)
+def test_a_short_run_tries_every_kind_of_house(game):
+    report = stress.stress(6500, seed=0, game=game)
     assert all(kind in report for kind in stress.HOUSES)
     assert "1,500" in report
     assert "All 6,500 throws ended" in report

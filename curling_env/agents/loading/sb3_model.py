@@ -39,7 +39,9 @@ class SB3Player(PolicyAgent):
     def check_rules(self, rules: Rules) -> None:
         """Refuse rules with another observation space, or another version if that was noted."""
         high = self.act.recipe["observation_space"].high
-        if (each := round(high[-1])) != rules.stones_per_team:
+        if self.rules is not None and rules.game != self.rules.game:
+            mismatch = f"game is {rules.game}, not {self.rules.game}"
+        elif (each := round(high[-1])) != rules.stones_per_team:
             mismatch = f"stones_per_team is {rules.stones_per_team}, not {each}"
         elif (ends := round(high[-2] / each)) != rules.ends:
             mismatch = f"ends is {rules.ends}, not {ends}"
@@ -138,11 +140,15 @@ def bare_model_agent(
     return SB3Player(policy, True, layers, stamped_rules(noted, source), source)
 
 
+def _action_size(noted: Mapping[str, Any]) -> int:
+    return (stamped_rules(dict(noted), "The model") or Rules()).physics.shot_space.size
+
+
 def _sign_of_wrapper(model: Mapping[str, Any], noted: Mapping[str, Any]) -> str | None:
     seen, action = model["observation_space"], model["action_space"]
     if not _is_our_observation_space(seen):
         return f"its observation space, a {type(seen).__name__} of shape {seen.shape}, is not ours"
-    if not (isinstance(action, spaces.Box) and action.shape == (2,)):
+    if not (isinstance(action, spaces.Box) and action.shape == (_action_size(noted),)):
         return f"its action is a {type(action).__name__} of shape {action.shape}"
     if (action.low != -1).any() or (action.high != 1).any():
         return f"its actions run from {action.low.tolist()} to {action.high.tolist()}, not -1 to 1"

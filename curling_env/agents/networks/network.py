@@ -12,8 +12,9 @@ from pydantic import Field
 from curling_env.agents.networks import anchors
 from curling_env.agents.trained import TrainedAgent, refuse_settings
 from curling_env.agents.weights import Weights
+from curling_env.game.actions import actions_to_shots
 from curling_env.game.batch import GameBatch
-from curling_env.game.encoding import actions_to_shots, observation_size
+from curling_env.game.encoding import observation_size
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 from curling_env.support.fields import Listed, Whole
@@ -119,7 +120,7 @@ class NetworkPlayer(TrainedAgent):
 class _PlainPlayer(NetworkPlayer):
     def __init__(self, weights: Weights, shape: Architecture) -> None:
         super().__init__(weights)
-        widths = (observation_size(self._rules), *shape.layers, 2)
+        widths = (observation_size(self._rules), *shape.layers, self._rules.physics.shot_space.size)
         self._network = _read_network(weights, {"actor": widths})
         self._squash = shape.squash
 

@@ -9,10 +9,12 @@ from gymnasium import spaces
 from curling_env.envs.inputs import check_number
 from curling_env.envs.wrappers.forms import CurlingWrapper
 from curling_env.envs.wrappers.transform import Transform
-from curling_env.game.encoding import action_for
+from curling_env.game.actions import action_for, shots_to_actions
 from curling_env.game.shots import Shot
+from curling_env.physics.ice.sheet import IcePhysics
+from curling_env.physics.table.sheet import Physics
 from curling_env.support.counts import check_count
-from curling_env.support.errors import InputError, show
+from curling_env.support.errors import InputError, show, suggest
 
 MAX_SIDE = 512
 
@@ -40,30 +42,64 @@ def read_indices(actions: Any, space: Any, shape: tuple[int, ...] | None) -> np.
     return indices.astype(np.intp, order="C")
 
 
+def _across(count: int, widest: float) -> np.ndarray:
+    """Counting from the middle makes a grid exactly symmetric."""
+    return widest * np.arange(1 - count, count, 2) / (count - 1)
+
+
+def _table_grid(
+    sheet: Physics,
+    angles: int,
+    weights: int,
+    max_angle: float,
+    min_weight: float,
+    max_weight: float,
+) -> np.ndarray:
+    max_angle = check_number("max_angle", max_angle, 0, sheet.max_angle)
+    min_weight = check_number("min_weight", min_weight, sheet.min_weight, 1)
+    max_weight = check_number("max_weight", max_weight, min_weight, 1)
+    across = [action_for(Shot(angle, 1.0), sheet)[0] for angle in _across(angles, max_angle)]
+    grid_weights = np.linspace(min_weight, max_weight, weights)
+    along = [action_for(Shot(0.0, weight), sheet)[1] for weight in grid_weights]
+    return np.array(list(itertools.product(across, along)))
+
+
+def _ice_grid(
+    sheet: IcePhysics,
+    angles: int,
+    weights: int,
+    max_angle: float,
+    min_speed: float,
+    max_speed: float,
+) -> np.ndarray:
+    max_angle = check_number("max_angle", max_angle, 0, sheet.max_angle)
+    min_speed = check_number("min_speed", min_speed, sheet.min_speed, sheet.max_speed)
+    max_speed = check_number("max_speed", max_speed, min_speed, sheet.max_speed)
+    speeds = min_speed + (max_speed - min_speed) * np.linspace(0, 1, weights) ** 2
+    least = sheet.aim_at(0, 0)[1]
+    allowances = np.array([sheet.aim_at(0, 0, 1, max(speed, least))[0] for speed in speeds])
+    lines, speed, turn = np.meshgrid(_across(angles, max_angle), speeds, (-1, 1), indexing="ij")
+    shots = np.stack([lines + turn * allowances[:, None], speed, turn], axis=-1).reshape(-1, 3)
+    return shots_to_actions(sheet, shots).astype(np.float32)
+
+
+_RANGES: dict[str, dict[str, float]] = {
+    "table": {"max_angle": 0.30, "min_weight": 0.46, "max_weight": 0.90},
+    "ice": {"max_angle": 0.04, "min_speed": 2.3, "max_speed": 3.6},
+}
+_GRIDS: dict[str, Any] = {"table": _table_grid, "ice": _ice_grid}
+
+
 class _GridTransform(Transform):
-    def __init__(
-        self,
-        *inner: Any,
-        angles: int,
-        weights: int,
-        max_angle: float,
-        min_weight: float,
-        max_weight: float,
-    ) -> None:
+    def __init__(self, *inner: Any, angles: int, weights: int, **ranges: float | None) -> None:
         super().__init__(*inner)
         self.require_own_actions("DiscreteActions")
-        sheet = self.rules.physics
+        game, given = self.rules.game, {k: v for k, v in ranges.items() if v is not None}
+        for key in sorted(given.keys() - _RANGES[game].keys()):
+            raise InputError(f"The {game} game has no {key}; {suggest(key, _RANGES[game])}")
         angles = check_count("angles", angles, MAX_SIDE, least=2)
         weights = check_count("weights", weights, MAX_SIDE, least=2)
-        max_angle = check_number("max_angle", max_angle, 0, sheet.max_angle)
-        min_weight = check_number("min_weight", min_weight, sheet.min_weight, 1)
-        max_weight = check_number("max_weight", max_weight, min_weight, 1)
-        # Counting from the middle makes the grid exactly symmetric.
-        grid_angles = max_angle * np.arange(1 - angles, angles, 2) / (angles - 1)
-        across = [action_for(Shot(angle, 1.0), sheet)[0] for angle in grid_angles]
-        grid_weights = np.linspace(min_weight, max_weight, weights)
-        along = [action_for(Shot(0.0, weight), sheet)[1] for weight in grid_weights]
-        self._actions = np.array(list(itertools.product(across, along)))
+        self._actions = _GRIDS[game](self.rules.physics, angles, weights, **_RANGES[game] | given)
         self.action_space = spaces.Discrete(len(self._actions))
 
     def act(self, actions: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
@@ -73,7 +109,11 @@ class _GridTransform(Transform):
 class DiscreteActions(CurlingWrapper):
     """Action `i * weights + j` throws the i-th angle from the left at the j-th lightest weight.
 
-    Both are evenly spaced, by default over the computer's range.
+    Both are evenly spaced, by default over the computer's range: ±0.30, and 0.46 to 0.90.
+
+    On ice each of those is two actions, with turn -1 and then +1. The angle, by default within
+    ±0.04, is the bearing onto which the stone curls at the house. Speeds run from `min_speed` to
+    `max_speed`, 2.3 to 3.6, as a square, so that they are closest together among the draws.
     """
 
     transform_class = _GridTransform
@@ -83,9 +123,11 @@ class DiscreteActions(CurlingWrapper):
         env: Any,
         angles: int = 31,
         weights: int = 12,
-        max_angle: float = 0.30,
-        min_weight: float = 0.46,
-        max_weight: float = 0.90,
+        max_angle: float | None = None,
+        min_weight: float | None = None,
+        max_weight: float | None = None,
+        min_speed: float | None = None,
+        max_speed: float | None = None,
     ) -> None:
         super().__init__(
             env,
@@ -94,4 +136,6 @@ class DiscreteActions(CurlingWrapper):
             max_angle=max_angle,
             min_weight=min_weight,
             max_weight=max_weight,
+            min_speed=min_speed,
+            max_speed=max_speed,
         )

@@ -16,7 +16,8 @@ from curling_env.agents.networks.repertoire import (
     draw_path,
     hit_path,
 )
-from curling_env.game.encoding import STONE_FEATURES, shot_to_action
+from curling_env.game.actions import shot_to_action
+from curling_env.game.encoding import STONE_FEATURES
 from curling_env.game.engine import SLOTS
 from curling_env.physics.table.sheet import weight_to_slide
 from curling_env.support.jit import Record, inline, inner, kernel, record, scratch
@@ -24,7 +25,8 @@ from curling_env.support.jit import Record, inline, inner, kernel, record, scrat
 CLEAR, DRIVE, GLANCE = range(len(HIT_OFFSETS), len(HIT_OFFSETS) + 3)
 """The offsets that depend on the other stones. At the house, the last two are the nearest clear
 lines on the left and on the right."""
-OFFSETS, WEIGHTS = GLANCE + 1, len(HIT_SLIDES)
+CHOICES = (GLANCE + 1, len(HIT_SLIDES))
+"""After the target: offsets and weights."""
 
 _HOUSE_Y = (DRAW_Y[1], *DRAW_Y[3:7])
 """A guard, and four draws up to the button. So the heaviest weight is sound at any target."""
@@ -115,5 +117,5 @@ def aim_all(
             angle, slide = _at_stone(sheet, stones, slots, i, offset, weight)
         else:
             angle, slide = _at_house(sheet, stones, slots, offset, weight)
-        action = shot_to_action(sheet, angle, weight_to_slide(sheet, slide))
+        action = shot_to_action(sheet, (angle, weight_to_slide(sheet, slide)))
         actions[row, 0], actions[row, 1] = action

@@ -49,6 +49,8 @@ class _ImageTransform(Transform):
 class ImageObservation(CurlingWrapper):
     """The whole sheet from above as a uint8 image, by default of shape (94, 48, 3).
 
+    On ice it shows the playing end.
+
     The channels hold the learner's stones, the other team's, and the house. The last six rows of
     the third are bars for the stones left, the hammer, the end, the lead and the count.
     """

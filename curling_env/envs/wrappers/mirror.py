@@ -90,10 +90,13 @@ class _MirrorTransform(Transform):
         return shown
 
     def act(self, actions: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
-        mirrored = read_actions(actions, (*(self._flipped.shape if shape is None else shape), 2))
+        size = self.action_space.shape[0]  # type: ignore[index]
+        mirrored = read_actions(actions, (*(self._flipped.shape if shape is None else shape), size))
         mirrored = np.array(mirrored, order="C")
-        angles = mirrored.reshape(-1, 2)[:, 0]
+        angles, _, *turns = mirrored.reshape(-1, size).T
         np.subtract(0.0, angles, out=angles, where=self._flipped)
+        for turn in turns:
+            turn[self._flipped] = np.where(turn[self._flipped] < 0, 1.0, -1.0)
         return mirrored
 
 

@@ -20,6 +20,7 @@ from curling_env.evaluation.datasets.dataset import (
     row_types,
 )
 from curling_env.evaluation.match import CHUNK_GAMES, naming_faults
+from curling_env.game.actions import shots_to_actions
 from curling_env.game.rules import Rules
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.counts import check_count
@@ -28,7 +29,8 @@ from curling_env.support.errors import InputError, show, suggest
 from curling_env.support.progress import progress_bar
 from curling_env.support.version import __version__
 
-ENV_ID = "TableCurlingBenchmark-v0"
+ENV_IDS = {"table": "TableCurlingBenchmark-v0", "ice": "IceCurlingBenchmark-v0"}
+ENV_ID = ENV_IDS["table"]
 GAMES = 1000
 
 Arrays = dict[str, np.ndarray]
@@ -50,7 +52,7 @@ def collect(
 
     Args:
         agent: a name, or anything that `evaluate` takes. In self-play it throws for both teams.
-        env_id: whose defaults to use. Its action must be the plain angle and weight.
+        env_id: whose defaults to use. Its action must be a plain shot.
         seed: no two seeds share a game, and none shares one with `evaluate`.
         settings: for a named agent, such as `{"budget": 2000}`.
         workers, ray: a number of processes, or a cluster's address. Neither changes the data.
@@ -88,7 +90,7 @@ class _Collection:
             if "Aimed" in env_id:
                 raise InputError(
                     f"The action of {show(env_id)} is not an angle and a weight, as an agent's "
-                    f"shot is; collect from {ENV_ID}."
+                    f"shot is; collect from {env_id.replace('Aimed', 'Benchmark')}."
                 )
             raise InputError(f"Cannot collect from {show(env_id)}; {suggest(env_id, PRESETS)}")
         options = EnvOptions.of({**PRESETS[env_id], **given})
@@ -140,11 +142,6 @@ def _as_json(options: EnvOptions, opponents: list[Player]) -> dict[str, Any]:
     return plain
 
 
-def _actions_for(rules: Rules, shots: np.ndarray) -> np.ndarray:
-    low, high = np.array(rules.physics.shot_space.low), np.array(rules.physics.shot_space.high)
-    return np.clip((2 * shots - (low + high)) / (high - low), -1, 1)
-
-
 def _play_chunk(task: tuple[_Collection, range]) -> tuple[Arrays, Arrays]:
     """The arrays and the conditions of some games, each the first of one row of a batch."""
     plan, numbers = task
@@ -159,7 +156,7 @@ def _play_chunk(task: tuple[_Collection, range]) -> tuple[Arrays, Arrays]:
         while len(going):  # A finished row plays on unheeded, with actions of zero.
             games, before = envs.games.take(going), observations[going]
             actions = np.zeros((count, rules.physics.shot_space.size), np.float32)
-            actions[going] = _actions_for(rules, choose_shots(agent, games))
+            actions[going] = shots_to_actions(rules.physics, choose_shots(agent, games))
             observations, rewards, finished, _, info = envs.step(actions)
             done = finished[going]
             step = (before, actions[going], rewards[going], done, going + numbers.start)

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import Agent, check_rules, choose_shots
-from curling_env.agents.loading.agent_files import AgentFile
 from curling_env.agents.loading.players import Player
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
-from curling_env.game.shots import Shot
+from curling_env.game.shots import shot_from
 from curling_env.game.state import GameState
 from curling_env.parallel.child import Child, ChildDiedError, pack_call, unpack_reply
 from curling_env.support.errors import InputError
@@ -49,10 +48,13 @@ def _described(error: BaseException, player: Player) -> str:
     return f"line {line}: " * bool(line) + " ".join(text[:MAX_REASON].split())
 
 
-def _warm_up(file: AgentFile) -> None:
+def _warm_up(task: tuple[Player, Rules, int]) -> None:
     """Load what any entry of this kind needs, so that none of it is on the entry's clock."""
-    GameBatch.of([GameState.new().play(Shot(0.0, 0.6))]).observations()
-    if file.suffix == ".zip":
+    player, rules, _ = task
+    GameBatch.of(
+        [GameState.new(rules).play(shot_from(rules.physics.shot_space.low))]
+    ).observations()
+    if player.file and player.file.suffix == ".zip":
         with contextlib.suppress(ImportError):
             importlib.import_module("stable_baselines3")
 
@@ -89,12 +91,17 @@ class EntryProcess:
     def __init__(self) -> None:
         self._child: Child | None = None
 
+    @property
+    def running(self) -> bool:
+        """Whether it has a process."""
+        return self._child is not None
+
     def load(self, player: Player, rules: Rules, seed: int) -> dict[str, Any]:
         """Make the agent afresh, and return the settings that it declares."""
         self._task = player, rules, seed
         if self._child is None:
             self._child = Child(quiet=True)
-            self._ask(_warm_up, player.source, None, LOAD)
+            self._ask(_warm_up, self._task, None, LOAD)
         try:
             return self._ask(_load, self._task, LOAD_SECONDS, LOAD)
         except ForfeitError:

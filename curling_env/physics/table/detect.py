@@ -4,14 +4,12 @@ import math
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from curling_env.physics.interface import BUMPER, STOP
 from curling_env.physics.table.motion import Mover
 from curling_env.physics.table.sheet import in_play, slide_length
 from curling_env.support.jit import Record, inline, inner
 
 NEVER = math.inf
-
-STOP, BUMPER = -1, -2
-"""What a stone meets in an event, where it is not another stone."""
 
 MARGIN = 1e-6
 """A gap that rounding cannot close. A quick test that finds so much room may be trusted."""

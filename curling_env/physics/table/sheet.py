@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from curling_env.physics.interface import ROUNDING, ShotSpace
+from curling_env.physics.table.motion import MAX_STONES
 from curling_env.support.errors import InputError
 from curling_env.support.fields import Number
 from curling_env.support.jit import Record, inline, pack, record
@@ -26,6 +27,8 @@ class Physics(Settings):
 
     game: ClassVar[str] = "table"
     versions: ClassVar[tuple[int, ...]] = (0,)
+    max_stones: ClassVar[int] = MAX_STONES
+    overlap_tolerance: ClassVar[float] = 1e-6
 
     sheet_width: Number = Field(360.0, ge=100, le=2000)
     sheet_length: Number = Field(660.0, ge=200, le=5000)
@@ -84,6 +87,15 @@ class Physics(Settings):
         low, high = (-self.max_angle, self.min_weight), (self.max_angle, 1.0)
         return ShotSpace(("angle", "weight"), low, high)
 
+    @property
+    def delivered_space(self) -> ShotSpace:
+        """A hand's error is clamped to `shot_space`."""
+        return self.shot_space
+
+    def check_delivered(self, shot: tuple[float, ...], name: str = "The shot") -> None:
+        """The same as `check_shot`."""
+        self.check_shot(shot, name)
+
     def check_shot(self, shot: tuple[float, ...], name: str = "The shot") -> None:
         """Refuse an angle and weight outside the limits."""
         angle, weight = shot
@@ -101,8 +113,20 @@ class Physics(Settings):
         return math.atan2(x, ahead), float(weight_to_slide(self, math.hypot(x, ahead)))
 
 
-_NUMBERS = (*Physics.model_fields, "side_limit", "top_limit", "bottom_limit", "counting_radius")
+_LIMITS = ("side_limit", "top_limit", "bottom_limit", "counting_radius")
+_NUMBERS = (*Physics.model_fields, *_LIMITS)
 SHEET = record(**dict.fromkeys(_NUMBERS, "f8"))
+
+_side_limit, _top_limit, _bottom_limit, _counting_radius = (
+    inline(vars(Physics)[name].fget) for name in _LIMITS
+)
+
+
+@inline
+def complete_sheet(sheet: Record) -> None:
+    """Work out the limits that follow from the settings in a record."""
+    sheet.side_limit, sheet.counting_radius = _side_limit(sheet), _counting_radius(sheet)
+    sheet.top_limit, sheet.bottom_limit = _top_limit(sheet), _bottom_limit(sheet)
 
 
 @functools.lru_cache(maxsize=256)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from curling_env.physics.checks import check_stones
 from curling_env.physics.interface import shot_array
-from curling_env.physics.table.checks import check_stones
 from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sheet import Physics, clamp_shot, is_legal, pack_sheet
 from curling_env.physics.table.solver import lay, put_back, throw

@@ -8,10 +8,9 @@ import math
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from curling_env.physics.interface import BUMPER, MAX_EVENTS, NO_REST, STOP
 from curling_env.physics.table.detect import (
-    BUMPER,
     NEVER,
-    STOP,
     first_on_path,
     keep_parting,
     moving_contact,
@@ -19,14 +18,10 @@ from curling_env.physics.table.detect import (
     speed_after,
 )
 from curling_env.physics.table.motion import collide, direction, glide, mover, take_out_of_play
-from curling_env.physics.table.sheet import in_play, launch_speed, slide_length
+from curling_env.physics.table.sheet import Physics, in_play, launch_speed, slide_length
 from curling_env.support.jit import Record, inline, inner
 
-OVERLAP_TOLERANCE = 1e-6
-"""Stones that overlap by no more than this are touching."""
-
-MAX_EVENTS = 10_000_000
-NO_REST = "A throw did not come to rest. Please report the position and the shot."
+_TOLERANCE = Physics.overlap_tolerance
 
 Ray = tuple[float, float, int, float]
 """The path of a delivery: its direction, the first stone on it (or -1), and the length to that."""
@@ -38,7 +33,7 @@ Event = tuple[float, int, int]
 @inline
 def blocks_delivery(sheet: Record, x: float, y: float) -> bool:
     """Whether a stone lies where the next one must be put down."""
-    reach = sheet.stone_diameter - OVERLAP_TOLERANCE
+    reach = sheet.stone_diameter - _TOLERANCE
     return x * x + (y - sheet.delivery_y) * (y - sheet.delivery_y) < reach * reach
 
 
@@ -165,3 +160,15 @@ def throw(sheet: Record, slide: Record, shot: tuple[float, ...]) -> None:
     met = release(sheet, slide, aim(sheet, slide, shot[0]), shot[1])
     if met >= 0:
         settle(sheet, slide, met)
+
+
+@inline
+def was_hogged(sheet: Record, slide: Record) -> bool:
+    """Whether the last throw's stone stopped short of the hog line, touching no other."""
+    return not slide.struck and slide.y[slide.count] < sheet.hog_line
+
+
+@inline
+def is_in_front(sheet: Record, x: float, y: float) -> bool:
+    """Whether a stone lies where it could be a guard. One lifted for a delivery is none."""
+    return y < 0.0 and not blocks_delivery(sheet, x, y)

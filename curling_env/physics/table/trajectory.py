@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from curling_env.physics.checks import check_stones
 from curling_env.physics.interface import read_shot
-from curling_env.physics.table.checks import check_stones
 from curling_env.physics.table.detect import length_to_bumper, time_to_slide
 from curling_env.physics.table.motion import collide, new_slide
 from curling_env.physics.table.sheet import (

@@ -1,6 +1,8 @@
 """Distillation's section of a config."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.support.fields import Number, Whole
@@ -27,6 +29,12 @@ class DistilConfig(LeagueConfig):
 
     algo: str = "distil"
     distil: DistilSettings = DistilSettings()
+
+    @model_validator(mode="after")
+    def _is_on_the_table(self) -> Self:
+        if self.rules.game != "table":
+            raise ValueError("distil's repertoire of throws is the table's; on ice use self_play")
+        return self
 
     def agent_names(self) -> list[str]:
         """The opponents and the teacher."""

@@ -20,7 +20,12 @@ GAME_OPTIONS = ("opponent", "opponent_hand", "opening", "first")
 RUN_OPTIONS = ("rules", "hand", "threads")
 """Those that are keys of the whole run."""
 
-_PLAIN_IDS = ("TableCurling-v0", "TableCurlingBenchmark-v0")
+_PLAIN_IDS = (
+    "TableCurling-v0",
+    "TableCurlingBenchmark-v0",
+    "IceCurling-v0",
+    "IceCurlingBenchmark-v0",
+)
 
 
 def find_spec(env_id: str) -> EnvSpec:

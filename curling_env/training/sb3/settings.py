@@ -7,6 +7,7 @@ import pydantic
 from pydantic import Field
 
 from curling_env.agents.networks.network import Layers
+from curling_env.game.rules import Rules
 from curling_env.support.fields import AnyCase, Count, Number, Rate, Share, Whole
 from curling_env.support.settings import Settings
 from curling_env.training.references import references_in
@@ -191,6 +192,8 @@ class SB3Config(TrainConfig):
             registered = find_spec(env["id"]).kwargs
             env = {key: registered[key] for key in GAME_OPTIONS if key in registered} | env
             data = {key: registered[key] for key in ("rules", "hand") if key in registered} | data
+            if defaults := registered.get("default_rules"):
+                data["rules"] = Rules.over(defaults, data.get("rules"), "rules")
         policy, keywords = _policy_name(network.get("policy", "auto")), own.get("policy_kwargs")
         ours = policy == "anchored" or (cls.SETS_LAYERS and policy in _OUR_POLICIES)
         if not ours or (isinstance(keywords, Mapping) and "net_arch" in keywords):
@@ -215,6 +218,7 @@ class SB3Config(TrainConfig):
     def _obstacle_to_anchors(self) -> str | None:
         keys = self.learner_keys()
         obstacles = {
+            "the ice game": self.rules.game == "ice",
             "use_sde": keys.get("use_sde"),
             "policy_kwargs": keys.get("policy_kwargs"),
             "another device": keys.get("device", "cpu") != "cpu",
@@ -275,6 +279,12 @@ class PPOConfig(SB3Config):
         },
     }
     """It may improve. The keys' own defaults may not, as stored configs rest on them."""
+    ICE_RUN: ClassVar[dict[str, Any]] = {
+        "steps": 1_000_000,
+        "evaluation": {"times": 4, "games": 100},
+        "env": {"id": "IceCurlingAimed-v0", "opponent": {"easy": 1, "normal": 2}, "count": 256},
+        "ppo": {"learning_rate": 2e-3, "n_steps": 16, "n_epochs": 4, "gae_lambda": 0.5},
+    }
 
     algo: str = "ppo"
     ppo: PPOSettings = PPOSettings()

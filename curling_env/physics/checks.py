@@ -5,38 +5,36 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.physics.interface import as_rows
-from curling_env.physics.table.motion import MAX_STONES
-from curling_env.physics.table.sheet import Physics, in_play, pack_sheet
-from curling_env.physics.table.solver import OVERLAP_TOLERANCE
+from curling_env.physics.interface import GamePhysics, as_rows
 from curling_env.support.errors import InputError
 from curling_env.support.jit import kernel
 
 
 @kernel
-def _first_misplaced(sheets: np.ndarray, stones: np.ndarray) -> tuple[int, int]:
-    sheet = sheets[0]
-    least = (sheet.stone_diameter - OVERLAP_TOLERANCE) ** 2
+def _first_misplaced(
+    stones: np.ndarray, side: float, top: float, bottom: float, nearest: float
+) -> tuple[int, int]:
     for i in range(len(stones)):
         x, y = stones[i, 0], stones[i, 1]
-        if not (in_play(sheet, x, y) or (math.isnan(x) and math.isnan(y))):
+        if not ((abs(x) < side and bottom < y < top) or (math.isnan(x) and math.isnan(y))):
             return i, i
         for j in range(i):
             dx, dy = x - stones[j, 0], y - stones[j, 1]
-            if dx * dx + dy * dy < least:
+            if dx * dx + dy * dy < nearest * nearest:
                 return j, i
     return -1, -1
 
 
-def check_stones(physics: Physics, stones: ArrayLike) -> np.ndarray:
+def check_stones(physics: GamePhysics, stones: ArrayLike) -> np.ndarray:
     """Return stones as an (n, 2) array, or refuse any that overlap or lie off the sheet.
 
     A row of NaN is a stone out of play, so one throw's result can start the next.
     """
     array = as_rows(stones, 2, "stones")
-    if len(array) > MAX_STONES:
-        raise InputError(f"{len(array):,} stones are more than the limit of {MAX_STONES}.")
-    i, j = _first_misplaced(pack_sheet(physics), array)
+    if len(array) > physics.max_stones:
+        raise InputError(f"{len(array):,} stones are more than the limit of {physics.max_stones}.")
+    limits = physics.side_limit, physics.top_limit, physics.bottom_limit
+    i, j = _first_misplaced(array, *limits, physics.stone_diameter - physics.overlap_tolerance)
     if i < 0:
         return array
     first, second = (f"({array[k, 0]:g}, {array[k, 1]:g})" for k in (i, j))

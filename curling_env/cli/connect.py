@@ -1,0 +1,94 @@
+"""`curling connect`: play a game of ice curling on a DigitalCurling 3 server."""
+
+import itertools
+import os
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from curling_env.agents.base import Agent, BatchAgent, check_rules
+from curling_env.agents.loading.players import Player
+from curling_env.agents.trained import TrainedAgent
+from curling_env.cli import options
+from curling_env.evaluation.connect.client import ServerMatch
+from curling_env.evaluation.connect.link import parse_address
+from curling_env.evaluation.outputs import check_file
+from curling_env.game.digital_curling import SERVER_TEAMS
+from curling_env.game.records import GameRecord
+from curling_env.game.rules import TEAMS, Rules
+from curling_env.game.state import GameState
+from curling_env.support.assignments import apply_assignments
+from curling_env.support.draws import check_seed
+from curling_env.support.errors import InputError, printable
+from curling_env.support.files import user_path
+
+app = typer.Typer(add_completion=False)
+
+
+def _say_score(state: GameState) -> None:
+    if state.thrown == 0 and state.end > 1:
+        options.say(f"After end {state.end - 1}: {state.score.coral} to {state.score.mint}")
+
+
+def _outcome(record: GameRecord, ours: int) -> str:
+    result, score, team = record.about["result"], record.states()[-1].score, TEAMS[ours]
+    names, reason = (record.coral, record.mint), result["reason"].replace("_", " ")
+    verb = {None: "drew", team.value: "won"}.get(result["winner"], "lost")
+    points = f"{score[team]} to {score[team.other]}" + f" ({reason})" * (reason != "score")
+    return f"{names[ours]} {verb} against {names[1 - ours]}, {points}."
+
+
+def _refuse_if_for_the_table(agent: Agent) -> None:
+    """Before a server is kept waiting. Its own rules are checked once it has sent them."""
+    if isinstance(agent, TrainedAgent) and agent.rules and agent.rules.game == "ice":
+        return
+    if isinstance(agent, BatchAgent):
+        check_rules(agent, Rules.ice())
+
+
+def _free_file() -> Path:
+    files = (Path(f"ice-game-{number}.json") for number in itertools.count(1))
+    return next(file for file in files if not os.path.lexists(file))
+
+
+@app.command()
+def connect(
+    address: Annotated[str, typer.Argument(metavar="HOST:PORT", help="One team's port.")],
+    agent: Annotated[
+        str, typer.Option(metavar="NAME", help="Any agent that `evaluate --game ice` takes.")
+    ] = "ice-champion",
+    name: Annotated[
+        str | None, typer.Option(help="What the server calls the team, if not the agent's name.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.json", help="A new record.", show_default="ice-game-N.json"),
+    ] = None,
+    settings: options.SettingsOption = None,
+    seed: options.SeedOption = 0,
+) -> None:
+    """Play a game on a DigitalCurling 3 server, with its rules, hand and thinking time."""
+    parse_address(address)
+    check_file(out or _free_file(), ".json")
+    if out is not None and os.path.lexists(user_path(out)):
+        raise InputError(f"{out} already exists; remove it, or choose another --out.")
+    with options.only_results_on_stdout():
+        player = Player.of(agent, "hard", apply_assignments(settings, fold=True))
+        with warnings.catch_warnings(action="ignore"):
+            _refuse_if_for_the_table(player.make())
+    match = ServerMatch(player, name or player.short_name, check_seed(seed))
+    try:
+        match.play(address, _say_score)
+    finally:
+        if match.heard.start is not None:
+            record = GameRecord.of_transcript(match.heard)
+            described = {**player.to_dict(), "hand": [str(hand) for hand in match.hands]}
+            about = {"agent": described, "team": match.heard.team, "faults": match.faults}
+            replace(record, about={**record.about, **about, "seed": seed}).save(
+                out := out or _free_file()
+            )
+            options.say(f"Wrote {out}")
+    print(printable(_outcome(record, SERVER_TEAMS.index(str(match.heard.team)))))

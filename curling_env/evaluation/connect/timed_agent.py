@@ -1,0 +1,59 @@
+"""An agent against a clock that does not stop for it."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from curling_env.agents.loading.players import Player
+from curling_env.evaluation.tournament.entry_process import (
+    LOAD_SECONDS,
+    TIME,
+    EntryProcess,
+    ForfeitError,
+)
+from curling_env.game.batch import GameBatch
+from curling_env.game.rules import Rules
+from curling_env.game.shots import IceShot
+from curling_env.support.errors import InputError
+
+
+class TimedAgent:
+    """An agent in a process of its own. A thread talks to it, so that a restart holds nobody up."""
+
+    def __init__(self) -> None:
+        self._process, self._thread = EntryProcess(), ThreadPoolExecutor(1)
+
+    def load(self, player: Player, rules: Rules, seed: int) -> None:
+        """Make the agent and ask it for a throw, so that nothing compiles on the clock."""
+        self._task = player, rules, seed
+        try:
+            self._load()
+        except ForfeitError as fault:
+            raise InputError(f"{player.name} cannot play: {fault.args[1].rstrip('.')}.") from None
+
+    def _load(self) -> None:
+        self._process.load(*self._task)
+        try:
+            self._process.shot(GameBatch.new(self._task[1], 0, [0], 0), LOAD_SECONDS)
+        except ForfeitError:  # It may do better in the game, where a fault costs one stone.
+            self._process.load(*self._task)
+
+    def shot(self, game: GameBatch, seconds: float) -> IceShot:
+        """The shot that it intends in a batch of one game, in time, or a `ForfeitError`."""
+        asked = self._thread.submit(self._process.shot, game, seconds)
+        try:
+            return IceShot(*asked.result(seconds))  # type: ignore[arg-type]
+        except TimeoutError:
+            asked.cancel()
+            raise ForfeitError(TIME, f"no answer within {seconds:.2g} s") from None
+        finally:
+            self._thread.submit(self._restart_if_lost)
+
+    def _restart_if_lost(self) -> None:
+        if not self._process.running:
+            self._process.load(*self._task)
+
+    def stop(self) -> None:
+        """End its process."""
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._process.stop()
+        self._thread.shutdown()
+        self._process.stop()  # A restart may have been under way.

@@ -1,0 +1,142 @@
+"""The event loop. Callers use `lay`, `throw` and `put_back`, as on the table.
+
+A path holds all that a stone does until it is next struck, its stop included, so the only events
+are contacts. A stone that has left the sheet keeps its path, and its contacts are passed over.
+"""
+
+import math
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from curling_env.physics.ice.curve import slowing
+from curling_env.physics.ice.detect import NEVER, exit_time, first_contact, may_touch
+from curling_env.physics.ice.paths import PATH, collide, lie, motion_at, release
+from curling_env.physics.ice.sheet import IcePhysics, in_play
+from curling_env.physics.interface import MAX_EVENTS, NO_REST
+from curling_env.support.jit import Record, inline, inner, record, scratch
+
+MAX_STONES = IcePhysics.max_stones
+
+SLIDE = record(
+    x=("f8", MAX_STONES + 1),  # NaN when out of play.
+    y=("f8", MAX_STONES + 1),
+    laid_x=("f8", MAX_STONES),
+    laid_y=("f8", MAX_STONES),
+    paths=(PATH, MAX_STONES + 1),
+    count="i8",  # The stones lying on the sheet. The thrown stone has this index.
+    struck="i8",  # The bit set of stones that have been in a contact.
+    front="f8",  # The least y of the stones that were laid.
+)
+new_slide = scratch(SLIDE)
+
+Contact = tuple[float, int, int]
+"""A time, or NEVER, and two stones."""
+
+
+@inline
+def lay(sheet: Record, slide: Record, xs: Record, ys: Record, count: int) -> None:
+    """Set out the resting stones."""
+    slide.count, slide.struck, slide.front = count, 0, math.inf
+    for i in range(count):
+        slide.laid_x[i], slide.laid_y[i] = xs[i], ys[i]
+        slide.front = ys[i] if ys[i] < slide.front else slide.front
+    put_back(sheet, slide, xs, ys)
+
+
+@inline
+def put_back(sheet: Record, slide: Record, xs: Record, ys: Record) -> None:
+    """Return the stones that were laid to their places, after a throw that moved any."""
+    for i in range(slide.count):
+        slide.x[i], slide.y[i] = xs[i], ys[i]
+        lie(slide.paths[i], xs[i], ys[i])
+
+
+@inline
+def begin(sheet: Record, slide: Record, shot: tuple[float, ...]) -> float:
+    """Release a stone, and return a time before which it can touch nothing, or NEVER."""
+    angle, speed, turn = shot
+    slide.struck = 0
+    release(sheet, slide.paths[slide.count], angle, speed, turn)
+    slide.x[slide.count] = slide.y[slide.count] = math.nan
+    length = slide.front - sheet.stone_diameter - sheet.delivery_y
+    square = speed * speed - 2.0 * slowing(sheet, speed) * length
+    return 2.0 * length / (speed + math.sqrt(square)) if square > 0.0 else NEVER
+
+
+@inline
+def next_contact(sheet: Record, slide: Record, now: float) -> Contact:
+    """The earliest contact. In a tie the first one found here wins, which fixes the order."""
+    soonest, stone, met = NEVER, 0, 0
+    movers, moved = 0, slide.struck | 1 << slide.count
+    while moved:
+        i = trailing_zeros(moved)
+        moved &= moved - 1
+        movers |= (slide.paths[i].stop > now) << i
+    resting = ~movers
+    while movers:
+        i = trailing_zeros(movers)
+        movers &= movers - 1
+        path, near = slide.paths[i], 0
+        motion = motion_at(sheet, path, now)
+        for j in range(slide.count + 1):
+            near |= may_touch(sheet, path, motion, slide.x[j], slide.y[j]) << j
+        near = near & resting | movers
+        while near:
+            j = trailing_zeros(near)
+            near &= near - 1
+            other = slide.paths[j]
+            time = first_contact(sheet, path, other, now, soonest)
+            if time == NEVER or exit_time(sheet, path, time) < NEVER:
+                continue
+            if exit_time(sheet, other, time) == NEVER:
+                soonest, stone, met = time, i, j
+    return soonest, stone, met
+
+
+@inline
+def resolve(sheet: Record, slide: Record, contact: Contact) -> None:
+    """Give the two stones of a contact their new paths."""
+    time, i, j = contact
+    a, b = slide.paths[i], slide.paths[j]
+    collide(sheet, a, b, time)
+    slide.x[i], slide.y[i], slide.x[j], slide.y[j] = a.x, a.y, b.x, b.y
+    slide.struck |= 1 << i | 1 << j
+
+
+@inline
+def finish(sheet: Record, slide: Record) -> None:
+    """Put the stones at the ends of their paths, and remove those that left or are hogged."""
+    moved = slide.struck | 1 << slide.count
+    while moved:
+        i = trailing_zeros(moved)
+        moved &= moved - 1
+        path = slide.paths[i]
+        stays = in_play(sheet, path.x, path.y) and exit_time(sheet, path, NEVER) == NEVER
+        slide.x[i], slide.y[i] = (path.x, path.y) if stays else (math.nan, math.nan)
+
+
+@inner
+def throw(sheet: Record, slide: Record, shot: tuple[float, ...]) -> None:
+    """Throw a shot that may leave the hand, until all is at rest."""
+    now = begin(sheet, slide, shot)
+    for _ in range(MAX_EVENTS):
+        contact = next_contact(sheet, slide, now)
+        now = contact[0]
+        if now == NEVER:
+            finish(sheet, slide)
+            return
+        resolve(sheet, slide, contact)
+    raise RuntimeError(NO_REST)
+
+
+@inline
+def was_hogged(sheet: Record, slide: Record) -> bool:
+    """Whether the last throw's stone stopped between the sides, and not past the hog line."""
+    path = slide.paths[slide.count]
+    return (path.y <= sheet.bottom_limit) & (abs(path.x) < sheet.side_limit)
+
+
+@inline
+def is_in_front(sheet: Record, x: float, y: float) -> bool:
+    """Whether a stone lies where it could be a guard: wholly short of the button's line."""
+    return y + 0.5 * sheet.stone_diameter < 0.0

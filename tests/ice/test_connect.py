@@ -1,0 +1,169 @@
+"""`curling connect`, against our own server on loopback, and the real server's log."""
+
+import contextlib
+import copy
+import json
+import math
+import socket
+
+import numpy as np
+import pytest
+
+import curling_env as ce
+from curling_env.evaluation.connect.link import MAX_LINE_BYTES
+from tests.ice.server import SAMPLES, SENT, Referee, recorded, serving
+
+LOG = SAMPLES / "ice-game.dcl2"
+FAULTY = """
+import os, time
+import curling_env as ce
+
+class Faulty:
+    def __init__(self, hand):
+        self.hand = hand
+
+    def choose(self, state, rng):
+        assert (state.rules.free_guard_zone, state.rules.physics.sheet_width) == (4, 5.0)
+        assert self.hand == (0.002, 0.01)
+        if state.end == 1 and state.thrown:
+            if state.thrown == 1:
+                raise RuntimeError("a bug")
+            if state.thrown == 3:
+                time.sleep(600)
+            return ce.Shot(0, 0.6)
+        return ce.IceShot(*state.rules.physics.aim_at(0, 0))
+"""
+
+
+@pytest.fixture
+def connect(curling, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def call(script, agent="normal"):
+        with serving(script) as address:
+            return curling("connect", address, "--agent", agent)
+
+    return call
+
+
+def test_it_follows_the_real_servers_messages_and_saves_the_game_of_its_log(connect):
+    peers = []
+    outcome = connect(lambda peer: (peers.append(peer), recorded(peer)))
+    assert outcome.out == "first lost against second, 0 to 2.\n"
+    hello, ready, *moves = peers[0].heard
+    assert (hello["name"], ready["player_order"], len(moves)) == ("Normal", [0, 1, 2, 3], 16)
+    assert all(move["move"].keys() == {"type", "velocity", "rotation"} for move in moves)
+    record = ce.GameRecord.load("ice-game-1.json")
+    assert record.states() == ce.GameRecord.load(LOG).states()
+    assert record.about["agent"]["hand"] == ["hard"] * 4 and record.about["faults"] == 0
+
+
+def test_a_failing_agent_throws_harmless_stones_in_time_and_wins_the_extra_end(connect, tmp_path):
+    (tmp_path / "faulty.py").write_text(FAULTY)
+
+    def rival(state):
+        return 0.0, 2.0, 1
+
+    referee = Referee(rival, seconds=20.0, five_rock_rule=False, sheet_width=5.0)
+    for player in referee.ready["game"]["players"]["team1"]:
+        player |= {"stddev_angle": 0.002, "stddev_speed": 0.01}
+    outcome = connect(referee, "faulty.py:Faulty")
+    assert outcome.out.startswith("second won against first")
+    assert "RuntimeError: a bug" in outcome.err and "no answer within" in outcome.err
+    assert referee.least > 0 and referee.state.end == 3
+    record = ce.GameRecord.load("ice-game-1.json")
+    assert not any(state.stones for state in record.states()[:17])
+    assert record.states()[-1].score == referee.state.score and record.about["faults"] >= 8
+
+
+def other_version(peer):
+    peer.send(SENT[0] | {"version": {"major": 2, "minor": 0}})
+
+
+def other_simulator(peer):
+    ready = copy.deepcopy(SENT[1])
+    ready["game"]["simulator"]["type"] = "fcv9"
+    peer.send(SENT[0])
+    peer.expect("dc_ok")
+    peer.send(ready)
+
+
+def overlong(peer):
+    with contextlib.suppress(OSError):
+        peer.connection.sendall(b" " * (MAX_LINE_BYTES + 10))
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        (other_version, "we speak version 1"),
+        (other_simulator, "its simulator is 'fcv9'"),
+        (overlong, "a line past the limit"),
+        (lambda peer: peer.connection.sendall(b"hello\n"), "is not valid JSON"),
+        (lambda peer: peer.send(SENT[2]), "'new_game' where 'dc' was due"),
+        (lambda peer: None, "hung up"),
+    ],
+)
+def test_a_server_that_cannot_be_played_gets_one_sentence(connect, tmp_path, script, words):
+    assert words in connect(script).error
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_hang_up_in_play_keeps_the_game_so_far(connect):
+    assert "hung up" in connect(lambda peer: recorded(peer, updates=6)).error
+    assert len(ce.GameRecord.load("ice-game-1.json").throws) == 5
+
+
+def test_a_refused_connection_and_bad_arguments_get_one_sentence(curling):
+    with socket.socket() as ours:  # Bound, so that it is nobody else's, but not listening.
+        ours.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{ours.getsockname()[1]}"
+        assert "Cannot connect" in curling("connect", address, "--agent", "easy").error
+        assert "game is ice, not table" in curling("connect", address, "--agent", "ppo").error
+        taken = SAMPLES / "record-1.json"
+        assert "already exists" in curling("connect", address, "--out", taken).error
+    assert "Expected HOST:PORT" in curling("connect", "127.0.0.1").error
+
+
+def places(state):
+    return [stone[1:] for stone in state.stones]
+
+
+def test_a_log_gives_its_own_positions_which_our_solver_nearly_reaches(tmp_path):
+    record = ce.GameRecord.load(LOG)
+    states, throws = record.states(), list(record.replay())
+    assert (record.coral, record.mint, states[-1].winner) == ("first", "second", "mint")
+    assert states[0].rules == ce.Rules.ice(ends=2)
+    assert states[1].stones[0][1:] == (-0.35870301723480225, 34.726016998291016 - 38.405)
+    assert record.throws[0].intended.speed == pytest.approx(np.hypot(0.09997, 2.29783))
+    assert [throw.after for throw in throws] == states[1:]
+    fouls = [message["last_move"]["free_guard_zone_foul"] for message in SENT[4:-1]]
+    assert [throw.rule_broken == "free_guard_zone" for throw in throws] == fouls
+    errors = []
+    for before, throw, after in zip(states, record.throws, states[1:], strict=False):
+        ours = before.play(throw.shot)
+        assert ours.score == after.score
+        if len(ours.stones) == len(
+            after.stones
+        ):  # One stops 5 mm from a side for us, and not there.
+            errors.append(max(map(math.dist, places(ours), places(after)), default=0))
+    assert len(errors) == 31 and 0 < np.median(errors) < 0.01
+    record.save(tmp_path / "game.json")
+    assert ce.GameRecord.load(tmp_path / "game.json") == record
+
+
+def test_a_cut_off_log_gives_the_throws_that_it_has(curling, tmp_path):
+    lines, cut = LOG.read_text().splitlines(keepends=True), tmp_path / "game.dcl2"
+    cut.write_text("".join(lines[:14]) + lines[14][:90])
+    with pytest.warns(UserWarning, match="cut off after 2 throws"):
+        assert ce.GameRecord.load(cut).states() == ce.GameRecord.load(LOG).states()[:3]
+    shown = curling("replay", cut, "--scale", 0.25, "--speed", 8)
+    assert shown.status == 0 and "cut off" in shown.err
+    for text, words in [
+        ("".join(lines[:5]), "holds no game"),
+        ("".join(lines[:11] + lines[13:]), "cannot follow"),
+        ("".join([*lines[:11], "oops\n", *lines[11:]]), "line 12 is not valid JSON"),
+        (json.dumps({"stones": []}), "not a DigitalCurling log"),
+    ]:
+        cut.write_text(text)
+        assert words in curling("replay", cut).error
