@@ -13,6 +13,7 @@ from curling_env.game.shots import HANDS
 from tests.game.positions import position
 
 HOUSE = position([(12, 5), (-50, -60)], [(20, -140)])
+BOTH = pytest.mark.parametrize("name", ["champion", "master"])
 
 
 def choose(state, hand="hard", name="champion", **settings):
@@ -27,17 +28,19 @@ def leads_after(state, shot, hand):
     return games.lead * (1 - 2 * state.to_throw.number)
 
 
-def test_the_search_finds_a_plain_draw():
+@BOTH
+def test_the_search_finds_a_plain_draw(name):
     state = position([(80, 0)], end=2, thrown=7)
-    assert (leads_after(state, choose(state), "hard") > 0).all()
+    assert (leads_after(state, choose(state, name=name), "hard") > 0).all()
 
 
-def test_the_search_finds_a_plain_double_take_out():
+@BOTH
+def test_the_search_finds_a_plain_double_take_out(name):
     # Two behind, Mint wins only by removing both of Coral's stones, so that its own three count.
     state = position(
         [(-16, 0), (16, 0)], [(-100, -30), (100, -30)], end=2, thrown=7, score={"coral": 2}
     )
-    assert (leads_after(state, choose(state), "hard") > 0).mean() > 0.9
+    assert (leads_after(state, choose(state, name=name), "hard") > 0).mean() > 0.9
 
 
 def test_a_poor_hand_prefers_the_safe_shot():
@@ -52,7 +55,8 @@ def test_a_poor_hand_prefers_the_safe_shot():
 
 @pytest.mark.parametrize("hand", ["exact", "hard"])
 @pytest.mark.parametrize("budget", [100, 777, None, 35_000])
-def test_the_search_keeps_to_its_budget(monkeypatch, hand, budget):
+@BOTH
+def test_the_search_keeps_to_its_budget(monkeypatch, hand, budget, name):
     thrown, real = [], player_module.value_throws
 
     def counting(rules, games, shots, *rest):
@@ -60,36 +64,40 @@ def test_the_search_keeps_to_its_budget(monkeypatch, hand, budget):
         real(rules, games, shots, *rest)
 
     monkeypatch.setattr(player_module, "value_throws", counting)
-    choose(HOUSE, hand, **({"budget": budget} if budget else {}))
+    choose(HOUSE, hand, name, **({"budget": budget} if budget else {}))
     allowed = budget or 1500  # The manual's default.
     assert (0.9 if allowed > 100 else 0.5) * allowed < sum(thrown) <= allowed
 
 
-def test_the_compiled_network_is_the_plain_one():
-    player, games = ce.make_agent("champion"), GameBatch.of([HOUSE] * 50, np.arange(50))
+@BOTH
+def test_the_compiled_network_is_the_plain_one(name):
+    player, games = ce.make_agent(name), GameBatch.of([HOUSE] * 50, np.arange(50))
     shots, after = wide_shots(games, 1), games.take(np.arange(50))
     after.throw(np.arange(50), shots[:, 0], HANDS["exact"])
-    inputs, arrays = inputs_of(games, player.hand, after), player.weights.arrays
+    inputs = inputs_of(games, player.hand, after, player.design.inputs)
+    arrays = player.weights.arrays
     units = inputs.features.astype(float)
-    for name in ("first", "second"):
-        units = np.maximum(units @ arrays[name][1:] + arrays[name][0], 0)
+    for layer in ("first", "second"):
+        units = np.maximum(units @ arrays[layer][1:] + arrays[layer][0], 0)
     head = arrays["heads"][3]  # Four throws are left.
     plain = np.exp(units @ head[1:] + head[0])
     plain /= plain.sum(axis=1, keepdims=True)
     assert np.abs(player.spreads(games, shots)[:, 0, 4:13] - plain).max() < 0.02
 
 
-def test_mirrored_throws_have_the_same_value():
-    player, games = ce.make_agent("champion"), GameBatch.of([HOUSE])
+@BOTH
+def test_mirrored_throws_have_the_same_value(name):
+    player, games = ce.make_agent(name), GameBatch.of([HOUSE])
     shots = wide_shots(games, 200)
     mirrored = player.values(GameBatch.of([HOUSE.mirrored()]), shots * (-1, 1))
     assert np.array_equal(player.values(games, shots), mirrored)
 
 
-def test_a_limited_search_keeps_to_its_kind():
-    player = ce.make_agent("champion", budget=300)
+@pytest.mark.parametrize(("name", "thrown"), [("champion", 3), ("master", 3), ("master", 6)])
+def test_a_limited_search_keeps_to_its_kind(name, thrown):
+    player, state = ce.make_agent(name), position([(12, 5)], [(20, -140)], thrown=thrown)
     gentle = player.limited_to(lambda games, shots: shots[..., 1] < 0.45)
-    assert gentle.choose(HOUSE, np.random.default_rng(0)).weight < 0.45
+    assert gentle.choose(state, np.random.default_rng(0)).weight < 0.45
     assert player.allow is None
 
 
@@ -106,9 +114,10 @@ def test_stakes_follow_the_hammer_across_ends():
     "rules",
     [{"stones_per_team": 6}, {"stones_per_team": 8, "ends": 1}, {"ends": 3, "extra_ends": True}],
 )
-def test_the_search_warns_of_other_rules_and_plays_them(rules):
+@BOTH
+def test_the_search_warns_of_other_rules_and_plays_them(rules, name):
     with pytest.warns(UserWarning, match="trained for other rules"):
-        (cell,) = ce.evaluate("champion@budget=200", "easy", "empty", games=20, rules=rules)
+        (cell,) = ce.evaluate(f"{name}@budget=200", "easy", "empty", games=20, rules=rules)
     assert cell.score > 0.8
 
 
@@ -135,9 +144,14 @@ def test_the_command_reports_and_draws(curling, tmp_path):
     position([(80, 0)], end=2, thrown=7).save(tmp_path / "p.json")
     result = curling("analyze", tmp_path / "p.json", "--agent", "random", "--json").json
     assert result["throws"][0]["spread"] == {"1": 1}
-    assert result["agent_throw"]["loss"] == 1
+    assert (result["agent_throw"]["loss"], result["judge"]) == (1, "master")
+    judged = curling("analyze", tmp_path / "p.json", "--agent", "points", "--judge", "champion")
+    assert "points's" in judged.out
+    assert "if champion plays on" in judged.out
+    assert "search player" in curling("analyze", tmp_path / "p.json", "--judge", "hard").error
     shown = curling("analyze", tmp_path / "p.json", "--out", tmp_path / "a.png")
     assert "100.0%" in shown.out
+    assert "if both teams play on like Master" in shown.out
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     position(end=3).save(tmp_path / "over.json")
     assert "game is over" in curling("analyze", tmp_path / "over.json").error

@@ -2,14 +2,16 @@ import numpy as np
 import pytest
 
 import curling_env as ce
+from curling_env.game.shots import HANDS
 from curling_env.parallel.workers import Workers
 from curling_env.training.algorithms import make_trainer
 from curling_env.training.config import parse_config
-from curling_env.training.league.opponents import stratified_sample
+from curling_env.training.league.opponents import League, LeagueTask, stratified_sample
 from curling_env.training.run import torch_threads, train
 
 SMALL = {
     "self_play": {"budget": 100, "opponents": ["self", "past", "easy"], "reuse": 20},
+    "master": {"budget": 100, "design": "master", "targets": "reply", "optimiser": "soap"},
     "distil": {"opponents": ["self", "easy"], "width": 32, "learning_rate": 0.01},
 }
 
@@ -17,10 +19,9 @@ SMALL = {
 def config(algo, steps, games=32):
     sizes = {"games_per_task": games, "tasks_per_slice": 3, "memory": 20_000, "batch_size": 128}
     evaluation = {"times": 1, "games": 200, "against": "easy", "opening": "random"}
-    evaluation["agent"] = {"budget": 100} if algo == "self_play" else {}
-    return parse_config(
-        {"algo": algo, "steps": steps, "evaluation": evaluation, algo: SMALL[algo] | sizes}
-    )
+    evaluation["agent"] = {"budget": 100} if algo != "distil" else {}
+    own, algo = SMALL[algo] | sizes, "self_play" if algo == "master" else algo
+    return parse_config({"algo": algo, "steps": steps, "evaluation": evaluation, algo: own})
 
 
 @pytest.mark.parametrize("algo", SMALL)
@@ -53,6 +54,17 @@ def test_a_budget_of_cpu_time_is_refused_where_workers_would_spend_it():
         ce.train(algo="self_play", cpu_minutes=1, workers=2)
 
 
+@pytest.mark.parametrize(
+    ("name", "budget"), [("champion", 100), ("champion@budget=1500", 1500), ("past", 100)]
+)
+def test_an_opponent_keeps_a_budget_that_its_name_gives(name, budget):
+    weights, hand = ce.make_agent("points").weights, HANDS["hard"]
+    league = League({name: 1}, ce.Rules(), hand)
+    league.remember(0, weights)
+    (opponent,) = league.sample(1, np.random.default_rng(0))
+    assert LeagueTask(None, weights, opponent, hand, 0).make_opponent(100).budget == budget
+
+
 def test_opponents_get_their_shares():
     drawn = stratified_sample({"a": 6, "b": 3, "c": 1}, 20, np.random.default_rng(0))
     assert [drawn.count(name) for name in "abc"] == [12, 6, 2]
@@ -64,6 +76,8 @@ def test_opponents_get_their_shares():
         ("self_play.opponents=hrad", "did you mean 'hard'"),
         ("self_play.start_from=hard", "search player"),
         ("self_play={start_from: points, widths: [64, 64]}", "widths to [128, 64]"),
+        ("self_play.start_from=master", "design to master"),
+        ("self_play.design=mastr", "did you mean 'master'"),
         ("env.opponent=hard", "self_play does not read env.opponent"),
     ],
 )

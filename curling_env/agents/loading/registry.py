@@ -22,7 +22,7 @@ SHIPPED = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("sh
 
 WEIGHTS_KINDS = {
     "network": "curling_env.agents.networks.network",
-    "search": "curling_env.agents.search.player",
+    "search": "curling_env.agents.search.loading",
     "policy": "curling_env.agents.networks.distilled",
 }
 """By the `kind` in a header, the module with `load(weights, hand, **settings)`."""

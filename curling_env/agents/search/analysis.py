@@ -23,7 +23,8 @@ _MAP_STEPS = (0.004, 0.006)
 class Option:
     """A throw, and what the thrower can expect of it with the hand's error allowed for.
 
-    The chances are those of the search playing on against the field that it was trained on.
+    The chances are those of the search playing on against the opponents that it was trained on,
+    which for `master` is itself.
 
     Attributes:
         value: what the search plays for: the expected match score, or the end's points.
@@ -71,7 +72,7 @@ class Analysis:
 
 def _options(player: SearchPlayer, games: GameBatch, shots: np.ndarray) -> list[Option]:
     """Judge (m, 2) shots in a batch of one game."""
-    spreads = player.spreads(games, shots[None], _ERRORS_A_SIDE)[0].astype(float)
+    spreads = player.forecast(games, shots[None], _ERRORS_A_SIDE)[0].astype(float)
     spreads /= spreads.sum(axis=1, keepdims=True)
     chances = spreads @ player.game_chances(games)[0]
     values = chances @ (1.0, 0.5, 0.0) if player.objective == "match" else spreads @ POINTS
@@ -106,7 +107,7 @@ def best_options(
     games = batch_of_one(state, np.random.default_rng(seed))
     best, field = player.search(games)
     # The search narrows to one idea, so the other ideas come from a scatter of their own.
-    wide = wide_shots(games, player.budget)
+    wide = wide_shots(games, player.budget, player.design.plan)
     others = Found(wide, player.values(games, wide)).best(4 * count, _APART)
     shots = np.concatenate([best.shots, field.shots, others.shots], axis=1)
     options = _options(player, games, shots[0, ~np.isnan(shots[0, :, 0])])

@@ -11,9 +11,11 @@ from curling_env.support.jit import Record, inline, kernel
 
 
 @inline
-def _draw(sheet: Record, key: Key) -> tuple[float, float]:
-    """A throw that stops near the button, elsewhere in the house, in front of it, or anywhere."""
-    kind, u, v = uniform(key, 1), symmetric(key, 2), symmetric(key, 3)
+def draw_shot(sheet: Record, kind: float, u: float, v: float) -> tuple[float, float]:
+    """A throw that stops near the button, elsewhere in the house, in front of it, or anywhere.
+
+    `kind` runs from 0 to 1 through those, and `u` and `v` from -1 to 1 across and along each.
+    """
     radius = sheet.counting_radius
     if kind < 0.25:
         x, y = 0.5 * radius * u * abs(u), 0.5 * radius * v * abs(v)
@@ -57,7 +59,8 @@ def scatter(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> None:
                 i = min(int(pick / hits * game.count), game.count - 1)
                 angle, weight = _hit(sheet, key, polar.x[i], polar.y[i])
             else:
-                angle, weight = _draw(sheet, key)
+                kind, u, v = uniform(key, 1), symmetric(key, 2), symmetric(key, 3)
+                angle, weight = draw_shot(sheet, kind, u, v)
             shots[row, k, 0], shots[row, k, 1] = clamp_shot(sheet, angle, weight)
 
 

@@ -38,6 +38,8 @@ HOUSES = record(
     own=_EACH,  # 1 for the viewer's stones, and otherwise 0.
     slot=("i8", (engine.SLOTS, WIDTH)),  # `describe` says here where a stone is described, or -1.
     side=_LANE,  # And here -1 if it turned the house, or else 1.
+    left=_EACH,  # And here how much of each half of a stone a throw can reach, at most 1.
+    right=_EACH,
     stones="i8",
     count="i8",
 )
@@ -77,7 +79,8 @@ def context_of(rules: Record, end: int, lead: int) -> int:
 
 
 @inline
-def _ramp(value: float) -> float:
+def ramp(value: float) -> float:
+    """Clipped to the range from 0 to 1."""
     return min(max(value, 0.0), 1.0)
 
 
@@ -130,8 +133,8 @@ def _compare(scale: float, houses: Record, view: Record, sums: Record, i: int, w
             aside = (view.bearing[j, k] - view.bearing[i, k]) * inverse
             behind = view.range[j, k] - view.range[i, k]
             clear = abs(aside) - view.shadow[j, k] * inverse
-            cover = _ramp(0.5 - 0.4 * clear) * _ramp(1.0 + 0.4 * behind * scale)
-            backing = _ramp(1.0 - 0.4 * abs(aside)) * _ramp(1.0 - 0.8 * behind * scale)
+            cover = ramp(0.5 - 0.4 * clear) * ramp(1.0 + 0.4 * behind * scale)
+            backing = ramp(1.0 - 0.4 * abs(aside)) * ramp(1.0 - 0.8 * behind * scale)
             clear, cover = (clear, cover) if behind < 0.0 else (1.0, 0.0)
             backing = backing if behind > 0.0 else 0.0
             sums.left[k] = min(sums.left[k], clear if aside < 0.0 else 1.0)
@@ -160,9 +163,9 @@ def _describe_stone(
         out[2, k] = abs(x) * scale
         out[3, k] = view.y[i, k] * scale
         out[4, k] = distance <= 1.0
-        out[5, k] = 2.0 * _ramp(1.0 - distance)
+        out[5, k] = 2.0 * ramp(1.0 - distance)
         out[6, k] = square < max(sums.own[k], sums.other[k])
-        out[7, k] = 1.0 - _ramp(0.5 * (left + right))
+        out[7, k] = 1.0 - ramp(0.5 * (left + right))
         out[8, k] = 1.0 - max(min(left, right), -1.0)
         out[9, k] = 2.0 * sums.own_cover[k]
         out[10, k] = 2.0 * sums.other_cover[k]
@@ -197,10 +200,10 @@ def _describe_house(
         out[2, k] = points > 0.0
         out[3, k] = points < 0.0
         out[4, k] = 3.0 * draw
-        out[5, k] = _ramp(0.5 + 5.0 * (draw - own))
-        out[6, k] = _ramp(0.5 + 5.0 * (draw - other))
-        out[7, k] = _ramp(5.0 * (own - other))
-        out[8, k] = _ramp(5.0 * (other - own))
+        out[5, k] = ramp(0.5 + 5.0 * (draw - own))
+        out[6, k] = ramp(0.5 + 5.0 * (draw - other))
+        out[7, k] = ramp(5.0 * (own - other))
+        out[8, k] = ramp(5.0 * (other - own))
 
 
 @inner
@@ -215,6 +218,8 @@ def describe(sheet: Record, houses: Record, out: np.ndarray) -> None:
     for i in range(houses.stones):
         _compare(scale, houses, view, sums, i, width)
         _describe_stone(scale, view, sums, i, width, columns)
+        for k in range(width):
+            houses.left[i, k], houses.right[i, k] = sums.left[k], sums.right[k]
         for k in range(houses.count):
             described = (sums.rank[k] < SEEN) & (not math.isnan(view.y[i, k]))
             slot = int(sums.rank[k] + SEEN * (1.0 - houses.own[i, k]))

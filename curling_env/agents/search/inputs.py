@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curling_env.agents.search import features
+from curling_env.agents.search.combinations import describe_combinations
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
@@ -17,7 +18,7 @@ class Inputs(NamedTuple):
     """k houses as their throwers see them.
 
     Attributes:
-        features: (k, INPUTS) float32.
+        features: (k, inputs) float32.
         stages: (k,) from the throws left.
         stones: (k, 2 * SEEN, 2) x and y of each described stone as turned, NaN where none.
         sides: (k,) -1 where the house was turned left for right, or else 1.
@@ -57,13 +58,20 @@ def _fill(
                 if slot >= 0:
                     stones[row, slot, 0] = houses.side[k] * houses.x[i, k]
                     stones[row, slot, 1] = houses.y[i, k]
+        if dense.shape[1] > features.INPUTS:
+            describe_combinations(rules.sheet, houses, dense[start:])
 
 
-def inputs_of(games: GameBatch, hand: Hand, later: GameBatch | None = None) -> Inputs:
-    """Describe each game to its thrower: as it lies, or as it lies `later` in the same end."""
+def inputs_of(
+    games: GameBatch, hand: Hand, later: GameBatch | None = None, inputs: int = features.INPUTS
+) -> Inputs:
+    """Describe each game to its thrower: as it lies, or as it lies `later` in the same end.
+
+    `inputs` is that of a `Design`.
+    """
     size = len(games)
     out = Inputs(
-        np.empty((size, features.INPUTS), np.float32),
+        np.empty((size, inputs), np.float32),
         np.empty(size, np.int64),
         np.full((size, 2 * features.SEEN, 2), np.nan),
         np.empty(size),

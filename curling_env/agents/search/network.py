@@ -12,6 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from curling_env.agents.search.combinations import COMBINATION_INPUTS
 from curling_env.agents.search.features import INPUTS, STAGES, WIDTH
 from curling_env.agents.weights import Weights
 from curling_env.support.errors import InputError
@@ -24,7 +25,7 @@ BLOCK = 64
 """A hidden layer's width is a multiple of this, which fills a processor's vector registers."""
 MAX_WIDTH = 512
 
-_ALL_INPUTS, _ALL_OUTCOMES = -(-INPUTS // BLOCK) * BLOCK, 16
+_ALL_INPUTS, _ALL_OUTCOMES = -(-(INPUTS + COMBINATION_INPUTS) // BLOCK) * BLOCK, 16
 _FLOAT, _INT, _LONG, _FUSED = ir.FloatType(), ir.IntType(32), ir.IntType(64), ["contract"]
 _HIDDEN = ("f4", (WIDTH, MAX_WIDTH + 16))  # The 16 keep rows from competing for one cache line.
 new_units = scratch(
@@ -66,11 +67,9 @@ class Layers(NamedTuple):
     heads: np.ndarray
 
     @classmethod
-    def read(cls, weights: Weights) -> "Layers":
+    def read(cls, weights: Weights, inputs: int) -> "Layers":
         """Lay out a file's `first`, `second` and `heads`, or refuse shapes that do not fit."""
-        first = np.pad(
-            weights.array("first", INPUTS + 1, None), ((0, _ALL_INPUTS - INPUTS), (0, 0))
-        )
+        first = np.pad(weights.array("first", inputs + 1, None), ((0, -inputs % BLOCK), (0, 0)))
         second = weights.array("second", first.shape[1] + 1, None)
         heads = weights.array("heads", STAGES, second.shape[1] + 1, OUTCOMES)
         if any(m.shape[1] not in range(BLOCK, MAX_WIDTH + 1, BLOCK) for m in (first, second)):
@@ -140,14 +139,20 @@ _hidden, _head = _layer(BLOCK, rectified=True), _layer(_ALL_OUTCOMES, rectified=
 
 
 @inline
+def sees_combinations(layers: tuple[np.ndarray, ...]) -> bool:
+    """Whether a network has the inputs of `combinations`."""
+    return layers[0].shape[1] > _ALL_INPUTS
+
+
+@inline
 def predict(layers: tuple[np.ndarray, ...], stage: int, units: Record, count: int) -> None:
     """From some rows of `units.inputs`, write each outcome's chance into `units.chances`."""
     first, second, heads = layers
-    for k in range(count):
-        for block in range(len(first)):
+    for block in range(len(first)):  # A block's weights stay in the fastest cache.
+        for k in range(count):
             _hidden(first[block], units.inputs[k], units.first[k, block * BLOCK :])
-    for k in range(count):
-        for block in range(len(second)):
+    for block in range(len(second)):
+        for k in range(count):
             _hidden(second[block], units.first[k], units.second[k, block * BLOCK :])
     for k in range(count):
         _head(heads[stage], units.second[k], units.logits[k])

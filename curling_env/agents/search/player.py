@@ -1,15 +1,16 @@
-"""The search player: `champion`, `points`, and whatever self-play trains."""
+"""The search player: `master`, `champion`, `points`, and whatever self-play trains."""
 
 import copy
 import warnings
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from curling_env.agents.base import BatchAgent
-from curling_env.agents.search.features import CONTEXTS, INPUTS, STAGE_INPUTS, STAGES
+from curling_env.agents.search.designs import DESIGNS
+from curling_env.agents.search.features import CONTEXTS, STAGE_INPUTS, STAGES
 from curling_env.agents.search.match_odds import MatchOdds
 from curling_env.agents.search.network import OUTCOMES, Layers
 from curling_env.agents.search.rounds import (
@@ -17,17 +18,18 @@ from curling_env.agents.search.rounds import (
     Found,
     Proposer,
     ShotFunction,
+    ShotSearch,
     lattices,
-    search,
 )
 from curling_env.agents.search.valuing import POINTS, SPREAD, value_throws
+from curling_env.agents.search.variety import varied
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import HANDS, Hand, Shot
 from curling_env.game.state import GameState, read_state
 from curling_env.support.errors import InputError
-from curling_env.support.fields import Whole
+from curling_env.support.fields import Whole, one_of
 from curling_env.support.settings import Settings
 
 DEFAULT_BUDGET = 1500
@@ -44,9 +46,15 @@ class SearchSettings(Settings):
 
 
 class SearchModel(Settings):
-    """What a search plays for: the match score, or the points of the present end."""
+    """What a search's weights say of it.
+
+    Attributes:
+        objective: what it plays for: the match score, or the points of the present end.
+        design: one of `DESIGNS`.
+    """
 
     objective: Literal["match", "points"]
+    design: Annotated[str, one_of("design", DESIGNS)] = "champion"
 
 
 def nearest_hand(hand: Hand) -> int:
@@ -54,14 +62,21 @@ def nearest_hand(hand: Hand) -> int:
     return int(np.argmin(np.abs(np.sqrt(list(HANDS.values())) - np.sqrt(hand)).sum(axis=1)))
 
 
-def _with_every_stage(weights: Weights) -> Weights:
+def _with_every_stage(weights: Weights, inputs: int) -> Weights:
     """Let more throws left than training ever had count as the most it had with that hammer."""
-    first = weights.array("first", INPUTS + 1, None)
+    first = weights.array("first", inputs + 1, None)
     heads = weights.array("heads", STAGES, None, OUTCOMES)
     for stage in range(max(2, 2 * weights.header.rules.stones_per_team - 1), STAGES):
         row = 1 + STAGE_INPUTS + stage
         heads[stage], first[row] = heads[stage - 2], first[row - 2]
     return replace(weights, arrays={**weights.arrays, "first": first, "heads": heads})
+
+
+def _read_ends(weights: Weights, name: str, hand: Hand) -> np.ndarray:
+    ends = weights.array(name, len(HANDS), CONTEXTS, 2, OUTCOMES)[nearest_hand(hand)]
+    if (ends < 0).any() or (ends.sum(axis=-1) <= 0).any():
+        raise InputError(f"{weights.source} is damaged: {name!r} does not hold chances.")
+    return ends.astype(float) / ends.sum(axis=-1, keepdims=True, dtype=float)
 
 
 class SearchPlayer(BatchAgent):
@@ -78,14 +93,13 @@ class SearchPlayer(BatchAgent):
         self.weights, self.hand = weights, hand
         self.allow: ShotFunction | None = None
         self.propose: Proposer | None = None
-        self.objective = SearchModel.parse(weights.header.model, weights.source).objective
+        model = SearchModel.parse(weights.header.model, weights.source)
+        self.objective, self.design = model.objective, DESIGNS[model.design]
         self.point_bonus = _POINT_BONUS if self.objective == "match" else 0.0
-        self._layers = tuple(Layers.read(_with_every_stage(weights)))
-        ends = weights.array("ends", len(HANDS), CONTEXTS, 2, OUTCOMES)[nearest_hand(hand)]
-        if (ends < 0).any() or (ends.sum(axis=-1) <= 0).any():
-            raise InputError(f"{weights.source} is damaged: 'ends' does not hold chances.")
-        self._ends = ends.astype(float) / ends.sum(axis=-1, keepdims=True, dtype=float)
-        self._odds: dict[Rules, MatchOdds] = {}
+        inputs = self.design.inputs
+        self._layers = tuple(Layers.read(_with_every_stage(weights, inputs), inputs))
+        self._ends = [_read_ends(weights, name, hand) for name in self.design.tallies]
+        self._odds: dict[Rules, list[MatchOdds]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_odds": {}}
@@ -98,6 +112,20 @@ class SearchPlayer(BatchAgent):
         limited = copy.copy(self)
         limited.allow, limited.propose = allow, propose
         return limited
+
+    def using(self, hand: Hand, budget: int) -> "SearchPlayer":
+        """An unlimited copy that allows for another hand, with another budget.
+
+        It still expects later ends to go as they do with its own hand.
+        """
+        other = copy.copy(self)
+        other.hand, other.budget, other.allow, other.propose = hand, budget, None, None
+        return other
+
+    @property
+    def widths(self) -> list[int]:
+        """Of the network's hidden layers."""
+        return [self.weights.arrays[name].shape[1] for name in ("first", "second")]
 
     def check_rules(self, rules: Rules) -> None:
         """Warn of rules that the network was not trained for. The search plays them anyway."""
@@ -117,11 +145,15 @@ class SearchPlayer(BatchAgent):
 
     def game_chances(self, games: GameBatch) -> np.ndarray:
         """(k, SPREAD, 3): the thrower's chances to win, draw and lose, by this end's score."""
-        odds = self._odds.get(games.rules) or MatchOdds(games.rules, self._ends)
+        odds = self._odds.get(games.rules) or [MatchOdds(games.rules, e) for e in self._ends]
         self._odds = {games.rules: odds}
-        return odds.chances(games)
+        chances, rows = odds[0].chances(games), np.flatnonzero(games.random_opening)
+        if len(odds) > 1 and len(rows):
+            chances[rows] = odds[1].chances(games.take(rows))
+        return chances
 
-    def _payoffs(self, games: GameBatch, tie_break: bool = True) -> np.ndarray:
+    def payoffs(self, games: GameBatch, tie_break: bool = True) -> np.ndarray:
+        """(k, SPREAD): what each score of this end is worth to the thrower."""
         if self.objective == "points":
             return np.tile(POINTS.astype(float), (len(games), 1))
         score = self.game_chances(games) @ np.array([1.0, 0.5, 0.0])
@@ -144,7 +176,7 @@ class SearchPlayer(BatchAgent):
         With `tie_break`, a match score includes `point_bonus` for each point of the end.
         """
         return self._throw(
-            games, shots, self._payoffs(games, tie_break), np.zeros((0, 0, 0), np.float32)
+            games, shots, self.payoffs(games, tie_break), np.zeros((0, 0, 0), np.float32)
         )
 
     def spreads(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
@@ -158,14 +190,27 @@ class SearchPlayer(BatchAgent):
         self._throw(games, throws, np.zeros((len(games), SPREAD)), spreads)
         return spreads.reshape(*shots.shape[:2], -1, SPREAD).mean(axis=2)
 
-    def search(self, games: GameBatch) -> tuple[Found, Found]:
-        """The best shot of each game, and the wider field that it was chosen from."""
-        payoffs, none = self._payoffs(games), np.zeros((0, 0, 0), np.float32)
+    def forecast(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
+        """`spreads` as well as this player can tell them, for a few shots."""
+        return self.spreads(games, shots, side)
+
+    def search(self, games: GameBatch, variety: float = 0.0) -> tuple[Found, Found]:
+        """The best shot of each game, and the wider field that it was chosen from.
+
+        With `variety`, values are moved by up to that much, differently at each decision.
+        """
+        payoffs, none = self.payoffs(games), np.zeros((0, 0, 0), np.float32)
 
         def value(batch: GameBatch, shots: np.ndarray) -> np.ndarray:
-            return self._throw(batch, shots, payoffs, none)
+            values = self._throw(batch, shots, payoffs, none)
+            return varied(batch, shots, values, variety) if variety else values
 
-        return search(games, value, self.hand, self.budget, self.allow, self.propose)
+        search = ShotSearch(games, value, self.hand, self.budget, self.design.plan, self.allow)
+        return search.narrow(search.explore(self.propose))
+
+    def decide(self, games: GameBatch, best: Found, field: Found) -> np.ndarray:
+        """The (k, 2) shots to throw, given what `search` found."""
+        return best.shots[:, 0]
 
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, 2) intended shots. Where `allow` passes none, the stone is thrown away."""
@@ -176,13 +221,10 @@ class SearchPlayer(BatchAgent):
                 shots[row] = self.choose_batch(alone)[0]
             return shots
         step = max(1, _THROWS_AT_ONCE // self.budget)
+        variety = self.design.variety if self.objective == "match" else 0.0
         for start in range(0, len(games), step):
             some = rows[start : start + step]
-            shots[some] = self.search(games.take(some))[0].shots[:, 0]
+            batch = games.take(some)
+            shots[some] = self.decide(batch, *self.search(batch, variety))
         shots[np.isnan(shots[:, 0])] = games.rules.physics.max_angle, 1.0
         return shots
-
-
-def load(weights: Weights, hand: Hand, **settings: Any) -> SearchPlayer:
-    """The player for weights of the kind "search"."""
-    return SearchPlayer(weights, hand, **settings)

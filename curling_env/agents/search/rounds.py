@@ -1,7 +1,7 @@
 """The search itself: find the shots that are worth most once the hand's error is allowed for.
 
-Half of the budget scatters exact throws, widely and then around the best. The other half takes
-ever fewer of the best through rounds that average over the error ever more finely.
+Part of the budget scatters exact throws, widely and then around the best. The rest takes ever
+fewer of the best through rounds that average over the error ever more finely.
 """
 
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curling_env.agents.search.candidates import box_means, pick_apart, scatter, surround
+from curling_env.agents.search.stratified import scatter_evenly
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
 from curling_env.game.shots import Hand
@@ -22,31 +23,8 @@ ShotFunction = Callable[[GameBatch, np.ndarray], np.ndarray]
 Proposer = Callable[[GameBatch, int], np.ndarray]
 """From k games and a number m to (k, m, 2) shots."""
 
-_WIDE_SHARE, _NEAR_SHARE = 0.32, 0.18
-_NEAR = np.array([0.012, 0.04])
-"""How far a neighbour of a good shot may lie, in angle and weight."""
 _LEAST_STEP = np.array([0.0015, 0.00225])
 """Stands in for the bounds of a steadier hand than this in spacing shots apart."""
-
-
-class _Round(NamedTuple):
-    """Around each shot that enters, a square lattice of throws stands for the hand's error.
-
-    `box` throws a side make one average, and the box slides to `span` places a side. So 25 throws
-    average nine neighbouring shots over nine errors each.
-    """
-
-    share: float
-    box: int
-    span: int
-
-    @property
-    def side(self) -> int:
-        return self.box + self.span - 1
-
-
-_ROUNDS = (_Round(0.13, 2, 1), _Round(0.18, 3, 3), _Round(0.19, 4, 3))
-_ROUNDS_OF_A_LARGE_BUDGET = (_Round(0.13, 2, 1), _Round(0.17, 3, 3), _Round(0.2, 6, 5))
 _LARGE_BUDGET = 2000
 
 
@@ -68,6 +46,10 @@ class Found(NamedTuple):
         pick_apart(*self, (apart[0], apart[1]), np.empty(known, np.int64), *best)
         return best
 
+    def joined(self, other: "Found") -> "Found":
+        """Each game's shots from both, in no order."""
+        return Found(*(np.concatenate(pair, axis=1) for pair in zip(self, other, strict=True)))
+
 
 def lattices(centres: np.ndarray, side: int, step: np.ndarray) -> np.ndarray:
     """(k, n * side * side, 2): a square of shots, `step` apart, around each of (k, n, 2)."""
@@ -76,69 +58,179 @@ def lattices(centres: np.ndarray, side: int, step: np.ndarray) -> np.ndarray:
     return shots
 
 
-def wide_shots(games: GameBatch, count: int) -> np.ndarray:
+class _Lattice(NamedTuple):
+    """A round in which a square of throws around each shot stands for the hand's error.
+
+    `box` throws a side make one average, and the box slides to `span` places a side. So 25 throws
+    average nine neighbouring shots over nine errors each.
+    """
+
+    share: float
+    box: int
+    span: int
+
+    @property
+    def throws(self) -> int:
+        return (self.box + self.span - 1) ** 2
+
+    def average(
+        self, games: GameBatch, seeds: np.ndarray, value: ShotFunction, bounds: np.ndarray
+    ) -> Found:
+        side, step = self.box + self.span - 1, 2 * bounds / self.box
+        exact = value(games, lattices(seeds, side, step)).reshape(-1, side, side)
+        means = np.empty((len(exact), self.span, self.span))
+        box_means(exact, self.box, means)
+        return Found(lattices(seeds, self.span, step), means.reshape(len(games), -1))
+
+
+class _Strip(NamedTuple):
+    """A round in which a line of throws across each shot's angle stands for the hand's error.
+
+    Any `box` throws in a row have `box` different errors of angle and of weight, as in a Latin
+    square, and make one average. It slides to `span` angles, at each of `weights` weights. So nine
+    throws average five neighbouring shots over five errors each.
+    """
+
+    share: float
+    box: int
+    span: int
+    weights: int = 1
+
+    @property
+    def throws(self) -> int:
+        return (self.box + self.span - 1) * self.weights
+
+    def average(
+        self, games: GameBatch, seeds: np.ndarray, value: ShotFunction, bounds: np.ndarray
+    ) -> Found:
+        places, middle = np.arange(self.box + self.span - 1), (self.box - 1) / 2
+        stride = round(self.box**0.5)
+        line = np.stack([places - places.mean(), stride * places % self.box - middle], axis=-1)
+        rows = np.outer(np.arange(self.weights) - self.weights // 2, (0.0, 1.5))[:, None]
+        line, around = line * 2 / self.box, seeds[:, :, None, None] + rows * bounds
+        throws = around + line * bounds
+        exact = value(games, throws.reshape(len(games), -1, 2)).reshape(throws.shape[:-1])
+        # Throws beyond the box count a little, so that a shot in the middle of a gap wins a tie.
+        gaps = np.abs(places - np.arange(self.span)[:, None] - middle)
+        counts = (gaps <= middle) + 0.2 / (1 + gaps)
+        means = np.einsum("...t,st->...s", exact, counts / counts.sum(axis=1, keepdims=True))
+        shots = around + line[self.box // 2 :][: self.span] * (bounds[0], 0.0)
+        return Found(shots.reshape(len(games), -1, 2), means.reshape(len(games), -1))
+
+
+class SearchPlan(NamedTuple):
+    """How a search spends its budget.
+
+    Attributes:
+        scatter: the kernel that fills an array with the first shots.
+        wide, near: the shares of the budget for those, and for the neighbours of their best.
+        reach: how far a neighbour may lie, in angle and weight.
+        apart: how many of the hand's bounds lie between two shots that enter a round.
+        rounds, large_rounds: for a budget under 2,000, and for any other.
+        field_round: the round whose entrants are the field that a search returns.
+    """
+
+    scatter: Callable[[np.ndarray, np.ndarray, np.ndarray], None]
+    wide: float
+    near: float
+    reach: np.ndarray
+    apart: tuple[float, float]
+    rounds: tuple[_Lattice | _Strip, ...]
+    large_rounds: tuple[_Lattice | _Strip, ...]
+    field_round: int
+
+
+RANDOM = SearchPlan(
+    scatter,
+    wide=0.32,
+    near=0.18,
+    reach=np.array([0.012, 0.04]),
+    apart=(1.0, 1.0),
+    rounds=(_Lattice(0.13, 2, 1), _Lattice(0.18, 3, 3), _Lattice(0.19, 4, 3)),
+    large_rounds=(_Lattice(0.13, 2, 1), _Lattice(0.17, 3, 3), _Lattice(0.2, 6, 5)),
+    field_round=1,
+)
+STRATIFIED = SearchPlan(
+    scatter_evenly,
+    wide=0.55,
+    near=0.18,
+    reach=np.array([0.02, 0.07]),
+    apart=(1.5, 3.0),
+    rounds=(_Strip(0.11, 3, 3), _Strip(0.075, 5, 5), _Strip(0.085, 7, 5)),
+    large_rounds=(_Strip(0.11, 3, 3), _Strip(0.1, 5, 3, weights=3), _Strip(0.06, 11, 7)),
+    field_round=0,
+)
+_FEW_THROWS = (_Strip(0.5, 3, 1), _Strip(0.3, 5, 3), _Strip(0.2, 7, 3))
+
+
+def wide_shots(games: GameBatch, count: int, plan: SearchPlan = RANDOM) -> np.ndarray:
     """(k, count, 2): the draws, guards and hits with which a search begins."""
     shots = np.empty((len(games), count, 2))
-    scatter(pack_rules(games.rules), games.records, shots)
+    plan.scatter(pack_rules(games.rules), games.records, shots)
     return shots
 
 
-def _average(
-    games: GameBatch, seeds: np.ndarray, value: ShotFunction, step: np.ndarray, plan: _Round
-) -> Found:
-    exact = value(games, lattices(seeds, plan.side, step)).reshape(-1, plan.side, plan.side)
-    means = np.empty((len(exact), plan.span, plan.span))
-    box_means(exact, plan.box, means)
-    return Found(lattices(seeds, plan.span, step), means.reshape(len(games), -1))
+def _allowed(games: GameBatch, shots: np.ndarray, allow: ShotFunction | None) -> np.ndarray:
+    """Which shots are legal and pass `allow`, which never sees the others."""
+    space = games.rules.physics.shot_space
+    legal = space.contains(shots, slack=0.0)
+    if allow is None:
+        return legal
+    return legal & allow(games, np.where(legal[..., None], shots, space.high))
 
 
-def search(
-    games: GameBatch,
-    value: ShotFunction,
-    hand: Hand,
-    budget: int,
-    allow: ShotFunction | None = None,
-    propose: Proposer | None = None,
-) -> tuple[Found, Found]:
-    """Search each game with at most `budget` throws, among the shots that `allow` passes.
+class ShotSearch(NamedTuple):
+    """A search of some games with at most `budget` throws each, among shots that `allow` passes."""
 
-    Returns the best shot, and the wider field that entered the last round but one.
-    """
-    space, size = games.rules.physics.shot_space, len(games)
-    bounds = np.array(hand)
-    apart = np.maximum(bounds, _LEAST_STEP)
+    games: GameBatch
+    value: ShotFunction
+    hand: Hand
+    budget: int
+    plan: SearchPlan
+    allow: ShotFunction | None = None
 
-    def allowed(shots: np.ndarray) -> np.ndarray:
-        """Which shots are legal and pass `allow`, which never sees the others."""
-        legal = space.contains(shots, slack=0.0)
-        if allow is None:
-            return legal
-        return legal & allow(games, np.where(legal[..., None], shots, space.high))
+    def _exactly(self, shots: np.ndarray) -> Found:
+        shots = self.games.rules.physics.shot_space.clamp(shots)
+        if self.allow:
+            shots = np.where(_allowed(self.games, shots, self.allow)[..., None], shots, np.nan)
+        return Found(shots, self.value(self.games, shots))
 
-    def exactly(shots: np.ndarray) -> Found:
-        if allow:
-            shots = np.where(allowed(shots)[..., None], shots, np.nan)
-        return Found(shots, value(games, shots))
+    def explore(self, propose: Proposer | None = None) -> Found:
+        """The first scatter and the neighbours of its best, each thrown exactly."""
+        games, budget, plan = self.games, self.budget, self.plan
+        wide = int(plan.wide * budget)
+        first = propose(games, wide) if propose else wide_shots(games, wide, plan)
+        found = self._exactly(first)
+        parents = found.best(max(3, int(budget**0.5 / 2)), plan.reach).shots
+        each = int(plan.near * budget) // parents.shape[1]
+        draws = np.arange(parents.shape[1] * each * 2)
+        nudges = symmetric(child_keys(games.choice_keys, 2**40)[:, None], draws)  # type: ignore[arg-type]
+        near = parents[:, :, None] + np.reshape(nudges, (len(games), -1, each, 2)) * plan.reach
+        return found.joined(self._exactly(near.reshape(len(games), -1, 2)))
 
-    found = exactly(space.clamp((propose or wide_shots)(games, int(_WIDE_SHARE * budget))))
+    def narrow(self, found: Found) -> tuple[Found, Found]:
+        """Take some shots through the rounds. Returns the best, and the wider field."""
+        plan, bounds, field = self.plan, np.array(self.hand), found
+        apart = np.maximum(bounds, _LEAST_STEP) * plan.apart
+        rounds = plan.large_rounds if self.budget >= _LARGE_BUDGET else plan.rounds
+        for number, round_ in enumerate(rounds):
+            errors = bounds
+            if not bounds.any():  # Nothing to average over, so the rounds climb to the peak.
+                round_, errors = _Lattice(round_.share, 1, 3), _LEAST_STEP / 2 ** (number + 1)
+            if entering := int(round_.share * self.budget) // round_.throws:
+                seeds = found.best(entering, apart)
+                field = seeds if number <= plan.field_round else field
+                shots, values = round_.average(self.games, seeds.shots, self.value, errors)
+                allowed = _allowed(self.games, shots, self.allow)
+                found = Found(shots, np.where(allowed, values, -np.inf))
+        return found.best(1, apart), field
 
-    parents = found.best(max(3, int(budget**0.5 / 2)), _NEAR).shots
-    each = int(_NEAR_SHARE * budget) // parents.shape[1]
-    draws = np.arange(parents.shape[1] * each * 2)
-    nudges = symmetric(child_keys(games.choice_keys, 2**40)[:, None], draws)  # type: ignore[arg-type]
-    near = parents[:, :, None] + np.reshape(nudges, (size, -1, each, 2)) * _NEAR
-    more = exactly(space.clamp(near.reshape(size, -1, 2)))
-    field = found = Found(*(np.concatenate(pair, axis=1) for pair in zip(found, more, strict=True)))
-
-    plans = _ROUNDS_OF_A_LARGE_BUDGET if budget >= _LARGE_BUDGET else _ROUNDS
-    for number, plan in enumerate(plans):
-        step = 2 * bounds / plan.box
-        if not bounds.any():  # Nothing to average over, so the rounds climb to the peak.
-            plan, step = _Round(plan.share, 1, 3), _LEAST_STEP / 2**number
-        entering = int(plan.share * budget) // plan.side**2
-        if entering:
-            seeds = found.best(entering, apart)
-            field = seeds if number < 2 else field
-            shots, values = _average(games, seeds.shots, value, step, plan)
-            found = Found(shots, np.where(allowed(shots), values, -np.inf))
-    return found.best(1, apart), field
+    def second_opinion(self, found: Found) -> Found:
+        """The best of some shots by a `value` so slow that `budget` allows only a few of each."""
+        bounds = np.array(self.hand)
+        apart = np.maximum(bounds, _LEAST_STEP) * self.plan.apart
+        for round_ in _FEW_THROWS if bounds.any() else (_Strip(1.0, 1, 1),):
+            seeds = found.best(max(1, int(round_.share * self.budget) // round_.throws), apart)
+            shots, values = round_.average(self.games, seeds.shots, self.value, bounds)
+            found = Found(shots, np.where(_allowed(self.games, shots, self.allow), values, -np.inf))
+        return found.best(1, apart)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from curling_env.agents.search import features, network
+from curling_env.agents.search.combinations import describe_combinations
 from curling_env.game import engine
 from curling_env.game.rules import MAX_STONES_PER_TEAM
 from curling_env.physics.table.motion import new_slide
@@ -95,6 +96,8 @@ def value_throws(
             for start in range(0, sweep.count if left else 0, features.WIDTH):
                 _take_houses(sweep, start, house, houses)
                 features.describe(rules.sheet, houses, units.inputs)
+                if network.sees_combinations(layers):
+                    describe_combinations(rules.sheet, houses, units.inputs)
                 network.predict(layers, features.stage_of(left), units, houses.count)
                 for k in range(houses.count):
                     shot, value = throws.shot[start + k], 0.0

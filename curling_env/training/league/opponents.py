@@ -1,6 +1,5 @@
 """The opponents of self-play and distillation: named agents, the player itself and its past."""
 
-import copy
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
@@ -47,13 +46,13 @@ class LeagueTask(NamedTuple, Generic[_Settings]):
         return GameBatch.new(rules, self.seed, numbers, numbers % 2, self.settings.opening)
 
     def make_opponent(self, budget: int) -> Agent | None:
-        """The opponent. One that searches gets these games' hand and at most the budget."""
+        """The opponent. One that searches gets these games' hand, and the budget unless named."""
         if (other := self.opponent) is None:
             return None
         agent = agent_from_weights(other, self.hand) if isinstance(other, Weights) else other.make()
         if isinstance(agent, SearchPlayer):
-            agent = copy.copy(agent)
-            agent.hand, agent.budget = self.hand, agent.settings.get("budget", budget)
+            named = isinstance(other, Player) and "budget" in other.arguments
+            agent = agent.using(hand=self.hand, budget=agent.budget if named else budget)
         return agent
 
 

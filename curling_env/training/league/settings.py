@@ -1,11 +1,11 @@
 """The keys that self-play and distillation share."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
 from curling_env.game.shots import OPENINGS
-from curling_env.support.fields import Number, Rate, Shares, Whole, one_of
+from curling_env.support.fields import AnyCase, Number, Rate, Shares, Whole, one_of
 from curling_env.support.settings import Settings
 from curling_env.training.settings import TrainConfig
 
@@ -23,6 +23,8 @@ class LeagueSettings(Settings):
         memory: the most positions kept to learn from.
         reuse: how often a position is learned from, on average.
         learning_rate: at the start. It falls to a twentieth of that.
+        generation: the games over which it falls, before it starts again. None is the whole run.
+        optimiser: AdamW, or SOAP, which learns more from each position and takes longer over it.
     """
 
     opponents: Shares = Field(default_factory=lambda: {"self": 1.0})
@@ -33,6 +35,8 @@ class LeagueSettings(Settings):
     reuse: Number = Field(8.0, gt=0, le=1000)
     batch_size: Whole = Field(1024, ge=8, le=65_536)
     learning_rate: Rate = 0.003
+    generation: Annotated[Whole, Field(ge=1)] | None = None
+    optimiser: Annotated[Literal["adam", "soap"], AnyCase] = "adam"
 
 
 class LeagueConfig(TrainConfig):

@@ -15,6 +15,7 @@ from curling_env.support.errors import InputError
 from curling_env.training.algorithms import Iteration
 from curling_env.training.league.opponents import League, LeagueTask
 from curling_env.training.league.settings import LeagueConfig, LeagueSettings
+from curling_env.training.soap import SOAP
 
 _LEAST_RATE = 0.05
 
@@ -69,7 +70,11 @@ class LeagueTrainer(abc.ABC):
         self.config, self.workers, self.network = config, workers, network
         self._settings, self._memory = settings, ReplayMemory(settings.memory)
         self._league = League(settings.opponents, config.rules, config.hand)
-        self._optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
+        self._optimiser = (
+            SOAP(network.parameters(), settings.learning_rate)
+            if settings.optimiser == "soap"
+            else torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
+        )
 
     @abc.abstractmethod
     def snapshot(self) -> Weights:
@@ -85,11 +90,14 @@ class LeagueTrainer(abc.ABC):
 
     def advance(self, done: int, total: int) -> Iteration:
         """Play some games, and learn from the memory."""
-        settings, memory, progress = self._settings, self._memory, done / total
+        settings, memory = self._settings, self._memory
+        start = done - done % settings.generation if settings.generation else 0
+        end = min(total, start + (settings.generation or total))
+        progress = (done - start) / (end - start)
         rng = np.random.default_rng(self.config.seed_for(done))
-        count = min(settings.tasks_per_slice, math.ceil((total - done) / settings.games_per_task))
+        count = min(settings.tasks_per_slice, math.ceil((end - done) / settings.games_per_task))
         weights, known = self.snapshot(), memory.added
-        self._league.remember(progress, weights)
+        self._league.remember(done / total, weights)
         tasks = [
             LeagueTask(settings, weights, opponent, self.config.hand, self.config.seed_for(index))
             for index, opponent in enumerate(self._league.sample(count, rng), done)

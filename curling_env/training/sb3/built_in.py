@@ -12,8 +12,8 @@ from stable_baselines3.common.utils import ConstantSchedule
 from curling_env.agents.loading.players import Player
 from curling_env.training.algorithms import Iteration
 from curling_env.training.sb3.settings import SB3Config
-from curling_env.training.sb3.soap import SOAP
 from curling_env.training.sb3.trainer import UPDATES_AN_ITERATION, IterationCallback, SB3Trainer
+from curling_env.training.soap import SOAP
 
 
 class BatchNoise(VectorizedActionNoise):

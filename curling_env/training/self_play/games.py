@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curling_env.agents.base import BatchAgent
+from curling_env.agents.base import Agent, BatchAgent
 from curling_env.agents.driver import Ply, play_out
 from curling_env.agents.search.features import CONTEXTS, context_of
 from curling_env.agents.search.inputs import inputs_of
 from curling_env.agents.search.network import MOST_POINTS, OUTCOMES
 from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.search.rounds import Found
 from curling_env.agents.search.valuing import PREDICTED
 from curling_env.game.batch import GameBatch
 from curling_env.training.league.opponents import LeagueTask
@@ -26,7 +27,8 @@ class Examples(NamedTuple):
     Attributes:
         features, stages: the network's inputs.
         targets: (n, OUTCOMES) the spread of the end's score.
-        ends: (CONTEXTS, 2, OUTCOMES) summed spreads of whole ends, without and with the hammer.
+        ends: (tallies, CONTEXTS, 2, OUTCOMES) summed spreads of whole ends, without and with the
+            hammer.
     """
 
     features: np.ndarray
@@ -46,8 +48,9 @@ class _Decision(NamedTuple):
     runners_up: np.ndarray
 
 
-def _predicted(spreads: np.ndarray) -> np.ndarray:
-    """Fold scores beyond the network's range into its outermost outcomes."""
+def _expected(player: SearchPlayer, games: GameBatch, best: Found) -> np.ndarray:
+    """The spread of each best shot. Scores beyond the network's range count as its outermost."""
+    spreads = player.spreads(games, best.shots, side=3)[:, 0]
     folded = spreads[:, PREDICTED].copy()
     folded[:, 0] += spreads[:, : PREDICTED.start].sum(axis=1)
     folded[:, -1] += spreads[:, PREDICTED.stop :].sum(axis=1)
@@ -77,38 +80,49 @@ class _Explorer(BatchAgent):
         others = np.clip(others + wild, space.low, space.high)
         last = games.throws_left == 1
         explored = (rng.random(size) < self._settings.exploration) & ~last
-        expected = _predicted(self._player.spreads(games, best.shots, side=3)[:, 0])
-        self.found = (expected, explored, others[:, 1:])
+        self.found = (_expected(self._player, games, best), explored, others[:, 1:])
         return np.where(explored[:, None], others[:, 0], best.shots[:, 0])
 
 
+def _turned(spreads: np.ndarray, teams: np.ndarray) -> np.ndarray:
+    """From Coral's view of (k, OUTCOMES) spreads to each team's, or back."""
+    return np.where(teams[:, None] == 1, spreads[:, ::-1], spreads)
+
+
+def _no_ends(player: SearchPlayer) -> np.ndarray:
+    return np.zeros((len(player.design.tallies), CONTEXTS, 2, OUTCOMES))
+
+
 def _main_line(
-    task: _SelfPlayTask, team: int, decisions: list[_Decision], final: GameBatch, leads: np.ndarray
+    task: _SelfPlayTask, player: SearchPlayer, decisions: list[_Decision], leads: np.ndarray
 ) -> Examples:
     """Work back from each end's result, mixing in each later search's estimate."""
-    sign, parts = 1 - 2 * team, []
-    ends = np.zeros((CONTEXTS, 2, OUTCOMES))
-    later, later_end = np.zeros((len(final), OUTCOMES)), np.zeros(len(final), int)
+    parts, ends = [], _no_ends(player)
+    later, later_end = np.zeros((len(leads), OUTCOMES)), np.zeros(len(leads), int)
     for rows, before, after, expected, explored, _ in reversed(decisions):
-        end = before.end
-        result = _certain(sign * (leads[rows, end] - before.lead))
-        target = np.where((later_end[rows] == end)[:, None], later[rows], result)
+        end, team = before.end, before.to_throw
+        result = _certain(leads[rows, end] - before.lead)
+        target = _turned(np.where((later_end[rows] == end)[:, None], later[rows], result), team)
         going = after.end == end
         trust = (task.settings.trace * (going & ~explored))[:, None]
-        later[rows], later_end[rows] = trust * target + (1 - trust) * expected, end
+        estimate = trust * target + (1 - trust) * expected
+        later[rows], later_end[rows] = _turned(estimate, team), end
         kept = np.flatnonzero(going)
-        inputs = inputs_of(before.take(kept), task.hand, after.take(kept))
+        inputs = inputs_of(before.take(kept), task.hand, after.take(kept), player.design.inputs)
         parts.append((inputs.features, inputs.stages, target[kept]))
-        first_own = before.thrown // 2 == before.random_opening
-        for k in np.flatnonzero(first_own):
-            context = context_of(final.rules, end[k], sign * before.lead[k])
-            ends[context, int(before.first[k] != team)] += later[rows[k]]
+        lead, hammer = (1 - 2 * team) * before.lead, before.first ^ team
+        opening = before.random_opening.astype(int)
+        for k in np.flatnonzero(before.thrown // 2 == opening):
+            context = context_of(before.rules, end[k], lead[k])
+            ends[opening[k] % len(ends), context, hammer[k]] += estimate[k]
     features, stages, targets = map(np.concatenate, zip(*parts, strict=True))
     return Examples(features, stages, targets, ends)
 
 
-def _branches(task: _SelfPlayTask, decisions: list[_Decision], agents: tuple) -> Examples:
-    """Play out runners-up of late throws: they are what the search must learn to tell apart."""
+def _branches(
+    task: _SelfPlayTask, player: SearchPlayer, decisions: list[_Decision], opponent: Agent | None
+) -> Examples:
+    """Follow runners-up of late throws: they are what the search must learn to tell apart."""
     starts, shots = [], []
     for decision in decisions:
         left = decision.before.throws_left
@@ -119,10 +133,13 @@ def _branches(task: _SelfPlayTask, decisions: list[_Decision], agents: tuple) ->
     rows = np.arange(len(before))
     games = before.with_keys(np.random.default_rng([task.seed, 1]).integers(2**63, size=len(rows)))
     games.throw(rows, np.concatenate(shots), task.hand)
-    inputs = inputs_of(before, task.hand, games)
-    play_out(games, agents, (task.hand, task.hand), one_end=True)
-    targets = _certain((1 - 2 * before.to_throw) * (games.lead - before.lead))
-    return Examples(inputs.features, inputs.stages, targets, np.zeros((CONTEXTS, 2, OUTCOMES)))
+    inputs = inputs_of(before, task.hand, games, player.design.inputs)
+    if opponent is None and task.settings.targets == "reply" and len(games):
+        targets = _expected(player, games, player.search(games)[0])[:, ::-1]
+    else:
+        play_out(games, (player, opponent or player), (task.hand, task.hand), one_end=True)
+        targets = _certain((1 - 2 * before.to_throw) * (games.lead - before.lead))
+    return Examples(inputs.features, inputs.stages, targets, _no_ends(player))
 
 
 def play_task(task: _SelfPlayTask) -> Examples:
@@ -131,20 +148,20 @@ def play_task(task: _SelfPlayTask) -> Examples:
     player = SearchPlayer(task.weights, hand, budget=settings.budget)
     explorer = _Explorer(player, settings, task.seed)
     opponent, games = task.make_opponent(settings.budget), task.new_games()
-    decisions: tuple[list[_Decision], ...] = ([],) if opponent else ([], [])
+    # A decision is learned from the next in its line, which has one team's decisions or both's.
+    lines: list[list[_Decision]] = [[]] if opponent or settings.targets == "reply" else [[], []]
     leads = np.zeros((len(games), 128), int)  # After each end.
 
     def watch(ply: Ply) -> None:
         leads[ply.rows, ply.before.end] = games.lead[ply.rows]
         team = ply.before.to_throw[0]
-        if ply.intended is not None and team < len(decisions):
+        if ply.intended is not None and not (opponent and team):
             after = games.take(ply.rows)
-            decisions[team].append(_Decision(ply.rows, ply.before, after, *explorer.found))
+            lines[team % len(lines)].append(_Decision(ply.rows, ply.before, after, *explorer.found))
 
     play_out(games, (explorer, opponent or explorer), (hand, hand), watch)
-    parts = [_main_line(task, team, own, games, leads) for team, own in enumerate(decisions)]
-    every = [decision for own in decisions for decision in own]
-    parts.append(_branches(task, every, (player, opponent or player)))
+    parts = [_main_line(task, player, line, leads) for line in lines]
+    parts.append(_branches(task, player, [each for line in lines for each in line], opponent))
     features, stages, targets, ends = zip(*parts, strict=True)
     return Examples(
         np.concatenate(features).astype(np.float16),

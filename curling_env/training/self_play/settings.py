@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from curling_env.agents.search.designs import DESIGNS
 from curling_env.agents.search.network import BLOCK, MAX_WIDTH
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.game.shots import HANDS
@@ -21,15 +22,19 @@ class SelfPlaySettings(LeagueSettings):
 
     Attributes:
         objective: the match score, or each end's points.
+        design: that of the shipped `champion`, or of `master`.
         start_from: a search player whose network is the first one.
         budget: of each search in training, the opponents' included.
         other_hands: shares of the games played with a hand other than the run's.
         exploration: the share of throws that are not the search's best.
         branches: how many runners-up of an end's late throws are also played out.
         trace: how much a target trusts what happened over the next search's estimate.
+        targets: `own` learns a throw from the same team's next search, which suits any opponent.
+            `reply` learns it from the other team's, with less noise, where that is `self`.
     """
 
     objective: Annotated[Literal["match", "points"], AnyCase] = "match"
+    design: Annotated[str, one_of("design", DESIGNS)] = "champion"
     start_from: str | None = None
     widths: tuple[_Width, _Width] = (128, 64)
     budget: Whole = Field(300, ge=MIN_BUDGET, le=1_000_000)
@@ -39,6 +44,7 @@ class SelfPlaySettings(LeagueSettings):
     exploration: Share = 0.1
     branches: Whole = Field(2, ge=0, le=32)
     trace: Share = 0.5
+    targets: Annotated[Literal["own", "reply"], AnyCase] = "own"
 
 
 class SelfPlayConfig(LeagueConfig):

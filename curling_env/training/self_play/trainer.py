@@ -6,9 +6,10 @@ import numpy as np
 import torch
 
 from curling_env.agents.loading.players import as_search
-from curling_env.agents.search.features import CONTEXTS, INPUTS, STAGES
+from curling_env.agents.search.designs import DESIGNS, Design
+from curling_env.agents.search.features import CONTEXTS, STAGES
 from curling_env.agents.search.network import OUTCOMES
-from curling_env.agents.search.player import nearest_hand
+from curling_env.agents.search.player import SearchModel, nearest_hand
 from curling_env.agents.weights import Header, Weights
 from curling_env.game.shots import HANDS
 from curling_env.parallel.workers import Workers
@@ -23,18 +24,26 @@ _KEEP = 0.9
 """The share of the tally of ends that outlives an iteration."""
 
 
+def _chances(tally: np.ndarray) -> np.ndarray:
+    """A context seldom met borrows from that hand's other contexts, and those from all hands."""
+    ends = np.full(OUTCOMES, 1 / OUTCOMES)
+    for pooled in ((0, 1), (1,), ()):
+        ends = tally.sum(axis=pooled, keepdims=True) + 3 * ends
+        ends = ends / ends.sum(axis=-1, keepdims=True)
+    return ends.astype(np.float32)
+
+
 class _ValueNetwork(torch.nn.Module):
     """The network that the search runs inside its compiled kernel. Each bias is row 0."""
 
-    ends: torch.Tensor
-
-    def __init__(self, widths: tuple[int, int], seed: int) -> None:
+    def __init__(self, design: Design, widths: tuple[int, int], seed: int) -> None:
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
-        self.first = random_layer(INPUTS + 1, widths[0], generator=generator)
+        self.first = random_layer(design.inputs + 1, widths[0], generator=generator)
         self.second = random_layer(widths[0] + 1, widths[1], generator=generator)
         self.heads = random_layer(STAGES, widths[1] + 1, OUTCOMES, generator=generator, gain=0.1)
-        self.register_buffer("ends", torch.zeros(len(HANDS), CONTEXTS, 2, OUTCOMES))
+        for name in design.tallies:
+            self.register_buffer(name, torch.zeros(len(HANDS), CONTEXTS, 2, OUTCOMES))
 
     def forward(self, features: torch.Tensor, stages: torch.Tensor) -> torch.Tensor:
         hidden = torch.relu(torch.addmm(self.first[0], features, self.first[1:]))
@@ -51,10 +60,13 @@ class SelfPlayTrainer(LeagueTrainer):
 
     def __init__(self, config: SelfPlayConfig, workers: Workers) -> None:
         self._own = settings = config.self_play
-        network = _ValueNetwork(settings.widths, config.seed_for(0))
+        self._design = DESIGNS[settings.design]
+        network = _ValueNetwork(self._design, settings.widths, config.seed_for(0))
         if settings.start_from is not None:
-            start = as_search(settings.start_from).weights
-            widths = [start.arrays[name].shape[1] for name in _LAYERS[:2]]
+            search = as_search(settings.start_from)
+            start, widths = search.weights, search.widths
+            if (design := start.header.model.get("design", "champion")) != settings.design:
+                raise InputError(f"To start from {start.source}, set self_play.design to {design}.")
             if widths != list(settings.widths):
                 raise InputError(f"To start from {start.source}, set self_play.widths to {widths}.")
             for name in _LAYERS:
@@ -65,15 +77,15 @@ class SelfPlayTrainer(LeagueTrainer):
     def snapshot(self) -> Weights:
         """The player as it stands."""
         arrays = {n: getattr(self.network, n).detach().numpy().astype(np.float16) for n in _LAYERS}
-        # A context seldom met borrows from that hand's other contexts, and those from all hands.
-        ends = prior = np.full(OUTCOMES, 1 / OUTCOMES)
-        for pooled in ((0, 1), (1,), ()):
-            ends = self.network.ends.numpy().sum(axis=pooled, keepdims=True) + 3 * prior
-            prior = ends = ends / ends.sum(axis=-1, keepdims=True)
-        header = Header(
-            kind="search", rules=self.config.rules, model={"objective": self._own.objective}
-        )
-        return Weights(header, {**arrays, "ends": ends.astype(np.float32)})
+        names = self._design.tallies
+        tallies = [self.network.get_buffer(name).numpy() for name in names]
+        # An opening that training leaves out borrows the other's tally.
+        arrays |= {
+            name: _chances(tally if tally.any() else np.sum(tallies, axis=0))
+            for name, tally in zip(names, tallies, strict=True)
+        }
+        model = SearchModel(objective=self._own.objective, design=self._own.design).changed()
+        return Weights(Header(kind="search", rules=self.config.rules, model=model), arrays)
 
     def play(self, tasks: list[LeagueTask], rng: np.random.Generator) -> list[Sequence[np.ndarray]]:
         """Play the tasks, some with other hands, and tally how their ends finished."""
@@ -83,12 +95,13 @@ class SelfPlayTrainer(LeagueTrainer):
         hands = stratified_sample(shares, len(tasks), rng)
         tasks = [task._replace(hand=hand) for task, hand in zip(tasks, hands, strict=True)]
         results = self.workers.map(play_task, tasks)
-        tally = self.network.ends.numpy()
-        # A rare hand meets one opponent an iteration, so its tally must reach further back.
-        for hand, share in shares.items():
-            tally[nearest_hand(hand)] *= _KEEP**share
-        for hand, examples in zip(hands, results, strict=True):
-            tally[nearest_hand(hand)] += examples.ends
+        for opening, name in enumerate(self._design.tallies):
+            tally = self.network.get_buffer(name).numpy()
+            # A rare hand meets one opponent an iteration, so its tally must reach further back.
+            for hand, share in shares.items():
+                tally[nearest_hand(hand)] *= _KEEP**share
+            for hand, examples in zip(hands, results, strict=True):
+                tally[nearest_hand(hand)] += examples.ends[opening]
         return [(examples.features, examples.stages, examples.targets) for examples in results]
 
     def loss(self, *columns: torch.Tensor) -> torch.Tensor:

@@ -1,0 +1,144 @@
+"""Further inputs for the value network: the raises, caroms and doubles that a house offers.
+
+A struck stone leaves along the line of centres, and the thrown one at a right angle to it. So each
+pair of stones has one point of contact that drives the first into the second, a raise, and one that
+glances off the first into the second, a carom. A combination is as good as that point is open, and
+as far as a throw at full weight would send the second stone. What lies between the two is ignored.
+As in `features`, `k` is the vector lane, and `i` and `j` are stones.
+"""
+
+import math
+
+import numpy as np
+
+from curling_env.agents.search.features import INPUTS, SEEN, WIDTH, ramp
+from curling_env.game import engine
+from curling_env.physics.table.sheet import launch_speed
+from curling_env.physics.table.sweep import whole_vectors
+from curling_env.support.jit import Record, inline, inner, record, scratch
+
+_PER_STONE = 12
+COMBINATION_INPUTS = 2 * SEEN * _PER_STONE
+"""They follow the first `INPUTS`."""
+
+_EACH, _LANE = ("f8", (engine.SLOTS, WIDTH)), ("f8", WIDTH)
+# The stone that is hit first, as turned: the direction to it, and the slide left when it is met.
+_new_first = scratch(
+    record(**dict.fromkeys(("x", "y", "ux", "uy", "reach", "left", "right", "own"), _LANE))
+)
+_new_pair = scratch(record(raised=_LANE, carom=_LANE, double=_LANE))
+# The best of each kind, by whose stone is the other one of the pair: the viewer's, or not.
+_new_best = scratch(
+    record(
+        **dict.fromkeys(("raised_own", "raised_other", "carom_own", "carom_other"), _EACH),
+        **dict.fromkeys(("double_own", "double_other", "drives_own", "drives_other"), _EACH),
+        **dict.fromkeys(("raised_in", "rolls_in"), _EACH),
+    )
+)
+
+
+@inline
+def _openness(first: Record, k: int, offset: float, slack: float) -> float:
+    """Whether a throw can reach a point of contact, from -1 at the left edge to 1 at the right."""
+    return ramp(0.5 + 3.0 * (min(offset + first.left[k], first.right[k] - offset) + slack))
+
+
+@inline
+def _rate(
+    sheet: Record, first: Record, k: int, x: float, y: float, size: float
+) -> tuple[float, float, float]:
+    """The raise, carom and double, from 0 to 1, off the first stone to a target at (x, y).
+
+    `size` is how near the target a stone's centre must come.
+    """
+    passed, scale = (0.5 + 0.5 * sheet.restitution) ** 2, 1.0 / sheet.counting_radius
+    dx, dy = x - first.x[k], y - first.y[k]
+    distance = math.sqrt(dx * dx + dy * dy)
+    inverse, reach = 1.0 / distance, first.reach[k]
+    along = (dx * first.ux[k] + dy * first.uy[k]) * inverse
+    across = (dx * first.uy[k] - dy * first.ux[k]) * inverse
+    width = min(sheet.stone_diameter * inverse, 1.0)
+    ease, slack = ramp(0.35 + 2.0 * width), 0.5 * width * size / sheet.stone_diameter
+
+    sent = passed * (passed * along * along * reach - distance + size) * scale
+    raised = ease * ramp(0.5 * sent) * _openness(first, k, -across, slack * along)
+
+    tangent = math.sqrt(1.0 - width * width)
+    thin, full = along * tangent + abs(across) * width, abs(across) * tangent - along * width
+    sent = passed * (thin * thin * reach - distance * tangent + size) * scale
+    glance = ease * _openness(first, k, math.copysign(thin, across), slack * full)
+    double = glance * ramp(0.7 * min(sent, passed * full * full * reach * scale))
+    glances = (thin > 0.0) & (full > 0.0)
+    return (
+        raised if along > 0.0 else 0.0,
+        glance * ramp(0.5 * sent) if glances else 0.0,
+        double if glances else 0.0,
+    )
+
+
+@inline
+def _aim_at(sheet: Record, houses: Record, i: int, first: Record, width: int) -> None:
+    longest = launch_speed(sheet, 1.0) ** 2 / (2.0 * sheet.deceleration)
+    for k in range(width):
+        x, y = houses.side[k] * houses.x[i, k], houses.y[i, k]
+        ahead = y - sheet.delivery_y
+        length = math.sqrt(x * x + ahead * ahead) if ahead > sheet.stone_diameter else math.nan
+        inverse = 1.0 / length
+        first.x[k], first.y[k], first.ux[k], first.uy[k] = x, y, x * inverse, ahead * inverse
+        first.reach[k], first.own[k] = longest - length + sheet.stone_diameter, houses.own[i, k]
+        first.left[k], first.right[k] = houses.left[i, k], houses.right[i, k]
+
+
+@inline
+def _keep_best(
+    houses: Record, first: Record, pair: Record, best: Record, i: int, j: int, width: int
+) -> None:
+    for k in range(width):
+        own, other = first.own[k], 1.0 - first.own[k]
+        best.raised_own[j, k] = max(best.raised_own[j, k], pair.raised[k] * own)
+        best.raised_other[j, k] = max(best.raised_other[j, k], pair.raised[k] * other)
+        best.carom_own[j, k] = max(best.carom_own[j, k], pair.carom[k] * own)
+        best.carom_other[j, k] = max(best.carom_other[j, k], pair.carom[k] * other)
+        best.double_own[j, k] = max(best.double_own[j, k], pair.double[k] * own)
+        best.double_other[j, k] = max(best.double_other[j, k], pair.double[k] * other)
+    for k in range(width):
+        own, other = houses.own[j, k], 1.0 - houses.own[j, k]
+        best.drives_own[i, k] = max(best.drives_own[i, k], pair.raised[k] * own)
+        best.drives_other[i, k] = max(best.drives_other[i, k], pair.raised[k] * other)
+
+
+@inner
+def describe_combinations(sheet: Record, houses: Record, out: np.ndarray) -> None:
+    """After `features.describe`, write each house's `COMBINATION_INPUTS` into its row of `out`."""
+    first, pair, best = _new_first(), _new_pair(), _new_best()
+    width = whole_vectors(houses.count)
+    for i in range(houses.stones):
+        for k in range(width):
+            best.raised_own[i, k] = best.raised_other[i, k] = 0.0
+            best.carom_own[i, k] = best.carom_other[i, k] = 0.0
+            best.double_own[i, k] = best.double_other[i, k] = 0.0
+            best.drives_own[i, k] = best.drives_other[i, k] = 0.0
+    for i in range(houses.stones):
+        _aim_at(sheet, houses, i, first, width)
+        for k in range(width):
+            best.raised_in[i, k], best.rolls_in[i, k], _ = _rate(sheet, first, k, 0.0, 0.0, 0.0)
+        for j in range(houses.stones):
+            if j != i:
+                for k in range(width):
+                    x, y = houses.side[k] * houses.x[j, k], houses.y[j, k]
+                    rated = _rate(sheet, first, k, x, y, sheet.stone_diameter)
+                    pair.raised[k], pair.carom[k], pair.double[k] = rated
+                _keep_best(houses, first, pair, best, i, j, width)
+    for k in range(houses.count):
+        for feature in range(COMBINATION_INPUTS):
+            out[k, INPUTS + feature] = 0.0
+        for i in range(houses.stones):
+            if houses.slot[i, k] >= 0:
+                row = out[k, np.uint64(INPUTS + houses.slot[i, k] * _PER_STONE) :]
+                row[0], row[1] = best.raised_own[i, k], best.raised_other[i, k]
+                row[2], row[3] = best.carom_own[i, k], best.carom_other[i, k]
+                row[4], row[5] = best.double_own[i, k], best.double_other[i, k]
+                row[6], row[7] = best.drives_own[i, k], best.drives_other[i, k]
+                row[8], row[9] = best.raised_in[i, k], best.rolls_in[i, k]
+                row[10] = ramp(0.5 - 0.5 * houses.left[i, k])
+                row[11] = ramp(0.5 - 0.5 * houses.right[i, k])

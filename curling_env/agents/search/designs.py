@@ -1,0 +1,37 @@
+"""The two designs of search player, each named after the shipped player that has it."""
+
+from typing import NamedTuple
+
+from curling_env.agents.search.combinations import COMBINATION_INPUTS
+from curling_env.agents.search.features import INPUTS
+from curling_env.agents.search.rounds import RANDOM, STRATIFIED, SearchPlan
+
+
+class Design(NamedTuple):
+    """What sets one kind of search player apart, beside its weights.
+
+    Attributes:
+        inputs: of its network.
+        variety: how much match score it may give up, at most twice over, to vary a shot.
+        replies: whether it searches the replies to an end's second-last stone.
+        tallies: the names of its arrays of how ends finish: one for both openings, or one for the
+            empty and one for the random opening.
+    """
+
+    inputs: int
+    plan: SearchPlan
+    variety: float
+    replies: bool
+    tallies: tuple[str, ...]
+
+
+DESIGNS = {
+    "champion": Design(INPUTS, RANDOM, variety=0.0, replies=False, tallies=("ends",)),
+    "master": Design(
+        INPUTS + COMBINATION_INPUTS,
+        STRATIFIED,
+        variety=0.004,
+        replies=True,
+        tallies=("ends", "random_ends"),
+    ),
+}

@@ -1,0 +1,74 @@
+"""A search that looks two throws ahead where that is cheap: at an end's second-last stone.
+
+The reply is then the last stone, which is scored exactly and needs no network.
+"""
+
+import numpy as np
+
+from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.search.rounds import Found, ShotSearch
+from curling_env.agents.search.valuing import SPREAD
+from curling_env.game.batch import GameBatch
+from curling_env.game.shots import HANDS
+from curling_env.support.draws import child_keys
+
+_REPLY_BUDGET, _TRUST = 300, 0.6
+"""A quick search misses some replies and the network misjudges others, so both are counted."""
+_BUDGET_A_REPLY, _FEWEST_REPLIES = 15, 60
+"""The player's budget buys the replies. Too few would be no better than the network alone."""
+_DECIDED = 0.01
+"""A match score this near to 0 or 1 needs no second look."""
+_ERRORS = (np.stack([np.arange(13), 5 * np.arange(13) % 13], axis=-1) - 6) * 2 / 13
+"""A Fibonacci lattice over the hand's bounds, which needs fewer throws than a square one."""
+
+
+class ReplySearchPlayer(SearchPlayer):
+    """Also searches the replies to its best second-last stones."""
+
+    def _sees_replies(self, games: GameBatch) -> np.ndarray:
+        return (games.throws_left == 2) & (self.budget >= _BUDGET_A_REPLY * _FEWEST_REPLIES)
+
+    def _after_replies(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
+        """`spreads` of exact second-last stones, once a search has sought each one's reply."""
+        count = shots.shape[1]
+        shots = games.rules.physics.shot_space.clamp(np.nan_to_num(shots))
+        after = games.take(np.arange(len(games)).repeat(count))
+        # These keys are not the game's own, whose later draws a player may not foresee.
+        after = after.with_keys(child_keys(games.choice_keys, 2**42).repeat(count))
+        after.throw(np.arange(len(after)), shots.reshape(-1, 2), HANDS["exact"])
+        replier = self.using(self.hand, _REPLY_BUDGET)
+        replies = replier.choose_batch(after)[:, None]
+        found = replier.spreads(after, replies, side=3)[..., ::-1].reshape(len(games), count, -1)
+        return _TRUST * found + (1 - _TRUST) * self.spreads(games, shots)
+
+    def forecast(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
+        """`spreads`, with the replies to a second-last stone searched."""
+        spreads, rows = self.spreads(games, shots, side), self._sees_replies(games)
+        if rows.any():
+            errors = _ERRORS * self.hand if side > 1 and any(self.hand) else np.zeros((1, 2))
+            throws = (shots[rows][:, :, None] + errors).reshape(rows.sum(), -1, 2)
+            deep = self._after_replies(games.take(rows), throws)
+            spreads[rows] = deep.reshape(-1, shots.shape[1], len(errors), SPREAD).mean(axis=2)
+        return spreads
+
+    def decide(self, games: GameBatch, best: Found, field: Found) -> np.ndarray:
+        """The best shot, or for a second-last stone the field's best after the replies."""
+        shots, rows = best.shots[:, 0].copy(), self._sees_replies(games)
+        if self.objective == "match":
+            rows &= np.abs(best.values[:, 0] - 0.5) < 0.5 - _DECIDED
+        if not rows.any():
+            return shots
+        games = games.take(rows)
+        payoffs = self.payoffs(games)[:, None]
+
+        def value(batch: GameBatch, throws: np.ndarray) -> np.ndarray:
+            values = (self._after_replies(batch, throws) * payoffs).sum(axis=-1)
+            return np.where(np.isnan(throws[..., 0]), -np.inf, values)
+
+        first = Found(best.shots[rows], np.full((len(games), 1), np.inf))
+        found = first.joined(Found(field.shots[rows], field.values[rows]))
+        replies = self.budget // _BUDGET_A_REPLY
+        search = ShotSearch(games, value, self.hand, replies, self.design.plan, self.allow)
+        deep = search.second_opinion(found).shots[:, 0]
+        shots[rows] = np.where(np.isnan(deep), shots[rows], deep)
+        return shots
