@@ -22,6 +22,8 @@ from curling_env.support.errors import printable
 
 app = typer.Typer(add_completion=False)
 
+_DEFAULT = "master"
+
 
 def _table(state: GameState, hand: Hand, named: dict[str, Option]) -> Table:
     rows = []
@@ -46,8 +48,12 @@ def command(
     position: Annotated[Path, typer.Argument(help="A position, as a JSON file.")],
     agent: Annotated[
         str,
-        typer.Option(metavar="NAME", help="A search player, or any agent for champion to judge."),
-    ] = "champion",
+        typer.Option(metavar="NAME", help="A search player, or any agent for the judge to judge."),
+    ] = _DEFAULT,
+    judged_by: Annotated[
+        str | None,
+        typer.Option("--judge", metavar="NAME", help=f"A search player: {_DEFAULT}, unless given."),
+    ] = None,
     hand: options.HandOption = "hard",
     out: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw it too.")] = None,
     settings: options.SettingsOption = None,
@@ -62,11 +68,13 @@ def command(
         player = Player.of(agent, hand, apply_assignments(settings, fold=True))
         asked = player.make()
         check_rules(asked, state.rules)
-        search = asked if isinstance(asked, SearchPlayer) else as_search("champion", hand)
-        own = None
-        if search is not asked:
+        own, name = None, player.name
+        if isinstance(asked, SearchPlayer) and judged_by is None:
+            search = asked
+        else:
+            search = as_search(name := judged_by or _DEFAULT, hand)
             search.check_rules(state.rules)
-            own = judge(state, _choice_of(asked, state, seed), as_search("champion", player.hand))
+            own = judge(state, _choice_of(asked, state, seed), as_search(name, player.hand))
     analysis = analyze(state, search, seed=seed)
     if out is not None:
         with plots.figure(out, 12, 4.2) as figure:
@@ -76,9 +84,12 @@ def command(
         result = {"format": 1, "agent": player.name, "settings": player.settings, "seed": seed}
         result |= {"hand": str(search.hand), "to_throw": state.to_throw.value}
         result["throws"] = [option.to_dict() for option in analysis.options]
-        options.print_json(result | ({"agent_throw": own.to_dict()} if own else {}))
+        options.print_json(result | ({"agent_throw": own.to_dict(), "judge": name} if own else {}))
         return
     named = {str(rank): option for rank, option in enumerate(analysis.options, 1)}
     named |= {f"{printable(player.name)}'s": own} if own else {}
     print(_table(state, search.hand, named).text())
-    print("Chances are the search's own, playing on against the field that it was trained on.")
+    if Player.unloaded(name).source == _DEFAULT:
+        print("The chances hold if both teams play on like Master.")
+    else:
+        print(f"The chances hold if {printable(name)} plays on against those it was trained on.")

@@ -124,9 +124,10 @@ def tournament():
 
 def analyze():
     ce.GameState.from_dict(POSITION).save("position.json")
-    other = ("--agent", "hard", "--hand", "normal", "--seed", 1)
+    # The first release asked champion unless told otherwise. Its answers must stay to be had.
+    other = ("--agent", "hard", "--judge", "champion", "--hand", "normal", "--seed", 1)
     return {
-        "champion": near(curling_json("analyze", "position.json"), 1e-4),
+        "champion": near(curling_json("analyze", "position.json", "--agent", "champion"), 1e-4),
         "another agent": near(curling_json("analyze", "position.json", *other), 1e-4),
     }
 
