@@ -1,12 +1,7 @@
-# Whether the champion's chances come true, against opponents in about the shares of its training.
+# Whether master's chances come true when it plays itself.
 #   curling experiment calibration --out runs/calibration
 format: 1
 experiment: calibration
 seed: 0
-agent: champion@budget=300
-games:
-  hard: 2100
-  normal: 650
-  easy: 250
-  points@budget=300: 700
-  champion@budget=300: 300
+agent: master
+games: {master: 4000}

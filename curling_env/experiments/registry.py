@@ -62,7 +62,10 @@ EXPERIMENTS: dict[str, Experiment] = {
     "calibration": Experiment(
         "players.calibration", "Do the chances that a search reports come true?"
     ),
-    "learners": Experiment("players.learners", "How do PPO, SAC and TD3 compare under one budget?"),
+    "game-value": Experiment(
+        "players.game_value", "Is the game a win for the first hammer, or a draw?"
+    ),
+    "learners": Experiment("players.learners", "How do six learners compare under one budget?"),
     "exploits": Experiment("players.exploits", "How far can a best response exploit each player?"),
 }
 

@@ -9,6 +9,7 @@ import curling_env as ce
 from curling_env.experiments.folder import claim_folder
 from curling_env.experiments.plan import make_plan
 from curling_env.experiments.players.calibration import reliability
+from curling_env.experiments.players.game_value import typical
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -79,9 +80,36 @@ def test_the_champion_is_too_modest_against_random(table):
     assert 0.7 < float(row["Chance to win"]) < float(row["Share won"]) == 1
 
 
+def test_champion_contradicts_itself_and_master_does_not(table, tmp_path):
+    moves = {}
+    for name in ("champion@budget=100", "master@budget=150"):
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        recipe = f"agent: {name}\ngames: {{{name}: 100}}"
+        moves[name[0]] = float(
+            table("calibration", recipe, "calibration-by-opponent")[1]["Mean move"]
+        )
+    assert moves["m"] < 0.1 < 0.2 < moves["c"]
+
+
+def test_the_first_hammer_is_counted_from_either_seat(table, tmp_path):
+    (row,) = table("game-value", "players: [master@budget=100]\nhands: [hard]\ngames: 40")
+    side, kept = "master@budget=100", {"record": tmp_path / "r", "record_games": 40}
+    ce.evaluate(side, side, "empty", games=40, **kept)
+    games = [ce.GameRecord.load(path) for path in (tmp_path / "r").rglob("*.json")]
+    wins = sum(game.states()[-1].winner == game.start.hammer for game in games)
+    assert float(row["First hammer wins"]) == wins / 40 > float(row["First hammer loses"])
+    assert (tmp_path / "out/openings.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_typical_line_is_one_of_the_common_kind():
+    lines = np.zeros((9, 2, 2))
+    lines[:4, :, 0] = np.arange(1, 5)[:, None]
+    assert typical(lines) >= 4
+
+
 def test_reliability_tells_true_chances_from_overconfident_ones():
     rng = np.random.default_rng(0)
     chances = rng.random(20_000)
     for truth, fits in ((chances, True), (0.25 + chances / 2, False)):
-        groups = reliability(np.column_stack([chances, rng.random(len(chances)) < truth]))
-        assert all(abs(told - share.value) < 0.03 for told, _, share in groups) == fits
+        groups = reliability(chances, rng.random(len(chances)) < truth, np.arange(20_000) // 40)
+        assert all(abs(told - share.value) < 0.04 for told, _, share in groups) == fits

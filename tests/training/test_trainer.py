@@ -11,7 +11,7 @@ import curling_env as ce
 from curling_env.agents.loading.registry import agent_from_weights
 from curling_env.training.algorithms import make_trainer
 from curling_env.training.sb3.env import make_env
-from curling_env.training.sb3.soap import SOAP
+from curling_env.training.soap import SOAP
 from tests.training.small import games_in_play, small
 
 KINDS = {

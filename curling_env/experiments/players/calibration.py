@@ -1,4 +1,4 @@
-"""Whether the chances that `curling analyze` reports come true."""
+"""Whether the chances that `curling analyze` reports come true, and agree from throw to throw."""
 
 from typing import ClassVar
 
@@ -11,93 +11,130 @@ from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.valuing import POINTS
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import DataTable, Plot, Section, Value
+from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
-from curling_env.reporting.intervals import Estimate, share_interval
+from curling_env.reporting.intervals import Estimate
 from curling_env.reporting.plots import error_bars
 from curling_env.support.fields import Whole
 
-_EDGES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95)
 _FIELD = "the whole field"
-_GAMES = {
-    "hard": 2100,
-    "normal": 650,
-    "easy": 250,
-    "points@budget=300": 700,
-    "champion@budget=300": 300,
-}
+_COLUMNS = ("game", "end", "random", "wins", "won", "scores", "scored", "move")
+
+Forecasts = dict[str, np.ndarray]
+"""Columns with a row for each throw that was forecast, and each team that it was forecast for.
+
+`wins` and `scores` are the team's chances to win the game and to score in this end, and `won` and
+`scored` whether it did. `move` is how far `wins` then moved by the next throw's forecast or the
+result, and NaN where that is unknown or the opening threw in between.
+"""
 
 
 class Calibration(Recipe):
-    """`games` against each opponent, from mixed openings, in about the shares of its training."""
+    """`games` against each opponent, from mixed openings."""
 
     TITLE: ClassVar = "Calibration"
-    QUICK: ClassVar = {"games": {name: games // 40 for name, games in _GAMES.items()}}
+    QUICK: ClassVar = {"games": {"master": 40}}
 
-    agent: str = "champion@budget=300"
-    games: dict[str, Whole] = Field(_GAMES, min_length=1)
+    agent: str = "master"
+    games: dict[str, Whole] = Field({"master": 4000}, min_length=1)
 
     def agents(self) -> list[str]:
         """Everyone who plays."""
         return [self.agent, *self.games]
 
 
-def forecasts(task: tuple[Fixture, range]) -> np.ndarray:
-    """What was forecast at one random throw of each game, which keeps the forecasts independent.
-
-    Returns (games, 5): the chance to win and whether it did, the chance to score in that end and
-    whether it did, and whether that end was the last.
-    """
+def forecasts(task: tuple[Fixture, range]) -> Forecasts:
+    """What the player expects of each of its throws, and of the other team's if that is itself."""
     fixture, numbers = task
     player, games = as_search(fixture.player.make()), fixture.deal(numbers)
-    rng = np.random.default_rng([fixture.seed, numbers.start])
-    size, rules = len(games), fixture.rules
-    told = np.zeros((size, 2))
-    leads = np.zeros((size, rules.ends + 1), int)
-    # The throw is drawn before play, among those that the random opening leaves.
-    end = rng.integers(1, rules.ends + 1, size)
-    stone = rng.integers(games.random_opening.astype(int), rules.stones_per_team)
+    itself, rules = fixture.opponent.name == fixture.player.name, fixture.rules
+    # By game, end, throw and team: the chances to win, and to score in this end.
+    told = np.full((len(games), rules.ends, 2 * rules.stones_per_team, 2, 2), np.nan)
+    leads = np.zeros((len(games), rules.ends + 1), int)
 
     def watch(ply: Ply) -> None:
-        before, rows = ply.before, ply.rows
-        leads[rows, before.end] = games.lead[rows]
-        due = (before.end == end[rows]) & (before.thrown // 2 == stone[rows])
-        chosen = np.flatnonzero(due & (before.to_throw == 0))
-        if ply.intended is not None and len(chosen):
-            some = before.take(chosen)
-            spreads = player.spreads(some, ply.intended[chosen, None], side=5)[:, 0]
-            wins = (spreads * player.game_chances(some)[..., 0]).sum(axis=1)
-            told[rows[chosen]] = np.column_stack([wins, spreads[:, POINTS > 0].sum(axis=1)])
+        before, team = ply.before, ply.before.to_throw[0]
+        leads[ply.rows, before.end] = games.lead[ply.rows]
+        if ply.intended is not None and (itself or team == 0):
+            spreads = player.forecast(before, ply.intended[:, None], side=5)[:, 0]
+            win, _, loss = (spreads[..., None] * player.game_chances(before)).sum(axis=1).T
+            at = (ply.rows, before.end - 1, before.thrown)
+            told[(*at, team)] = np.column_stack([win, spreads[:, POINTS > 0].sum(axis=1)])
+            if itself:
+                told[(*at, 1 - team)] = np.column_stack([loss, spreads[:, POINTS < 0].sum(axis=1)])
 
     fixture.play(games, watch)
-    scored = np.diff(leads)[np.arange(size), end - 1] > 0
-    return np.column_stack([told[:, 0], games.lead > 0, told[:, 1], scored, end == rules.ends])
+    signs = np.array([1, -1])
+    won, wins = games.lead[:, None] * signs > 0, told[..., 0].reshape(len(games), -1, 2)
+    moves = np.abs(np.diff(wins, axis=1, append=won[:, None])).reshape(told.shape[:-1])
+    game, end, _, team = at = np.nonzero(~np.isnan(told[..., 0]))
+    scored = np.diff(leads)[game, end] * signs[team] > 0
+    columns = (game + numbers.start, end + 1, games.random_opening[game], told[at][:, 0])
+    rest = (won[game, team], told[at][:, 1], scored, moves[at] if itself else game * np.nan)
+    return dict(zip(_COLUMNS, (*columns, *rest), strict=True))
 
 
-def reliability(pairs: np.ndarray) -> list[tuple[float, int, Estimate]]:
-    """Group (n, 2) chances and outcomes: the mean chance, size and share true of each group."""
-    bins, groups = np.digitize(pairs[:, 0], _EDGES), []
-    for group in (pairs[bins == number] for number in np.unique(bins)):
-        groups.append((float(group[:, 0].mean()), len(group), share_interval(group[:, 1])))
+def reliability(
+    chances: np.ndarray, happened: np.ndarray, games: np.ndarray
+) -> list[tuple[float, int, Estimate]]:
+    """For each tenth of the range that has forecasts: their mean, games, and the share true."""
+    tenths, groups = np.minimum((10 * chances).astype(int), 9), []
+    for rows in (tenths == tenth for tenth in np.unique(tenths)):
+        share = mean_of(happened.astype(float), 1, "share", games, rows)
+        groups.append((float(chances[rows].mean()), len(np.unique(games[rows])), share))
     return groups
+
+
+def _events(found: Forecasts, among: np.ndarray) -> dict[str, list[tuple[float, int, Estimate]]]:
+    last = found["end"] == found["end"].max()
+    events = {
+        "Wins, from an earlier end": ("wins", "won", among & ~last),
+        "Wins, from the last end": ("wins", "won", among & last),
+        "Scores in this end": ("scores", "scored", among),
+    }
+    return {
+        event: reliability(found[chance][rows], found[outcome][rows], found["game"][rows])
+        for event, (chance, outcome, rows) in events.items()
+    }
+
+
+def _rows(events: dict[str, list[tuple[float, int, Estimate]]]) -> list[dict[str, Value]]:
+    return [
+        {"Event": event, "Chance given": told, "Games": size, "Share that did": share}
+        for event, groups in events.items()
+        for told, size, share in groups
+    ]
+
+
+def _joined(parts: list[Forecasts]) -> Forecasts:
+    return {column: np.concatenate([part[column] for part in parts]) for column in _COLUMNS}
+
+
+def _summary(name: str, found: Forecasts) -> dict[str, Value]:
+    games, moves = found["game"], found["move"]
+    return {
+        "Against": name,
+        "Games": len(np.unique(games)),
+        "Chance to win": float(found["wins"].mean()),
+        "Share won": mean_of(found["won"].astype(float), 1, "share", games),
+        "Mean move": mean_of(moves, 1, "number", games, ~np.isnan(moves)),
+    }
 
 
 def run(recipe: Calibration, runner: TaskRunner) -> Section:
     """Set the chances beside what happened, against the field and against each opponent."""
-    player, found = Player.of(recipe.agent), {}
+    player, found, played = Player.of(recipe.agent), {}, 0
     for number, (name, games) in enumerate(recipe.games.items()):
         seed = recipe.seed * len(recipe.games) + number
         fixture = Fixture(player, Player.of(name), Rules(), "mixed", games, seed)
         tasks = [(fixture, numbers) for numbers in fixture.chunks()]
-        found[name] = np.concatenate(runner.map(f"Against {name}", forecasts, tasks))
-    found = {_FIELD: np.concatenate(list(found.values())), **found}
-    every = found[_FIELD]
-    field = {
-        "Scores in this end": reliability(every[:, 2:4]),
-        "Wins, from the last end": reliability(every[every[:, 4] == 1, :2]),
-        "Wins, from an earlier end": reliability(every[every[:, 4] == 0, :2]),
-    }
+        found[name] = _joined(runner.map(f"Against {name}", forecasts, tasks))
+        found[name]["game"] += played
+        played += games
+    every = _joined(list(found.values()))
+    field = _events(every, np.ones(len(every["game"]), bool))
 
     def draw(figure: Figure) -> None:
         for axes, (event, groups) in zip(figure.subplots(1, 3), field.items(), strict=True):
@@ -106,31 +143,26 @@ def run(recipe: Calibration, runner: TaskRunner) -> Section:
             axes.errorbar([told for told, _, _ in groups], share, errors, fmt="o", capsize=3)
             axes.set(title=event, xlabel="Chance given", ylabel="Share that did")
 
-    groups: list[dict[str, Value]] = [
-        {"Event": event, "Chance given": told, "Games": size, "Share that did": share}
-        for event in field
-        for told, size, share in field[event]
-    ]
-    each: list[dict[str, Value]] = [
-        {
-            "Against": name,
-            "Games": len(pairs),
-            "Chance to win": float(pairs[:, 0].mean()),
-            "Share won": share_interval(pairs[:, 1]),
-        }
-        for name, pairs in found.items()
+    by_opening = [
+        {"Opening": opening, **row}
+        for kind, opening in enumerate(("empty", "random"))
+        for row in _rows(_events(every, every["random"] == kind))
     ]
     caption = (
-        f"What {recipe.agent} forecast at one throw of each game, and what happened, with 95% "
-        f"intervals. Mixed openings, Hard's hand, seed {recipe.seed}."
+        f"What {recipe.agent} forecast at each throw, by tenths of the range, and what happened. "
+        f"The 95% intervals resample whole games. Mixed openings, Hard's hand, seed {recipe.seed}."
     )
+    moves = (
+        "The search is not told who its opponent is. The mean move is how far one team's chance to "
+        "win changes from one throw to the next, which needs the search on both sides."
+    )
+    each = [_summary(name, part) for name, part in {_FIELD: every, **found}.items()]
     return Section(
         "Do the chances come true?",
         [
             Plot("calibration", caption, draw, (9.0, 3.1)),
-            DataTable("calibration", caption, groups),
-            DataTable(
-                "calibration-by-opponent", "The search is not told who its opponent is.", each
-            ),
+            DataTable("calibration", caption, _rows(field)),
+            DataTable("calibration-by-opening", "The same, for each opening.", by_opening, True),
+            DataTable("calibration-by-opponent", moves, each),
         ],
     )
