@@ -7,7 +7,7 @@ seed: 3  # The method was worked out on seeds 0 and 2, and players are chosen on
 hands: [hard, normal, easy]
 players:
   points: points  # The search for questions about an end's points,
-  match: champion  # and for questions about winning.
+  match: master  # and for questions about winning.
   budget: 250  # Throws simulated for each decision while playing on,
   shot_budget: 2000  # and to find the candidates for an arm's shot.
   others: [policy]  # More learned players whose throws are classified.
@@ -44,4 +44,4 @@ rule_ends: 1000  # Under each set of rules.
 # A new player is trained, to watch its throws change. 0 games leaves that out, and `runs` names
 # folders of `curling train` to watch as well.
 training: {hand: normal, games: 12_288, checkpoints: 8, ends: 400, runs: []}
-sensitivity: {hand: normal, share: 0.15, between_searches: true}
+sensitivity: {hand: normal, share: 0.12, between_searches: true}

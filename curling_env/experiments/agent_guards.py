@@ -24,7 +24,7 @@ from curling_env.experiments.method.throws import (
     shares_of_kinds,
 )
 from curling_env.experiments.method.verdicts import hand_in_words, hand_name
-from curling_env.experiments.recipe import Recipe
+from curling_env.experiments.recipe import Recipe, TableRules
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HandSetting, check_opening
@@ -47,11 +47,11 @@ class AgentGuards(Recipe):
     TITLE = "Does my agent guard?"
     QUICK: ClassVar[dict[str, Any]] = {"games": 40}
 
-    agent: str = "champion"
+    agent: str = "master"
     opponents: _Names = ("hard",)
     openings: _Names = ("empty", "random")
     hand: HandSetting | None = None
-    rules: Rules = Rules()
+    rules: TableRules = Rules()
     games: Annotated[Count, Field(ge=2, le=100_000)] = 400
 
     @pydantic.model_validator(mode="after")

@@ -12,7 +12,7 @@ from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.no_shot import why_no_shot
 from curling_env.experiments.method.positions import Situation, set_out
-from curling_env.experiments.recipe import Recipe, SampleSize
+from curling_env.experiments.recipe import Recipe, SampleSize, TableRules
 from curling_env.game.position import Position
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS
@@ -44,7 +44,7 @@ class OwnQuestion(Recipe):
     QUICK: ClassVar[dict[str, Any]] = {"games": 100}
 
     title: Annotated[_Text, Field(min_length=1, max_length=200)] = TITLE
-    rules: Rules = Rules()
+    rules: TableRules = Rules()
     position: Position | None = None
     real_play: Situation | None = None
     arms: Annotated[dict[_Name, _Arm], Field(min_length=2, max_length=MAX_ARMS)]
@@ -112,7 +112,7 @@ class OwnQuestion(Recipe):
     @property
     def searcher(self) -> str:
         """The search that offers each arm's candidates, with its budget."""
-        usual = "points" if self.measure == "points" else "champion"
+        usual = "points" if self.measure == "points" else "master"
         return f"{self.search or usual}@budget={self.budget}"
 
     def agents(self) -> list[str]:

@@ -4,8 +4,9 @@ import warnings
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from curling_env.game.rules import Rules
 from curling_env.support.fields import Count, Whole
 from curling_env.support.settings import Settings
 
@@ -13,6 +14,15 @@ RECIPE_FORMAT = 1
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**60)]
 SampleSize = Annotated[Count, Field(ge=2)]
+
+
+def _of_the_table(rules: Rules) -> Rules:
+    if rules.game != "table":
+        raise ValueError("guards and kinds of shot are defined for the table game only")
+    return rules
+
+
+TableRules = Annotated[Rules, AfterValidator(_of_the_table)]
 
 
 class Recipe(Settings):

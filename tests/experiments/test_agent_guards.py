@@ -44,6 +44,7 @@ def test_a_search_is_also_played_with_guards_forbidden(curling, tmp_path):
         ("hrad", "did you mean 'hard'?"),
         ("hard --against nobody", "nobody"),
         ("hard --opening rnadom", "did you mean 'random'?"),
+        ("random --against random --rules game=ice", "for the table game only"),
         ("hard --games 1", "games should be"),
         ("ppo --rules stones_per_team=6", "trained for other rules"),
     ],

@@ -53,7 +53,7 @@ class Players(Settings):
     """
 
     points: str = "points"
-    match: str = "champion"
+    match: str = "master"
     budget: Budget = 250
     shot_budget: Budget = 2000
     others: tuple[str, ...] = ("policy",)
@@ -99,7 +99,7 @@ class Sensitivity(Settings):
     """
 
     hand: HandSetting = HANDS["normal"]
-    share: Rate = 0.15
+    share: Rate = 0.12
     between_searches: bool = True
 
 
