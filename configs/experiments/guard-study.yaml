@@ -8,7 +8,7 @@ hands: [hard, normal, easy]
 players:
   points: points  # The search for questions about an end's points,
   match: master  # and for questions about winning.
-  budget: 250  # Throws simulated for each decision while playing on,
+  budget: 200  # Throws simulated for each decision while playing on,
   shot_budget: 2000  # and to find the candidates for an arm's shot.
   others: [policy]  # More learned players whose throws are classified.
 
@@ -33,15 +33,15 @@ removal_throws: 4000  # Of each best shot at a covered stone.
 second_stone_set: {positions: 5200, play_outs: 1}
 second_stone_real: {positions: 240, play_outs: 16}
 last_stones: {positions: 6000, play_outs: 1}
-lone_stone: {positions: 4900, play_outs: 1}
-weight_set: {positions: 2800, play_outs: 1}
-weight_real: {positions: 300, play_outs: 8}
+lone_stone: {positions: 4200, play_outs: 1}
+weight_set: {positions: 2100, play_outs: 1}
+weight_real: {positions: 240, play_outs: 8}
 blank: {positions: 800, play_outs: 1}
-bonus_games: 8000  # For each level and bonus.
-forbidden_games: 1000  # With guards, and without.
+bonus_games: 4000  # For each level and bonus.
+forbidden_games: 800  # With guards, and without.
 rule_ends: 1000  # Under each set of rules.
 
 # A new player is trained, to watch its throws change. 0 games leaves that out, and `runs` names
 # folders of `curling train` to watch as well.
 training: {hand: normal, games: 12_288, checkpoints: 8, ends: 400, runs: []}
-sensitivity: {hand: normal, share: 0.12, between_searches: true}
+sensitivity: {hand: normal, share: 0.08, between_searches: true}

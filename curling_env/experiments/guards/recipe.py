@@ -54,7 +54,7 @@ class Players(Settings):
 
     points: str = "points"
     match: str = "master"
-    budget: Budget = 250
+    budget: Budget = 200
     shot_budget: Budget = 2000
     others: tuple[str, ...] = ("policy",)
 
@@ -99,7 +99,7 @@ class Sensitivity(Settings):
     """
 
     hand: HandSetting = HANDS["normal"]
-    share: Rate = 0.12
+    share: Rate = 0.08
     between_searches: bool = True
 
 
@@ -149,12 +149,12 @@ class GuardStudy(Recipe):
     second_stone_set: Size = Size(positions=5200, play_outs=1)
     second_stone_real: Size = Size(positions=240, play_outs=16)
     last_stones: Size = Size(positions=6000, play_outs=1)
-    lone_stone: Size = Size(positions=4900, play_outs=1)
-    weight_set: Size = Size(positions=2800, play_outs=1)
-    weight_real: Size = Size(positions=300, play_outs=8)
+    lone_stone: Size = Size(positions=4200, play_outs=1)
+    weight_set: Size = Size(positions=2100, play_outs=1)
+    weight_real: Size = Size(positions=240, play_outs=8)
     blank: Size = Size(positions=800, play_outs=1)
-    bonus_games: SampleSize = 8000
-    forbidden_games: SampleSize = 1000
+    bonus_games: SampleSize = 4000
+    forbidden_games: SampleSize = 800
     rule_ends: SampleSize = 1000
     training: Training = Training()
     sensitivity: Sensitivity = Sensitivity()
