@@ -23,7 +23,7 @@ from curling_env.web.replays import replay_view
 from curling_env.web.rooms.manager import RoomManager
 from curling_env.web.rooms.messages import ThrowMessage
 from curling_env.web.roster import Roster
-from curling_env.web.seated_game import EXACT, MAX_SEATS, original_rules
+from curling_env.web.seated_game import EXACT, MAX_SEATS, check_table, original_rules
 from curling_env.web.security import address_of, reply
 from curling_env.web.threads import ThreadPool
 from curling_env.web.views import Json, position_view, sheet_view, shot_view, throw_view
@@ -56,7 +56,7 @@ class _PositionRequest(Settings):
     position: dict[str, Any]
 
     def state(self) -> GameState:
-        return GameState.from_dict(self.position)
+        return _read_position(self.position)
 
 
 class _EditRequest(_PositionRequest):
@@ -93,6 +93,18 @@ async def _read_json(request: Request, limit: int, source: str) -> Any:
     return parse_json(decode(bytes(body), source), source)
 
 
+def _read_position(data: Any, source: str = "Position") -> GameState:
+    state = GameState.from_dict(data, source)
+    check_table(state.rules, source)
+    return state
+
+
+def _read_record(data: Any, source: str) -> GameRecord:
+    record = GameRecord.from_dict(data, source)
+    check_table(record.start.rules, source)
+    return record
+
+
 def _position(state: GameState) -> Json:
     return {"sheet": sheet_view(state.rules), "game": position_view(state)}
 
@@ -100,8 +112,8 @@ def _position(state: GameState) -> Json:
 def _opened(data: Any, source: str) -> Json:
     """A position file's position, or the last one of a saved game from which play can go on."""
     if not (isinstance(data, dict) and "throws" in data):
-        return _position(GameState.from_dict(data, source))
-    *earlier, state = GameRecord.from_dict(data, source).states()
+        return _position(_read_position(data, source))
+    *earlier, state = _read_record(data, source).states()
     where = "where it stopped"
     if state.is_over and earlier:
         state, where = earlier[-1], "before its last stone"
@@ -125,7 +137,7 @@ def routes(
 
     async def read_record(request: Request) -> GameRecord:
         data, source = await read_file(request)
-        return await threads.run(lambda: GameRecord.from_dict(data, source), limits.thinking)
+        return await threads.run(lambda: _read_record(data, source), limits.thinking)
 
     @api.post("/agents")
     async def agents(request: Request) -> Response:
@@ -186,7 +198,7 @@ def routes(
             if not asked.fit:
                 raise
         # A stone was added, so more throws may have to have been made.
-        return reply(_position(GameState.from_dict({**asked.position, "thrown": None})))
+        return reply(_position(_read_position({**asked.position, "thrown": None})))
 
     @api.post("/positions/throw")
     async def try_throw(request: Request) -> Response:

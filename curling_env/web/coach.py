@@ -16,11 +16,11 @@ from curling_env.support.errors import InputError, show
 from curling_env.web.limits import Limits
 from curling_env.web.purposes import purpose
 from curling_env.web.replays import hands_of
-from curling_env.web.seated_game import EXACT
+from curling_env.web.seated_game import EXACT, check_table
 from curling_env.web.threads import ThreadPool
 from curling_env.web.views import Json, shot_view
 
-DEFAULT_COACH = "champion"
+DEFAULT_COACH = "master"
 _LEAST_COST = 0.01
 _HANDS_KEPT = 8
 
@@ -33,6 +33,7 @@ class Coach:
         self._threads, self._seconds = ThreadPool("The coach", 2), limits.thinking
         self._name = Player.unloaded(agent).short_name
         self._player = functools.lru_cache(_HANDS_KEPT)(functools.partial(as_search, agent))
+        check_table(self._player(EXACT).weights.header.rules, f"The coach {show(agent)}")
         if self._player(EXACT).objective != "match":
             raise InputError(f"A coach must play to win the game, and {show(agent)} does not.")
 
@@ -73,7 +74,8 @@ class Coach:
             best = best_options(state, player, count=1)[0]
             # The recorded shot is the one that left the hand, so no more error goes on it.
             made = np.array([[[throw.shot.angle, throw.shot.weight]]])
-            cost = best.value - float(player.values(games, made, tie_break=False)[0, 0])
+            win, draw, _ = player.forecast(games, made)[0, 0] @ player.game_chances(games)[0]
+            cost = best.value - float(win + draw / 2)
             if cost >= _LEAST_COST:
                 place = {"team": state.to_throw, "end": state.end, "stone": state.thrown // 2 + 1}
                 better = purpose(state, best.shot)

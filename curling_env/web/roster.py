@@ -17,13 +17,29 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
-from curling_env.support.errors import choice, printable
+from curling_env.support.errors import choice, printable, show
 from curling_env.web.limits import Refusal
+from curling_env.web.seated_game import check_table
 from curling_env.web.threads import ThreadPool
 from curling_env.web.views import Json
 
 _THREADS_EACH = 8
 _log = logging.getLogger(__name__)
+
+
+def _doubts(agent: Agent, rules: Rules) -> int | None:
+    """How many warnings an agent gives about some rules, or None if it refuses them."""
+    with warnings.catch_warnings(record=True) as doubts:
+        warnings.simplefilter("always")
+        try:
+            check_rules(agent, rules)
+        except Exception:
+            return None
+    return len(doubts)
+
+
+def _plays(agent: Agent, rules: Rules) -> bool:
+    return _doubts(agent, rules) is not None
 
 
 class HostedAgent:
@@ -40,12 +56,8 @@ class HostedAgent:
 
     def offer(self, rules: Rules) -> Json | None:
         """How the page lists the agent, or None if it cannot play these rules."""
-        with warnings.catch_warnings(record=True) as doubts:
-            warnings.simplefilter("always")
-            try:
-                check_rules(self._agent, rules)
-            except Exception:
-                return None
+        if (doubts := _doubts(self._agent, rules)) is None:
+            return None
         return {"id": self.id, "name": self.name, "kind": self.kind, "doubtful": bool(doubts)}
 
     async def choose(self, state: GameState, seconds: float) -> Shot:
@@ -75,17 +87,21 @@ class HostedAgent:
 
 
 class Roster:
-    """The three levels, the shipped players, and the agents named on the command line."""
+    """The three levels, the shipped table players, and the agents named on the command line."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self.agents: dict[str, HostedAgent] = {}
         standing = {**dict.fromkeys(LEVELS, "level"), **dict.fromkeys(SHIPPED, "shipped")}
         for name, kind in standing.items():
-            self.add("PPO" if name == "ppo" else name.title(), make_agent(name), kind)
+            if _plays(agent := make_agent(name), Rules()):
+                self.add("PPO" if name == "ppo" else name.title(), agent, kind)
+        listed = set(self.agents)
         for name in dict.fromkeys(names):
-            if name.strip().lower() not in standing:
+            if name.strip().lower() not in listed:
                 player = Player.unloaded(name)
-                self.add(player.short_name, player.make())
+                if not _plays(agent := player.make(), Rules()) and _plays(agent, Rules.ice()):
+                    check_table(Rules.ice(), f"The agent {show(name)}")
+                self.add(player.short_name, agent)
 
     def add(self, name: str, agent: Agent, kind: str = "own") -> None:
         """List an agent, and number it if its name is taken."""

@@ -29,6 +29,13 @@ def seat_label(seat: int) -> str:
     return f"{team_of(seat).title()} {seat // 2 + 1}"
 
 
+def check_table(rules: Rules, source: str) -> None:
+    """Refuse what belongs to another game than the one that the page can draw."""
+    if rules.game != "table":
+        message = f"{source} is for {rules.game} curling. The browser plays only Table Curling."
+        raise Refusal("bad_request", message)
+
+
 def original_rules(seats: int) -> Rules:
     """The original's rules for so many players: a team of three has six stones."""
     return Rules(stones_per_team=6) if seats > 4 else Rules()

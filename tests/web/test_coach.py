@@ -5,7 +5,6 @@ import pytest
 from curling_env import GameRecord, GameState, Shot, make_agent
 from curling_env.agents.search.analysis import analyze
 from curling_env.game.records import RecordedThrow
-from curling_env.web.coach import DEFAULT_COACH
 from curling_env.web.purposes import purpose
 from curling_env.web.replays import hands_of
 from tests.web.serving import AWAY, DRAW, Site, play_out, start
@@ -19,7 +18,7 @@ def position(*stones, **more):
 def test_the_coach_says_what_analyze_does_with_the_throwers_hand(site, hand):
     asked = position(("coral", 40, 0), thrown=3)
     advice = site.post("positions/coach", position=asked, **({"hand": hand} if hand else {}))
-    analysis = analyze(GameState.from_dict(asked), make_agent(DEFAULT_COACH, hand or "exact"))
+    analysis = analyze(GameState.from_dict(asked), make_agent("master", hand or "exact"))
     best = analysis.options[0]
     assert Shot(**advice["best"]) == best.shot
     assert advice["chances"] == {"mint": best.win, "draw": best.draw, "coral": best.loss}

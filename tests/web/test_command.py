@@ -83,6 +83,13 @@ def test_agents_of_one_name_are_told_apart(agent_file):
     assert list(roster.agents)[-3:] == ["straight", "hard-angles-41", "hard-2"]
 
 
+def test_an_agent_for_ice_alone_is_refused(tmp_path):
+    refusal = "    def check_rules(self, rules):\n        assert rules.game == 'ice'\n"
+    (tmp_path / "mine.py").write_text(AGENT + refusal)
+    with pytest.raises(InputError, match="is for ice curling"):
+        Roster([f"{tmp_path / 'mine.py'}:Straight"])
+
+
 def test_addresses_are_written_as_browsers_write_them():
     assert check_public_url("https://Curling.example:443/club") == "https://curling.example/club/"
     assert urls("::1", 80) == ("http://[::1]:80/", None)

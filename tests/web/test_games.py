@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from curling_env import GameRecord, Shot
+from curling_env import GameRecord, GameState, Rules, Shot
 from tests.web.agents import held
 from tests.web.serving import AWAY, DRAW, PATIENCE, Site, play_out, start
 
@@ -81,7 +81,7 @@ def test_only_listed_agents_that_can_play_the_rules_are_offered(site, tmp_path):
     def offers(**rules):
         return {offer["id"]: offer for offer in site.post("agents", rules=rules)}
 
-    assert {"easy", "normal", "hard", "champion", "points", "wide"} <= set(offers())
+    assert {"easy", "normal", "hard", "master", "champion", "points", "wide"} <= set(offers())
     assert "short" in offers(ends=1) and "short" not in offers()
     assert offers(ends=1)["champion"]["doubtful"] and not offers()["champion"]["doubtful"]
     (tmp_path / "a.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
@@ -193,3 +193,12 @@ def test_a_saved_forfeit_reopens_as_one(site, throws):
     assert (last["over"], last["winner"], last["forfeit"]) == (True, "coral", "mint")
     assert not any(game["over"] for game in earlier)
     assert replay["record"]["about"]["forfeit"] == "mint"
+
+
+@pytest.mark.parametrize("route", ["records/replay", "records/review", "positions/open"])
+def test_a_file_for_ice_gets_a_plain_sentence(site, route):
+    state = GameState.new(Rules.ice())
+    files = [GameRecord(state, ()).to_dict(), *[state.to_dict()] * (route == "positions/open")]
+    for content in files:
+        answer = site.http.post(f"{route}?name=a.json", json=content).json()["message"]
+        assert answer == "'a.json' is for ice curling. The browser plays only Table Curling."

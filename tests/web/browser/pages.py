@@ -87,7 +87,7 @@ def expect_failed_requests(problems):
     problems.clear()
 
 
-def open_file(page, button, text):
+def open_file(page, button, text, name="a.json"):
     with page.expect_file_chooser() as chooser:
         click(page, button)
-    chooser.value.set_files({"name": "a.json", "mimeType": "text/plain", "buffer": text.encode()})
+    chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})

@@ -57,7 +57,7 @@ def test_a_whole_game_by_touch_alone_with_the_coach(visit, site):
     assert len(saved(page, "Save game", tap)["throws"]) == 4
     tap(page, "Coach")
     tap(page, "Aim there")
-    says(page, "coach-note", "If both teams play on like")
+    says(page, "coach-note", "If both teams play on like Master.")
     says(page, "coach-best", page.inner_text("#angle"))
     tap(page, "Throw")
     page.reload()

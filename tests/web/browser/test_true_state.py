@@ -64,6 +64,8 @@ def test_a_finished_game_and_a_forfeit_reopen_as_they_ended(visit, site):
     says(page, "result", "Mint wins")
     assert on_screen(page)["stones"] == ON_THE_BUTTON and "Mint scores 1" in on_screen(page)["log"]
     page.get_by_role("link", name="Menu").click()
+    open_file(page, "Open a saved game", "", "game.dcl2")
+    says(page, "toast", "is for ice curling")
     _, record = played(site, [AWAY, DRAW])
     open_file(page, "Open a saved game", json.dumps({**record, "about": {"forfeit": "mint"}}))
     page.locator("#slider").fill("2")

@@ -66,7 +66,7 @@ async function offerGames() {
     const answer = await request("agents", { rules: rules() });
     if (listing !== listings) return;
     offers = answer;
-    selects.forEach((select, side) => listOffers(select, offers, side ? "hard" : "champion"));
+    selects.forEach((select, side) => listOffers(select, offers, side ? "hard" : "master"));
     show();
   }
 

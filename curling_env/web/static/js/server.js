@@ -7,6 +7,7 @@ const QUICK_SECONDS = 4;
 /** For a request that makes an agent think or carries a file. The server gives up after 60. */
 export const SLOW_SECONDS = 70;
 const MAX_FILE_BYTES = 1_000_000;
+export const TABLE_ONLY = "The browser plays only Table Curling.";
 
 const FAULTS = {
   offline: "You are offline. Check your Wi-Fi or mobile data.",
@@ -69,6 +70,7 @@ export async function request(route, body, seconds = QUICK_SECONDS) {
 
 /** Send a file as it was saved, whatever its encoding. @param {string} route @param {File} file */
 export async function upload(route, file) {
+  if (/\.dcl2$/i.test(file.name)) throw new Error(`${file.name} is for ice curling. ${TABLE_ONLY}`);
   if (file.size > MAX_FILE_BYTES) {
     throw new Error(`${file.name} is larger than the limit of 1,000,000 bytes.`);
   }
