@@ -59,7 +59,7 @@ class Coach:
             "map": {
                 "angles": analysis.angles.tolist(),
                 "weights": analysis.weights[::2].tolist(),
-                "values": analysis.values[::2].T.astype(float).round(3).tolist(),
+                "values": analysis.values[::2].T.astype(float).round(4).tolist(),
             },
         }
 

@@ -69,12 +69,14 @@ class _Words:
     def take_out(self) -> str:
         other = self._team.other
         hit = [stone for stone in self._moved if stone.team is other]
-        if len(hit) > 1:
-            return f"take out {_NUMBERS[len(hit) - 2]} of {other.title()}'s stones"
+        gone = [stone for stone in hit if not self._counts(self._moved[stone])]
+        if len(gone) > 1:
+            return f"take out {_NUMBERS[len(gone) - 2]} of {other.title()}'s stones"
+        target = min(gone or hit, key=lambda stone: stone.distance)
         counting = [s for s in self._stones if s.team is other and self._counts(s)]
-        best = hit[0] == min(counting, key=lambda stone: stone.distance, default=None)
-        name = f"{other.title()}'s best stone" if best else self._name(hit[0])
-        return f"knock back {name}" if self._counts(self._moved[hit[0]]) else f"take out {name}"
+        best = target == min(counting, key=lambda stone: stone.distance, default=None)
+        name = f"{other.title()}'s best stone" if best else self._name(target)
+        return f"take out {name}" if gone else f"knock back {name}"
 
     def raise_(self) -> str:
         stone, rest = min(

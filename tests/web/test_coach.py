@@ -58,6 +58,13 @@ LAST = {"first": "mint", "thrown": 7}
         ([("coral", *GUARD)], {}, (0, 0.69), "raise your guard to the button, to lie 1"),
         ([("mint", *BUTTON)], {}, (0, 0.95), "take out Mint's best stone, to lie 1"),
         ([("mint", *GUARD)], {}, (0, 1), "take out Mint's guard"),
+        (
+            [("mint", *BUTTON), ("mint", *GUARD)],
+            {"thrown": 4},
+            (0, 1),
+            "take out Mint's best stone",
+        ),
+        ([("mint", *BUTTON)], {}, (0, 0.69), "knock back Mint's best stone, to lie 1"),
         ([("mint", *BUTTON)], {}, (0, 0.633), "freeze to Mint's stone on the button"),
         ([], LAST, (0.65, 1), "throw the stone away, to blank the end"),
         ([("mint", 70, 0)], LAST, (0.65, 1), "throw the stone away, and give up 1"),

@@ -153,8 +153,13 @@ export function paintSpot(pen, at) {
   }
 }
 
-/** Each value of a map as a share of the way from its worst to its best. @param {ValueMap} map */
-export function shades({ values }) {
+/**
+ * Each value of a map as a share of the way from its worst to its best. It goes by the log of the
+ * odds, so that throws are still told apart in a game that is nearly won or lost.
+ * @param {ValueMap} map
+ */
+export function shades(map) {
+  const values = map.values.map((column) => column.map((value) => Math.log((value + 0.001) / (1.001 - value))));
   const low = Math.min(...values.map((column) => Math.min(...column)));
   const high = Math.max(...values.map((column) => Math.max(...column)));
   return values.map((column) => column.map((value) => (value - low) / (high - low || 1)));
