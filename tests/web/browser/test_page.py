@@ -243,8 +243,8 @@ def test_two_browsers_meet_by_link_and_finish_a_game(visit, site):
 def test_a_team_room_without_https_copies_its_link_and_shows_a_call(visit):
     with Site(names=[PLAIN_HOST]) as club:
         host = visit(f"http://{PLAIN_HOST}:{club.port}/?host=2")
-        host.get_by_label("Agent to add").press("ArrowUp")
         says(host, "turn", "Waiting for 3 more")
+        host.get_by_label("Agent to add").press("ArrowUp")
         click(host, "Add the agent as Mint 1")
         says(host, "seats", "Easy")
         assert host.evaluate("navigator.clipboard") is None

@@ -82,7 +82,7 @@ def test_a_whole_game_by_touch_alone_with_the_coach(visit, site):
 
 def test_the_review_and_the_editors_coach_leave_the_sheet_and_the_buttons_alone(visit, site):
     game = start(site, None, None, ends=1)
-    play_out(site, game, [AWAY, DRAW] + [AWAY] * 6)
+    play_out(site, game, [AWAY] * 6 + [DRAW, AWAY])
     page = visit(f"?game={game.split('/')[1]}", **PHONE)
     tap(page, "Review")
     page.locator("#costly-list button").first.tap()
