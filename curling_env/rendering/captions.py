@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from curling_env.game.records import GameRecord
+from curling_env.game.rules import TEAMS, Team
 from curling_env.game.state import GameState, Stone, Throw
 
 _REMOVED = {"hog_rule": "Short of the hog line", "free_guard_zone": "Free guard zone broken"}
@@ -26,6 +28,17 @@ def state_caption(state: GameState) -> str:
     if not state.is_over:
         return count_caption(state.scoring)
     return f"{state.winner.title()} wins" if state.winner else "A draw"
+
+
+def forfeit_of(record: GameRecord) -> Team | None:
+    """The team that gave up an unfinished game, if the record's `about` names one."""
+    named = record.about.get("forfeit")
+    return Team(named) if named in TEAMS and not record.states()[-1].is_over else None
+
+
+def forfeit_caption(loser: Team) -> str:
+    """The result of a game that was given up."""
+    return f"{loser.other.title()} wins by forfeit"
 
 
 def outcome_caption(throw: Throw) -> str:

@@ -79,6 +79,17 @@ def draw_state(state: GameState, names: Names = _TEAM_NAMES, scale: float = 1.0)
     return _Frame(state, _board(state, names), scale).with_stones(stones, state.scoring)
 
 
+def forfeit_frames(
+    state: GameState, loser: Team, names: Names, scale: float, fps: float
+) -> list[np.ndarray]:
+    """The position in which a team gave the game up, held as a result is."""
+    caption = captions.forfeit_caption(loser)
+    board = replace(
+        _board(state, names), title="Game over", hammer=None, thrower=None, caption=caption
+    )
+    return [_Frame(state, board, scale).with_stones(state.stones)] * math.ceil(_END_SECONDS * fps)
+
+
 def _times_in_view(throw: Throw, trajectory: AnyTrajectory, a_second: float) -> np.ndarray:
     """Even times from when the thrown stone comes into the picture, so many a second as shown."""
     rules = throw.before.rules

@@ -8,7 +8,8 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from curling_env.game.records import GameRecord
-from curling_env.rendering.frames import FPS, draw_state, throw_frames
+from curling_env.rendering.captions import forfeit_of
+from curling_env.rendering.frames import FPS, draw_state, forfeit_frames, throw_frames
 from curling_env.reporting.palette import choose_palette
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, atomic
@@ -84,5 +85,7 @@ def write_replay(
             for throw in record.replay():
                 yield from throw_frames(throw, names, scale, FPS / speed)
                 advance(1)
+            if loser := forfeit_of(record):
+                yield from forfeit_frames(record.states()[-1], loser, names, scale, FPS / speed)
 
         write_gif(itertools.chain(opening, sliding()), path)

@@ -8,6 +8,7 @@ from typing import Any
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.shots import HANDS, Hand
+from curling_env.rendering.captions import forfeit_of
 from curling_env.support.errors import InputError
 from curling_env.web.seated_game import MAX_SEATS, SeatedGame
 from curling_env.web.views import Json, sheet_view, throw_view
@@ -46,8 +47,8 @@ def replay_view(record: GameRecord) -> Json:
     game = SeatedGame(record.start, len(hands), random.Random(0))
     start = game.view()
     steps = [{"throw": throw_view(game.play(t.shot)), "game": game.view()} for t in record.throws]
-    if record.about.get("forfeit") in TEAMS and not game.state.is_over:
-        game.forfeit = Team(record.about["forfeit"])
+    if forfeit := forfeit_of(record):
+        game.forfeit = forfeit
         (steps[-1]["game"] if steps else start).update(game.view())
     stored = record.to_dict()
     return {

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from curling_env import GameRecord, GameState, Rules, Shot
+from curling_env import GameRecord, GameState, Rules, Shot, Team
 from curling_env.game.records import RecordedThrow
-from curling_env.rendering.frames import throw_frames
+from curling_env.rendering import captions
+from curling_env.rendering.frames import forfeit_frames, throw_frames
 from curling_env.rendering.gif import write_gif
 
 THROWS = (RecordedThrow(Shot(0.0, 0.66)), RecordedThrow(Shot(0.01, 0.95)))
@@ -60,6 +63,17 @@ def test_replay_ends_on_the_last_frame_of_the_game(curling, record):
     assert str(record.with_suffix(".gif")) in outcome.out
     *_, last = throw_frames(list(RECORD.replay())[-1], ("me", "hard"), 0.5, fps=1)
     assert np.abs(read(record.with_suffix(".gif"))[-1][0] - last.astype(int)).mean() < 0.2
+
+
+def test_a_forfeit_ends_the_gif_unless_the_game_was_played_out(curling, record):
+    given_up = replace(RECORD, throws=THROWS[:1], about={"forfeit": "mint"})
+    given_up.save(record)
+    curling("replay", record, "--scale", 0.5, "--speed", 8)
+    *_, last = forfeit_frames(given_up.states()[-1], Team.MINT, ("me", "hard"), 0.5, fps=1)
+    assert np.abs(read(record.with_suffix(".gif"))[-1][0] - last.astype(int)).mean() < 0.2
+    assert captions.forfeit_caption(Team.MINT) == "Coral wins by forfeit"
+    assert captions.forfeit_of(replace(given_up, throws=THROWS)) is None
+    assert captions.forfeit_of(replace(given_up, about={"forfeit": ["mint"]})) is None
 
 
 def test_a_game_without_throws_is_one_picture(curling, tmp_path):
