@@ -4,13 +4,18 @@ import functools
 
 import numpy as np
 
+from curling_env.agents.base import batch_of_one
 from curling_env.agents.driver import seat_to_throw
 from curling_env.agents.loading.players import Player, as_search
-from curling_env.agents.search.analysis import analyze, best_options
+from curling_env.agents.search.analysis import Option, analyze, best_options, judge
+from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.search.rounds import ShotSearch
+from curling_env.agents.search.valuing import POINTS
+from curling_env.experiments.method import outcomes
 from curling_env.game.batch import GameBatch
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
-from curling_env.game.shots import Hand
+from curling_env.game.shots import Hand, Shot
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, show
 from curling_env.web.limits import Limits
@@ -21,7 +26,10 @@ from curling_env.web.threads import ThreadPool
 from curling_env.web.views import Json, shot_view
 
 DEFAULT_COACH = "master"
-_LEAST_COST = 0.01
+_LOST, _LOST_IN_THE_LAST_END = 0.05, 0.01
+"""Match scores under which the coach plays for points. A last end has only its long shots."""
+_LEAST_COST, _LEAST_POINTS = 0.01, 0.25
+_POINTS_A_STONE_LYING = 0.1
 _HANDS_KEPT = 8
 
 
@@ -33,52 +41,107 @@ class Coach:
         self._threads, self._seconds = ThreadPool("The coach", 2), limits.thinking
         self._name = Player.unloaded(agent).short_name
         self._player = functools.lru_cache(_HANDS_KEPT)(functools.partial(as_search, agent))
+        self._scorer = functools.lru_cache(_HANDS_KEPT)(functools.partial(as_search, "points"))
         check_table(self._player(EXACT).weights.header.rules, f"The coach {show(agent)}")
         if self._player(EXACT).objective != "match":
             raise InputError(f"A coach must play to win the game, and {show(agent)} does not.")
 
     async def advise(self, state: GameState, hand: Hand) -> Json:
-        """The best shot, its chances, and the map of values by angle and then weight."""
+        """The best shot, its chances, and the map of values, 0 to 1, by angle and then weight."""
         return await self._threads.run(lambda: self._advise(state, hand), self._seconds)
 
     async def review(self, record: GameRecord) -> Json:
-        """The throws that gave up some match score against the best shot, dearest first."""
+        """The throws that gave up match score, dearest first, then those that gave up points."""
         return await self._threads.run(lambda: self._review(record), self._seconds)
 
     def _about(self, rules: Rules) -> Json:
         return {"agent": self._name, "doubtful": rules != self._player(EXACT).weights.header.rules}
 
+    def _plan(self, state: GameState, hand: Hand) -> tuple[SearchPlayer, Option]:
+        """The player whose shot to advise, and what that player expects of it.
+
+        Where the game is all but lost between search players, the shot with most chance left is
+        often a stone wasted. A learner's opponent does slip, so the advice is to play for points.
+        """
+        player = self._player(hand)
+        best = best_options(state, player, count=1)[0]
+        if best.value >= (_LOST if state.end < state.rules.ends else _LOST_IN_THE_LAST_END):
+            return player, best
+        player = self._scorer(hand)
+        return player, judge(state, _shot_for_points(state, player), player)
+
     def _advise(self, state: GameState, hand: Hand) -> Json:
-        analysis = analyze(state, self._player(hand))
-        best, team = analysis.options[0], state.to_throw
+        player, option = self._plan(state, hand)
+        for_points, team = player.objective == "points", state.to_throw
+        # The chances are the coach's own, and for the shot that is shown.
+        best = judge(state, option.shot, self._player(hand)) if for_points else option
+        analysis = analyze(state, player, count=1)
+        angles, weights = analysis.angles, analysis.weights[::2]
+        values = analysis.values[::2].T.astype(float)
+        if for_points:
+            grid = np.stack(np.meshgrid(angles, weights, indexing="ij"), axis=-1).reshape(1, -1, 2)
+            values += _lying_bonus(GameBatch.of([state]), grid).reshape(values.shape)
+            values = np.clip((values - POINTS[0]) / np.ptp(POINTS), 0, 1)
         return {
             **self._about(state.rules),
             "best": shot_view(best.shot),
             "purpose": purpose(state, best.shot),
+            "for_points": for_points,
             "chances": {team.value: best.win, "draw": best.draw, team.other.value: best.loss},
             "map": {
-                "angles": analysis.angles.tolist(),
-                "weights": analysis.weights[::2].tolist(),
-                "values": analysis.values[::2].T.astype(float).round(4).tolist(),
+                "angles": angles.tolist(),
+                "weights": weights.tolist(),
+                "values": values.round(4).tolist(),
             },
         }
+
+    def _fault(self, state: GameState, shot: Shot, hand: Hand) -> Json | None:
+        """What a delivered shot cost against the advice, in match score or else in points."""
+        player, best = self._plan(state, hand)
+        for_points = player.objective == "points"
+        cost = best.value - _worth(state, shot, player)
+        if cost < (_LEAST_POINTS if for_points else _LEAST_COST):
+            return None
+        if for_points:  # Giving up points for a better chance in the game is no fault.
+            coach = self._player(hand)
+            if _worth(state, shot, coach) - judge(state, best.shot, coach).value >= _LEAST_COST:
+                return None
+        place = {"team": state.to_throw, "end": state.end, "stone": state.thrown // 2 + 1}
+        better = purpose(state, best.shot)
+        return {**place, "cost": cost, "for_points": for_points, "better": better}
 
     def _review(self, record: GameRecord) -> Json:
         hands = hands_of(record)
         faults: list[Json] = []
         for index, (state, throw) in enumerate(zip(record.states(), record.throws, strict=False)):
-            if throw.shot is None or throw.opening:
+            if not isinstance(throw.shot, Shot) or throw.opening:
                 continue
-            games = GameBatch.of([state])
-            player = self._player(hands[seat_to_throw(games, len(hands))[0]])
-            best = best_options(state, player, count=1)[0]
-            # The recorded shot is the one that left the hand, so no more error goes on it.
-            made = np.array([[[throw.shot.angle, throw.shot.weight]]])
-            win, draw, _ = player.forecast(games, made)[0, 0] @ player.game_chances(games)[0]
-            cost = best.value - float(win + draw / 2)
-            if cost >= _LEAST_COST:
-                place = {"team": state.to_throw, "end": state.end, "stone": state.thrown // 2 + 1}
-                better = purpose(state, best.shot)
-                faults.append({"index": index, **place, "cost": cost, "better": better})
-        faults.sort(key=lambda fault: -fault["cost"])
+            hand = hands[seat_to_throw(GameBatch.of([state]), len(hands))[0]]
+            if fault := self._fault(state, throw.shot, hand):
+                faults.append({"index": index, **fault})
+        faults.sort(key=lambda fault: (fault["for_points"], -fault["cost"]))
         return {**self._about(record.start.rules), "throws": faults}
+
+
+def _lying_bonus(games: GameBatch, shots: np.ndarray) -> np.ndarray:
+    """(k, m): a little for each stone that the thrower would lie, and less for the other team's."""
+    legal = games.rules.physics.shot_space.clamp(np.nan_to_num(shots))
+    return _POINTS_A_STONE_LYING * outcomes.foresee(games, legal)["lies"]
+
+
+def _shot_for_points(state: GameState, player: SearchPlayer) -> Shot:
+    """The shot for most points. Of those nearly equal, it lies best if the other team misses."""
+    games = batch_of_one(state, np.random.default_rng(0))
+
+    def value(batch: GameBatch, shots: np.ndarray) -> np.ndarray:
+        return player.values(batch, shots) + _lying_bonus(batch, shots)
+
+    search = ShotSearch(games, value, player.hand, player.budget, player.design.plan)
+    best, _ = search.narrow(search.explore())
+    return Shot(*best.shots[0, 0])
+
+
+def _worth(state: GameState, shot: Shot, player: SearchPlayer) -> float:
+    """The match score or the points after a shot that has left the hand, so with no more error."""
+    games, made = GameBatch.of([state]), np.array([[[shot.angle, shot.weight]]])
+    return float(player.forecast(games, made)[0, 0] @ player.payoffs(games, tie_break=False)[0])

@@ -1,10 +1,14 @@
 """The coach's advice, its words for a shot, and its review."""
 
+from dataclasses import replace
+
 import pytest
 
-from curling_env import GameRecord, GameState, Shot, make_agent
-from curling_env.agents.search.analysis import analyze
+from curling_env import GameRecord, GameState, InputError, Rules, Shot, make_agent
+from curling_env.agents.search.analysis import analyze, judge
 from curling_env.game.records import RecordedThrow
+from curling_env.web.coach import Coach
+from curling_env.web.limits import Limits
 from curling_env.web.purposes import purpose
 from curling_env.web.replays import hands_of
 from tests.web.serving import AWAY, DRAW, Site, play_out, start
@@ -32,6 +36,31 @@ def test_the_coach_says_what_analyze_does_with_the_throwers_hand(site, hand):
 def test_another_coach_can_be_named():
     with Site(coach="champion@budget=100") as site:
         assert site.post("positions/coach", position={})["agent"] == "Champion budget=100"
+
+
+def test_a_coach_for_ice_is_refused(tmp_path):
+    weights = make_agent("champion").weights
+    header = weights.header.replace(rules=Rules.ice(), game_version=Rules.ice().version)
+    replace(weights, header=header).save(tmp_path / "ice.npz")
+    with pytest.raises(InputError, match="is for ice curling"):
+        Coach(Limits(), str(tmp_path / "ice.npz"))
+
+
+def test_a_first_stone_is_played_for_points_and_its_low_chance_is_reported(site):
+    advice = site.post("positions/coach", position={})
+    assert advice["for_points"] and advice["purpose"].startswith("draw to")
+    shown = judge(GameState.new(), Shot(**advice["best"]), make_agent("master", "exact"))
+    assert advice["chances"] == {"coral": shown.win, "draw": shown.draw, "mint": shown.loss}
+    values = [value for column in advice["map"]["values"] for value in column]
+    assert shown.win < 0.05 and 0 <= min(values) < max(values) <= 1
+
+
+def test_the_last_ends_long_shot_is_still_played_to_win(site):
+    asked = position(("mint", 60, 0), end=2, first="mint", thrown=5, score={"mint": 2})
+    best = analyze(GameState.from_dict(asked), make_agent("master", "exact")).options[0]
+    advice = site.post("positions/coach", position=asked)
+    assert 0.01 < best.value < 0.05
+    assert (advice["for_points"], Shot(**advice["best"])) == (False, best.shot)
 
 
 # By the guide, 66.55% draws to the button, 53% barely touches the house, and 95% hits a stone out.
@@ -88,6 +117,21 @@ def test_the_review_blames_the_throw_that_lost_the_game(site):
     # Mint had a free draw to the button for the win, and threw it away.
     assert (worst["index"], worst["team"], worst["stone"]) == (7, "mint", 4)
     assert worst["cost"] == pytest.approx(1) and worst["better"].endswith("to win the game")
+
+
+def test_the_review_of_a_lost_game_counts_points(site):
+    # Four behind, Coral could take out Mint's stone and score one, and gives up one instead.
+    lost = position(("mint", *BUTTON), end=2, score={"mint": 4}, **LAST)
+    record = GameRecord(GameState.from_dict(lost), (RecordedThrow(Shot(**AWAY)),))
+    (fault,) = site.post("records/review", **record.to_dict())["throws"]
+    assert (fault["for_points"], fault["cost"]) == (True, pytest.approx(2))
+    assert fault["better"].endswith("to score 1")
+
+
+def test_the_review_does_not_blame_a_first_draw_for_the_hammer(site):
+    game = start(site, None, "easy")
+    play_out(site, game, [DRAW])
+    assert review(site, game) == []
 
 
 @pytest.mark.parametrize("hands", [["exact", "exact"], ["easy", "easy"]])

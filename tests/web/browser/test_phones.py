@@ -1,12 +1,24 @@
 """Playing by touch, and what is in view on small screens."""
 
 import itertools
+import json
 
 import pytest
 from playwright.sync_api import expect
 
 from curling_env import GameRecord
-from tests.web.browser.pages import PHONE, click, my_turn, pixel, saved, says, shots, swipe, tap
+from tests.web.browser.pages import (
+    PHONE,
+    click,
+    my_turn,
+    open_file,
+    pixel,
+    saved,
+    says,
+    shots,
+    swipe,
+    tap,
+)
 from tests.web.serving import AWAY, DRAW, play_out, start
 
 SIZES = [(390, 664), (568, 320), (667, 331), (756, 308), (802, 293), (1280, 800)]
@@ -98,6 +110,21 @@ def test_the_review_and_the_editors_coach_leave_the_sheet_and_the_buttons_alone(
     says(page, "weight", "100%")
     tap(page, "Throw")
     says(page, "log", "100%, 0.650 right, goes out")
+
+
+def test_the_coach_tells_a_learner_why_coral_starts_so_far_behind(visit, site):
+    page = visit("?opponent=easy", **PHONE)
+    tap(page, "Coach")
+    says(page, "coach-note", "Mint nearly always wins with the hammer")
+    at_every_size(page, "#sheet", "#coach-aim", "#coach-note", "#value-map", "#pad")
+    lost = {"end": 2, "first": "mint", "thrown": 7, "score": {"mint": 4}}
+    page.set_viewport_size(PHONE["viewport"])
+    page.goto(site.url)
+    record = {"format": 1, "start": lost, "throws": [{"shot": AWAY}]}
+    open_file(page, "Open a saved game", json.dumps(record))
+    tap(page, "Review")
+    says(page, "costly-list", "1.0 pt")
+    at_every_size(page, "#sheet", "#costly-list button", "#costly-note")
 
 
 def test_a_room_of_six_shows_all_that_a_player_needs(visit, site):

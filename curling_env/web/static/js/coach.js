@@ -11,11 +11,22 @@ import { TITLE, chanceText, percent, shotText } from "./words.js";
 /** @import { Advice, Fault, Game, Shot, Team, ValueMap } from "./types.js" */
 
 const FAULTS_SHOWN = 3;
+const DOUBT = " The coach was trained under other rules.";
 const RAMP = [[11, 26, 44], COACH_RGB, [255, 203, 77]];
 
 /** What the coach's chances assume. @param {{agent: string, doubtful: boolean}} coach */
-const caveat = ({ agent, doubtful }) =>
-  `If both teams play on like ${agent}.${doubtful ? " It was trained under other rules." : ""}`;
+const caveat = ({ agent, doubtful }) => `If both teams play on like ${agent}.${doubtful ? DOUBT : ""}`;
+
+/** Why the thrower's chance is so low, and what the coach does about it. @param {Advice} advice @param {Game} game */
+function longOdds({ agent, doubtful }, { to_throw: team, hammer, position: { score } }) {
+  const other = team === "coral" ? "mint" : "coral";
+  const edge = score[other] > score[team] ? "with its lead" : hammer === other ? "with the hammer" : "from here";
+  const forecast = `If both teams play on like ${agent}, ${TITLE[other]} nearly always wins ${edge}.`;
+  return `${forecast} Others slip, so play for points.${doubtful ? DOUBT : ""}`;
+}
+
+/** @param {Fault} fault */
+const costText = ({ cost, for_points }) => (for_points ? `−${cost.toFixed(1)}\u00a0pt` : `−${percent(cost)}`);
 
 /** @param {number} shade From 0 to 1. */
 function colourOf(shade) {
@@ -112,7 +123,8 @@ export class Coach {
   }
 
   /** @param {Game} game @param {number} asked */
-  async #ask({ position }, asked) {
+  async #ask(game, asked) {
+    const { position } = game;
     if (asked !== this.#asked) return;
     /** @type {Advice} */
     const advice = await request("positions/coach", { position, hand: this.#hand }, SLOW_SECONDS).catch((error) => {
@@ -130,7 +142,7 @@ export class Coach {
     byId("coach-best").textContent = shotText(advice.best);
     byId("coach-chance").replaceChildren(...chances.map(([name, chance], i) => make("span", { class: outcomes[i] }, `${name} `, make("b", {}, chance))));
     byId("coach-bar").querySelectorAll("i").forEach((part, i) => (part.style.flex = `${advice.chances[outcomes[i]]}`));
-    byId("coach-note").textContent = caveat(advice) + hand;
+    byId("coach-note").textContent = (advice.for_points ? longOdds(advice, game) : caveat(advice)) + hand;
     byId("coach").classList.remove("stale");
     announce(`Coach: ${advice.purpose}: ${shotText(advice.best)}. ${chances.map((pair) => pair.join(" ")).join(", ")}.`);
     this.#table.rink.tint(advice.map);
@@ -187,18 +199,20 @@ export async function showReview(record, team, onPick) {
     panel.hidden = true;
     throw error;
   });
-  const faults = review.throws.filter((fault) => team === "both" || fault.team === team);
-  const buttons = faults.slice(0, FAULTS_SHOWN).map((fault) => {
+  const faults = review.throws.filter((fault) => team === "both" || fault.team === team).slice(0, FAULTS_SHOWN);
+  const buttons = faults.map((fault) => {
     const label = `End\u00a0${fault.end}, stone\u00a0${fault.stone}`;
-    const cost = make("b", {}, `−${percent(fault.cost)}`);
+    const cost = make("b", {}, costText(fault));
     const better = make("small", {}, `Better: ${fault.better}`);
     const button = make("button", { type: "button" }, stoneIcon(fault.team), make("span", { class: "unseen" }, `${TITLE[fault.team]}: `), make("span", {}, label), cost, better);
     button.onclick = () => onPick(fault.index);
     return button;
   });
   list.replaceChildren(...buttons);
-  note.textContent = buttons.length
-    ? `The chance of winning (a draw is half) lost against the best shot. ${caveat(review)}`
-    : "No throw cost as much as 1% of the game.";
+  const units = [
+    faults.some((fault) => !fault.for_points) && `% is the chance of winning (a draw is half) lost against the best shot. ${caveat(review)}`,
+    faults.some((fault) => fault.for_points) && "Where the game was all but lost already, the cost is in that end's points (pt).",
+  ];
+  note.textContent = units.filter(Boolean).join(" ") || "The coach finds no costly throw.";
   announce(buttons.map((button) => button.textContent).join(". ") || note.textContent);
 }
