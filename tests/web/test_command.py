@@ -68,6 +68,7 @@ def test_a_port_in_use_gets_a_sentence(curling, site):
         ("--port 0 --coach hard", "needs a search player"),
         ("--port 0 --coach points", "must play to win the game"),
         ("--join localhost/?host=4 --agent easy", "?host=1, 2 or 3"),
+        ("--join localhost/?room=K7QM&watch --agent easy", "is for watching"),
         ("--join K7QM --agent easy", "takes a room's link"),
         ("--join localhost/?room=K7QM", "exactly one --agent"),
         ("--join localhost/?room=K7QM --agent easy --port 1", "--port is for serving"),

@@ -110,6 +110,18 @@ def test_looking_elsewhere_holds_the_start_but_costs_no_seat_and_stops_no_game()
     assert (room.phase, room.view()["seats"][1]["status"]) == ("playing", "here")
 
 
+def test_a_rematch_waits_for_a_newcomer_who_is_looking_elsewhere():
+    room, wait = playing()
+    room.leave(1)
+    room.look_away(room.join("", EXACT, "newcomer"), True)
+    room.rematch(0)
+    wait(60)
+    assert room.phase == "countdown"
+    room.look_away(1, False)
+    wait(3)
+    assert room.phase == "playing"
+
+
 def test_a_leavers_turns_are_skipped_and_an_empty_team_loses():
     room, _ = playing(2)
     room.leave(1)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -33,6 +34,8 @@ _RESULT_PAUSE = 5.0
 def read_link(link: str) -> tuple[str, str, Json]:
     """A room's link as the page's address, the socket's address and the first message."""
     link = link.strip()
+    if re.search(r"[?&]watch(?![^=&#])", link):
+        raise InputError("That link is for watching, and --join takes a seat. Leave out 'watch'.")
     with contextlib.suppress(ValueError):
         parts = urlsplit(link if "://" in link else f"http://{link}")
         query = {key: values[0] for key, values in parse_qs(parts.query).items()}

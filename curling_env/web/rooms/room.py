@@ -82,7 +82,8 @@ class Room:
     def look_away(self, seat: int, away: bool) -> None:
         """Hold the start for a player who is looking elsewhere. Once started, a game goes on."""
         player = self.seats.occupant(seat)
-        if player.elsewhere != away and (not away or self.phase in _BEFORE_A_GAME):
+        waiting = self.phase in _BEFORE_A_GAME or player.newcomer
+        if player.elsewhere != away and (waiting or not away):
             player.elsewhere = away
             self._changed("dropped" if away else "returned", seat)
 

@@ -87,6 +87,22 @@ def test_a_game_through_a_relay_that_drops_and_stalls(visit, problems):
     expect_failed_requests(problems)
 
 
+def test_a_throw_held_up_past_the_clock_is_explained_in_a_players_words(visit, site):
+    with Relay(site) as relay:
+        page = visit(f"{relay.url}?host=1")
+        guest = begin(site, page)
+        relay.stall()
+        press(page, "Space")
+        site.clock.now += 21
+        guest.until("throw", skipped="clock")
+        relay.mend()
+        says(page, "announcer", "did not reach the server in time")
+        click(page, "Oops")  # Its echo comes after the server's refusal of the throw.
+        says(page, "announcer", "Oops")
+        assert "already been played" not in page.text_content("#toast")
+        page.close()
+
+
 def test_a_local_throw_waits_out_a_stall_and_counts_once(visit, site, problems):
     with Relay(site) as relay:
         page = visit(f"{relay.url}?players=2")

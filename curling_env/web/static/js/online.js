@@ -86,7 +86,8 @@ class Online {
     else if (type === "reaction") this.signals.showReaction(seat, this.#name(seat), message.reaction);
     else if (type === "call") this.#hear(message);
     else if (type === "record") saveGame(message.record);
-    else if (type === "error") toast(message.message);
+    // A throw that came too late has been explained already, in a player's words.
+    else if (type === "error" && message.code !== "stale_turn") toast(message.message);
     else if (type === "ended") this.#end(message);
     else if (type === "room" && !this.#throws.length) this.#show(message.room);
     else if (type === "throw") {
