@@ -48,6 +48,10 @@ def _page(python: Path) -> bool:
     return _all_pass([npm, "run", "--silent", "lint"], [npm, "run", "--silent", "typecheck"])
 
 
+def _docs(python: Path) -> bool:
+    return not call([python, ROOT / "scripts" / "docs.py", "--check"])
+
+
 def skip_reasons(report: Path) -> list[str]:
     """Why each skipped test in a JUnit report was skipped."""
     skips = ElementTree.parse(report).iter("skipped")
@@ -92,6 +96,7 @@ CHECKS: dict[str, Callable[[Path], bool]] = {
     "mypy": _types,
     "imports": _imports,
     "page": _page,
+    "docs": _docs,
     "tests": _tests,
     "wheel": _wheel,
 }

@@ -24,7 +24,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 def example(heading: str) -> str:
     """The first block of code under a heading of the manual."""
-    section = (ROOT / "docs" / "libraries.md").read_text("utf-8").split(f"# {heading}\n")[1]
+    section = (ROOT / "docs/how-to/libraries.md").read_text("utf-8").split(f"# {heading}\n")[1]
     return section.split("```")[1].partition("\n")[2]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-PAGE = (Path(__file__).parents[1] / "docs" / "recipes.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[1] / "docs/how-to/recipes.md").read_text("utf-8")
 
 
 def run(heading, smaller):

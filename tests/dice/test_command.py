@@ -8,7 +8,7 @@ from curling_env.dice import DiceRules, exact_odds
 from curling_env.dice.wording import percent
 
 ALL = "--guard", "--double-takeout", "--mixed-doubles", "--skins", "--until-decided", "--ends", 20
-MANUAL = (Path(__file__).parents[2] / "docs" / "dice-curling.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/how-to/dice-curling.md").read_text(encoding="utf-8")
 
 
 def test_odds_as_text(curling):
