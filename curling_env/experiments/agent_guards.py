@@ -13,7 +13,7 @@ from curling_env.agents.search.player import SearchPlayer
 from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Block, DataTable, Plot, Remark, Section
 from curling_env.experiments.guards.answers import span
-from curling_env.experiments.guards.no_guards import NO_GUARDS, cost_of_ban
+from curling_env.experiments.guards.no_guards import NO_GUARDS, control_of_ban, cost_of_ban
 from curling_env.experiments.method.drawing import stacked_bars
 from curling_env.experiments.method.fixtures import AdvisedFixture, classify
 from curling_env.experiments.method.throws import (
@@ -98,25 +98,30 @@ def _fixtures(recipe: AgentGuards) -> dict[_Key, AdvisedFixture]:
 
 def _ban(
     runner: TaskRunner, fixtures: dict[_Key, AdvisedFixture], free: dict[_Key, Match]
-) -> list[Block]:
+) -> tuple[list[Block], list[str]]:
+    """What forbidding guards costs, and a flag wherever it gains instead."""
     if not isinstance(next(iter(fixtures.values())).player.make(), SearchPlayer):
-        return [
-            Remark(
-                "What forbidding guards costs is not measured, as only a search player can be told "
-                "to choose among the other shots. If your agent has a setting that stops it "
-                "guarding, give both versions to curling compare."
-            )
-        ]
+        why = (
+            "What forbidding guards costs is not measured, as only a search player can be told to "
+            "choose among the other shots. If your agent has a setting that stops it guarding, "
+            "give both versions to curling compare."
+        )
+        return [Remark(why)], []
     banned = {key: replace(f, keep_to=NO_GUARDS, describe=None) for key, f in fixtures.items()}
-    rows: list[dict[str, Any]] = [
-        {"Opponent": key[0], "Opening": key[1], **cost_of_ban(free[key], played, len(banned))}
+    pairs = [
+        ({"Opponent": key[0], "Opening": key[1]}, free[key], played)
         for key, played in runner.matches("Guards forbidden", banned).items()
     ]
+    rows: list[dict[str, Any]] = [
+        {**words, **cost_of_ban(usual, played, len(pairs))} for words, usual, played in pairs
+    ]
+    control = control_of_ban("control", pairs)
     return [
         DataTable("no-guards", "The match score with guards, and with guards forbidden", rows),
         "The same games were played again, with a search among the shots that are not guards. The "
         "agent was not retrained, so this is what the ban costs a player who has not adapted.",
-    ]
+        *control.blocks,
+    ], control.flags
 
 
 def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
@@ -131,6 +136,7 @@ def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
     ]
     maps = {f"Against {name}\n{opening} opening": own for (name, opening), own in throws.items()}
     bars = [{**row, "Opponent": f"Against {row['Opponent']}"} for row in rows]
+    ban, flags = _ban(runner, fixtures, played)
 
     def draw_kinds(figure: Figure) -> None:
         stacked_bars(
@@ -160,9 +166,9 @@ def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
             (max(6.5, 2.3 * len(maps)), 4.0),
         ),
         DataTable("throws", "Its kinds of throw", rows),
-        *_ban(runner, fixtures, played),
+        *ban,
         f"Method: each row is {recipe.games:,} games, half from each seat. Only the agent's own "
         f"choices count, and not the random opening's. {KINDS_IN_WORDS} The intervals resample "
         "games, and a table's hold together with a chance of 95%.",
     ]
-    return Section(recipe.heading, blocks)
+    return Section(recipe.heading, blocks, flags=flags)

@@ -108,7 +108,8 @@ def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
         for hand, answer in answers.items()
         for arm in recipe.arms
     ]
-    dots = [{**row, "Play": play} for row in rows if row["Arm"] != first]
+    dots = [{**r, "Play": play, "Arm": f"over {r['Arm']}"} for r in rows if r["Arm"] != first]
+    title = f"The gain of “{first}” ({unit})"
     found = [
         judge(
             f"“{first}” beats “{arm}”",
@@ -126,7 +127,7 @@ def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
             Plot(
                 "gains",
                 f"The gain of “{first}” over each other arm. What is too small to matter is grey.",
-                lambda f: dot_plot(f, dots, "Arm", "First arm's gain", f"Gain ({unit})", margin),
+                lambda f: dot_plot(f, dots, "Arm", "First arm's gain", title, margin),
                 (7.5, 1.5 + 0.7 * len(others)),
             ),
             Plot(
@@ -134,7 +135,7 @@ def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
                 f"Each arm's shot{' in the first position' * bool(recipe.real_play)}, for a "
                 f"{hand_in_words(shown.trial.fixture.hand)}.",
                 lambda figure: _draw_shots(figure, shown),
-                (2.1 * len(shown.trial.every_arm), 3.2),
+                (2.1 * len(shown.trial.every_arm), 3.5),
             ),
         ]
     else:

@@ -1,4 +1,8 @@
+import numpy as np
 import pytest
+
+from curling_env.evaluation.match import Match
+from curling_env.experiments.guards.no_guards import control_of_ban
 
 HITTER = """
 import curling_env as ce
@@ -36,6 +40,15 @@ def test_a_search_is_also_played_with_guards_forbidden(curling, tmp_path):
     assert (throws["Hand"], throws["Guard low"] > 0) == ("Normal", True)
     assert ban["Loss"] == pytest.approx(ban["Free"] - ban["No guards"])
     assert ban["Loss in points a game"] > 0
+    assert [row["Gain over a free choice"] for row in tables["control"]] == [-ban["Loss"]]
+
+
+def test_a_ban_that_wins_more_games_than_free_play_is_flagged():
+    won, lost = (Match(np.full(50, margin), np.zeros(0), np.zeros(0)) for margin in (1, -1))
+    pairs = [({"Opponent": "hard"}, won, lost), ({"Opponent": "easy"}, lost, won)]
+    (flag,) = control_of_ban("control", pairs).flags
+    assert "“no guards” beats a free choice by +100.0%" in flag
+    assert "(easy)" in flag
 
 
 @pytest.mark.parametrize(

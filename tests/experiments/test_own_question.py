@@ -74,10 +74,11 @@ def test_an_arm_can_require_that_the_throw_touches_nothing(ask):
             {"kind": "guard", "thrown": {"aside": [130, 160], "y": [-280, -115]}},
             [
                 "missed only “kind: guard” were classed as throw-away (",
+                "leave out “kind” to ask about that place",
                 "missed only “thrown.aside: [130, 160]” were classed as guard (",
             ],
         ),
-        ({"kind": "draw", "lies": 2}, ["met “lies: 2”", "classed as draw (", "reached 1 to 1"]),
+        ({"kind": "draw", "lies": 2}, ["met “lies: 2”", "classed as draw (", "reached 1."]),
         ({"touches": True}, ["met “touches: true”"]),
         ({"weight": [0, 1], "forbid": True}, ["It forbids all"]),
     ],

@@ -1,5 +1,7 @@
 """What a search player loses when it may never throw a guard."""
 
+from collections.abc import Mapping, Sequence
+
 from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.guards.design import StudyDesign
@@ -25,6 +27,17 @@ def cost_of_ban(free: Match, banned: Match, rows: int) -> dict[str, Estimate]:
     }
 
 
+def control_of_ban(name: str, pairs: Sequence[tuple[Mapping[str, str], Match, Match]]) -> Control:
+    """Whether the ban beats free play, from each row's words, free games and banned games."""
+    return Control(
+        name,
+        [
+            (words, "no guards", mean_of(banned.scores - free.scores, len(pairs), "signed share"))
+            for words, free, banned in pairs
+        ],
+    )
+
+
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Whole games with and without the ban, on the same draws."""
     design = StudyDesign(recipe, runner, search_plays_on=True)
@@ -36,13 +49,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     played = runner.matches("Guards forbidden", fixtures)
     pairs = {cell: (played[cell, None], played[cell, NO_GUARDS]) for cell in design.cells}
     rows = [cell.columns | cost_of_ban(*pair, len(pairs)) for cell, pair in pairs.items()]
-    control = Control(
-        "no-guards-control",
-        [
-            (c.columns, "no guards", mean_of(ban.scores - free.scores, len(pairs), "signed share"))
-            for c, (free, ban) in pairs.items()
-        ],
-    )
+    control = control_of_ban("no-guards-control", [(c.columns, *pairs[c]) for c in pairs])
     dots, margin = [{**row, "Ban": "No guards"} for row in rows], recipe.matters.match_score
     blocks: list[Block] = [
         Plot(

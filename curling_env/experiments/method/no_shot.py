@@ -4,7 +4,7 @@ import numpy as np
 
 from curling_env.agents.search.rounds import wide_shots
 from curling_env.experiments.method.arms import Arm, Condition
-from curling_env.experiments.method.outcomes import KINDS, foresee
+from curling_env.experiments.method.outcomes import KINDS, THROW_AWAY, foresee
 from curling_env.game.batch import GameBatch
 
 _SHOTS, _POSITIONS = 60_000, 20
@@ -22,7 +22,17 @@ def _reached(condition: Condition, near: np.ndarray) -> str:
     values = condition.values[near]
     if not len(values := values[~np.isnan(values)]):
         return ", and left no such stone"
-    return f", and reached {values.min().round(2):z.4g} to {values.max().round(2):z.4g}"
+    ends = dict.fromkeys(f"{end.round(2):z.4g}" for end in (values.min(), values.max()))
+    return f", and reached {' to '.join(ends)}"
+
+
+def _why_no_guard(arm: Arm, kinds: np.ndarray) -> str:
+    if arm.kind == ("guard",) and (kinds == THROW_AWAY).all():
+        return (
+            " A stone that is in the way of no throw into the house is not a guard, so leave out "
+            "“kind” to ask about that place."
+        )
+    return ""
 
 
 def why_no_shot(arm: Arm, games: GameBatch) -> str:
@@ -47,8 +57,8 @@ def why_no_shot(arm: Arm, games: GameBatch) -> str:
             f"as {_classed(kinds[nearest])}{_reached(blamed[0], nearest) * (len(blamed) == 1)}."
         )
     clauses = [
-        f"The {near.sum():,} that missed only “{condition.name}” were classed as "
-        f"{_classed(kinds[near])}{_reached(condition, near)}."
+        f"Those that missed only “{condition.name}” were classed as "
+        f"{_classed(kinds[near])}{_reached(condition, near)}.{_why_no_guard(arm, kinds[near])}"
         for condition in conditions
         if (near := nearest & ~condition.met).any()
     ]
