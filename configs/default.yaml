@@ -1,5 +1,5 @@
 # What `curling train` does with no config. Copy it to change it. A key that you leave out
-# takes its default in docs/training.md, which is not always the value here.
+# takes its default in docs/reference/settings.md, which is not always the value here.
 format: 1
 algo: ppo
 steps: 1_300_000
@@ -10,18 +10,18 @@ hand: hard
 
 evaluation:
   times: 6
-  games: 500
+  games: 500  # With fewer, luck often chooses an earlier and weaker model.
   against: [easy, normal, hard]
   opening: [empty, random]
   seed: 1
 
 env:
   count: 512
-  opponent: {easy: 1, normal: 3, hard: 8}
+  opponent: {easy: 1, normal: 3, hard: 8}  # Its worst results are against Hard.
   opponent_hand: hard
-  opening: {empty: 1, random: 7}
+  opening: {empty: 1, random: 7}  # It soon wins from the empty sheet, and learns nothing there.
   first: random
-  reward: win
+  reward: win  # The critic then learns the chance to win, which is what is scored.
 
 network:
   policy: auto
@@ -32,13 +32,13 @@ ppo:
   learning_rate: 2e-3
   final_share: 0.05
   gamma: 1
-  n_steps: 8
+  n_steps: 8  # Short rollouts keep the overlapped ones fresh.
   batch_size: 1024
   n_epochs: 2
-  gae_lambda: 0.4
+  gae_lambda: 0.4  # Advantages lean on the critic more than on the luck of later throws.
   clip_range: 0.25
-  ent_coef: 0.05
+  ent_coef: 0.05  # It keeps other shots in play.
   vf_coef: 0.5
   max_grad_norm: 1
-  optimizer: soap
-  overlap: true
+  optimizer: soap  # It learns a little more from each step than Adam does.
+  overlap: true  # It uses a second core.

@@ -1,4 +1,4 @@
-# For the RL Zoo, not for `curling train`. docs/libraries.md has the command.
+# For the RL Zoo, not for `curling train`. docs/how-to/libraries.md has the command.
 TableCurlingBenchmark-v0: &game
   policy: MlpPolicy
   env_wrapper:

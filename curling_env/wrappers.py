@@ -2,7 +2,8 @@
 
 All but `RecordVideo` take one environment, a Gymnasium vector environment or a Stable-Baselines3
 `VecEnv`, and return the same kind. To score a policy trained under them, pass the wrapped
-environment to `agent_from_policy`.
+environment to `agent_from_policy`. `Mirror`, `AimedActions` and `CountShaping` read the plain
+observation, so put them inside any wrapper that changes it.
 """
 
 from curling_env.envs.wrappers.actions import DiscreteActions

@@ -1,4 +1,4 @@
-"""What check_stacks.py runs inside each stack's environment: its lines in docs/libraries.md.
+"""What check_stacks.py runs inside each stack's environment: its lines in docs/how-to/libraries.md.
 
 It writes in the working folder.
 """

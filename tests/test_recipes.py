@@ -1,4 +1,4 @@
-"""The programs in docs/recipes.md, run as they are printed but for their sizes."""
+"""The programs in docs/how-to/recipes.md, run as they are printed but for their sizes."""
 
 import re
 from pathlib import Path

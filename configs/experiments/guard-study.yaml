@@ -1,4 +1,4 @@
-# The guard study, as docs/guard-study.md reports it. These are also the defaults.
+# The guard study, as docs/results/guard-study.md reports it. These are also the defaults.
 #   curling experiment configs/experiments/guard-study.yaml --out runs/guard-study
 # For one part alone, put its name in place of `all`.
 format: 1

@@ -1,4 +1,4 @@
-# The leaderboard of docs/agents.md.
+# The leaderboard of docs/results/players.md.
 #   curling experiment leaderboard --out runs/leaderboard
 format: 1
 experiment: leaderboard

@@ -1,4 +1,4 @@
-# The small comparison and the ablation of docs/learners.md, in the first form of the recipe.
+# The small comparison and the ablation of docs/results/learners.md, in the first form of the recipe.
 format: 1
 experiment: learners
 seed: 0

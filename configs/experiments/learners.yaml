@@ -1,4 +1,4 @@
-# `curling experiment learners`. docs/learners.md describes each key.
+# `curling experiment learners`. docs/reference/settings.md describes each key.
 format: 1
 experiment: learners
 seed: 0

@@ -1,4 +1,4 @@
-# A question of your own; docs/experiments.md describes every key.
+# A question of your own; docs/reference/settings.md describes every key.
 #   curling experiment configs/experiments/my-question.yaml --out runs/my-question
 format: 1
 title: Mint lies on the button. Should Coral hit it, or freeze to it?

@@ -27,9 +27,19 @@ WAYS = {roll: 6 - abs(roll - 7) for roll in range(2, 13)}
 
 
 class DiceRules(Settings):
-    """The variations in play, and the length of a game.
+    """The variations in play, and the length of a game. They may be combined.
 
-    A level game gets one extra end or, with `until_decided`, as many as it takes to score.
+    Attributes:
+        guard: a stone on ring 5 is a guard. A take-out against its team removes one guard and
+            nothing else, even if it is a double. A guard scores like any other stone.
+        double_takeout: a 12 removes the other team's two closest stones, or its only one.
+        mixed_doubles: each team starts an end with an ordinary stone on ring 6, and throws five.
+        skins: each end is played for one prize, which any score takes, and a blank carries it to
+            the next end. Most prizes wins. An extra end is played only if prizes are level, for one
+            prize and any carried into it. Otherwise prizes still carried go to nobody.
+        ends: regular ends, from 1 to 20.
+        until_decided: play extra ends until one is scored. Otherwise a level game gets one extra
+            end, and is drawn if that is blank.
     """
 
     guard: bool = False

@@ -43,7 +43,29 @@ def _read_list(positions: Any) -> tuple[Any, ...]:
 
 
 class EnvOptions(Settings):
-    """What `gym.make` may be given. docs/environment.md describes each."""
+    """What `gym.make`, `gym.make_vec` and `make_sb3_env` take. An id may have other defaults.
+
+    Attributes:
+        opponent: an agent or its name, or a list or a dict of weights to draw from for each game.
+            `random` and the three levels reply inside the compiled step. Any other agent is asked
+            from Python, once for all its waiting games if it has `choose_batch`.
+        hand: the learner's error: `exact`, `hard`, `normal`, `easy`, or bounds `(angle, weight)`.
+        opponent_hand: the same for the opponent. Easy, Normal and Hard keep their own.
+        opening: `empty`, `random` or `mixed`. With one stone a team it must be `empty`.
+        first: who throws first in end 1: `agent`, `opponent` or `random`. In self-play it is
+            `coral`, `mint` or `random`.
+        reward: `points` or `win`.
+        rules: a `Rules`, or a dict such as `{"stones_per_team": 6, "ends": 4}`.
+        positions: a list of positions that new games go on from.
+        position_share: the share of new games that do so.
+        task: makes an episode one throw: `draw`, `guard`, `takeout`, `raise` or `hammer`.
+        self_play: the learner throws for both teams. There is then no `opponent`, `opponent_hand`
+            or `task`.
+        info: `sparse` gives a key only when it applies, and `fixed` gives every key every time.
+        randomize: what to draw anew for each game. A number of the physics takes a least and a
+            greatest value, or one value. `hand` takes a list of up to 100 hands or a dict of their
+            shares, and replaces the option `hand`.
+    """
 
     opponent: Annotated[Any, BeforeValidator(_own_copy)] = "normal"
     hand: HandSetting = HANDS["exact"]

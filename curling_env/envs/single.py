@@ -24,7 +24,7 @@ _SHOTS = ("intended_shot", "delivered_shot", "opponent_shot", "opponent_second_s
 
 
 class TableCurlingEnv(Configurable, gym.Env[np.ndarray, np.ndarray]):
-    """One game of Table Curling after another. docs/environment.md describes the options.
+    """One game of Table Curling after another. Its options are those of `EnvOptions`.
 
     A step is the learner's throw and whatever follows until its next. In self-play the learner
     throws for both teams.

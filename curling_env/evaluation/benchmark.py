@@ -48,11 +48,13 @@ def evaluate(
     """Measure an agent. The defaults are the benchmark protocol, as in `curling evaluate`.
 
     Args:
-        agent: a name, or anything with `choose`, such as what `agent_from_policy` returns.
+        agent: a name, a Stable-Baselines3 model, or anything with `choose`, such as what
+            `agent_from_policy` returns.
         against: opponents, as names or agents: one, a list, or names with commas.
         opening: `empty`, `random` or `mixed`, in the same forms.
         hand, opponent_hand: what each side throws with. The three levels keep their own.
-        games: in each cell, half from each seat.
+        games: in each cell, which is one opponent and one opening. It throws first in half.
+        seed: two agents under one seed meet the same openings and errors of the hand.
         game: `table`, the default, or `ice` for two ends on ice with draws allowed.
         rules: a learned policy plays under other physics too, seeing the game as in its training.
         randomize: what to draw anew for each game, as in the environment: numbers of the physics,

@@ -21,7 +21,7 @@ RESULTS_FORMAT = 1
 
 @dataclass(frozen=True)
 class Cell:
-    """The agent's games against one opponent from one opening.
+    """The agent's games against one opponent from one opening. The fields are its JSON keys too.
 
     Attributes:
         score, interval: the match score and its 95% interval.

@@ -38,7 +38,32 @@ _Arm = Annotated[Arm, pydantic.BeforeValidator(lambda arm: {} if arm is None els
 
 
 class OwnQuestion(Recipe):
-    """docs/experiments.md describes each key."""
+    """A comparison of kinds of shot in a position. A file with the key `arms` is one.
+
+    Attributes:
+        title: the report's heading.
+        rules: any fields of `Rules`, for the table game.
+        position: as `GameState.to_dict` gives it, or the name of its JSON file. The advised team is
+            whichever is to throw.
+        real_play: in place of `position`: which positions to draw from the players' own games,
+            which start from the empty opening.
+        arms: 2 to 8 kinds of shot, by name. The first is compared with each of the others.
+        player: the agent that plays on for the advised team.
+        opponent: the agent that plays on for the other team.
+        hands: each is tried in turn. It is the player's, even if that is a computer level, and the
+            opponent's unless that is one.
+        games: with a `position`, each arm is scored on `games` × `play_outs` play-outs. With
+            `real_play`, it is the games played and the most positions taken. It may be up to
+            1,000,000, or 100,000 with `real_play`.
+        play_outs: with `real_play`, those that score each arm in each position. `games` ×
+            `play_outs` × arms may be up to 20,000,000.
+        measure: `points` for the end's net points, or `match` for the whole game's match score.
+        matters: the smallest difference that matters: by default 0.1 points, or 0.03 for `match`.
+        search: what offers each arm's candidates: by default `points`, or `master` for `match`.
+        budget: how many throws that search may weigh.
+        choosing: how much work goes into choosing among the candidates. With `real_play`, `games` ×
+            `choosing.play_outs` × arms may be up to 200,000,000.
+    """
 
     TITLE = "A question of your own"
     QUICK: ClassVar[dict[str, Any]] = {"games": 100}

@@ -39,6 +39,8 @@ class EvaluationSettings(Settings):
     Attributes:
         times: evaluations after the untrained one, evenly spaced. Each is a checkpoint too.
         games: in each cell.
+        against: the opponents.
+        opening: the openings. A cell is one opponent and one opening.
         seed: never 0, which is kept for published figures.
         agent: settings for the player being measured, such as a search's `budget`.
     """
@@ -59,7 +61,21 @@ class EvaluationSettings(Settings):
 
 
 class TrainConfig(Settings):
-    """Every setting of a run. docs/training.md describes each key."""
+    """The keys that every run has.
+
+    Attributes:
+        format: the version of the config's layout.
+        algo: `ppo`, `sac`, `td3`, `self_play`, `distil`, or a Stable-Baselines3 class as
+            `MODULE:CLASS` or `file.py:Class`.
+        steps: how long to train. A step is one throw by the learner, but in `self_play` and
+            `distil` it is a game. PPO finishes its last rollout, so it may take a few more.
+        cpu_minutes: a budget of CPU time, in place of `steps`. It counts all of the run's threads
+            and leaves evaluations out. Such a run does not repeat bit for bit.
+        seed: fixes every random draw.
+        threads: for torch, and for the batch of games.
+        rules: any fields of `Rules`, with `physics` among them.
+        hand: the learner's error, in training and in its evaluations.
+    """
 
     DEFAULT_RUN: ClassVar[dict[str, Any]] = {}
     """What stands in for the config file when `curling train` is given none."""

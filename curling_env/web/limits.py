@@ -1,4 +1,4 @@
-"""What the server allows, and how it says no. docs/online.md lists these figures."""
+"""What the server allows, and how it says no."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -35,7 +35,36 @@ class RateLimit:
 
 @dataclass(frozen=True)
 class Limits:
-    """Counts, bytes and seconds. One address is enough for a classroom."""
+    """Counts, bytes and seconds. A classroom of 40 uses under a fifth of each limit on an address.
+
+    Attributes:
+        request_bytes: the size of a request.
+        file_bytes: the size of a record or a position.
+        requests_per_address: requests from one address.
+        games: local games. At the limit, a new one replaces one that is finished or abandoned.
+        games_per_address: local games from one address.
+        game_idle: the seconds after which an untouched game expires.
+        game_abandoned: the seconds after which an untouched game may be replaced.
+        thinking: the seconds that an agent may take in a local game.
+        message_bytes: the size of a room's message. A larger one closes the connection with 1009.
+        messages: on one connection. Any more get `too_fast`, and it is closed.
+        unsent_messages: waiting for a slow reader, whose connection is then closed.
+        wrong_codes_per_address: after these any code gets `too_fast`, though a token still works.
+        connections: to rooms. Any more get `too_many`, as with the next four.
+        connections_per_address: from one address.
+        rooms: open at once.
+        rooms_per_address: opened from one address.
+        watchers_per_room: connections without a seat.
+        lost_seats: those whose results are remembered. The oldest is forgotten first.
+        first_message: the seconds of silence before a new connection gets `too_slow`.
+        heartbeat: the seconds between heartbeats, for a client that asks for them.
+        missed_heartbeats: how many may go unanswered before the connection is closed.
+        countdown: the seconds before a game starts.
+        turn: the seconds for a throw, from when the last one has been shown.
+        grace: the seconds for which a dropped player's seat is kept.
+        waiting_host_grace: the same for a host before a game, or for one who does not play.
+        room_idle: the seconds after which a room in which nobody has done anything closes.
+    """
 
     request_bytes: int = 16_384
     file_bytes: int = MAX_TEXT_BYTES

@@ -1,4 +1,4 @@
-"""The figures in the game's guide, as this model gives them. docs/model.md has the same table."""
+"""The figures in the game's guide, as this model gives them. docs/results/model.md lists them."""
 
 import numpy as np
 import pytest

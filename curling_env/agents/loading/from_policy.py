@@ -22,6 +22,38 @@ def agent_from_policy(
 ) -> Agent:
     """Make an agent of a policy from any framework.
 
+    The agent follows the policy and the wrappers' statistics as they go on learning. To keep it as
+    it is now, use `save_agent`.
+
+    An agent is asked about one position at a time, with no environment to step. So each wrapper of
+    `env` is dealt with by its kind, and a subclass counts as the class that it derives from:
+
+    - **Applied:** ours; observation and action wrappers, Gymnasium's or your own; `VecNormalize`,
+      `VecTransposeImage`, `VecExtractDictObs`, `ActionMasker` and array conversions. Running
+      statistics are read, and not updated.
+    - **Left out,** as the policy cannot notice them: reward wrappers, monitors, recorders,
+      checkers, `TimeLimit`, `Autoreset`, and those that change only the rendering.
+    - **Refused:** those that need earlier steps (frame stacks, delays, clocks, sticky or repeated
+      actions, the Atari set), `AddRenderObservation`, and any other that changes the spaces in its
+      own `step`.
+    - **Named in a warning:** any other with its own `step` or `reset`, as that code is not run. The
+      score is right if the code changes only rewards or infos.
+
+    An observation or action wrapper of your own is first tried on 24 positions, in two orders.
+
+    - It may read `self.unwrapped.state`: the position being scored, with the thrower as Coral.
+    - It may read what a wrapper inside it noted of that position, through `self.env` or
+      `get_wrapper_attr`. It is refused if that note is written in place, where all games would
+      share it. A note reached through a variable of your own is stale, and is not noticed.
+    - It is refused if it renders, or reaches the live environment through some other variable.
+    - It gets a warning if its results differ between the orders. Noise does that and is harmless,
+      but so does a memory of earlier steps, which makes the score wrong.
+
+    A recurrent model is refused, but a function that hides one cannot be noticed. A model that was
+    trained under `Mirror` is refused with an environment that lacks it. Of a `DummyVecEnv` or
+    `SyncVectorEnv`, the first row's wrappers are used. Those inside a `SubprocVecEnv` or
+    `AsyncVectorEnv` cannot be reached, so pass one environment of your own, wrapped the same way.
+
     Args:
         act: from an observation to an action, as it would be called around `env.step`. If it has
             a parameter called `action_masks`, it is given the wrappers' masks too. It may also be

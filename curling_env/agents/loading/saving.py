@@ -37,6 +37,11 @@ def save_agent(agent: Any, path: PathLike) -> None:
     Loading the file runs pickle, and so its author's code, unless it holds only a built-in name
     or exported weights. A file that is already there is replaced.
 
+    Functions and classes of your own are stored as compiled code. Whoever loads the file needs none
+    of your modules, but does need the same Python version, such as 3.12, and the installed packages
+    that the agent uses. Data files are not stored. Nor is a model's optimiser, so training cannot
+    be resumed from the file.
+
     Args:
         agent: a Stable-Baselines3 model or what `agent_from_policy` returns, which is stored with
             its wrappers as it is now; any object with `choose`; or an agent's name, whose file is

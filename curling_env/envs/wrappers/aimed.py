@@ -63,12 +63,33 @@ class _AimedTransform(Transform):
 class AimedActions(CurlingWrapper):
     """The action is a target, an offset and a weight: `MultiDiscrete([9, 14, 5])` by default.
 
-    Target 0 is the house, and the rest are the observation's stones in order; an empty slot stands
-    for the house. docs/aimed.md lists the offsets and weights. On ice a turn follows, and the
-    default is `MultiDiscrete([17, 11, 5, 2])`.
+    **Targets.** 0 is the house. 1 to 4 are the learner's stones, nearest the button first, and 5
+    to 8 are the other team's. A stone that is not there stands for the house. Other rules have one
+    target for each stone.
+
+    **Offsets at a stone.** A clear line passes 1.08 diameters or more from the centre of every
+    stone in the way. A stone's partner is the other team's best stone, or for that stone itself
+    their second best.
+
+    - 0 to 10 aim to the right of its centre by -0.8, -0.62, -0.45, -0.27, -0.12, 0, 0.12, 0.27,
+      0.45, 0.62 or 0.8 diameters.
+    - 11 is the fullest hit on a clear line, or failing that a thin hit on the side nearer to one.
+    - 12 drives it at its partner, and 13 glances off it towards its partner. With no partner they
+      hit half a diameter to the left and to the right.
+
+    **Offsets at the house.**
+
+    - 0 to 10 stop at x = -85, -55, -32, -18, -8, 0, 8, 18, 32, 55 or 85.
+    - 11 takes the clear line nearest the button, 12 the nearest on the left, and 13 the nearest on
+      the right. The stone stops as near as it can to the weight's place on the centre line.
+
+    **Weights.** At a stone, weights 0 to 3 would slide 0, 35, 100 or 210 units past the point of
+    contact, and 4 is full weight. At the house they stop at y = -165, -95, -60, -28 or 0.
+
+    On ice a turn follows the three, and the default is `MultiDiscrete([17, 11, 5, 2])`.
 
     Args:
-        flat: make it one `Discrete` action, `(target * 14 + offset) * 5 + weight`.
+        flat: make it one `Discrete` action, `(target * 14 + offset) * 5 + weight`, as DQN needs.
     """
 
     transform_class = _AimedTransform
@@ -78,7 +99,11 @@ class AimedActions(CurlingWrapper):
         super().__init__(env, flat=flat)
 
     def action_masks(self) -> np.ndarray:
-        """Which actions have a target that is there, laid out as MaskablePPO expects."""
+        """Which actions have a target that is there, laid out as MaskablePPO expects.
+
+        It is one flag an action if `flat`, and otherwise the three parts' flags in one row. A batch
+        gives a row a game. Under other wrappers, use `env.get_wrapper_attr("action_masks")()`.
+        """
         return self.transform.action_masks()[0]
 
 
@@ -94,9 +119,33 @@ class _FeatureTransform(Transform):
 
 
 class StoneFeatures(CurlingWrapper):
-    """The anchored policy's inputs: each stone's place, cover and backing, and then the game's.
+    """A richer observation, which tells what lies in front of each stone and behind it.
 
-    There are 20 numbers a stone and 24 for the game. docs/aimed.md lists them.
+    There are 20 numbers for each stone, the learner's first, and then 24 for the game: 184 by
+    default. An empty slot is all zeros. Lengths are in counting radii, of 115 units.
+
+    **For a stone:**
+
+    - 0 and 1: the number 1; and 1 for the learner's stone or -1 for the other team's.
+    - 2 to 4: 2x; 1.5y, with y kept within ±2; and 2d - 1 for its distance d from the button, with
+      d at most 1.5.
+    - 5 and 6: whether it is in the house; whether it would score.
+    - 7 to 10 describe its cover, the stone most in line in front of it: the overlap, from 2 when
+      dead in line to 0 at two diameters aside; a number whose sign is the side; whose it is; and
+      how far in front.
+    - 11 to 14: the same for its backing, the stone most in line behind it.
+    - 15 to 19 describe its partner, as `AimedActions` defines it: whether it has one; the direction
+      across and along the throw; how far away it is; and whether it is in the house.
+
+    **For the game:**
+
+    - 0 to 2: the share of the learner's stones left; 1 with the hammer or -1 without; 1 in the
+      last end, and below 0 before it.
+    - 3 to 5: half the lead, kept within ±4; half the count; in the last end, who would win as the
+      stones lie.
+    - 6 to 13, one-hot: one, two, three or more stones left, without the hammer and then with it.
+    - 14 to 18, one-hot: in the last end, the lead from -2 to 2.
+    - 19 to 23, one-hot: the count from -2 to 2.
     """
 
     transform_class = _FeatureTransform

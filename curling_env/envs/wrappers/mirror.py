@@ -103,6 +103,8 @@ class _MirrorTransform(Transform):
 class Mirror(CurlingWrapper):
     """Shows the learner the sheet in a mirror, and mirrors its throws back.
 
+    Shots in `info` stay those of the real sheet.
+
     Args:
         when: `random` mirrors half the games, as augmentation, and none when the policy is scored.
             `left` mirrors each position whose first stone off the centre line lies to the left,

@@ -51,7 +51,8 @@ class _ShapingTransform(Transform):
 class CountShaping(CurlingWrapper):
     """Adds `scale * (gamma * count after - count before)` to each reward.
 
-    The count is the points that the learner lies, and 0 at the finish. Give the learner's `gamma`.
+    The count is the points that the learner lies, and 0 at the finish. With the learner's own
+    `gamma`, the best policy does not change.
     In self-play it is the count of the team that threw, and the other team gets the opposite.
     """
 

@@ -61,6 +61,8 @@ class Dataset:
     """The n steps of k whole games, game by game, as the environment gave and took them.
 
     Attributes:
+        header: how the data was made: the agent, the opponents, their files' SHA-256, the seed,
+            and the `env_id` and `options` from which `gym.make` builds the same environment.
         observations: (n, size) float32, before each step.
         actions: (n, 2) float32, as the agent intended them, before its hand's error.
         rewards: (n,) float32, to the team that threw.
@@ -68,7 +70,9 @@ class Dataset:
         games: (n,) each step's game, from 0.
         teams: (n,) who threw: 0 for Coral and 1 for Mint, who throws only in self-play.
         final_observations: (k, size) after each game's last step.
-        seeds: (k,) `reset` with one of these starts that game again.
+        seeds: (k,) `reset` with one of these starts that game again, and the same actions replay
+            it. The replay is exact unless the opponent is a network, whose arithmetic rounds
+            differently in a batch.
         conditions: (k,) arrays by name: each game's `opponent`, and whatever `randomize` drew.
     """
 

@@ -80,6 +80,8 @@ class Place(Settings):
     """Where a stone must lie, in sheet units.
 
     Attributes:
+        x: to the right of the centre line.
+        y: beyond the button.
         aside: its distance from the centre line.
         distance: from the button.
         cover: 1 is covered and 0 is exposed.
@@ -121,13 +123,15 @@ class Arm(Settings):
     """The shots that, thrown exactly, meet every condition given. With none it is a free choice.
 
     Attributes:
+        kind: one or more of `draw`, `guard`, `take-out`, `raise`, `freeze` and `throw-away`.
+        weight: a range of fractions, such as `[0.78, 0.82]`.
         lies: the points that the thrower then lies, or minus the opponent's.
         thrown: where the thrown stone stops.
         best: where the thrower's best counting stone then lies.
         touches: whether the thrown stone meets another.
         forbid: allow every shot but these.
-        shot: this very shot, in place of a search.
-        agent: whatever this agent would throw, in place of a search.
+        shot: `{angle: A, weight: W}`: this very shot, with no search and no other key.
+        agent: whatever this agent would throw, with no search and no other key.
     """
 
     kind: Kinds | None = None

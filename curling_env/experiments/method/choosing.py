@@ -36,7 +36,8 @@ class Effort(Settings):
     """How much work goes into choosing one arm's shot in one position.
 
     Attributes:
-        candidates: the most shots that are played out. With 1, the search's own best is taken.
+        candidates: the most shots that are played out. With 1, the search's own best is taken,
+            which is several times quicker, but is only fair if the opponent is that search.
         play_outs: the least that the candidates share.
         times: if it comes to more, they share this many times the play-outs that score the shot.
         later_ends: when playing for the match, the games from each score that the end can leave.

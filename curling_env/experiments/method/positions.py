@@ -60,6 +60,8 @@ class Situation(Settings):
     """The positions that meet every condition given, as their thrower sees them.
 
     Attributes:
+        end: from 1.
+        hammer: whether the thrower has it.
         throw: the number in the end of the throw to come, from 1.
         lead: in the score.
         lies: the points that the thrower lies, or minus the opponent's.

@@ -87,7 +87,29 @@ _Trials = Annotated[tuple[dict[str, Any], ...], Field(min_length=1, max_length=1
 
 
 class LearnersRecipe(Recipe):
-    """docs/learners.md describes each key."""
+    """Several learners, each trained on several seeds under one budget.
+
+    A recipe with no `learners` that has `trials`, `env`, `layers`, `ppo`, `sac`, `td3`, `anchored`
+    or `anchored_steps` is read in the form that release 0.1.0 had. Its defaults are then those of
+    `configs/experiments/learners-small.yaml`.
+
+    Attributes:
+        learners: a list of our learners' names and of config files, or a mapping from a label to
+            either, or to a config's keys. `from` among those keys starts from one of ours.
+        seeds: runs of each learner, with training seeds from `seed` + 1.
+        cpu_minutes: each run's budget, in place of its config's. A learner's own keys in the recipe
+            may give another, and the report then says so.
+        steps: a budget in steps, in place of `cpu_minutes`.
+        trials: for a learner, a list of changes such as `{sac: {tau: 0.01}}`. Each is trained once
+            on `seed`, and the one with the best mean goes on to every seed. Tuned learners must
+            have equally many.
+        tuning_games: in each cell, for a trial.
+        points: evaluations along a curve, on `seed` + 1. They also choose the best model.
+        curve_games: in each cell, for a point of a curve.
+        games: in each cell, for the table, on `seed`.
+        model: which of a run's models the table measures, `best` or `last`.
+        baselines: agents to set beside the learners.
+    """
 
     TITLE: ClassVar[str] = "Learners compared"
     QUICK: ClassVar[dict[str, Any]] = {"seeds": 2, "points": 2, "curve_games": 20, "games": 100}

@@ -14,6 +14,7 @@ class DistilSettings(LeagueSettings):
 
     Attributes:
         teacher: the search player that values every throw in the policy's repertoire.
+        width: of the policy's hidden layers.
         budget: of the opponents that search.
         temperature: in match score. The policy learns to weigh throws by exp(value / this).
     """

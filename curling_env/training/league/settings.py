@@ -18,13 +18,15 @@ class LeagueSettings(Settings):
     Attributes:
         opponents: each one's share of the games. Beside agents' names, `self` is the player as it
             stands and `past` is an earlier one.
+        opening: of the training games.
         games_per_task: played together, against one opponent. Tasks are shared among workers.
         tasks_per_slice: played in each iteration, before it learns.
         memory: the most positions kept to learn from.
         reuse: how often a position is learned from, on average.
+        batch_size: the positions in one gradient step.
         learning_rate: at the start. It falls to a twentieth of that.
         generation: the games over which it falls, before it starts again. None is the whole run.
-        optimiser: AdamW, or SOAP, which learns more from each position and takes longer over it.
+        optimiser: `adam`, or `soap`, which learns more from each position but takes longer.
     """
 
     opponents: Shares = Field(default_factory=lambda: {"self": 1.0})

@@ -86,12 +86,26 @@ class Reward(Settings):
 
 
 class EnvSettings(Settings):
-    """The `count` games that the learner plays side by side. The rest are their options.
+    """The games that a Stable-Baselines3 algorithm trains on.
 
     Attributes:
-        opening: a name, or shares of the games.
-        options: any others that the environment takes.
-        wrappers: from the innermost outwards, each with its settings.
+        id: an environment of whole games. Yours is `MODULE:ID` or `file.py:ID`, which is imported
+            first. It must take the game's options and leave the reward as it is. The options that
+            an id was registered with become the defaults of the run's keys.
+        count: how many games are played side by side. For a class that `algo` names, the default
+            is 16.
+        opponent: an agent's name, a mapping of weights, or a list, in which `[hard, hard, easy]`
+            is 2:1. A checkpoint will do.
+        opponent_hand: for opponents other than the three levels.
+        opening: a name, or shares of the games, such as `{empty: 1, random: 7}`.
+        first: who throws first in end 1: `agent`, `opponent` or `random`.
+        reward: what each point and a win are worth. `points` or `win` alone is the environment's
+            reward of that name. Wrappers see this reward.
+        options: any others that the environment takes, such as `flat` or `randomize`.
+        wrappers: up to 32, innermost first, each with its settings: names from `ce.wrappers`,
+            Stable-Baselines3 or Gymnasium, and your own classes or functions. A wrapper of one
+            environment must come before any of a `VecEnv`, and makes the run step its games one
+            at a time, which is slower.
     """
 
     id: str = "TableCurling-v0"

@@ -48,8 +48,11 @@ class NetworkSettings(Settings):
 
     Attributes:
         policy: `anchored`, `mlp`, a name that the algorithm knows, or a reference to a class.
-            `auto` is `anchored` for PPO wherever that can be used, and otherwise `mlp`.
-        layers: None leaves them to the policy's class.
+            `auto` is `anchored` for PPO on the game's own observation and action, unless `use_sde`,
+            `policy_kwargs` or `device` is set. Otherwise it is the algorithm's stock policy.
+        layers: the widths of the ReLU layers. None leaves them to the policy's class, which is
+            the default for a class that `algo` names.
+        stone_layers: the part of the anchored policy that all the stones share.
         start_from: a shipped name, run folder or `.npz` with an anchored policy of these sizes.
     """
 
@@ -78,7 +81,12 @@ class AnyArguments(_Constructor):
 
 
 class _LearnerSettings(_Constructor):
-    """`final_share` is what is left at the last step of the learning rate and PPO's `ent_coef`."""
+    """What PPO, SAC and TD3 share.
+
+    Attributes:
+        learning_rate: at the start. It falls in a straight line.
+        final_share: what is left at the last step of the learning rate, and of PPO's `ent_coef`.
+    """
 
     learning_rate: Rate = 1e-3
     final_share: Share = 0.05
@@ -95,11 +103,16 @@ class _StateDependentNoise(Settings):
 
 
 class PPOSettings(_StateDependentNoise, _LearnerSettings):
-    """Stable-Baselines3's arguments for PPO, and three of our own.
+    """Stable-Baselines3's arguments for PPO, and a few of our own.
 
     Attributes:
-        log_std_init: for any policy but the anchored one. None leaves it to the policy's class.
-        overlap: play each rollout during the update on the one before, on a second thread.
+        log_std_init: for any policy but the anchored one. None leaves it to the policy's class,
+            which is the default for a class of your own.
+        optimizer: `adam`, or `soap`, which is Adam in the eigenbasis of each layer's gradients.
+        overlap: play each rollout on a second thread, during the update on the one before. The
+            policy that plays is always exactly one update old, so timing changes no result. A run
+            that names your own code takes the same turns on one thread, as that code might share
+            a random generator with the learner.
     """
 
     learning_rate: Rate = 2e-3
@@ -122,7 +135,12 @@ class PPOSettings(_StateDependentNoise, _LearnerSettings):
 
 
 class _OffPolicySettings(_LearnerSettings):
-    """`gradient_steps` follow each `train_freq` steps of all games. Returns span `n_steps`."""
+    """What SAC and TD3 share.
+
+    Attributes:
+        gradient_steps: after each `train_freq` steps of all the games.
+        n_steps: how many steps a return spans.
+    """
 
     buffer_size: Whole = Field(300_000, ge=1, le=10_000_000)
     learning_starts: Whole = Field(5_000, ge=0)
@@ -144,7 +162,11 @@ class _OffPolicySettings(_LearnerSettings):
 
 
 class SACSettings(_StateDependentNoise, _OffPolicySettings):
-    """Stable-Baselines3's arguments for SAC. The entropy's weight is tuned from `ent_coef`."""
+    """Stable-Baselines3's arguments for SAC.
+
+    Attributes:
+        ent_coef: where the tuning of the entropy's weight starts.
+    """
 
     ent_coef: _RateOrAuto = 0.05  # type: ignore[valid-type]
     target_entropy: _NumberOrAuto = -4.0  # type: ignore[valid-type]
@@ -154,7 +176,11 @@ class SACSettings(_StateDependentNoise, _OffPolicySettings):
 
 
 class TD3Settings(_OffPolicySettings):
-    """Stable-Baselines3's arguments for TD3. `action_noise` is the spread of exploration."""
+    """Stable-Baselines3's arguments for TD3.
+
+    Attributes:
+        action_noise: the spread of exploration.
+    """
 
     action_noise: Share = 0.1
     policy_delay: Count = 2

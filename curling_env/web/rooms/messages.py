@@ -1,4 +1,4 @@
-"""What a client may send to a room. docs/online.md documents both directions."""
+"""What a client may send to a room. docs/reference/rooms.md documents both directions."""
 
 import unicodedata
 from typing import Annotated, Any, Literal
