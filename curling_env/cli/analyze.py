@@ -11,48 +11,89 @@ from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.analysis import Option, analyze, judge
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.cli import options
-from curling_env.game.shots import Hand, Shot
+from curling_env.game.records import GameRecord
+from curling_env.game.rules import Rules, defaults_of
+from curling_env.game.shots import AnyShot, Hand, shot_from
 from curling_env.game.state import GameState
 from curling_env.rendering.analysis import draw_analysis
+from curling_env.rendering.captions import strength_of
 from curling_env.reporting import plots
 from curling_env.reporting.tables import Table
 from curling_env.support.assignments import apply_assignments
+from curling_env.support.counts import check_count
 from curling_env.support.draws import check_seed
-from curling_env.support.errors import printable
+from curling_env.support.errors import InputError, printable
+from curling_env.support.files import read_json
 
 app = typer.Typer(add_completion=False)
 
-_DEFAULT = "master"
+_JUDGES = {"table": "master", "ice": "ice-champion"}
+_USUAL = "master, or on ice ice-champion"
 
 
 def _table(state: GameState, hand: Hand, named: dict[str, Option]) -> Table:
-    rows = []
+    rows, on_ice = [], state.rules.game == "ice"
     for name, option in named.items():
         spread = ", ".join(f"{p:+d}: {c:.0%}" for p, c in option.spread.items() if c >= 0.02)
-        shot = (f"{option.shot.angle:+.4f}", f"{option.shot.weight:.1%}")
+        shot = [f"{option.shot.angle:+.4f}", strength_of(option.shot)]
+        shot += [f"{option.shot.turn:+d}"] if on_ice else []
         chances = (f"{chance:.1%}" for chance in (option.win, option.draw, option.loss))
         rows.append([name, *shot, *chances, spread.replace("+0:", "0:")])
     title = (
         f"{state.to_throw.title()} to throw stone {state.thrown + 1} of end {state.end}, "
         f"with the {hand} hand"
     )
-    return Table(["Throw", "Angle", "Weight", "Win", "Draw", "Loss", "This end"], rows, title=title)
+    numbers = ["Angle", "Speed", "Turn"] if on_ice else ["Angle", "Weight"]
+    return Table(["Throw", *numbers, "Win", "Draw", "Loss", "This end"], rows, title=title)
 
 
-def _choice_of(agent: Agent, state: GameState, seed: int) -> Shot:
-    return Shot(*choose_shots(agent, batch_of_one(state, np.random.default_rng(seed)))[0])
+def _read_position(path: Path, throw: int | None, game: str | None) -> GameState:
+    defaults = defaults_of(game)
+    data = {"throws": ()} if path.suffix.lower() == ".dcl2" else read_json(path)
+    if isinstance(data, dict) and "throws" in data:
+        states = [state for state in GameRecord.load(path).states() if not state.is_over]
+        if throw is None:
+            raise InputError(f"{path} is a whole game; choose a --throw from 1 to {len(states)}.")
+        state = states[check_count("--throw", throw, len(states)) - 1]
+    elif throw is not None:
+        raise InputError(f"--throw is for a game, and {path} is one position.")
+    elif game and isinstance(data, dict):
+        rules = Rules.over(defaults, data.get("rules"), f"{path}: rules")
+        said = isinstance(data.get("rules"), dict) and "game" in data["rules"]
+        state = GameState.from_dict(data if said else {**data, "rules": rules}, path)
+    else:
+        state = GameState.from_dict(data, path)
+    Rules.over(defaults, state.rules)  # This refuses another game's.
+    return state
+
+
+def _choice_of(agent: Agent, state: GameState, seed: int) -> AnyShot:
+    return shot_from(choose_shots(agent, batch_of_one(state, np.random.default_rng(seed)))[0])
 
 
 @app.command(name="analyze")
 def command(
-    position: Annotated[Path, typer.Argument(help="A position, as a JSON file.")],
+    position: Annotated[
+        Path,
+        typer.Argument(help="A position, as a JSON file, or with --throw a record or a .dcl2 log."),
+    ],
     agent: Annotated[
-        str,
-        typer.Option(metavar="NAME", help="A search player, or any agent for the judge to judge."),
-    ] = _DEFAULT,
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="A search player, or any agent for the judge to judge.",
+            show_default=_USUAL,
+        ),
+    ] = None,
     judged_by: Annotated[
         str | None,
-        typer.Option("--judge", metavar="NAME", help=f"A search player: {_DEFAULT}, unless given."),
+        typer.Option("--judge", metavar="NAME", help="A search player.", show_default=_USUAL),
+    ] = None,
+    throw: Annotated[
+        int | None, options.whole("In a game, the position before this throw, counted from 1.")
+    ] = None,
+    game: Annotated[
+        str | None, typer.Option(metavar="NAME", help="table or ice, if the file does not say.")
     ] = None,
     hand: options.HandOption = "hard",
     out: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw it too.")] = None,
@@ -61,18 +102,19 @@ def command(
     as_json: options.JsonOption = False,
 ) -> None:
     """Find the best throws in a position, with the chance to win and the end's likely score."""
-    state, seed = GameState.load(position), check_seed(seed)
+    state, seed = _read_position(position, throw, game), check_seed(seed)
+    usual = _JUDGES[state.rules.game]
     if out is not None:
         plots.check_plot(out)
     with options.only_results_on_stdout():
-        player = Player.of(agent, hand, apply_assignments(settings, fold=True))
+        player = Player.of(agent or usual, hand, apply_assignments(settings, fold=True))
         asked = player.make()
         check_rules(asked, state.rules)
         own, name = None, player.name
         if isinstance(asked, SearchPlayer) and judged_by is None:
             search = asked
         else:
-            search = as_search(name := judged_by or _DEFAULT, hand)
+            search = as_search(name := judged_by or usual, hand)
             search.check_rules(state.rules)
             own = judge(state, _choice_of(asked, state, seed), as_search(name, player.hand))
     analysis = analyze(state, search, seed=seed)
@@ -89,7 +131,7 @@ def command(
     named = {str(rank): option for rank, option in enumerate(analysis.options, 1)}
     named |= {f"{printable(player.name)}'s": own} if own else {}
     print(_table(state, search.hand, named).text())
-    if Player.unloaded(name).source == _DEFAULT:
-        print("The chances hold if both teams play on like Master.")
+    if Player.unloaded(name).source == usual:
+        print(f"The chances hold if both teams play on like {usual.title()}.")
     else:
         print(f"The chances hold if {printable(name)} plays on against those it was trained on.")

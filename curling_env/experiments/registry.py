@@ -54,6 +54,7 @@ GUARD_STUDY = {
 EXPERIMENTS: dict[str, Experiment] = {
     **GUARD_STUDY,
     "agent-guards": Experiment("agent_guards", "Does my agent guard? `curling guards` runs this."),
+    "curl": Experiment("curl.study", "Do guards work because nothing curls? On ice."),
     "leaderboard": Experiment("players.leaderboard", "How strong is each built-in player?"),
     "budget": Experiment("players.budget", "How does a search's strength grow with its budget?"),
     "decisive": Experiment(

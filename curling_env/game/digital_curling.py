@@ -193,7 +193,7 @@ class Transcript:
     Attributes:
         team: whose speed limit the rules have, if it is one team's view.
         update: the latest.
-        about: the game's `result`, once it has one.
+        about: the game's `result`, once it has one, and who lost by `forfeit`, if a team did.
     """
 
     team: str | None = None
@@ -242,6 +242,8 @@ class Transcript:
         if result := update.state.game_result:
             winner = result.winner and TEAMS[SERVER_TEAMS.index(result.winner)].value
             self.about["result"] = {"winner": winner, "reason": result.reason}
+            if result.winner and result.reason != "score":
+                self.about["forfeit"] = TEAMS[1 - SERVER_TEAMS.index(result.winner)].value
 
 
 def check_follows(before: GameState, after: GameState, source: str) -> None:

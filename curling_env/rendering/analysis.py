@@ -1,10 +1,12 @@
 """The picture of an analysis: the best throw's paths, the map of value, and the end's score."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curling_env.agents.search.analysis import Analysis
+from curling_env.agents.search.analysis import Analysis, aim_line
+from curling_env.rendering.captions import strength_of
 from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones
 from curling_env.rendering.style import CORAL, INK, MINT
 
@@ -20,21 +22,47 @@ def _paths(axes: "Axes", analysis: Analysis) -> None:
     draw_stones(axes, state.stones, state.rules, ghost=True)
     draw_paths(axes, throw)
     draw_stones(axes, throw.stones, state.rules)
-    axes.set_title(f"Best: {shot.angle:+.3f} rad at {shot.weight:.1%}")
+    axes.set_title(f"Best: {shot.angle:+.3f} rad at {strength_of(shot)}")
+
+
+def _label(analysis: Analysis) -> str:
+    return "Expected match score" if analysis.objective == "match" else "Expected points"
+
+
+def _number(axes: "Axes", spots: dict[int, tuple[float, float]]) -> None:
+    ring = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "edgecolor": INK, "alpha": 0.85}
+    for rank, spot in reversed(spots.items()):
+        axes.annotate(str(rank), spot, ha="center", va="center", fontsize=7, bbox=ring)
+    axes.grid(False)
 
 
 def _map(figure: "Figure", axes: "Axes", analysis: Analysis) -> None:
     mesh = axes.pcolormesh(
         analysis.angles, 100 * analysis.weights, analysis.values, cmap="viridis", rasterized=True
     )
-    label = "Expected match score" if analysis.objective == "match" else "Expected points"
-    figure.colorbar(mesh, ax=axes, label=label, pad=0.02)
-    ring = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "edgecolor": INK, "alpha": 0.85}
-    for rank, option in reversed(list(enumerate(analysis.options, 1))):
-        spot = (option.shot.angle, 100 * option.shot.weight)
-        axes.annotate(str(rank), spot, ha="center", va="center", fontsize=7, bbox=ring)
-    axes.grid(False)
+    figure.colorbar(mesh, ax=axes, label=_label(analysis), pad=0.02)
+    shots = enumerate((option.shot for option in analysis.options), 1)
+    _number(axes, {rank: (shot.angle, 100 * shot.weight) for rank, shot in shots})
     axes.set(xlabel="Angle (rad)", ylabel="Weight (%)", title=f"Every throw, {analysis.hand} hand")
+
+
+def _ice_maps(figure: "Figure", pair: Sequence["Axes"], analysis: Analysis) -> None:
+    """A map for each turn. Its rows are of one height, so its scale of speeds is not even."""
+    speeds, rows = analysis.weights, np.arange(len(analysis.weights))
+    colours = {"vmin": analysis.values.min(), "vmax": analysis.values.max(), "cmap": "viridis"}
+    for axes, turn, values in zip(pair, (-1, 1), analysis.values, strict=True):
+        mesh = axes.pcolormesh(analysis.angles, rows, values, rasterized=True, **colours)
+        spots = {}
+        for rank, shot in enumerate((option.shot for option in analysis.options), 1):
+            if shot.turn == turn:
+                straight, ahead = aim_line(analysis.state.rules.physics, shot.speed)  # type: ignore[arg-type]
+                aim = (shot.angle - turn * straight) * ahead
+                spots[rank] = aim, float(np.interp(shot.speed, speeds, rows))
+        _number(axes, spots)
+        axes.set_yticks(rows[::10], [f"{speed:.2f}" if turn < 0 else "" for speed in speeds[::10]])
+        axes.set(xlabel="Aim (m)", title=f"Curling {'right' if turn > 0 else 'left'}")
+    pair[0].set_ylabel(f"Speed (m/s), {analysis.hand} hand")
+    figure.colorbar(mesh, ax=pair[1], label=_label(analysis), pad=0.04)
 
 
 def _spread(axes: "Axes", analysis: Analysis) -> None:
@@ -55,7 +83,11 @@ def _spread(axes: "Axes", analysis: Analysis) -> None:
 
 def draw_analysis(figure: "Figure", analysis: Analysis) -> None:
     """Fill an empty figure of about 12 by 4.2 inches."""
-    sheet, values, spread = figure.subplots(1, 3, width_ratios=(1.0, 1.9, 0.9))
+    if analysis.state.rules.game == "ice":
+        sheet, *pair, spread = figure.subplots(1, 4, width_ratios=(0.9, 1.1, 1.1, 0.9))
+        _ice_maps(figure, pair, analysis)
+    else:
+        sheet, values, spread = figure.subplots(1, 3, width_ratios=(1.0, 1.9, 0.9))
+        _map(figure, values, analysis)
     _paths(sheet, analysis)
-    _map(figure, values, analysis)
     _spread(spread, analysis)

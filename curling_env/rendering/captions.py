@@ -4,9 +4,15 @@ from collections.abc import Sequence
 
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import TEAMS, Team
+from curling_env.game.shots import AnyShot, IceShot
 from curling_env.game.state import GameState, Stone, Throw
 
 _REMOVED = {"hog_rule": "Short of the hog line", "free_guard_zone": "Free guard zone broken"}
+
+
+def strength_of(shot: AnyShot) -> str:
+    """A shot's weight, or its speed."""
+    return f"{shot.speed:.3f} m/s" if isinstance(shot, IceShot) else f"{shot.weight:.1%}"
 
 
 def end_caption(state: GameState) -> str:

@@ -41,12 +41,17 @@ def replay(env_id, options, seed, throws):
     return [{key: _plain(value) for key, value in step.items()} for step in steps]
 
 
-if __name__ == "__main__":
+def record(path, cases, actions):
+    """Play each case with `actions(count, seed=...)`, and write the games."""
     lines = []
-    for seed, (env_id, options) in enumerate(CASES):
+    for seed, (env_id, options) in enumerate(cases):
         throws = actions(40, seed=seed).astype(float).round(3).tolist()
         steps = replay(env_id, options, seed, throws)
         game = {"format": 1, "id": env_id, "options": options, "seed": seed}
         game |= {"actions": throws[: len(steps) - 1], "steps": steps}
         lines.append(json.dumps(game, separators=(",", ":")).replace(".0,", ",") + "\n")
-    PATH.write_text("".join(lines), "utf-8")
+    path.write_text("".join(lines), "utf-8")
+
+
+if __name__ == "__main__":
+    record(PATH, CASES, actions)

@@ -8,6 +8,7 @@ import socket
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import curling_env as ce
 from curling_env.evaluation.connect.link import MAX_LINE_BYTES
@@ -150,6 +151,24 @@ def test_a_log_gives_its_own_positions_which_our_solver_nearly_reaches(tmp_path)
     assert len(errors) == 31 and 0 < np.median(errors) < 0.01
     record.save(tmp_path / "game.json")
     assert ce.GameRecord.load(tmp_path / "game.json") == record
+
+
+def test_a_conceded_game_ends_where_it_stood(curling, tmp_path):
+    lines = LOG.read_text().splitlines()[:13]
+    last = json.loads(lines[-1])
+    last["log"]["last_move"]["actual_move"] = {"type": "concede"}
+    last["log"]["state"] |= {
+        "hammer": None,
+        "game_result": {"winner": "team0", "reason": "concede"},
+    }
+    frames = {}
+    for name, more in (("cut", []), ("conceded", [json.dumps(last)])):
+        (log := tmp_path / f"{name}.dcl2").write_text("\n".join(lines + more))
+        assert curling("replay", log, "--scale", 0.25, "--speed", 8).status == 0
+        frames[name] = Image.open(log.with_suffix(".gif")).n_frames
+    record = ce.GameRecord.load(log)
+    assert (len(record.throws), record.about["forfeit"]) == (1, "mint")
+    assert frames["conceded"] == frames["cut"] + 1
 
 
 def test_a_cut_off_log_gives_the_throws_that_it_has(curling, tmp_path):

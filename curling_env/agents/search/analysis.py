@@ -1,6 +1,6 @@
 """A search player's view of one position: the best throws, their chances, and a map of value."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,17 @@ from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import Found, wide_shots
 from curling_env.agents.search.valuing import POINTS
 from curling_env.game.batch import GameBatch
-from curling_env.game.shots import Hand, Shot
+from curling_env.game.shots import AnyShot, Hand, shot_from
 from curling_env.game.state import GameState
+from curling_env.physics.ice.sheet import IcePhysics
+from curling_env.physics.throws import trace_shot
 
 _ERRORS_A_SIDE = 9
-_APART = np.array([0.025, 0.06])
+_APART = {"table": np.array([0.025, 0.06]), "ice": np.array([0.004, 0.1])}
 """Listed throws differ by this much in angle or in weight, so that each is another idea."""
 _MAP_STEPS = (0.004, 0.006)
+_ICE_MAP = (81, 61)
+"""Aims and speeds."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Option:
         spread: the chance of each score of this end, as the thrower sees it.
     """
 
-    shot: Shot
+    shot: Any  # A `Shot`, or an `IceShot`.
     value: float
     win: float
     draw: float
@@ -47,7 +51,7 @@ class Option:
         """The option, ready for JSON."""
         numbers = {name: getattr(self, name) for name in ("value", "win", "draw", "loss", "points")}
         spread = {str(points): chance for points, chance in self.spread.items()}
-        return {"angle": self.shot.angle, "weight": self.shot.weight, **numbers, "spread": spread}
+        return {**asdict(self.shot), **numbers, "spread": spread}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +63,8 @@ class Analysis:
         options: the best throws, best first.
         angles: (a,) and weights: (w,), the axes of the map.
         values: (w, a) the value of intending each throw, with the hand's error allowed for.
+            On ice it is (2, w, a), for turns -1 and +1. The weights are then speeds, and the angles
+            are aims: the x at which a free throw stops, or else crosses the button's line.
     """
 
     state: GameState
@@ -71,7 +77,7 @@ class Analysis:
 
 
 def _options(player: SearchPlayer, games: GameBatch, shots: np.ndarray) -> list[Option]:
-    """Judge (m, 2) shots in a batch of one game."""
+    """Judge (m, size) shots in a batch of one game."""
     spreads = player.forecast(games, shots[None], _ERRORS_A_SIDE)[0].astype(float)
     spreads /= spreads.sum(axis=1, keepdims=True)
     chances = spreads @ player.game_chances(games)[0]
@@ -81,7 +87,7 @@ def _options(player: SearchPlayer, games: GameBatch, shots: np.ndarray) -> list[
         shots, values.tolist(), chances.tolist(), spreads.tolist(), strict=True
     ):
         possible = {p: c for p, c in zip(POINTS.tolist(), spread, strict=True) if c > 0}
-        options.append(Option(Shot(*shot), value, win, draw, loss, possible))
+        options.append(Option(shot_from(shot), value, win, draw, loss, possible))
     return options
 
 
@@ -93,11 +99,11 @@ def _blur(values: np.ndarray, bound: float, step: float) -> np.ndarray:
     return np.lib.stride_tricks.sliding_window_view(padded, len(cells), 1) @ (cells / cells.sum())
 
 
-def judge(state: GameState, shot: Shot, player: SearchPlayer) -> Option:
+def judge(state: GameState, shot: AnyShot, player: SearchPlayer) -> Option:
     """What a search player expects of one intended shot."""
-    state.rules.physics.check_shot((shot.angle, shot.weight))
+    state.rules.physics.check_shot(astuple(shot))
     games = batch_of_one(state, np.random.default_rng(0))
-    return _options(player, games, np.array([[shot.angle, shot.weight]]))[0]
+    return _options(player, games, np.array([astuple(shot)], float))[0]
 
 
 def best_options(
@@ -105,23 +111,48 @@ def best_options(
 ) -> tuple[Option, ...]:
     """Up to `count` distinct throws, best first."""
     games = batch_of_one(state, np.random.default_rng(seed))
-    best, field = player.search(games)
+    (best, field), apart = player.search(games), _APART[state.rules.game]
     # The search narrows to one idea, so the other ideas come from a scatter of their own.
     wide = wide_shots(games, player.budget, player.design.plan)
-    others = Found(wide, player.values(games, wide)).best(4 * count, _APART)
+    others = Found(wide, player.values(games, wide)).best(4 * count, apart)
     shots = np.concatenate([best.shots, field.shots, others.shots], axis=1)
     options = _options(player, games, shots[0, ~np.isnan(shots[0, :, 0])])
-    shots = np.array([[(option.shot.angle, option.shot.weight) for option in options]])
+    shots = np.array([[astuple(option.shot) for option in options]], float)
     values = np.array([[option.value + player.point_bonus * option.points for option in options]])
-    kept = Found(shots, values).best(count, _APART).shots[0]
+    kept = Found(shots, values).best(count, apart).shots[0]
     by_shot = {option.shot: option for option in options}
-    return tuple(by_shot[Shot(*shot)] for shot in kept if not np.isnan(shot[0]))
+    return tuple(by_shot[shot_from(shot)] for shot in kept if not np.isnan(shot[0]))
+
+
+def aim_line(sheet: IcePhysics, speed: float) -> tuple[float, float]:
+    """The angle that puts a throw with turn +1 on aim 0, and how far ahead that aim lies."""
+    path = trace_shot([], (0.0, speed, 1), sheet.replace(sheet_width=20))
+    x, y = path.at(np.linspace(0, path.duration, 200), before=True)[:, 0].T
+    ahead = min(y[-1], 0.0) - sheet.delivery_y
+    return -np.arctan2(np.interp(0.0, y, x), ahead), ahead
+
+
+def _ice_map(state: GameState, player: SearchPlayer, sheet: IcePhysics) -> tuple[np.ndarray, ...]:
+    """Speeds are closest together among the draws."""
+    aims = np.linspace(-1, 1, _ICE_MAP[0]) * sheet.house_radius
+    least = max(sheet.aim_at(0, sheet.hog_line)[1], sheet.min_speed)
+    speeds = least + (sheet.max_speed - least) * np.linspace(0, 1, _ICE_MAP[1]) ** 2.5
+    straight, ahead = np.array([aim_line(sheet, speed) for speed in speeds]).T[..., None]
+    turns = np.array([-1.0, 1.0])[:, None, None]
+    grid = np.broadcast_arrays(aims / ahead + turns * straight, speeds[:, None], turns)
+    games, shots = GameBatch.of([state]), np.stack(grid, axis=-1).reshape(1, -1, 3)
+    values = player.spreads(games, shots, side=4)[0] @ player.payoffs(games, tie_break=False)[0]
+    return aims, speeds, values.reshape(grid[0].shape)
 
 
 def analyze(state: GameState, player: SearchPlayer, count: int = 5, seed: int = 0) -> Analysis:
     """Search a position with a search player."""
     sheet = state.rules.physics
     options = best_options(state, player, count=count, seed=seed)
+    if isinstance(sheet, IcePhysics):
+        return Analysis(
+            state, player.hand, player.objective, options, *_ice_map(state, player, sheet)
+        )
     angles, weights = (
         np.linspace(low, high, max(2, round((high - low) / step)) // 2 * 2 + 1)
         for (low, high), step in zip(

@@ -9,22 +9,30 @@ from curling_env.physics.table.sheet import clamp_shot, weight_to_slide
 from curling_env.support.draws import CHOICE, Key, derive, symmetric, uniform
 from curling_env.support.jit import Record, inline, kernel
 
+ANYWHERE = 0.92
+"""A draw of this `kind` or more has no spot."""
+
 
 @inline
-def draw_shot(sheet: Record, kind: float, u: float, v: float) -> tuple[float, float]:
-    """A throw that stops near the button, elsewhere in the house, in front of it, or anywhere.
+def draw_spot(sheet: Record, kind: float, u: float, v: float) -> tuple[float, float]:
+    """A place near the button, elsewhere in the house, or in front of it.
 
-    `kind` runs from 0 to 1 through those, and `u` and `v` from -1 to 1 across and along each.
+    `kind` runs from 0 through those, and `u` and `v` from -1 to 1 across and along each.
     """
     radius = sheet.counting_radius
     if kind < 0.25:
-        x, y = 0.5 * radius * u * abs(u), 0.5 * radius * v * abs(v)
-    elif kind < 0.6:
-        x, y = radius * u, radius * v
-    elif kind < 0.92:
-        x, y = 0.5 * radius * u * (1.0 + u * u), radius * (0.85 * v - 1.65)
-    else:
+        return 0.5 * radius * u * abs(u), 0.5 * radius * v * abs(v)
+    if kind < 0.6:
+        return radius * u, radius * v
+    return 0.5 * radius * u * (1.0 + u * u), radius * (0.85 * v - 1.65)
+
+
+@inline
+def draw_shot(sheet: Record, kind: float, u: float, v: float) -> tuple[float, float]:
+    """A throw that stops at a `draw_spot`, or anywhere."""
+    if kind >= ANYWHERE:
         return sheet.max_angle * u, 1.0 - (1.0 - sheet.min_weight) * abs(v)
+    x, y = draw_spot(sheet, kind, u, v)
     ahead = max(y - sheet.delivery_y, 1.0)
     return x / ahead, weight_to_slide(sheet, math.sqrt(x * x + ahead * ahead))
 
@@ -90,10 +98,11 @@ def pick_apart(
 ) -> None:
     """Fill (k, n) `best_values` and their shots from (k, m), passing over shots close to a better.
 
-    Two shots are close when angle and weight both differ by less than `apart`. Places for which no
-    shot is left get NaN and -inf. The (m,) `heap` is working space: few of the m are ever needed,
-    so they are not sorted.
+    Two shots are close when angle and weight both differ by less than `apart`, and on ice they have
+    the same turn. Places for which no shot is left get NaN and -inf. The (m,) `heap` is working
+    space: few of the m are ever needed, so they are not sorted.
     """
+    last = shots.shape[2] - 1
     for row in range(len(shots)):
         size = count = 0
         for k in range(len(heap)):
@@ -108,24 +117,26 @@ def pick_apart(
             _sift_down(values[row], heap, size, 0)
             angle, weight, close = shots[row, k, 0], shots[row, k, 1], False
             for i in range(count):
-                close |= (abs(angle - best[i, 0]) < apart[0]) & (
-                    abs(weight - best[i, 1]) < apart[1]
-                )
+                near = (abs(angle - best[i, 0]) < apart[0]) & (abs(weight - best[i, 1]) < apart[1])
+                close |= near & ((last == 1) | (shots[row, k, last] == best[i, last]))
+            best[count, last] = shots[row, k, last]
             best[count, 0], best[count, 1], best_values[row, count] = angle, weight, values[row, k]
             count += not close
         for i in range(count, len(best)):
-            best[i, 0], best[i, 1], best_values[row, i] = math.nan, math.nan, -math.inf
+            best[i, 0] = best[i, 1] = best[i, last] = math.nan
+            best_values[row, i] = -math.inf
 
 
 @kernel
 def surround(centres: np.ndarray, side: int, step: tuple[float, float], out: np.ndarray) -> None:
-    """Fill (k, n * side * side, 2) with a square lattice of shots around each of (k, n, 2)."""
+    """Fill (k, n * side * side, size) with a square of shots around each of (k, n, size)."""
     middle = (side - 1) / 2
     for row in range(len(centres)):
         for n in range(centres.shape[1]):
             for i in range(side):
                 for j in range(side):
                     k = (n * side + i) * side + j
+                    out[row, k, -1] = centres[row, n, -1]  # On ice, the turn.
                     out[row, k, 0] = centres[row, n, 0] + (i - middle) * step[0]
                     out[row, k, 1] = centres[row, n, 1] + (j - middle) * step[1]
 

@@ -13,6 +13,8 @@ import numpy as np
 
 from curling_env.agents.search.features import INPUTS, SEEN, WIDTH, ramp
 from curling_env.game import engine
+from curling_env.physics.games import by_game
+from curling_env.physics.ice.curve import straight_leg, time_and_spin
 from curling_env.physics.table.sheet import launch_speed
 from curling_env.physics.table.sweep import whole_vectors
 from curling_env.support.jit import Record, inline, inner, record, scratch
@@ -77,8 +79,21 @@ def _rate(
 
 
 @inline
+def _longest_on_table(sheet: Record) -> float:
+    return launch_speed(sheet, 1.0) ** 2 / (2.0 * sheet.deceleration)
+
+
+@inline
+def _longest_on_ice(sheet: Record) -> float:
+    return straight_leg(sheet.curve, time_and_spin(sheet, sheet.max_speed)[0])[0]
+
+
+_longest_slide = by_game(_longest_on_table, _longest_on_ice)
+
+
+@inline
 def _aim_at(sheet: Record, houses: Record, i: int, first: Record, width: int) -> None:
-    longest = launch_speed(sheet, 1.0) ** 2 / (2.0 * sheet.deceleration)
+    longest = _longest_slide(sheet)
     for k in range(width):
         x, y = houses.side[k] * houses.x[i, k], houses.y[i, k]
         ahead = y - sheet.delivery_y

@@ -1,10 +1,10 @@
-"""The two designs of search player, each named after the shipped player that has it."""
+"""The designs of search player, each named after the shipped player that has it."""
 
 from typing import NamedTuple
 
 from curling_env.agents.search.combinations import COMBINATION_INPUTS
 from curling_env.agents.search.features import INPUTS
-from curling_env.agents.search.rounds import RANDOM, STRATIFIED, SearchPlan
+from curling_env.agents.search.rounds import ON_ICE, RANDOM, STRATIFIED, SearchPlan
 
 
 class Design(NamedTuple):
@@ -16,6 +16,7 @@ class Design(NamedTuple):
         replies: whether it searches the replies to an end's second-last stone.
         tallies: the names of its arrays of how ends finish: one for both openings, or one for the
             empty and one for the random opening.
+        game: the one that it plays.
     """
 
     inputs: int
@@ -23,6 +24,7 @@ class Design(NamedTuple):
     variety: float
     replies: bool
     tallies: tuple[str, ...]
+    game: str = "table"
 
 
 DESIGNS = {
@@ -33,5 +35,13 @@ DESIGNS = {
         variety=0.004,
         replies=True,
         tallies=("ends", "random_ends"),
+    ),
+    "ice-champion": Design(
+        INPUTS + COMBINATION_INPUTS,
+        ON_ICE,
+        variety=0.0,
+        replies=False,
+        tallies=("ends", "random_ends"),
+        game="ice",
     ),
 }

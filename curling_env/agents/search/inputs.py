@@ -7,6 +7,7 @@ import numpy as np
 
 from curling_env.agents.search import features
 from curling_env.agents.search.combinations import describe_combinations
+from curling_env.agents.search.hands import as_input
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
@@ -77,5 +78,11 @@ def inputs_of(
         np.empty(size),
     )
     houses = games.records if later is None else later.records
-    _fill(pack_rules(games.rules), games.records, houses, (hand.angle, hand.weight), tuple(out))
+    _fill(
+        pack_rules(games.rules),
+        games.records,
+        houses,
+        as_input(hand, games.rules.game)[:2],
+        tuple(out),
+    )
     return out

@@ -1,4 +1,4 @@
-"""The search player: `master`, `champion`, `points`, and whatever self-play trains."""
+"""The search player: the shipped ones, such as `master`, and whatever self-play trains."""
 
 import copy
 import warnings
@@ -11,6 +11,7 @@ from pydantic import Field
 from curling_env.agents.base import BatchAgent
 from curling_env.agents.search.designs import DESIGNS
 from curling_env.agents.search.features import CONTEXTS, STAGE_INPUTS, STAGES
+from curling_env.agents.search.hands import as_input, even_bounds, nearest_hand
 from curling_env.agents.search.match_odds import MatchOdds
 from curling_env.agents.search.network import OUTCOMES, Layers
 from curling_env.agents.search.rounds import (
@@ -19,7 +20,9 @@ from curling_env.agents.search.rounds import (
     Proposer,
     ShotFunction,
     ShotSearch,
+    by_row,
     lattices,
+    shifted,
 )
 from curling_env.agents.search.valuing import POINTS, SPREAD, value_throws
 from curling_env.agents.search.variety import varied
@@ -57,11 +60,6 @@ class SearchModel(Settings):
     design: Annotated[str, one_of("design", DESIGNS)] = "champion"
 
 
-def nearest_hand(hand: Hand) -> int:
-    """The index in `HANDS` of the named hand most like this one."""
-    return int(np.argmin(np.abs(np.sqrt(list(HANDS.values())) - np.sqrt(hand)).sum(axis=1)))
-
-
 def _with_every_stage(weights: Weights, inputs: int) -> Weights:
     """Let more throws left than training ever had count as the most it had with that hammer."""
     first = weights.array("first", inputs + 1, None)
@@ -73,7 +71,8 @@ def _with_every_stage(weights: Weights, inputs: int) -> Weights:
 
 
 def _read_ends(weights: Weights, name: str, hand: Hand) -> np.ndarray:
-    ends = weights.array(name, len(HANDS), CONTEXTS, 2, OUTCOMES)[nearest_hand(hand)]
+    ends = weights.array(name, len(HANDS), CONTEXTS, 2, OUTCOMES)
+    ends = ends[nearest_hand(hand, weights.header.rules.game)]
     if (ends < 0).any() or (ends.sum(axis=-1) <= 0).any():
         raise InputError(f"{weights.source} is damaged: {name!r} does not hold chances.")
     return ends.astype(float) / ends.sum(axis=-1, keepdims=True, dtype=float)
@@ -95,6 +94,8 @@ class SearchPlayer(BatchAgent):
         self.propose: Proposer | None = None
         model = SearchModel.parse(weights.header.model, weights.source)
         self.objective, self.design = model.objective, DESIGNS[model.design]
+        if self.design.game != weights.header.rules.game:
+            raise InputError(f"{weights.source} is damaged: its design is for another game.")
         self.point_bonus = _POINT_BONUS if self.objective == "match" else 0.0
         inputs = self.design.inputs
         self._layers = tuple(Layers.read(_with_every_stage(weights, inputs), inputs))
@@ -121,6 +122,11 @@ class SearchPlayer(BatchAgent):
         other = copy.copy(self)
         other.hand, other.budget, other.allow, other.propose = hand, budget, None, None
         return other
+
+    @property
+    def bounds(self) -> Hand:
+        """Of the even errors that stand for its hand's."""
+        return even_bounds(self.hand, self.design.game)
 
     @property
     def widths(self) -> list[int]:
@@ -163,15 +169,16 @@ class SearchPlayer(BatchAgent):
         self, games: GameBatch, shots: np.ndarray, payoffs: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
         shots = np.require(shots, np.float64, ["C", "W"])
-        if shots.ndim != 3 or shots.shape[::2] != (len(games), 2):
-            raise InputError(f"Expected shots of shape ({len(games)}, m, 2), not {shots.shape}.")
-        values, hand = np.empty(shots.shape[:2]), (self.hand.angle, self.hand.weight)
+        count, size = len(games), games.rules.physics.shot_space.size
+        if shots.ndim != 3 or shots.shape[::2] != (count, size):
+            raise InputError(f"Expected shots of shape ({count}, m, {size}), not {shots.shape}.")
+        values, hand = np.empty(shots.shape[:2]), as_input(self.hand, self.design.game)[:2]
         rules = pack_rules(games.rules)
         value_throws(rules, games.records, shots, self._layers, hand, payoffs, values, spreads)
         return values
 
     def values(self, games: GameBatch, shots: np.ndarray, tie_break: bool = True) -> np.ndarray:
-        """(k, m): the thrower's expected match score, or points, after (k, m, 2) exact shots.
+        """(k, m): the thrower's expected match score, or points, after (k, m, size) exact shots.
 
         With `tie_break`, a match score includes `point_bonus` for each point of the end.
         """
@@ -184,8 +191,8 @@ class SearchPlayer(BatchAgent):
 
         It is averaged over a lattice of `side` by `side` errors of the hand, so 1 is exact.
         """
-        errors = lattices(np.zeros((1, 1, 2)), side, np.ones(2))[0] * 2 * np.array(self.hand) / side
-        throws = (shots[:, :, None] + errors).reshape(len(games), -1, 2)
+        steps = lattices(np.zeros((1, 1, 2)), side, np.ones(2))[0]
+        throws = by_row(shifted(shots[:, :, None], steps * 2 * np.array(self.bounds) / side))
         spreads = np.zeros((*throws.shape[:2], SPREAD), np.float32)
         self._throw(games, throws, np.zeros((len(games), SPREAD)), spreads)
         return spreads.reshape(*shots.shape[:2], -1, SPREAD).mean(axis=2)
@@ -205,16 +212,19 @@ class SearchPlayer(BatchAgent):
             values = self._throw(batch, shots, payoffs, none)
             return varied(batch, shots, values, variety) if variety else values
 
-        search = ShotSearch(games, value, self.hand, self.budget, self.design.plan, self.allow)
+        search = ShotSearch(games, value, self.bounds, self.budget, self.design.plan, self.allow)
         return search.narrow(search.explore(self.propose))
 
     def decide(self, games: GameBatch, best: Found, field: Found) -> np.ndarray:
-        """The (k, 2) shots to throw, given what `search` found."""
+        """The (k, size) shots to throw, given what `search` found."""
         return best.shots[:, 0]
 
     def choose_batch(self, games: GameBatch) -> np.ndarray:
-        """The (k, 2) intended shots. Where `allow` passes none, the stone is thrown away."""
-        shots, rows = np.empty((len(games), 2)), np.arange(len(games))
+        """The (k, size) intended shots. Where `allow` passes none, the stone is thrown away."""
+        space = games.rules.physics.shot_space
+        shots, rows = np.empty((len(games), space.size)), np.arange(len(games))
+        if games.rules.game != self.design.game:
+            self.check_rules(games.rules)
         if games.drawn is not None:  # Each game is searched under its own physics.
             for row in range(len(games)):
                 alone = replace(games.take([row]), rules=games.rules_of(row), drawn=None)
@@ -226,5 +236,5 @@ class SearchPlayer(BatchAgent):
             some = rows[start : start + step]
             batch = games.take(some)
             shots[some] = self.decide(batch, *self.search(batch, variety))
-        shots[np.isnan(shots[:, 0])] = games.rules.physics.max_angle, 1.0
+        shots[np.isnan(shots[:, 0])] = space.high
         return shots

@@ -19,12 +19,10 @@ from curling_env.support.draws import child_keys, symmetric
 MIN_BUDGET = 100
 
 ShotFunction = Callable[[GameBatch, np.ndarray], np.ndarray]
-"""From k games and (k, m, 2) shots to a (k, m) array."""
+"""From k games and (k, m, size) shots to a (k, m) array."""
 Proposer = Callable[[GameBatch, int], np.ndarray]
-"""From k games and a number m to (k, m, 2) shots."""
+"""From k games and a number m to (k, m, size) shots."""
 
-_LEAST_STEP = np.array([0.0015, 0.00225])
-"""Stands in for the bounds of a steadier hand than this in spacing shots apart."""
 _LARGE_BUDGET = 2000
 
 
@@ -32,7 +30,7 @@ class Found(NamedTuple):
     """The best shots of k games, best first.
 
     Attributes:
-        shots: (k, n, 2). NaN where there are no more, or none is allowed.
+        shots: (k, n, size). NaN where there are no more, or none is allowed.
         values: (k, n) averaged over the hand's error. -inf beside a NaN shot.
     """
 
@@ -41,8 +39,8 @@ class Found(NamedTuple):
 
     def best(self, count: int, apart: np.ndarray) -> "Found":
         """The best `count` shots that differ from each other by `apart` in angle or weight."""
-        size, known = self.values.shape
-        best = Found(np.empty((size, count, 2)), np.empty((size, count)))
+        size, known, numbers = self.shots.shape
+        best = Found(np.empty((size, count, numbers)), np.empty((size, count)))
         pick_apart(*self, (apart[0], apart[1]), np.empty(known, np.int64), *best)
         return best
 
@@ -51,9 +49,21 @@ class Found(NamedTuple):
         return Found(*(np.concatenate(pair, axis=1) for pair in zip(self, other, strict=True)))
 
 
+def shifted(shots: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """(..., size) shots moved by (..., 2) in angle and weight. A turn stays as it is."""
+    if shots.shape[-1] == 2:
+        return shots + offsets
+    return shots + np.concatenate([offsets, np.zeros((*offsets.shape[:-1], 1))], axis=-1)
+
+
+def by_row(shots: np.ndarray) -> np.ndarray:
+    """(k, ..., size) shots as (k, m, size)."""
+    return shots.reshape(len(shots), -1, shots.shape[-1])
+
+
 def lattices(centres: np.ndarray, side: int, step: np.ndarray) -> np.ndarray:
-    """(k, n * side * side, 2): a square of shots, `step` apart, around each of (k, n, 2)."""
-    shots = np.empty((len(centres), centres.shape[1] * side * side, 2))
+    """(k, n * side * side, size): a square of shots, `step` apart, around each of (k, n, size)."""
+    shots = np.empty((len(centres), centres.shape[1] * side * side, centres.shape[2]))
     surround(np.require(centres, np.float64, ["C", "W"]), side, (step[0], step[1]), shots)
     return shots
 
@@ -107,15 +117,15 @@ class _Strip(NamedTuple):
         stride = round(self.box**0.5)
         line = np.stack([places - places.mean(), stride * places % self.box - middle], axis=-1)
         rows = np.outer(np.arange(self.weights) - self.weights // 2, (0.0, 1.5))[:, None]
-        line, around = line * 2 / self.box, seeds[:, :, None, None] + rows * bounds
-        throws = around + line * bounds
-        exact = value(games, throws.reshape(len(games), -1, 2)).reshape(throws.shape[:-1])
+        line, around = line * 2 / self.box, shifted(seeds[:, :, None, None], rows * bounds)
+        throws = shifted(around, line * bounds)
+        exact = value(games, by_row(throws)).reshape(throws.shape[:-1])
         # Throws beyond the box count a little, so that a shot in the middle of a gap wins a tie.
         gaps = np.abs(places - np.arange(self.span)[:, None] - middle)
         counts = (gaps <= middle) + 0.2 / (1 + gaps)
         means = np.einsum("...t,st->...s", exact, counts / counts.sum(axis=1, keepdims=True))
-        shots = around + line[self.box // 2 :][: self.span] * (bounds[0], 0.0)
-        return Found(shots.reshape(len(games), -1, 2), means.reshape(len(games), -1))
+        shots = shifted(around, line[self.box // 2 :][: self.span] * (bounds[0], 0.0))
+        return Found(by_row(shots), means.reshape(len(games), -1))
 
 
 class SearchPlan(NamedTuple):
@@ -128,6 +138,7 @@ class SearchPlan(NamedTuple):
         apart: how many of the hand's bounds lie between two shots that enter a round.
         rounds, large_rounds: for a budget under 2,000, and for any other.
         field_round: the round whose entrants are the field that a search returns.
+        least_step: stands in for the bounds of a steadier hand than this in spacing shots apart.
     """
 
     scatter: Callable[[np.ndarray, np.ndarray, np.ndarray], None]
@@ -138,6 +149,7 @@ class SearchPlan(NamedTuple):
     rounds: tuple[_Lattice | _Strip, ...]
     large_rounds: tuple[_Lattice | _Strip, ...]
     field_round: int
+    least_step: np.ndarray = np.array([0.0015, 0.00225])
 
 
 RANDOM = SearchPlan(
@@ -160,12 +172,15 @@ STRATIFIED = SearchPlan(
     large_rounds=(_Strip(0.11, 3, 3), _Strip(0.1, 5, 3, weights=3), _Strip(0.06, 11, 7)),
     field_round=0,
 )
+ON_ICE = STRATIFIED._replace(
+    reach=np.array([0.0025, 0.02]), apart=(0.7, 2.0), least_step=np.array([0.0004, 0.0015])
+)
 _FEW_THROWS = (_Strip(0.5, 3, 1), _Strip(0.3, 5, 3), _Strip(0.2, 7, 3))
 
 
 def wide_shots(games: GameBatch, count: int, plan: SearchPlan = RANDOM) -> np.ndarray:
-    """(k, count, 2): the draws, guards and hits with which a search begins."""
-    shots = np.empty((len(games), count, 2))
+    """(k, count, size): the draws, guards and hits with which a search begins."""
+    shots = np.empty((len(games), count, games.rules.physics.shot_space.size))
     plan.scatter(pack_rules(games.rules), games.records, shots)
     return shots
 
@@ -180,7 +195,10 @@ def _allowed(games: GameBatch, shots: np.ndarray, allow: ShotFunction | None) ->
 
 
 class ShotSearch(NamedTuple):
-    """A search of some games with at most `budget` throws each, among shots that `allow` passes."""
+    """A search of some games with at most `budget` throws each, among shots that `allow` passes.
+
+    `hand` holds the bounds of even errors, as `hands.even_bounds` gives them.
+    """
 
     games: GameBatch
     value: ShotFunction
@@ -205,18 +223,20 @@ class ShotSearch(NamedTuple):
         each = int(plan.near * budget) // parents.shape[1]
         draws = np.arange(parents.shape[1] * each * 2)
         nudges = symmetric(child_keys(games.choice_keys, 2**40)[:, None], draws)  # type: ignore[arg-type]
-        near = parents[:, :, None] + np.reshape(nudges, (len(games), -1, each, 2)) * plan.reach
-        return found.joined(self._exactly(near.reshape(len(games), -1, 2)))
+        near = shifted(
+            parents[:, :, None], np.reshape(nudges, (len(games), -1, each, 2)) * plan.reach
+        )
+        return found.joined(self._exactly(by_row(near)))
 
     def narrow(self, found: Found) -> tuple[Found, Found]:
         """Take some shots through the rounds. Returns the best, and the wider field."""
         plan, bounds, field = self.plan, np.array(self.hand), found
-        apart = np.maximum(bounds, _LEAST_STEP) * plan.apart
+        apart = np.maximum(bounds, plan.least_step) * plan.apart
         rounds = plan.large_rounds if self.budget >= _LARGE_BUDGET else plan.rounds
         for number, round_ in enumerate(rounds):
             errors = bounds
             if not bounds.any():  # Nothing to average over, so the rounds climb to the peak.
-                round_, errors = _Lattice(round_.share, 1, 3), _LEAST_STEP / 2 ** (number + 1)
+                round_, errors = _Lattice(round_.share, 1, 3), plan.least_step / 2 ** (number + 1)
             if entering := int(round_.share * self.budget) // round_.throws:
                 seeds = found.best(entering, apart)
                 field = seeds if number <= plan.field_round else field
@@ -228,7 +248,7 @@ class ShotSearch(NamedTuple):
     def second_opinion(self, found: Found) -> Found:
         """The best of some shots by a `value` so slow that `budget` allows only a few of each."""
         bounds = np.array(self.hand)
-        apart = np.maximum(bounds, _LEAST_STEP) * self.plan.apart
+        apart = np.maximum(bounds, self.plan.least_step) * self.plan.apart
         for round_ in _FEW_THROWS if bounds.any() else (_Strip(1.0, 1, 1),):
             seeds = found.best(max(1, int(round_.share * self.budget) // round_.throws), apart)
             shots, values = round_.average(self.games, seeds.shots, self.value, bounds)

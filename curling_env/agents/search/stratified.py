@@ -3,20 +3,25 @@
 Most shots that a random scatter misses are thin hits and doubles, which need a nearly exact angle
 and are easiest at full weight. So the angles that meet a stone are covered evenly, twice: once at
 full weight, and once at weights from a freeze upward. Draws follow a low-discrepancy sequence.
+On ice the turns alternate, and each throw is aimed to curl onto its place.
 """
 
 import math
 
 import numpy as np
 
-from curling_env.agents.search.candidates import draw_shot
+from curling_env.agents.search.candidates import ANYWHERE, draw_shot, draw_spot
 from curling_env.game import engine
+from curling_env.physics.games import by_game, put_shot
+from curling_env.physics.ice import sheet as ice
+from curling_env.physics.ice.aiming import curl_by, rough_draw, rough_speed
 from curling_env.physics.table.sheet import clamp_shot, weight_to_slide
 from curling_env.support.draws import CHOICE, Key, uniform
 from curling_env.support.jit import Record, inline, kernel, record, scratch
 
-_HITS, _FULL_WEIGHT = 0.85, 0.4
-"""The most of a scatter that is aimed at stones, and the share of that at full weight."""
+_Shot = tuple[float, ...]
+_FULL_WEIGHT = 0.4
+"""The share of a scatter's hits that are at full weight."""
 _GOLDEN, _PLASTIC = (5**0.5 - 1) / 2, 0.7548776662466927
 """Their multiples fill a line, and with the second's square a plane, most evenly."""
 
@@ -47,8 +52,8 @@ def _find_shadows(sheet: Record, game: Record, shadows: Record) -> None:
 
 
 @inline
-def _hit(sheet: Record, shadows: Record, across: float, heavy: float) -> tuple[float, float]:
-    """The throw a share of the way `across` the shadows, and from a freeze to full weight."""
+def _line(shadows: Record, across: float) -> tuple[float, float]:
+    """The bearing a share of the way across the shadows, and the range of the first stone on it."""
     rest, edge, angle, length = across * shadows.width, -math.inf, 0.0, math.inf
     for i in range(shadows.count):
         start = max(shadows.low[i], edge)
@@ -57,8 +62,52 @@ def _hit(sheet: Record, shadows: Record, across: float, heavy: float) -> tuple[f
     for i in range(shadows.count):
         if shadows.low[i] <= angle <= shadows.high[i]:
             length = min(length, shadows.range[i])
-    light = min(weight_to_slide(sheet, max(length - sheet.stone_diameter, 0.0)) - 0.02, 1.0)
-    return angle, 1.0 - (1.0 - light) * (1.0 - heavy)
+    return angle, length
+
+
+@inline
+def _table_hit(sheet: Record, line: tuple[float, float], heavy: float, turn: float) -> _Shot:
+    light = min(weight_to_slide(sheet, max(line[1] - sheet.stone_diameter, 0.0)) - 0.02, 1.0)
+    return clamp_shot(sheet, line[0], 1.0 - (1.0 - light) * (1.0 - heavy))
+
+
+@inline
+def _ice_hit(sheet: Record, line: tuple[float, float], heavy: float, turn: float) -> _Shot:
+    length = min(line[1], sheet.top_limit - sheet.delivery_y) - sheet.stone_diameter
+    light = rough_speed(sheet, length) - 0.01
+    speed = light + (sheet.max_speed - light) * heavy**3  # Taps need finer steps than take-outs.
+    return ice.clamp_shot(sheet, (line[0] - turn * curl_by(sheet, length, speed), speed, turn))
+
+
+@inline
+def _table_draw(sheet: Record, kind: float, u: float, v: float, turn: float) -> _Shot:
+    angle, weight = draw_shot(sheet, kind, u, v)
+    return clamp_shot(sheet, angle, weight)
+
+
+@inline
+def _ice_draw(sheet: Record, kind: float, u: float, v: float, turn: float) -> _Shot:
+    x, y = draw_spot(sheet, kind, u, v)
+    if kind >= ANYWHERE:  # From hogged to through the house.
+        x, y = sheet.side_limit * u, -sheet.hog_line * (1.1 * v - 0.2)
+    return ice.clamp_shot(sheet, rough_draw(sheet, x, y, turn))
+
+
+@inline
+def _table_hits(sheet: Record, size: int, width: float) -> int:
+    return int(size * 0.85 * width / (width + 0.06))
+
+
+@inline
+def _ice_hits(sheet: Record, size: int, width: float) -> int:
+    return int(size * 0.72 * width / (width + 0.01))
+
+
+_hit = by_game(_table_hit, _ice_hit)
+"""A throw along a `_line`, from a freeze when `heavy` is 0 to full weight when it is 1."""
+_draw = by_game(_table_draw, _ice_draw)
+_hits = by_game(_table_hits, _ice_hits)
+"""How many of a scatter are aimed at stones, by the width of their shadows."""
 
 
 @inline
@@ -70,23 +119,26 @@ def _term(key: Key, number: int, step: float) -> float:
 
 @kernel
 def scatter_evenly(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> None:
-    """Fill (k, m, 2) with legal shots. The wider the stones' shadows, the more are hits."""
+    """Fill (k, m, size) with legal shots. The wider the stones' shadows, the more are hits."""
     rules, sheet, shadows, size = rules_[0], rules_[0].sheet, _new_shadows(), shots.shape[1]
     for row in range(len(games)):
         game = games[row]
         _find_shadows(sheet, game, shadows)
         key, last = engine.draw_key(game, CHOICE), game.thrown + 1 == 2 * rules.stones_per_team
-        hits = int(size * _HITS * shadows.width / (shadows.width + 0.06))
+        hits = _hits(sheet, size, shadows.width)
         full = int(hits * _FULL_WEIGHT)
         for k in range(size):
-            if k < full:
-                angle, weight = _hit(sheet, shadows, (k + uniform(key, 0)) / full, 1.0)
-            elif k < hits:
-                across = (k - full + uniform(key, 1)) / (hits - full)
-                angle, weight = _hit(sheet, shadows, across, 0.95 * _term(key, 2, k * _GOLDEN))
+            turn = 1.0 - 2.0 * ((k + (uniform(key, 5) < 0.5)) % 2)
+            if k < hits:
+                if k < full:
+                    across, heavy = (k + uniform(key, 0)) / full, 1.0
+                else:
+                    across = (k - full + uniform(key, 1)) / (hits - full)
+                    heavy = 0.95 * _term(key, 2, k * _GOLDEN)
+                shot = _hit(sheet, _line(shadows, across), heavy, turn)
             else:
                 kind = (k - hits + 0.5) / (size - hits)
-                kind *= 0.6 if last and kind < 0.92 else 1.0  # A last stone guards nothing.
+                kind *= 0.6 if last and kind < ANYWHERE else 1.0  # A last stone guards nothing.
                 u, v = _term(key, 3, k * _PLASTIC), _term(key, 4, k * _PLASTIC * _PLASTIC)
-                angle, weight = draw_shot(sheet, kind, 2.0 * u - 1.0, 2.0 * v - 1.0)
-            shots[row, k, 0], shots[row, k, 1] = clamp_shot(sheet, angle, weight)
+                shot = _draw(sheet, kind, 2.0 * u - 1.0, 2.0 * v - 1.0, turn)
+            put_shot(shots[row], k, shot)

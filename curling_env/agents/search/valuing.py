@@ -8,13 +8,14 @@ from curling_env.agents.search import features, network
 from curling_env.agents.search.combinations import describe_combinations
 from curling_env.game import engine
 from curling_env.game.rules import MAX_STONES_PER_TEAM
-from curling_env.physics.table.motion import new_slide
+from curling_env.physics.games import by_game, new_slide, new_sweep, shot_in
+from curling_env.physics.ice import sheet as ice
+from curling_env.physics.ice.sweep import add_shot
 from curling_env.physics.table.sheet import clamp_shot
 from curling_env.physics.table.sweep import (
     MAX_THROWS,
     add_throws,
     begin_sweep,
-    new_sweep,
     whole_vectors,
 )
 from curling_env.support.jit import Record, inline, kernel, record, scratch
@@ -29,6 +30,24 @@ _FIRST_PREDICTED = PREDICTED.start
 
 
 _new_throws = scratch(record(shot=("i8", MAX_THROWS), weight=("f8", whole_vectors(1))))
+
+
+@inline
+def _add_on_table(
+    sheet: Record, slide: Record, sweep: Record, shot: Record, weights: Record
+) -> None:
+    angle, weight = clamp_shot(sheet, shot[0], shot[1])
+    for k in range(len(weights)):
+        weights[k] = weight
+    add_throws(sheet, slide, sweep, angle, weights, 1)
+
+
+@inline
+def _add_on_ice(sheet: Record, slide: Record, sweep: Record, shot: Record, weights: Record) -> None:
+    add_shot(sheet, slide, sweep, ice.clamp_shot(sheet, shot_in(sheet, shot)))
+
+
+_add_shot = by_game(_add_on_table, _add_on_ice)
 
 
 @inline
@@ -61,13 +80,14 @@ def value_throws(
     values: np.ndarray,
     spreads: np.ndarray,
 ) -> None:
-    """Throw (k, m, 2) shots exactly, each clamped to the legal range.
+    """Throw (k, m, size) shots exactly, each clamped to the legal range.
 
     Fills (k, m) `values` with the expectation of (k, SPREAD) `payoffs`, and zeroed (k, m, SPREAD)
     `spreads` unless that is empty. An end's last stone is scored and not predicted. A NaN shot is
     not thrown, and has the value -inf.
     """
-    rules, slide, house, sweep = rules_[0], new_slide(), engine.new_house(), new_sweep()
+    rules = rules_[0]
+    slide, house, sweep = new_slide(rules), engine.new_house(), new_sweep(rules)
     throws, houses, units = _new_throws(), features.new_houses(), network.new_units()
     for row in range(len(games)):
         game = games[row]
@@ -80,13 +100,8 @@ def value_throws(
             for shot in range(first, min(first + MAX_THROWS, shots.shape[1])):
                 values[row, shot] = -math.inf
                 if not math.isnan(shots[row, shot, 0]):
-                    angle, weight = clamp_shot(
-                        rules.sheet, shots[row, shot, 0], shots[row, shot, 1]
-                    )
                     throws.shot[sweep.count] = shot
-                    for k in range(len(throws.weight)):
-                        throws.weight[k] = weight
-                    add_throws(rules.sheet, slide, sweep, angle, throws.weight, 1)
+                    _add_shot(rules.sheet, slide, sweep, shots[row, shot], throws.weight)
             engine.try_sweep(rules, game, slide, sweep)
             for k in range(0 if left else sweep.count):
                 outcome = _points(rules, game, sweep, k, house) + MAX_STONES_PER_TEAM

@@ -306,10 +306,25 @@ class PPOConfig(SB3Config):
     }
     """It may improve. The keys' own defaults may not, as stored configs rest on them."""
     ICE_RUN: ClassVar[dict[str, Any]] = {
-        "steps": 1_000_000,
-        "evaluation": {"times": 4, "games": 100},
-        "env": {"id": "IceCurlingAimed-v0", "opponent": {"easy": 1, "normal": 2}, "count": 256},
-        "ppo": {"learning_rate": 2e-3, "n_steps": 16, "n_epochs": 4, "gae_lambda": 0.5},
+        "steps": 200_000,
+        "evaluation": {"times": 2, "games": 100, "against": "normal", "opening": "mixed"},
+        "env": {
+            "id": "IceCurlingAimed-v0",
+            "count": 256,
+            "opponent": "normal",
+            "reward": {"points": 0.25},
+        },
+        "network": {"policy": "mlp"},
+        "ppo": {
+            "learning_rate": 1.5e-3,
+            "n_steps": 8,
+            "batch_size": 512,
+            "n_epochs": 4,
+            "gamma": 0.95,
+            "gae_lambda": 0.6,
+            "ent_coef": 0.01,
+            "final_share": 0.2,
+        },
     }
 
     algo: str = "ppo"

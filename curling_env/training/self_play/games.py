@@ -10,7 +10,7 @@ from curling_env.agents.search.features import CONTEXTS, context_of
 from curling_env.agents.search.inputs import inputs_of
 from curling_env.agents.search.network import MOST_POINTS, OUTCOMES
 from curling_env.agents.search.player import SearchPlayer
-from curling_env.agents.search.rounds import Found
+from curling_env.agents.search.rounds import Found, shifted
 from curling_env.agents.search.valuing import PREDICTED
 from curling_env.game.batch import GameBatch
 from curling_env.training.league.opponents import LeagueTask
@@ -19,6 +19,8 @@ from curling_env.training.self_play.settings import SelfPlaySettings
 _SelfPlayTask = LeagueTask[SelfPlaySettings]
 _LATE = 3
 """A throw is late when at most this many are left, itself included. Its branches are cheap."""
+_OFF_TARGET = {"table": (0.04, 0.08), "ice": (0.006, 0.03)}
+"""The spread, in angle and weight, of an exploring throw."""
 
 
 class Examples(NamedTuple):
@@ -75,9 +77,9 @@ class _Explorer(BatchAgent):
         picks = rng.integers(others.shape[1], size=(size, self._settings.branches + 1))
         others = others[np.arange(size)[:, None], picks]
         # The search also has to judge poor houses, so half of what it explores is well off target.
-        wild = rng.normal(0, (0.04, 0.08), others.shape) * (rng.random((*picks.shape, 1)) < 0.5)
-        space = games.rules.physics.shot_space
-        others = np.clip(others + wild, space.low, space.high)
+        wild = rng.normal(0, _OFF_TARGET[games.rules.game], (*picks.shape, 2))
+        wild *= rng.random((*picks.shape, 1)) < 0.5
+        others = games.rules.physics.shot_space.clamp(shifted(others, wild))
         last = games.throws_left == 1
         explored = (rng.random(size) < self._settings.exploration) & ~last
         self.found = (_expected(self._player, games, best), explored, others[:, 1:])
@@ -128,7 +130,7 @@ def _branches(
         left = decision.before.throws_left
         late = np.flatnonzero((left <= _LATE) & (left > 1))
         starts.append(decision.before.take(late.repeat(task.settings.branches)))
-        shots.append(decision.runners_up[late].reshape(-1, 2))
+        shots.append(decision.runners_up[late].reshape(-1, decision.runners_up.shape[-1]))
     before = GameBatch.concatenate(starts)
     rows = np.arange(len(before))
     games = before.with_keys(np.random.default_rng([task.seed, 1]).integers(2**63, size=len(rows)))

@@ -1,8 +1,8 @@
 """Self-play's section of a config."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from curling_env.agents.search.designs import DESIGNS
 from curling_env.agents.search.network import BLOCK, MAX_WIDTH
@@ -22,7 +22,7 @@ class SelfPlaySettings(LeagueSettings):
 
     Attributes:
         objective: the match score, or each end's points.
-        design: that of the shipped `champion`, or of `master`.
+        design: that of the shipped `champion` or `master`, or on ice of `ice-champion`.
         start_from: a search player whose network is the first one.
         budget: of each search in training, the opponents' included.
         other_hands: shares of the games played with a hand other than the run's.
@@ -50,5 +50,18 @@ class SelfPlaySettings(LeagueSettings):
 class SelfPlayConfig(LeagueConfig):
     """A run of self-play."""
 
+    ICE_RUN: ClassVar[dict[str, Any]] = {"evaluation": {"times": 4, "games": 50}}
+
     algo: str = "self_play"
     self_play: SelfPlaySettings = SelfPlaySettings()
+
+    @model_validator(mode="after")
+    def _design_suits_the_game(self) -> Self:
+        settings, game = self.self_play, self.rules.game
+        suits = [name for name, design in DESIGNS.items() if design.game == game]
+        if settings.design in suits:
+            return self
+        if "design" in settings.model_fields_set:
+            raise ValueError(f"in the {game} game, self_play.design must be {' or '.join(suits)}")
+        vars(self)["self_play"] = settings.replace(design=suits[0])
+        return self

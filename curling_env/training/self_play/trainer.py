@@ -8,8 +8,9 @@ import torch
 from curling_env.agents.loading.players import as_search
 from curling_env.agents.search.designs import DESIGNS, Design
 from curling_env.agents.search.features import CONTEXTS, STAGES
+from curling_env.agents.search.hands import nearest_hand
 from curling_env.agents.search.network import OUTCOMES
-from curling_env.agents.search.player import SearchModel, nearest_hand
+from curling_env.agents.search.player import SearchModel
 from curling_env.agents.weights import Header, Weights
 from curling_env.game.shots import HANDS
 from curling_env.parallel.workers import Workers
@@ -99,9 +100,9 @@ class SelfPlayTrainer(LeagueTrainer):
             tally = self.network.get_buffer(name).numpy()
             # A rare hand meets one opponent an iteration, so its tally must reach further back.
             for hand, share in shares.items():
-                tally[nearest_hand(hand)] *= _KEEP**share
+                tally[nearest_hand(hand, config.rules.game)] *= _KEEP**share
             for hand, examples in zip(hands, results, strict=True):
-                tally[nearest_hand(hand)] += examples.ends[opening]
+                tally[nearest_hand(hand, config.rules.game)] += examples.ends[opening]
         return [(examples.features, examples.stages, examples.targets) for examples in results]
 
     def loss(self, *columns: torch.Tensor) -> torch.Tensor:

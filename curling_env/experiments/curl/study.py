@@ -1,0 +1,199 @@
+"""`curling experiment curl`: its recipe, tables and figure."""
+
+from functools import partial
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from matplotlib.figure import Figure
+from pydantic import Field
+
+from curling_env.agents.base import check_rules
+from curling_env.agents.loading.players import Player
+from curling_env.evaluation.match import CHUNK_GAMES, in_parts, match_score
+from curling_env.experiments.blocks import DataTable, Plot, Remark, Section
+from curling_env.experiments.curl.measures import WEIGHTS, Attempt, PlayOut, attempt, cover, play_on
+from curling_env.experiments.recipe import Recipe, SampleSize
+from curling_env.experiments.runner import TaskRunner
+from curling_env.game.rules import GAMES, Rules
+from curling_env.game.shots import HANDS, HandSetting
+from curling_env.physics.ice.sheet import IcePhysics
+from curling_env.reporting import plots
+from curling_env.reporting.intervals import Estimate, mean_interval, share_interval
+from curling_env.support.fields import Listed, Names, Number, Whole
+
+Rows = list[dict[str, Any]]
+_Curl = Annotated[Number, Field(ge=0, le=2)]
+_TRIES = {
+    "exposed": "Removed, with no guard",
+    "any": "Removed",
+    "clean": "Removed without touching the guard",
+    "hidden": "Drawn behind the guard",
+}
+
+
+class CurlStudy(Recipe):
+    """One guard on several ices, which differ only in their curl.
+
+    Attributes:
+        curls: as multiples of the competition's.
+        guard: metres in front of the button. The default is the guide's guard, to scale.
+        tries: at each kind of shot, with each of `hands`.
+        players: each plays both teams in the play-outs, with Hard's hand unless it has its own.
+        stones_left: in the end when the play-outs begin. Mint throws first if it is odd.
+    """
+
+    TITLE: ClassVar = "Do guards work because nothing curls?"
+    QUICK: ClassVar = {"curls": (0, 1), "hands": ("hard",), "tries": 200, "play_outs": 20}
+
+    curls: Annotated[tuple[_Curl, ...], Listed] = Field(
+        (0, 0.25, 0.5, 0.75, 1), min_length=2, max_length=20
+    )
+    guard: Number = Field(2.75, ge=2.0, le=6.0)
+    hands: tuple[HandSetting, ...] = Field(
+        (HANDS["hard"], HANDS["normal"], HANDS["easy"]), min_length=1, max_length=8
+    )
+    tries: SampleSize = 4000
+    players: Names = ("ice-champion@budget=250", "hard")
+    stones_left: Whole = Field(5, ge=1, le=11)
+    play_outs: SampleSize = 1000
+
+    def agents(self) -> list[str]:
+        """Everyone who plays."""
+        return list(self.players)
+
+    def check(self) -> None:
+        """Refuse a player that is not for ice."""
+        for name in self.players:
+            check_rules(Player.of(name).make(), Rules.parse(GAMES["ice"]))
+
+    def ices(self) -> dict[float, IcePhysics]:
+        """Each curl's physics, from the least."""
+        return {share: IcePhysics(curl=share * IcePhysics().curl) for share in sorted(self.curls)}
+
+
+def _cover_rows(recipe: CurlStudy) -> Rows:
+    return [
+        {
+            "Curl": share,
+            "A draw curls (m)": ice.aim_at(0, 0)[0] * ice.delivery_y + 0.0,
+            **{f"Cover from a {name}": cover(ice, recipe.guard, p) for name, p in WEIGHTS.items()},
+        }
+        for share, ice in recipe.ices().items()
+    ]
+
+
+def _shot_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
+    tasks = {
+        (hand, share): Attempt(ice, recipe.guard, hand, recipe.tries, recipe.seed)
+        for hand in recipe.hands
+        for share, ice in recipe.ices().items()
+    }
+    results = runner.map("Trying shots", attempt, list(tasks.values()))
+    return [
+        {"Hand": str(hand), "Curl": share}
+        | {name: share_interval(tries[key]) for key, name in _TRIES.items()}
+        for (hand, share), tries in zip(tasks, results, strict=True)
+    ]
+
+
+def _worth_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
+    rows, parts = [], in_parts(recipe.play_outs, CHUNK_GAMES)
+    for name in recipe.players:
+        player, least = Player.of(name), None
+        for share, ice in recipe.ices().items():
+            arms = [
+                [PlayOut(ice, guard, player, recipe.stones_left, p, recipe.seed) for p in parts]
+                for guard in (recipe.guard, None)
+            ]
+            played = runner.map_groups(f"Playing on with curl {share:g}", play_on, arms)
+            guarded, bare = map(np.concatenate, played)
+            least = guarded - bare if least is None else least
+            rows.append(
+                {
+                    "Players": name,
+                    "Curl": share,
+                    "Points with the guard": float(guarded.mean()),
+                    "Gain in points": mean_interval(guarded - bare),
+                    "Gain in match score": mean_interval(match_score(guarded) - match_score(bare)),
+                    "Gain in points, less the least curl's": mean_interval(guarded - bare - least),
+                }
+            )
+    return rows
+
+
+def _trained_for(name: str) -> str:
+    agent: Any = Player.of(name).make()
+    rules = getattr(agent, "rules", None) or (
+        hasattr(agent, "weights") and agent.weights.header.rules
+    )
+    if not isinstance(rules, Rules):
+        return f"{name} names no ice that it was trained for."
+    share = dict(rules.physics)["curl"] / IcePhysics().curl
+    return f"{name} was trained with curl {share:g} only, and was not retrained for the others."
+
+
+def _lines(axes: Any, rows: Rows, series: str, column: str, **style: Any) -> None:
+    for colour, name in zip(plots.SERIES * 8, dict.fromkeys(r[series] for r in rows), strict=False):
+        own = [row for row in rows if row[series] == name]
+        label = None if style else f"{name} hand" if series == "Hand" else name
+        estimates: list[Estimate] = [row[column] for row in own]
+        plots.band(
+            axes, [row["Curl"] for row in own], estimates, color=colour, label=label, **style
+        )
+
+
+def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
+    covered, removed, hidden, gain = every = figure.subplots(1, 4)
+    for name in WEIGHTS:
+        shares = [row[f"Cover from a {name}"] for row in covers]
+        covered.plot([row["Curl"] for row in covers], shares, ".-", label=f"from a {name}")
+    _lines(removed, shots, "Hand", _TRIES["any"])
+    _lines(removed, shots, "Hand", _TRIES["clean"], linestyle="--")
+    _lines(hidden, shots, "Hand", _TRIES["hidden"])
+    _lines(gain, worth, "Players", "Gain in points")
+    titles = ("Cover", "The stone is removed", "A draw gets behind", "The guard's worth in points")
+    for axes, title in zip(every, titles, strict=True):
+        axes.set(title=title, xlabel="Curl (1 is the competition's)")
+        if axes is not removed:
+            axes.legend(fontsize="small")
+        if axes is not gain:
+            axes.set_ylim(-0.03, 1.03)
+            axes.yaxis.set_major_formatter("{x:.0%}")
+    gain.axhline(0, color=plots.INK, linewidth=0.8)
+
+
+def run(recipe: CurlStudy, runner: TaskRunner) -> Section:
+    """Measure the guard on each ice."""
+    covers, shots, worth = (
+        _cover_rows(recipe),
+        _shot_rows(recipe, runner),
+        _worth_rows(recipe, runner),
+    )
+    picture = (
+        f"A stone on the button, guarded {recipe.guard:g} m in front. Dashed lines are removals "
+        "that do not touch the guard, and bands are 95% intervals."
+    )
+    tries = (
+        f"The best shot's chance in {recipe.tries:,} tries that did not choose it, seed "
+        f"{recipe.seed}. A stone is removed when it no longer counts. A draw is behind the guard "
+        "when it counts, has not touched the guard, and lies within half a stone of the centre "
+        "line."
+    )
+    play_outs = (
+        f"The guard's gain over a stone thrown away, in {recipe.play_outs:,} paired play-outs of "
+        f"the last {recipe.stones_left} stones of a level last end, without the hammer."
+    )
+    return Section(
+        recipe.TITLE,
+        [
+            Plot("curl", picture, partial(_draw, covers, shots, worth), (11.0, 3.1)),
+            DataTable(
+                "curl-cover",
+                "Of the exact throws that would move the stone, the share that meet the guard.",
+                covers,
+            ),
+            DataTable("curl-shots", tries, shots),
+            DataTable("curl-worth", play_outs, worth),
+            Remark(" ".join(map(_trained_for, recipe.players))),
+        ],
+    )

@@ -1,0 +1,117 @@
+"""`ice-champion`, training on ice, `curling analyze`, and the experiment on curl."""
+
+import csv
+import warnings
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import curling_env as ce
+from curling_env.agents.loading.registry import SHIPPED
+from curling_env.experiments.curl.measures import cover
+from tests.ice.server import SAMPLES
+from tests.ice.test_game import RULES, position
+
+needs_weights = pytest.mark.skipif("ice-champion" not in SHIPPED, reason="not shipped yet")
+QUICK = "ice-champion@budget=300"
+SMALL = {"evaluation": {"times": 1, "games": 2, "against": "random", "opening": "empty"}}
+
+
+@needs_weights
+def test_ice_champion_beats_hard():
+    assert ce.evaluate(QUICK, "hard", "mixed", game="ice", games=50, seed=5).worst.low > 0.6
+
+
+@needs_weights
+def test_it_draws_round_a_guard_to_win_a_ten_end_game():
+    rules, score = ce.Rules.ice(), {"coral": 4, "mint": 4}
+    state = position([(0, -3), (0.9, 0.9)], rules=rules, end=10, thrown=15, score=score)
+    games = ce.GameBatch.of([state] * 30)
+    with pytest.warns(UserWarning, match="ends is 10, not 2"):
+        after = games.play(ce.choose_shots(QUICK, games), hand="hard")
+    assert np.mean(after.lead < 0) > 0.9
+
+
+@needs_weights
+def test_it_allows_for_the_curl_that_each_game_draws_and_is_refused_on_the_table():
+    drawn = {"curl": (0, 0.012)}
+    assert ce.evaluate(QUICK, "easy", "empty", game="ice", games=2, randomize=drawn)[0].wins == 2
+    with pytest.raises(ce.InputError, match="game is table, not ice"):
+        ce.evaluate("ice-champion")
+
+
+@needs_weights
+def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
+    log, picture = SAMPLES / "ice-game.dcl2", tmp_path / "analysis.png"
+    found = curling("analyze", log, "--throw", 32, "--game", "ice", "--json", "--out", picture).json
+    best, last = found["throws"][0], ce.GameRecord.load(log).states()[31]
+    # Coral is one behind, against one stone, and can do no better than to draw the game.
+    assert (found["agent"], best["win"]) == ("ice-champion", 0) and best["draw"] > 0.95
+    after = last.play(ce.IceShot(best["angle"], best["speed"], best["turn"]))
+    assert after.is_over and after.winner is None
+    assert Image.open(picture).width > 1000
+    assert "from 1 to 32" in curling("analyze", log).error
+    assert "for the ice game" in curling("analyze", log, "--throw", 1, "--game", "table").error
+
+
+@needs_weights
+def test_a_position_is_on_ice_if_it_or_the_flag_says_so(curling, tmp_path):
+    file = tmp_path / "position.json"
+    file.write_text('{"stones": [{"team": "coral", "x": 0.2, "y": 0.1}]}')
+    shown = curling("analyze", file, "--game", "ice", "--agent", "normal").out
+    assert "Speed" in shown and "normal's" in shown and "like Ice-Champion" in shown
+    assert "is one position" in curling("analyze", file, "--throw", 1).error
+
+
+def test_self_play_trains_a_search_for_the_ice(tmp_path):
+    small = {"games_per_task": 4, "tasks_per_slice": 1, "budget": 100, "batch_size": 64}
+    config = {"algo": "self_play", "game": "ice", "steps": 8, "self_play": small, **SMALL}
+    run = ce.train(config, tmp_path / "run")
+    assert (run.config.rules, run.config.self_play.design) == (RULES, "ice-champion")
+    assert isinstance(
+        ce.make_agent(run.path).choose(position(), np.random.default_rng(0)), ce.IceShot
+    )
+
+
+@pytest.mark.parametrize("env_id", ["IceCurlingAimed-v0", "IceCurlingBenchmark-v0"])
+def test_ppo_trains_on_ice_and_its_run_is_an_agent(curling, tmp_path, env_id):
+    keys = [f"env.id={env_id}", "env.count=8", "env.opponent=random", "ppo.batch_size=32"]
+    keys += [f"evaluation.{key}={value}" for key, value in SMALL["evaluation"].items()]
+    flags = [part for key in keys for part in ("--set", key)]
+    trained = curling("train", "--game", "ice", "--steps", 64, "--out", tmp_path / "run", *flags)
+    assert trained.status == 0, trained.err
+    assert ce.evaluate(tmp_path / "run", "random", "empty", game="ice", games=2)[0].games == 2
+    assert "game is table, not ice" in curling("evaluate", tmp_path / "run").error
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        ({"algo": "distil", "game": "ice"}, "on ice use self_play"),
+        ({"game": "ice", "network": {"policy": "anchored"}}, "cannot be used with the ice game"),
+        ({"algo": "self_play", "game": "ice", "self_play": {"design": "master"}}, "ice-champion"),
+        ({"game": "table", "env": {"id": "IceCurling-v0"}}, "for the table game"),
+    ],
+)
+def test_a_learner_of_the_other_game_is_refused(tmp_path, config, words):
+    with pytest.raises(ce.InputError, match=words):
+        ce.train(config, tmp_path / "run")
+
+
+def test_without_curl_cover_is_that_of_plane_geometry():
+    assert cover(ce.IcePhysics(curl=0), 2.75, 15.0) == 1
+    assert cover(ce.IcePhysics(), 2.75, 1.0) < cover(ce.IcePhysics(), 2.75, 15.0) < 1
+
+
+@needs_weights
+def test_the_curl_experiment_finds_no_way_round_a_guard_until_stones_curl(curling, tmp_path):
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        done = curling("experiment", "curl", "--quick", "--out", tmp_path)
+    assert done.status == 0, done.err
+    assert "trained with curl 1 only" in " ".join(done.out.split())
+    (path,) = tmp_path.rglob("curl-shots.csv")
+    straight, curling_ice = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
+    assert float(straight["Removed without touching the guard"]) == 0
+    assert float(straight["Drawn behind the guard"]) == 0
+    assert float(curling_ice["Drawn behind the guard"]) > 0.3
