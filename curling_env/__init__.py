@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from curling_env.envs import registration as _registration
+from curling_env.support import display as _display
 from curling_env.support.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from curling_env.physics.ice.sheet import IcePhysics
     from curling_env.physics.table.sheet import Physics
     from curling_env.physics.throws import simulate_throws, trace_throw
+    from curling_env.rendering.pictures import render
     from curling_env.support.errors import InputError
     from curling_env.training.api import train
     from curling_env.training.recorder import Recorder
@@ -62,6 +64,7 @@ __all__ = [
     "make_agent",
     "make_sb3_env",
     "observe",
+    "render",
     "save_agent",
     "simulate_throws",
     "trace_throw",
@@ -94,6 +97,7 @@ _HOMES = {
     "make_agent": "agents.loading.players",
     "make_sb3_env": "envs.registration",
     "observe": "game.encoding",
+    "render": "rendering.pictures",
     "save_agent": "agents.loading.saving",
     "simulate_throws": "physics.throws",
     "trace_throw": "physics.throws",
@@ -101,6 +105,7 @@ _HOMES = {
 }
 
 _registration.register()
+_display.register_painter("curling_env.rendering.pictures")
 
 if not TYPE_CHECKING:  # A type checker would otherwise accept any misspelt name.
 

@@ -38,7 +38,24 @@ LEVELS = {"easy": 0.30, "normal": 0.06, "hard": 0.0}
 
 
 class ComputerSettings(Settings):
-    """The computer's grid and rating. docs/model.md says which values are given or chosen."""
+    """The computer's grid and rating.
+
+    Attributes:
+        angles: how many angles the grid has, evenly spaced.
+        weights: how many weights the grid has, evenly spaced.
+        max_angle: the grid's widest angle to either side, in radians.
+        min_weight: the grid's lightest weight.
+        max_weight: the grid's heaviest weight.
+        own_stone: the gain for each stone that it would score.
+        other_stone: the loss for each stone that the other team would score.
+        other_stone_late: that loss on an end's last two throws.
+        closeness_bonus: for its nearest counting stone: all of it on the button, and none at the
+            edge of the house.
+        guard_bonus: for each of its guards, except on an end's last two throws.
+        guard_half_width: a guard is at most this far from the centre line.
+        guard_front: the least y of a guard.
+        guard_back: the greatest y of a guard.
+    """
 
     angles: Whole = Field(31, ge=2)
     weights: Whole = Field(23, ge=2)

@@ -22,7 +22,25 @@ Line = tuple[float, float, float]
 
 
 class IceComputerSettings(Settings):
-    """The computer's grid and rating on ice, in metres. docs/ice.md describes each."""
+    """The computer's grid and rating on ice, in metres.
+
+    Attributes:
+        aims: how many places across the sheet it aims at, each with both turns.
+        draws: how many of its speeds stop a stone between `shortest` and `longest`.
+        hits: how many faster speeds it tries, up to the greatest.
+        max_aim: the widest of those places, from the centre line.
+        shortest: the y at which its lightest draw stops.
+        longest: the y at which its heaviest draw stops.
+        own_stone: the gain for each stone that it would score.
+        other_stone: the loss for each stone that the other team would score.
+        other_stone_late: that loss on an end's last two throws.
+        closeness_bonus: for its nearest counting stone: all of it on the button, and none at the
+            edge of the house.
+        guard_bonus: for each of its guards, except on an end's last two throws.
+        guard_half_width: a guard is at most this far from the centre line.
+        guard_front: the least y of a guard.
+        guard_back: the greatest y of a guard.
+    """
 
     aims: Whole = Field(25, ge=2)
     draws: Whole = Field(14, ge=2)

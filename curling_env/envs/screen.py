@@ -12,7 +12,6 @@ FPS = 20
 RENDER_MODES = ("rgb_array", "rgb_array_list", "ansi", "human")
 
 _STILLS_A_SECOND = 1
-_NO_SLIDE_FPS = 1e-3
 
 
 class Scene(NamedTuple):
@@ -35,8 +34,11 @@ def slide_frames(scene: Scene, fps: float) -> Iterator[np.ndarray]:
 
 def still_frame(scene: Scene) -> np.ndarray:
     """The stones at rest, with the track of the last throw."""
-    *_, frame = slide_frames(scene._replace(throws=scene.throws[-1:]), _NO_SLIDE_FPS)
-    return frame
+    from curling_env.rendering.frames import draw_state, draw_throw
+
+    if scene.throws:
+        return draw_throw(scene.throws[-1], scene.names)
+    return draw_state(scene.state, scene.names)
 
 
 class Screen:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from curling_env.evaluation.results import Evaluation
+from curling_env.reporting import pages
 from curling_env.reporting.intervals import Estimate, crossed_interval
 from curling_env.reporting.tables import Table
 from curling_env.support.errors import InputError, show
@@ -38,9 +39,15 @@ class Comparison(Mapping[tuple[str, str], Estimate]):
     def __len__(self) -> int:
         return len(self.cells)
 
-    def __repr__(self) -> str:
+    def _table(self) -> Table:
         rows = [*((*cell, gain) for cell, gain in self.items()), ("Mean", "", self.mean)]
-        return Table(("Opponent", "Opening", "Difference [95%]"), rows, self.title, 2).text()
+        return Table(("Opponent", "Opening", "Difference [95%]"), rows, self.title, 2)
+
+    def __repr__(self) -> str:
+        return self._table().text()
+
+    def _repr_html_(self) -> str:
+        return pages.render("notebook_tables.html", tables=[self._table()])
 
 
 def _read(results: object) -> Evaluation:

@@ -10,6 +10,7 @@ import numpy as np
 from curling_env.evaluation.match import Fixture, Match, match_score
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules
+from curling_env.reporting import pages
 from curling_env.reporting.intervals import Estimate, Tally, worst_interval
 from curling_env.reporting.tables import Table
 from curling_env.support.errors import InputError
@@ -239,9 +240,14 @@ class Evaluation:
         title = f"{self.agent['name']}: {self.conditions}"
         return dataclasses.replace(games, title=title), ends
 
+    def _shown(self) -> tuple[Table, ...]:
+        return *self.tables(), Table((), [], title=self.headline)
+
     def __repr__(self) -> str:
-        last = Table((), [], title=self.headline)
-        return "\n\n".join(table.text() for table in (*self.tables(), last))
+        return "\n\n".join(table.text() for table in self._shown())
+
+    def _repr_html_(self) -> str:
+        return pages.render("notebook_tables.html", tables=self._shown())
 
 
 def _drawn_phrase(name: str, values: Any) -> str:

@@ -62,12 +62,17 @@ def _column(name: str, doc: str) -> property:
 
 @dataclass(frozen=True, eq=False)
 class GameBatch:
-    """k games under the same rules. Make one with `start` or `of`, and move on with `play`.
+    """Many games under the same rules. Make one with `start` or `of`, and move on with `play`.
 
-    It is also what an agent's `choose_batch` is given. In arrays Coral is team 0, and Mint 1.
-    docs/model.md lists what is public. The rest is for this package's own drivers.
+    It is also what an agent's `choose_batch` is given. In shapes, k is the number of games. In
+    arrays Coral is team 0, and Mint is team 1.
+
+    The public members are `start`, `of`, `play`, `take`, `state`, `observations`, `rules`,
+    `stones`, `teams`, `to_throw`, `first`, `end`, `thrown`, `throws_left`, `over`, `scores` and
+    `lead`. The rest are for this package's own drivers, and may change.
 
     Attributes:
+        rules: those of every game.
         records: (k,) of `engine.GAME`, for kernels. Everything else uses the accessors.
         drawn: under `randomize`, (k,) of `DRAWN`. Each game's stones then move by its own physics,
             which `state` has, while observations and actions still go by `rules`.
@@ -110,6 +115,9 @@ class GameBatch:
         """New games, with any opening throws made.
 
         Args:
+            count: how many games.
+            rules: Table Curling's, unless given.
+            seed: fixes the opening throws, and whatever the games draw later.
             opening: `empty`, `random`, or `mixed` for half of each.
             first: who throws first: `coral`, `mint`, or `alternate` from game to game.
         """
@@ -122,7 +130,7 @@ class GameBatch:
     def of(
         cls, states: Iterable[GameState | Mapping[str, Any]], keys: ArrayLike | None = None
     ) -> "GameBatch":
-        """Games that go on from positions under the same rules. Each draws from its own key."""
+        """A batch of games that go on from a list of positions, all under the same rules."""
         if isinstance(states, GameState | Mapping) or not isinstance(states, Iterable):
             raise InputError(f"Expected a list of positions, not {show(states)}.")
         if not (read := [read_state(state) for state in states]):
@@ -178,7 +186,7 @@ class GameBatch:
         return games
 
     def play(self, shots: Any, hand: HandLike = "exact", seed: int = 0) -> "GameBatch":
-        """The games after their next throw. These stay as they are.
+        """A new batch, of the games after their next throw. This one does not change.
 
         A finished end is scored and cleared, and any opening throws of the next are made. A
         finished game is passed on unchanged, whatever its shot.
@@ -246,7 +254,7 @@ class GameBatch:
         return from_record(self.rules_of(row), self.records[row])
 
     def observations(self) -> np.ndarray:
-        """A new (k, size) float32 array: each game as its thrower sees it."""
+        """A new (k, size) float32 array: what the environment would show each game's thrower."""
         return observe_records(self.rules, self.records, self.to_throw)
 
     def rng(self, row: int) -> np.random.Generator:
@@ -282,7 +290,7 @@ class GameBatch:
 
     @property
     def stones(self) -> np.ndarray:
-        """(k, 2 * stones_per_team, 2) x and y of the stones in play as thrown, and then NaN."""
+        """(k, 2 * stones_per_team, 2) x and y of each stone in play, oldest first, and then NaN."""
         teams = self.teams
         places = np.stack([self.records[axis][:, : teams.shape[1]] for axis in "xy"], axis=-1)
         return np.where(teams[..., None] < 0, math.nan, places)

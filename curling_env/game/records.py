@@ -13,7 +13,8 @@ from curling_env.game.position import StoredScore
 from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
 from curling_env.game.shots import GivenShot, shot_from
 from curling_env.game.state import GameState, Throw, read_state
-from curling_env.support.errors import InputError
+from curling_env.support.display import painter
+from curling_env.support.errors import InputError, show
 from curling_env.support.fields import Number, Whole
 from curling_env.support.files import PathLike, read_json, write_json
 from curling_env.support.settings import Settings, check_format
@@ -121,12 +122,15 @@ def _as_given(throw: Throw, after: GameState) -> Throw:
     return replace(throw, stones=stones, rule_broken=rule_broken, after=after)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class GameRecord:
-    """A game, finished or not.
+    """A game, finished or not, from which every throw can be replayed. A notebook plays it.
 
     Attributes:
-        coral, mint: the players' names.
+        start: the position before the first throw.
+        throws: each has the `shot` as it was delivered, or None if it was skipped.
+        coral: the name of Coral's player.
+        mint: the name of Mint's player.
         about: anything else worth keeping, such as the seed and the hands, as JSON values.
     """
 
@@ -138,6 +142,13 @@ class GameRecord:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "start", read_state(self.start))
+
+    def __repr__(self) -> str:
+        throws = f"{len(self.throws)} throw{'s' * (len(self.throws) != 1)}"
+        return f"<GameRecord of {throws}: {show(self.coral)} against {show(self.mint)}>"
+
+    def _repr_html_(self) -> str:
+        return painter().film(self)
 
     def states(self) -> list[GameState]:
         """The position before each throw, and then the last one."""

@@ -66,18 +66,19 @@ else:  # With a union, pydantic would answer a mistake on the table with the ice
 
 
 class Rules(Settings):
-    """The rules of a game. The defaults are the original table's, or with `game="ice"` the ice's.
+    """The rules of a game. The defaults are Table Curling's, and `Rules.ice()` gives the ice's.
 
     Attributes:
-        stones_per_team: in each end.
-        ends: before any extra ones.
+        stones_per_team: how many stones each team throws in an end.
+        ends: how many ends a game has, before any extra ones.
         extra_ends: a level game goes on until it is decided.
         hog_rule: a thrown stone that stops short of the hog line, touching no other, is removed.
             On ice it always holds, for every stone.
         free_guard_zone: a throw among an end's first this many may not put out of play an
             opposing stone in front of the button and outside the house. If it does, it is
             removed and the other stones go back.
-        version: of the game, as in the environments' names. What is stored without one is 0.
+        physics: the sheet and the motion of stones: a `Physics`, or an `IcePhysics`.
+        version: the game's version, as in the environments' names. A file without one has 0.
     """
 
     stones_per_team: Whole = Field(4, ge=1, le=MAX_STONES_PER_TEAM)

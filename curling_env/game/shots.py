@@ -31,7 +31,12 @@ def _store_finite(shot: object, *names: str) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Shot:
-    """A throw: radians from the centre line, positive to the right, and a weight such as 0.66."""
+    """A throw on the table.
+
+    Attributes:
+        angle: radians from the centre line, positive to the right.
+        weight: how hard it is thrown, from 0.25 to 1. About 0.665 stops on the button.
+    """
 
     angle: float
     weight: float
@@ -42,7 +47,13 @@ class Shot:
 
 @dataclass(frozen=True, slots=True)
 class IceShot:
-    """A throw on ice: an angle, a speed in m/s, and a turn of 1 to curl right or -1 for left."""
+    """A throw on ice.
+
+    Attributes:
+        angle: radians from the centre line, positive to the right.
+        speed: metres a second at release. About 2.4 stops on the button.
+        turn: 1 to curl to the right, or -1 to curl to the left.
+    """
 
     angle: float
     speed: float

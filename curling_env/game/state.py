@@ -15,15 +15,17 @@ from curling_env.game.shots import AnyShot, GivenShot, shot_from
 from curling_env.physics.interface import read_shot
 from curling_env.physics.table.trajectory import Trajectory
 from curling_env.physics.throws import trace_shot
+from curling_env.support.display import painter
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, read_json, write_json
 from curling_env.support.jit import kernel
 
 _RULES_BROKEN = (None, "hog_rule", "free_guard_zone")
+_STONES_LISTED = 3
 
 
 class Stone(NamedTuple):
-    """A stone in play."""
+    """A stone in play. The button is the origin, x is to the right, and y is up the sheet."""
 
     team: Team
     x: float
@@ -74,15 +76,19 @@ def _play(rules: np.ndarray, game: np.ndarray, house: np.ndarray, shot: tuple[fl
     return engine.play_into(rules[0], game[0], house[0], shot)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class GameState:
     """A position between throws. Make one with `new`, `from_dict` or `load`, which check it.
 
+    It never changes: `play` returns the next position. A notebook shows it as a picture.
+
     Attributes:
-        end: counts from 1, and is one past the last in a finished game.
-        first: who throws first in this end.
-        thrown: this end's throws so far.
-        stones: those in play, in the order thrown.
+        rules: the game's rules and physics.
+        end: the end being played, from 1. It is one past the last in a finished game.
+        first: the team that throws first in this end.
+        thrown: how many throws have been made in this end.
+        score: the teams' totals, as `score.coral` and `score.mint`.
+        stones: those in play, in the order thrown. Each has a `team`, an `x` and a `y`.
     """
 
     rules: Rules
@@ -128,6 +134,25 @@ class GameState:
         """Write the position as a JSON file."""
         write_json(path, self.to_dict())
 
+    def __repr__(self) -> str:
+        on_ice = self.rules.game == "ice"
+        start = "<GameState on ice" if on_ice else "<GameState"
+        score = f"coral {self.score.coral} mint {self.score.mint}"
+        if self.is_over:
+            return f"{start}: over, {score}>"
+        spec = "z.2f" if on_ice else "z.1f"
+        stones = [f"{team} ({x:{spec}}, {y:{spec}})" for team, x, y in self.stones[:_STONES_LISTED]]
+        if more := len(self.stones) - len(stones):
+            stones.append(f"and {more} more")
+        return (
+            f"{start}: end {self.end} of {self.rules.ends}, {score}, {self.to_throw} to make throw "
+            f"{self.thrown + 1} of {2 * self.rules.stones_per_team}; "
+            f"{', '.join(stones) or 'no stones'}>"
+        )
+
+    def _repr_png_(self) -> bytes:
+        return painter().png(self)
+
     @property
     def to_throw(self) -> Team:
         """Whose throw it is."""
@@ -170,7 +195,10 @@ class GameState:
         return self._after(None)[0]
 
     def follow(self, shot: AnyShot | None) -> "Throw":
-        """Like `play`, or `skip` for None, but with all that it takes to show the throw."""
+        """Play a shot, or skip for None, and return the whole throw with its trajectory.
+
+        Its `after` is the next position. A notebook shows it as a picture with the stones' tracks.
+        """
         numbers = None if shot is None else read_shot(self.rules.physics, shot)
         after, house, call = self._after(numbers)
         trajectory = None
@@ -193,15 +221,17 @@ class GameState:
         return from_record(self.rules, game[0]), house, call
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Throw:
     """One throw from start to finish.
 
     Attributes:
+        before: the position in which it was thrown.
         shot: None if the throw was skipped.
         trajectory: of `before.stones` and then the thrown stone. None if skipped.
         stones: as they lie afterwards, before a finished end is cleared.
         rule_broken: "hog_rule" or "free_guard_zone", if one removed the thrown stone.
+        after: the position that it left.
     """
 
     before: GameState
@@ -210,6 +240,12 @@ class Throw:
     stones: tuple[Stone, ...]
     rule_broken: str | None
     after: GameState
+
+    def __repr__(self) -> str:
+        return f"<Throw of {self.shot or 'no stone'}, leaving {self.after}>"
+
+    def _repr_png_(self) -> bytes:
+        return painter().png(self)
 
     @property
     def points(self) -> int | None:

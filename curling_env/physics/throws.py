@@ -52,6 +52,10 @@ def trace_throw(
     """Follow one throw at (n, 2) stones through the solver, event by event, as a trajectory.
 
     On ice `weight` is the speed, and `turn` is needed too.
+
+    Returns:
+        A trajectory. Its `at(times)` gives every stone's place at those times, `duration` the
+        seconds until nothing moves, and `rest` the final places, with the thrown stone last.
     """
     physics = read_physics(physics)
     if (turn is None) == isinstance(physics, IcePhysics):

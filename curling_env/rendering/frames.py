@@ -1,6 +1,7 @@
 """Pictures of a position, and of a throw as it slides. Each is a (height, width, 3) uint8 array."""
 
 import math
+import numbers
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -25,6 +26,7 @@ Names = tuple[str, str]
 _TEAM_NAMES = ("Coral", "Mint")
 _AIM_SECONDS, _REST_SECONDS, _END_SECONDS = 0.2, 0.5, 2.5
 _TRAIL_SECONDS = 0.05
+_NO_SLIDE_FPS = 1e-3
 _PACE = {"table": 1.0, "ice": 4.0}
 """The seconds of a slide that are shown in one. A draw takes twelve from the hog line."""
 
@@ -33,7 +35,7 @@ class _Frame:
     """The parts of a frame that stay the same while a stone slides."""
 
     def __init__(self, state: GameState, board: Scoreboard, scale: float) -> None:
-        if not MIN_SCALE <= scale <= MAX_SCALE:
+        if not isinstance(scale, numbers.Real) or not MIN_SCALE <= float(scale) <= MAX_SCALE:
             raise InputError(
                 f"The scale must be {MIN_SCALE:g} to {MAX_SCALE:g}, not {show(scale)}."
             )
@@ -148,3 +150,9 @@ def throw_frames(
     yield from at_rest(board, _REST_SECONDS if throw.points is None else _END_SECONDS)
     if after.is_over:
         yield from at_rest(_board(after, names), _END_SECONDS)
+
+
+def draw_throw(throw: Throw, names: Names = _TEAM_NAMES, scale: float = 1.0) -> np.ndarray:
+    """The stones at rest after a throw, with their tracks."""
+    *_, frame = throw_frames(throw, names, scale, _NO_SLIDE_FPS)
+    return frame

@@ -1,7 +1,6 @@
 """Small GIFs, written a frame at a time so that a game of any length fits in memory."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -47,24 +46,45 @@ def _runs(frames: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, int]]:
         yield last, count
 
 
+def gif_parts(frames: Iterable[np.ndarray], fps: float = FPS) -> Iterator[bytes]:
+    """The bytes of a looping GIF of (height, width, 3) uint8 frames of one shape, in order."""
+    shown = None
+    for frame, count in _runs(frames):
+        image, corner = _patch(frame, shown)
+        options = {"duration": round(1000 * count / fps), "disposal": 1}
+        if shown is None:
+            yield from GifImagePlugin.getheader(image.copy(), info={"loop": 0})[0]
+        else:
+            options |= {"transparency": 0, "include_color_table": True}
+        yield from GifImagePlugin.getdata(image, corner, **options)
+        shown = frame
+    if shown is None:
+        raise InputError("There are no frames to write.")
+    yield b";"
+
+
 def write_gif(frames: Iterable[np.ndarray], path: PathLike, fps: float = FPS) -> None:
-    """Write (height, width, 3) uint8 frames of one shape as a looping GIF, atomically."""
+    """Write frames as a looping GIF, atomically."""
     if Path(path).suffix.lower() != ".gif":
         raise InputError(f"Cannot write {path}: its name must end in .gif.")
     with atomic(path) as partial, partial.open("wb") as stream:
-        shown = None
-        for frame, count in _runs(frames):
-            image, corner = _patch(frame, shown)
-            options = {"duration": round(1000 * count / fps), "disposal": 1}
-            if shown is None:
-                stream.writelines(GifImagePlugin.getheader(image.copy(), info={"loop": 0})[0])
-            else:
-                options |= {"transparency": 0, "include_color_table": True}
-            stream.writelines(GifImagePlugin.getdata(image, corner, **options))
-            shown = frame
-        if shown is None:
-            raise InputError(f"There are no frames to write to {path}.")
-        stream.write(b";")
+        stream.writelines(gif_parts(frames, fps))
+
+
+def replay_frames(
+    record: GameRecord,
+    scale: float,
+    speed: float,
+    advance: Callable[[int], object] = lambda _: None,
+) -> Iterator[np.ndarray]:
+    """A game's frames, `speed` times as fast as it was played. `advance` hears of each throw."""
+    names = (record.coral, record.mint)
+    yield from [draw_state(record.start, names, scale)] * (FPS // 4)
+    for throw in record.replay():
+        yield from throw_frames(throw, names, scale, FPS / speed)
+        advance(1)
+    if loser := forfeit_of(record):
+        yield from forfeit_frames(record.states()[-1], loser, names, scale, FPS / speed)
 
 
 def write_replay(
@@ -77,15 +97,5 @@ def write_replay(
     """Write a game as a GIF, `speed` times as fast as it was played."""
     if not MIN_SPEED <= speed <= MAX_SPEED:
         raise InputError(f"The speed must be {MIN_SPEED:g} to {MAX_SPEED:g}, not {show(speed)}.")
-    names = (record.coral, record.mint)
-    opening = [draw_state(record.start, names, scale)] * (FPS // 4)
     with progress_bar("Drawing", len(record.throws), show=progress) as advance:
-
-        def sliding() -> Iterator[np.ndarray]:
-            for throw in record.replay():
-                yield from throw_frames(throw, names, scale, FPS / speed)
-                advance(1)
-            if loser := forfeit_of(record):
-                yield from forfeit_frames(record.states()[-1], loser, names, scale, FPS / speed)
-
-        write_gif(itertools.chain(opening, sliding()), path)
+        write_gif(replay_frames(record, scale, speed, advance), path)

@@ -58,9 +58,30 @@ class IceShotSpace(ShotSpace):
 
 
 class IcePhysics(Settings):
-    """The sheet and the motion of stones on ice. docs/ice.md gives the formulas.
+    """The sheet and the motion of stones on ice, in metres and seconds.
 
-    The defaults are the FCV1 model of the DigitalCurling simulator.
+    The axes are the table's. The defaults are the FCV1 model of the DigitalCurling simulator.
+
+    Attributes:
+        sheet_width: from one side to the other.
+        stone_diameter: the same for every stone.
+        delivery_y: the y at which a stone is released, on the centre line.
+        hog_line: the y that a stone must wholly pass to stay in play.
+        back_line: a stone that is wholly past this y leaves play.
+        house_radius: a stone counts if it touches this circle round the button.
+        max_angle: the widest legal angle to either side, in radians.
+        min_speed: the least speed that a player may intend.
+        max_speed: the greatest speed that a player may intend.
+        friction: at speed v a stone slows by `g * (friction + slow_friction / (v + slow_speed))`.
+        slow_friction: see `friction`.
+        slow_speed: see `friction`.
+        curl: a spinning stone's path turns by `curl / v**curl_power` radians a second.
+        curl_power: see `curl`.
+        spin: radians a second at release.
+        spin_loss: at speed v the spin falls by `spin_loss / v` each second.
+        restitution: the speed at which two stones part, as a share of that at which they met.
+        stone_friction: the coefficient of friction between two stones as they collide.
+        least_parting_speed: they part at least this fast, so that no throw goes on for ever.
     """
 
     game: ClassVar[str] = "ice"

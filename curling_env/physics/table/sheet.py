@@ -20,9 +20,25 @@ from curling_env.support.settings import Settings
 
 
 class Physics(Settings):
-    """The sheet and the motion of stones, in sheet units and seconds.
+    """The table's sheet and the motion of its stones, in sheet units and seconds.
 
-    docs/model.md says which values are given, derived or chosen.
+    The button is the origin, x runs to the thrower's right, and y away from the thrower.
+
+    Attributes:
+        sheet_width: from one side bumper to the other.
+        sheet_length: from the near bumper to the far one.
+        top_edge: the y of the far bumper.
+        stone_diameter: the same for every stone.
+        delivery_y: the y at which a stone is released, on the centre line.
+        hog_line: the y that a stone must pass under `Rules.hog_rule`.
+        house_radius: a stone counts if it touches this circle round the button.
+        base_speed: the speed at release is `base_speed + speed_per_weight * weight`.
+        speed_per_weight: see `base_speed`.
+        min_weight: the lightest legal weight. The heaviest is 1.
+        max_angle: the widest legal angle to either side, in radians.
+        deceleration: the constant slowing of a sliding stone.
+        restitution: the speed at which two stones part, as a share of that at which they met.
+        least_parting_speed: they part at least this fast, so that no throw goes on for ever.
     """
 
     game: ClassVar[str] = "table"
