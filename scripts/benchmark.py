@@ -1,21 +1,16 @@
-"""Measure speed, start-up and memory, and write docs/performance.md's tables, plot and JSON."""
+"""Measure speed, start-up and memory, and fill in docs/results/performance.md."""
 
 import argparse
-import contextlib
-import json
-import os
-import platform
-import re
 import sys
 from dataclasses import asdict, dataclass
-from importlib import metadata, util
+from importlib import util
 from pathlib import Path
-from typing import Any
 
 from benchmarking import footprint, learning, report, revisions, workloads
 from benchmarking.timing import in_turns, ratio, spread
+from manual import pages
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+DOCS = pages.ROOT / "docs"
 
 
 @dataclass(frozen=True)
@@ -36,27 +31,21 @@ class Effort:
 
 QUICK = Effort(1, 0.0, 1, 1, 16, (1, 16), (1, 2), 50_000, cold=False, training=False)
 _RANDOMIZE = {"deceleration": (170, 210), "restitution": (0.8, 0.95), "hand": ["hard", "easy"]}
+_UNITS = {
+    "throws": "pymunk",
+    "randomized": "random",
+    "self_play": "random",
+    "threads": "hard",
+    "single": "cartpole",
+    "batch": "loop",
+}
+"""For some works, the one that each is compared with."""
 _MOST_AGAINST_HARD = 1024
 """The rate is level long before this, and a larger batch only lengthens the run."""
 
 
 def _say(text: str) -> None:
     print(f"Measuring {text}", file=sys.stderr, flush=True)
-
-
-def _machine() -> dict[str, Any]:
-    processor = platform.processor() or platform.machine()
-    with contextlib.suppress(OSError, IndexError):
-        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-    versions = {name: metadata.version(name) for name in ("numba", "numpy", "gymnasium", "pymunk")}
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    versions = {"Python": platform.python_version(), **versions}
-    return {
-        "processor": processor,
-        "cores": cores,
-        "system": platform.system(),
-        "versions": versions,
-    }
 
 
 def _speeds(effort: Effort) -> report.Results:
@@ -80,7 +69,7 @@ def _speeds(effort: Effort) -> report.Results:
         "threads": workloads.batched(256, "hard", threads=2),
     }
     rates = in_turns(works, effort.repeats, effort.seconds)
-    ratios = {name: ratio(rates[name], rates[unit]) for name, (unit, _) in report.UNITS.items()}
+    ratios = {name: ratio(rates[name], rates[unit]) for name, unit in _UNITS.items()}
     _say("pymunk's error")
     some = shots[: effort.error_throws]
     return {
@@ -124,7 +113,8 @@ def against(revision: str, effort: Effort) -> report.Results:
 
 def measure(effort: Effort) -> report.Results:
     """Every figure, ready for JSON."""
-    results = {"format": 2, "machine": _machine(), "effort": asdict(effort), **_speeds(effort)}
+    machine = report.machine("numba", "numpy", "gymnasium", "pymunk")
+    results = {"format": 2, "machine": machine, "effort": asdict(effort), **_speeds(effort)}
     results["growth"] = _growth(effort)
     _say("memory")
     results["memory"] = {
@@ -139,21 +129,33 @@ def measure(effort: Effort) -> report.Results:
         "over_floor": ratio(ours, floor),
         "cold_seconds": cold and round(cold, 1),
     }
+    if effort.cold:
+        _say("the commands of Dice Curling")
+        results["commands"] = {line: spread(times) for line, times in footprint.commands(3).items()}
     if effort.training:
         _say("the default training run")
         results["default_run"] = learning.default_run(revisions.ROOT)
     return results
 
 
-def publish(results: report.Results, docs: Path) -> None:
-    """Write the JSON, the plot, and the tables in the page, which is begun if it is absent."""
-    for folder in ("results", "figures"):
-        (docs / folder).mkdir(parents=True, exist_ok=True)
-    (docs / "results" / "performance.json").write_text(json.dumps(results, indent=1) + "\n")
-    report.plot(results, docs / "figures" / "performance.png")
-    page = docs / "performance.md"
-    text = page.read_text("utf-8") if page.exists() else f"{report.START}\n{report.STOP}\n"
-    page.write_text(report.with_tables(text, report.markdown(results)), "utf-8", newline="\n")
+def tables(results: report.Results) -> str:
+    """The results as Markdown."""
+    return pages.part("results/timings.jinja", "everything", results)
+
+
+def publish(results: report.Results, folder: Path) -> None:
+    """Write the data and the plot. The manual is filled in, and another folder gets the tables."""
+    own = {name: part for name, part in results.items() if name != "against"}
+    pages.write_data(folder / "results" / "performance.json", own)
+    if "against" in results:
+        other = {"machine": results["machine"], **results["against"]}
+        pages.write_data(folder / "results" / "performance-against.json", other)
+    (folder / "figures").mkdir(exist_ok=True)
+    report.plot(results, folder / "figures" / "performance.png")
+    if folder.resolve() == DOCS:
+        pages.fill()
+    else:
+        pages.write(folder / "performance.md", tables(results))
 
 
 def main(words: list[str] | None = None) -> None:
@@ -168,7 +170,7 @@ def main(words: list[str] | None = None) -> None:
     other = {"against": against(arguments.against, effort)} if arguments.against else {}
     results = measure(effort) | other
     encoding = sys.stdout.encoding or "utf-8"
-    print(report.markdown(results).encode(encoding, "replace").decode(encoding))
+    print(tables(results).encode(encoding, "replace").decode(encoding))
     if out := arguments.out or (None if arguments.quick else DOCS):
         publish(results, out.expanduser())
 

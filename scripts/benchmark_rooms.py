@@ -2,7 +2,7 @@
 
     python scripts/benchmark_rooms.py [--rooms 200] [--games 1] [--rounds 5] [--write-docs]
 
-It needs Linux and the [web] extra, and exits with 1 if a target is missed.
+It needs Linux and the [web] extra, and exits with 1 if the server is unsound under the load.
 """
 
 import argparse
@@ -12,9 +12,7 @@ import gc
 import json
 import multiprocessing
 import os
-import platform
 import random
-import re
 import sys
 import threading
 import time
@@ -28,7 +26,9 @@ import numpy as np
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
+from benchmarking.report import machine
 from curling_env.support.counts import parse_whole
+from manual import pages
 
 PACE = 10
 HUMAN_SECONDS_A_THROW = 5.0
@@ -39,7 +39,7 @@ ROOM_IDLE_SECONDS = 8
 """In place of half an hour, so that the rooms expire within the run."""
 LATENCY_TARGET, GROWTH_TARGET = 50, 0.005
 """Resident memory would hide a small leak, so live containers are counted too."""
-DOCS = Path(__file__).resolve().parents[1] / "docs" / "online.md"
+RESULTS = pages.ROOT / "docs" / "results" / "rooms.json"
 
 
 def run_server(pipe: Connection, core: int) -> None:
@@ -156,33 +156,19 @@ async def play_rounds(
     }
 
 
-def report(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> tuple[str, bool]:
-    """A Markdown table, and whether every target was met."""
+def failures(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> list[str]:
+    """Each way in which the server was unsound, in a sentence."""
     ratio, resident = full["tail"] / idle["tail"], full["resident"]
     growth = (resident[-1] / resident[0] - 1) / (len(resident) - 1)
     kept = full["objects"] - idle["objects"]
     faults = full["faults"] + idle["faults"]
-    met = [faults == 0, ratio < LATENCY_TARGET, growth < GROWTH_TARGET, kept < rooms]
-    word = ["met" if each else "MISSED" for each in met]
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    table = f"""\
-| | One room | {rooms} rooms | Target |
-| --- | --- | --- | --- |
-| Throws | {idle["throws"]:,} | {full["throws"]:,} | |
-| Lost or out of order | {idle["faults"]} | {full["faults"]} | none: {word[0]} |
-| Throw to broadcast, median | {idle["median"]:.1f} ms | {full["median"]:.1f} ms | |
-| Throw to broadcast, 99th percentile | {idle["tail"]:.1f} ms | {full["tail"]:.1f} ms, \
-{ratio:.1f} times | under {LATENCY_TARGET} times: {word[1]} |
-| Server's share of its core | {idle["load"]:.0%} | {full["load"]:.0%} | |
-| Resident memory after each round | {idle["resident"][0]:.1f} MB | \
-{", ".join(f"{size:.1f}" for size in resident)} MB, {growth:+.2%} a round | \
-under {GROWTH_TARGET:.1%} a round: {word[2]} |
-| Live Python containers at the end | {idle["objects"]:,} | {full["objects"]:,}, \
-{kept:+,} | fewer than {rooms} more: {word[3]} |
-
-Measured on {model[1] if model else platform.machine()}, with Python {platform.python_version()}.
-"""
-    return table, all(met)
+    failed = {
+        f"{faults} throws were lost or out of order.": faults > 0,
+        f"The load made the slowest throws {ratio:.0f} times slower.": ratio >= LATENCY_TARGET,
+        f"Memory grew by {growth:.2%} a round.": growth >= GROWTH_TARGET,
+        f"{kept:,} containers outlived their rooms.": kept >= rooms,
+    }
+    return [sentence for sentence, happened in failed.items() if happened]
 
 
 def main() -> int:
@@ -190,7 +176,7 @@ def main() -> int:
     parser.add_argument("--rooms", type=parse_whole, default=200, help="from 1 to 300")
     parser.add_argument("--games", type=parse_whole, default=1, help="in each room")
     parser.add_argument("--rounds", type=parse_whole, default=5, help="of rooms, one after another")
-    parser.add_argument("--write-docs", action="store_true", help=f"put the table in {DOCS.name}")
+    parser.add_argument("--write-docs", action="store_true", help="put the figures in the manual")
     options = parser.parse_args()
     if not 1 <= options.rooms <= 300 or options.games < 1 or options.rounds < 3:
         parser.error("--rooms must be from 1 to 300, --games at least 1, and --rounds at least 3")
@@ -198,6 +184,7 @@ def main() -> int:
         parser.error("this benchmark reads /proc, so it needs Linux")
 
     os.environ["no_proxy"] = "127.0.0.1"
+    results = {"format": 1, "machine": machine(), "rooms": options.rooms}
     *others, core = sorted(os.sched_getaffinity(0))
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
@@ -217,13 +204,13 @@ def main() -> int:
         full = asyncio.run(play_rounds(url, pid, ours, *sizes, gap))
     finally:
         server.terminate()
-    table, met = report(options.rooms, idle, full)
-    print(table)
+    results |= {"idle": idle, "full": full}
+    failed = failures(options.rooms, idle, full)
+    print(pages.part("results/timings.jinja", "rooms", results), *failed, sep="\n")
     if options.write_docs:
-        marked = r"(?s)(?<=<!-- rooms benchmark -->\n).*(?=<!-- /rooms benchmark -->)"
-        text = re.sub(marked, lambda _: table, DOCS.read_text(encoding="utf-8"))
-        DOCS.write_text(text, encoding="utf-8")
-    return 0 if met else 1
+        pages.write_data(RESULTS, results)
+        pages.fill()
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

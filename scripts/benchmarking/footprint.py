@@ -28,9 +28,18 @@ kernel(1.0)
 """
 
 
-def _seconds(script: Path, **variables: str) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, script], env={**os.environ, **variables}, check=True)
+_COMMANDS = (
+    "dice odds",
+    "dice odds --guard --double-takeout --mixed-doubles --ends 20",
+    "dice simulate --games 1000000",
+)
+
+
+def _seconds(*arguments: Path | str, **variables: str) -> float:
+    start, environment = time.perf_counter(), {**os.environ, **variables}
+    subprocess.run(
+        [sys.executable, *arguments], env=environment, check=True, stdout=subprocess.PIPE
+    )
     return time.perf_counter() - start
 
 
@@ -44,6 +53,15 @@ def start_up(repeats: int, cold: bool) -> tuple[list[float], list[float], float 
         turns = [(_seconds(ours), _seconds(floor)) for _ in range(repeats)]
         first = _seconds(ours, NUMBA_CACHE_DIR=str(Path(folder, "empty"))) if cold else None
     return [turn[0] for turn in turns], [turn[1] for turn in turns], first
+
+
+def commands(repeats: int) -> dict[str, list[float]]:
+    """The seconds that some commands take, once their kernels are compiled."""
+    _seconds("-m", "curling_env", "dice", "simulate", "--games", "10")
+    return {
+        line: [_seconds("-m", "curling_env", *line.split()) for _ in range(repeats)]
+        for line in _COMMANDS
+    }
 
 
 def bytes_an_environment(count: int) -> int:

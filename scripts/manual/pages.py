@@ -1,37 +1,71 @@
-"""Filling in the templates in docs/templates."""
+"""Filling in the templates in docs/templates, from the data in docs/results and from the code."""
 
+import importlib
+import json
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from manual import figures
 
 ROOT = Path(__file__).resolve().parents[2]
-SUFFIX = ".jinja"
 
 
 def templates(root: Path = ROOT) -> dict[Path, str]:
     """Each filled-in page, with the name of its template. The README's page is at the root."""
     folder = root / "docs" / "templates"
-    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob(f"*.md{SUFFIX}"))
-    pages = {name.removesuffix(SUFFIX): name for name in names}
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.md.jinja"))
+    pages = {name.removesuffix(".jinja"): name for name in names}
     return {root / ("" if page == "README.md" else "docs") / page: pages[page] for page in pages}
 
 
-def filled(name: str, root: Path = ROOT, results: Path | None = None) -> str:
-    """A template's page. A figure that the data lacks is an error, and never a blank."""
-    folder = results or root / "docs" / "results"
+def _template(name: str, root: Path) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(root / "docs" / "templates"),
-        undefined=jinja2.StrictUndefined,
+        undefined=jinja2.StrictUndefined,  # A figure that the data lacks is never a blank.
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(figures.FILTERS)
-    page = environment.get_template(name).render(data=lambda file: figures.read(folder / file))
-    return f"{page.strip()}\n\n<!-- Filled in from docs/templates/{name} by scripts/docs.py. -->\n"
+    environment.globals["data"] = lambda file: figures.read(root / "docs" / "results" / file)
+    if name.startswith("reference/"):  # Only these need the package, which is slow to import.
+        environment.globals["reference"] = importlib.import_module("manual.reference")
+    return environment.get_template(name)
 
 
-def write(page: Path, text: str) -> None:
-    page.parent.mkdir(parents=True, exist_ok=True)
-    page.write_text(text, "utf-8", newline="\n")
+def part(name: str, macro: str, *arguments: Any) -> str:
+    """What one macro of a template gives, for a script that prints what the manual shows."""
+    return getattr(_template(name, ROOT).module, macro)(*arguments).strip() + "\n"
+
+
+def fill(only: Collection[str] = (), check: bool = False, root: Path = ROOT) -> list[str]:
+    """Bring all pages or the named ones up to date, or with `check` leave them.
+
+    Returns those that were stale.
+    """
+    stale = []
+    for page, name in templates(root).items():
+        if only and page.stem not in only:
+            continue
+        text = _template(name, root).render().strip()
+        text += f"\n\n<!-- Filled in from docs/templates/{name} by scripts/docs.py. -->\n"
+        if not page.exists() or page.read_text("utf-8") != text:
+            stale.append(page.relative_to(root).as_posix())
+            if not check:
+                write(page, text)
+    return stale
+
+
+def write(path: Path, text: str) -> None:
+    """Replace a file in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.tmp")
+    draft.write_text(text, "utf-8", newline="\n")
+    draft.replace(path)
+
+
+def write_data(path: Path, results: Any) -> None:
+    """Store a script's results as JSON, for a template to read."""
+    write(path, json.dumps(results, indent=1) + "\n")

@@ -8,21 +8,18 @@ import numpy as np
 import pytest
 
 import benchmark
-from benchmarking import pymunk_sheet, report, revisions, timing, workloads
+from benchmarking import pymunk_sheet, revisions, timing, workloads
 
 
-def test_a_quick_run_fills_the_page_and_leaves_the_rest_of_it(tmp_path):
-    page = tmp_path / "performance.md"
-    page.write_text(f"Above\n{report.START}\nstale\n{report.STOP}\nBelow\n")
+def test_a_quick_run_writes_its_tables_plot_and_data(tmp_path):
     benchmark.main(["--quick", "--out", str(tmp_path)])
-    text = page.read_text("utf-8")
-    assert (text[:6], text[-6:], "stale" in text) == ("Above\n", "Below\n", False)
+    assert "| One `CartPole-v1`, steps |" in (tmp_path / "performance.md").read_text("utf-8")
     assert (tmp_path / "figures" / "performance.png").stat().st_size < 100_000
 
     results = json.loads((tmp_path / "results" / "performance.json").read_text())
     assert 300 < results["memory"]["bytes_an_environment"] < 2000
     results["ratios"]["throws"] = {"median": 2512, "low": 49.9, "high": 3000}
-    assert "| 2,510 × pymunk (49.9–3,000) |" in report.markdown(results)
+    assert "| 2,510 × pymunk (49.9–3,000) |" in benchmark.tables(results)
 
 
 def test_each_commit_is_timed_with_its_own_package(tmp_path):
@@ -43,13 +40,6 @@ def test_each_commit_is_timed_with_its_own_package(tmp_path):
 def test_an_unknown_commit_is_refused_before_anything_is_timed():
     with pytest.raises(SystemExit, match="'no-such-commit' is not one"):
         benchmark.main(["--quick", "--against", "no-such-commit"])
-
-
-def test_the_published_page_has_its_markers():
-    page = (benchmark.DOCS / "performance.md").read_text("utf-8")
-    assert "\nNew tables\n" in report.with_tables(page, "New tables")
-    with pytest.raises(ValueError, match="needs the lines"):
-        report.with_tables("No markers", "New tables")
 
 
 def test_a_ratio_pairs_the_repeats_of_one_turn():

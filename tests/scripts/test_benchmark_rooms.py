@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import sys
 
 import pytest
 
@@ -31,7 +30,6 @@ def test_every_throw_of_a_room_is_timed_or_counted_as_lost(monkeypatch):
     assert (len(refused.latencies), refused.faults) == (0, 16)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="The report reads /proc.")
 @pytest.mark.parametrize(
     ("change", "misses"),
     [
@@ -43,5 +41,4 @@ def test_every_throw_of_a_room_is_timed_or_counted_as_lost(monkeypatch):
     ],
 )
 def test_each_target_can_be_missed(change, misses):
-    table, met = benchmark_rooms.report(200, IDLE, IDLE | change)
-    assert (table.count("MISSED"), met) == (misses, not misses)
+    assert len(benchmark_rooms.failures(200, IDLE, IDLE | change)) == misses
