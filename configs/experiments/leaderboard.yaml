@@ -4,8 +4,8 @@ format: 1
 experiment: leaderboard
 seed: 0
 champion: champion
-players: [champion, points, policy, ppo, hard, normal, easy, random]
-games: 2000  # in each of the six cells
+players: [master, champion, points, policy, ppo, hard, normal, easy, random]
+games: 2000  # in each of the six cells; the ladder has its own number, or this if it is less
 champion_games: 500  # against the champion, from random openings
 outsiders:  # The computer with other grids and bonuses, which the champion never met in training.
   - hard@angles=61@weights=37@min_weight=0.4@max_weight=1

@@ -1,3 +1,4 @@
+import hashlib
 import json
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from PIL import Image
 
 import curling_env as ce
 from curling_env.agents.loading.players import Player
+from curling_env.agents.loading.registry import SHIPPED
 from curling_env.evaluation.ladder.climb import climb
 from curling_env.evaluation.ladder.protocol import LADDER
 from curling_env.evaluation.ladder.results import LadderEvaluation
@@ -106,3 +108,21 @@ def test_results_are_read_back_only_if_whole():
     ):
         with pytest.raises(ce.InputError, match="not a whole result"):
             LadderEvaluation.from_dict(wrong)
+
+
+def test_the_constants_are_those_measured_for_these_very_players():
+    measured = json.loads((ROOT / "docs/results/ladder-rungs.json").read_text())
+    ratings = {entry["name"]: round(entry["rating"]) for entry in measured["entries"][::-1]}
+    assert [(rung.name, rung.rating) for rung in LADDER.rungs] == list(ratings.items())
+    assert (LADDER.name, LADDER.nu) == ("ladder-v1", measured["nu"])
+    # A rung with other weights needs a new version of the ladder.
+    digests = [hashlib.sha256(SHIPPED[name].read_bytes()).hexdigest()[:8] for name in NAMES[3:]]
+    assert digests == ["9d2e5fab", "870ee5a9", "6c0c6d40", "16af253c"]
+
+
+def test_stored_results_still_open_with_their_rating():
+    stored = json.loads((ROOT / "tests/samples/ladder-1.json").read_text())
+    results, ladder = LadderEvaluation.from_dict(stored), stored["ladder"]
+    assert list(results.rating) == [ladder["rating"], *ladder["rating_interval"]]
+    assert results.skipped == ladder["skipped"] == ["champion", "master"]
+    assert ladder.keys() <= results.to_dict()["ladder"].keys()

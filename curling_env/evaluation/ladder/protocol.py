@@ -47,15 +47,16 @@ class Ladder:
 
 
 LADDER = Ladder(
-    "ladder-v0",
+    "ladder-v1",
     (
-        Rung("easy", 871),
+        Rung("easy", 925),
         Rung("normal", 1500),
-        Rung("hard", 1739),
-        Rung("ppo", 2036),
-        Rung("policy", 2369),
-        Rung("champion", 2542, {"budget": 1500}),
+        Rung("hard", 1755),
+        Rung("ppo", 2092),
+        Rung("policy", 2432),
+        Rung("champion", 2599, {"budget": 1500}),
+        Rung("master", 2845, {"budget": 1500}),
     ),
-    nu=0.646,
+    nu=0.9084,
 )
 """The ratings and `nu` are those of the tournament in docs/results/ladder-rungs.json."""

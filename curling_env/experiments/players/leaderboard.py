@@ -31,7 +31,8 @@ class Leaderboard(Recipe):
 
     champion: str = "champion"
     players: tuple[str, ...] = Field(
-        ("champion", "points", "policy", "ppo", "hard", "normal", "easy", "random"), min_length=1
+        ("master", "champion", "points", "policy", "ppo", "hard", "normal", "easy", "random"),
+        min_length=1,
     )
     outsiders: tuple[str, ...] = (
         "hard@angles=61@weights=37@min_weight=0.4@max_weight=1",
