@@ -2,7 +2,7 @@
 #   curling train configs/master.yaml --out runs/master --workers 2
 format: 1
 algo: self_play
-steps: 300_000  # games
+steps: 312_000  # games, of which the last 12,000 only fit the chances that it reports
 seed: 0
 evaluation: {times: 1, games: 100, agent: {budget: 300}}  # Once, so the last network is kept.
 self_play:
@@ -23,3 +23,4 @@ self_play:
   batch_size: 2048
   memory: 1_500_000
   reuse: 6
+  calibration_games: 12_000

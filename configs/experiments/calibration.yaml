@@ -4,4 +4,4 @@ format: 1
 experiment: calibration
 seed: 0
 agent: master
-games: {master: 4000}
+games: {master: 8000}

@@ -144,4 +144,5 @@ def _shot_for_points(state: GameState, player: SearchPlayer) -> Shot:
 def _worth(state: GameState, shot: Shot, player: SearchPlayer) -> float:
     """The match score or the points after a shot that has left the hand, so with no more error."""
     games, made = GameBatch.of([state]), np.array([[[shot.angle, shot.weight]]])
+    player = player.forecaster()
     return float(player.forecast(games, made)[0, 0] @ player.payoffs(games, tie_break=False)[0])

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import curling_env as ce
+from curling_env.agents.loading.registry import agent_from_weights
+from curling_env.agents.search.analysis import judge
 from curling_env.game.shots import HANDS
 from curling_env.parallel.workers import Workers
 from curling_env.training.algorithms import make_trainer
@@ -49,6 +51,30 @@ def test_a_resumed_run_with_two_workers_learns_the_same(tmp_path, algo):
         assert not np.array_equal(array, halfway[name])
 
 
+def test_calibration_changes_the_chances_but_no_throw_and_can_be_resumed(tmp_path):
+    own = {"budget": 100, "games_per_task": 8, "tasks_per_slice": 2, "other_hands": {}}
+    plain, calibrated, resumed = (
+        make_trainer(parse_config({"algo": "self_play", "self_play": own | more}), Workers())
+        for more in ({}, {"calibration_games": 32}, {"calibration_games": 32})
+    )
+    with torch_threads(1):
+        plain.advance(0, 16)
+        for done in (0, 16):
+            calibrated.advance(done, 48)
+        calibrated.save(tmp_path)
+        resumed.restore(tmp_path, 32)
+        for trainer in (calibrated, resumed):
+            trainer.advance(32, 48)
+        before, after, again = (each.snapshot() for each in (plain, calibrated, resumed))
+    assert all(np.array_equal(array, again.arrays[name]) for name, array in after.arrays.items())
+    players = [agent_from_weights(weights) for weights in (before, after)]
+    games = ce.GameBatch.start(4, opening="random")
+    assert np.array_equal(*(ce.choose_shots(player, games) for player in players))
+    # A network of 16 games gives about a ninth to each score. Nobody has four in a real end.
+    told = [judge(ce.GameState.new(), ce.Shot(0, 0.66), player).spread for player in players]
+    assert told[1][4] + told[1][-4] < told[0][4] + told[0][-4]
+
+
 def test_a_budget_of_cpu_time_is_refused_where_workers_would_spend_it():
     with pytest.raises(ce.InputError, match="cannot count"):
         ce.train(algo="self_play", cpu_minutes=1, workers=2)
@@ -78,6 +104,7 @@ def test_opponents_get_their_shares():
         ("self_play={start_from: points, widths: [64, 64]}", "widths to [128, 64]"),
         ("self_play.start_from=master", "design to master"),
         ("self_play.design=mastr", "did you mean 'master'"),
+        ("self_play.calibration_games=50000", "needs more steps"),
         ("env.opponent=hard", "self_play does not read env.opponent"),
     ],
 )

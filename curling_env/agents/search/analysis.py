@@ -78,6 +78,7 @@ class Analysis:
 
 def _options(player: SearchPlayer, games: GameBatch, shots: np.ndarray) -> list[Option]:
     """Judge (m, size) shots in a batch of one game."""
+    player = player.forecaster()
     spreads = player.forecast(games, shots[None], _ERRORS_A_SIDE)[0].astype(float)
     spreads /= spreads.sum(axis=1, keepdims=True)
     chances = spreads @ player.game_chances(games)[0]
@@ -149,6 +150,7 @@ def analyze(state: GameState, player: SearchPlayer, count: int = 5, seed: int = 
     """Search a position with a search player."""
     sheet = state.rules.physics
     options = best_options(state, player, count=count, seed=seed)
+    player = player.forecaster()
     if isinstance(sheet, IcePhysics):
         return Analysis(
             state, player.hand, player.objective, options, *_ice_map(state, player, sheet)

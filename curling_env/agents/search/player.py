@@ -36,6 +36,8 @@ from curling_env.support.fields import Whole, one_of
 from curling_env.support.settings import Settings
 
 DEFAULT_BUDGET = 1500
+FORECAST = "forecast_"
+"""Begins the name of an array that takes another's place in the chances that a player reports."""
 
 _THROWS_AT_ONCE = 200_000
 _POINT_BONUS = 0.002
@@ -70,6 +72,13 @@ def _with_every_stage(weights: Weights, inputs: int) -> Weights:
     return replace(weights, arrays={**weights.arrays, "first": first, "heads": heads})
 
 
+def _calibrated(weights: Weights) -> Weights | None:
+    fitted = [name for name in weights.arrays if name.startswith(FORECAST)]
+    arrays = {name: array for name, array in weights.arrays.items() if name not in fitted}
+    arrays |= {name.replace(FORECAST, ""): weights.arrays[name] for name in fitted}
+    return replace(weights, arrays=arrays) if fitted else None
+
+
 def _read_ends(weights: Weights, name: str, hand: Hand) -> np.ndarray:
     ends = weights.array(name, len(HANDS), CONTEXTS, 2, OUTCOMES)
     ends = ends[nearest_hand(hand, weights.header.rules.game)]
@@ -101,6 +110,8 @@ class SearchPlayer(BatchAgent):
         self._layers = tuple(Layers.read(_with_every_stage(weights, inputs), inputs))
         self._ends = [_read_ends(weights, name, hand) for name in self.design.tallies]
         self._odds: dict[Rules, list[MatchOdds]] = {}
+        calibrated = _calibrated(weights)
+        self._forecaster = type(self)(calibrated, hand) if calibrated else None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_odds": {}}
@@ -122,6 +133,10 @@ class SearchPlayer(BatchAgent):
         other = copy.copy(self)
         other.hand, other.budget, other.allow, other.propose = hand, budget, None, None
         return other
+
+    def forecaster(self) -> "SearchPlayer":
+        """The player to ask for chances: a calibrated copy, or itself if it was not calibrated."""
+        return self._forecaster.using(self.hand, self.budget) if self._forecaster else self
 
     @property
     def bounds(self) -> Hand:

@@ -38,7 +38,7 @@ class Calibration(Recipe):
     QUICK: ClassVar = {"games": {"master": 40}}
 
     agent: str = "master"
-    games: dict[str, Whole] = Field({"master": 4000}, min_length=1)
+    games: dict[str, Whole] = Field({"master": 8000}, min_length=1)
 
     def agents(self) -> list[str]:
         """Everyone who plays."""
@@ -48,7 +48,7 @@ class Calibration(Recipe):
 def forecasts(task: tuple[Fixture, range]) -> Forecasts:
     """What the player expects of each of its throws, and of the other team's if that is itself."""
     fixture, numbers = task
-    player, games = as_search(fixture.player.make()), fixture.deal(numbers)
+    player, games = as_search(fixture.player.make()).forecaster(), fixture.deal(numbers)
     itself, rules = fixture.opponent.name == fixture.player.name, fixture.rules
     # By game, end, throw and team: the chances to win, and to score in this end.
     told = np.full((len(games), rules.ends, 2 * rules.stones_per_team, 2, 2), np.nan)

@@ -88,6 +88,10 @@ class LeagueTrainer(abc.ABC):
     def loss(self, *columns: torch.Tensor) -> torch.Tensor:
         """What to minimise on some rows of the memory."""
 
+    def tasks_for(self, games: int) -> int:
+        """How many tasks to play next, when this many games are left."""
+        return min(self._settings.tasks_per_slice, math.ceil(games / self._settings.games_per_task))
+
     def advance(self, done: int, total: int) -> Iteration:
         """Play some games, and learn from the memory."""
         settings, memory = self._settings, self._memory
@@ -95,7 +99,7 @@ class LeagueTrainer(abc.ABC):
         end = min(total, start + (settings.generation or total))
         progress = (done - start) / (end - start)
         rng = np.random.default_rng(self.config.seed_for(done))
-        count = min(settings.tasks_per_slice, math.ceil((end - done) / settings.games_per_task))
+        count = self.tasks_for(end - done)
         weights, known = self.snapshot(), memory.added
         self._league.remember(done / total, weights)
         tasks = [

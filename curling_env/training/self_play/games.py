@@ -59,7 +59,8 @@ def _expected(player: SearchPlayer, games: GameBatch, best: Found) -> np.ndarray
     return folded
 
 
-def _certain(points: np.ndarray) -> np.ndarray:
+def certain(points: np.ndarray) -> np.ndarray:
+    """(k, OUTCOMES): the spreads of ends whose scores are known."""
     return np.eye(OUTCOMES)[np.clip(points, -MOST_POINTS, MOST_POINTS) + MOST_POINTS]
 
 
@@ -91,7 +92,8 @@ def _turned(spreads: np.ndarray, teams: np.ndarray) -> np.ndarray:
     return np.where(teams[:, None] == 1, spreads[:, ::-1], spreads)
 
 
-def _no_ends(player: SearchPlayer) -> np.ndarray:
+def no_ends(player: SearchPlayer) -> np.ndarray:
+    """An empty tally of ends, as `Examples` holds it."""
     return np.zeros((len(player.design.tallies), CONTEXTS, 2, OUTCOMES))
 
 
@@ -99,11 +101,11 @@ def _main_line(
     task: _SelfPlayTask, player: SearchPlayer, decisions: list[_Decision], leads: np.ndarray
 ) -> Examples:
     """Work back from each end's result, mixing in each later search's estimate."""
-    parts, ends = [], _no_ends(player)
+    parts, ends = [], no_ends(player)
     later, later_end = np.zeros((len(leads), OUTCOMES)), np.zeros(len(leads), int)
     for rows, before, after, expected, explored, _ in reversed(decisions):
         end, team = before.end, before.to_throw
-        result = _certain(leads[rows, end] - before.lead)
+        result = certain(leads[rows, end] - before.lead)
         target = _turned(np.where((later_end[rows] == end)[:, None], later[rows], result), team)
         going = after.end == end
         trust = (task.settings.trace * (going & ~explored))[:, None]
@@ -140,8 +142,8 @@ def _branches(
         targets = _expected(player, games, player.search(games)[0])[:, ::-1]
     else:
         play_out(games, (player, opponent or player), (task.hand, task.hand), one_end=True)
-        targets = _certain((1 - 2 * before.to_throw) * (games.lead - before.lead))
-    return Examples(inputs.features, inputs.stages, targets, _no_ends(player))
+        targets = certain((1 - 2 * before.to_throw) * (games.lead - before.lead))
+    return Examples(inputs.features, inputs.stages, targets, no_ends(player))
 
 
 def play_task(task: _SelfPlayTask) -> Examples:

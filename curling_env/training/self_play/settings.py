@@ -24,6 +24,7 @@ class SelfPlaySettings(LeagueSettings):
         objective: the match score, or each end's points.
         design: that of the shipped `champion` or `master`, or on ice of `ice-champion`.
         start_from: a search player whose network is the first one.
+        widths: of the two hidden layers, in multiples of 64.
         budget: of each search in training, the opponents' included.
         other_hands: shares of the games played with a hand other than the run's.
         exploration: the share of throws that are not the search's best.
@@ -31,6 +32,8 @@ class SelfPlaySettings(LeagueSettings):
         trace: how much a target trusts what happened over the next search's estimate.
         targets: `own` learns a throw from the same team's next search, which suits any opponent.
             `reply` learns it from the other team's, with less noise, where that is `self`.
+        calibration_games: how many of the run's last games it plays against itself at full
+            strength, to fit the chances that it reports. They change none of its throws.
     """
 
     objective: Annotated[Literal["match", "points"], AnyCase] = "match"
@@ -45,6 +48,7 @@ class SelfPlaySettings(LeagueSettings):
     branches: Whole = Field(2, ge=0, le=32)
     trace: Share = 0.5
     targets: Annotated[Literal["own", "reply"], AnyCase] = "own"
+    calibration_games: Whole = Field(0, ge=0, le=100_000)
 
 
 class SelfPlayConfig(LeagueConfig):
@@ -54,6 +58,15 @@ class SelfPlayConfig(LeagueConfig):
 
     algo: str = "self_play"
     self_play: SelfPlaySettings = SelfPlaySettings()
+
+    @model_validator(mode="after")
+    def _calibration_fits_the_run(self) -> Self:
+        if (games := self.self_play.calibration_games) and games >= (self.steps or 0):
+            raise ValueError(
+                f"self_play.calibration_games are the last {games:,} of the run's games, so it "
+                "needs more steps than that, and no cpu_minutes"
+            )
+        return self
 
     @model_validator(mode="after")
     def _design_suits_the_game(self) -> Self:

@@ -1,6 +1,8 @@
 """Fitting the search's value network to the results of its own games."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -15,12 +17,13 @@ from curling_env.agents.weights import Header, Weights
 from curling_env.game.shots import HANDS
 from curling_env.parallel.workers import Workers
 from curling_env.support.errors import InputError
+from curling_env.training.algorithms import Iteration
 from curling_env.training.league.opponents import LeagueTask, stratified_sample
 from curling_env.training.league.trainer import LeagueTrainer, random_layer
+from curling_env.training.self_play.calibration import LAYERS, Calibration, play_at_full_strength
 from curling_env.training.self_play.games import play_task
 from curling_env.training.self_play.settings import SelfPlayConfig
 
-_LAYERS = ("first", "second", "heads")
 _KEEP = 0.9
 """The share of the tally of ends that outlives an iteration."""
 
@@ -70,14 +73,49 @@ class SelfPlayTrainer(LeagueTrainer):
                 raise InputError(f"To start from {start.source}, set self_play.design to {design}.")
             if widths != list(settings.widths):
                 raise InputError(f"To start from {start.source}, set self_play.widths to {widths}.")
-            for name in _LAYERS:
+            for name in LAYERS:
                 layer = getattr(network, name)
                 layer.data = torch.from_numpy(start.array(name, *layer.shape))
         super().__init__(config, settings, network, workers)
+        self._calibration = Calibration(self._design)
+        self._shares = {HANDS[name]: share for name, share in settings.other_hands.items()}
+        rest = 1 - sum(self._shares.values())
+        self._shares[config.hand] = self._shares.get(config.hand, 0.0) + rest
+
+    def advance(self, done: int, total: int) -> Iteration:
+        """Play and learn, or in the run's last games only play, for the calibration."""
+        training = total - self._own.calibration_games
+        if done < training:
+            self._calibration = Calibration(self._design)  # A run that was extended learns anew.
+            return super().advance(done, training)
+        weights, seed_for = self._trained(), self.config.seed_for
+        rng = np.random.default_rng(seed_for(done))
+        hands = stratified_sample(self._shares, self.tasks_for(total - done), rng)
+        tasks = [
+            LeagueTask(self._own, weights, None, hand, seed_for(index))
+            for index, hand in enumerate(hands, done)
+        ]
+        for hand, played in zip(hands, self.workers.map(play_at_full_strength, tasks), strict=True):
+            self._calibration.add(hand, played)
+        return Iteration(len(tasks) * self._own.games_per_task, {})
 
     def snapshot(self) -> Weights:
         """The player as it stands."""
-        arrays = {n: getattr(self.network, n).detach().numpy().astype(np.float16) for n in _LAYERS}
+        weights = self._trained()
+        return replace(weights, arrays=weights.arrays | self._calibration.arrays(weights))
+
+    def save(self, folder: Path) -> None:
+        """Write all that `restore` needs."""
+        super().save(folder)
+        self._calibration.save(folder)
+
+    def restore(self, folder: Path, done: int) -> None:
+        """Go on from what `save` wrote."""
+        super().restore(folder, done)
+        self._calibration.restore(folder)
+
+    def _trained(self) -> Weights:
+        arrays = {n: getattr(self.network, n).detach().numpy().astype(np.float16) for n in LAYERS}
         names = self._design.tallies
         tallies = [self.network.get_buffer(name).numpy() for name in names]
         # An opening that training leaves out borrows the other's tally.
@@ -90,9 +128,7 @@ class SelfPlayTrainer(LeagueTrainer):
 
     def play(self, tasks: list[LeagueTask], rng: np.random.Generator) -> list[Sequence[np.ndarray]]:
         """Play the tasks, some with other hands, and tally how their ends finished."""
-        settings, config = self._own, self.config
-        shares = {HANDS[name]: share for name, share in settings.other_hands.items()}
-        shares[config.hand] = shares.get(config.hand, 0.0) + 1 - sum(shares.values())
+        config, shares = self.config, self._shares
         hands = stratified_sample(shares, len(tasks), rng)
         tasks = [task._replace(hand=hand) for task, hand in zip(tasks, hands, strict=True)]
         results = self.workers.map(play_task, tasks)

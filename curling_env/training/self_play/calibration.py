@@ -1,0 +1,115 @@
+"""Fitting a finished search's forecasts to what happens when it plays itself at full strength.
+
+Training searches on a small budget, so its network knows the chances of weaker play. That is enough
+to choose throws by, but not to report. The arrays fitted here change no throw.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from curling_env.agents.driver import Ply, play_out
+from curling_env.agents.search.designs import Design
+from curling_env.agents.search.features import context_of
+from curling_env.agents.search.hands import nearest_hand
+from curling_env.agents.search.inputs import inputs_of
+from curling_env.agents.search.loading import load
+from curling_env.agents.search.player import FORECAST
+from curling_env.agents.weights import Weights
+from curling_env.game.shots import Hand
+from curling_env.training.league.opponents import LeagueTask
+from curling_env.training.self_play.games import Examples, certain, no_ends
+from curling_env.training.self_play.settings import SelfPlaySettings
+
+LAYERS = ("first", "second", "heads")
+_RIDGE = 100.0
+"""How firmly a fitted weight is held to the trained one."""
+_PRIOR_ENDS = 10
+"""The trained spread of an end's score counts as this many ends."""
+
+
+def play_at_full_strength(task: LeagueTask[SelfPlaySettings]) -> Examples:
+    """Play a task's games as the finished player does. Each target is the end's real score."""
+    player, games = load(task.weights, task.hand), task.new_games()
+    plies, leads = [], np.zeros((len(games), 128), int)  # After each end.
+
+    def watch(ply: Ply) -> None:
+        leads[ply.rows, ply.before.end] = games.lead[ply.rows]
+        if ply.intended is not None:
+            plies.append((ply.rows, ply.before, games.take(ply.rows)))
+
+    play_out(games, (player, player), (task.hand, task.hand), watch)
+    parts, ends = [], no_ends(player)
+    for rows, before, after in plies:
+        sign, opening = 1 - 2 * before.to_throw, before.random_opening.astype(int)
+        targets = certain(sign * (leads[rows, before.end] - before.lead))
+        kept = np.flatnonzero(after.end == before.end)
+        inputs = inputs_of(before.take(kept), task.hand, after.take(kept), player.design.inputs)
+        parts.append((inputs.features.astype(np.float16), inputs.stages, targets[kept]))
+        end, lead, hammer = before.end, sign * before.lead, before.first ^ before.to_throw
+        for k in np.flatnonzero(before.thrown // 2 == opening):
+            context = context_of(before.rules, end[k], lead[k])
+            ends[opening[k] % len(ends), context, hammer[k]] += targets[k]
+    features, stages, targets = map(np.concatenate, zip(*parts, strict=True))
+    return Examples(features, stages, targets, ends)
+
+
+def _refit(head: torch.Tensor, hidden: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    """Logistic regression on the last hidden layer, drawn towards the trained head."""
+    change = torch.zeros_like(head, requires_grad=True)
+    optimiser = torch.optim.LBFGS([change], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        errors = torch.nn.functional.cross_entropy(hidden @ (head + change), targets)
+        total = errors + _RIDGE * change.square().sum() / len(hidden)
+        total.backward()
+        return total
+
+    optimiser.step(loss)
+    return head + change.detach()
+
+
+class Calibration:
+    """The games that a finished network has played at full strength, and what they teach."""
+
+    def __init__(self, design: Design) -> None:
+        self._design = design
+        self._played: list[tuple[int, Examples]] = []  # With each one's row of the tallies.
+
+    def add(self, hand: Hand, examples: Examples) -> None:
+        """Keep a task's games."""
+        self._played.append((nearest_hand(hand, self._design.game), examples))
+
+    def arrays(self, weights: Weights) -> dict[str, np.ndarray]:
+        """The forecasts' arrays for the weights that played, or none before any game."""
+        if not self._played:
+            return {}
+        *columns, _ = zip(*(examples for _, examples in self._played), strict=True)
+        hidden, stages, targets = (torch.from_numpy(np.concatenate(c)).float() for c in columns)
+        first, second, heads = (torch.tensor(weights.arrays[n]).float() for n in LAYERS)
+        for layer in (first, second):
+            hidden = torch.relu(torch.addmm(layer[0], hidden, layer[1:]))
+        hidden = torch.nn.functional.pad(hidden, (1, 0), value=1.0)
+        for stage in stages.unique().long():
+            heads[stage] = _refit(heads[stage], hidden[stages == stage], targets[stages == stage])
+        fitted = {"heads": heads.numpy().astype(np.float16)}
+        for opening, name in enumerate(self._design.tallies):
+            tally = _PRIOR_ENDS * weights.arrays[name].astype(float)
+            for row, examples in self._played:
+                tally[row] += examples.ends[opening]
+            fitted[name] = (tally / tally.sum(axis=-1, keepdims=True)).astype(np.float32)
+        return {FORECAST + name: array for name, array in fitted.items()}
+
+    def save(self, folder: Path) -> None:
+        """Write the games, if there are any."""
+        if self._played:
+            played = [(row, [*map(torch.from_numpy, examples)]) for row, examples in self._played]
+            torch.save(played, folder / "calibration.pt")
+
+    def restore(self, folder: Path) -> None:
+        """Read what `save` wrote."""
+        if (path := folder / "calibration.pt").exists():
+            played = torch.load(path, weights_only=True)
+            self._played = [(row, Examples(*(c.numpy() for c in each))) for row, each in played]
