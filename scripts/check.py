@@ -49,7 +49,8 @@ def _page(python: Path) -> bool:
 
 
 def _docs(python: Path) -> bool:
-    return not call([python, ROOT / "scripts" / "docs.py", "--check"])
+    filled_in: list[object] = [python, ROOT / "scripts" / "docs.py", "--check"]
+    return _all_pass(filled_in, [python, "-m", "mkdocs", "build"])
 
 
 def skip_reasons(report: Path) -> list[str]:

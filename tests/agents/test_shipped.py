@@ -1,10 +1,10 @@
-"""The shipped players are as strong as the README says."""
+"""The shipped players are as strong as the leaderboard says."""
 
 import pytest
 
 import curling_env as ce
 
-# The README's worst cells, each of 2,000 games on seed 0. These games are others.
+# The published worst cells, each of 2,000 games on seed 0. These games are others.
 PUBLISHED = {"champion": 0.977, "points": 0.919, "policy": 0.811, "ppo": 0.727}
 
 

@@ -8,7 +8,9 @@ from curling_env.dice import DiceRules, exact_odds
 from curling_env.dice.wording import percent
 
 ALL = "--guard", "--double-takeout", "--mixed-doubles", "--skins", "--until-decided", "--ends", 20
-MANUAL = (Path(__file__).parents[2] / "docs/how-to/dice-curling.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "how-to/dice-curling.md").read_text(encoding="utf-8")
+ODDS = (DOCS / "results/dice.md").read_text(encoding="utf-8")
 
 
 def test_odds_as_text(curling):
@@ -97,7 +99,7 @@ def test_only_a_certainty_reads_as_one():
 
 
 def test_the_manuals_tables_are_current(curling):
-    rows = re.findall(r"^\| (?:`(--[^`]*)`|plain) \|(.*%.*)\|$", MANUAL, re.MULTILINE)
+    rows = re.findall(r"^\| (?:`(--[^`]*)`|plain) \|(.*%.*)\|$", ODDS, re.MULTILINE)
     assert len(rows) == 16
     for flags, cells in rows:
         rules = DiceRules(**{flag[2:].replace("-", "_"): True for flag in flags.split()})

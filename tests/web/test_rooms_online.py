@@ -212,7 +212,7 @@ def test_a_classroom_behind_one_address_meets_no_limit(site):
 
 
 def test_the_client_in_the_docs_plays_a_game(capsys):
-    page = (Path(__file__).parents[2] / "docs/how-to/online.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/rooms.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     patient = dict.fromkeys(["turn", "room_idle", "first_message"], 1e9)
     with Site(**patient) as site, ThreadPoolExecutor() as pool:
