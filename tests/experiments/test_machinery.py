@@ -173,7 +173,7 @@ def test_a_kept_match_is_replayed_when_a_module_beside_its_agent_changes(tmp_pat
 
 
 def test_the_manuals_experiment_needs_only_its_module_and_a_row(curling, tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs/how-to/experiments.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text(encoding="utf-8")
     (tmp_path / "hands.py").write_text(manual.split("```python\n")[-1].split("```")[0])
     monkeypatch.setattr(players, "__path__", [*players.__path__, str(tmp_path)])
     monkeypatch.setitem(registry.EXPERIMENTS, "hands", registry.Experiment("players.hands", ""))
