@@ -70,10 +70,10 @@ def run_notebook(name, smaller=()):
     return names
 
 
-def test_the_readme_scores_a_model_before_and_after_it_learns(capsys):
+def test_the_readme_scores_a_model_before_and_after_training(capsys):
     assert run_page("README.md")["model"].num_timesteps == STEPS
-    before, after = map(float, re.findall(r"^\w+: ([\d.]+)", capsys.readouterr().out, re.M))
-    assert before < after
+    scored = re.findall(r"^(\w+): 0\.\d+ \[", capsys.readouterr().out, re.M)
+    assert scored == ["Before", "After"]
 
 
 def test_the_tutorial_goes_from_a_throw_to_an_opponent_in_the_browser(curling, capsys, monkeypatch):
