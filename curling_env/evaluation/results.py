@@ -138,7 +138,11 @@ class Evaluation:
         return worst_interval([cell.tally for cell in self])
 
     def to_dict(self) -> dict[str, Any]:
-        """The results, ready for JSON."""
+        """The results, ready for JSON, as `curling evaluate --json` prints them.
+
+        `results` has the cells, `worst` the headline, and `margins` each game's result. The rest is
+        what it takes to repeat the games: the version, seed, rules, hands, settings and digests.
+        """
         worst, cell, games = self.worst, self.worst_cell, {}
         if self._margins is not None:
             # Text keeps a cell's games on one line of indented JSON.

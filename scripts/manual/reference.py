@@ -5,7 +5,7 @@ import importlib
 import inspect
 import pkgutil
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import griffe
 import pydantic
@@ -23,11 +23,13 @@ class Entry(NamedTuple):
 
     Attributes:
         parts: the descriptions of its arguments or attributes, by name.
+        others: a record's fields that its docstring leaves to their names.
     """
 
     signature: str
     text: str
     parts: dict[str, str]
+    others: list[str]
 
 
 class Key(NamedTuple):
@@ -50,7 +52,8 @@ def _parsed(docstring: str) -> tuple[str, dict[str, str]]:
     for section in griffe.Docstring(docstring).parse("google", warnings=False):
         if isinstance(section, _LISTS):
             for part in section.value:  # Griffe reads "a, b:" as a name and its type.
-                parts[f"{part.name} {part.annotation or ''}".strip()] = part.description
+                more = f" {part.annotation}" if part.name.endswith(",") else ""
+                parts[part.name + more] = part.description
         elif isinstance(section, griffe.DocstringSectionReturns):
             texts.append("**Returns:** " + " ".join(part.description for part in section.value))
         elif isinstance(section, griffe.DocstringSectionText):
@@ -70,7 +73,8 @@ def _signature(target: Any) -> str:
 
 
 def _has_own_init(kind: type) -> bool:
-    return "__init__" in vars(kind) and not dataclasses.is_dataclass(kind)
+    made_for_it = dataclasses.is_dataclass(kind) or Protocol in kind.__bases__
+    return "__init__" in vars(kind) and not made_for_it
 
 
 def entry(path: str) -> Entry:
@@ -78,7 +82,12 @@ def entry(path: str) -> Entry:
     target = find(path)
     if not (docstring := inspect.getdoc(target)):
         raise ValueError(f"{path} is in the reference, so it needs a docstring.")
-    return Entry(_signature(target), *_parsed(docstring))
+    text, parts = _parsed(docstring)
+    is_record = bool(dataclasses.is_dataclass(target))
+    fields = inspect.get_annotations(target) if is_record else {}
+    described = ", ".join(parts).split(", ")
+    others = [name for name in fields if name not in described and not name.startswith("_")]
+    return Entry(_signature(target), text, parts, others)
 
 
 def _shown(value: Any) -> str:
@@ -109,7 +118,8 @@ def _fields(kind: Any) -> Iterator[tuple[str, str, str]]:
         default = (
             "" if field.is_required() else _shown(field.get_default(call_default_factory=True))
         )
-        yield name, default, " to ".join(f"{end:,.10g}" for end in ends) * (len(ends) == 2)
+        telling = len(ends) == 2 and ends[0] != -ends[1]
+        yield name, default, "{:,.10g} to {:,.10g}".format(*ends) if telling else ""
 
 
 def keys(path: str) -> list[Key]:
