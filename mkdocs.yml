@@ -4,7 +4,9 @@ site_dir: build/site
 strict: true
 use_directory_urls: false  # So that the built pages also open as files.
 hooks: [scripts/manual/site.py]
-exclude_docs: /templates/
+exclude_docs: |
+  /templates/
+  /notebooks/runs/
 
 validation:
   omitted_files: warn
@@ -26,6 +28,9 @@ nav:
   - Home: index.md
   - Learn:
       - tutorial.md
+      - notebooks/first-agent.ipynb.md
+      - notebooks/planner.ipynb.md
+      - notebooks/guard-question.ipynb.md
       - reference/glossary.md
   - How to:
       - how-to/training.md

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarking import footprint, learning, report, revisions, workloads
 from benchmarking.timing import in_turns, ratio, spread
+from curling_env.support.files import write_json, write_text
 from manual import pages
 
 DOCS = pages.ROOT / "docs"
@@ -146,16 +147,16 @@ def tables(results: report.Results) -> str:
 def publish(results: report.Results, folder: Path) -> None:
     """Write the data and the plot. The manual is filled in, and another folder gets the tables."""
     own = {name: part for name, part in results.items() if name != "against"}
-    pages.write_data(folder / "results" / "performance.json", own)
+    write_json(folder / "results" / "performance.json", own)
     if "against" in results:
         other = {"machine": results["machine"], **results["against"]}
-        pages.write_data(folder / "results" / "performance-against.json", other)
+        write_json(folder / "results" / "performance-against.json", other)
     (folder / "figures").mkdir(exist_ok=True)
     report.plot(results, folder / "figures" / "performance.png")
     if folder.resolve() == DOCS:
         pages.fill()
     else:
-        pages.write(folder / "performance.md", tables(results))
+        write_text(folder / "performance.md", tables(results))
 
 
 def main(words: list[str] | None = None) -> None:

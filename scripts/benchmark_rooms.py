@@ -28,6 +28,7 @@ from websockets.exceptions import ConnectionClosed
 
 from benchmarking.report import machine
 from curling_env.support.counts import parse_whole
+from curling_env.support.files import write_json
 from manual import pages
 
 PACE = 10
@@ -208,7 +209,7 @@ def main() -> int:
     failed = failures(options.rooms, idle, full)
     print(pages.part("results/timings.jinja", "rooms", results), *failed, sep="\n")
     if options.write_docs:
-        pages.write_data(RESULTS, results)
+        write_json(RESULTS, results)
         pages.fill()
     return 1 if failed else 0
 

@@ -43,8 +43,8 @@ class _Frame:
         left, right, height = (
             2 * round(side * scale / 2) for side in (ice.WIDTH, scoreboard.WIDTH, ice.HEIGHT)
         )
-        self.ice = ice.ice_for(state.rules.physics, scale, (left, height))
-        self.picture = Image.new("RGB", (left + right, height))
+        self.ice: ice.Ice = ice.ice_for(state.rules.physics, scale, (left, height))
+        self.picture: Image.Image = Image.new("RGB", (left + right, height))
         self.picture.paste(self.ice.background)
         self.picture.paste(draw_scoreboard(board, scale, (right, height)), (left, 0))
 

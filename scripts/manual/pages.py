@@ -1,13 +1,13 @@
 """Filling in the templates in docs/templates, from the data in docs/results and from the code."""
 
 import importlib
-import json
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
+from curling_env.support.files import write_text
 from manual import figures
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -30,7 +30,7 @@ def _template(name: str, root: Path) -> jinja2.Template:
     )
     environment.filters.update(figures.FILTERS)
     environment.globals["data"] = lambda file: figures.read(root / "docs" / "results" / file)
-    if name.startswith("reference/"):  # Only these need the package, which is slow to import.
+    if name.startswith("reference/"):  # It imports every command, which is slow.
         environment.globals["reference"] = importlib.import_module("manual.reference")
     return environment.get_template(name)
 
@@ -54,18 +54,5 @@ def fill(only: Collection[str] = (), check: bool = False, root: Path = ROOT) -> 
         if not page.exists() or page.read_text("utf-8") != text:
             stale.append(page.relative_to(root).as_posix())
             if not check:
-                write(page, text)
+                write_text(page, text)
     return stale
-
-
-def write(path: Path, text: str) -> None:
-    """Replace a file in one step."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.tmp")
-    draft.write_text(text, "utf-8", newline="\n")
-    draft.replace(path)
-
-
-def write_data(path: Path, results: Any) -> None:
-    """Store a script's results as JSON, for a template to read."""
-    write(path, json.dumps(results, indent=1) + "\n")

@@ -10,6 +10,7 @@ import pytest
 
 import curling_env as ce
 from curling_env import dice
+from curling_env.support.files import write_text
 from manual import figures, pages
 
 DOCS = pages.ROOT / "docs"
@@ -17,11 +18,11 @@ DOCS = pages.ROOT / "docs"
 
 @pytest.fixture
 def manual(tmp_path):
-    pages.write(
+    write_text(
         tmp_path / "docs/results/board.csv", "Player,Score,Score low,Score high\nppo,.5,.4,.61"
     )
     page = 'It scores {{ data("board.csv") | one(Player="ppo") | interval("Score", ".2f") }}.'
-    pages.write(tmp_path / "docs/templates/README.md.jinja", page)
+    write_text(tmp_path / "docs/templates/README.md.jinja", page)
     assert pages.fill(root=tmp_path) == ["README.md"]
     return tmp_path
 
@@ -45,7 +46,7 @@ def test_a_change_to_the_page_or_its_data_is_noticed(manual, changed):
 )
 def test_a_figure_that_is_missing_or_ambiguous_is_an_error(manual, expression):
     page = f"{{% set rows = data('board.csv') %}}{{{{ {expression} }}}}"
-    pages.write(manual / "docs/templates/README.md.jinja", page)
+    write_text(manual / "docs/templates/README.md.jinja", page)
     with pytest.raises((LookupError, jinja2.UndefinedError)):
         pages.fill(root=manual)
 
@@ -61,20 +62,13 @@ def test_the_reference_has_every_public_name():
     assert {*ce.__all__, *ce.wrappers.__all__, *dice.__all__} - {*listed} == {"wrappers"}
 
 
-def test_the_first_agent_in_the_manual_beats_easy():
-    page = (DOCS / "how-to/agents.md").read_text("utf-8")
-    code = page.split("```python\n")[1].split("```")[0]
-    exec(code.replace("games=200", "'easy', games=2"), names := {})
-    assert ce.evaluate(names["Hitter"](), "easy", games=60).worst.low > 0.5
-
-
 def test_the_site_names_each_dead_link_and_no_live_one(tmp_path):
     shutil.copytree(pages.ROOT / "scripts/manual", tmp_path / "scripts/manual")
     config = (pages.ROOT / "mkdocs.yml").read_text("utf-8").split("\nnav:")[0]
-    pages.write(tmp_path / "mkdocs.yml", config)
-    pages.write(tmp_path / "agents/mine.py", "WEIGHT = 0.66\n")
+    write_text(tmp_path / "mkdocs.yml", config)
+    write_text(tmp_path / "agents/mine.py", "WEIGHT = 0.66\n")
     links = ["../agents", "../agents/mine.py", "#home", "../agents/gone.py", "gone.md", "#nowhere"]
-    pages.write(tmp_path / "docs/index.md", "# Home\n" + " ".join(f"[a]({to})" for to in links))
+    write_text(tmp_path / "docs/index.md", "# Home\n" + " ".join(f"[a]({to})" for to in links))
     command = [sys.executable, "-m", "mkdocs", "build"]
     built = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert built.returncode
