@@ -18,6 +18,7 @@ theme:
   name: readthedocs
   highlightjs: false  # It would be fetched from another site.
   navigation_depth: 3
+  sticky_navigation: false
 extra_css: [site.css]
 
 markdown_extensions:
@@ -33,6 +34,7 @@ nav:
       - notebooks/guard-question.ipynb.md
       - reference/glossary.md
   - How to:
+      - how-to/install.md
       - how-to/training.md
       - how-to/own-learner.md
       - how-to/libraries.md
