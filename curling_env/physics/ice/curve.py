@@ -24,6 +24,9 @@ CURVE = record(
     spin_times=("f8", (_PIECES + 1, 2)),  # The time left and its slope, by the level of spin.
     least_spin="f8",
     spin_scale="f8",
+    extra="f8",  # Three constants of `time_and_spin`.
+    unit="f8",
+    per_pole="f8",
     crawl_time="f8",  # The time left at the speed `CRAWL`.
     sideways="f8",  # The most that curl can accelerate a stone.
 )
@@ -39,16 +42,21 @@ def slowing(sheet: Record, speed: float) -> float:
 
 
 @inline
+def level_of_spin(sheet: Record, speed: float, left: float) -> float:
+    """The level that `time_and_spin` gives, where the time left is known already."""
+    seconds = sheet.curve.unit * (sheet.slow_speed * math.log(max(speed, CRAWL)) + speed) - left
+    return sheet.spin_loss * sheet.curve.per_pole * seconds
+
+
+@inline
 def time_and_spin(sheet: Record, speed: float) -> tuple[float, float]:
     """The time left at a speed, and a level of spin. Both are integrals in closed form.
 
     The spin lost between two speeds above `CRAWL` is the difference of their levels.
     """
-    extra, unit = sheet.slow_friction / sheet.friction, 1.0 / (GRAVITY * sheet.friction)
-    pole = sheet.slow_speed + extra
-    logarithm = math.log(1.0 + speed / pole)
-    level = (sheet.slow_speed * math.log(max(speed, CRAWL)) + extra * logarithm) / pole
-    return unit * (speed - extra * logarithm), unit * sheet.spin_loss * level
+    curve = sheet.curve
+    left = curve.unit * (speed - curve.extra * math.log(1.0 + speed * curve.per_pole))
+    return left, level_of_spin(sheet, speed, left)
 
 
 @inner
@@ -90,6 +98,8 @@ def _fit(piece: np.ndarray, at: int, h: float, a: tuple[float, ...], b: tuple[fl
 def tabulate(sheet: Record, top_speed: float) -> None:
     """Fill a sheet's `curve` from its numbers, back from the stop, by Simpson's rule."""
     curve, power = sheet.curve, 1.0 - sheet.curl_power
+    curve.extra, curve.unit = sheet.slow_friction / sheet.friction, 1.0 / (GRAVITY * sheet.friction)
+    curve.per_pole = 1.0 / (sheet.slow_speed + curve.extra)
     most_time, most_spin = time_and_spin(sheet, top_speed)
     curve.piece_scale, curve.sideways = (
         _PIECES / math.sqrt(most_time),

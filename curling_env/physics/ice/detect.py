@@ -17,6 +17,8 @@ _TOUCHING = 1e-8
 """A gap that counts as none."""
 _STILL = 1e-7
 """A parting speed that counts as none."""
+_INSTANT, _BRISK = 1e-4, 0.1
+"""A step this short, by stones that close this fast, leaves so small a gap that it is the last."""
 _ROUNDING = 1e-12
 _MARGIN = 1e-4
 """A gap that the table's error cannot close. A quick test that finds so much may be trusted."""
@@ -34,11 +36,13 @@ def _bounds(
     speed = vx * nx + vy * ny
     turns_back = path.last_x * nx + path.last_y * ny < 0.0
     reach = max((path.x - x) * nx + (path.y - y) * ny, speed * left if turns_back else 0.0, 0.0)
-    return speed, sheet.curve.sideways + max(-speed, 0.0) / left, reach
+    return speed, sheet.curve.sideways + max(-speed, 0.0) * (1.0 / left), reach
 
 
 @inline
 def _time_to_close(gap: float, speed: float, pull: float) -> float:
+    if speed > 0.0 and pull * gap < speed * speed:  # A little less, without waiting for a root.
+        return gap * speed / (speed * speed + 0.5 * pull * gap)
     root = math.sqrt(speed * speed + 2.0 * pull * gap)
     if speed > 0.0:
         return 2.0 * gap / (speed + root)
@@ -48,11 +52,14 @@ def _time_to_close(gap: float, speed: float, pull: float) -> float:
 @inner
 def first_contact(sheet: Record, a: Record, b: Record, time: float, horizon: float) -> float:
     """When two stones next touch from a time on, or NEVER if not before `horizon`."""
+    horizon = min(horizon, max(a.stop, b.stop))
     while time < horizon:
         first, second = motion_at(sheet, a, time), motion_at(sheet, b, time)
         dx, dy = second[0] - first[0], second[1] - first[1]
-        distance = math.sqrt(dx * dx + dy * dy)
-        nx, ny, gap = dx / distance, dy / distance, max(distance - sheet.stone_diameter, 0.0)
+        square = dx * dx + dy * dy
+        distance = math.sqrt(square)
+        nx, ny = dx / square * distance, dy / square * distance  # These divide during the root.
+        gap = max(distance - sheet.stone_diameter, 0.0)
         a_speed, a_pull, a_reach = _bounds(sheet, a, time, first, nx, ny)
         b_speed, b_pull, b_reach = _bounds(sheet, b, time, second, -nx, -ny)
         if a_reach + b_reach <= gap + _ROUNDING:
@@ -60,7 +67,10 @@ def first_contact(sheet: Record, a: Record, b: Record, time: float, horizon: flo
         # A pair that has just collided touches but is parting, so it passes this test.
         if gap <= _TOUCHING and a_speed + b_speed > -_STILL:
             return time
-        time += _time_to_close(gap, a_speed + b_speed, a_pull + b_pull)
+        step = _time_to_close(gap, a_speed + b_speed, a_pull + b_pull)
+        time += step
+        if step < _INSTANT and a_speed + b_speed > _BRISK and time < horizon:
+            return time
     return NEVER
 
 

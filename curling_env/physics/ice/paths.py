@@ -8,6 +8,7 @@ import math
 from curling_env.physics.ice.curve import (
     CRAWL,
     curling_legs,
+    level_of_spin,
     straight_leg,
     time_and_spin,
     time_at_level,
@@ -18,7 +19,8 @@ PATH = record(
     x="f8",  # Where it would rest, if it met nothing and the sheet had no edge.
     y="f8",
     start="f8",
-    stop="f8",  # The next seven mean something only if this is after the start.
+    stop="f8",  # The next eight mean something only if this is after the start.
+    first=("f8", 4),  # Its `Motion` at the start.
     straight="f8",  # The time left when its spin runs out.
     last_x="f8",  # Its last heading.
     last_y="f8",
@@ -58,6 +60,8 @@ def motion_at(sheet: Record, path: Record, time: float) -> Motion:
     left = path.stop - time
     if left <= 0.0:
         return path.x, path.y, 0.0, 0.0
+    if time == path.start:
+        return path.first[0], path.first[1], path.first[2], path.first[3]
     if left >= path.straight:
         return _curling(sheet, path, left)
     length, speed = straight_leg(sheet.curve, left)
@@ -75,6 +79,7 @@ def launch(sheet: Record, path: Record, time: float, motion: Motion, spin: float
     if speed < _LEAST_SPEED:
         path.x, path.y, path.stop = x, y, time
         return
+    path.first[0], path.first[1], path.first[2], path.first[3] = motion
     (a, va), (c, vc) = curling_legs(sheet.curve, left)
     c, vc, scale = c * path.turn, vc * path.turn, 1.0 / (va * va + vc * vc)
     ex, ey = (va * vx - vc * vy) * scale, (va * vy + vc * vx) * scale
@@ -102,7 +107,8 @@ def spin_at(sheet: Record, path: Record, time: float, motion: Motion) -> float:
     """A stone's spin at a time when it has some motion."""
     if path.spin == 0.0:
         return 0.0
-    level = time_and_spin(sheet, math.sqrt(motion[2] * motion[2] + motion[3] * motion[3]))[1]
+    speed = math.sqrt(motion[2] * motion[2] + motion[3] * motion[3])
+    level = level_of_spin(sheet, speed, max(path.stop - time, 0.0))
     crawled = max(time - max(path.stop - sheet.curve.crawl_time, path.start), 0.0)
     lost = max(path.level - level, 0.0) + crawled * sheet.spin_loss / CRAWL
     return -path.turn * max(path.spin - lost, 0.0)
