@@ -1,78 +1,95 @@
-"""Measure the ice's solver: its agreement with the competition's simulator, and its speed."""
+"""Measure the ice solver's speed and its agreement with the competition's simulator."""
 
 import argparse
 import itertools
-import statistics
+import sys
 import time
-from collections.abc import Callable
+from importlib import util
+from pathlib import Path
 
 import numpy as np
 
 import curling_env as ce
-from benchmarking import ice
+from benchmarking import report
+from benchmarking.timing import in_turns, ratio, spread
+from benchmarking.workloads import SHOTS
+from curling_env.game.shots import ICE_HANDS
+from manual import pages
 
+DATA = pages.ROOT / "docs" / "results" / "ice" / "solver.json"
 MOST_STONES = 11
 
 
-def agreement() -> str:
-    """The table of errors against the reference throws."""
-    lines = [f"{'Contacts':10}{'Throws':>8}{'Median error':>15}{'Within 1 cm':>14}{'5 cm':>8}"]
-    for name, errors in zip(("0", "1", "2 or more"), ice.reference_errors(), strict=True):
-        shares = f"{np.mean(errors < 0.01):14.0%}{np.mean(errors < 0.05):8.0%}"
-        lines.append(f"{name:10}{len(errors):8}{1000 * np.median(errors):12.1f} mm{shares}")
-    return "\n".join(lines)
+def agreement() -> list[report.Results]:
+    """Our errors on the reference throws, by their number of contacts."""
+    from benchmarking import ice
+
+    return [
+        {
+            "contacts": contacts,
+            "throws": len(errors),
+            "median_mm": round(1000 * float(np.median(errors)), 2),
+            "within_1_cm": int((errors < 0.01).sum()),
+            "within_5_cm": int((errors < 0.05).sum()),
+        }
+        for contacts, errors in zip(("0", "1", "2 or more"), ice.reference_errors(), strict=True)
+    ]
 
 
-def _rate(work: Callable[[], int], seconds: float) -> float:
-    start, done = time.process_time(), work()
-    while (spent := time.process_time() - start) < seconds:
-        done += work()
-    return done / spent
+def speed(repeats: int, seconds: float, shots: int) -> report.Results:
+    """Throws a CPU-second at the reference throws' houses, in turns with pymunk."""
+    from benchmarking import ice
 
+    throws = [throw for throw in ice.reference_throws() if len(throw["stones"]) <= MOST_STONES]
+    rng, hand = np.random.default_rng(0), ICE_HANDS["hard"]
+    errors = rng.normal(0, (*hand, 0), (shots, 3))
+    own = [throw["shot"] + errors for throw in throws]
+    mixed = rng.choice([throw["shot"] for throw in throws], shots) + errors
+    next_throw, misses = itertools.cycle(throws), []
 
-def speed(repeats: int, seconds: float) -> str:
-    """Throws a CPU second: the reference shots at the reference houses, in turns with pymunk."""
-    throws = ice.reference_throws()
-    shots = np.tile([throw["shot"] for throw in throws], (3, 1))
-    few = [throw for throw in throws if len(throw["stones"]) <= MOST_STONES]
-    # Nearly all of the reference shots hit their own houses, and many miss another's.
-    jitter = np.random.default_rng(0).normal(0, (0.0018, 0.0076, 0), (len(shots), 3))
-    mixed = shots + jitter
-    own, one, errors = [throw["shot"] + jitter for throw in few], itertools.cycle(few), []
-
-    def ours(each: list[np.ndarray]) -> int:
-        pairs = zip(few, each, strict=True)
-        return sum(len(ce.simulate_throws(t["stones"], some, ice.ICE)) for t, some in pairs)
+    def ours(batches: list[np.ndarray]) -> int:
+        pairs = zip(throws, batches, strict=True)
+        return sum(len(ce.simulate_throws(t["stones"], batch, ice.ICE)) for t, batch in pairs)
 
     def peer() -> int:
-        throw = next(one)
+        throw = next(next_throw)
         rest = ice.pymunk_throw(throw["stones"], throw["shot"])
-        errors.append(ice.worst_distance(rest, throw["rest"]))
+        misses.append(ice.worst_distance(rest, throw["rest"]))
         return 1
 
-    works = {
-        "curling-env, every shot at every house": lambda: ours([mixed] * len(few)),
-        "curling-env, each house's own shot with the hand's error": lambda: ours(own),
-        "pymunk, each house's own shot": peer,
+    works = {"mixed": lambda: ours([mixed] * len(throws)), "own": lambda: ours(own), "pymunk": peer}
+    rates = in_turns(works, repeats, seconds, time.process_time)
+    return {
+        "houses": len(throws),
+        "most_stones": MOST_STONES,
+        "contacts": round(float(np.mean([throw["contacts"] for throw in throws])), 2),
+        "shots": shots,
+        "repeats": repeats,
+        "rates": {name: spread(values) for name, values in rates.items()},
+        "over_pymunk": ratio(rates["own"], rates["pymunk"]),
+        "pymunk": {"throws": len(misses), "median_mm": round(1000 * float(np.median(misses)), 2)},
     }
-    ours(own)
-    turns = [[_rate(work, seconds) for work in works.values()] for _ in range(repeats)]
-    lines = [
-        f"{name}: {statistics.median(rates):,.0f} a second ({min(rates):,.0f} to {max(rates):,.0f})"
-        for name, rates in zip(works, zip(*turns, strict=True), strict=True)
-    ]
-    check = f"pymunk's median error in {len(errors)} throws: {1000 * np.median(errors):.1f} mm"
-    return "\n".join([*lines, check])
 
 
-def main() -> None:
+def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=0.5)
-    arguments = parser.parse_args()
-    if arguments.repeats < 1:
-        parser.error("--repeats must be 1 or more")
-    print(agreement(), speed(arguments.repeats, arguments.seconds), sep="\n\n")
+    parser.add_argument("--quick", action="store_true", help="only show that it runs")
+    parser.add_argument("--out", type=Path, help="a JSON file (the manual's; none if --quick)")
+    arguments = parser.parse_args(words)
+    if not util.find_spec("pymunk"):
+        sys.exit('The benchmark needs pymunk: run pip install ".[dev]".')
+    results = {
+        "format": 1,
+        "machine": report.machine("numba", "numpy", "pymunk"),
+        "agreement": agreement(),
+        "speed": speed(1, 0.0, 4) if arguments.quick else speed(5, 1.0, SHOTS),
+    }
+    print(pages.part("results/ice.jinja", "solver", results))
+    if arguments.out:
+        pages.write_data(arguments.out.expanduser(), results)
+    elif not arguments.quick:
+        pages.write_data(DATA, results)
+        pages.fill()
 
 
 if __name__ == "__main__":

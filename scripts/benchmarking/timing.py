@@ -7,6 +7,7 @@ from typing import TypedDict, TypeVar
 
 Work = Callable[[], int]
 """Does a little work, and returns how many throws or steps that was."""
+Clock = Callable[[], float]
 
 _K = TypeVar("_K", bound=Hashable)
 
@@ -32,18 +33,22 @@ def ratio(values: list[float], units: list[float]) -> Spread:
     return spread(value / unit for value, unit in zip(values, units, strict=True))
 
 
-def rate(work: Work, seconds: float) -> float:
+def rate(work: Work, seconds: float, clock: Clock = time.perf_counter) -> float:
     """How much of a work is done a second, over at least so many."""
-    start = time.perf_counter()
+    start = clock()
     done = work()
-    while (elapsed := time.perf_counter() - start) < seconds:
+    while (elapsed := clock() - start) < seconds:
         done += work()
     return done / elapsed
 
 
-def in_turns(works: Mapping[_K, Work], repeats: int, seconds: float) -> dict[_K, list[float]]:
+def in_turns(
+    works: Mapping[_K, Work], repeats: int, seconds: float, clock: Clock = time.perf_counter
+) -> dict[_K, list[float]]:
     """Each work's rate a second in each turn, after one untimed call to warm it up."""
     for work in works.values():
         work()
-    turns = [{name: rate(work, seconds) for name, work in works.items()} for _ in range(repeats)]
+    turns = [
+        {name: rate(work, seconds, clock) for name, work in works.items()} for _ in range(repeats)
+    ]
     return {name: [turn[name] for turn in turns] for name in works}
