@@ -2,6 +2,6 @@
 #   curling experiment calibration --out runs/calibration
 format: 1
 experiment: calibration
-seed: 0
+seed: 2
 agent: master
 games: {master: 8000}

@@ -1,15 +1,21 @@
 """What sets `master` apart from the other searches."""
 
+import csv
+from dataclasses import astuple
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import curling_env as ce
-from curling_env.agents.search.analysis import best_options
+from curling_env.agents.search.analysis import best_options, judge
 from curling_env.agents.search.features import INPUTS
 from curling_env.agents.search.inputs import inputs_of
 from curling_env.agents.search.rounds import STRATIFIED, wide_shots
 from curling_env.game.batch import GameBatch
 from tests.game.positions import position
+
+RESULTS = Path(__file__).parents[2] / "docs/results"
 
 
 def copies(state, count):
@@ -85,9 +91,32 @@ def test_it_leaves_no_easy_double_with_the_second_last_stone():
 def test_both_teams_are_told_the_same_from_a_new_game(hand):
     master, state = ce.make_agent("master", hand), ce.GameState.new()
     (coral,) = best_options(state, master, count=1)
-    (mint,) = best_options(state.play(coral.shot), master, count=1)
-    assert (coral.win, coral.loss) == pytest.approx((mint.loss, mint.win), abs=0.06)
-    assert mint.win > mint.loss  # It has the hammer.
+    # Coral's chances are an average over where its stone stops, and over what master replies.
+    landed = copies(state, 100).play(np.tile(astuple(coral.shot), (100, 1)), hand)
+    replies = enumerate(ce.choose_shots(master, landed))
+    options = [judge(landed.state(row), ce.Shot(*shot), master) for row, shot in replies]
+    win, loss = np.mean([(mint.win, mint.loss) for mint in options], axis=0)
+    assert (coral.win, coral.loss) == pytest.approx((loss, win), abs=0.06)
+    assert win > loss  # It has the hammer.
+
+
+def test_its_forecast_of_a_second_last_stone_is_what_its_own_reply_then_does():
+    master, games = ce.make_agent("master", "exact"), GameBatch.start(60, opening="random", seed=4)
+    while games.throws_left[0] != 2:
+        games = games.play(ce.choose_shots(master, games), "exact")
+    shots = ce.choose_shots(master, games)
+    told = master.forecaster().forecast(games, shots[:, None])[:, 0]
+    after = games.play(shots, "exact")
+    after = after.play(ce.choose_shots(master, after), "exact")
+    points = (after.lead - games.lead) * (1 - 2 * games.to_throw)
+    assert told[np.arange(60), points + 8].mean() > 0.85
+
+
+def test_its_chances_from_a_new_game_are_what_happens():
+    (coral,) = best_options(ce.GameState.new(), ce.make_agent("master"), count=1)
+    rows = csv.DictReader((RESULTS / "game-value.csv").read_text().splitlines())
+    (played,) = (row for row in rows if (row["Players"], row["Hand"]) == ("master", "hard"))
+    assert coral.loss == pytest.approx(float(played["First hammer wins"]), abs=0.05)
 
 
 @pytest.mark.parametrize("hand", ["exact", "easy"])

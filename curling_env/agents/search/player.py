@@ -72,11 +72,16 @@ def _with_every_stage(weights: Weights, inputs: int) -> Weights:
     return replace(weights, arrays={**weights.arrays, "first": first, "heads": heads})
 
 
-def _calibrated(weights: Weights) -> Weights | None:
+def _calibrated(weights: Weights, hand: Hand) -> Weights | None:
+    """The weights with their forecast arrays in place, if they have any. Each hand has heads."""
     fitted = [name for name in weights.arrays if name.startswith(FORECAST)]
+    if not fitted:
+        return None
     arrays = {name: array for name, array in weights.arrays.items() if name not in fitted}
     arrays |= {name.replace(FORECAST, ""): weights.arrays[name] for name in fitted}
-    return replace(weights, arrays=arrays) if fitted else None
+    heads = weights.array(FORECAST + "heads", len(HANDS), STAGES, None, OUTCOMES)
+    arrays["heads"] = heads[nearest_hand(hand, weights.header.rules.game)]
+    return replace(weights, arrays=arrays)
 
 
 def _read_ends(weights: Weights, name: str, hand: Hand) -> np.ndarray:
@@ -93,6 +98,7 @@ class SearchPlayer(BatchAgent):
     Attributes:
         hand: the one that it allows for.
         objective: "match" or "points".
+        speaks_for: in a `forecaster`, the player whose throws it foresees.
     """
 
     def __init__(self, weights: Weights, hand: Hand, /, **settings: Any) -> None:
@@ -101,6 +107,7 @@ class SearchPlayer(BatchAgent):
         self.weights, self.hand = weights, hand
         self.allow: ShotFunction | None = None
         self.propose: Proposer | None = None
+        self.speaks_for: SearchPlayer | None = None
         model = SearchModel.parse(weights.header.model, weights.source)
         self.objective, self.design = model.objective, DESIGNS[model.design]
         if self.design.game != weights.header.rules.game:
@@ -110,7 +117,7 @@ class SearchPlayer(BatchAgent):
         self._layers = tuple(Layers.read(_with_every_stage(weights, inputs), inputs))
         self._ends = [_read_ends(weights, name, hand) for name in self.design.tallies]
         self._odds: dict[Rules, list[MatchOdds]] = {}
-        calibrated = _calibrated(weights)
+        calibrated = _calibrated(weights, hand)
         self._forecaster = type(self)(calibrated, hand) if calibrated else None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -136,7 +143,11 @@ class SearchPlayer(BatchAgent):
 
     def forecaster(self) -> "SearchPlayer":
         """The player to ask for chances: a calibrated copy, or itself if it was not calibrated."""
-        return self._forecaster.using(self.hand, self.budget) if self._forecaster else self
+        if self._forecaster is None:
+            return self
+        forecaster = self._forecaster.using(self.hand, self.budget)
+        forecaster.speaks_for = self
+        return forecaster
 
     @property
     def bounds(self) -> Hand:

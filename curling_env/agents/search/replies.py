@@ -5,7 +5,7 @@ The reply is then the last stone, which is scored exactly and needs no network.
 
 import numpy as np
 
-from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.search.player import DEFAULT_BUDGET, SearchPlayer
 from curling_env.agents.search.rounds import Found, ShotSearch
 from curling_env.agents.search.valuing import SPREAD
 from curling_env.game.batch import GameBatch
@@ -22,32 +22,37 @@ _ERRORS = (np.stack([np.arange(13), 5 * np.arange(13) % 13], axis=-1) - 6) * 2 /
 """A Fibonacci lattice over the hand's bounds, which needs fewer throws than a square one."""
 
 
+def _legal(games: GameBatch, shots: np.ndarray) -> np.ndarray:
+    return games.rules.physics.shot_space.clamp(np.nan_to_num(shots))
+
+
 class ReplySearchPlayer(SearchPlayer):
     """Also searches the replies to its best second-last stones."""
 
     def _sees_replies(self, games: GameBatch) -> np.ndarray:
         return (games.throws_left == 2) & (self.budget >= _BUDGET_A_REPLY * _FEWEST_REPLIES)
 
-    def _after_replies(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
+    def _after_replies(
+        self, games: GameBatch, shots: np.ndarray, budget: int, side: int
+    ) -> np.ndarray:
         """`spreads` of exact second-last stones, once a search has sought each one's reply."""
         count = shots.shape[1]
-        shots = games.rules.physics.shot_space.clamp(np.nan_to_num(shots))
         after = games.take(np.arange(len(games)).repeat(count))
         # These keys are not the game's own, whose later draws a player may not foresee.
         after = after.with_keys(child_keys(games.choice_keys, 2**42).repeat(count))
         after.throw(np.arange(len(after)), shots.reshape(-1, 2), HANDS["exact"])
-        replier = self.using(self.hand, _REPLY_BUDGET)
+        replier = (self.speaks_for or self).using(self.hand, budget)
         replies = replier.choose_batch(after)[:, None]
-        found = replier.spreads(after, replies, side=3)[..., ::-1].reshape(len(games), count, -1)
-        return _TRUST * found + (1 - _TRUST) * self.spreads(games, shots)
+        return replier.spreads(after, replies, side)[..., ::-1].reshape(len(games), count, -1)
 
     def forecast(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
-        """`spreads`, with the replies to a second-last stone searched."""
+        """`spreads`, with the replies to a second-last stone searched at full strength."""
         spreads, rows = self.spreads(games, shots, side), self._sees_replies(games)
         if rows.any():
             errors = _ERRORS * self.hand if side > 1 and any(self.hand) else np.zeros((1, 2))
             throws = (shots[rows][:, :, None] + errors).reshape(rows.sum(), -1, 2)
-            deep = self._after_replies(games.take(rows), throws)
+            budget = min(self.budget, DEFAULT_BUDGET)
+            deep = self._after_replies(games.take(rows), _legal(games, throws), budget, side=7)
             spreads[rows] = deep.reshape(-1, shots.shape[1], len(errors), SPREAD).mean(axis=2)
         return spreads
 
@@ -62,7 +67,10 @@ class ReplySearchPlayer(SearchPlayer):
         payoffs = self.payoffs(games)[:, None]
 
         def value(batch: GameBatch, throws: np.ndarray) -> np.ndarray:
-            values = (self._after_replies(batch, throws) * payoffs).sum(axis=-1)
+            legal = _legal(batch, throws)
+            found = self._after_replies(batch, legal, _REPLY_BUDGET, side=3)
+            spreads = _TRUST * found + (1 - _TRUST) * self.spreads(batch, legal)
+            values = (spreads * payoffs).sum(axis=-1)
             return np.where(np.isnan(throws[..., 0]), -np.inf, values)
 
         first = Found(best.shots[rows], np.full((len(games), 1), np.inf))

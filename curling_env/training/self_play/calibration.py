@@ -17,14 +17,14 @@ from curling_env.agents.search.inputs import inputs_of
 from curling_env.agents.search.loading import load
 from curling_env.agents.search.player import FORECAST
 from curling_env.agents.weights import Weights
-from curling_env.game.shots import Hand
+from curling_env.game.shots import HANDS, Hand
 from curling_env.training.league.opponents import LeagueTask
 from curling_env.training.self_play.games import Examples, certain, no_ends
 from curling_env.training.self_play.settings import SelfPlaySettings
 
 LAYERS = ("first", "second", "heads")
-_RIDGE = 100.0
-"""How firmly a fitted weight is held to the trained one."""
+_RIDGES = (1.0, 30.0, 600.0)
+"""How firmly a head's bias, its scaling and its single weights are held to the trained ones."""
 _PRIOR_ENDS = 10
 """The trained spread of an end's score counts as this many ends."""
 
@@ -56,27 +56,36 @@ def play_at_full_strength(task: LeagueTask[SelfPlaySettings]) -> Examples:
 
 
 def _refit(head: torch.Tensor, hidden: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    """Logistic regression on the last hidden layer, drawn towards the trained head."""
+    """Matrix scaling of a head's logits, and a small change to each of its weights.
+
+    Scaling does most of the work, as it also holds for throws that these games never saw.
+    """
+    logits = head - head.mean(dim=1, keepdim=True)
+    basis = torch.column_stack([torch.eye(len(head))[0], logits])  # The first moves the bias.
+    scaling = torch.zeros(basis.shape[1], head.shape[1], requires_grad=True)
     change = torch.zeros_like(head, requires_grad=True)
-    optimiser = torch.optim.LBFGS([change], max_iter=100, line_search_fn="strong_wolfe")
+    optimiser = torch.optim.LBFGS([scaling, change], max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
-        errors = torch.nn.functional.cross_entropy(hidden @ (head + change), targets)
-        total = errors + _RIDGE * change.square().sum() / len(hidden)
+        fitted = head + basis @ scaling + change
+        errors = torch.nn.functional.cross_entropy(hidden @ fitted, targets)
+        sizes = (scaling[0], scaling[1:], change)
+        ridge = sum(firm * size.square().sum() for firm, size in zip(_RIDGES, sizes, strict=True))
+        total = errors + ridge / len(hidden)
         total.backward()
         return total
 
     optimiser.step(loss)
-    return head + change.detach()
+    return (head + basis @ scaling + change).detach()
 
 
-class Calibration:
+class CalibrationGames:
     """The games that a finished network has played at full strength, and what they teach."""
 
     def __init__(self, design: Design) -> None:
         self._design = design
-        self._played: list[tuple[int, Examples]] = []  # With each one's row of the tallies.
+        self._played: list[tuple[int, Examples]] = []  # With the number of each one's hand.
 
     def add(self, hand: Hand, examples: Examples) -> None:
         """Keep a task's games."""
@@ -86,14 +95,17 @@ class Calibration:
         """The forecasts' arrays for the weights that played, or none before any game."""
         if not self._played:
             return {}
-        *columns, _ = zip(*(examples for _, examples in self._played), strict=True)
-        hidden, stages, targets = (torch.from_numpy(np.concatenate(c)).float() for c in columns)
-        first, second, heads = (torch.tensor(weights.arrays[n]).float() for n in LAYERS)
-        for layer in (first, second):
-            hidden = torch.relu(torch.addmm(layer[0], hidden, layer[1:]))
-        hidden = torch.nn.functional.pad(hidden, (1, 0), value=1.0)
-        for stage in stages.unique().long():
-            heads[stage] = _refit(heads[stage], hidden[stages == stage], targets[stages == stage])
+        first, second, trained = (torch.tensor(weights.arrays[n]).float() for n in LAYERS)
+        heads = trained.repeat(len(HANDS), 1, 1, 1)
+        for hand in {row for row, _ in self._played}:
+            *columns, _ = zip(*(each for row, each in self._played if row == hand), strict=True)
+            hidden, stages, targets = (torch.tensor(np.concatenate(c)).float() for c in columns)
+            for layer in (first, second):
+                hidden = torch.relu(torch.addmm(layer[0], hidden, layer[1:]))
+            hidden = torch.nn.functional.pad(hidden, (1, 0), value=1.0)
+            for stage in stages.unique().long():
+                rows = stages == stage
+                heads[hand, stage] = _refit(trained[stage], hidden[rows], targets[rows])
         fitted = {"heads": heads.numpy().astype(np.float16)}
         for opening, name in enumerate(self._design.tallies):
             tally = _PRIOR_ENDS * weights.arrays[name].astype(float)

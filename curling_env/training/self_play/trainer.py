@@ -20,7 +20,11 @@ from curling_env.support.errors import InputError
 from curling_env.training.algorithms import Iteration
 from curling_env.training.league.opponents import LeagueTask, stratified_sample
 from curling_env.training.league.trainer import LeagueTrainer, random_layer
-from curling_env.training.self_play.calibration import LAYERS, Calibration, play_at_full_strength
+from curling_env.training.self_play.calibration import (
+    LAYERS,
+    CalibrationGames,
+    play_at_full_strength,
+)
 from curling_env.training.self_play.games import play_task
 from curling_env.training.self_play.settings import SelfPlayConfig
 
@@ -77,7 +81,7 @@ class SelfPlayTrainer(LeagueTrainer):
                 layer = getattr(network, name)
                 layer.data = torch.from_numpy(start.array(name, *layer.shape))
         super().__init__(config, settings, network, workers)
-        self._calibration = Calibration(self._design)
+        self._calibration = CalibrationGames(self._design)
         self._shares = {HANDS[name]: share for name, share in settings.other_hands.items()}
         rest = 1 - sum(self._shares.values())
         self._shares[config.hand] = self._shares.get(config.hand, 0.0) + rest
@@ -86,7 +90,9 @@ class SelfPlayTrainer(LeagueTrainer):
         """Play and learn, or in the run's last games only play, for the calibration."""
         training = total - self._own.calibration_games
         if done < training:
-            self._calibration = Calibration(self._design)  # A run that was extended learns anew.
+            self._calibration = CalibrationGames(
+                self._design
+            )  # A run that was extended learns anew.
             return super().advance(done, training)
         weights, seed_for = self._trained(), self.config.seed_for
         rng = np.random.default_rng(seed_for(done))
