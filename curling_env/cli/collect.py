@@ -78,10 +78,8 @@ def collect(
             raise InputError(f"{out} already exists; remove it, or choose another --out.")
     if minari is not None:
         check_minari_id(minari)
-    env_id = env or collection.ENV_IDS[options.parse_rules(None, game).game]
-    defaults = PRESETS.get(env_id.removeprefix("curling_env:"), {}).get("default_rules", {})
-    if game and options.parse_rules(None, game).game != defaults.get("game", "table"):
-        raise InputError(f"--env {env_id} is not an environment of --game {game}; keep one.")
+    env_id = collection.environment_for(env, game)
+    defaults = PRESETS[env_id].get("default_rules", {})
     flags = {
         "opponent": against and _opponents(against),
         "opening": opening,

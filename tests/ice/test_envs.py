@@ -142,6 +142,9 @@ def test_collected_actions_play_the_same_games_again(curling, tmp_path):
     env.reset(seed=int(data.seeds[1]))
     seen = [env.step(action)[0] for action in data.actions[data.games == 1]]
     same(seen, data.next_observations[data.games == 1])
+    same(ce.collect("normal", 3, game="ice", rules={"ends": 1}).actions, data.actions)
+    with pytest.raises(ce.InputError, match="not an environment of the table game"):
+        ce.collect("normal", env_id=BENCHMARK, game="table")
 
 
 def test_frames_show_the_playing_end_and_a_curved_path():

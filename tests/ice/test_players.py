@@ -8,22 +8,18 @@ import pytest
 from PIL import Image
 
 import curling_env as ce
-from curling_env.agents.loading.registry import SHIPPED
 from curling_env.experiments.curl.measures import cover
 from tests.ice.server import SAMPLES
 from tests.ice.test_game import RULES, position
 
-needs_weights = pytest.mark.skipif("ice-champion" not in SHIPPED, reason="not shipped yet")
 QUICK = "ice-champion@budget=300"
 SMALL = {"evaluation": {"times": 1, "games": 2, "against": "random", "opening": "empty"}}
 
 
-@needs_weights
 def test_ice_champion_beats_hard():
     assert ce.evaluate(QUICK, "hard", "mixed", game="ice", games=50, seed=5).worst.low > 0.6
 
 
-@needs_weights
 def test_it_draws_round_a_guard_to_win_a_ten_end_game():
     rules, score = ce.Rules.ice(), {"coral": 4, "mint": 4}
     state = position([(0, -3), (0.9, 0.9)], rules=rules, end=10, thrown=15, score=score)
@@ -33,7 +29,6 @@ def test_it_draws_round_a_guard_to_win_a_ten_end_game():
     assert np.mean(after.lead < 0) > 0.9
 
 
-@needs_weights
 def test_it_allows_for_the_curl_that_each_game_draws_and_is_refused_on_the_table():
     drawn = {"curl": (0, 0.012)}
     assert ce.evaluate(QUICK, "easy", "empty", game="ice", games=2, randomize=drawn)[0].wins == 2
@@ -41,7 +36,6 @@ def test_it_allows_for_the_curl_that_each_game_draws_and_is_refused_on_the_table
         ce.evaluate("ice-champion")
 
 
-@needs_weights
 def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
     log, picture = SAMPLES / "ice-game.dcl2", tmp_path / "analysis.png"
     found = curling("analyze", log, "--throw", 32, "--game", "ice", "--json", "--out", picture).json
@@ -55,7 +49,6 @@ def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
     assert "for the ice game" in curling("analyze", log, "--throw", 1, "--game", "table").error
 
 
-@needs_weights
 def test_a_position_is_on_ice_if_it_or_the_flag_says_so(curling, tmp_path):
     file = tmp_path / "position.json"
     file.write_text('{"stones": [{"team": "coral", "x": 0.2, "y": 0.1}]}')
@@ -104,7 +97,6 @@ def test_without_curl_cover_is_that_of_plane_geometry():
     assert cover(ce.IcePhysics(), 2.75, 1.0) < cover(ce.IcePhysics(), 2.75, 15.0) < 1
 
 
-@needs_weights
 def test_the_curl_experiment_finds_no_way_round_a_guard_until_stones_curl(curling, tmp_path):
     with warnings.catch_warnings(action="error", category=UserWarning):
         done = curling("experiment", "curl", "--quick", "--out", tmp_path)

@@ -25,12 +25,11 @@ from curling_env.game.rules import Rules
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.counts import check_count
 from curling_env.support.draws import check_seed, game_keys
-from curling_env.support.errors import InputError, show, suggest
+from curling_env.support.errors import InputError, choice, show, suggest
 from curling_env.support.progress import progress_bar
 from curling_env.support.version import __version__
 
 ENV_IDS = {"table": "TableCurlingBenchmark-v0", "ice": "IceCurlingBenchmark-v0"}
-ENV_ID = ENV_IDS["table"]
 GAMES = 1000
 
 Arrays = dict[str, np.ndarray]
@@ -40,7 +39,8 @@ def collect(
     agent: Any,
     games: int = GAMES,
     *,
-    env_id: str = ENV_ID,
+    env_id: str | None = None,
+    game: str | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     workers: int | Workers = 1,
@@ -52,7 +52,8 @@ def collect(
 
     Args:
         agent: a name, or anything that `evaluate` takes. In self-play it throws for both teams.
-        env_id: whose defaults to use. Its action must be a plain shot.
+        env_id: whose defaults to use, if not the benchmark's. Its action must be a plain shot.
+        game: `table`, the default, or `ice` for two ends on ice with draws allowed.
         seed: no two seeds share a game, and none shares one with `evaluate`.
         settings: for a named agent, such as `{"budget": 2000}`.
         workers, ray: a number of processes, or a cluster's address. Neither changes the data.
@@ -61,7 +62,7 @@ def collect(
             level throws with its own hand unless `hand` is given.
     """
     games, seed = check_count("The number of games", games, 2**31), check_seed(seed)
-    plan = _Collection.of(agent, settings, env_id, options, seed)
+    plan = _Collection.of(agent, settings, environment_for(env_id, game), options, seed)
     steps = games * plan.steps_a_game
     _check_size(plan.options.rules, steps, games)
     chunks = (range(at, min(at + CHUNK_GAMES, games)) for at in range(0, games, CHUNK_GAMES))
@@ -69,6 +70,22 @@ def collect(
         parts = pool.imap(_play_chunk, ((plan, numbers) for numbers in chunks))
         arrays, conditions = _gather(parts, plan.options.rules, steps, games, advance)
     return Dataset(plan.header, **arrays, conditions=conditions)
+
+
+def environment_for(env_id: str | None, game: str | None) -> str:
+    """The environment that is named, or else the game's benchmark."""
+    chosen = "table" if game is None else choice("game", game, ENV_IDS)
+    env_id = ENV_IDS[chosen] if env_id is None else str(env_id).removeprefix("curling_env:")
+    if env_id not in PRESETS:
+        if "Aimed" in env_id:
+            raise InputError(
+                f"The action of {show(env_id)} is not an angle and a weight, as an agent's "
+                f"shot is; collect from {env_id.replace('Aimed', 'Benchmark')}."
+            )
+        raise InputError(f"Cannot collect from {show(env_id)}; {suggest(env_id, PRESETS)}")
+    if game is not None and PRESETS[env_id].get("default_rules", {}).get("game", "table") != chosen:
+        raise InputError(f"{env_id} is not an environment of the {chosen} game; name only one.")
+    return env_id
 
 
 @dataclass(frozen=True)
@@ -85,14 +102,6 @@ class _Collection:
         cls, agent: Any, settings: Any, env_id: str, given: dict[str, Any], seed: int
     ) -> "_Collection":
         """Check a request, and load its agents."""
-        env_id = str(env_id).removeprefix("curling_env:")
-        if env_id not in PRESETS:
-            if "Aimed" in env_id:
-                raise InputError(
-                    f"The action of {show(env_id)} is not an angle and a weight, as an agent's "
-                    f"shot is; collect from {env_id.replace('Aimed', 'Benchmark')}."
-                )
-            raise InputError(f"Cannot collect from {show(env_id)}; {suggest(env_id, PRESETS)}")
         options = EnvOptions.of({**PRESETS[env_id], **given})
         player = Player.of(agent, options.hand, settings)
         check_rules(player.make(), options.rules)
