@@ -1,6 +1,7 @@
 """`ice-champion`, training on ice, `curling analyze`, and the experiment on curl."""
 
 import csv
+import re
 import warnings
 
 import numpy as np
@@ -40,10 +41,11 @@ def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
     log, picture = SAMPLES / "ice-game.dcl2", tmp_path / "analysis.png"
     found = curling("analyze", log, "--throw", 32, "--game", "ice", "--json", "--out", picture).json
     best, last = found["throws"][0], ce.GameRecord.load(log).states()[31]
-    # Coral is one behind, against one stone, and can do no better than to draw the game.
-    assert (found["agent"], best["win"]) == ("ice-champion", 0) and best["draw"] > 0.95
+    # Coral is one behind, against one stone, and can only force an extra end without the hammer.
+    assert found["agent"] == "ice-champion" and 0.1 < best["win"] < 0.5
+    assert best["spread"]["1"] > 0.95
     after = last.play(ce.IceShot(best["angle"], best["speed"], best["turn"]))
-    assert after.is_over and after.winner is None
+    assert (after.end, after.score.coral, after.hammer) == (3, after.score.mint, "mint")
     assert Image.open(picture).width > 1000
     assert "from 1 to 32" in curling("analyze", log).error
     assert "for the ice game" in curling("analyze", log, "--throw", 1, "--game", "table").error
@@ -101,9 +103,19 @@ def test_the_curl_experiment_finds_no_way_round_a_guard_until_stones_curl(curlin
     with warnings.catch_warnings(action="error", category=UserWarning):
         done = curling("experiment", "curl", "--quick", "--out", tmp_path)
     assert done.status == 0, done.err
-    assert "trained with curl 1 only" in " ".join(done.out.split())
+    said = " ".join(done.out.split())
+    assert "trained with curl 1 only" in said and "to draw behind the guard from 0% to" in said
+    assert "same one twice" in curling("experiment", "curl", "--set", "curls=1,1").error
     (path,) = tmp_path.rglob("curl-shots.csv")
     straight, curling_ice = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
     assert float(straight["Removed without touching the guard"]) == 0
     assert float(straight["Drawn behind the guard"]) == 0
     assert float(curling_ice["Drawn behind the guard"]) > 0.3
+
+
+def test_the_manuals_programs_run_as_printed(tmp_path, monkeypatch, capsys):
+    page = (SAMPLES.parents[1] / "docs/how-to/ice.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(re.findall(r"^```python\n(.*?)^```", page, re.S | re.M)), names := {})
+    assert names["state"].stones[0].distance < 1e-6 and np.isnan(names["rest"][0, 0]).all()
+    assert float(re.search(r"Worst cell: (\S+)", capsys.readouterr().out)[1]) > 0.5

@@ -49,7 +49,7 @@ def cover(ice: IcePhysics, guard: float, past: float) -> float:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ShotTrial:
     """A hand's tries at each kind of shot on one ice, with the guard this far in front."""
 
     ice: IcePhysics
@@ -75,7 +75,7 @@ class Attempt:
         return self._successes(stones, shots, test, self.tries, 0)[0]
 
 
-def attempt(task: Attempt) -> dict[str, np.ndarray]:
+def try_shots(task: ShotTrial) -> dict[str, np.ndarray]:
     """The tries at removing the stone from the house, and at drawing behind the guard."""
     ice, guard, radius = task.ice, (0.0, -task.guard), task.ice.counting_radius
     least = _speed(ice, 1.0)

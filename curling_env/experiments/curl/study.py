@@ -1,5 +1,6 @@
 """`curling experiment curl`: its recipe, tables and figure."""
 
+import itertools
 from functools import partial
 from typing import Annotated, Any, ClassVar
 
@@ -8,21 +9,32 @@ from matplotlib.figure import Figure
 from pydantic import Field
 
 from curling_env.agents.base import check_rules
+from curling_env.agents.computer import Computer
 from curling_env.agents.loading.players import Player
+from curling_env.agents.search.player import SearchPlayer
 from curling_env.evaluation.match import CHUNK_GAMES, in_parts, match_score
 from curling_env.experiments.blocks import DataTable, Plot, Remark, Section
-from curling_env.experiments.curl.measures import WEIGHTS, Attempt, PlayOut, attempt, cover, play_on
+from curling_env.experiments.curl.measures import (
+    WEIGHTS,
+    PlayOut,
+    ShotTrial,
+    cover,
+    play_on,
+    try_shots,
+)
 from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import GAMES, Rules
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.physics.ice.sheet import IcePhysics
 from curling_env.reporting import plots
-from curling_env.reporting.intervals import Estimate, mean_interval, share_interval
+from curling_env.reporting.intervals import mean_interval, share_interval
+from curling_env.support.errors import InputError
 from curling_env.support.fields import Listed, Names, Number, Whole
 
 Rows = list[dict[str, Any]]
 _Curl = Annotated[Number, Field(ge=0, le=2)]
+_CHANGE = "Change from the least curl"
 _TRIES = {
     "exposed": "Removed, with no guard",
     "any": "Removed",
@@ -62,7 +74,10 @@ class CurlStudy(Recipe):
         return list(self.players)
 
     def check(self) -> None:
-        """Refuse a player that is not for ice."""
+        """Refuse a player that is not for ice, and a repeat, which would count once."""
+        for key in ("curls", "hands", "players"):
+            if len(set(values := getattr(self, key))) < len(values):
+                raise InputError(f"The recipe's {key} hold the same one twice.")
         for name in self.players:
             check_rules(Player.of(name).make(), Rules.parse(GAMES["ice"]))
 
@@ -84,11 +99,11 @@ def _cover_rows(recipe: CurlStudy) -> Rows:
 
 def _shot_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
     tasks = {
-        (hand, share): Attempt(ice, recipe.guard, hand, recipe.tries, recipe.seed)
+        (hand, share): ShotTrial(ice, recipe.guard, hand, recipe.tries, recipe.seed)
         for hand in recipe.hands
         for share, ice in recipe.ices().items()
     }
-    results = runner.map("Trying shots", attempt, list(tasks.values()))
+    results = runner.map("Trying shots", try_shots, list(tasks.values()))
     return [
         {"Hand": str(hand), "Curl": share}
         | {name: share_interval(tries[key]) for key, name in _TRIES.items()}
@@ -115,63 +130,91 @@ def _worth_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
                     "Points with the guard": float(guarded.mean()),
                     "Gain in points": mean_interval(guarded - bare),
                     "Gain in match score": mean_interval(match_score(guarded) - match_score(bare)),
-                    "Gain in points, less the least curl's": mean_interval(guarded - bare - least),
+                    _CHANGE: mean_interval(guarded - bare - least),
                 }
             )
     return rows
 
 
 def _trained_for(name: str) -> str:
-    agent: Any = Player.of(name).make()
-    rules = getattr(agent, "rules", None) or (
-        hasattr(agent, "weights") and agent.weights.header.rules
-    )
+    agent = Player.of(name).make()
+    if isinstance(agent, Computer):
+        return f"{name} follows a fixed rating, and was not trained."
+    rules = getattr(agent, "rules", None)
+    if isinstance(agent, SearchPlayer):
+        rules = agent.weights.header.rules
     if not isinstance(rules, Rules):
-        return f"{name} names no ice that it was trained for."
+        return f"{name} does not say which ice it was made for."
     share = dict(rules.physics)["curl"] / IcePhysics().curl
     return f"{name} was trained with curl {share:g} only, and was not retrained for the others."
 
 
-def _lines(axes: Any, rows: Rows, series: str, column: str, **style: Any) -> None:
-    for colour, name in zip(plots.SERIES * 8, dict.fromkeys(r[series] for r in rows), strict=False):
-        own = [row for row in rows if row[series] == name]
-        label = None if style else f"{name} hand" if series == "Hand" else name
-        estimates: list[Estimate] = [row[column] for row in own]
-        plots.band(
-            axes, [row["Curl"] for row in own], estimates, color=colour, label=label, **style
+def _by(rows: Rows, key: str) -> dict[str, Rows]:
+    return {name: [r for r in rows if r[key] == name] for name in (row[key] for row in rows)}
+
+
+def _answer(covers: Rows, shots: Rows, worth: Rows) -> str:
+    """What changes between the least curl and the most, for the first hand and for each player."""
+    hand, own = next(iter(_by(shots, "Hand").items()))
+
+    def shares(key: str) -> str:
+        return f"from {own[0][_TRIES[key]].value:.0%} to {own[-1][_TRIES[key]].value:.0%}"
+
+    sentences = [
+        f"As curl goes from {covers[0]['Curl']:g} to {covers[-1]['Curl']:g}, the guard's cover "
+        f"from a take-out goes from {covers[0]['Cover from a take-out']:.0%} to "
+        f"{covers[-1]['Cover from a take-out']:.0%}. With the {hand} hand, the chance to remove "
+        f"the stone goes {shares('any')}, and to draw behind the guard {shares('hidden')}."
+    ]
+    for name, (least, *_, most) in _by(worth, "Players").items():
+        sentences.append(
+            f"To {name} the guard is worth {least['Gain in points'].value:.2f} points and then "
+            f"{most['Gain in points'].value:.2f}, a change of {most[_CHANGE]}."
         )
+    return " ".join(sentences)
+
+
+def _lines(axes: Any, series: dict[str, Rows], column: str, label: str, dashes: str = "-") -> None:
+    for colour, (name, rows) in zip(itertools.cycle(plots.SERIES), series.items(), strict=False):
+        curls, estimates = [row["Curl"] for row in rows], [row[column] for row in rows]
+        plots.band(axes, curls, estimates, color=colour, linestyle=dashes, label=label.format(name))
 
 
 def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
-    covered, removed, hidden, gain = every = figure.subplots(1, 4)
+    covered, removed, hidden, gain = every = figure.subplots(2, 2, sharex=True).ravel()
     for name in WEIGHTS:
         shares = [row[f"Cover from a {name}"] for row in covers]
         covered.plot([row["Curl"] for row in covers], shares, ".-", label=f"from a {name}")
-    _lines(removed, shots, "Hand", _TRIES["any"])
-    _lines(removed, shots, "Hand", _TRIES["clean"], linestyle="--")
-    _lines(hidden, shots, "Hand", _TRIES["hidden"])
-    _lines(gain, worth, "Players", "Gain in points")
-    titles = ("Cover", "The stone is removed", "A draw gets behind", "The guard's worth in points")
+    hands = _by(shots, "Hand")
+    _lines(removed, hands, _TRIES["any"], "{} hand")
+    _lines(removed, hands, _TRIES["clean"], "", "--")
+    removed.plot([], [], "--", color=plots.GREY, label="without touching the guard")
+    _lines(hidden, hands, _TRIES["hidden"], "{} hand")
+    _lines(gain, _by(worth, "Players"), "Gain in points", "played on by {}")
+    gain.axhline(0, color=plots.INK, linewidth=0.8)
+    gain.margins(y=0.3)
+    titles = (
+        "Throws at the stone that the guard meets",
+        "Chance to remove the stone",
+        "Chance to draw behind the guard",
+        "The guard's worth in points",
+    )
     for axes, title in zip(every, titles, strict=True):
-        axes.set(title=title, xlabel="Curl (1 is the competition's)")
-        if axes is not removed:
-            axes.legend(fontsize="small")
+        axes.set_title(title)
+        axes.legend(fontsize="small")
         if axes is not gain:
             axes.set_ylim(-0.03, 1.03)
             axes.yaxis.set_major_formatter("{x:.0%}")
-    gain.axhline(0, color=plots.INK, linewidth=0.8)
+    for axes in (hidden, gain):
+        axes.set_xlabel("Curl (1 is the competition's)")
 
 
 def run(recipe: CurlStudy, runner: TaskRunner) -> Section:
     """Measure the guard on each ice."""
-    covers, shots, worth = (
-        _cover_rows(recipe),
-        _shot_rows(recipe, runner),
-        _worth_rows(recipe, runner),
-    )
+    covers, shots = _cover_rows(recipe), _shot_rows(recipe, runner)
+    worth = _worth_rows(recipe, runner)
     picture = (
-        f"A stone on the button, guarded {recipe.guard:g} m in front. Dashed lines are removals "
-        "that do not touch the guard, and bands are 95% intervals."
+        f"A stone on the button, guarded {recipe.guard:g} m in front. Bands are 95% intervals."
     )
     tries = (
         f"The best shot's chance in {recipe.tries:,} tries that did not choose it, seed "
@@ -186,7 +229,7 @@ def run(recipe: CurlStudy, runner: TaskRunner) -> Section:
     return Section(
         recipe.TITLE,
         [
-            Plot("curl", picture, partial(_draw, covers, shots, worth), (11.0, 3.1)),
+            Plot("curl", picture, partial(_draw, covers, shots, worth), (8.6, 5.8)),
             DataTable(
                 "curl-cover",
                 "Of the exact throws that would move the stone, the share that meet the guard.",
@@ -194,6 +237,7 @@ def run(recipe: CurlStudy, runner: TaskRunner) -> Section:
             ),
             DataTable("curl-shots", tries, shots),
             DataTable("curl-worth", play_outs, worth),
+            Remark(_answer(covers, shots, worth)),
             Remark(" ".join(map(_trained_for, recipe.players))),
         ],
     )
