@@ -1,11 +1,11 @@
-"""Claims 3, 4, 6 and 7 in games whose results follow from the rules, so that a sign cannot flip."""
+"""Claims 3 to 7 in games whose results follow from the rules, so that a sign cannot flip."""
 
 from dataclasses import replace
 
 import pytest
 
 from curling_env.agents.loading.players import Player
-from curling_env.experiments.guards import hammer, last_stones, second_stone, weight
+from curling_env.experiments.guards import hammer, last_stones, lone_stone, second_stone, weight
 from curling_env.experiments.guards.design import StudyDesign
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm
@@ -83,8 +83,8 @@ def test_3_a_second_stone_that_nobody_hits_is_worth_a_point_more_than_a_guard(st
     }
     assert section.answer.do == "To win games: add a second stone."
     assert section.answer.gain.splitlines() == [
-        "A guard's gain in points: -1.00 without the hammer and -1.00 with the hammer.",
-        "A guard's gain in games: -50% without the hammer and -50% with the hammer.",
+        "A guard loses 1.00 points without the hammer, and loses 1.00 points with the hammer.",
+        "A guard loses 50% of games without the hammer, and loses 50% of games with the hammer.",
     ]
 
 
@@ -115,11 +115,31 @@ def test_4_the_finish_that_wins_beats_the_one_that_draws(
     section = study(last_stones, 0, last_stones=size(240))
     assert set(grid(section).values()) == {(gain > 0, gain)}
     assert section.answer.do == advice
+    verb = "gains" if gain > 0 else "loses"
+    assert section.answer.gain == f"Finishing behind a guard {verb} 50% of games."
+
+
+@pytest.mark.parametrize(
+    ("middle", "none", "side", "cost", "advice"),
+    [
+        (AWAY, AWAY, BUTTON, 1, "draw to the side"),
+        (AWAY, BUTTON, AWAY, 1, "leave no stone in the house"),
+        (BUTTON, AWAY, AWAY, -1, "the middle will do"),
+    ],
+)
+def test_5_the_advice_names_the_shot_that_scores(
+    study, monkeypatch, middle, none, side, cost, advice
+):
+    monkeypatch.setattr(lone_stone, "ARMS", {"middle": middle, "none": none, "side": side})
+    monkeypatch.setattr(lone_stone, "_THROWS", (6, 7))
+    section = study(lone_stone, 0, lone_stone=size(60))
+    assert set(grid(section).values()) == {(cost > 0, cost)}
+    assert section.answer.do.count(advice) == 2  # With the hammer, and without.
 
 
 @pytest.mark.parametrize(
     ("light", "heavy", "cost", "advice"),
-    [(HIT, AWAY, 2, "Hit at 80%."), (AWAY, HIT, -2, "Hit at 95%.")],
+    [(HIT, AWAY, 2, "Hit at 80% weight."), (AWAY, HIT, -2, "Hit at 95% weight.")],
 )
 def test_6_the_weight_that_hits_and_stays_beats_a_miss_by_two(
     study, monkeypatch, light, heavy, cost, advice
@@ -131,7 +151,8 @@ def test_6_the_weight_that_hits_and_stays_beats_a_miss_by_two(
     section = study(weight, 1, weight_set=size(28), weight_real=size(40))
     assert set(grid(section).values()) == {(cost > 0, cost)}
     assert section.answer.do == advice
-    assert section.answer.gain.startswith(f"The gain in points of 95% over 80%: {-cost:+.2f} at")
+    verb = "loses" if cost > 0 else "gains"
+    assert section.answer.gain.startswith(f"95% in place of 80% {verb} 2.00 points at a lone stone")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from curling_env.experiments.guards.design import PLAYS, StudyCell
 from curling_env.experiments.method.verdicts import Weighed, outcome_of, weigh
 from curling_env.reporting.intervals import Estimate
 
-_RIGHT = {"holds": "yes", "does not hold": "no", "holds only when": "only in some cases"}
+_RIGHT = {"holds": "yes", "does not hold": "no"}
+_EITHER, _UNCLEAR = "either shot will do", "neither shot is clearly better"
 
 
 class Gain(NamedTuple):
@@ -25,17 +26,17 @@ def opposite(size: Estimate) -> Estimate:
     return Estimate(-size.value, -size.high, -size.low, size.style)
 
 
-def _listed(words: Sequence[str]) -> str:
+def listed(words: Sequence[str]) -> str:
     """Words with commas between them, and "and" before the last."""
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def _by_play(lead: str, clauses: Mapping[str, str]) -> str:
+def by_play(lead: str, clauses: Mapping[str, str], joint: str = ": ") -> str:
     """After any words that lead in, one line if the kinds of play agree, and else one for each."""
     if len(set(clauses.values())) == 1:
         clauses = {"": next(iter(clauses.values()))}
-    heads = (", ".join(filter(None, [lead, play.lower()])) for play in clauses)
-    lines = (": ".join(filter(None, line)) for line in zip(heads, clauses.values(), strict=True))
+    heads = (" ".join(filter(None, [lead, play.lower()])) for play in clauses)
+    lines = (joint.join(filter(None, line)) for line in zip(heads, clauses.values(), strict=True))
     return "\n".join(f"{line[0].upper()}{line[1:]}." for line in lines)
 
 
@@ -46,7 +47,7 @@ def is_right(findings: Mapping[tuple[StudyCell, str], Weighed], lead: str = "") 
         outcome, counts = outcome_of(f.finding for (c, _), f in findings.items() if c.play == play)
         return _RIGHT.get(outcome, counts or outcome)
 
-    return _by_play(lead, {play: words(play) for play in PLAYS})
+    return by_play(lead, {play: words(play) for play in PLAYS})
 
 
 def _grouped(gains: Iterable[Gain], play: str) -> dict[str, list[Estimate]]:
@@ -61,13 +62,14 @@ def advice(gains: Sequence[Gain], margin: float, follow: str, instead: str, lead
     """What to do: the shot that is clearly better somewhere, if the other never is."""
 
     def action(sizes: Sequence[Estimate]) -> str:
-        ahead = {weigh(size, margin) for size in sizes}
-        behind = {weigh(opposite(size), margin) for size in sizes}
-        if True in ahead | behind:
-            return (
-                "go by the grid" if True in ahead & behind else follow if True in ahead else instead
-            )
-        return "neither shot is clearly better" if None in ahead | behind else "either shot will do"
+        ahead = [weigh(size, margin) for size in sizes]
+        behind = [weigh(opposite(size), margin) for size in sizes]
+        if True in ahead and True in behind:
+            usual = follow if ahead.count(True) >= behind.count(True) else instead
+            return f"{usual}, unless the grid says otherwise"
+        if True in ahead + behind:
+            return follow if True in ahead else instead
+        return _UNCLEAR if None in ahead + behind else _EITHER
 
     def clause(play: str) -> str:
         actions: dict[str, list[str]] = {}
@@ -75,9 +77,11 @@ def advice(gains: Sequence[Gain], margin: float, follow: str, instead: str, lead
             actions.setdefault(action(sizes), []).append(when)
         if len(actions) == 1:
             return next(iter(actions))
-        return "; ".join(f"{_listed(whens)}, {what}" for what, whens in actions.items())
+        if actions.keys() == {_EITHER, _UNCLEAR}:
+            return _UNCLEAR
+        return "; ".join(f"{listed(whens)}, {what}" for what, whens in actions.items())
 
-    return _by_play(lead, {play: clause(play) for play in PLAYS})
+    return by_play(lead, {play: clause(play) for play in PLAYS})
 
 
 def span(sizes: Iterable[Estimate]) -> str:
@@ -87,11 +91,25 @@ def span(sizes: Iterable[Estimate]) -> str:
     return " to ".join(ends) or "no data"
 
 
-def amounts(gains: Sequence[Gain], lead: str) -> str:
-    """How much is gained, from the worst hand for it to the best."""
+def _gains_or_loses(sizes: Sequence[Estimate], unit: str) -> str:
+    """The range of some gains, with words in place of signs."""
+    values = [size.value for size in sizes if not math.isnan(size.value)]
+    if not values:
+        return "was not measured"
+    spec = ".0%" if "share" in sizes[0].style else ".2f"
+    least, most = round(min(values), 2), round(max(values), 2)
+    if least < 0 < most:
+        return f"goes from losing {-least:{spec}} to gaining {most:{spec}} {unit}"
+    ends = dict.fromkeys(format(end, spec) for end in sorted([abs(least), abs(most)]))
+    return f"{'loses' if least < 0 else 'gains'} {' to '.join(ends)} {unit}"
+
+
+def amounts(gains: Sequence[Gain], shot: str, unit: str) -> str:
+    """What a shot gains, over all the hands."""
 
     def clause(play: str) -> str:
         groups = _grouped(gains, play).items()
-        return _listed([f"{span(sizes)} {when}".strip() for when, sizes in groups])
+        parts = (f"{_gains_or_loses(sizes, unit)} {when}".strip() for when, sizes in groups)
+        return f"{shot} {', and '.join(parts)}"
 
-    return _by_play(lead, {play: clause(play) for play in PLAYS})
+    return by_play("", {play: clause(play) for play in PLAYS}, ", ")

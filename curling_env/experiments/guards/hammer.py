@@ -195,8 +195,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "The hammer, the last throw of an end, matters.",
         is_right(findings),
         advice(gains, matters.match_score, keep, "take one point", "With the last stone of end 1"),
-        amounts(worths, "The hammer's worth in points an end")
+        amounts(worths, "the hammer", "points an end")
         + "\n"
-        + amounts(gains, "The gain in games from keeping it"),
+        + amounts(gains, "trying to keep it", "of games"),
     )
     return Section("7. The hammer", blocks, verdicts(CLAIM, findings), answer, control.flags)

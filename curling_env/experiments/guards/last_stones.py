@@ -31,7 +31,6 @@ class Route(NamedTuple):
     """A way to get behind a guard, and two houses that offer both it and the ring's front."""
 
     title: str
-    clause: str
     houses: tuple[list[Stone], list[Stone]]
 
 
@@ -39,17 +38,14 @@ _OURS, _THEIRS = Team.CORAL, Team.MINT
 ROUTES = (
     Route(
         "Guard it afterwards",
-        "when you can guard a counting stone",
         ([Stone(_OURS, 0.0, -75.0)], [Stone(_OURS, 40.0, -65.0)]),
     ),
     Route(
         "Raise a guard in",
-        "when you can raise a guard in",
         ([Stone(_OURS, 0.0, -160.0)], [Stone(_OURS, 30.0, -135.0)]),
     ),
     Route(
         "Hit and roll",
-        "when you can hit and roll",
         (
             [Stone(_THEIRS, 0.0, -160.0), Stone(_THEIRS, 50.0, -55.0)],
             [Stone(_OURS, -20.0, -180.0), Stone(_THEIRS, 35.0, -65.0)],
@@ -104,14 +100,15 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             }
         )
         compared.append(Compared(cell.columns | {"Route": case}, result, "score", where))
-        gains.append(Gain(cell, route.clause, gain))
+        gains.append(Gain(cell, "", gain))
         findings[cell, case] = weighed(gain, margin)
     control = Control.of("last-stones-control", compared)
     answer = Answer(
-        CLAIM.removeprefix("4. "),
+        "When you lead in the last end, finish with your stone behind a guard, and not in the open "
+        "at the front of the house.",
         is_right(findings),
         advice(gains, margin, "finish behind a guard", "stay at the front"),
-        amounts(gains, "The gain in games from being behind a guard"),
+        amounts(gains, "finishing behind a guard", "of games"),
     )
     hand, title = recipe.hands[0], "Gain over finishing at the front (match score)"
     blocks: list[Block] = [

@@ -1,10 +1,12 @@
 """Claim 5: what a lone, unguarded counting stone costs, in the middle and off it."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section
-from curling_env.experiments.guards.answers import Gain, advice, amounts, is_right
-from curling_env.experiments.guards.design import StudyCell, StudyDesign, verdicts
+from curling_env.experiments.guards.answers import Gain, amounts, by_play, is_right
+from curling_env.experiments.guards.design import PLAYS, StudyCell, StudyDesign, verdicts
 from curling_env.experiments.guards.recipe import GuardStudy
 from curling_env.experiments.method.arms import Arm, Place
 from curling_env.experiments.method.control import Compared, Control
@@ -21,13 +23,15 @@ ARMS = {
     "none": Arm(kind=("guard", "throw-away")),
     "side": Arm(kind=("draw",), thrown=Place(aside=(60, None))),
 }
-_CONTRASTS = {
-    "Middle, against no stone": ("none", "middle"),
-    "Side, against no stone": ("none", "side"),
-    "Middle, against the side": ("side", "middle"),
-    "Middle, against a free choice": (FREE, "middle"),
-}
 _BY_THE_SIDE, _BY_NONE = "Middle, against the side", "Middle, against no stone"
+_BY_FREE = "Middle, against a free choice"
+_CONTRASTS = {
+    _BY_NONE: ("none", "middle"),
+    "Side, against no stone": ("none", "side"),
+    _BY_THE_SIDE: ("side", "middle"),
+    _BY_FREE: (FREE, "middle"),
+}
+_INSTEAD = {_BY_NONE: "leave no stone in the house", _BY_THE_SIDE: "draw to the side"}
 _THROWS = range(1, 8)
 _HAMMER = ("Without the hammer", "With the hammer")
 
@@ -48,6 +52,29 @@ def _either(costs: list[Estimate], margin: float) -> Weighed:
     rank = {False: 0, None: 1, True: 2}
     found = (Weighed(weigh(cost, margin), cost) for cost in costs)
     return max(found, key=lambda one: (rank[one.finding], one.size.value))
+
+
+def _answer(
+    costs: Mapping[tuple[StudyCell, str], dict], right: str, margin: float
+) -> Answer:
+    """For each kind of play and each case, the better of the two other shots over all the hands."""
+    gains, actions = [], {}
+    for play in PLAYS:
+        clauses = []
+        for case in _HAMMER:
+            rows = {c: row for (c, own), row in costs.items() if (c.play, own) == (play, case)}
+            totals = {name: sum(row[name].value for row in rows.values()) for name in _INSTEAD}
+            best = max(totals, key=totals.__getitem__)
+            gains += [Gain(cell, case.lower(), row[best]) for cell, row in rows.items()]
+            pays = any(weigh(row[best], margin) for row in rows.values())
+            clauses.append(f"{case.lower()}, {_INSTEAD[best] if pays else 'the middle will do'}")
+        actions[play] = "; ".join(clauses)
+    return Answer(
+        CLAIM.removeprefix("5. "),
+        right,
+        by_play("Into an empty house", actions),
+        amounts(gains, "avoiding the middle", "points"),
+    )
 
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
@@ -73,13 +100,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         (cell, f"Cost {case.lower()}"): _either([row[_BY_THE_SIDE], row[_BY_NONE]], margin)
         for (cell, case), row in costs.items()
     }
-    gains = [Gain(cell, case.lower(), row[_BY_THE_SIDE]) for (cell, case), row in costs.items()]
-    answer = Answer(
-        CLAIM.removeprefix("5. "),
-        is_right(findings),
-        advice(gains, margin, "draw to the side", "draw to the middle", "Into an empty house"),
-        amounts(gains, "The side's gain in points over the middle"),
-    )
+    answer = _answer(costs, is_right(findings), margin)
     control = Control.of(
         "lone-stone-control",
         [
@@ -88,17 +109,21 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             for case, where in _cases(result.throws).items()
         ],
     )
+    shots = {_BY_NONE: "No stone in the house", _BY_THE_SIDE: "A stone at the side"}
     dots = [
-        {**row, "Case": f"{name},\n{row['Case'].lower()}", "Cost": row[name]}
-        for name in _CONTRASTS
+        {**row, "Case": f"{shot},\n{row['Case'].lower()}", "Gain": row[name]}
+        for case in _HAMMER
+        for name, shot in shots.items()
         for row in costs.values()
+        if row["Case"] == case
     ]
+    title = "Gain over a stone in the middle (points)"
     blocks: list[Block] = [
         Plot(
             "lone-stone",
-            "What a lone, unguarded stone costs. A negative cost is a gain.",
-            lambda figure: dot_plot(figure, dots, "Case", "Cost", "Cost (points)", margin),
-            (8.5, 5.2),
+            "What other shots gain over a lone, unguarded stone in the middle.",
+            lambda figure: dot_plot(figure, dots, "Case", "Gain", title, margin, free=_BY_FREE),
+            (8.5, 3.4),
         ),
         "The house is empty, at any throw of the end but the last. The advised team draws to the "
         "middle (within 34 of the button), draws to the side (at least 60 off the centre line), or "

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.loading.names import split_settings
-from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section, Verdict
-from curling_env.experiments.guards.answers import Gain, amounts, is_right
+from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section, Verdict, briefly
+from curling_env.experiments.guards.answers import is_right, listed, span
 from curling_env.experiments.guards.cover import computers_shots, grid
 from curling_env.experiments.guards.design import (
     COMPUTER,
@@ -43,7 +43,7 @@ HARD_TO_AIM = "2b. and that is hard to aim."
 DISTANCES, OFFSETS = (120, 160, 200, 240, 280), (0, 8, 16, 24, 32, 48)
 _ANGLES, _WEIGHTS = np.arange(-500, 501) * 0.0005, np.arange(120, 201) * 0.005
 _OPEN, _GUIDES, _LONG = "Open stone", "Guard 160 in front", "Guard 280 in front"
-_CASES = {_GUIDES: "Hard to aim through a near guard", _LONG: "Hard to aim through a far guard"}
+_CASES = {_GUIDES: "Chance lost to a near guard", _LONG: "Chance lost to a far guard"}
 
 
 def _layout(
@@ -268,15 +268,17 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         else Verdict(ONLY_WAY, play, "not settled")
         for play in PLAYS
     ]
-    near = [Gain(cell, "", lost) for (cell, name), lost in losses.items() if name == _GUIDES]
-    other_way = "The only way: " + ("no, a throw can glance in too." if caroms else "not settled.")
+    other_way = "no, a throw can also glance in off a third stone" if caroms else "not settled"
+    near = [row for row in routes if (row["Play"], row["Layout"]) == (SEARCH, _GUIDES)]
+    chances = [f"{briefly(row['Chance'])} of the time with a {hand_in_words(row['Hand'])}" for row in near]
     answer = Answer(
         "A covered stone can only be moved by driving another stone into it, and that is hard to "
         "aim.",
-        f"{other_way}\n{is_right(findings, 'Hard to aim')}",
-        "To remove a covered stone, drive its guard straight back into it. Count on a guard to "
-        "save your own stone only where the grid says yes.",
-        amounts(near, "The chance of removal that a near guard takes away"),
+        f"The only way: {other_way}.\n{is_right(findings, 'Hard to aim')}",
+        "To remove a covered stone, drive its guard straight back into it.",
+        f"At best, that removes the stone {listed(chances)}.\nThe guard may take its place: its "
+        f"team is still nearest the button {span(row['Mint still lies'] for row in near)} of the "
+        "time.",
     )
     found_both = only_way + verdicts(HARD_TO_AIM, findings)
     return Section("2. Moving a covered stone", blocks, found_both, answer, control.flags)

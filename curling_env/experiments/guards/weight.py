@@ -103,12 +103,13 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     findings = {key: weighed(row["Cost in points"], margin) for key, row in costs.items()}
     gains = [Gain(cell, case.lower(), cost) for (cell, case), (_, cost) in findings.items()]
     answer = Answer(
-        "On a take-out, extra weight “for safety” costs points.",
+        "When you hit a stone, throwing harder “for safety” costs points.",
         is_right(findings),
-        advice(gains, margin, f"hit at {ADVISED}%", f"hit at {EXTRA}%"),
+        advice(gains, margin, f"hit at {ADVISED}% weight", f"hit at {EXTRA}% weight"),
         amounts(
             [gain._replace(size=opposite(gain.size)) for gain in gains],
-            f"The gain in points of {EXTRA}% over {ADVISED}%",
+            f"{EXTRA}% in place of {ADVISED}%",
+            "points",
         ),
     )
     physics, rows = design.rules.physics, list(costs.values())

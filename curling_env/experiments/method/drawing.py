@@ -76,7 +76,7 @@ def dot_plot(
                 if free:
                     ticks = [row[free].value for row in own]
                     label = "A free choice" * (place == 0)
-                    axes.plot(ticks, heights, "|", color=plots.INK, markersize=6, label=label)
+                    axes.plot(ticks, heights, "|", color=plots.INK, ms=6, zorder=3, label=label)
         axes.axvline(0, color=plots.INK, linewidth=0.8)
         if margin is not None:
             axes.axvspan(-margin, margin, color=plots.PALE, alpha=0.6, linewidth=0, zorder=0)
