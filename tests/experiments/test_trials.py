@@ -144,6 +144,12 @@ def test_a_player_kept_from_guards_throws_none(runner):
     assert shares[1] > 0.9
 
 
+def test_a_limit_that_rules_nothing_out_changes_no_throw(runner):
+    how = {"games": 4, "names": ("master@budget=100", "hard"), "one_end": True}
+    free, kept = (real_play(runner, keep_to=arm, **how)[1] for arm in (None, Arm(weight=(0, 1))))
+    np.testing.assert_array_equal(kept.throws["rest"]["x"], free.throws["rest"]["x"])
+
+
 @pytest.mark.parametrize(("bell", "spread"), [(False, 3**-0.5), (True, 6**-0.5)])
 def test_the_advised_team_throws_with_the_hand_named(bell, spread):
     games = GameBatch.new(Rules(), 0, np.arange(4000), 0)

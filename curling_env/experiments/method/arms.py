@@ -212,7 +212,7 @@ class Arm(Settings):
         return shots
 
     def limit(self, search: SearchPlayer) -> SearchPlayer:
-        """A search player that keeps to this arm."""
+        """A search player that keeps to this arm, and begins with a full scatter of its shots."""
         return search if self.is_free else search.limited_to(self.allows, self.propose)
 
     def best_shots(self, games: GameBatch, search: SearchPlayer) -> np.ndarray:

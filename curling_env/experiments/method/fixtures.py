@@ -67,7 +67,8 @@ class AdvisedFixture(Fixture):
 
     Attributes:
         hand: the advised team's, even if a computer level chooses its shots.
-        keep_to: limits every shot of the advised team, whose player must then be a search.
+        keep_to: limits every shot of the advised team, whose player must then be a search. It
+            tries its usual shots and skips the others, so that the limit is the only change.
         bell: errors are triangular within their bounds, and not uniform.
         purpose: games of one number, seed and purpose meet the same draws, whoever plays them.
         start: a position from which every game goes on.
@@ -116,7 +117,7 @@ class AdvisedFixture(Fixture):
         """Play games in place, to the finish of their present end or of the game."""
         ours, theirs = self.player.make(), self.opponent.make()
         if self.keep_to:
-            ours = self.keep_to.limit(as_search(ours))
+            ours = as_search(ours).limited_to(self.keep_to.allows)
         coral, hand = self._seat(lambda batch: choose_shots(ours, batch), self.hand)
         mint, other = self._seat(lambda batch: choose_shots(theirs, batch), self.opponent.hand)
         play_out(games, (coral, mint), (hand, other), watch, one_end)
