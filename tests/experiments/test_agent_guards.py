@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from curling_env.evaluation.match import Match
-from curling_env.experiments.guards.no_guards import control_of_ban
+from curling_env.experiments.guards.no_guards import control_of_ban, cost_of_ban
 
 HITTER = """
 import curling_env as ce
@@ -20,26 +20,37 @@ class Hitter:
 
 def test_a_take_out_player_is_seen_to_take_out(curling, tmp_path):
     (agent := tmp_path / "hitter.py").write_text(HITTER)
-    outcome = curling("guards", agent, "--games", 10, "--out", out := tmp_path / "out", "--json")
+    outcome = curling(
+        "guards",
+        agent,
+        "--hand",
+        "normal",
+        "--games",
+        10,
+        "--out",
+        out := tmp_path / "out",
+        "--json",
+    )
     empty, random = outcome.json["tables"]["throws"]
     assert (empty["Opponent"], empty["Opening"], random["Opening"]) == ("hard", "empty", "random")
     assert (empty["Throws"], random["Throws"]) == (10 * 8, 10 * 6)  # Its own choices alone.
     assert empty["Take-out"] > 0.7
     assert empty["Guard"] == 0
+    assert empty["Hand"] == "Normal"
     page = (out / "report.html").read_text(encoding="utf-8")
     assert page.count("data:image/png") == 2
     assert "What forbidding guards costs is not measured" in page
 
 
 def test_a_search_is_also_played_with_guards_forbidden(curling, tmp_path):
-    flags = "--against", "hard", "--opening", "Empty", "--hand", "normal", "--games", 60
-    tables = curling("guards", "points@budget=100", *flags, "--out", tmp_path, "--json").json[
+    flags = "--against", "hard", "--opening", "Empty", "--hand", "hard", "--games", 300
+    tables = curling("guards", "master@budget=200", *flags, "--out", tmp_path, "--json").json[
         "tables"
     ]
     (throws,), (ban,) = tables["throws"], tables["no-guards"]
-    assert (throws["Hand"], throws["Guard low"] > 0) == ("Normal", True)
+    assert (throws["Hand"], throws["Guard low"] > 0) == ("Hard", True)
     assert ban["Loss"] == pytest.approx(ban["Free"] - ban["No guards"])
-    assert ban["Loss in points a game"] > 0
+    assert ban["Loss in points a game low"] > 0
     assert [row["Gain over a free choice"] for row in tables["control"]] == [-ban["Loss"]]
 
 
@@ -49,6 +60,7 @@ def test_a_ban_that_wins_more_games_than_free_play_is_flagged():
     (flag,) = control_of_ban("control", pairs).flags
     assert "“no guards” beats a free choice by +100.0%" in flag
     assert "(easy)" in flag
+    assert cost_of_ban(won, lost, 1)["Loss"].value == 1
 
 
 @pytest.mark.parametrize(

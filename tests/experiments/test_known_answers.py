@@ -84,7 +84,8 @@ def test_3_a_second_stone_that_nobody_hits_is_worth_a_point_more_than_a_guard(st
     assert section.answer.do == "To win games: add a second stone."
     assert section.answer.gain.splitlines() == [
         "A guard loses 1.00 points without the hammer, and loses 1.00 points with the hammer.",
-        "A guard loses 50% of games without the hammer, and loses 50% of games with the hammer.",
+        "A guard in end 1 loses 50% of games without the hammer, and loses 50% of games with the "
+        "hammer.",
     ]
 
 

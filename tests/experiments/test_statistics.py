@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from curling_env.experiments.guards.answers import Gain, advice
+from curling_env.experiments.guards.answers import Gain, advice, amounts, is_right
 from curling_env.experiments.guards.design import PLAYS, StudyCell
 from curling_env.experiments.guards.sensitivity import flag
 from curling_env.experiments.method.statistics import mean_of, share_that_gain
-from curling_env.experiments.method.verdicts import Weighed, judge, reaches, weigh
+from curling_env.experiments.method.verdicts import Weighed, judge, reaches, weigh, weighed
 from curling_env.game.shots import HANDS
 from curling_env.reporting.intervals import Estimate
 
@@ -116,7 +116,8 @@ def test_a_verdicts_conditions_are_a_grid_of_hands_by_cases():
     [
         ((0.5, 0), (0.5, 0.5), "Guard."),
         ((-0.5, 0), (0, 0), "Early, draw; late, either shot will do."),
-        ((0.5, -0.5), (0.09, 0), "Early, go by the grid; late, neither shot is clearly better."),
+        ((0.5, -0.5), (0.5, -0.5), "Guard, unless the grid says otherwise."),
+        ((0.5, 0), (0.09, 0), "Early, guard; late, neither shot is clearly better."),
     ],
 )
 def test_the_advice_follows_the_sign_of_the_gains(early, late, words):
@@ -127,6 +128,26 @@ def test_the_advice_follows_the_sign_of_the_gains(early, late, words):
         for hand, size in zip((HARD, EASY), sizes, strict=True)
     ]
     assert advice(gains, 0.1, "guard", "draw") == words
+
+
+@pytest.mark.parametrize(
+    ("sizes", "right", "amount"),
+    [
+        ((0, 0, 0.5, 0.6), "Only with a shaky hand (Easy's).", "gains 0.00 to 0.60"),
+        ((-0.5, 0.3, 0, 0.6), "Yes in 2 of 4 cases, no in 2.", "goes from losing 0.50 to gaining"),
+        ((-0.2, -0.3, -0.4, -0.5), "No.", "loses 0.20 to 0.50"),
+    ],
+)
+def test_a_short_answer_names_the_hand_or_counts_the_cases(sizes, right, amount):
+    cases = list(zip((HARD, HARD, EASY, EASY), "abab", sizes, strict=True))
+    findings = {
+        (StudyCell(play, hand), case): weighed(Estimate(size, size - 0.05, size + 0.05), 0.1)
+        for play in PLAYS
+        for hand, case, size in cases
+    }
+    assert is_right(findings) == right
+    gains = [Gain(cell, "", found.size) for (cell, _), found in findings.items()]
+    assert amounts(gains, "it", "points").startswith(f"It {amount}")
 
 
 def test_only_a_settled_reversal_is_a_flip():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from curling_env.experiments.blocks import briefly
 from curling_env.experiments.guards.design import PLAYS, StudyCell
-from curling_env.experiments.method.verdicts import Weighed, outcome_of, weigh
+from curling_env.experiments.method.verdicts import Weighed, hand_in_words, outcome_of, weigh
 from curling_env.reporting.intervals import Estimate
 
 _RIGHT = {"holds": "yes", "does not hold": "no"}
@@ -44,7 +44,11 @@ def is_right(findings: Mapping[tuple[StudyCell, str], Weighed], lead: str = "") 
     """Whether a claim is right."""
 
     def words(play: str) -> str:
-        outcome, counts = outcome_of(f.finding for (c, _), f in findings.items() if c.play == play)
+        found = [(c.hand, f.finding) for (c, _), f in findings.items() if c.play == play]
+        outcome, counts = outcome_of(finding for _, finding in found)
+        by_hand = dict(found)
+        if outcome == "holds only when" and all(by_hand[h] is f is not None for h, f in found):
+            return "only with " + listed([f"a {hand_in_words(h)}" for h in by_hand if by_hand[h]])
         return _RIGHT.get(outcome, counts or outcome)
 
     return by_play(lead, {play: words(play) for play in PLAYS})

@@ -52,7 +52,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
                 "Change": change if changed else None,
             }
         )
-    dots = [{**row, "Hand": "Its own"} for row in rows if row["Change"]]
+    dots = [{**row, "Hand": row["Play"].split()[0]} for row in rows if row["Change"]]
     blocks: list[Block] = [
         Plot(
             "guard-bonus",

@@ -54,9 +54,7 @@ def _either(costs: list[Estimate], margin: float) -> Weighed:
     return max(found, key=lambda one: (rank[one.finding], one.size.value))
 
 
-def _answer(
-    costs: Mapping[tuple[StudyCell, str], dict], right: str, margin: float
-) -> Answer:
+def _answer(costs: Mapping[tuple[StudyCell, str], dict], right: str, margin: float) -> Answer:
     """For each kind of play and each case, the better of the two other shots over all the hands."""
     gains, actions = [], {}
     for play in PLAYS:

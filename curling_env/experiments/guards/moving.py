@@ -270,7 +270,9 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     ]
     other_way = "no, a throw can also glance in off a third stone" if caroms else "not settled"
     near = [row for row in routes if (row["Play"], row["Layout"]) == (SEARCH, _GUIDES)]
-    chances = [f"{briefly(row['Chance'])} of the time with a {hand_in_words(row['Hand'])}" for row in near]
+    chances = [
+        f"{briefly(row['Chance'])} of the time with a {hand_in_words(row['Hand'])}" for row in near
+    ]
     answer = Answer(
         "A covered stone can only be moved by driving another stone into it, and that is hard to "
         "aim.",

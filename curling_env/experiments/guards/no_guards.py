@@ -35,6 +35,8 @@ def control_of_ban(name: str, pairs: Sequence[tuple[Mapping[str, str], Match, Ma
             (words, "no guards", mean_of(banned.scores - free.scores, len(pairs), "signed share"))
             for words, free, banned in pairs
         ],
+        "So this player's own guards lose it games there, and the row does not show what "
+        "well-chosen guards are worth.",
     )
 
 

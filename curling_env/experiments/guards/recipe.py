@@ -183,14 +183,15 @@ class GuardStudy(Recipe):
             "The players' guide to Table Curling gives seven pieces of advice. Each is tested here "
             "by forcing one kind of shot and then another in the same position, and playing on. "
             "The answers come first, then the figures, and the method last.",
-            "A guard is a stone left in front of the house, and the hammer is the last throw of an "
-            "end. A hand is how far throws stray: there is a steady hand (Hard's), a middling hand "
-            "(Normal's) and a shaky hand (Easy's). Against the computer, you meet Hard and play on "
-            "as Hard would. Between search players, both teams are strong programs with the same "
-            "hand. Points are yours less the opponent's in that end. Games are the share that you "
-            "win, with a draw as half, which is also called the match score. In each grid, “yes” "
-            "means that the guide is right there by enough to matter. A range of gains runs over "
-            "the hands.",
+            "The house is the target, and the button is its centre. A guard is a stone left in "
+            "front of the house. A game has two rounds, called ends, and the hammer is the last "
+            "throw of an end. A hand is how far throws stray: there is a steady hand (Hard's), a "
+            "middling hand (Normal's) and a shaky hand (Easy's).",
+            "Against the computer, you meet Hard and play on as Hard would. Between search "
+            "players, both teams are strong programs with the same hand. Points are yours less the "
+            "opponent's in that end. Games are the share that you win, with a draw as half, which "
+            "is also called the match score. A range runs over the hands and cases of the grid "
+            "below it, where “yes” means that the guide is right by enough to matter.",
         ]
 
     def method(self) -> list[str]:

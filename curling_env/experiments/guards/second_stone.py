@@ -131,7 +131,9 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         CLAIM.removeprefix("3. "),
         f"{is_right(for_points, 'For points')}\n{is_right(for_games, 'For games')}",
         advice(games, matters.match_score, "guard", "add a second stone", "To win games"),
-        amounts(points, "a guard", "points") + "\n" + amounts(games, "a guard", "of games"),
+        amounts(points, "a guard", "points")
+        + "\n"
+        + amounts(games, "a guard in end 1", "of games"),
     )
     depths = [
         foresee(a.batch, a.shots_of("guard")[:, None])["thrown"]["y"] for a in answers.values()

@@ -216,8 +216,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             lambda figure: _draw(figure, rows, recipe),
             (9.5, 10.5),
         ),
-        f"Of {len(reruns)} reruns, {len(flips)} flip a finding from holding to not holding or "
-        f"back. {unsure} are not settled at this size, so a flip could hide among those.",
+        f"A finding flips, from holding to not holding or back, in {len(flips)} of {len(reruns)} "
+        f"reruns. It is not settled in {unsure} at this size, so a flip could hide among those.",
         *([DataTable("sensitivity-flips", "The findings that flip", flips)] if flips else []),
         "The guide does not publish every number, so some of ours are derived or chosen. Each is "
         "moved here across the range that the guide's figures allow, or one that seems plausible. "

@@ -29,10 +29,14 @@ class Control:
     Attributes:
         name: of its table.
         checks: the words that start a row, the arm, and the gain.
+        meaning: what follows if an arm does beat a free choice.
     """
 
     name: str
     checks: Sequence[tuple[Mapping[str, str], str, Estimate]]
+    meaning: str = (
+        "So the shots there were not chosen well enough, and that comparison should not be trusted."
+    )
 
     @classmethod
     def of(cls, name: str, comparisons: Sequence[Compared]) -> "Control":
@@ -50,8 +54,7 @@ class Control:
     def flags(self) -> list[str]:
         """A warning for each arm that beats a free choice beyond its interval."""
         return [
-            f"“{arm}” beats a free choice by {gain} ({', '.join(columns.values())}). So the shots "
-            "there were not chosen well enough, and that comparison should not be trusted."
+            f"“{arm}” beats a free choice by {gain} ({', '.join(columns.values())}). {self.meaning}"
             for columns, arm, gain in self.checks
             if gain.low > 0
         ]
@@ -67,7 +70,7 @@ class Control:
         if not rows:
             return []
         return [
-            "Control: a free choice may play any shot, so no restricted arm should beat it. One "
-            f"does, beyond its interval, in {len(self.flags)} of {len(rows)} checks.",
+            "Control: a free choice may play any shot, so no restricted arm should beat it beyond "
+            f"its interval. Checks that fail: {len(self.flags)} of {len(rows)}.",
             DataTable(self.name, "Each arm against a free choice", rows, folded=not self.flags),
         ]
