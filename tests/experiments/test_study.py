@@ -110,6 +110,13 @@ def test_each_route_to_cover_is_the_one_that_the_search_takes(tmp_path):
     assert {"take-out"} <= taken[2] <= {"take-out", "draw"}  # A soft hit barely shifts the stone.
 
 
+def test_the_published_results_come_from_the_shipped_recipe():
+    root = Path(__file__).parents[2]
+    run = json.loads((root / "docs/results/guard-study/run.json").read_text())
+    recipe = make_plan(str(root / "configs/experiments/guard-study.yaml")).recipe
+    assert GuardStudy.parse(run["recipe"]) == recipe
+
+
 def test_the_first_releases_recipe_is_still_read():
     recipe = make_plan(str(Path(__file__).parents[1] / "samples" / "guard-study-1.yaml")).recipe
     recipe.check()
