@@ -8,5 +8,5 @@ guard: 2.75  # Metres in front of the button.
 hands: [hard, normal, easy]
 tries: 4000
 players: [ice-champion@budget=250, hard]
-stones_left: 5
+stones_left: [5, 4]  # With an even number, the guard's own team throws next.
 play_outs: 1000

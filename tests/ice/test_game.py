@@ -46,7 +46,7 @@ def test_the_competitions_rules_and_how_they_are_stored():
         (lambda: ce.GameBatch.start(1, RULES).play([(0, 4.1, 1)]), "outside 2 to 4 m/s"),
         (lambda: ce.GameBatch.start(1, RULES).play([AWAY], (0.004, 0.006)), "the table's hard"),
         (lambda: ce.evaluate("ppo", game="ice"), "game is ice, not table"),
-        (lambda: ce.evaluate("champion", game="ice"), "game is ice, not table"),
+        (lambda: ce.evaluate("champion", game="ice"), "plays only the table game"),
         (lambda: ce.evaluate("hard@angles=9", game="ice"), "on ice: unknown key 'angles'"),
         (lambda: ce.evaluate("hard@aims=9"), "unknown key 'aims'"),
         (lambda: ce.evaluate("hard", game="table", rules=RULES), "rules are for the ice game"),

@@ -33,7 +33,7 @@ def test_it_draws_round_a_guard_to_win_a_ten_end_game():
 def test_it_allows_for_the_curl_that_each_game_draws_and_is_refused_on_the_table():
     drawn = {"curl": (0, 0.012)}
     assert ce.evaluate(QUICK, "easy", "empty", game="ice", games=2, randomize=drawn)[0].wins == 2
-    with pytest.raises(ce.InputError, match="game is table, not ice"):
+    with pytest.raises(ce.InputError, match="--game ice"):
         ce.evaluate("ice-champion")
 
 
@@ -111,6 +111,8 @@ def test_the_curl_experiment_finds_no_way_round_a_guard_until_stones_curl(curlin
     assert float(straight["Removed without touching the guard"]) == 0
     assert float(straight["Drawn behind the guard"]) == 0
     assert float(curling_ice["Drawn behind the guard"]) > 0.3
+    worth = csv.DictReader((tmp_path / "curl-worth.csv").read_text("utf-8-sig").splitlines())
+    assert {row["Stones left"] for row in worth} == {"4", "5"}
 
 
 def test_the_manuals_programs_run_as_printed(tmp_path, monkeypatch, capsys):

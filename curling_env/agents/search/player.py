@@ -162,8 +162,11 @@ class SearchPlayer(BatchAgent):
     def check_rules(self, rules: Rules) -> None:
         """Warn of rules that the network was not trained for. The search plays them anyway."""
         if differences := rules.differences(self.weights.header.rules):
-            if rules.game != self.weights.header.rules.game:
-                raise InputError(f"This search was trained for other rules: here {differences[0]}.")
+            if rules.game != (own := self.design.game):
+                raise InputError(
+                    f"This search plays only the {own} game (--game {own}), "
+                    f"not the {rules.game} game."
+                )
             warnings.warn(
                 f"This search was trained for other rules ({'; '.join(differences)}), "
                 "so it may play below its strength.",

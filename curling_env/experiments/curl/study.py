@@ -34,6 +34,8 @@ from curling_env.support.fields import Listed, Names, Number, Whole
 
 Rows = list[dict[str, Any]]
 _Curl = Annotated[Number, Field(ge=0, le=2)]
+_Left = Annotated[Whole, Field(ge=1, le=11)]
+_DASHES = ("-", "--", ":", "-.")
 _CHANGE = "Change from the least curl"
 _TRIES = {
     "exposed": "Removed, with no guard",
@@ -51,7 +53,7 @@ class CurlStudy(Recipe):
         guard: metres in front of the button. The default is the guide's guard, to scale.
         tries: at each kind of shot, with each of `hands`.
         players: each plays both teams in the play-outs, with Hard's hand unless it has its own.
-        stones_left: in the end when the play-outs begin. Mint throws first if it is odd.
+        stones_left: in the end when the play-outs begin. If it is even, the guard's team is next.
     """
 
     TITLE: ClassVar = "Do guards work because nothing curls?"
@@ -61,12 +63,12 @@ class CurlStudy(Recipe):
         (0, 0.25, 0.5, 0.75, 1), min_length=2, max_length=20
     )
     guard: Number = Field(2.75, ge=2.0, le=6.0)
-    hands: tuple[HandSetting, ...] = Field(
+    hands: Annotated[tuple[HandSetting, ...], Listed] = Field(
         (HANDS["hard"], HANDS["normal"], HANDS["easy"]), min_length=1, max_length=8
     )
     tries: SampleSize = 4000
     players: Names = ("ice-champion@budget=250", "hard")
-    stones_left: Whole = Field(5, ge=1, le=11)
+    stones_left: Annotated[tuple[_Left, ...], Listed] = Field((5, 4), min_length=1, max_length=4)
     play_outs: SampleSize = 1000
 
     def agents(self) -> list[str]:
@@ -75,7 +77,7 @@ class CurlStudy(Recipe):
 
     def check(self) -> None:
         """Refuse a player that is not for ice, and a repeat, which would count once."""
-        for key in ("curls", "hands", "players"):
+        for key in ("curls", "hands", "players", "stones_left"):
             if len(set(values := getattr(self, key))) < len(values):
                 raise InputError(f"The recipe's {key} hold the same one twice.")
         for name in self.players:
@@ -113,11 +115,11 @@ def _shot_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
 
 def _worth_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
     rows, parts = [], in_parts(recipe.play_outs, CHUNK_GAMES)
-    for name in recipe.players:
+    for name, left in itertools.product(recipe.players, recipe.stones_left):
         player, least = Player.of(name), None
         for share, ice in recipe.ices().items():
             arms = [
-                [PlayOut(ice, guard, player, recipe.stones_left, p, recipe.seed) for p in parts]
+                [PlayOut(ice, guard, player, left, p, recipe.seed) for p in parts]
                 for guard in (recipe.guard, None)
             ]
             played = runner.map_groups(f"Playing on with curl {share:g}", play_on, arms)
@@ -126,6 +128,7 @@ def _worth_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
             rows.append(
                 {
                     "Players": name,
+                    "Stones left": left,
                     "Curl": share,
                     "Points with the guard": float(guarded.mean()),
                     "Gain in points": mean_interval(guarded - bare),
@@ -149,7 +152,7 @@ def _trained_for(name: str) -> str:
     return f"{name} was trained with curl {share:g} only, and was not retrained for the others."
 
 
-def _by(rows: Rows, key: str) -> dict[str, Rows]:
+def _by(rows: Rows, key: str) -> dict[Any, Rows]:
     return {name: [r for r in rows if r[key] == name] for name in (row[key] for row in rows)}
 
 
@@ -166,11 +169,13 @@ def _answer(covers: Rows, shots: Rows, worth: Rows) -> str:
         f"{covers[-1]['Cover from a take-out']:.0%}. With the {hand} hand, the chance to remove "
         f"the stone goes {shares('any')}, and to draw behind the guard {shares('hidden')}."
     ]
-    for name, (least, *_, most) in _by(worth, "Players").items():
-        sentences.append(
-            f"To {name} the guard is worth {least['Gain in points'].value:.2f} points and then "
-            f"{most['Gain in points'].value:.2f}, a change of {most[_CHANGE]}."
-        )
+    for name, played in _by(worth, "Players").items():
+        sentences += [
+            f"To {name}, with {left} left to throw, the guard's worth goes from "
+            f"{least['Gain in points'].value:.2f} to {most['Gain in points'].value:.2f} points, a "
+            f"change of {most[_CHANGE]}."
+            for left, (least, *_, most) in _by(played, "Stones left").items()
+        ]
     return " ".join(sentences)
 
 
@@ -190,9 +195,10 @@ def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
     _lines(removed, hands, _TRIES["clean"], "", "--")
     removed.plot([], [], "--", color=plots.GREY, label="without touching the guard")
     _lines(hidden, hands, _TRIES["hidden"], "{} hand")
-    _lines(gain, _by(worth, "Players"), "Gain in points", "played on by {}")
+    for dashes, (left, rows) in zip(_DASHES, _by(worth, "Stones left").items(), strict=False):
+        _lines(gain, _by(rows, "Players"), "Gain in points", f"{{}}, {left} left", dashes)
     gain.axhline(0, color=plots.INK, linewidth=0.8)
-    gain.margins(y=0.3)
+    gain.set_ylim(top=1.45 * gain.get_ylim()[1])  # Room for the legend.
     titles = (
         "Throws at the stone that the guard meets",
         "Chance to remove the stone",
@@ -201,7 +207,7 @@ def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
     )
     for axes, title in zip(every, titles, strict=True):
         axes.set_title(title)
-        axes.legend(fontsize="small")
+        axes.legend(fontsize="small", handlelength=3.5)
         if axes is not gain:
             axes.set_ylim(-0.03, 1.03)
             axes.yaxis.set_major_formatter("{x:.0%}")
@@ -224,7 +230,8 @@ def run(recipe: CurlStudy, runner: TaskRunner) -> Section:
     )
     play_outs = (
         f"The guard's gain over a stone thrown away, in {recipe.play_outs:,} paired play-outs of "
-        f"the last {recipe.stones_left} stones of a level last end, without the hammer."
+        "the last stones of a level last end, without the hammer. With an even number left, the "
+        "guard's own team throws next."
     )
     return Section(
         recipe.TITLE,
