@@ -1,6 +1,7 @@
 """`curling experiment curl`: its recipe, tables and figure."""
 
 import itertools
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, ClassVar
 
@@ -22,6 +23,7 @@ from curling_env.experiments.curl.measures import (
     play_on,
     try_shots,
 )
+from curling_env.experiments.method.verdicts import hand_in_words, hand_title
 from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import GAMES, Rules
@@ -166,8 +168,9 @@ def _answer(covers: Rows, shots: Rows, worth: Rows) -> str:
     sentences = [
         f"As curl goes from {covers[0]['Curl']:g} to {covers[-1]['Curl']:g}, the guard's cover "
         f"from a take-out goes from {covers[0]['Cover from a take-out']:.0%} to "
-        f"{covers[-1]['Cover from a take-out']:.0%}. With the {hand} hand, the chance to remove "
-        f"the stone goes {shares('any')}, and to draw behind the guard {shares('hidden')}."
+        f"{covers[-1]['Cover from a take-out']:.0%}. With a {hand_in_words(hand)}, the "
+        f"chance to remove the stone goes {shares('any')}, and to draw behind the guard "
+        f"{shares('hidden')}."
     ]
     for name, played in _by(worth, "Players").items():
         sentences += [
@@ -179,28 +182,32 @@ def _answer(covers: Rows, shots: Rows, worth: Rows) -> str:
     return " ".join(sentences)
 
 
-def _lines(axes: Any, series: dict[str, Rows], column: str, label: str, dashes: str = "-") -> None:
-    for colour, (name, rows) in zip(itertools.cycle(plots.SERIES), series.items(), strict=False):
+def _lines(
+    axes: Any, series: dict[str, Rows], column: str, label: Callable[[str], str], dashes: str = "-"
+) -> None:
+    for other, (name, rows) in zip(itertools.cycle(plots.SERIES[4:]), series.items(), strict=False):
         curls, estimates = [row["Curl"] for row in rows], [row[column] for row in rows]
-        plots.band(axes, curls, estimates, color=colour, linestyle=dashes, label=label.format(name))
+        colour = plots.LEVEL_COLOURS.get(name, other)
+        plots.band(axes, curls, estimates, color=colour, linestyle=dashes, label=label(name))
 
 
 def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
     covered, removed, hidden, gain = every = figure.subplots(2, 2, sharex=True).ravel()
     for name in WEIGHTS:
         shares = [row[f"Cover from a {name}"] for row in covers]
-        covered.plot([row["Curl"] for row in covers], shares, ".-", label=f"from a {name}")
+        covered.plot([row["Curl"] for row in covers], shares, ".-", label=f"{name.capitalize()}s")
     hands = _by(shots, "Hand")
-    _lines(removed, hands, _TRIES["any"], "{} hand")
-    _lines(removed, hands, _TRIES["clean"], "", "--")
-    removed.plot([], [], "--", color=plots.GREY, label="without touching the guard")
-    _lines(hidden, hands, _TRIES["hidden"], "{} hand")
+    _lines(removed, hands, _TRIES["any"], hand_title)
+    _lines(removed, hands, _TRIES["clean"], lambda _: "", "--")
+    removed.plot([], [], "--", color=plots.GREY, label="Without touching the guard")
+    _lines(hidden, hands, _TRIES["hidden"], hand_title)
     for dashes, (left, rows) in zip(_DASHES, _by(worth, "Stones left").items(), strict=False):
-        _lines(gain, _by(rows, "Players"), "Gain in points", f"{{}}, {left} left", dashes)
+        label = f"{{}}, {left} stones left".format
+        _lines(gain, _by(rows, "Players"), "Gain in points", label, dashes)
     gain.axhline(0, color=plots.INK, linewidth=0.8)
     gain.set_ylim(top=1.45 * gain.get_ylim()[1])  # Room for the legend.
     titles = (
-        "Throws at the stone that the guard meets",
+        "Throws at the stone that the guard blocks",
         "Chance to remove the stone",
         "Chance to draw behind the guard",
         "The guard's worth in points",
