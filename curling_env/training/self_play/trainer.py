@@ -90,9 +90,7 @@ class SelfPlayTrainer(LeagueTrainer):
         """Play and learn, or in the run's last games only play, for the calibration."""
         training = total - self._own.calibration_games
         if done < training:
-            self._calibration = CalibrationGames(
-                self._design
-            )  # A run that was extended learns anew.
+            self._calibration = CalibrationGames(self._design)  # An extended run starts it anew.
             return super().advance(done, training)
         weights, seed_for = self._trained(), self.config.seed_for
         rng = np.random.default_rng(seed_for(done))
