@@ -168,6 +168,14 @@ class ServerUpdate(_Message):
     last_move: _LastMove | None = None
 
 
+class _Config(_Message):
+    game: ServerGame | None = None
+
+
+class _Meta(_Message):
+    config: _Config = _Config()
+
+
 class _NewGame(_Message):
     name: dict[_TeamName, str] = Field(default_factory=dict)
 
@@ -204,6 +212,7 @@ class Transcript:
     update: ServerUpdate | None = None
     about: dict[str, Any] = field(default_factory=dict)
     _move: _ServerMove | None = None
+    _configured: ServerGame | None = None
 
     @property
     def state(self) -> GameState | None:
@@ -220,8 +229,10 @@ class Transcript:
     def hear(self, message: dict[str, Any], source: str) -> None:
         """Take note of a message from either side. Errors begin with `source`."""
         command = message.get("cmd")
-        if command == "is_ready":
-            self.game = ServerGame.parse(message.get("game") or {}, source)
+        if command == "meta":  # A log has the whole game here, whatever the clients were told.
+            self._configured = _Meta.parse(message, source).config.game or self._configured
+        elif command == "is_ready":
+            self.game = self._configured or ServerGame.parse(message.get("game") or {}, source)
         elif command == "new_game":
             names = _NewGame.parse(message, source).name
             self.names = names.get("team0", "Coral"), names.get("team1", "Mint")

@@ -94,6 +94,11 @@ class Rules(Settings):
         """The competition's rules on ice: eight stones, ten ends, extra ends, five-rock rule."""
         return cls(**{**changes, "game": "ice"})
 
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed. A mapping as `physics` is for this game."""
+        same = {"game": self.game} if isinstance(changes.get("physics"), Mapping) else {}
+        return super().replace(**same | changes)
+
     @classmethod
     def over(cls, defaults: Mapping[str, Any], given: Any, source: object = None) -> Self:
         """`given`, taking what it leaves out from `defaults`, whose game it must be for."""

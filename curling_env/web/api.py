@@ -133,6 +133,8 @@ def routes(
     async def read_file(request: Request) -> tuple[Any, str]:
         query = request.query_params
         source = show(query["name"]) if "name" in query else "The file"
+        if query.get("name", "").lower().endswith(".dcl2"):
+            check_table(Rules.ice(), source)
         return await _read_json(request, limits.file_bytes, source), source
 
     async def read_record(request: Request) -> GameRecord:

@@ -77,6 +77,17 @@ def test_a_failing_agent_throws_harmless_stones_in_time_and_wins_the_extra_end(c
     assert record.states()[-1].score == referee.state.score and record.about["faults"] >= 8
 
 
+def test_one_hang_costs_one_stone(connect, tmp_path):
+    once = "        if (state.end, state.thrown) == (1, 1):\n            time.sleep(600)\n"
+    (tmp_path / "slow.py").write_text(
+        "import time\nimport curling_env as ce\nclass Slow:\n    def choose(self, state, rng):\n"
+        f"{once}        return ce.IceShot(*state.rules.physics.aim_at(0, 0))\n"
+    )
+    outcome = connect(Referee(lambda state: (0.0, 2.0, 1), seconds=20.0), "slow.py")
+    assert "stone 2 of end 1 (no answer within" in outcome.err
+    assert ce.GameRecord.load("ice-game-1.json").about["faults"] == 1
+
+
 def other_version(peer):
     peer.send(SENT[0] | {"version": {"major": 2, "minor": 0}})
 
@@ -151,6 +162,17 @@ def test_a_log_gives_its_own_positions_which_our_solver_nearly_reaches(tmp_path)
     assert len(errors) == 31 and 0 < np.median(errors) < 0.01
     record.save(tmp_path / "game.json")
     assert ce.GameRecord.load(tmp_path / "game.json") == record
+
+
+def test_a_logs_rules_are_the_servers_own_whatever_the_clients_were_told(tmp_path):
+    entries = [json.loads(line) for line in LOG.read_text().splitlines()]
+    for message in (entry["log"] for entry in entries):
+        if message["cmd"] == "is_ready":
+            del message["game"]["setting"]
+        elif "config" in message:
+            message["config"]["game"]["setting"]["five_rock_rule"] = False
+    (log := tmp_path / "game.dcl2").write_text("\n".join(map(json.dumps, entries)))
+    assert ce.GameRecord.load(log).start.rules == ce.Rules.ice(ends=2, free_guard_zone=4)
 
 
 def test_a_conceded_game_ends_where_it_stood(curling, tmp_path):

@@ -202,3 +202,5 @@ def test_a_file_for_ice_gets_a_plain_sentence(site, route):
     for content in files:
         answer = site.http.post(f"{route}?name=a.json", json=content).json()["message"]
         assert answer == "'a.json' is for ice curling. The browser plays only Table Curling."
+    log = site.http.post(f"{route}?name=game.dcl2", content=b'{"log": {}}\n{"log": {}}')
+    assert log.json()["message"].startswith("'game.dcl2' is for ice curling.")

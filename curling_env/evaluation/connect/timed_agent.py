@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from curling_env.agents.loading.players import Player
 from curling_env.evaluation.tournament.entry_process import (
+    EXIT,
     LOAD_SECONDS,
     TIME,
     EntryProcess,
@@ -15,7 +16,7 @@ from curling_env.game.shots import IceShot
 from curling_env.support.errors import InputError
 
 
-class TimedAgent:
+class _Copy:
     """An agent in a process of its own. A thread talks to it, so that a restart holds nobody up."""
 
     def __init__(self) -> None:
@@ -42,14 +43,14 @@ class TimedAgent:
         try:
             return IceShot(*asked.result(seconds))  # type: ignore[arg-type]
         except TimeoutError:
-            asked.cancel()
-            raise ForfeitError(TIME, f"no answer within {seconds:.2g} s") from None
+            why = "it was still restarting after" if asked.cancel() else "no answer within"
+            raise ForfeitError(TIME, f"{why} {seconds:.2g} s") from None
         finally:
             self._thread.submit(self._restart_if_lost)
 
     def _restart_if_lost(self) -> None:
         if not self._process.running:
-            self._process.load(*self._task)
+            self._load()
 
     def stop(self) -> None:
         """End its process."""
@@ -57,3 +58,29 @@ class TimedAgent:
         self._process.stop()
         self._thread.shutdown()
         self._process.stop()  # A restart may have been under way.
+
+
+class TimedAgent:
+    """Two copies of an agent. When one's process is lost, the other plays while it restarts."""
+
+    def __init__(self) -> None:
+        self._copies = [_Copy(), _Copy()]
+
+    def load(self, player: Player, rules: Rules, seed: int) -> None:
+        """Make both ready."""
+        for copy in self._copies:
+            copy.load(player, rules, seed)
+
+    def shot(self, game: GameBatch, seconds: float) -> IceShot:
+        """The shot that it intends in a batch of one game, in time, or a `ForfeitError`."""
+        try:
+            return self._copies[0].shot(game, seconds)
+        except ForfeitError as fault:
+            if fault.args[0] in (TIME, EXIT):
+                self._copies.reverse()
+            raise
+
+    def stop(self) -> None:
+        """End their processes."""
+        for copy in self._copies:
+            copy.stop()
