@@ -1,5 +1,6 @@
 """`curling analyze`: the best throws in a position."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +10,10 @@ import typer
 from curling_env.agents.base import Agent, batch_of_one, check_rules, choose_shots
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.analysis import Option, analyze, judge
+from curling_env.agents.search.hands import is_too_shaky
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.cli import options
+from curling_env.evaluation.match import naming_faults
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import AnyShot, Hand, shot_from
@@ -116,7 +119,14 @@ def command(
         else:
             search = as_search(name := judged_by or usual, hand)
             search.check_rules(state.rules)
-            own = judge(state, _choice_of(asked, state, seed), as_search(name, player.hand))
+            with naming_faults(player):
+                shot = _choice_of(asked, state, seed)
+            own = judge(state, shot, as_search(name, player.hand))
+    if unknown := is_too_shaky(search.hand, state.rules.game):
+        warnings.warn(
+            "No search has trained with a hand shakier than Easy's, so the chances may be far off.",
+            stacklevel=2,
+        )
     analysis = analyze(state, search, seed=seed)
     if out is not None:
         with plots.figure(out, 12, 4.2) as figure:
@@ -126,11 +136,17 @@ def command(
         result = {"format": 1, "agent": player.name, "settings": player.settings, "seed": seed}
         result |= {"hand": str(search.hand), "to_throw": state.to_throw.value}
         result["throws"] = [option.to_dict() for option in analysis.options]
-        options.print_json(result | ({"agent_throw": own.to_dict(), "judge": name} if own else {}))
+        if own:
+            result |= {"agent_throw": own.to_dict(), "agent_hand": str(player.hand), "judge": name}
+        options.print_json(result)
         return
     named = {str(rank): option for rank, option in enumerate(analysis.options, 1)}
     named |= {f"{printable(player.name)}'s": own} if own else {}
     print(_table(state, search.hand, named).text())
+    if own and player.hand != search.hand:
+        print(f"The last row is for the {player.hand} hand, which that agent always throws with.")
+    if unknown:
+        return
     if Player.unloaded(name).source == usual:
         print(f"The chances hold if both teams play on like {usual.title()}.")
     else:

@@ -39,7 +39,11 @@ def guards(
     ] = None,
     hand: Annotated[
         str | None,
-        _option("NAME", "The throws' error: exact, hard, normal, easy, or ANGLE,WEIGHT.", "hard"),
+        _option(
+            "NAME",
+            "The throws' error: exact, hard, normal, easy, or ANGLE,WEIGHT.",
+            "hard, or a level's own",
+        ),
     ] = None,
     games: Annotated[
         int, options.whole("Against each opponent, from each opening.")

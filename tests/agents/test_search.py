@@ -163,3 +163,17 @@ def test_early_throws_of_six_stones_get_a_learned_spread(thrown):
     with pytest.warns(UserWarning, match="stones_per_team is 6"):
         spread = judge(state, choose(state), ce.make_agent("champion")).spread
     assert max(spread.values()) > 0.25  # An untrained head gives each outcome a ninth.
+
+
+def test_analyze_warns_of_a_hand_that_no_search_has_met(curling, tmp_path):
+    ce.GameState.new().save(file := tmp_path / "position.json")
+    asked = ("analyze", file, "--set", "budget=100", "--hand")
+    shaky, easy = curling(*asked, "0.05,0.15"), curling(*asked, "easy")
+    assert "may be far off" in shaky.err and "chances hold" not in shaky.out
+    assert "may be far off" not in easy.err and "chances hold" in easy.out
+
+
+def test_analyze_names_the_line_at_which_an_agent_fails(curling, tmp_path):
+    ce.GameState.new().save(file := tmp_path / "position.json")
+    (agent := tmp_path / "mine.py").write_text("class A:\n  def choose(self, s, rng): 1 / 0\n")
+    assert "failed at line 2 (ZeroDivision" in curling("analyze", file, "--agent", agent).error

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import curling_env as ce
+from curling_env.agents.search.analysis import aim_line, analyze
 from curling_env.experiments.curl.measures import cover
 from tests.ice.server import SAMPLES
 from tests.ice.test_game import RULES, position
@@ -49,6 +50,37 @@ def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
     assert Image.open(picture).width > 1000
     assert "from 1 to 32" in curling("analyze", log).error
     assert "for the ice game" in curling("analyze", log, "--throw", 1, "--game", "table").error
+
+
+@pytest.mark.parametrize("hand", ["normal", "easy"])
+def test_a_last_stones_chances_and_map_are_those_of_really_throwing_it(hand):
+    state = ce.GameRecord.load(SAMPLES / "ice-game.dcl2").states()[31]
+    found, games = analyze(state, ce.make_agent(QUICK, hand=hand)), ce.GameBatch.of([state] * 4000)
+
+    def scores(shot):
+        return np.mean(games.play([shot] * len(games), hand=hand).lead > games.lead)
+
+    for option in found.options[:3]:
+        assert option.spread[1] == pytest.approx(scores(option.shot), abs=0.025)
+    # The game is lost unless this stone scores, so the map is in proportion to that chance.
+    worth = found.options[0].value / found.options[0].spread[1]
+    speed, row = found.weights[50], found.values[1, 50]
+    straight, ahead = aim_line(state.rules.physics, speed)
+    for column in range(row.argmax() - 12, row.argmax() + 13, 3):
+        shot = ce.IceShot(found.angles[column] / ahead + straight, speed, 1)
+        assert row[column] / worth == pytest.approx(scores(shot), abs=0.03)
+
+
+def test_a_level_is_judged_with_its_own_hand_and_the_answer_says_so(curling):
+    asked = ("analyze", SAMPLES / "ice-game.dcl2", "--throw", 32, "--agent", "hard")
+    assert "last row is for the hard hand" in curling(*asked, "--hand", "easy").out
+    found = curling(*asked, "--hand", "easy", "--json").json
+    assert (found["hand"], found["agent_hand"]) == ("easy", "hard")
+
+
+def test_changing_the_physics_keeps_the_game():
+    changed = ce.Rules.ice().replace(physics={"restitution": 0.9})
+    assert changed == ce.Rules.ice(physics=ce.IcePhysics(restitution=0.9))
 
 
 def test_a_position_is_on_ice_if_it_or_the_flag_says_so(curling, tmp_path):

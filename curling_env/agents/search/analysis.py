@@ -21,6 +21,7 @@ _APART = {"table": np.array([0.025, 0.06]), "ice": np.array([0.004, 0.1])}
 _MAP_STEPS = (0.004, 0.006)
 _ICE_MAP = (81, 61)
 """Aims and speeds."""
+_FINER = 4
 
 
 @dataclass(frozen=True)
@@ -133,17 +134,30 @@ def aim_line(sheet: IcePhysics, speed: float) -> tuple[float, float]:
     return -np.arctan2(np.interp(0.0, y, x), ahead), ahead
 
 
+def _normal_blur(places: np.ndarray, deviation: float) -> np.ndarray:
+    """The matrix that averages values at these places over a normal error."""
+    gaps = (places[:, None] - places) / max(deviation, 1e-9)
+    shares = np.exp(-(gaps**2) / 2) * np.gradient(places)
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
 def _ice_map(state: GameState, player: SearchPlayer, sheet: IcePhysics) -> tuple[np.ndarray, ...]:
-    """Speeds are closest together among the draws."""
-    aims = np.linspace(-1, 1, _ICE_MAP[0]) * sheet.house_radius
+    """Exact throws on a finer grid, averaged over the hand. Speeds are closest among the draws."""
+    aims, hand = np.linspace(-1, 1, _ICE_MAP[0]) * sheet.house_radius, player.hand.in_game("ice")
     least = max(sheet.aim_at(0, sheet.hog_line)[1], sheet.min_speed)
-    speeds = least + (sheet.max_speed - least) * np.linspace(0, 1, _ICE_MAP[1]) ** 2.5
-    straight, ahead = np.array([aim_line(sheet, speed) for speed in speeds]).T[..., None]
-    turns = np.array([-1.0, 1.0])[:, None, None]
-    grid = np.broadcast_arrays(aims / ahead + turns * straight, speeds[:, None], turns)
-    games, shots = GameBatch.of([state]), np.stack(grid, axis=-1).reshape(1, -1, 3)
-    values = player.spreads(games, shots, side=4)[0] @ player.payoffs(games, tie_break=False)[0]
-    return aims, speeds, values.reshape(grid[0].shape)
+    steps = np.linspace(0, 1, (_ICE_MAP[1] - 1) * _FINER + 1)
+    speeds = least + (sheet.max_speed - least) * steps**2.5
+    straight, ahead = np.array([aim_line(sheet, speed) for speed in speeds[::_FINER]]).T[..., None]
+    values = []
+    for turn in (-1.0, 1.0):
+        shown, margin = aims / ahead + turn * straight, 3 * hand.angle
+        angles = np.linspace(shown.min() - margin, shown.max() + margin, _FINER * len(aims))
+        shots = np.stack(np.broadcast_arrays(angles, speeds[:, None], turn), axis=-1)
+        exact = player.values(GameBatch.of([state]), shots.reshape(1, -1, 3), tie_break=False)
+        rows = _normal_blur(speeds, hand.weight)[::_FINER] @ exact.reshape(shots.shape[:2])
+        rows = rows @ _normal_blur(angles, hand.angle).T
+        values.append([np.interp(at, angles, row) for at, row in zip(shown, rows, strict=True)])
+    return aims, speeds[::_FINER], np.array(values)
 
 
 def analyze(state: GameState, player: SearchPlayer, count: int = 5, seed: int = 0) -> Analysis:

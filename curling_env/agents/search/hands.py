@@ -1,5 +1,8 @@
 """How a search sees a hand, whichever game it is for."""
 
+import functools
+from statistics import NormalDist
+
 import numpy as np
 
 from curling_env.game.shots import HANDS, ICE_HANDS, Hand
@@ -13,11 +16,24 @@ def even_bounds(hand: Hand, game: str) -> Hand:
     return hand if game == "table" else Hand(*(_EVEN * error for error in hand.in_game(game)))
 
 
+@functools.cache
+def normal_errors() -> np.ndarray:
+    """(987, 2) standard normal errors, spread evenly by a Fibonacci lattice."""
+    count, stride = 987, 610
+    quantiles = np.array([NormalDist().inv_cdf((i + 0.5) / count) for i in range(count)])
+    return np.column_stack([quantiles, quantiles[np.arange(count) * stride % count]])
+
+
 def as_input(hand: Hand, game: str) -> Hand:
     """The hand as a network is told it: in the table's numbers, where Hard's is Hard's."""
     if hand.in_game(game) != hand or game == "table":
         return hand
     return Hand(*(np.array(hand) * HANDS["hard"] / ICE_HANDS["hard"]).tolist())
+
+
+def is_too_shaky(hand: Hand, game: str) -> bool:
+    """Whether it errs by more than any hand that a search trains with."""
+    return bool((np.array(as_input(hand, game)[:2]) > HANDS["easy"][:2]).any())
 
 
 def nearest_hand(hand: Hand, game: str) -> int:

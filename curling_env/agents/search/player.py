@@ -11,7 +11,7 @@ from pydantic import Field
 from curling_env.agents.base import BatchAgent
 from curling_env.agents.search.designs import DESIGNS
 from curling_env.agents.search.features import CONTEXTS, STAGE_INPUTS, STAGES
-from curling_env.agents.search.hands import as_input, even_bounds, nearest_hand
+from curling_env.agents.search.hands import as_input, even_bounds, nearest_hand, normal_errors
 from curling_env.agents.search.match_odds import MatchOdds
 from curling_env.agents.search.network import OUTCOMES, Layers
 from curling_env.agents.search.rounds import (
@@ -45,7 +45,7 @@ _POINT_BONUS = 0.002
 
 
 class SearchSettings(Settings):
-    """`budget` is the most throws that one decision simulates."""
+    """`budget` is the most throws that one decision simulates, apart from any replies to them."""
 
     budget: Whole = Field(DEFAULT_BUDGET, ge=MIN_BUDGET, le=1_000_000)
 
@@ -221,13 +221,21 @@ class SearchPlayer(BatchAgent):
         It is averaged over a lattice of `side` by `side` errors of the hand, so 1 is exact.
         """
         steps = lattices(np.zeros((1, 1, 2)), side, np.ones(2))[0]
-        throws = by_row(shifted(shots[:, :, None], steps * 2 * np.array(self.bounds) / side))
+        return self._mean_spreads(games, shots, steps * 2 * np.array(self.bounds) / side)
+
+    def _mean_spreads(self, games: GameBatch, shots: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        throws = by_row(shifted(shots[:, :, None], errors))
         spreads = np.zeros((*throws.shape[:2], SPREAD), np.float32)
         self._throw(games, throws, np.zeros((len(games), SPREAD)), spreads)
         return spreads.reshape(*shots.shape[:2], -1, SPREAD).mean(axis=2)
 
     def forecast(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
-        """`spreads` as well as this player can tell them, for a few shots."""
+        """`spreads` as well as this player can tell them, for a few shots.
+
+        On ice, even errors serve to choose a shot, but only normal ones give its true chances.
+        """
+        if side > 1 and self.design.game == "ice":
+            return self._mean_spreads(games, shots, normal_errors() * self.hand.in_game("ice")[:2])
         return self.spreads(games, shots, side)
 
     def search(self, games: GameBatch, variety: float = 0.0) -> tuple[Found, Found]:
