@@ -64,7 +64,8 @@ def _sampled(recipe: OwnQuestion) -> str:
     return (
         f"There is one position. Each arm was played out {recipe.games * recipe.play_outs:,} times "
         "from it for each hand, so what is sampled is the luck of play: the hands' errors and the "
-        "players' random choices. The intervals say nothing about other positions."
+        "players' random choices. The intervals are for the shots that were chosen, and another "
+        "seed may choose better ones. They say nothing about other positions."
     )
 
 
@@ -112,7 +113,7 @@ def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
     title = f"The gain of “{first}” ({unit})"
     found = [
         judge(
-            f"“{first}” beats “{arm}”",
+            f"The claim that “{first}” beats “{arm}”",
             play,
             {
                 (hand, f"Gain in {unit}"): weighed(answer.gain(first, arm, count, measure), margin)
@@ -139,7 +140,9 @@ def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
             ),
         ]
     else:
-        hint = "no position had a shot for every arm; widen the conditions, or add games"
+        fitted = any(len(trial.keyed("search")) for trial in trials)
+        why = "had a shot for every arm" if fitted else "fits real_play"
+        hint = f"no position {why}; widen the conditions, or add games"
         found = [replace(verdict, conditions=hint) for verdict in found]
     blocks += [
         DataTable("arms", f"Each arm's {unit}", rows),
