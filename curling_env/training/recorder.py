@@ -1,7 +1,6 @@
 """`curling_env.Recorder`: a run folder for a training loop of the user's own."""
 
 import contextlib
-import time
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -10,6 +9,7 @@ from curling_env.parallel.workers import Workers
 from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError, require_extra
 from curling_env.support.files import PathLike
+from curling_env.training.clock import cpu_seconds
 from curling_env.training.folder import RunFolder
 from curling_env.training.monitor import RunMonitor
 from curling_env.training.progress import Point
@@ -53,7 +53,7 @@ class Recorder:
         self._monitor = RunMonitor(RecordedConfig.parse(fields, "Recorder"), folder, Workers())
         self._open = contextlib.ExitStack()
         self._agent: Any = None
-        self._clock = time.process_time()
+        self._clock = cpu_seconds()
 
     def record(
         self, steps: int, agent: Any, metrics: Mapping[str, Any] | None = None
@@ -63,7 +63,7 @@ class Recorder:
         `agent` is the learner as it stands: anything that `save_agent` takes. It is evaluated and
         saved at the first call and whenever an evaluation is due, and that point is then returned.
         """
-        monitor, spent = self._monitor, time.process_time() - self._clock
+        monitor, spent = self._monitor, cpu_seconds() - self._clock
         steps, done = check_count("steps", steps, 10**12, 0), monitor.progress
         if done.points and steps <= done.steps:
             raise InputError(
@@ -74,7 +74,7 @@ class Recorder:
         self._agent = agent
         point = self._evaluate() if monitor.evaluation_due else None
         self._log({name: float(value) for name, value in (metrics or {}).items()})
-        self._clock = time.process_time()
+        self._clock = cpu_seconds()
         return point
 
     def _evaluate(self) -> Point:
@@ -94,7 +94,7 @@ class Recorder:
         return Run.read(self._monitor.folder.path)
 
     def __enter__(self) -> Self:
-        self._clock = time.process_time()
+        self._clock = cpu_seconds()
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *details: Any) -> None:

@@ -16,6 +16,7 @@ from curling_env.support.errors import InputError, printable, require_extra
 from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar
 from curling_env.training.algorithms import Trainer, make_trainer
+from curling_env.training.clock import cpu_seconds
 from curling_env.training.config import differences
 from curling_env.training.folder import RunFolder
 from curling_env.training.monitor import RunMonitor
@@ -89,9 +90,9 @@ def _loop(trainer: Trainer, monitor: RunMonitor, show: bool) -> None:
             log({})
         bar(0, str(monitor.progress.points[-1]))
         while not (config.parts_done(monitor.progress) or stop.is_set()):
-            began, total = time.process_time(), config.total_steps(monitor.progress)
+            began, total = cpu_seconds(), config.total_steps(monitor.progress)
             steps, metrics = trainer.advance(monitor.progress.steps, total)
-            monitor.add(steps, time.process_time() - began)
+            monitor.add(steps, cpu_seconds() - began)
             if due := monitor.evaluation_due:
                 monitor.evaluate(player := trainer.snapshot())
                 monitor.keep(player)

@@ -70,7 +70,7 @@ class TrainConfig(Settings):
         steps: how long to train. A step is one throw by the learner, but in `self_play` and
             `distil` it is a game. PPO finishes its last rollout, so it may take a few more.
         cpu_minutes: a budget of CPU time, in place of `steps`. It counts all of the run's threads
-            and leaves evaluations out. Such a run does not repeat bit for bit.
+            and leaves out evaluations and compiling. Such a run does not repeat bit for bit.
         seed: fixes every random draw.
         threads: for torch, and for the batch of games.
         rules: any fields of `Rules`, with `physics` among them.

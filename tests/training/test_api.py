@@ -5,13 +5,16 @@ import shutil
 import time
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
+from numba.core import event
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import curling_env as ce
 from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers
+from curling_env.training import clock
 from curling_env.training.runs import read_runs
 from curling_env.training.seeds import train_runs
 from tests.training.small import SMALL, SMALL_FLAGS, small
@@ -64,7 +67,7 @@ def test_a_run_travels_to_and_from_a_worker_that_has_another_disk():
 
 def test_rates_and_evaluations_follow_a_budget_of_cpu_time(monkeypatch):
     # Each iteration is timed by two readings, and so takes 15 seconds.
-    monkeypatch.setattr(time, "process_time", itertools.count(0, 15).__next__)
+    monkeypatch.setattr("curling_env.training.run.cpu_seconds", itertools.count(0, 15).__next__)
     keys = {**SMALL, "evaluation.times": 2, "ppo.learning_rate": 0.01, "ppo.final_share": 0.2}
     del keys["steps"]
     run = ce.train({"steps": 5}, cpu_minutes=1, set=keys)
@@ -78,6 +81,19 @@ def test_rates_and_evaluations_follow_a_budget_of_cpu_time(monkeypatch):
     assert ce.train(run, resume=True, cpu_minutes=1.5).points[-1].steps == 384
     with pytest.raises(ce.InputError, match="either steps or cpu_minutes"):
         ce.train(steps=5, cpu_minutes=1)
+
+
+def test_compiling_is_not_counted_as_training(monkeypatch):
+    spent = [0]
+    monkeypatch.setattr(time, "process_time", lambda: spent[0])
+    monkeypatch.setattr(time, "thread_time", lambda: spent[0])
+    began, data = clock.cpu_seconds(), {"dispatcher": numba.njit(lambda: 0)}
+    with event.trigger_event("numba:compile", data):
+        spent[0] += 20
+        with event.trigger_event("numba:compile", data):
+            spent[0] += 10
+    spent[0] += 3
+    assert clock.cpu_seconds() - began == pytest.approx(3)
 
 
 def test_a_recorder_keeps_the_best_agent_of_any_loop(curling):
