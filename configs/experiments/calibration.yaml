@@ -2,6 +2,7 @@
 #   curling experiment calibration --out runs/calibration
 format: 1
 experiment: calibration
-seed: 2
+seed: 0
 agent: master
 games: {master: 8000}
+play_outs: 40  # of each throw in the last end that was given a chance of 10% to 90%

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 import curling_env as ce
+from curling_env.agents.loading.players import Player
+from curling_env.evaluation.match import Fixture
 from curling_env.experiments.folder import claim_folder
 from curling_env.experiments.plan import make_plan
-from curling_env.experiments.players.calibration import reliability
+from curling_env.experiments.players.calibration import reliability, shares_won
 from curling_env.experiments.players.game_value import typical
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -99,6 +101,21 @@ def test_the_first_hammer_is_counted_from_either_seat(table, tmp_path):
     wins = sum(game.states()[-1].winner == game.start.hammer for game in games)
     assert float(row["First hammer wins"]) == wins / 40 > float(row["First hammer loses"])
     assert (tmp_path / "out/openings.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_play_outs_give_the_share_that_a_throw_wins_with_the_hands_error():
+    """A level game's last stone, thrown at an empty house, wins if it stops in it."""
+    state = ce.GameState.new(ce.Rules(ends=1))
+    for _ in range(7):
+        state = state.play(ce.Shot(0.0, 1.0))
+    assert not state.stones
+    weights = np.linspace(0.4, 0.6, 2001)
+    edge = next(w for w in weights if state.play(ce.Shot(0.0, w)).winner)
+    shots = np.array([[0.0, edge], [0.0, edge + 0.04], [0.0, 1.0]])
+    fixture = Fixture(Player.of("master"), Player.of("master"), state.rules, "empty", 3, 0)
+    shares = shares_won(fixture, ce.GameBatch.of([state] * 3), shots, 400)
+    assert shares[:, 1] == pytest.approx([0.5, 1, 0], abs=0.07)
+    assert not shares[:, 0].any()
 
 
 def test_the_typical_line_is_one_of_the_common_kind():

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from pydantic import Field
 
+from curling_env.agents.base import hand_of
 from curling_env.agents.driver import Ply
 from curling_env.agents.loading.players import Player, as_search
 from curling_env.agents.search.valuing import POINTS
@@ -14,44 +15,63 @@ from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
+from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.reporting.intervals import Estimate
 from curling_env.reporting.plots import error_bars
+from curling_env.support.draws import child_keys
 from curling_env.support.fields import Whole
 
 _FIELD = "the whole field"
 _COLUMNS = ("game", "end", "random", "wins", "won", "scores", "scored", "move")
+_SIGNS = np.array([1, -1])
 
 Forecasts = dict[str, np.ndarray]
 """Columns with a row for each throw that was forecast, and each team that it was forecast for.
 
 `wins` and `scores` are the team's chances to win the game and to score in this end, and `won` and
-`scored` whether it did. `move` is how far `wins` then moved by the next throw's forecast or the
-result, and NaN where that is unknown or the opening threw in between.
+`scored` whether it did, or the share of play-outs that it won. `move` is how far `wins` then moved
+by the next throw's forecast or the result, and NaN where that is unknown or the opening threw in
+between.
 """
 
 
 class Calibration(Recipe):
-    """`games` against each opponent, from mixed openings."""
+    """`games` against each opponent, from mixed openings.
+
+    A chance of 10% to 90% is rare in the last end, so each is checked by `play_outs` of its throw.
+    """
 
     TITLE: ClassVar = "Calibration"
-    QUICK: ClassVar = {"games": {"master": 40}}
+    QUICK: ClassVar = {"games": {"master": 40}, "play_outs": 4}
 
     agent: str = "master"
     games: dict[str, Whole] = Field({"master": 8000}, min_length=1)
+    play_outs: Whole = Field(40, ge=1, le=1000)
 
     def agents(self) -> list[str]:
         """Everyone who plays."""
         return [self.agent, *self.games]
 
 
-def forecasts(task: tuple[Fixture, range]) -> Forecasts:
+def shares_won(fixture: Fixture, before: GameBatch, shots: np.ndarray, times: int) -> np.ndarray:
+    """(k, 2): how often each team wins when the player throws these shots and both play on."""
+    rows, repeats = np.divmod(np.arange(len(before) * times), times)
+    games = before.take(rows).with_keys(child_keys(before.keys[rows], repeats))
+    hand = hand_of(fixture.player.make(), fixture.player.hand)
+    games.throw(np.arange(len(games)), shots[rows], hand)
+    fixture.play(games, lambda _: None)
+    return (games.lead.reshape(-1, times, 1) * _SIGNS > 0).mean(axis=1)
+
+
+def forecasts(task: tuple[Fixture, range, int]) -> Forecasts:
     """What the player expects of each of its throws, and of the other team's if that is itself."""
-    fixture, numbers = task
+    fixture, numbers, play_outs = task
     player, games = as_search(fixture.player.make()).forecaster(), fixture.deal(numbers)
     itself, rules = fixture.opponent.name == fixture.player.name, fixture.rules
     # By game, end, throw and team: the chances to win, and to score in this end.
     told = np.full((len(games), rules.ends, 2 * rules.stones_per_team, 2, 2), np.nan)
+    played_out = np.full(told.shape[:-1], np.nan)
     leads = np.zeros((len(games), rules.ends + 1), int)
 
     def watch(ply: Ply) -> None:
@@ -64,15 +84,19 @@ def forecasts(task: tuple[Fixture, range]) -> Forecasts:
             told[(*at, team)] = np.column_stack([win, spreads[:, POINTS > 0].sum(axis=1)])
             if itself:
                 told[(*at, 1 - team)] = np.column_stack([loss, spreads[:, POINTS < 0].sum(axis=1)])
+            in_doubt = (np.abs(told[at][..., 0] - 0.5) <= 0.4).any(axis=1)
+            if len(rare := np.flatnonzero(in_doubt & (before.end == rules.ends))):
+                shares = shares_won(fixture, before.take(rare), ply.intended[rare], play_outs)
+                played_out[ply.rows[rare], -1, before.thrown[rare]] = shares
 
     fixture.play(games, watch)
-    signs = np.array([1, -1])
-    won, wins = games.lead[:, None] * signs > 0, told[..., 0].reshape(len(games), -1, 2)
+    won, wins = games.lead[:, None] * _SIGNS > 0, told[..., 0].reshape(len(games), -1, 2)
     moves = np.abs(np.diff(wins, axis=1, append=won[:, None])).reshape(told.shape[:-1])
     game, end, _, team = at = np.nonzero(~np.isnan(told[..., 0]))
-    scored = np.diff(leads)[game, end] * signs[team] > 0
+    scored = np.diff(leads)[game, end] * _SIGNS[team] > 0
     columns = (game + numbers.start, end + 1, games.random_opening[game], told[at][:, 0])
-    rest = (won[game, team], told[at][:, 1], scored, moves[at] if itself else game * np.nan)
+    outcomes = np.where(np.isnan(played_out[at]), won[game, team], played_out[at])
+    rest = (outcomes, told[at][:, 1], scored, moves[at] if itself else game * np.nan)
     return dict(zip(_COLUMNS, (*columns, *rest), strict=True))
 
 
@@ -129,7 +153,7 @@ def run(recipe: Calibration, runner: TaskRunner) -> Section:
     for number, (name, games) in enumerate(recipe.games.items()):
         seed = recipe.seed * len(recipe.games) + number
         fixture = Fixture(player, Player.of(name), Rules(), "mixed", games, seed)
-        tasks = [(fixture, numbers) for numbers in fixture.chunks()]
+        tasks = [(fixture, numbers, recipe.play_outs) for numbers in fixture.chunks()]
         found[name] = _joined(runner.map(f"Against {name}", forecasts, tasks))
         found[name]["game"] += played
         played += games
@@ -150,6 +174,7 @@ def run(recipe: Calibration, runner: TaskRunner) -> Section:
     ]
     caption = (
         f"What {recipe.agent} forecast at each throw, by tenths of the range, and what happened. "
+        f"In the last end, a chance of 10% to 90% is checked by {recipe.play_outs} play-outs. "
         f"The 95% intervals resample whole games. Mixed openings, Hard's hand, seed {recipe.seed}."
     )
     moves = (
