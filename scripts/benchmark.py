@@ -39,6 +39,7 @@ _UNITS = {
     "threads": "hard",
     "single": "cartpole",
     "batch": "loop",
+    "decision": "master",
 }
 """For some works, the one that each is compared with."""
 _MOST_AGAINST_HARD = 1024
@@ -66,6 +67,7 @@ def _speeds(effort: Effort) -> report.Results:
         "loop": workloads.nodes_in_a_loop(states),
         "batch": workloads.nodes_in_a_batch(states),
         "decision": workloads.decisions(),
+        "master": workloads.decisions("master"),
         "hard": workloads.batched(256, "hard"),
         "threads": workloads.batched(256, "hard", threads=2),
     }

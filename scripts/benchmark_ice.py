@@ -14,6 +14,7 @@ from benchmarking import report
 from benchmarking.timing import in_turns, ratio, spread
 from benchmarking.workloads import SHOTS
 from curling_env.game.shots import ICE_HANDS
+from curling_env.support.files import write_json
 from manual import pages
 
 DATA = pages.ROOT / "docs" / "results" / "ice" / "solver.json"
@@ -86,9 +87,9 @@ def main(words: list[str] | None = None) -> None:
     }
     print(pages.part("results/ice.jinja", "solver", results))
     if arguments.out:
-        pages.write_data(arguments.out.expanduser(), results)
+        write_json(arguments.out.expanduser(), results)
     elif not arguments.quick:
-        pages.write_data(DATA, results)
+        write_json(DATA, results)
         pages.fill()
 
 

@@ -1,4 +1,4 @@
-# The small comparison and the ablation of docs/results/learners.md, in the first form of the recipe.
+# A small comparison of learners, in the first form of the recipe, which is still read.
 format: 1
 experiment: learners
 seed: 0

@@ -93,6 +93,7 @@ def collect(
     for key in sorted(chosen.keys() & more.keys()):
         raise InputError(f"--option sets {key}, and so does a flag of its own; keep one.")
     refuse_unknown(more, [*EnvOptions.model_fields])  # `seed=1` must not reach `collect`'s own.
+    given: dict[str, Any] = chosen | more
     with options.only_results_on_stdout():
         data = collection.collect(
             agent,
@@ -103,7 +104,7 @@ def collect(
             workers=workers,
             ray=ray,
             progress=True,
-            **chosen | more,
+            **given,
         )
     if out is not None:
         data.save(out)

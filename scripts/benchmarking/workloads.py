@@ -44,10 +44,10 @@ def sheets(games: int) -> list[np.ndarray]:
     return [np.reshape([(s.x, s.y) for s in state.stones], (-1, 2)) for state in positions(games)]
 
 
-def decisions() -> Work:
-    """A decision by `champion`, at its default budget, in each of some positions."""
-    champion, states = ce.make_agent("champion"), positions(4)
-    return lambda: len([champion.choose(state, np.random.default_rng(0)) for state in states])
+def decisions(name: str = "champion") -> Work:
+    """A decision by a search, at its default budget, in each of some positions."""
+    search, states = ce.make_agent(name), positions(4)
+    return lambda: len([search.choose(state, np.random.default_rng(0)) for state in states])
 
 
 def nodes_in_a_loop(states: list["ce.GameState"]) -> Work:

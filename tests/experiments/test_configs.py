@@ -6,7 +6,7 @@ from curling_env.experiments.plan import make_plan
 from curling_env.support.yaml_files import read_yaml
 
 CONFIGS = Path(__file__).parents[2] / "configs" / "experiments"
-EXAMPLES = ("my-question", "learners-small")
+EXAMPLES = ("my-question", "learners-small", "rote")
 
 
 @pytest.mark.parametrize("path", [p for p in sorted(CONFIGS.iterdir()) if p.stem not in EXAMPLES])

@@ -176,7 +176,7 @@ def test_a_logs_rules_are_the_servers_own_whatever_the_clients_were_told(tmp_pat
 
 
 def test_a_conceded_game_ends_where_it_stood(curling, tmp_path):
-    lines = LOG.read_text().splitlines()[:13]
+    lines = LOG.read_text().splitlines()[:12]
     last = json.loads(lines[-1])
     last["log"]["last_move"]["actual_move"] = {"type": "concede"}
     last["log"]["state"] |= {

@@ -1,10 +1,8 @@
 """The coach's advice, its words for a shot, and its review."""
 
-from dataclasses import replace
-
 import pytest
 
-from curling_env import GameRecord, GameState, InputError, Rules, Shot, make_agent
+from curling_env import GameRecord, GameState, InputError, Shot, make_agent
 from curling_env.agents.search.analysis import analyze, judge
 from curling_env.game.records import RecordedThrow
 from curling_env.web.coach import Coach
@@ -38,12 +36,9 @@ def test_another_coach_can_be_named():
         assert site.post("positions/coach", position={})["agent"] == "Champion budget=100"
 
 
-def test_a_coach_for_ice_is_refused(tmp_path):
-    weights = make_agent("champion").weights
-    header = weights.header.replace(rules=Rules.ice(), game_version=Rules.ice().version)
-    replace(weights, header=header).save(tmp_path / "ice.npz")
+def test_a_coach_for_ice_is_refused():
     with pytest.raises(InputError, match="is for ice curling"):
-        Coach(Limits(), str(tmp_path / "ice.npz"))
+        Coach(Limits(), "ice-champion")
 
 
 def test_a_first_stone_is_played_for_points_and_its_low_chance_is_reported(site):
