@@ -72,6 +72,8 @@ def run_and_report(plan: Plan, folder: Path, workers: Workers, as_json: bool) ->
     except KeyboardInterrupt:
         options.say("Stopped. The same command goes on from here.")
         raise
+    for caution in plan.cautions():
+        options.say(caution)
     if as_json:
         options.print_json(results)
     else:

@@ -25,6 +25,12 @@ class Plan:
     name: str
     parts: Mapping[str, Experiment]
     recipe: Recipe
+    quick: bool = False
+
+    def cautions(self) -> list[str]:
+        """What to say before any finding."""
+        caution = "This is a quick run, for a first look. Leave out --quick for figures to rely on."
+        return [caution] * self.quick
 
 
 def _parts(name: object) -> dict[str, Experiment]:
@@ -56,7 +62,7 @@ def make_plan(what: str, changes: Iterable[str] = (), quick: bool = False) -> Pl
     is_file = what.lower().endswith((".yaml", ".yml"))
     parts, given = _read(what) if is_file else (_parts(what), {})
     recipe = next(iter(parts.values())).recipe.read(apply_assignments(changes, given), what, quick)
-    return Plan(Path(what).stem if is_file else what.lower(), parts, recipe)
+    return Plan(Path(what).stem if is_file else what.lower(), parts, recipe, quick)
 
 
 def run_plan(
@@ -73,6 +79,7 @@ def run_plan(
     runner = TaskRunner(folder, workers, progress)
     sections = {name: entry.run(plan.recipe, runner) for name, entry in parts.items()}
     results = results_of(plan.recipe.heading, sections, manifest.recipe, manifest.agents)
-    write_report(folder, results, sections, plan.recipe.preface(), plan.recipe.method())
+    preface = [*plan.cautions(), *plan.recipe.preface()]
+    write_report(folder, results, sections, preface, plan.recipe.method())
     manifest.replace(finished=tuple(sections)).save(folder)
     return sections, results

@@ -22,7 +22,7 @@ def _paths(axes: "Axes", analysis: Analysis) -> None:
     draw_stones(axes, state.stones, state.rules, ghost=True)
     draw_paths(axes, throw)
     draw_stones(axes, throw.stones, state.rules)
-    axes.set_title(f"Best: {shot.angle:+.3f} rad at {strength_of(shot)}")
+    axes.set_title(f"Best: {shot.angle:+z.3f} rad at {strength_of(shot)}")
 
 
 def _label(analysis: Analysis) -> str:

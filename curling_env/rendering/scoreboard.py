@@ -65,7 +65,7 @@ def _draw_team(canvas: Canvas, board: Scoreboard, team: Team, top: float) -> Non
 
 
 def _draw_shot(canvas: Canvas, shot: Shot | None, colour: str, top: float) -> None:
-    values = (f"{shot.weight:.0%}", f"{shot.angle:+.3f} rad") if shot else ("", "")
+    values = (f"{shot.weight:.0%}", f"{shot.angle:+z.3f} rad") if shot else ("", "")
     for label, value, y in zip(("Weight", "Angle"), values, (top + 24, top + 80), strict=True):
         canvas.text((_INSIDE, y), label, 14, style.MUTED)
         canvas.text((_INSIDE_RIGHT, y), value, 16, style.WHITE, "rm")
@@ -78,7 +78,7 @@ def _draw_ice_shot(canvas: Canvas, shot: IceShot | None, colour: str, top: float
     values = ("", "", "")
     if shot:
         curl = "curls right" if shot.turn > 0 else "curls left"
-        values = (f"{shot.speed:.3f} m/s", f"{shot.angle:+.4f} rad", curl)
+        values = (f"{shot.speed:.3f} m/s", f"{shot.angle:+z.4f} rad", curl)
     for row, (label, value) in enumerate(zip(("Speed", "Angle", "Turn"), values, strict=True)):
         canvas.text((_INSIDE, top + 24 + 28 * row), label, 14, style.MUTED)
         canvas.text((_INSIDE_RIGHT, top + 24 + 28 * row), value, 16, style.WHITE, "rm")

@@ -34,7 +34,7 @@ def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         row[0].set_ylabel("Match score")
-        row[0].legend(loc="lower right")
+        row[0].legend(loc="lower right", frameon=True, framealpha=1)
         note = (
             f"{printable(config.name)}, training seed {config.seed}, {config.hand} hand. "
             f"{cells[0].games:,} games a point on seed {config.evaluation.seed}; 95% intervals."

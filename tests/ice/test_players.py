@@ -135,6 +135,7 @@ def test_the_curl_experiment_finds_no_way_round_a_guard_until_stones_curl(curlin
     with warnings.catch_warnings(action="error", category=UserWarning):
         done = curling("experiment", "curl", "--quick", "--out", tmp_path)
     assert done.status == 0, done.err
+    assert "a quick run" in done.err and "a quick run" in (tmp_path / "report.html").read_text()
     said = " ".join(done.out.split())
     assert "trained with curl 1 only" in said and "to draw behind the guard from 0% to" in said
     assert "same one twice" in curling("experiment", "curl", "--set", "curls=1,1").error

@@ -47,8 +47,11 @@ def _marks(rows: Rows, series: str) -> dict[str, dict[str, Any]]:
 def _finish(figure: FigureBase, axes: Axes, axis: str, share: bool) -> None:
     if share:
         getattr(axes, f"{axis}axis").set_major_formatter(lambda value, _: f"{value * 100:.4g}%")
-    handles, labels = axes.get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper right", ncols=len(labels))
+    keys: dict[str, Any] = {}
+    for panel in figure.axes:
+        handles, labels = panel.get_legend_handles_labels()
+        keys |= dict(zip(labels, handles, strict=True))
+    figure.legend(keys.values(), keys, loc="outside upper right", ncols=len(keys))
 
 
 def dot_plot(
