@@ -30,7 +30,17 @@ from curling_env.physics.table.sweep import (
 from curling_env.support.draws import CHOICE, Key, symmetric, uniform
 from curling_env.support.errors import InputError
 from curling_env.support.fields import Number, Whole
-from curling_env.support.jit import Record, inline, inner, kernel, macro, pack, record, scratch
+from curling_env.support.jit import (
+    Record,
+    inline,
+    inner,
+    kernel,
+    macro,
+    pack,
+    record,
+    scratch,
+    unmasked,
+)
 from curling_env.support.settings import Settings
 
 LEVELS = {"easy": 0.30, "normal": 0.06, "hard": 0.0}
@@ -128,7 +138,7 @@ def _rate(rules: Record, game: Record, computer: Record, sweep: Record, out: np.
         for k in range(count):
             x, y, nearest = sweep.x[i, k], sweep.y[i, k], best[k]
             square = x * x + y * y
-            best[k] = square if (square <= limit) & (square < nearest) else nearest
+            best[k] = unmasked(square if (square <= limit) & (square < nearest) else nearest)
             sums.guards[k] += own & _in_guard_strip(computer, x, y)
     # As in `end_points`, the stones that score are those nearer than the trailing team's best.
     for i in range(game.count + 1):

@@ -12,7 +12,7 @@ from curling_env.game.state import GameState, read_state, to_records
 from curling_env.physics.table.many_sheets import MAX_SHEETS
 from curling_env.physics.table.motion import series
 from curling_env.physics.table.one_contact import whole_vectors
-from curling_env.support.jit import Record, inline, inner, kernel, record, scratch
+from curling_env.support.jit import Record, inline, inner, kernel, record, scratch, unmasked
 
 STONE_FEATURES = ("present", "x", "y", "distance", "bearing", "range")
 """Of each of the viewer's stones and then each of the other team's, nearest the button first.
@@ -130,7 +130,7 @@ def _compare(rules: Record, views: Record, stones: Record, i: int, most: int) ->
             other = stones.square[j, n], stones.x[j, n], stones.y[j, n]
             same_team, scores = stones.team[j, n] == stones.team[i, n], stones.scores[n]
             stones.slot[n] += same_team & _precedes(other, stone)
-            stones.scores[n] = 0 if (other[0] <= stone[0]) & (not same_team) else scores
+            stones.scores[n] = unmasked(0 if (other[0] <= stone[0]) & (not same_team) else scores)
     for n in range(count):
         stones.points[n] += stones.scores[n]
 

@@ -139,6 +139,25 @@ def prefetch(typing_context: Any, item: Any) -> Any:
     return numba.void(item), generate
 
 
+@intrinsic
+def unmasked(typing_context: Any, number: Any) -> Any:
+    """The same 64-bit number, for a vector loop to store in every lane.
+
+    LLVM turns `a[k] = new if test else a[k]` into a masked store, which is very slow on AMD's
+    processors before AVX-512. It cannot once the bits have met a zero that it does not know.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits, name = ir.IntType(64), "curling_env_zero"
+        if (zero := builder.module.globals.get(name)) is None:
+            zero = ir.GlobalVariable(builder.module, bits, name)
+            zero.linkage, zero.initializer, zero.global_constant = "weak", bits(0), True
+        same = builder.xor(builder.bitcast(arguments[0], bits), builder.load(zero))
+        return builder.bitcast(same, arguments[0].type)
+
+    return number(number), generate
+
+
 def pack(dtype: np.dtype, **fields: Any) -> np.ndarray:
     """Build the one-element array in which a record travels to a kernel."""
     packed = np.zeros(1, dtype)

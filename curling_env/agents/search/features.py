@@ -11,7 +11,7 @@ import numpy as np
 
 from curling_env.game import engine
 from curling_env.physics.table.sweep import whole_vectors
-from curling_env.support.jit import Record, inline, inner, record, scratch
+from curling_env.support.jit import Record, inline, inner, record, scratch, unmasked
 
 SEEN = 4
 """The stones of a team that are described, nearest the button first. All of them give cover."""
@@ -97,8 +97,8 @@ def _look(sheet: Record, houses: Record, view: Record, sums: Record, width: int)
             x, y, nearest, side = houses.x[i, k], houses.y[i, k], sums.nearest[k], sums.side[k]
             square = x * x + y * y
             nearer = (square < nearest) & (x != 0.0)
-            sums.nearest[k] = square if nearer else nearest
-            sums.side[k] = math.copysign(1.0, x) if nearer else side
+            sums.nearest[k] = unmasked(square if nearer else nearest)
+            sums.side[k] = unmasked(math.copysign(1.0, x) if nearer else side)
     for k in range(width):
         houses.side[k] = sums.side[k]
     for i in range(houses.stones):
@@ -111,8 +111,8 @@ def _look(sheet: Record, houses: Record, view: Record, sums: Record, width: int)
             view.range[i, k], view.bearing[i, k] = length, turned * near
             view.shadow[i, k] = sheet.stone_diameter * length * near * near
             best, rival = sums.own[k], sums.other[k]
-            sums.own[k] = square if own & (square < best) else best
-            sums.other[k] = square if (not own) & (square < rival) else rival
+            sums.own[k] = unmasked(square if own & (square < best) else best)
+            sums.other[k] = unmasked(square if (not own) & (square < rival) else rival)
     for i in range(houses.stones):
         for k in range(width):
             square = view.square[i, k]
@@ -186,8 +186,9 @@ def _describe_house(
                 left, right, y = sums.left[k], sums.right[k], view.y[j, k]
                 low = view.bearing[j, k] - view.shadow[j, k]
                 high, in_front = view.bearing[j, k] + view.shadow[j, k], y < 0.5 * diameter
-                sums.left[k] = low if in_front & (low < left) & (left <= high) else left
-                sums.right[k] = high if in_front & (low <= right) & (right < high) else right
+                sums.left[k] = unmasked(low if in_front & (low < left) & (left <= high) else left)
+                widens = in_front & (low <= right) & (right < high)
+                sums.right[k] = unmasked(high if widens else right)
                 blocks = in_front & (low < 0.0) & (high > 0.0)
                 sums.straight[k] = max(sums.straight[k], diameter - y if blocks else 0.0)
     for k in range(width):

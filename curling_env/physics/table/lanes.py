@@ -21,7 +21,7 @@ from curling_env.physics.table.detect import (
 )
 from curling_env.physics.table.motion import Mover, after_contact, after_gliding, heading
 from curling_env.physics.table.solver import MAX_EVENTS, NO_REST
-from curling_env.support.jit import Record, inline, record, scratch
+from curling_env.support.jit import Record, inline, record, scratch, unmasked
 
 WIDTH = 16
 STONES = 16
@@ -62,12 +62,15 @@ def _find_own_event(sheet: Record, lanes: Record, events: Record, i: int) -> Non
             length = length_to_stone(sheet, dx, dy, lanes.ux[i, k], lanes.uy[i, k])
             nearest, found = events.length[k], events.found[k]
             nearer = (lanes.speed[j, k] == 0.0) & (length < nearest)
-            events.length[k], events.found[k] = (length, j) if nearer else (nearest, found)
+            events.length[k] = unmasked(length if nearer else nearest)
+            events.found[k] = unmasked(j if nearer else found)
     for k in range(width):
         seconds, met = own_event(sheet, _mover(lanes, i, k), events.found[k], events.length[k])
         known = events.seconds[k], events.stone[k], events.met[k]
         sooner = (lanes.speed[i, k] > 0.0) & (seconds < known[0])
-        events.seconds[k], events.stone[k], events.met[k] = (seconds, i, met) if sooner else known
+        seconds, stone, met = (seconds, i, met) if sooner else known
+        events.seconds[k], events.stone[k] = unmasked(seconds), unmasked(stone)
+        events.met[k] = unmasked(met)
 
 
 @inline
@@ -95,7 +98,8 @@ def _glide(sheet: Record, lanes: Record, events: Record, i: int) -> bool:
         x, y, speed = after_gliding(sheet, before, events.seconds[k])
         own, met = events.stone[k] == i, events.met[k]
         x, y = (math.nan, math.nan) if own & (met == BUMPER) else (x, y)
-        lanes.x[i, k], lanes.y[i, k] = (x, y) if before[4] > 0.0 else (before[0], before[1])
+        x, y = (x, y) if before[4] > 0.0 else (before[0], before[1])
+        lanes.x[i, k], lanes.y[i, k] = unmasked(x), unmasked(y)
         goes_on = (before[4] > 0.0) & (speed > 0.0) & (not own & (met < 0))
         lanes.speed[i, k] = speed if goes_on else 0.0
         moving += goes_on

@@ -12,7 +12,7 @@ from curling_env.physics.table.motion import Mover, direction
 from curling_env.physics.table.one_contact import after_hit, may_meet, slide_apart
 from curling_env.physics.table.sheet import SHEET, launch_speed
 from curling_env.physics.table.solver import blocks_delivery, first_stop
-from curling_env.support.jit import Record, inline, inner, record, scratch
+from curling_env.support.jit import Record, inline, inner, record, scratch, unmasked
 
 MAX_SHEETS = 64
 
@@ -72,17 +72,19 @@ def _release(sheets: Record, count: int, most: int) -> int:
     for i in range(most):
         for n in range(count):
             sheet, x, y = _physics(sheets, n, numbers), sheets.x[i, n], sheets.y[i, n]
-            sheets.x[i, n] = x = x if i < sheets.stones[n] else math.nan
+            sheets.x[i, n] = x = unmasked(x if i < sheets.stones[n] else math.nan)
             sheets.solved[n] &= not blocks_delivery(sheet, x, y)
             length = length_to_stone(sheet, x - 0.0, y - sheet.delivery_y, a.ux[n], a.uy[n])
             known = sheets.length[n], sheets.target[n], b.x[n], b.y[n]
-            nearest = (length, i, x, y) if length < known[0] else known
-            sheets.length[n], sheets.target[n], b.x[n], b.y[n] = nearest
+            length, target, x, y = (length, i, x, y) if length < known[0] else known
+            sheets.length[n], sheets.target[n] = unmasked(length), unmasked(target)
+            b.x[n], b.y[n] = unmasked(x), unmasked(y)
     for n in range(count):
         sheet, target = _physics(sheets, n, numbers), sheets.target[n]
         a.speed[n] = launch_speed(sheet, sheets.weight[n])
         x, y, hit = first_stop(sheet, a.ux[n], a.uy[n], sheets.length[n], a.speed[n])
-        sheets.rest[0, n], sheets.rest[1, n], sheets.target[n] = x, y, target if hit else -1
+        sheets.rest[0, n], sheets.rest[1, n] = x, y
+        sheets.target[n] = unmasked(target if hit else -1)
         a.x[n], a.y[n] = x, y
         hits += hit
     return hits
