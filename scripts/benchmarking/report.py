@@ -8,6 +8,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from llvmlite import binding
+
 Results = dict[str, Any]
 
 
@@ -16,6 +18,9 @@ def machine(*libraries: str) -> Results:
     processor = platform.processor() or platform.machine()
     with contextlib.suppress(OSError, IndexError):
         processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    features = binding.get_host_cpu_features()
+    if features.get("avx2"):  # The width of its vectors decides much of the speed.
+        processor += " with AVX-512" if features.get("avx512f") else " with AVX2"
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     versions = {name: metadata.version(name) for name in libraries}
     return {
