@@ -137,12 +137,12 @@ def _compare(scale: float, houses: Record, view: Record, sums: Record, i: int, w
             backing = ramp(1.0 - 0.4 * abs(aside)) * ramp(1.0 - 0.8 * behind * scale)
             clear, cover = (clear, cover) if behind < 0.0 else (1.0, 0.0)
             backing = backing if behind > 0.0 else 0.0
-            sums.left[k] = min(sums.left[k], clear if aside < 0.0 else 1.0)
-            sums.right[k] = min(sums.right[k], 1.0 if aside < 0.0 else clear)
-            sums.own_cover[k] = max(sums.own_cover[k], cover * own)
-            sums.other_cover[k] = max(sums.other_cover[k], cover * (1.0 - own))
-            sums.own_backing[k] = max(sums.own_backing[k], backing * own)
-            sums.other_backing[k] = max(sums.other_backing[k], backing * (1.0 - own))
+            sums.left[k] = unmasked(min(sums.left[k], clear if aside < 0.0 else 1.0))
+            sums.right[k] = unmasked(min(sums.right[k], 1.0 if aside < 0.0 else clear))
+            sums.own_cover[k] = unmasked(max(sums.own_cover[k], cover * own))
+            sums.other_cover[k] = unmasked(max(sums.other_cover[k], cover * (1.0 - own)))
+            sums.own_backing[k] = unmasked(max(sums.own_backing[k], backing * own))
+            sums.other_backing[k] = unmasked(max(sums.other_backing[k], backing * (1.0 - own)))
             a = view.square[j, k], view.x[j, k], view.y[j, k]
             b = view.square[i, k], view.x[i, k], view.y[i, k]
             before = (a[0] < b[0]) | (a[0] == b[0]) & (
