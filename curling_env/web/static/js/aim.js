@@ -45,22 +45,26 @@ export class Aim {
   /** A button of the pad does what its key does, and an arrow repeats while held. @param {HTMLButtonElement} button */
   #connect(button) {
     const arrow = ARROWS[button.dataset.key ?? ""];
-    let [holding, repeated] = [0, false];
-    const repeat = () => {
+    let [holding, pressed] = [0, false];
+    /** @param {number} size @param {number} wait */
+    const repeat = (size, wait) => {
       if (!arrow || !this.active) return;
-      this.#step(arrow, 1);
-      [holding, repeated] = [setTimeout(repeat, HOLD_MILLISECONDS.then), true];
+      this.#step(arrow, size);
+      holding = setTimeout(() => repeat(size, HOLD_MILLISECONDS.then), wait);
     };
-    button.onpointerdown = () => {
+    // An arrow acts as it is pressed, since a browser may drop the click of a tap that follows a flick.
+    button.onpointerdown = (event) => {
       clearTimeout(holding);
-      [holding, repeated] = [setTimeout(repeat, HOLD_MILLISECONDS.first), false];
+      pressed = !event.button;
+      if (pressed) repeat(event.shiftKey ? STEP.fine : 1, HOLD_MILLISECONDS.first);
     };
     button.onpointerup = button.onpointercancel = button.onpointerleave = () => clearTimeout(holding);
     button.oncontextmenu = (event) => event.preventDefault();
     button.onclick = (event) => {
       if (event.detail || !arrow) this.#rink.canvas.focus({ preventScroll: true });
       if (!arrow) this.throw();
-      else if (!(event.detail && repeated)) this.#step(arrow, event.shiftKey ? STEP.fine : 1);
+      else if (!(event.detail && pressed)) this.#step(arrow, event.shiftKey ? STEP.fine : 1);
+      pressed = false;
     };
   }
 
