@@ -62,7 +62,7 @@ def core(folder: Path) -> None:
     names = sorted(file.stem for file in Path(ce.__file__).parent.glob("agents/shipped/*.npz"))
     _expect("champion" in names, "The champion's weights are missing.")
     for name in names:
-        _beats_easy(name)
+        _beats_easy(name, "--game", "ice" if name.startswith("ice-") else "table")
 
 
 def commands(folder: Path) -> None:

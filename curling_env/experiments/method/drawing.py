@@ -1,6 +1,6 @@
 """Plots of a table's rows: a panel for each kind of play, and a colour for each hand."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -44,12 +44,12 @@ def _marks(rows: Rows, series: str) -> dict[str, dict[str, Any]]:
     }
 
 
-def _finish(figure: FigureBase, axes: Axes, axis: str, share: bool) -> None:
-    if share:
-        getattr(axes, f"{axis}axis").set_major_formatter(lambda value, _: f"{value * 100:.4g}%")
+def _finish(figure: FigureBase, panels: Iterable[Axes], axis: str, share: bool) -> None:
     keys: dict[str, Any] = {}
-    for panel in figure.axes:
-        handles, labels = panel.get_legend_handles_labels()
+    for axes in panels:
+        if share:
+            getattr(axes, f"{axis}axis").set_major_formatter(lambda value, _: f"{value * 100:.4g}%")
+        handles, labels = axes.get_legend_handles_labels()
         keys |= dict(zip(labels, handles, strict=True))
     figure.legend(keys.values(), keys, loc="outside upper right", ncols=len(keys))
 
@@ -68,8 +68,8 @@ def dot_plot(
 
     `free` is the column of the free choice, which is drawn as a tick beside each interval.
     """
-    cases, marks = distinct(rows, case), _marks(rows, series)
-    for play, axes in _panels(figure, rows).items():
+    cases, marks, panels = distinct(rows, case), _marks(rows, series), _panels(figure, rows)
+    for play, axes in panels.items():
         for place, (name, mark) in enumerate(marks.items()):
             if own := [row for row in rows if (row["Play"], row[series]) == (play, name)]:
                 shift = (place - (len(marks) - 1) / 2) * 0.6 / len(marks)
@@ -86,7 +86,7 @@ def dot_plot(
         axes.set(yticks=range(len(cases)), yticklabels=cases, ylim=(len(cases) - 0.5, -0.5))
         axes.grid(axis="y", visible=False)
     figure.supxlabel(title, fontsize="medium")
-    _finish(figure, axes, "x", "share" in rows[0][column].style)
+    _finish(figure, panels.values(), "x", "share" in rows[0][column].style)
 
 
 def line_plot(figure: FigureBase, rows: Rows, x: str, column: str, title: str) -> list[Axes]:
@@ -98,7 +98,7 @@ def line_plot(figure: FigureBase, rows: Rows, x: str, column: str, title: str) -
             plots.band(axes, [row[x] for row in own], [row[column] for row in own], **mark)
         axes.set(xlabel=x, xticks=distinct(rows, x))
     next(iter(panels.values())).set_ylabel(title)
-    _finish(figure, axes, "y", "share" in rows[0][column].style)
+    _finish(figure, panels.values(), "y", "share" in rows[0][column].style)
     return list(panels.values())
 
 
