@@ -1,18 +1,28 @@
 """The kernels' cache on disk. This is the only file that reaches into numba's cache.
 
 numba watches only a kernel's own file, so a kernel would stay stale when a function that it calls
-from another file changed. Here its cache files are named after all the modules that it imports.
+from another file changed. It also keeps an index beside the code, and the two can come to disagree.
+Here each compiled kernel is one file, named after all that went into it, and checked as it is read.
 """
 
 import contextlib
 import functools
 import hashlib
+import pickle
 import re
+import sys
+import uuid
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import llvmlite
+import numba
+from numba.core import caching, serialize
+
 _ROOT = Path(__file__).resolve().parents[2]
 _IMPORT = re.compile(rb"^from (curling_env[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 @functools.cache
@@ -36,37 +46,59 @@ def _fingerprint(path: Path) -> str:
         if module not in digests:
             digests[module], imports = _digest_and_imports(module)
             pending += imports
-    return hashlib.sha256(b"".join(sorted(digests.values()))).hexdigest()[:16]
+    return hashlib.sha256(b"".join(sorted(digests.values()))).hexdigest()
 
 
-@functools.cache
-def _cache_class() -> type:
-    from numba.core.caching import FunctionCache
+class _KernelCache(caching.NullCache):
+    """One kernel's machine code. A damaged file or a full disk costs a compile, and is no error."""
 
-    class ForgivingCache(FunctionCache):
-        """A damaged file or a full disk costs a compile, and is no error."""
+    def __init__(self, function: Callable[..., Any]) -> None:
+        source = Path(function.__code__.co_filename).resolve()
+        self._name = f"{source.stem}.{function.__name__}"
+        self._fingerprint = _fingerprint(source)
+        self._store = caching.CompileResultCacheImpl(function)
 
-        def load_overload(self, *arguments: Any) -> Any:
-            try:
-                return super().load_overload(*arguments)
-            except Exception:
-                with contextlib.suppress(OSError):
-                    self.flush()
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        processor = codegen.magic_tuple()
+        compiler = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__)
+        recipe = repr((self._fingerprint, signature, processor, compiler))
+        stamp = hashlib.sha256(recipe.encode()).hexdigest()[:24]
+        return Path(self._store.locator.get_cache_path(), f"{self._name}.{stamp}.kernel")
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """The compiled kernel for some types of argument, or None if it must be compiled."""
+        context.refresh()
+        try:
+            path = self._path(signature, context.codegen())
+            stored = path.read_bytes()
+            checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+            if checksum != _checksum(path, code):
                 return None
+            return self._store.rebuild(context, pickle.loads(code))
+        except Exception:
+            return None
 
-        def save_overload(self, *arguments: Any) -> None:
-            with contextlib.suppress(Exception):
-                super().save_overload(*arguments)
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """Store a compiled kernel, whole or not at all."""
+        with contextlib.suppress(Exception):
+            if not self._store.check_cachable(compiled):
+                return
+            path = self._path(signature, compiled.codegen)
+            code = serialize.dumps(self._store.reduce(compiled))
+            partial = path.with_suffix(f".{uuid.uuid4().hex[:8]}")
+            try:
+                partial.write_bytes(_checksum(path, code) + code)
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
 
-    return ForgivingCache
+
+def _checksum(path: Path, code: bytes) -> bytes:
+    """It covers the file's name too, so that code under another kernel's name is not believed."""
+    return hashlib.sha256(path.name.encode() + code).digest()
 
 
 def enable_cache(dispatcher: Any) -> None:
     """Cache a kernel. With nowhere to write, or a numba that works otherwise, it gets no cache."""
     with contextlib.suppress(Exception):
-        function = dispatcher.py_func
-        stamp = _fingerprint(Path(function.__code__.co_filename).resolve())
-        function.__qualname__ += f"_{stamp}"
-        cache = _cache_class()(function)
-        if stamp in cache._impl.filename_base:
-            dispatcher._cache = cache
+        dispatcher._cache = _KernelCache(dispatcher.py_func)

@@ -70,18 +70,39 @@ def test_only_a_first_changed_or_damaged_kernel_is_compiled(install):
     numbers.write_text("STEP = 2\n")  # Two imports away, with the same size and time.
     os.utime(numbers, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
     assert run(install) == (12, True)
-    for index in install.rglob("*.nbi"):
-        index.write_bytes(index.read_bytes()[:40])
+    for file in install.rglob("*.kernel"):
+        file.write_bytes(file.read_bytes()[:40])
     assert run(install) == (12, True)
     assert run(install) == (12, False)
 
 
+def test_code_under_the_wrong_name_or_with_a_flipped_bit_is_compiled_again(install):
+    run(install)
+    (old,) = install.rglob("*.kernel")
+    (install / "numbers.py").write_text("STEP = 2\n")
+    run(install)
+    (new,) = set(install.rglob("*.kernel")) - {old}
+    new.write_bytes(old.read_bytes())
+    assert run(install) == (12, True)
+    code = bytearray(new.read_bytes())
+    code[len(code) // 2] ^= 1
+    new.write_bytes(code)
+    assert run(install) == (12, True)
+
+
+def test_processors_that_share_a_home_each_keep_their_own_code(install):
+    assert run(install) == (11, True)
+    assert run(install, NUMBA_CPU_NAME="generic") == (11, True)
+    assert run(install) == (11, False)
+    assert run(install, NUMBA_CPU_NAME="generic") == (11, False)
+
+
 def test_a_numba_whose_cache_has_changed_gives_no_cache_and_no_error(install):
     (install / "__init__.py").write_text(
-        "import numba.core.caching as caching\ncaching.FunctionCache.__init__ = lambda self: None\n"
+        "import numba.core.caching as caching\ndel caching.CompileResultCacheImpl\n"
     )
     assert run(install) == (11, True)
-    assert not list(install.rglob("*.nbi"))
+    assert not list(install.rglob("*.kernel"))
 
 
 def test_with_nowhere_to_write_kernels_compile_in_memory(install):
@@ -90,4 +111,4 @@ def test_with_nowhere_to_write_kernels_compile_in_memory(install):
     blocked.touch()
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(blocked))
     assert run(install, **homes) == (11, True)
-    assert not list(install.rglob("*.nbi"))
+    assert not list(install.rglob("*.kernel"))
