@@ -14,10 +14,10 @@ from curling_env.support.version import __version__ as __version__
 if TYPE_CHECKING:
     from curling_env import wrappers
     from curling_env.agents.base import Agent
-    from curling_env.agents.loading.asking import choose_shots
-    from curling_env.agents.loading.from_policy import agent_from_policy
-    from curling_env.agents.loading.players import make_agent
-    from curling_env.agents.loading.saving import save_agent
+    from curling_env.agents.files.saving import save_agent
+    from curling_env.agents.names.players import make_agent
+    from curling_env.agents.policies.asking import choose_shots
+    from curling_env.agents.policies.from_policy import agent_from_policy
     from curling_env.envs.registration import make_aec_env, make_sb3_env
     from curling_env.evaluation.benchmark import evaluate
     from curling_env.evaluation.comparison import compare
@@ -87,18 +87,18 @@ _HOMES = {
     "Shot": "game.shots",
     "Team": "game.rules",
     "action_for": "game.actions",
-    "agent_from_policy": "agents.loading.from_policy",
+    "agent_from_policy": "agents.policies.from_policy",
     "collect": "evaluation.datasets.collection",
     "compare": "evaluation.comparison",
-    "choose_shots": "agents.loading.asking",
+    "choose_shots": "agents.policies.asking",
     "evaluate": "evaluation.benchmark",
     "evaluate_ladder": "evaluation.ladder.climb",
     "make_aec_env": "envs.registration",
-    "make_agent": "agents.loading.players",
+    "make_agent": "agents.names.players",
     "make_sb3_env": "envs.registration",
     "observe": "game.encoding",
     "render": "rendering.pictures",
-    "save_agent": "agents.loading.saving",
+    "save_agent": "agents.files.saving",
     "simulate_throws": "physics.throws",
     "trace_throw": "physics.throws",
     "train": "training.api",

@@ -26,7 +26,7 @@ _PINNED = ("numba==", "numpy==", "ray==", "stable_baselines3==")
 _OLD_GYMNASIUM_TESTS = (
     *(f"tests/envs/test_{name}.py" for name in ("single", "cases", "vector", "wrappers", "aimed")),
     *(f"tests/envs/test_{name}.py" for name in ("rendering", "golden")),
-    "tests/agents/loading/test_from_policy.py",
+    "tests/agents/policies/test_from_policy.py",
 )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 from curling_env.agents.base import Agent, batch_of_one, check_rules, choose_shots
-from curling_env.agents.loading.players import Player, as_search
+from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.analysis import Option, analyze, judge
 from curling_env.agents.search.hands import is_too_shaky
 from curling_env.agents.search.player import SearchPlayer

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from curling_env.agents.base import Agent, BatchAgent, check_rules
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.agents.trained import TrainedAgent
 from curling_env.cli import options
 from curling_env.evaluation.connect.client import ServerMatch

@@ -87,7 +87,7 @@ def _serve(
 
 
 def _join(link: str, agents: list[str], games: int, record: Path | None) -> None:
-    from curling_env.agents.loading.players import Player
+    from curling_env.agents.names.players import Player
     from curling_env.evaluation.outputs import check_folder
     from curling_env.web.rooms.client import RoomClient
 

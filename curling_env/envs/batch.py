@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium import spaces
 
 from curling_env.agents.base import choose_shots
-from curling_env.agents.loading.stamps import stamp
+from curling_env.agents.policies.stamps import stamp
 from curling_env.envs import stepping
 from curling_env.envs.inputs import GameOver, random_roots, read_seeds
 from curling_env.envs.layout import ANSWERED, GIVEN, LAYOUTS, NEW, OPPONENT, WAITING

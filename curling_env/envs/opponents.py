@@ -8,7 +8,7 @@ import numpy as np
 
 from curling_env.agents.base import Agent, check_rules, hand_of
 from curling_env.agents.computer import CompiledAgent
-from curling_env.agents.loading.players import Player, as_agent, name_of
+from curling_env.agents.names.players import Player, as_agent, name_of
 from curling_env.envs.inputs import check_number
 from curling_env.envs.layout import OPPONENT
 from curling_env.envs.options import EnvOptions

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.loading.players import Player, distinct
+from curling_env.agents.names.players import Player, distinct
 from curling_env.agents.trained import TrainedAgent
 from curling_env.evaluation.match import Fixture, Match, play_fixtures
 from curling_env.evaluation.outputs import RecordFolder

@@ -10,7 +10,7 @@ import numpy as np
 
 from curling_env.agents.base import check_rules
 from curling_env.agents.driver import Ply, play_out
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.game.batch import GameBatch
 from curling_env.game.randomize import Randomization
 from curling_env.game.records import GameRecord, RecordedThrow

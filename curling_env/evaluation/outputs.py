@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from curling_env.agents.loading.players import unused_name
+from curling_env.agents.names.players import unused_name
 from curling_env.evaluation.match import Fixture, Match
 from curling_env.support.errors import InputError
 from curling_env.support.files import PathLike, user_path

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from pydantic import Field
 
 from curling_env.agents.base import check_rules
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Block, DataTable, Plot, Remark, Section

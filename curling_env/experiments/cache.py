@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.loading.identity import agent_identity, code_fingerprint
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.identity import agent_identity, code_fingerprint
+from curling_env.agents.names.players import Player
 from curling_env.support.files import atomic
 from curling_env.support.settings import Settings
 from curling_env.training.settings import TrainConfig

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from curling_env.agents.loading.players import Player
-from curling_env.agents.loading.registry import SHIPPED
+from curling_env.agents.names.players import Player
+from curling_env.agents.names.registry import SHIPPED
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, printable, show

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.experiments.blocks import Block, DataTable, Plot, Remark, Section
 from curling_env.experiments.guards.recipe import Thresholds
 from curling_env.experiments.method.control import GAIN, Compared, Control

@@ -6,7 +6,7 @@ import pydantic
 from pydantic import Field
 
 from curling_env.agents.base import check_rules
-from curling_env.agents.loading.players import Player, as_search
+from curling_env.agents.names.players import Player, as_search
 from curling_env.experiments.guards.recipe import Budget, Hands, check_searches
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort

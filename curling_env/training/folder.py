@@ -13,8 +13,8 @@ from typing import Any
 import yaml
 
 import curling_env
-from curling_env.agents.loading.agent_files import MAX_AGENT_BYTES, RUN_MODELS
-from curling_env.agents.loading.identity import code_fingerprint
+from curling_env.agents.files.agent_files import MAX_AGENT_BYTES, RUN_MODELS
+from curling_env.agents.names.identity import code_fingerprint
 from curling_env.support.errors import InputError
 from curling_env.support.files import (
     PathLike,

@@ -16,7 +16,7 @@ from typing import Any
 
 import pydantic
 
-from curling_env.agents.loading.python_file import import_file
+from curling_env.agents.files.python_file import import_file
 from curling_env.support.errors import InputError, printable, show, suggest
 from curling_env.support.files import user_path
 

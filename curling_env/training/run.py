@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from curling_env.agents.loading.identity import code_fingerprint
+from curling_env.agents.names.identity import code_fingerprint
 from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.errors import InputError, printable, require_extra

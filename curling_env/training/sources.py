@@ -7,8 +7,8 @@ import json
 import sysconfig
 from pathlib import Path
 
-from curling_env.agents.loading.agent_files import AgentFile
-from curling_env.agents.loading.players import Player
+from curling_env.agents.files.agent_files import AgentFile
+from curling_env.agents.names.players import Player
 from curling_env.support.files import user_path
 from curling_env.training.references import load_reference
 from curling_env.training.settings import TrainConfig

@@ -6,7 +6,7 @@ import numpy as np
 
 from curling_env.agents.base import batch_of_one
 from curling_env.agents.driver import seat_to_throw
-from curling_env.agents.loading.players import Player, as_search
+from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.analysis import Option, analyze, best_options, judge
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import ShotSearch

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 
 from curling_env.agents.base import Agent, check_rules, choose_shots, hand_of
 from curling_env.agents.computer import LEVELS
-from curling_env.agents.loading.players import Player, make_agent
-from curling_env.agents.loading.registry import SHIPPED
+from curling_env.agents.names.players import Player, make_agent
+from curling_env.agents.names.registry import SHIPPED
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot

@@ -25,7 +25,7 @@ from ray._private.node import Node
 from ray.cluster_utils import Cluster
 
 import curling_env as ce
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.tournament.round_robin import run_tournament
 from curling_env.parallel.workers import Workers
 

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 import curling_env as ce
-from curling_env.agents.loading.players import Player
-from curling_env.agents.loading.registry import SHIPPED
+from curling_env.agents.names.players import Player
+from curling_env.agents.names.registry import SHIPPED
 from curling_env.evaluation.ladder.climb import climb
 from curling_env.evaluation.ladder.protocol import LADDER
 from curling_env.evaluation.ladder.results import LadderEvaluation

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import curling_env as ce
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.folder import claim_folder
 from curling_env.experiments.plan import make_plan

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import yaml
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.experiments.method import trials
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort

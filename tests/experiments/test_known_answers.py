@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.experiments.guards import hammer, last_stones, lone_stone, second_stone, weight
 from curling_env.experiments.guards.design import StudyDesign
 from curling_env.experiments.guards.recipe import GuardStudy

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.match import Fixture, play_match
 from curling_env.experiments import players, registry
 from curling_env.experiments.blocks import DataTable, Plot, Section, Verdict

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from curling_env.agents.loading.players import Player, as_search
+from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.rounds import wide_shots
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import curling_env as ce
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.tournament.round_robin import run_tournament
 from curling_env.parallel import cluster, workers
 from curling_env.parallel.workers import Workers

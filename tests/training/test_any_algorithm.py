@@ -8,7 +8,7 @@ import torch
 from stable_baselines3 import A2C
 
 import curling_env as ce
-from curling_env.agents.loading.registry import agent_from_weights
+from curling_env.agents.names.registry import agent_from_weights
 from curling_env.agents.weights import Weights
 from curling_env.training.algorithms import make_trainer
 from curling_env.training.config import load_config, parse_config

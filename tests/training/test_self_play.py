@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import curling_env as ce
-from curling_env.agents.loading.registry import agent_from_weights
+from curling_env.agents.names.registry import agent_from_weights
 from curling_env.agents.search.analysis import judge
 from curling_env.game.shots import HANDS
 from curling_env.parallel.workers import Workers

@@ -8,7 +8,7 @@ import torch
 from stable_baselines3 import PPO, SAC, TD3
 
 import curling_env as ce
-from curling_env.agents.loading.registry import agent_from_weights
+from curling_env.agents.names.registry import agent_from_weights
 from curling_env.training.algorithms import make_trainer
 from curling_env.training.sb3.env import make_env
 from curling_env.training.soap import SOAP

@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from curling_env.agents.loading.wrapper_views import rows_of, stack
+from curling_env.agents.policies.wrapper_views import rows_of, stack
 from curling_env.envs.changes import ConfiguresInside
 from curling_env.envs.wrappers.transform import ALL, Transform
 from curling_env.game.rules import Rules

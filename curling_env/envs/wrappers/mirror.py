@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.loading.stamps import stamp_wrapper
 from curling_env.agents.networks.anchors import best_is_left
+from curling_env.agents.policies.stamps import stamp_wrapper
 from curling_env.envs.inputs import random_roots, read_actions, read_seeds
 from curling_env.envs.wrappers.forms import CurlingWrapper
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform

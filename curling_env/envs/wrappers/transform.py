@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from gymnasium import spaces
 
-from curling_env.agents.loading.wrapper_views import rows_of, stack
+from curling_env.agents.policies.wrapper_views import rows_of, stack
 from curling_env.envs.batch import make_spaces
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.connect.link import ServerLink
 from curling_env.evaluation.connect.timed_agent import TimedAgent
 from curling_env.evaluation.tournament.entry_process import ForfeitError

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import check_rules, choose_shots
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.registration import PRESETS
 from curling_env.envs.vector import TableCurlingVectorEnv

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.computer import Computer
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.benchmark import OPENINGS, RECORD_GAMES, play_cells, records, sum_up
 from curling_env.evaluation.ladder.protocol import HAND, LADDER, Ladder, Rung
 from curling_env.evaluation.ladder.rating import Scale

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.game.rules import Rules
 
 HAND = "hard"

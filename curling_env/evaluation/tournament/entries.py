@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curling_env.agents.loading.agent_files import AgentFile, run_model
-from curling_env.agents.loading.players import Player, distinct
-from curling_env.agents.loading.registry import BUILT_IN, FILE_TYPES
+from curling_env.agents.files.agent_files import AgentFile, run_model
+from curling_env.agents.names.players import Player, distinct
+from curling_env.agents.names.registry import BUILT_IN, FILE_TYPES
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import user_path

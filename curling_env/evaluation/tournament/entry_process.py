@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import Agent, check_rules, choose_shots
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import shot_from

@@ -14,7 +14,7 @@ import numpy as np
 
 from curling_env.agents.base import BatchAgent, check_rules
 from curling_env.agents.driver import Ply, play_out
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.match import Fixture
 from curling_env.evaluation.tournament import entry_process
 from curling_env.evaluation.tournament.entries import Entry, gather_entries

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.results import settings_phrases
 from curling_env.evaluation.tournament.ratings import ANCHOR_RATING, fit_ratings
 from curling_env.game.rules import Rules

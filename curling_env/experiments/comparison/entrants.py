@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from curling_env.agents.loading.registry import BUILT_IN
+from curling_env.agents.names.registry import BUILT_IN
 from curling_env.experiments.comparison.curves import CurvesFile, LearnerCurves
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, show

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import check_rules
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.benchmark import evaluate
 from curling_env.evaluation.results import Evaluation
 from curling_env.experiments.comparison.entrants import Entrant

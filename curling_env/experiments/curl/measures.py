@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curling_env.agents.driver import play_out
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand

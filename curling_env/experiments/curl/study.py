@@ -11,7 +11,7 @@ from pydantic import Field
 
 from curling_env.agents.base import check_rules
 from curling_env.agents.computer import Computer
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.evaluation.match import CHUNK_GAMES, in_parts, match_score
 from curling_env.experiments.blocks import DataTable, Plot, Remark, Section

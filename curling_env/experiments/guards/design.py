@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Verdict
 from curling_env.experiments.guards.recipe import GuardStudy, Size

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Block, DataTable, Plot, Section

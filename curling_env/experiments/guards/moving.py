@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from curling_env.agents.computer import ComputerSettings
-from curling_env.agents.loading.names import split_settings
+from curling_env.agents.names.names import split_settings
 from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section, Verdict, briefly
 from curling_env.experiments.guards.answers import is_right, listed, span
 from curling_env.experiments.guards.cover import computers_shots, grid

@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar
 import pydantic
 from pydantic import Field
 
-from curling_env.agents.loading.names import split_settings
-from curling_env.agents.loading.players import as_search
+from curling_env.agents.names.names import split_settings
+from curling_env.agents.names.players import as_search
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.experiments.method.arms import WIDEST_SCATTER
 from curling_env.experiments.method.choosing import Effort

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from curling_env.agents.computer import ComputerSettings
-from curling_env.agents.loading.names import split_settings
+from curling_env.agents.names.names import split_settings
 from curling_env.experiments.blocks import Block, DataTable, Finding, Plot, Section
 from curling_env.experiments.guards import (
     cover,

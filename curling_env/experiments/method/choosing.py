@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pydantic import Field
 
-from curling_env.agents.loading.players import Player, as_search
+from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import Found, lattices
 from curling_env.experiments.method.arms import TRIES, Arm

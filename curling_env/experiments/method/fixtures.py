@@ -9,7 +9,7 @@ import numpy as np
 
 from curling_env.agents.base import Agent, BatchAgent, choose_shots
 from curling_env.agents.driver import OPENING_SEAT, Ply, play_out
-from curling_env.agents.loading.players import Player, as_search
+from curling_env.agents.names.players import Player, as_search
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.outcomes import PLACE, foresee

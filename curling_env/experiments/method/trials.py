@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from curling_env.agents.base import choose_shots
-from curling_env.agents.loading.players import Player, as_search, unused_name
+from curling_env.agents.names.players import Player, as_search, unused_name
 from curling_env.evaluation.match import in_parts, naming_faults
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Choice, Effort, choose

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 from matplotlib.figure import Figure
 from pydantic import Field
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import DataTable, Plot, Section, Value

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from curling_env.agents.base import hand_of
 from curling_env.agents.driver import Ply
-from curling_env.agents.loading.players import Player, as_search
+from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.valuing import POINTS
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import DataTable, Plot, Section, Value

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import DataTable, Section, Value
 from curling_env.experiments.recipe import Recipe, SampleSize

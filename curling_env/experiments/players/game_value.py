@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from pydantic import Field
 
 from curling_env.agents.driver import Ply
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.match import Fixture, Match
 from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.experiments.recipe import Recipe, SampleSize

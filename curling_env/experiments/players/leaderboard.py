@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.evaluation import benchmark
 from curling_env.evaluation.ladder.climb import climb
 from curling_env.evaluation.ladder.protocol import LADDER

@@ -9,7 +9,7 @@ import pydantic
 from pydantic import Field
 
 from curling_env.agents.base import check_rules
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.experiments.comparison.entrants import MAX_ENTRANTS, check_names, shared_rules
 from curling_env.experiments.players.learners_first_form import FirstForm
 from curling_env.experiments.recipe import Recipe, SampleSize

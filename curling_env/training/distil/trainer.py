@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import torch
 
-from curling_env.agents.loading.players import as_search
+from curling_env.agents.names.players import as_search
 from curling_env.agents.networks.distilled import layer_shapes, preferences
 from curling_env.agents.weights import Header, Weights
 from curling_env.parallel.workers import Workers

@@ -7,8 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from curling_env.agents.base import Agent, check_rules
-from curling_env.agents.loading.players import Player
-from curling_env.agents.loading.registry import agent_from_weights
+from curling_env.agents.names.players import Player
+from curling_env.agents.names.registry import agent_from_weights
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch

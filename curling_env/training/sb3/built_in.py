@@ -9,7 +9,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.noise import ActionNoise, VectorizedActionNoise
 from stable_baselines3.common.utils import ConstantSchedule
 
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.training.algorithms import Iteration
 from curling_env.training.sb3.settings import SB3Config
 from curling_env.training.sb3.trainer import UPDATES_AN_ITERATION, IterationCallback, SB3Trainer

@@ -6,7 +6,7 @@ import torch
 from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from curling_env.agents.loading.players import make_agent
+from curling_env.agents.names.players import make_agent
 from curling_env.agents.networks.network import Architecture, NetworkPlayer
 from curling_env.agents.weights import Header, Weights
 from curling_env.support.errors import InputError

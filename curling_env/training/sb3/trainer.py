@@ -15,7 +15,7 @@ from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env import unwrap_vec_normalize
 
-from curling_env.agents.loading.stamps import stamp
+from curling_env.agents.policies.stamps import stamp
 from curling_env.envs.batch import make_spaces
 from curling_env.reporting.intervals import Tally
 from curling_env.support.errors import InputError, show, suggest

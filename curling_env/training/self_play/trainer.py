@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from curling_env.agents.loading.players import as_search
+from curling_env.agents.names.players import as_search
 from curling_env.agents.search.designs import DESIGNS, Design
 from curling_env.agents.search.features import CONTEXTS, STAGES
 from curling_env.agents.search.hands import nearest_hand

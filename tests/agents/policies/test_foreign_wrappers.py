@@ -13,8 +13,8 @@ from gymnasium import wrappers
 from gymnasium.wrappers import vector
 
 import curling_env as ce
-from curling_env.agents.loading.wrapper_kinds import KINDS, library_name
-from tests.agents.loading.tools import GAME, OPTIONS, assert_plays_as_in_env, single, throw
+from curling_env.agents.policies.wrapper_kinds import KINDS, library_name
+from tests.agents.policies.tools import GAME, OPTIONS, assert_plays_as_in_env, single, throw
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::UserWarning:gymnasium")
 LOW, HIGH = np.float32(0), np.float32(1)

@@ -8,11 +8,11 @@ import cloudpickle
 import pytest
 
 import curling_env as ce
-from curling_env.agents.loading.identity import agent_identity
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.identity import agent_identity
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.tournament.round_robin import run_tournament
 from curling_env.parallel.workers import Workers
-from tests.agents.loading.tools import margins, throw
+from tests.agents.policies.tools import margins, throw
 
 AGENT = """import curling_env as ce
 {top}

@@ -21,7 +21,7 @@ from typing import Any
 
 import cloudpickle
 
-from curling_env.agents.loading.neighbours import (
+from curling_env.agents.files.neighbours import (
     IMPORT_FUNCTIONS,
     Neighbour,
     called_name,

@@ -5,11 +5,9 @@ import pickle
 import pkgutil
 from typing import Any
 
-from curling_env.agents.loading.agent_files import AgentFile
-from curling_env.agents.loading.pickling import pickle_for_file
-from curling_env.agents.loading.players import Player, origin_of
-from curling_env.agents.loading.policy_agent import PolicyAgent
-from curling_env.agents.loading.saved_agent import (
+from curling_env.agents.files.agent_files import AgentFile
+from curling_env.agents.files.pickling import pickle_for_file
+from curling_env.agents.files.saved_agent import (
     FILES,
     PICKLE,
     PUBLIC_WRAPPERS,
@@ -20,11 +18,13 @@ from curling_env.agents.loading.saved_agent import (
     read_agent_file,
     write_agent_file,
 )
-from curling_env.agents.loading.sb3_model import SB3Player
-from curling_env.agents.loading.sb3_policy import ModelPolicy
-from curling_env.agents.loading.wrapper_kinds import WrapperKind
-from curling_env.agents.loading.wrapper_layers import spaces_of
-from curling_env.agents.loading.wrapper_views import Layer
+from curling_env.agents.files.sb3_model import SB3Player
+from curling_env.agents.names.players import Player, origin_of
+from curling_env.agents.policies.policy_agent import PolicyAgent
+from curling_env.agents.policies.sb3_policy import ModelPolicy
+from curling_env.agents.policies.wrapper_kinds import WrapperKind
+from curling_env.agents.policies.wrapper_layers import spaces_of
+from curling_env.agents.policies.wrapper_views import Layer
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, user_path
 

@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from curling_env.agents.loading.agent_files import MAX_AGENT_BYTES, AgentFile
-from curling_env.agents.loading.policy_agent import PolicyAgent
-from curling_env.agents.loading.python_file import package_of
-from curling_env.agents.loading.sb3_policy import RECIPE, ModelPolicy
-from curling_env.agents.loading.stamps import STAMP, stamped_rules
-from curling_env.agents.loading.wrapper_kinds import WrapperKind, is_a
-from curling_env.agents.loading.wrapper_views import Layer
+from curling_env.agents.files.agent_files import MAX_AGENT_BYTES, AgentFile
+from curling_env.agents.files.python_file import package_of
+from curling_env.agents.policies.policy_agent import PolicyAgent
+from curling_env.agents.policies.sb3_policy import RECIPE, ModelPolicy
+from curling_env.agents.policies.stamps import STAMP, stamped_rules
+from curling_env.agents.policies.wrapper_kinds import WrapperKind, is_a
+from curling_env.agents.policies.wrapper_views import Layer
 from curling_env.agents.trained import refuse_settings
 from curling_env.game.encoding import GAME_FEATURES, STONE_FEATURES, observation_bounds
 from curling_env.game.rules import Rules

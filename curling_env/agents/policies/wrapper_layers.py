@@ -12,15 +12,15 @@ from gymnasium.utils.env_checker import data_equivalence
 
 from curling_env.agents.computer import RandomAgent
 from curling_env.agents.driver import play_out
-from curling_env.agents.loading.stand_in import inner_of
-from curling_env.agents.loading.wrapper_kinds import (
+from curling_env.agents.policies.stand_in import inner_of
+from curling_env.agents.policies.wrapper_kinds import (
     KINDS,
     WrapperKind,
     is_a,
     kind_of,
     steps_its_own_way,
 )
-from curling_env.agents.loading.wrapper_views import (
+from curling_env.agents.policies.wrapper_views import (
     Layer,
     SingleView,
     live_reads,

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import curling_env as ce
-from curling_env.agents.loading import identity
-from curling_env.agents.loading.identity import agent_identity, code_fingerprint
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names import identity
+from curling_env.agents.names.identity import agent_identity, code_fingerprint
+from curling_env.agents.names.players import Player
 
 TWO = """
 class A:

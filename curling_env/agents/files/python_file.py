@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from curling_env.agents.base import Agent
-from curling_env.agents.loading.agent_files import AgentFile
-from curling_env.agents.loading.private_imports import MAIN, PrivatePackage, private_package
+from curling_env.agents.files.agent_files import AgentFile
+from curling_env.agents.files.private_imports import MAIN, PrivatePackage, private_package
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show, suggest
 from curling_env.support.files import PathLike

@@ -16,10 +16,10 @@ from typing import Any
 import cloudpickle
 import gymnasium as gym
 
-from curling_env.agents.loading.neighbours import is_installed
-from curling_env.agents.loading.stand_in import StandIn, inner_of, set_attributes
-from curling_env.agents.loading.wrapper_kinds import WrapperKind, is_a, kind_of
-from curling_env.agents.loading.wrapper_views import is_harmless
+from curling_env.agents.files.neighbours import is_installed
+from curling_env.agents.policies.stand_in import StandIn, inner_of, set_attributes
+from curling_env.agents.policies.wrapper_kinds import WrapperKind, is_a, kind_of
+from curling_env.agents.policies.wrapper_views import is_harmless
 
 _ONLY_FOR_TRAINING = ("stable_baselines3:BaseBuffer", "torch:Optimizer")
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.loading.pickling import PicklesAlone
-from curling_env.agents.loading.policy_agent import takes_masks
-from curling_env.agents.loading.wrapper_kinds import ancestry, is_a
-from curling_env.agents.loading.wrapper_views import stack
+from curling_env.agents.files.pickling import PicklesAlone
+from curling_env.agents.policies.policy_agent import takes_masks
+from curling_env.agents.policies.wrapper_kinds import ancestry, is_a
+from curling_env.agents.policies.wrapper_views import stack
 from curling_env.support.errors import InputError
 
 RECIPE = ("policy_class", "policy_kwargs", "observation_space", "action_space", "use_sde")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import curling_env as ce
-from tests.agents.loading.tools import margins, single, throw
+from tests.agents.policies.tools import margins, single, throw
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 WEIGHT = 0.6

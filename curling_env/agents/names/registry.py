@@ -8,10 +8,10 @@ from typing import Any
 
 from curling_env.agents.base import Agent
 from curling_env.agents.computer import LEVELS, Computer, RandomAgent
-from curling_env.agents.loading.agent_files import AgentFile
-from curling_env.agents.loading.python_file import load_python_agent
-from curling_env.agents.loading.saved_agent import load_saved_agent
-from curling_env.agents.loading.sb3_model import load_sb3_model
+from curling_env.agents.files.agent_files import AgentFile
+from curling_env.agents.files.python_file import load_python_agent
+from curling_env.agents.files.saved_agent import load_saved_agent
+from curling_env.agents.files.sb3_model import load_sb3_model
 from curling_env.agents.trained import refuse_settings
 from curling_env.agents.weights import Weights
 from curling_env.game.shots import Hand, HandLike

@@ -11,9 +11,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from curling_env.agents.loading.pickling import pickle_for_file
-from curling_env.agents.loading.players import Player
-from curling_env.agents.loading.registry import SHIPPED
+from curling_env.agents.files.pickling import pickle_for_file
+from curling_env.agents.names.players import Player
+from curling_env.agents.names.registry import SHIPPED
 
 _PACKAGE = Path(__file__).parents[2]
 _LIBRARIES = ("numpy", "numba", "scipy", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")

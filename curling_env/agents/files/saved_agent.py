@@ -16,13 +16,13 @@ from typing import Any, Literal
 from pydantic import Field
 
 from curling_env.agents.base import Agent
-from curling_env.agents.loading.agent_files import AgentFile
-from curling_env.agents.loading.policy_agent import PolicyAgent
-from curling_env.agents.loading.sb3_model import SB3Player, check_unpacked_size
-from curling_env.agents.loading.sb3_policy import ModelPolicy
-from curling_env.agents.loading.stand_in import StandIn
-from curling_env.agents.loading.wrapper_kinds import WrapperKind
-from curling_env.agents.loading.wrapper_views import Layer
+from curling_env.agents.files.agent_files import AgentFile
+from curling_env.agents.files.sb3_model import SB3Player, check_unpacked_size
+from curling_env.agents.policies.policy_agent import PolicyAgent
+from curling_env.agents.policies.sb3_policy import ModelPolicy
+from curling_env.agents.policies.stand_in import StandIn
+from curling_env.agents.policies.wrapper_kinds import WrapperKind
+from curling_env.agents.policies.wrapper_views import Layer
 from curling_env.agents.trained import refuse_settings
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from curling_env.agents.base import Agent, BatchAgent, hand_of
-from curling_env.agents.loading.agent_files import RUN_MODELS, AgentFile
-from curling_env.agents.loading.from_policy import agent_from_policy
-from curling_env.agents.loading.names import resolve, split_settings
-from curling_env.agents.loading.pickling import pickle_agent
-from curling_env.agents.loading.policy_agent import PolicyAgent
-from curling_env.agents.loading.registry import load_agent
-from curling_env.agents.loading.sb3_policy import is_model
+from curling_env.agents.files.agent_files import RUN_MODELS, AgentFile
+from curling_env.agents.files.pickling import pickle_agent
+from curling_env.agents.names.names import resolve, split_settings
+from curling_env.agents.names.registry import load_agent
+from curling_env.agents.policies.from_policy import agent_from_policy
+from curling_env.agents.policies.policy_agent import PolicyAgent
+from curling_env.agents.policies.sb3_policy import is_model
 from curling_env.game.shots import Hand, HandLike
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents import base
-from curling_env.agents.loading.players import Player
+from curling_env.agents.names.players import Player
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HandLike
 from curling_env.support.errors import InputError, show

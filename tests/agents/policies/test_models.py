@@ -26,7 +26,7 @@ from stable_baselines3.common.vec_env import (
 
 import curling_env as ce
 from curling_env.parallel.workers import Workers
-from tests.agents.loading.tools import (
+from tests.agents.policies.tools import (
     GAME,
     OPTIONS,
     assert_plays_as_in_env,

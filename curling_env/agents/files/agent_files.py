@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from curling_env.agents.loading.neighbours import (
+from curling_env.agents.files.neighbours import (
     Neighbour,
     neighbours_of_model,
     neighbours_of_source,

@@ -9,7 +9,7 @@ import pytest
 from stable_baselines3 import PPO
 
 import curling_env as ce
-from tests.agents.loading.tools import assert_plays_as_in_env, margins, single, throw
+from tests.agents.policies.tools import assert_plays_as_in_env, margins, single, throw
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::UserWarning:gymnasium")
 

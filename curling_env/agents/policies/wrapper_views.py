@@ -13,8 +13,8 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector.utils import concatenate, create_empty_array
 
-from curling_env.agents.loading.stand_in import StandIn, inner_of, set_attributes
-from curling_env.agents.loading.wrapper_kinds import WrapperKind, kind_of, steps_its_own_way
+from curling_env.agents.policies.stand_in import StandIn, inner_of, set_attributes
+from curling_env.agents.policies.wrapper_kinds import WrapperKind, kind_of, steps_its_own_way
 from curling_env.game.batch import GameBatch
 from curling_env.game.state import GameState
 

@@ -5,8 +5,8 @@ import re
 from os.path import exists, isdir, isfile  # Path's own methods raise for an overlong name.
 from typing import Any
 
-from curling_env.agents.loading.agent_files import RUN_MODELS, AgentFile, run_model
-from curling_env.agents.loading.registry import BUILT_IN, FILE_TYPES
+from curling_env.agents.files.agent_files import RUN_MODELS, AgentFile, run_model
+from curling_env.agents.names.registry import BUILT_IN, FILE_TYPES
 from curling_env.support.errors import InputError, show, suggest
 from curling_env.support.files import PathLike, user_path
 from curling_env.support.yaml_files import parse_yaml

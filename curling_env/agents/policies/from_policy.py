@@ -6,12 +6,12 @@ from typing import Any
 from gymnasium import spaces
 
 from curling_env.agents.base import Agent
-from curling_env.agents.loading.policy_agent import PolicyAgent
-from curling_env.agents.loading.sb3_model import bare_model_agent, was_normalised
-from curling_env.agents.loading.sb3_policy import ModelPolicy, is_model
-from curling_env.agents.loading.stamps import stamped_wrapper
-from curling_env.agents.loading.wrapper_kinds import is_a
-from curling_env.agents.loading.wrapper_layers import layers_of, spaces_of
+from curling_env.agents.files.sb3_model import bare_model_agent, was_normalised
+from curling_env.agents.policies.policy_agent import PolicyAgent
+from curling_env.agents.policies.sb3_policy import ModelPolicy, is_model
+from curling_env.agents.policies.stamps import stamped_wrapper
+from curling_env.agents.policies.wrapper_kinds import is_a
+from curling_env.agents.policies.wrapper_layers import layers_of, spaces_of
 from curling_env.support.errors import InputError, show
 
 MAX_NAME = 200

@@ -1,1 +1,0 @@
-"""From a name, a file or a policy to an agent."""
