@@ -1,0 +1,51 @@
+"""Classes and functions that stored pickles name, and that have since moved.
+
+To move one, add a row to `MOVED`. Read whatever users may have stored with `loads`, and give
+Stable-Baselines3 a `.zip`'s `moved_attributes` as its `custom_objects`.
+"""
+
+import base64
+import io
+import json
+import pickle
+from collections.abc import Collection
+from typing import Any
+
+MOVED: dict[str, str] = {
+    "curling_env.training.anchored_policy": "curling_env.training.sb3.anchored_policy",
+    "curling_env.training.sb3_trainer:_BatchNoise": "curling_env.training.sb3.built_in:BatchNoise",
+}
+"""From the stored name to today's. `module:Name` is one object, and `module` is all of them."""
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if f"{module}:{name}" in MOVED:
+            module, name = MOVED[f"{module}:{name}"].split(":")
+        found = super().find_class(MOVED.get(module, module), name)
+        if found is pickle.loads:  # A pickle may hold another, as bytes.
+            return loads
+        return found
+
+
+def loads(data: bytes) -> Any:
+    """`pickle.loads`, which finds what has moved. It runs the code of whoever wrote `data`."""
+    return _Unpickler(io.BytesIO(data)).load()
+
+
+def moved_attributes(data: bytes, names: Collection[str] | None = None) -> dict[str, Any]:
+    """Those attributes of a Stable-Baselines3 model whose pickles name something that has moved.
+
+    Args:
+        data: the member `data` of the model's `.zip`.
+        names: the only attributes to look at. By default, all.
+    """
+    old_modules = {stored.partition(":")[0].encode() for stored in MOVED}
+    attributes = {}
+    for name, value in json.loads(data).items():
+        wanted = names is None or name in names
+        if wanted and isinstance(value, dict) and ":serialized:" in value:
+            pickled = base64.b64decode(value[":serialized:"])
+            if any(module in pickled for module in old_modules):
+                attributes[name] = loads(pickled)
+    return attributes
