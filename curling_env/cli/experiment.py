@@ -12,10 +12,10 @@ import typer
 from curling_env.cli import options
 from curling_env.experiments.blocks import DataTable, Remark, Section, Verdict
 from curling_env.experiments.plan import Plan, make_plan, run_plan
-from curling_env.experiments.registry import EXPERIMENTS, GUARD_STUDY
 from curling_env.experiments.report import by_claim
 from curling_env.parallel.workers import Workers
 from curling_env.reporting.tables import Table
+from curling_env.studies.registry import CATALOGUE, EXPERIMENTS, GUARD_STUDY
 from curling_env.support.errors import InputError, printable
 from curling_env.support.files import user_path
 
@@ -114,7 +114,7 @@ def experiment(
     """Run an experiment and write its report. The same command resumes one that was stopped."""
     if what.strip().lower() == "list":
         return _list(as_json)
-    plan = make_plan(what, changes or (), quick)
+    plan = make_plan(CATALOGUE, what, changes or (), quick)
     recipe = plan.recipe
     if seeds is not None and "seeds" not in type(recipe).model_fields:
         raise InputError(f"{plan.name} takes no --seeds; --seed N chooses its one seed.")

@@ -9,10 +9,10 @@ import typer
 from curling_env.cli import options
 from curling_env.cli.experiment import run_and_report
 from curling_env.evaluation.benchmark import listed
-from curling_env.experiments.agent_guards import AgentGuards
 from curling_env.experiments.plan import Plan
-from curling_env.experiments.registry import EXPERIMENTS
 from curling_env.parallel.workers import Workers
+from curling_env.studies.guards.agent_guards import AgentGuards
+from curling_env.studies.registry import CATALOGUE
 from curling_env.support.errors import require_extra
 from curling_env.support.files import user_path
 
@@ -68,5 +68,5 @@ def guards(
     )
     stem = re.sub(r"[^a-z0-9]+", "-", Path(agent).name.lower())[:60].strip("-")
     folder = user_path(out) if out else Path("runs", f"guards-{stem}")
-    plan = Plan(_NAME, {_NAME: EXPERIMENTS[_NAME]}, recipe)
+    plan = Plan(_NAME, CATALOGUE.parts(_NAME), recipe, CATALOGUE)
     run_and_report(plan, folder, Workers(workers, ray), as_json)

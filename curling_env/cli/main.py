@@ -36,6 +36,7 @@ _COMPILED_PARTS = {
     "game.batch": "batches of games",
     "game.encoding": "observations and actions",
     "game.actions": "observations and actions",
+    "game.shot_kinds": "the kinds of shot",
     "game": "the rules",
     "dice": "Dice Curling",
     "agents.computer": "the computer levels",
@@ -43,7 +44,7 @@ _COMPILED_PARTS = {
     "agents.search": "the search",
     "envs.wrappers": "the wrappers",
     "envs": "the environment",
-    "experiments": "the study's measures",
+    "studies": "the study's measures",
 }
 """What to call the kernels of a module or package. The first match counts."""
 

@@ -1,1 +1,1 @@
-"""Experiments: one module a question, the machinery that runs them, and their report."""
+"""What any experiment needs: its recipe, the runner, the method and the report."""

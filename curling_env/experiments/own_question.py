@@ -6,13 +6,13 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from curling_env.agents.names.players import Player
+from curling_env.evaluation.advised import AdvisedFixture, classify
 from curling_env.experiments.blocks import Block, DataTable, Plot, Remark, Section
-from curling_env.experiments.guards.recipe import Thresholds
 from curling_env.experiments.method.control import GAIN, Compared, Control
 from curling_env.experiments.method.drawing import dot_plot, draw_shot
-from curling_env.experiments.method.fixtures import AdvisedFixture, classify
 from curling_env.experiments.method.no_shot import why_no_shot
 from curling_env.experiments.method.positions import set_out
+from curling_env.experiments.method.settings import Thresholds
 from curling_env.experiments.method.trials import Measure, Trial, TrialResult, run_trials
 from curling_env.experiments.method.verdicts import RULE, hand_in_words, hand_name, judge, weighed
 from curling_env.experiments.question import OwnQuestion

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from curling_env.agents.base import check_rules
 from curling_env.agents.names.players import Player, as_search
-from curling_env.experiments.guards.recipe import Budget, Hands, check_searches
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.no_shot import why_no_shot
 from curling_env.experiments.method.positions import Situation, set_out
+from curling_env.experiments.method.settings import Budget, Hands, check_searches
 from curling_env.experiments.recipe import Recipe, SampleSize, TableRules
 from curling_env.game.position import Position
 from curling_env.game.rules import Rules

@@ -11,7 +11,7 @@ from curling_env.agents.search.analysis import Option, analyze, best_options, ju
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import ShotSearch
 from curling_env.agents.search.valuing import POINTS
-from curling_env.experiments.method import outcomes
+from curling_env.game import shot_kinds
 from curling_env.game.batch import GameBatch
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
@@ -126,7 +126,7 @@ class Coach:
 def _lying_bonus(games: GameBatch, shots: np.ndarray) -> np.ndarray:
     """(k, m): a little for each stone that the thrower would lie, and less for the other team's."""
     legal = games.rules.physics.shot_space.clamp(np.nan_to_num(shots))
-    return _POINTS_A_STONE_LYING * outcomes.foresee(games, legal)["lies"]
+    return _POINTS_A_STONE_LYING * shot_kinds.foresee(games, legal)["lies"]
 
 
 def _shot_for_points(state: GameState, player: SearchPlayer) -> Shot:

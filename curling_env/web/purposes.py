@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from curling_env.experiments.method import outcomes
-from curling_env.experiments.method.geometry import counts, is_guard, shadow
+from curling_env.game import shot_kinds
 from curling_env.game.batch import GameBatch
+from curling_env.game.cover import counts, is_guard, shadow
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, Stone, Throw
 
@@ -17,10 +17,12 @@ _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight")
 
 def purpose(state: GameState, shot: Shot) -> str:
     """Such as "take out Mint's best stone, to lie 2": what the shot does if thrown exactly."""
-    outcome = outcomes.foresee(GameBatch.of([state]), np.array([[[shot.angle, shot.weight]]]))[0, 0]
+    outcome = shot_kinds.foresee(GameBatch.of([state]), np.array([[[shot.angle, shot.weight]]]))[
+        0, 0
+    ]
     throw = state.follow(shot)
     words = _Words(throw)
-    kind = outcomes.KINDS[outcome["kind"]]
+    kind = shot_kinds.KINDS[outcome["kind"]]
     thrown = Stone(state.to_throw, float(outcome["thrown"]["x"]), float(outcome["thrown"]["y"]))
     match kind:
         case "take-out":

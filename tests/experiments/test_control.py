@@ -8,12 +8,12 @@ import pytest
 import yaml
 
 from curling_env.agents.names.players import Player
+from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.experiments.method import trials
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.control import Compared, Control
-from curling_env.experiments.method.fixtures import AdvisedFixture
-from curling_env.experiments.method.play_outs import end_values
+from curling_env.experiments.method.later_ends import end_values
 from curling_env.experiments.method.positions import set_out
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules

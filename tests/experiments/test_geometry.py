@@ -3,13 +3,13 @@ import math
 import numpy as np
 import pytest
 
-from curling_env.experiments.guards import cover as sweeps
-from curling_env.experiments.method.geometry import cover, is_guard, shadow
-from curling_env.experiments.method.outcomes import KINDS, foresee, survey
 from curling_env.game.batch import GameBatch
+from curling_env.game.cover import cover, is_guard, shadow
+from curling_env.game.shot_kinds import KINDS, foresee, survey
 from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import Physics
 from curling_env.physics.table.trajectory import trace_throw
+from curling_env.studies.guards import cover as sweeps
 
 SHEET = Physics()
 

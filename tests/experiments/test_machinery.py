@@ -8,13 +8,14 @@ import pytest
 
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.match import Fixture, play_match
-from curling_env.experiments import players, registry
 from curling_env.experiments.blocks import DataTable, Plot, Section, Verdict
+from curling_env.experiments.catalogue import Experiment
 from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.parallel.workers import Workers
 from curling_env.reporting.intervals import Estimate
+from curling_env.studies import players, registry
 
 HOSTILE = "=1+1 <script>$x$"
 calls = []
@@ -176,7 +177,7 @@ def test_the_manuals_experiment_needs_only_its_module_and_a_row(curling, tmp_pat
     manual = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text(encoding="utf-8")
     (tmp_path / "hands.py").write_text(manual.split("```python\n")[-1].split("```")[0])
     monkeypatch.setattr(players, "__path__", [*players.__path__, str(tmp_path)])
-    monkeypatch.setitem(registry.EXPERIMENTS, "hands", registry.Experiment("players.hands", ""))
+    monkeypatch.setitem(registry.EXPERIMENTS, "hands", Experiment("studies.players.hands", ""))
     printed = curling("experiment", "hands", "--quick", "--out", tmp_path / "out", "--json").json
     exact, easy = printed["tables"]["hands"]
     assert (printed["recipe"]["games"], exact["Score"] > easy["Score"]) == (20, True)

@@ -6,6 +6,7 @@ import yaml
 
 from curling_env.experiments.plan import make_plan
 from curling_env.game.state import GameState
+from curling_env.studies.registry import CATALOGUE
 from tests.released.tools import POSITION
 
 ROOT = Path(__file__).parents[2]
@@ -163,7 +164,7 @@ def test_a_mistake_is_named_before_anything_is_played_or_written(ask, tmp_path, 
     "file", ["configs/experiments/my-question.yaml", "tests/samples/question-1.yaml"]
 )
 def test_the_worked_example_and_format_1_are_read(file):
-    question = make_plan(str(ROOT / file)).recipe
+    question = make_plan(CATALOGUE, str(ROOT / file)).recipe
     question.check()
     assert (question.start.to_throw, question.start.stones) == ("coral", (("mint", 0, 0),))
     assert question.arms["hit and stay"].lies == (1, 1)
@@ -179,7 +180,7 @@ def test_a_position_takes_the_questions_rules(tmp_path):
         "rules: {stones_per_team: 6}\nposition: {thrown: 11}\n"
         "arms:\n  80: {weight: [.7, .9]}\n  free:\n"
     )
-    question = make_plan(str(tmp_path / "q.yaml")).recipe
+    question = make_plan(CATALOGUE, str(tmp_path / "q.yaml")).recipe
     assert question.start.rules.stones_per_team == 6
     assert list(question.arms) == ["80", "free"]
 
@@ -190,4 +191,4 @@ def test_a_position_may_be_a_saved_file(tmp_path):
     (tmp_path / "q.yaml").write_text(
         yaml.safe_dump(LAST_STONE | {"position": str(tmp_path / "saved.json")})
     )
-    assert make_plan(str(tmp_path / "q.yaml")).recipe.start == state
+    assert make_plan(CATALOGUE, str(tmp_path / "q.yaml")).recipe.start == state

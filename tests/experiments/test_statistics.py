@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from curling_env.experiments.guards.answers import Gain, advice, amounts, is_right
-from curling_env.experiments.guards.design import PLAYS, StudyCell
-from curling_env.experiments.guards.sensitivity import flag
 from curling_env.experiments.method.statistics import mean_of, share_that_gain
 from curling_env.experiments.method.verdicts import Weighed, judge, reaches, weigh, weighed
 from curling_env.game.shots import HANDS
 from curling_env.reporting.intervals import Estimate
+from curling_env.studies.guards.answers import Gain, advice, amounts, is_right
+from curling_env.studies.guards.design import PLAYS, StudyCell
+from curling_env.studies.guards.sensitivity import flag
 
 HARD, NORMAL, EASY = (HANDS[name] for name in ("hard", "normal", "easy"))
 

@@ -3,16 +3,16 @@ import pytest
 
 from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.rounds import wide_shots
+from curling_env.evaluation.advised import AdvisedFixture, classify
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort
-from curling_env.experiments.method.fixtures import AdvisedFixture, classify
-from curling_env.experiments.method.outcomes import GUARD
 from curling_env.experiments.method.positions import Situation, set_out
 from curling_env.experiments.method.trials import Trial, run_trials
 from curling_env.experiments.method.verdicts import weigh
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
+from curling_env.game.shot_kinds import GUARD
 from curling_env.game.shots import HANDS, Shot
 from curling_env.game.state import GameState
 from curling_env.parallel.workers import Workers

@@ -10,7 +10,7 @@ from PIL import Image
 
 import curling_env as ce
 from curling_env.agents.search.analysis import aim_line, analyze
-from curling_env.experiments.curl.measures import cover
+from curling_env.studies.curl.measures import cover
 from tests.ice.server import SAMPLES
 from tests.ice.test_game import RULES, position
 

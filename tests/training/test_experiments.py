@@ -5,6 +5,7 @@ import yaml
 
 import curling_env as ce
 from curling_env.experiments.plan import make_plan
+from curling_env.studies.registry import CATALOGUE
 
 
 def rows(path):
@@ -32,7 +33,7 @@ def test_a_best_response_is_kept_and_scores_as_reported(curling, tmp_path):
 
 def test_a_search_responds_to_its_target_at_the_real_budget(curling, tmp_path):
     target = {"name": "champion", "search": "master@budget=100", "steps": 1, "games": 2}
-    recipe = make_plan(str(recipe_file(tmp_path, "exploits", targets=[target]))).recipe
+    recipe = make_plan(CATALOGUE, str(recipe_file(tmp_path, "exploits", targets=[target]))).recipe
     assert recipe.config(recipe.targets[0]).self_play.opponents == {"champion@budget=1500": 1}
     file = recipe_file(tmp_path, "exploits", targets=[target | {"name": "random"}])
     assert curling("experiment", file, "--out", tmp_path / "out").status == 0

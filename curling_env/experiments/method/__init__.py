@@ -1,1 +1,1 @@
-"""The method of intervention: kinds of shot, positions, paired play-outs and verdicts."""
+"""The method of intervention: arms, positions, paired play-outs and verdicts."""

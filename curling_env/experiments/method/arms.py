@@ -8,8 +8,8 @@ import pydantic
 
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import wide_shots
-from curling_env.experiments.method.outcomes import KINDS, foresee
 from curling_env.game.batch import GameBatch
+from curling_env.game.shot_kinds import KINDS, foresee
 from curling_env.game.state import GameState
 from curling_env.support.errors import choice, show
 from curling_env.support.fields import Listed, Number

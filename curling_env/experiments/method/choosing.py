@@ -14,9 +14,9 @@ from pydantic import Field
 from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import Found, lattices
+from curling_env.evaluation.advised import AdvisedFixture
+from curling_env.evaluation.play_outs import play_on, without_repeats
 from curling_env.experiments.method.arms import TRIES, Arm
-from curling_env.experiments.method.fixtures import AdvisedFixture
-from curling_env.experiments.method.play_outs import play_on, without_repeats
 from curling_env.game.batch import GameBatch
 from curling_env.support.draws import child_keys
 from curling_env.support.fields import Number, Whole

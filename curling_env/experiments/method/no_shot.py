@@ -4,8 +4,8 @@ import numpy as np
 
 from curling_env.agents.search.rounds import wide_shots
 from curling_env.experiments.method.arms import Arm, Condition
-from curling_env.experiments.method.outcomes import KINDS, THROW_AWAY, foresee
 from curling_env.game.batch import GameBatch
+from curling_env.game.shot_kinds import KINDS, THROW_AWAY, foresee
 
 _SHOTS, _POSITIONS = 60_000, 20
 

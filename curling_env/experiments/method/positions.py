@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.evaluation.match import Match
 from curling_env.experiments.method.arms import Place, Span, within
-from curling_env.experiments.method.fixtures import AdvisedFixture
-from curling_env.experiments.method.outcomes import survey
 from curling_env.game.batch import GameBatch
 from curling_env.game.engine import GAME
 from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
+from curling_env.game.shot_kinds import survey
 from curling_env.game.state import GameState
 from curling_env.support.draws import child_keys
 from curling_env.support.errors import InputError

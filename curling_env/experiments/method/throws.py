@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from curling_env.experiments.method.outcomes import KINDS
 from curling_env.experiments.method.statistics import mean_of
+from curling_env.game.shot_kinds import KINDS
 from curling_env.physics.table.sheet import Physics
 from curling_env.rendering.plots import draw_sheet
 from curling_env.reporting import plots

@@ -8,11 +8,12 @@ import numpy as np
 
 from curling_env.agents.base import choose_shots
 from curling_env.agents.names.players import Player, as_search, unused_name
+from curling_env.evaluation.advised import AdvisedFixture, stream
 from curling_env.evaluation.match import in_parts, naming_faults
+from curling_env.evaluation.play_outs import play_on
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Choice, Effort, choose
-from curling_env.experiments.method.fixtures import AdvisedFixture, stream
-from curling_env.experiments.method.play_outs import end_values, play_on
+from curling_env.experiments.method.later_ends import end_values
 from curling_env.experiments.method.positions import Positions
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.runner import TaskRunner

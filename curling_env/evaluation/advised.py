@@ -1,0 +1,140 @@
+"""Games of an advised team: who plays, with which hand and limits, and what was thrown."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from curling_env.agents.base import Agent, BatchAgent, choose_shots
+from curling_env.agents.driver import OPENING_SEAT, Ply, play_out
+from curling_env.agents.names.players import Player, as_search
+from curling_env.evaluation.match import Fixture
+from curling_env.game import engine
+from curling_env.game.batch import GameBatch
+from curling_env.game.rules import Rules
+from curling_env.game.shot_kinds import PLACE, foresee
+from curling_env.game.shots import Hand
+from curling_env.game.state import GameState
+from curling_env.support.draws import HAND, child_keys, seed_key, symmetric
+from curling_env.support.jit import record
+
+THROW = record(game="i8", team="i1", before=engine.GAME, kind="i1", rest=PLACE)
+"""A throw of real play: the kind of the shot that was meant, and where the stone really stopped."""
+
+
+def classify(ply: Ply) -> np.ndarray:
+    """The `THROW` of each game of a ply. Give it to a fixture as `describe`.
+
+    A throw of the random opening is nobody's choice, so its team is `OPENING_SEAT`.
+    """
+    throws = np.zeros(len(ply.rows), THROW)
+    if ply.intended is None:
+        throws["team"] = OPENING_SEAT
+        return throws
+    meant, thrown = foresee(ply.before, np.stack([ply.intended, ply.delivered], axis=1)).T
+    throws["team"], throws["before"] = ply.before.to_throw, ply.before.records
+    throws["kind"], throws["rest"] = meant["kind"], thrown["thrown"]
+    return throws
+
+
+def stream(seed: int, purpose: str, numbers: np.ndarray) -> np.ndarray:
+    """A key for each number, independent of every other purpose's under the same seed."""
+    return child_keys(child_keys(seed_key(seed), zlib.crc32(purpose.encode())), numbers)
+
+
+class ShotLimit(Protocol):
+    """A limit on which shots a team may choose."""
+
+    def allows(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
+        """(k, m): which of (k, m, 2) legal shots in k games may be chosen."""
+        ...
+
+
+class _Thrower(BatchAgent):
+    """An agent's choices without its own hand, and with any first part of the error."""
+
+    def __init__(self, choose: Callable[[GameBatch], np.ndarray], slip: np.ndarray) -> None:
+        self._choose, self._slip = choose, slip
+
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        shots, space = self._choose(games), games.rules.physics.shot_space
+        if not self._slip.any():
+            return shots
+        keys = np.asarray(engine.throw_key(games.keys, games.end, games.thrown, HAND))
+        # Draws 0 and 1 under these keys are the hand's own.
+        errors = self._slip * symmetric(keys[:, None], np.array([2, 3]))  # type: ignore[arg-type]
+        return np.clip(shots + errors, space.low, space.high)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdvisedFixture(Fixture):
+    """A fixture whose first player is the advised team.
+
+    Attributes:
+        hand: the advised team's, even if a computer level chooses its shots.
+        keep_to: limits every shot of the advised team, whose player must then be a search. It
+            tries its usual shots and skips the others, so that the limit is the only change.
+        bell: errors are triangular within their bounds, and not uniform.
+        purpose: games of one number, seed and purpose meet the same draws, whoever plays them.
+        start: a position from which every game goes on.
+        one_end: stop after the first end played.
+    """
+
+    hand: Hand
+    keep_to: ShotLimit | None = None
+    bell: bool = False
+    purpose: str = "real play"
+    start: GameState | None = None
+    one_end: bool = False
+
+    @classmethod
+    def of(
+        cls, names: tuple[str, str], hand: Hand, rules: Rules, games: int, seed: int, **more: Any
+    ) -> Self:
+        """Two agents by name. The opponent has the same hand, unless it has one of its own."""
+        player, opponent = (Player.of(name, hand) for name in names)
+        return cls(player, opponent, rules, "empty", games, seed, hand=hand, **more)
+
+    @property
+    def is_even(self) -> bool:
+        """Whether the teams are alike, so that either one's positions serve as Coral's."""
+        same = self.player.name == self.opponent.name and self.hand == self.opponent.hand
+        return same and self.keep_to is None
+
+    def check_players(self) -> None:
+        """A study sets players under other rules on purpose, and its recipe checks them."""
+
+    def deal(self, numbers: range) -> GameBatch:
+        """Some of the games, with this purpose's draws."""
+        keys = stream(self.seed, self.purpose, np.array(numbers))
+        games = GameBatch.of([self.start] * len(numbers)) if self.start else super().deal(numbers)
+        return games.with_keys(keys)
+
+    def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> None:
+        """Play the first end, and then the rest if it is wanted."""
+        self.play_on(games, True, watch)
+        if not self.one_end:
+            self.play_on(games, False, watch)
+
+    def play_on(
+        self, games: GameBatch, one_end: bool, watch: Callable[[Ply], None] | None = None
+    ) -> None:
+        """Play games in place, to the finish of their present end or of the game."""
+        ours, theirs = self.player.make(), self.opponent.make()
+        if self.keep_to:
+            ours = as_search(ours).limited_to(self.keep_to.allows)
+        coral, hand = self._seat(lambda batch: choose_shots(ours, batch), self.hand)
+        mint, other = self._seat(lambda batch: choose_shots(theirs, batch), self.opponent.hand)
+        play_out(games, (coral, mint), (hand, other), watch, one_end)
+
+    def throw(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
+        """Throw the advised team's shots in place, and return them as its hand delivered them."""
+        thrower, hand = self._seat(lambda _: shots, self.hand)
+        return games.throw(np.arange(len(games)), choose_shots(thrower, games), hand)
+
+    def _seat(self, choose: Callable[[GameBatch], np.ndarray], hand: Hand) -> tuple[Agent, Hand]:
+        # The sum of two uniform errors of half the size is triangular.
+        slip = np.array(hand) * (0.5 if self.bell else 0.0)
+        return _Thrower(choose, slip), Hand(*(np.array(hand) - slip).tolist())

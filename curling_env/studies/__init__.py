@@ -1,0 +1,1 @@
+"""The project's own questions: on guards, on curl, and on the built-in players."""

@@ -1,0 +1,141 @@
+"""Claim 4: ahead in the last end, finish behind a guard or exposed at the ring's front?"""
+
+import itertools
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section
+from curling_env.experiments.method.arms import Arm, Place
+from curling_env.experiments.method.control import Compared, Control
+from curling_env.experiments.method.drawing import dot_plot, draw_shot
+from curling_env.experiments.method.trials import FREE, TrialResult
+from curling_env.experiments.method.verdicts import hand_in_words, weighed
+from curling_env.experiments.runner import TaskRunner
+from curling_env.game.rules import Team
+from curling_env.game.state import Stone
+from curling_env.studies.guards.answers import Gain, advice, amounts, is_right
+from curling_env.studies.guards.design import SEARCH, StudyCell, StudyDesign, verdicts
+from curling_env.studies.guards.recipe import GuardStudy
+
+CLAIM = "4. Ahead in end 2, finish behind a guard rather than exposed at the ring's front."
+
+ARMS = {
+    "behind": Arm(lies=(1, None), best=Place(cover=(1, 1))),
+    "front": Arm(lies=(1, None), best=Place(y=(None, -60), distance=(68, None), cover=(0, 0))),
+}
+
+
+class Route(NamedTuple):
+    """A way to get behind a guard, and two houses that offer both it and the ring's front."""
+
+    title: str
+    houses: tuple[list[Stone], list[Stone]]
+
+
+_OURS, _THEIRS = Team.CORAL, Team.MINT
+ROUTES = (
+    Route(
+        "Guard it afterwards",
+        ([Stone(_OURS, 0.0, -75.0)], [Stone(_OURS, 40.0, -65.0)]),
+    ),
+    Route(
+        "Raise a guard in",
+        ([Stone(_OURS, 0.0, -160.0)], [Stone(_OURS, 30.0, -135.0)]),
+    ),
+    Route(
+        "Hit and roll",
+        (
+            [Stone(_THEIRS, 0.0, -160.0), Stone(_THEIRS, 50.0, -55.0)],
+            [Stone(_OURS, -20.0, -180.0), Stone(_THEIRS, 35.0, -65.0)],
+        ),
+    ),
+)
+_STONES = {7: "last stone", 5: "last but one"}
+
+
+def by_every_route(design: StudyDesign) -> dict[StudyCell, TrialResult]:
+    """Both finishes. The positions go round the routes, so a position's number tells its own."""
+    size = design.recipe.last_stones
+    states = [
+        design.position(throw, route.houses[house], end=2, lead=1)
+        for throw in _STONES
+        for house in range(2)
+        for route in ROUTES
+    ]
+    return design.compare("The last stones", "match", states, ARMS, size)
+
+
+def _draw_routes(figure: Figure, answer: TrialResult) -> None:
+    panels = figure.subplots(1, len(ROUTES) * len(ARMS)).reshape(len(ROUTES), -1)
+    for number, route in enumerate(ROUTES):
+        for row in np.flatnonzero(answer.rows % len(ROUTES) == number)[:1]:
+            titles = (route.title, "or stay exposed")
+            for axes, arm, title in zip(panels[number], ARMS, titles, strict=True):
+                draw_shot(axes, answer.batch.state(row), answer.shots_of(arm)[row], title)
+
+
+def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
+    """Both finishes, for each route and each of the last two stones."""
+    answers, margin = by_every_route(StudyDesign(recipe, runner)), recipe.matters.match_score
+    count = 4 * len(answers) * len(ROUTES) * len(_STONES)
+    rows: list[dict[str, Any]] = []
+    compared, gains, findings = [], [], {}
+    for (cell, result), (number, route), throw in itertools.product(
+        answers.items(), enumerate(ROUTES), _STONES
+    ):
+        where = (result.rows % len(ROUTES) == number) & (result.throws == throw)
+        case = f"{route.title}, {_STONES[throw]}"
+        gain = result.gain("behind", "front", count, "score", where)
+        rows.append(
+            {
+                **cell.columns,
+                "Route": case,
+                "Play-outs": result.results("behind")[where].size,
+                "Gain from cover": gain,
+                "Free choice's gain": result.gain(FREE, "front", count, "score", where),
+                "Behind a guard": result.mean("behind", count, "score", where),
+                "At the front": result.mean("front", count, "score", where),
+            }
+        )
+        compared.append(Compared(cell.columns | {"Route": case}, result, "score", where))
+        gains.append(Gain(cell, "", gain))
+        findings[cell, case] = weighed(gain, margin)
+    control = Control.of("last-stones-control", compared)
+    answer = Answer(
+        "When you lead in the last end, finish with your stone behind a guard, and not in the open "
+        "at the front of the house.",
+        is_right(findings),
+        advice(gains, margin, "finish behind a guard", "stay at the front"),
+        amounts(gains, "finishing behind a guard", "of games"),
+    )
+    hand, title = recipe.hands[0], "Gain over finishing at the front (match score)"
+    blocks: list[Block] = [
+        Plot(
+            "last-stones",
+            "The gain in games from finishing behind a guard.",
+            lambda figure: dot_plot(
+                figure, rows, "Route", "Gain from cover", title, margin, free="Free choice's gain"
+            ),
+            (9.0, 4.0),
+        ),
+        Plot(
+            "last-stones-routes",
+            "Each way to get behind a guard, and the exposed finish in the same position, as "
+            f"chosen between search players with a {hand_in_words(hand)}.",
+            lambda figure: _draw_routes(figure, answers[StudyCell(SEARCH, hand)]),
+            (11.0, 2.6),
+        ),
+        "Nothing curls, so a straight draw can never stop behind a guard: the line that it came in "
+        "on is still open. A stone gets there in three ways. It is guarded afterwards, or a guard "
+        "is raised into the house with the thrown stone left in front, or the thrown stone hits "
+        "another and rolls sideways.",
+        "The advised team is one ahead in end 2, without the hammer, with its last stone or the "
+        "one before to throw. Each route has two houses. The throw must leave the team lying shot, "
+        "with its best stone either covered, or exposed in the front of the outer ring.",
+        DataTable("last-stones", "The match score after each finish", rows, folded=True),
+        *control.blocks,
+    ]
+    found = verdicts(CLAIM, findings)
+    return Section("4. The last stones, when ahead", blocks, found, answer, control.flags)
