@@ -1,21 +1,25 @@
-"""What an agent is, and how whoever runs a game asks one for shots."""
+"""What an agent is."""
 
 import abc
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from curling_env.game.batch import GameBatch, checked_shots
+from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import AnyShot, GivenShot, Hand, HandLike, shot_from
 from curling_env.game.state import GameState, read_state
-from curling_env.support.errors import InputError, show
+from curling_env.support.errors import InputError
 
 
 @runtime_checkable
 class Agent(Protocol):
     """Anything with `choose`. It may also have any of these:
 
+    - `new_game()`: called before each game. It returns the player of that game, which may be a new
+      object. If it returns nothing, the agent itself plays;
+    - `inform(before, shot, after)`: tells that player of every throw of its game, with the shot as
+      delivered, or None if it was skipped;
     - `choose_batch(games)`: a (k, 2) array of angles and weights for a `GameBatch`, or on ice a
       (k, 3) array of angles, speeds and turns;
     - `check_rules(rules)`: raises `InputError` for rules that it cannot play, or warns;
@@ -45,19 +49,6 @@ def batch_of_one(state: GameState, rng: np.random.Generator) -> GameBatch:
     if (state := read_state(state)).is_over:
         raise InputError("The game is over, so there is no shot to choose.")
     return GameBatch.of([state], rng.integers(2**64, dtype=np.uint64))
-
-
-def choose_shots(agent: Agent, games: GameBatch) -> np.ndarray:
-    """Ask an agent for a shot in each game, in a batch if it can, and refuse a bad answer."""
-    if hasattr(agent, "choose_batch"):
-        return checked_shots(games.widest_rules, agent.choose_batch(games), len(games))
-    space, shots = games.rules.physics.shot_space, []
-    for row in range(len(games)):
-        shot = agent.choose(games.state(row), games.rng(row))
-        if not (isinstance(shot, AnyShot) and hasattr(shot, space.names[1])):
-            raise InputError(f"An agent must choose {space.example}, not {show(shot)}.")
-        shots.append(shot)
-    return checked_shots(games.widest_rules, shots, len(games))  # type: ignore[arg-type]
 
 
 def hand_of(agent: Agent, hand: HandLike) -> Hand:

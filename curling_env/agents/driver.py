@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.agents.base import Agent, choose_shots, hand_of
+from curling_env.agents.base import Agent, hand_of
+from curling_env.agents.sides import side_of
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HANDS, Hand, HandLike
 
@@ -64,28 +65,44 @@ def play_out(
     `agents` and `hands` are Coral's and then Mint's. A computer level uses its own hand.
     `coral_hands` has a hand's bounds for each game, to use in place of Coral's.
     """
-    last_end = games.end if one_end else np.inf
+    last_end = games.end if one_end else np.full(len(games), np.inf)
     bounds = [hand_of(agent, hand) for agent, hand in zip(agents, hands, strict=True)]
+    sides = [side_of(agent) for agent in agents]
+    remembering = [side for side in sides if side.remembers]
 
-    def going() -> np.ndarray:
-        return ~games.over & (games.end <= last_end)
+    def throw(seat: int, rows: np.ndarray) -> list[Ply]:
+        if seat == OPENING_SEAT:
+            return [play_throw(games, rows, None)]
+        intended = sides[seat].choose(rows, games.take(rows))
+        if seat == 0 and coral_hands is not None:
+            return _throw_by_hand(games, rows, intended, coral_hands[rows])
+        return [play_throw(games, rows, intended, bounds[seat])]
 
-    while going().any():
-        for seat in (OPENING_SEAT, 0, 1):
-            rows = np.flatnonzero((seat_to_throw(games) == seat) & going())
-            if not len(rows):
-                continue
-            if seat == OPENING_SEAT:
-                plies = [play_throw(games, rows, None)]
-            elif seat == 1 or coral_hands is None:
-                intended = choose_shots(agents[seat], games.take(rows))
-                plies = [play_throw(games, rows, intended, bounds[seat])]
-            else:
-                intended = choose_shots(agents[seat], games.take(rows))
-                plies = _throw_by_hand(games, rows, intended, coral_hands[rows])
-            for ply in plies:
-                if watch:
-                    watch(ply)
+    def going(rows: np.ndarray) -> np.ndarray:
+        return rows[(~games.over & (games.end <= last_end))[rows]]
+
+    def play_together(rows: np.ndarray) -> None:
+        for team, side in enumerate(sides):
+            if side.remembers:
+                side.start(rows, games.take(rows), np.full(len(rows), team))
+        while len(going(rows)):
+            for seat in (OPENING_SEAT, 0, 1):
+                rows = going(rows)
+                due = rows[seat_to_throw(games)[rows] == seat]
+                for ply in throw(seat, due) if len(due) else []:
+                    if watch:
+                        watch(ply)
+                    for side in remembering:
+                        side.inform(ply.rows, ply.before, ply.delivered, games.take(ply.rows))
+
+    unfinished = np.flatnonzero(~games.over)
+    in_order = any(side.one_game_at_a_time for side in sides)
+    for rows in unfinished[:, None] if in_order else [unfinished]:
+        try:
+            play_together(rows)
+        finally:
+            for side in remembering:
+                side.end(rows)
 
 
 def _throw_by_hand(

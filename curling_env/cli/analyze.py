@@ -7,11 +7,12 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from curling_env.agents.base import Agent, batch_of_one, check_rules, choose_shots
+from curling_env.agents.base import Agent, batch_of_one, check_rules
 from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.analysis import Option, analyze, judge
 from curling_env.agents.search.hands import is_too_shaky
 from curling_env.agents.search.player import SearchPlayer
+from curling_env.agents.sides import ask_once
 from curling_env.cli import options
 from curling_env.evaluation.match import naming_faults
 from curling_env.game.records import GameRecord
@@ -71,7 +72,7 @@ def _read_position(path: Path, throw: int | None, game: str | None) -> GameState
 
 
 def _choice_of(agent: Agent, state: GameState, seed: int) -> AnyShot:
-    return shot_from(choose_shots(agent, batch_of_one(state, np.random.default_rng(seed)))[0])
+    return shot_from(ask_once(agent, batch_of_one(state, np.random.default_rng(seed)))[0])
 
 
 @app.command(name="analyze")

@@ -10,8 +10,8 @@ import numba
 import numpy as np
 from gymnasium import spaces
 
-from curling_env.agents.base import choose_shots
 from curling_env.agents.policies.stamps import stamp
+from curling_env.agents.sides import ask_once
 from curling_env.envs import stepping
 from curling_env.envs.inputs import GameOver, random_roots, read_seeds
 from curling_env.envs.layout import ANSWERED, GIVEN, LAYOUTS, NEW, OPPONENT, WAITING
@@ -244,9 +244,7 @@ class EnvBatch:
         facing = envs["opponent"][waiting]
         for number in np.unique(facing):
             rows = waiting[facing == number]
-            envs["answer"][rows] = choose_shots(
-                self.opponents.agents[number], self.games.take(rows)
-            )
+            envs["answer"][rows] = ask_once(self.opponents.agents[number], self.games.take(rows))
         envs["stage"][waiting] = ANSWERED
 
     def _read_positions(self, position: Any) -> tuple[np.ndarray, np.ndarray | None]:

@@ -7,9 +7,10 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from curling_env.agents.base import Agent, BatchAgent, choose_shots
+from curling_env.agents.base import Agent, BatchAgent
 from curling_env.agents.driver import OPENING_SEAT, Ply, play_out
 from curling_env.agents.names.players import Player, as_search
+from curling_env.agents.sides import ask_once
 from curling_env.evaluation.match import Fixture
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
@@ -125,14 +126,14 @@ class AdvisedFixture(Fixture):
         ours, theirs = self.player.make(), self.opponent.make()
         if self.keep_to:
             ours = as_search(ours).limited_to(self.keep_to.allows)
-        coral, hand = self._seat(lambda batch: choose_shots(ours, batch), self.hand)
-        mint, other = self._seat(lambda batch: choose_shots(theirs, batch), self.opponent.hand)
+        coral, hand = self._seat(lambda batch: ask_once(ours, batch), self.hand)
+        mint, other = self._seat(lambda batch: ask_once(theirs, batch), self.opponent.hand)
         play_out(games, (coral, mint), (hand, other), watch, one_end)
 
     def throw(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
         """Throw the advised team's shots in place, and return them as its hand delivered them."""
         thrower, hand = self._seat(lambda _: shots, self.hand)
-        return games.throw(np.arange(len(games)), choose_shots(thrower, games), hand)
+        return games.throw(np.arange(len(games)), ask_once(thrower, games), hand)
 
     def _seat(self, choose: Callable[[GameBatch], np.ndarray], hand: Hand) -> tuple[Agent, Hand]:
         # The sum of two uniform errors of half the size is triangular.

@@ -9,10 +9,11 @@ import threading
 import warnings
 from collections.abc import Iterable
 
-from curling_env.agents.base import Agent, check_rules, choose_shots, hand_of
+from curling_env.agents.base import Agent, check_rules, hand_of
 from curling_env.agents.computer import LEVELS
 from curling_env.agents.names.players import Player, make_agent
 from curling_env.agents.names.registry import SHIPPED
+from curling_env.agents.sides import ask_once
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
@@ -70,7 +71,7 @@ class HostedAgent:
         try:
             agent = self._for_this_thread()
             with self._shared if agent is self._agent else contextlib.nullcontext():
-                return Shot(*choose_shots(agent, games)[0])
+                return Shot(*ask_once(agent, games)[0])
         except BaseException as error:  # The agent's code may even call sys.exit.
             _log.warning(printable(f"{self.name} failed ({type(error).__name__}: {error})."))
             message = f"{self.name} failed to choose a shot; the server's terminal says why."

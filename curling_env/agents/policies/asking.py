@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents import base
+from curling_env.agents.base import check_rules
 from curling_env.agents.names.players import Player
+from curling_env.agents.sides import ask_once
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HandLike
 from curling_env.support.errors import InputError, show
@@ -24,8 +25,8 @@ def choose_shots(agent: Any, games: GameBatch, hand: HandLike = "hard") -> np.nd
     if not isinstance(games, GameBatch):
         raise InputError(f"Expected a GameBatch, such as GameBatch.of(states), not {show(games)}.")
     made = Player.of(agent, hand).make()
-    base.check_rules(made, games.rules)
+    check_rules(made, games.rules)
     shots = np.full((len(games), games.rules.physics.shot_space.size), np.nan)
     if len(going := np.flatnonzero(~games.over)):
-        shots[going] = base.choose_shots(made, games.take(going))
+        shots[going] = ask_once(made, games.take(going))
     return shots

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.base import check_rules, choose_shots
+from curling_env.agents.base import check_rules
 from curling_env.agents.names.players import Player
+from curling_env.agents.sides import ask_once
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.registration import PRESETS
 from curling_env.envs.vector import TableCurlingVectorEnv
@@ -165,7 +166,7 @@ def _play_chunk(task: tuple[_Collection, range]) -> tuple[Arrays, Arrays]:
         while len(going):  # A finished row plays on unheeded, with actions of zero.
             games, before = envs.games.take(going), observations[going]
             actions = np.zeros((count, rules.physics.shot_space.size), np.float32)
-            actions[going] = shots_to_actions(rules.physics, choose_shots(agent, games))
+            actions[going] = shots_to_actions(rules.physics, ask_once(agent, games))
             observations, rewards, finished, _, info = envs.step(actions)
             done = finished[going]
             step = (before, actions[going], rewards[going], done, going + numbers.start)

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.base import Agent, check_rules, choose_shots
+from curling_env.agents.base import Agent, check_rules
 from curling_env.agents.names.players import Player
+from curling_env.agents.sides import ask_once
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import shot_from
@@ -77,7 +78,7 @@ def _load(task: tuple[Player, Rules, int]) -> dict[str, Any]:
 def _choose(game: GameBatch) -> list[float]:
     player, agent = _loaded
     try:
-        return choose_shots(agent, game)[0].tolist()
+        return ask_once(agent, game)[0].tolist()
     except BaseException as error:
         cause = {InputError: BAD_SHOT, SystemExit: EXIT}.get(type(error), ERROR)
         raise ForfeitError(cause, _described(error, player)) from None

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from curling_env.agents.base import choose_shots
 from curling_env.agents.names.players import Player, as_search, unused_name
+from curling_env.agents.sides import ask_once
 from curling_env.evaluation.advised import AdvisedFixture, stream
 from curling_env.evaluation.match import in_parts, naming_faults
 from curling_env.evaluation.play_outs import play_on
@@ -147,7 +147,7 @@ def _ask(task: tuple[GameBatch, Arm, Player]) -> np.ndarray:
     if arm.is_searched:
         return arm.best_shots(games, as_search(player.make()))
     with naming_faults(player):
-        return choose_shots(player.make(), games)
+        return ask_once(player.make(), games)
 
 
 def _given_shots(runner: TaskRunner, label: str, trials: Sequence[Trial]) -> list[np.ndarray]:
