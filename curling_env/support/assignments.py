@@ -3,16 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from curling_env.support.configs import assign
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import MAX_DEPTH
 from curling_env.support.yaml_files import parse_yaml
-
-
-def assign(data: Any, key: str, value: Any) -> dict[str, Any]:
-    """A copy of a nested mapping with a value put at a dotted key."""
-    section = dict(data) if isinstance(data, Mapping) else {}
-    name, dot, rest = key.partition(".")
-    return {**section, name: assign(section.get(name), rest, value) if dot else value}
 
 
 def apply_assignments(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from curling_env.game.rules import Rules, defaults_of
-from curling_env.support.assignments import assign
+from curling_env.support.configs import assign
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike
 from curling_env.support.settings import Settings, check_format
@@ -99,11 +99,3 @@ def load_config(path: PathLike | None, changes: Changes = ()) -> TrainConfig:
     if data is None:
         raise InputError(f"{path} is empty; leave it out to train with the defaults.")
     return change_config(data, changes, path)
-
-
-def differences(mine: Any, theirs: Any, key: str = "") -> list[str]:
-    """The dotted keys at which two resolved configs differ."""
-    if not (isinstance(mine, dict) and isinstance(theirs, dict)):
-        return [key[1:]] * (mine != theirs)
-    parts = {**mine, **theirs}
-    return [k for p in parts for k in differences(mine.get(p), theirs.get(p), f"{key}.{p}")]

@@ -12,12 +12,12 @@ from typing import Any
 from curling_env.agents.names.identity import code_fingerprint
 from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers, using
+from curling_env.support.configs import differences
 from curling_env.support.errors import InputError, printable, require_extra
 from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar
 from curling_env.training.algorithms import Trainer, make_trainer
 from curling_env.training.clock import cpu_seconds
-from curling_env.training.config import differences
 from curling_env.training.folder import RunFolder
 from curling_env.training.monitor import RunMonitor
 from curling_env.training.progress import Progress
@@ -115,7 +115,7 @@ def check_resumable(config: TrainConfig, folder: RunFolder, allow_changes: bool)
     if shorter and config.parts_done(done):
         spent = f"{done.steps:,} steps" if config.steps else f"{done.cpu_seconds / 60:.3g} minutes"
         raise InputError(f"The run in {folder.path} has done {spent} already; ask for more.")
-    changed = differences(config.resolved(), stored.resolved())
+    changed = [key for key, _, _ in differences(config.resolved(), stored.resolved())]
     if changed := [
         key for key in changed if key not in _MAY_CHANGE and not key.endswith(".start_from")
     ]:
