@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from curling_env.support.errors import InputError, MissingExtraError, printable, suggest
+from curling_env.support.files import full_disk
 from curling_env.support.version import __version__
 
 COMMANDS = {
@@ -108,12 +109,16 @@ def run(arguments: Sequence[str]) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
             status = app(list(arguments) or ["--help"], "curling", standalone_mode=False)
+        sys.stdout.flush()
     except (InputError, MissingExtraError) as error:
         _say(f"Error: {error}")
         return 2
     except (typer.Abort, KeyboardInterrupt):
         return 130
     except Exception as error:
+        if cause := full_disk(error):
+            _say(f"Error: Cannot write {cause.filename or 'the output'}: {cause.strerror}.")
+            return 2
         # Typer does not export the class of its usage errors.
         if not hasattr(error, "format_message"):
             raise
@@ -133,5 +138,9 @@ def main() -> None:
     # more on the way out, is a good part of a short command's time.
     gc.set_threshold(50_000)
     status = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # `run` has reported it, and Python would do so again as it exits.
+        sys.stdout = sys.stderr
     gc.freeze()
     sys.exit(status)
