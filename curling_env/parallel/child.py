@@ -13,19 +13,21 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 import cloudpickle
 
 from curling_env.parallel.watchdog import Watchdog
 from curling_env.support.errors import InputError
+from curling_env.support.stops import STOP_PASSED_ON
 
 COMPILE_SECONDS = 600.0
 """What a call's time limit becomes once one of our kernels starts to compile in it."""
 
 _THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
-_COMPILING = b""
+_COMPILING = b"compiling"
+_STOP = b"stop"
 _START = (
     # On Windows, Ctrl-C reaches every process of the console, and is for the parent to act on.
     "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[1:]\n"
@@ -77,9 +79,28 @@ def _send(stream: IO[bytes], message: bytes) -> None:
     stream.flush()
 
 
+def _read_messages(stream: IO[bytes]) -> Iterator[bytes]:
+    """The messages on a pipe, until it closes or one is cut short."""
+    with contextlib.suppress(Exception), stream:
+        while True:
+            yield pickle.load(stream)
+
+
+def _queue_calls(stream: IO[bytes], calls: queue.SimpleQueue[bytes | None]) -> None:
+    """Read the parent's pipe in a thread, so that a stop is heard in the middle of a call."""
+    for message in _read_messages(stream):
+        if message == _STOP:
+            STOP_PASSED_ON.set()
+        else:
+            STOP_PASSED_ON.clear()
+            calls.put(message)
+    calls.put(None)
+
+
 def serve() -> None:
-    """The child's side: answer calls until the parent's pipe closes."""
-    calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    """What a child runs: answer calls until the parent's pipe closes."""
+    messages = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
     # What a task prints or reads must not touch the pipes.
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
@@ -89,9 +110,11 @@ def serve() -> None:
     from curling_env.support import jit
 
     jit.on_compile.append(lambda _: _send(replies, _COMPILING))
+    calls: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    threading.Thread(target=_queue_calls, args=[messages, calls], daemon=True).start()
     try:
-        while True:
-            _send(replies, run_call(pickle.load(calls)))
+        while call := calls.get():
+            _send(replies, run_call(call))
     except SystemExit as stop:  # A normal shutdown would wait for any thread that a task left.
         os._exit(stop.code % 256 if isinstance(stop.code, int) else int(stop.code is not None))
     finally:
@@ -99,7 +122,7 @@ def serve() -> None:
 
 
 class Child:
-    """The parent's side. With `quiet`, whatever the process prints is discarded."""
+    """A new process, to make calls in. With `quiet`, whatever the process prints is discarded."""
 
     def __init__(self, quiet: bool = False) -> None:
         self._process = subprocess.Popen(
@@ -113,22 +136,30 @@ class Child:
         self._watchdog = Watchdog(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._calls = self._process.stdin
+        self._telling = threading.Lock()
         self._replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
 
     def _listen(self, stream: IO[bytes]) -> None:
-        with contextlib.suppress(Exception), stream:  # Its end, or a reply cut short.
-            while True:
-                self._replies.put(pickle.load(stream))
+        for reply in _read_messages(stream):
+            self._replies.put(reply)
         self._replies.put(None)
+
+    def _tell(self, message: bytes) -> None:
+        with self._telling, contextlib.suppress(OSError, ValueError):  # `_listen` reports a death.
+            _send(self._calls, message)
+
+    def pass_stop_on(self) -> None:
+        """Tell the call in progress that a stop was asked for. Any thread may."""
+        self._tell(_STOP)
 
     def call(self, call: bytes, seconds: float | None = None) -> bytes:
         """The reply to a packed call. `TimeoutError` and `ChildDiedError` end the child."""
-        with contextlib.suppress(OSError, ValueError):  # The listener reports a death.
-            _send(self._calls, call)
+        self._tell(call)
         try:
             while (reply := self._replies.get(timeout=seconds)) == _COMPILING:
-                seconds = seconds and max(seconds, COMPILE_SECONDS)
+                if seconds is not None:
+                    seconds = max(seconds, COMPILE_SECONDS)
         except queue.Empty:
             self.kill()
             raise TimeoutError from None

@@ -4,10 +4,14 @@ import contextlib
 import logging
 import socket
 import urllib.parse
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from curling_env.parallel.child import run_call
+from curling_env.parallel.polling import polling
 from curling_env.support.errors import InputError, require_extra, show
+from curling_env.support.fingerprint import package_digest
+from curling_env.support.stops import STOP_PASSED_ON
 from curling_env.support.version import __version__
 
 CONNECT_SECONDS = 5.0
@@ -57,9 +61,34 @@ def explain_failure(error: Exception) -> str:
     return f"Ray could not finish a task ({type(error).__name__}: {reason.rstrip('.')})."
 
 
-def _run_if_same(version: str, call: bytes) -> bytes | str:
-    """The reply, or this node's version if that is not the caller's."""
-    return run_call(call) if version == __version__ else __version__
+def _installed() -> str:
+    """This machine's curling-env: its version, and a digest of its files."""
+    return f"{__version__} (code {package_digest()[:12]})"
+
+
+def _run_if_same(expected: str, call: bytes, stops: Any = None) -> bytes | str:
+    """On a node: a call's reply, or what the node has installed if that is not as expected.
+
+    `stops` is a Ray queue, into which the caller puts something to ask its calls to stop.
+    """
+    if _installed() != expected:
+        return _installed()
+    if stops is None:
+        return run_call(call)
+    if not stops.empty():
+        STOP_PASSED_ON.set()
+    try:
+        with polling(lambda: not stops.empty(), STOP_PASSED_ON.set):
+            return run_call(call)
+    finally:
+        STOP_PASSED_ON.clear()
+
+
+class _Future(NamedTuple):
+    """A call that was submitted: the arguments of `_run_if_same`, and Ray's reference."""
+
+    arguments: tuple[Any, ...]
+    reference: Any
 
 
 class Cluster:
@@ -86,32 +115,46 @@ class Cluster:
         self._attempts = attempts
         self.count = max(1, int(ray.cluster_resources().get("CPU", 0)))
 
-    def submit(self, call: bytes) -> tuple[bytes, Any]:
-        return call, self._remote.remote(__version__, call)
+    def _start(self, *arguments: Any) -> _Future:
+        return _Future(arguments, self._remote.remote(*arguments))
 
-    def result(self, future: tuple[bytes, Any]) -> bytes:
+    def submit(self, call: bytes) -> _Future:
+        """Start a call, or queue it."""
+        return self._start(_installed(), call)
+
+    def submit_stoppable(self, calls: Iterable[bytes]) -> tuple[list[_Future], Callable[[], None]]:
+        """Submit calls. The function returned asks them to stop, and their replies still come."""
+        from ray.util.queue import Queue
+
+        stops = Queue(actor_options={"num_cpus": 0})
+        return [self._start(_installed(), call, stops) for call in calls], lambda: stops.put(True)
+
+    def result(self, future: _Future) -> bytes:
+        """Wait for a call's reply, and start it again if its worker dies."""
         errors = self._ray.exceptions
         for attempt in range(1, self._attempts + 1):
             try:
-                reply = self._ray.get(future[1])
+                reply = self._ray.get(future.reference)
                 break
             except errors.RayError as error:
                 if attempt == self._attempts or isinstance(error, errors.RayTaskError):
                     raise InputError(explain_failure(error)) from error
                 # It queues behind the others and none is added, so in the end it runs alone.
-                future = self.submit(future[0])
+                future = self._start(*future.arguments)
         if isinstance(reply, str):
             raise InputError(
-                f"A Ray node has curling-env {reply}, and this is {__version__}; "
-                "install the same version on every node."
+                f"A Ray node has curling-env {reply}, and this is {_installed()}; "
+                "install the same code on every node."
             )
         return reply
 
-    def cancel(self, future: tuple[bytes, Any]) -> None:
+    def cancel(self, future: _Future) -> None:
+        """Drop a call, or interrupt it."""
         if self._ray.is_initialized():  # Any other call would start a cluster of its own.
-            self._ray.cancel(future[1])
+            self._ray.cancel(future.reference)
 
     def close(self) -> None:
+        """Leave the cluster, unless the caller had joined it already."""
         if self._ours:
             self._ours = False
             self._ray.shutdown()

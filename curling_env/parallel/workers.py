@@ -3,15 +3,18 @@
 import collections
 import contextlib
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError
+from functools import partial
 from typing import Any, Self, TypeVar
 
-from curling_env.parallel.child import Child, ChildDiedError, pack_call, unpack_reply
+from curling_env.parallel.child import pack_call, unpack_reply
 from curling_env.parallel.cluster import Cluster
+from curling_env.parallel.local import LocalPool
+from curling_env.parallel.polling import polling
+from curling_env.support.clock import cpu_seconds
 from curling_env.support.counts import check_count
-from curling_env.support.errors import InputError
+from curling_env.support.stops import STOP_PASSED_ON, stop_requests
 
 MAX_WORKERS = 256
 ATTEMPTS = 4
@@ -21,51 +24,21 @@ _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 
-class _LocalPool:
-    """Each thread drives one child, which it starts when it first has a task."""
+def _timed(function: Callable[[_Task], _Result], task: _Task) -> tuple[_Result, float]:
+    """In a worker: a task's result, and the CPU time that it took."""
+    began = cpu_seconds()
+    result = function(task)
+    return result, cpu_seconds() - began
 
-    def __init__(self, count: int) -> None:
-        self._threads = ThreadPoolExecutor(count)
-        self._children: dict[int, Child] = {}
-        self._lock = threading.Lock()
-        self._closed = False
 
-    def _run(self, call: bytes) -> bytes:
-        thread = threading.get_ident()
-        for _ in range(ATTEMPTS):
-            with self._lock:
-                if self._closed:
-                    raise RuntimeError("The workers were closed.")
-                child = self._children[thread] = self._children.get(thread) or Child()
-            try:
-                return child.call(call)
-            except ChildDiedError as death:
-                status = death.args[0]
-                with self._lock:
-                    del self._children[thread]
-        raise InputError(
-            f"A worker died {ATTEMPTS} times on the same task (exit status {status}); "
-            "if memory ran out, use fewer workers."
-        )
-
-    def submit(self, call: bytes) -> Future[bytes]:
-        return self._threads.submit(self._run, call)
-
-    def result(self, future: Future[bytes]) -> bytes:
-        while True:  # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
-            with contextlib.suppress(TimeoutError):
-                return future.result(1.0)
-
-    def cancel(self, future: Future[bytes]) -> None:
-        future.cancel()
-
-    def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            children = list(self._children.values())
-        for child in children:
-            child.kill()
-        self._threads.shutdown(cancel_futures=True)
+def _none_if_stopped(function: Callable[[_Task], _Result], task: _Task) -> _Result | None:
+    """In a worker: a task's result, or None if a stop came before it or made it raise."""
+    if STOP_PASSED_ON.is_set():
+        return None
+    try:
+        return function(task)
+    except KeyboardInterrupt:
+        return None
 
 
 class Workers:
@@ -83,17 +56,27 @@ class Workers:
     Attributes:
         count: how many tasks run at once.
         remote: whether tasks may run on machines with another disk.
+        cpu_seconds: the CPU time that other processes spent on the results given so far, less
+            compiling. It stays 0 where the tasks run in this process.
     """
 
     def __init__(self, count: int = 1, ray: str | None = None) -> None:
         count = check_count("The number of workers (0 for one a core)", count, MAX_WORKERS, 0)
-        self.count, self.remote = count or _cores(), ray is not None
-        self._backend: _LocalPool | Cluster | None = None
+        self.count = count or _cores()
+        self.remote = ray is not None
+        self.cpu_seconds = 0.0
+        self._backend: LocalPool | Cluster | None = None
         if ray is not None:
             self._backend = Cluster(ray, ATTEMPTS)
             self.count = self._backend.count
         elif self.count > 1:
-            self._backend = _LocalPool(self.count)
+            self._backend = LocalPool(self.count, ATTEMPTS)
+
+    def _result(self, future: Any) -> Any:
+        assert self._backend is not None
+        result, seconds = unpack_reply(self._backend.result(future))
+        self.cpu_seconds += seconds
+        return result
 
     def imap(
         self, function: Callable[[_Task], _Result], tasks: Iterable[_Task]
@@ -108,14 +91,46 @@ class Workers:
         pending: collections.deque[Any] = collections.deque()
         try:
             for task in tasks:
-                pending.append(backend.submit(pack_call(function, task)))
+                pending.append(backend.submit(pack_call(partial(_timed, function), task)))
                 if len(pending) > ahead:
-                    yield unpack_reply(backend.result(pending.popleft()))
+                    yield self._result(pending.popleft())
             while pending:
-                yield unpack_reply(backend.result(pending.popleft()))
+                yield self._result(pending.popleft())
         finally:
             for future in pending:
                 backend.cancel(future)
+
+    def imap_stoppable(
+        self, function: Callable[[_Task], _Result], tasks: Iterable[_Task]
+    ) -> Iterator[_Result | None]:
+        """`imap` for long tasks that save their work when `stop_requests` tells them to stop.
+
+        Ctrl-C, SIGTERM or a task's error is passed on to the other tasks as such a request, and is
+        raised here only after they have ended. Until then results still come, with None for a task
+        that had not begun or that raised. A second Ctrl-C does not wait.
+        """
+        if self._backend is None:
+            yield from map(function, tasks)
+            return
+        guarded = partial(_timed, partial(_none_if_stopped, function))
+        calls = [pack_call(guarded, task) for task in tasks]
+        errors: list[Exception] = []
+        with stop_requests() as stop:
+            futures, pass_stop_on = self._backend.submit_stoppable(calls)
+            with polling(lambda: stop.is_set() or bool(errors), pass_stop_on):
+                for future in futures:
+                    result = None
+                    try:
+                        result = self._result(future)
+                    except CancelledError:
+                        pass
+                    except Exception as error:
+                        errors.append(error)
+                    yield result
+        if errors:
+            raise errors[0]
+        if stop.is_set():
+            raise KeyboardInterrupt
 
     def map(self, function: Callable[[_Task], _Result], tasks: Iterable[_Task]) -> list[_Result]:
         """`function(task)` for each task, in order."""

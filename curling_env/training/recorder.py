@@ -6,10 +6,10 @@ from typing import Any, Self
 
 from curling_env.game.shots import HandLike
 from curling_env.parallel.workers import Workers
+from curling_env.support.clock import cpu_seconds
 from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError, require_extra
 from curling_env.support.files import PathLike
-from curling_env.training.clock import cpu_seconds
 from curling_env.training.folder import RunFolder
 from curling_env.training.monitor import RunMonitor
 from curling_env.training.progress import Point

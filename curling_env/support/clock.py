@@ -1,4 +1,4 @@
-"""The CPU time that counts as training."""
+"""The CPU time that counts as work: all of it but compiling."""
 
 import time
 from typing import Any
