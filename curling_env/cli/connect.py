@@ -13,8 +13,8 @@ from curling_env.agents.base import Agent, BatchAgent, check_rules
 from curling_env.agents.names.players import Player
 from curling_env.agents.trained import TrainedAgent
 from curling_env.cli import options
-from curling_env.evaluation.connect.client import ServerMatch
-from curling_env.evaluation.connect.link import parse_address
+from curling_env.evaluation.digital_curling.client import ServerMatch
+from curling_env.evaluation.digital_curling.link import parse_address
 from curling_env.evaluation.outputs import check_file
 from curling_env.game.digital_curling import SERVER_TEAMS
 from curling_env.game.records import GameRecord

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import curling_env as ce
-from curling_env.evaluation.connect.link import MAX_LINE_BYTES
+from curling_env.evaluation.digital_curling.link import MAX_LINE_BYTES
 from tests.ice.server import SAMPLES, SENT, Referee, recorded, serving
 
 LOG = SAMPLES / "ice-game.dcl2"

@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from curling_env.agents.names.players import Player
-from curling_env.evaluation.connect.link import ServerLink
-from curling_env.evaluation.connect.timed_agent import TimedAgent
+from curling_env.evaluation.digital_curling.link import ServerLink
+from curling_env.evaluation.digital_curling.timed_agent import TimedAgent
 from curling_env.evaluation.tournament.entry_process import ForfeitError
 from curling_env.game.batch import GameBatch
 from curling_env.game.digital_curling import SERVER_TEAMS, Transcript, move_of
