@@ -25,6 +25,7 @@ from curling_env.agents.trained import refuse_settings
 from curling_env.game.encoding import GAME_FEATURES, STONE_FEATURES, observation_bounds
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
+from curling_env.migrations.renames import moved_attributes
 from curling_env.support.errors import InputError, require_extra, show
 
 _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
@@ -88,13 +89,15 @@ def _read(file: AgentFile) -> dict[str, Any]:
             archive.getinfo("policy.pth")
             check_unpacked_size(archive, file.path)
             # Schedules and such may be code for another Python, so they are never unpickled.
-            unneeded = dict.fromkeys(json.loads(archive.read("data")).keys() - set(_NEEDED))
+            data = archive.read("data")
+            unneeded = dict.fromkeys(json.loads(data).keys() - set(_NEEDED))
         require_extra("train", "Playing a Stable-Baselines3 model")
         from stable_baselines3.common.save_util import load_from_zip_file
 
         with warnings.catch_warnings(action="ignore"):
             stream = io.BytesIO(file.data)
-            stored, parameters, _ = load_from_zip_file(stream, True, unneeded, "cpu")
+            given = unneeded | moved_attributes(data, _NEEDED)
+            stored, parameters, _ = load_from_zip_file(stream, True, given, "cpu")
     except (InputError, ImportError):
         raise
     except Exception:  # Whatever zipfile, pickle and torch make of a foreign file.

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from curling_env.agents.names.registry import BUILT_IN
 from curling_env.experiments.comparison.curves import CurvesFile, LearnerCurves
 from curling_env.game.rules import Rules
+from curling_env.support.configs import differences
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import user_path
-from curling_env.training.config import differences
 from curling_env.training.folder import RunFolder
 from curling_env.training.runs import Run, read_runs
 
@@ -79,7 +79,7 @@ def _check_group(name: str, runs: Sequence[Run]) -> None:
     files: dict[str, tuple[Run, list[str]]] = {}
     for run in runs:
         changed = differences(run.config.resolved(), runs[0].config.resolved())
-        for key in (key for key in changed if key not in ("seed", "threads")):
+        for key in (key for key, _, _ in changed if key not in ("seed", "threads")):
             raise InputError(
                 f"{run.path} and {runs[0].path} differ in {key}, so they are not seeds of one "
                 f"learner, {show(name)}; give each on its own."

@@ -19,8 +19,6 @@ from curling_env.training.soap import SOAP
 class BatchNoise(VectorizedActionNoise):
     """Gaussian noise in one draw. Stable-Baselines3 would keep and call a copy for each game."""
 
-    _shape: tuple[int, ...] = (2,)  # The first release's pickles have none of their own.
-
     def __init__(self, spread: float, count: int, shape: tuple[int, ...]) -> None:
         ActionNoise.__init__(self)
         self._spread, self._count, self._shape = spread, count, shape
