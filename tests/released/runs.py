@@ -2,6 +2,7 @@
 
 import shutil
 import warnings
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -46,12 +47,18 @@ def _open_and_resume(algo, more):
 
 
 def _load(algo, file):
+    """Stable-Baselines3 is told where the classes of release 0.1.0 now are."""
     import stable_baselines3
 
+    from curling_env.migrations.renames import moved_attributes
+
+    with zipfile.ZipFile(file) as archive:
+        moved = moved_attributes(archive.read("data"))
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "Could not deserialize")
         warnings.filterwarnings("ignore", "`n_steps=3` is ignored")  # Of any SAC or TD3 it loads.
-        return getattr(stable_baselines3, algo.upper()).load(file, device="cpu")
+        algorithm = getattr(stable_baselines3, algo.upper())
+        return algorithm.load(file, device="cpu", custom_objects=moved)
 
 
 def _sb3_run(algo):
@@ -83,7 +90,7 @@ def run_distil():
 
 
 def zips():
-    """A `.zip` names the modules of its policy and of TD3's noise, which must stay importable."""
+    """A `.zip` names the modules of its policy and of TD3's noise, which have since moved."""
     seen, results = np.array([ce.observe(state) for state in positions()[::4]]), {}
     for algo in ("ppo", "sac", "td3"):
         state, _ = _checkpoint(STORED / algo)
@@ -91,4 +98,4 @@ def zips():
         model = _load(algo, file)
         actions, _ = model.predict(seen, deterministic=True)
         results[algo] = {"played": _played(file), "actions": near(actions)}
-    return {**results, "noise": model.action_noise().shape}
+    return {**results, "noise": (model.action_noise._count, *model.action_space.shape)}
