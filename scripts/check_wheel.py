@@ -4,18 +4,24 @@ import argparse
 import shutil
 import sys
 import tempfile
+import tomllib
 import venv
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from bootstrap import ROOT, Failure, call, heading, pins, program, run_main
 
 
-def wheel_faults(names: list[str], package: Path) -> list[str]:
-    """What a wheel with these files lacks of the package's folder, or holds beyond it."""
+def wheel_faults(names: list[str], package: Path, copied: Iterable[str] = ()) -> list[str]:
+    """What a wheel with these files lacks of the package, or holds beyond it.
+
+    The package is its folder, and the files that are `copied` into it as the wheel is built.
+    """
     held = {name for name in names if not name.split("/")[0].endswith(".dist-info")}
     files = (path.relative_to(package.parent) for path in package.rglob("*") if path.is_file())
     wanted = {f.as_posix() for f in files if "__pycache__" not in f.parts and f.name[0] != "."}
+    wanted.update(copied)
     return [f"lacks {name}" for name in sorted(wanted - held)] + [
         f"holds {name}" for name in sorted(held - wanted)
     ]
@@ -26,8 +32,10 @@ def _build(folder: Path) -> Path:
     if call([sys.executable, "-m", "build", "--quiet", "--outdir", folder, ROOT], folder):
         raise Failure("The wheel did not build.")
     (wheel,) = folder.glob("*.whl")
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    copied = project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"].values()
     with zipfile.ZipFile(wheel) as archive:
-        faults = wheel_faults(archive.namelist(), ROOT / "curling_env")
+        faults = wheel_faults(archive.namelist(), ROOT / "curling_env", copied)
     if faults:
         raise Failure(f"The wheel {', '.join(faults)}.")
     return wheel

@@ -1,7 +1,7 @@
 """What an experiment returns: a section of text, tables, figures and verdicts."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -42,13 +42,17 @@ class DataTable:
     def plain_rows(self) -> list[dict[str, Any]]:
         """For CSV and JSON: an interval as three columns, and None for what is not finite."""
         wide = {key for row in self.rows for key, cell in row.items() if isinstance(cell, Estimate)}
-
-        def columns(key: str, cell: Value) -> Iterable[tuple[str, Any]]:
-            names = (key, f"{key} low", f"{key} high") if key in wide else (key,)
-            parts = cell if isinstance(cell, Estimate) else (cell, None, None)
-            return zip(names, map(_finite, parts), strict=False)
-
-        return [dict(pair for item in row.items() for pair in columns(*item)) for row in self.rows]
+        plain_rows = []
+        for row in self.rows:
+            plain = {}
+            for key, cell in row.items():
+                value, low, high = cell if isinstance(cell, Estimate) else (cell, None, None)
+                plain[key] = _finite(value)
+                if key in wide:
+                    plain[f"{key} low"] = _finite(low)
+                    plain[f"{key} high"] = _finite(high)
+            plain_rows.append(plain)
+        return plain_rows
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,7 @@ class Verdict:
         return self.outcome.replace("only when", "only in some cases")
 
     def grid(self) -> Table:
-        """Its findings, with a row for each case and a column for each hand."""
+        """The findings behind the verdict, with a row for each case and a column for each hand."""
         hands = list(dict.fromkeys(case.hand for case in self.cases))
         cells = {(case.name, case.hand): case for case in self.cases}
         names = list(dict.fromkeys(case.name for case in self.cases))
@@ -133,7 +137,7 @@ class Verdict:
         )
 
     def __str__(self) -> str:
-        return self.label + (f": {self.conditions}" if self.conditions else "")
+        return f"{self.label}: {self.conditions}" if self.conditions else self.label
 
 
 @dataclass(frozen=True)
@@ -147,8 +151,12 @@ class Answer:
 
     def lines(self) -> dict[str, list[str]]:
         """The lines of each part, under its heading."""
-        headings = "The guide says", "Is it right?", "What to do", "What that gains"
-        return dict(zip(headings, map(str.splitlines, vars(self).values()), strict=True))
+        return {
+            "The guide says": self.says.splitlines(),
+            "Is it right?": self.right.splitlines(),
+            "What to do": self.do.splitlines(),
+            "What that gains": self.gain.splitlines(),
+        }
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,8 @@ def save_result(path: Path, result: Any) -> None:
             return value.item()
         if not isinstance(value, np.ndarray) or value.dtype.hasobject:
             raise TypeError(f"A task's result cannot hold a {type(value).__name__}.")
-        arrays[name := f"array{len(arrays)}"] = value
+        name = f"array{len(arrays)}"
+        arrays[name] = value
         return {_ARRAY: name}
 
     outline = np.frombuffer(json.dumps(result, default=set_aside).encode(), np.uint8)

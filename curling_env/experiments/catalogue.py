@@ -21,12 +21,12 @@ class Experiment(NamedTuple):
 
     @property
     def run(self) -> Callable[..., Section]:
-        """Its module's `run`."""
+        """The function that runs the experiment."""
         return importlib.import_module(f"curling_env.{self.module}").run
 
     @property
     def recipe(self) -> type[Recipe]:
-        """The class of its recipe."""
+        """The class of the experiment's settings."""
         return get_type_hints(self.run)["recipe"]
 
 

@@ -1,7 +1,6 @@
 """An experiment's folder, which belongs to one recipe and one set of agents."""
 
 import hashlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ from curling_env.agents.names.players import Player
 from curling_env.agents.names.registry import SHIPPED
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import Rules
+from curling_env.support.configs import differences
 from curling_env.support.errors import InputError, printable, show
 from curling_env.support.fields import Whole
 from curling_env.support.files import read_json, write_json
@@ -34,7 +34,7 @@ class Manifest(Settings):
     finished: tuple[str, ...] = ()
 
     def save(self, folder: Path) -> None:
-        """Write it into a folder."""
+        """Write the manifest into a folder."""
         write_json(folder / MANIFEST, self.model_dump(mode="json"))
 
 
@@ -49,23 +49,19 @@ def _digests(names: list[str]) -> dict[str, str]:
     return {name: digest for name, digest in digests.items() if digest}
 
 
-def _differences(stored: Any, wanted: Any, path: str = "") -> Iterator[str]:
-    if isinstance(stored, dict) and isinstance(wanted, dict):
-        for key in {**wanted, **stored}:
-            if not path and key not in stored:
-                yield f"an earlier version made them, without the key {show(key)}"
-            yield from _differences(stored.get(key), wanted.get(key), f"{path}.{key}".lstrip("."))
-    elif stored != wanted:
-        yield f"{printable(path)} is {show(stored)} there and {show(wanted)} here"
-
-
 def _conflict(stored: Manifest, wanted: Manifest) -> str | None:
+    """What a folder holds, in words, if that is not the work that is wanted."""
     if stored.study != wanted.study:
         return f"another experiment, {show(stored.study)}"
     if stored.game_version != wanted.game_version:
         return f"results for version {stored.game_version} of the game"
-    for difference in _differences(stored.recipe, wanted.recipe):
-        return f"results of another recipe ({difference})"
+    if new_keys := [key for key in wanted.recipe if key not in stored.recipe]:
+        why = f"an earlier version made them, without the key {show(new_keys[0])}"
+        return f"results of another recipe ({why})"
+    if changed := differences(stored.recipe, wanted.recipe):
+        key, there, here = changed[0]
+        why = f"{printable(key)} is {show(there)} there and {show(here)} here"
+        return f"results of another recipe ({why})"
     for name in {**stored.agents, **wanted.agents}:
         if stored.agents.get(name) != wanted.agents.get(name):
             return f"results for another version of the agent {show(name)}"

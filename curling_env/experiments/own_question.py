@@ -1,23 +1,50 @@
 """Answering a user's own question, by the guard study's method."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.advised import AdvisedFixture, classify
-from curling_env.experiments.blocks import Block, DataTable, Plot, Remark, Section
+from curling_env.experiments.blocks import Block, DataTable, Plot, Remark, Section, Verdict
 from curling_env.experiments.method.control import GAIN, Compared, Control
 from curling_env.experiments.method.drawing import dot_plot, draw_shot
 from curling_env.experiments.method.no_shot import why_no_shot
 from curling_env.experiments.method.positions import set_out
 from curling_env.experiments.method.settings import Thresholds
 from curling_env.experiments.method.trials import Measure, Trial, TrialResult, run_trials
-from curling_env.experiments.method.verdicts import RULE, hand_in_words, hand_name, judge, weighed
+from curling_env.experiments.method.verdicts import (
+    RULE,
+    hand_in_words,
+    hand_name,
+    verdict_on,
+    weighed,
+)
 from curling_env.experiments.question import OwnQuestion
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.shots import Hand
+
+_FIRST_GAIN = "First arm's gain"
+
+
+class _Scale(NamedTuple):
+    """What a question measures, its unit in words, and the smallest difference that matters."""
+
+    measure: Measure
+    unit: str
+    margin: float
+
+
+def _scale(recipe: OwnQuestion) -> _Scale:
+    if recipe.measure == "match":
+        return _Scale("score", "match score", recipe.matters or Thresholds().match_score)
+    return _Scale("points", "points", recipe.matters or Thresholds().points)
+
+
+def _play(recipe: OwnQuestion) -> str:
+    return f"{recipe.player} against {recipe.opponent}"
 
 
 def _trial(recipe: OwnQuestion, runner: TaskRunner, hand: Hand) -> Trial:
@@ -37,14 +64,16 @@ def _trial(recipe: OwnQuestion, runner: TaskRunner, hand: Hand) -> Trial:
 def _draw_shots(figure: Figure, answer: TrialResult) -> None:
     names = list(answer.trial.every_arm)
     for axes, name in zip(figure.subplots(1, len(names)), names, strict=True):
-        angle, weight = shot = answer.shots_of(name)[0]
-        draw_shot(axes, answer.batch.state(0), shot, f"{name}\n{angle:z.3f} rad, {weight:.0%}")
+        angle, weight = answer.shots_of(name)[0]
+        title = f"{name}\n{angle:z.3f} rad, {weight:.0%}"
+        draw_shot(axes, answer.batch.state(0), (angle, weight), title)
 
 
 def _left_out(answer: TrialResult) -> list[str]:
     """Why positions are missing, for each arm that had no shot in some."""
     trial = answer.trial
-    games, hand = trial.keyed("search"), hand_in_words(trial.fixture.hand)
+    games = trial.keyed("search")
+    hand = hand_in_words(trial.fixture.hand)
     if not len(games):
         return [f"With a {hand}, no position fits real_play; widen the conditions, or add games."]
     return [
@@ -55,6 +84,7 @@ def _left_out(answer: TrialResult) -> list[str]:
 
 
 def _sampled(recipe: OwnQuestion) -> str:
+    """A paragraph on what the intervals cover."""
     if recipe.real_play:
         return (
             f"For each hand, up to {recipe.games:,} positions were drawn from {recipe.games:,} "
@@ -69,87 +99,107 @@ def _sampled(recipe: OwnQuestion) -> str:
     )
 
 
-def _method(recipe: OwnQuestion, margin: float, unit: str) -> str:
-    chosen = (
-        f"Each arm's shot is the best that {recipe.searcher} finds for an opponent like itself."
-        if recipe.choosing.candidates == 1
-        else f"{recipe.searcher} offers candidates for each arm that is a kind of shot, and "
-        f"play-outs by {recipe.player} and {recipe.opponent} choose among them."
-    )
+def _method(recipe: OwnQuestion, scale: _Scale) -> str:
     return (
-        f"Method: {chosen} The shots are then scored on fresh draws, the same for every arm. The "
-        "thrower is shown as Coral. A table's intervals hold together with a chance of 95%. The "
-        f"smallest difference that matters is {margin:g} in {unit}. {RULE}"
+        f"Method: {recipe.searcher} offers candidates for each arm that is a kind of shot, and "
+        f"play-outs by {recipe.player} and {recipe.opponent} choose among them. The shots are then "
+        "scored on fresh draws, the same for every arm. The thrower is shown as Coral. A table's "
+        "intervals hold together with a chance of 95%. The smallest difference that matters is "
+        f"{scale.margin:g} in {scale.unit}. {RULE}"
     )
 
 
-def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
-    """Compare the first arm with each of the others and with a free choice, for each hand."""
-    match, (first, *others) = recipe.measure == "match", recipe.arms
-    measure: Measure = "score" if match else "points"
-    unit = "match score" if match else "points"
-    margin = recipe.matters or (Thresholds().match_score if match else Thresholds().points)
-    trials = [_trial(recipe, runner, hand) for hand in recipe.hands]
-    answers = dict(zip(recipe.hands, run_trials(runner, "The question", trials), strict=True))
-    play = f"{recipe.player} against {recipe.opponent}"
-    count = len(answers) * (2 * len(others) + 1)
-    compared = [Compared({"Hand": hand_name(h)}, answer, measure) for h, answer in answers.items()]
-    control = Control.of("control", compared)
-    behind = {(columns["Hand"], arm): gain for columns, arm, gain in control.checks}
-    rows: list[dict[str, Any]] = [
+def _rows(
+    recipe: OwnQuestion, answers: Mapping[Hand, TrialResult], scale: _Scale, control: Control
+) -> list[dict[str, Any]]:
+    """A row for each hand and arm."""
+    first = next(iter(recipe.arms))
+    count = len(answers) * (2 * len(recipe.arms) - 1)
+    over_free = {(columns["Hand"], arm): gain for columns, arm, gain in control.checks}
+    return [
         {
             "Hand": hand_name(hand),
             "Arm": arm,
             "Positions": len(answer.rows) if recipe.real_play else min(len(answer.rows), 1),
             "Play-outs": answer.results(arm).size,
-            unit.capitalize(): answer.mean(arm, count, measure),
-            "First arm's gain": None if arm == first else answer.gain(first, arm, count, measure),
-            GAIN: behind.get((hand_name(hand), arm)),
+            scale.unit.capitalize(): answer.mean(arm, count, scale.measure),
+            _FIRST_GAIN: None if arm == first else answer.gain(first, arm, count, scale.measure),
+            GAIN: over_free.get((hand_name(hand), arm)),
         }
         for hand, answer in answers.items()
         for arm in recipe.arms
     ]
-    dots = [{**r, "Play": play, "Arm": f"over {r['Arm']}"} for r in rows if r["Arm"] != first]
-    title = f"The gain of “{first}” ({unit})"
-    found = [
-        judge(
-            f"The claim that “{first}” beats “{arm}”",
-            play,
-            {
-                (hand, f"Gain in {unit}"): weighed(answer.gain(first, arm, count, measure), margin)
-                for hand, answer in answers.items()
-            },
-        )
-        for arm in others
+
+
+def _verdicts(recipe: OwnQuestion, rows: list[dict[str, Any]], scale: _Scale) -> list[Verdict]:
+    """Whether the first arm beats each of the others."""
+    first, *others = recipe.arms
+    verdicts = []
+    for arm in others:
+        gains = [row[_FIRST_GAIN] for row in rows if row["Arm"] == arm]
+        findings = {
+            (hand, f"Gain in {scale.unit}"): weighed(gain, scale.margin)
+            for hand, gain in zip(recipe.hands, gains, strict=True)
+        }
+        claim = f"The claim that “{first}” beats “{arm}”"
+        verdicts.append(verdict_on(claim, _play(recipe), findings))
+    return verdicts
+
+
+def _plots(
+    recipe: OwnQuestion, rows: list[dict[str, Any]], scale: _Scale, shown: TrialResult
+) -> list[Block]:
+    """The first arm's gains, and every arm's shot in the first position of `shown`."""
+    first, *others = recipe.arms
+    dots = [
+        {**row, "Play": _play(recipe), "Arm": f"over {row['Arm']}"}
+        for row in rows
+        if row["Arm"] != first
     ]
+    title = f"The gain of “{first}” ({scale.unit})"
+    where = " in the first position" if recipe.real_play else ""
+    return [
+        Plot(
+            "gains",
+            f"The gain of “{first}” over each other arm. What is too small to matter is grey.",
+            lambda figure: dot_plot(figure, dots, "Arm", _FIRST_GAIN, title, scale.margin),
+            (7.5, 1.5 + 0.7 * len(others)),
+        ),
+        Plot(
+            "shots",
+            f"Each arm's shot{where}, for a {hand_in_words(shown.trial.fixture.hand)}.",
+            lambda figure: _draw_shots(figure, shown),
+            (2.1 * len(shown.trial.every_arm), 3.5),
+        ),
+    ]
+
+
+def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
+    """Compare the first arm with each of the others and with a free choice, for each hand."""
+    scale = _scale(recipe)
+    trials = [_trial(recipe, runner, hand) for hand in recipe.hands]
+    answers = dict(zip(recipe.hands, run_trials(runner, "The question", trials), strict=True))
+    compared = [
+        Compared({"Hand": hand_name(hand)}, answer, scale.measure)
+        for hand, answer in answers.items()
+    ]
+    control = Control.of("control", compared)
+    rows = _rows(recipe, answers, scale, control)
+    verdicts = _verdicts(recipe, rows, scale)
     blocks: list[Block] = []
-    if shown := next((answer for answer in answers.values() if len(answer.rows)), None):
-        blocks += [
-            Plot(
-                "gains",
-                f"The gain of “{first}” over each other arm. What is too small to matter is grey.",
-                lambda f: dot_plot(f, dots, "Arm", "First arm's gain", title, margin),
-                (7.5, 1.5 + 0.7 * len(others)),
-            ),
-            Plot(
-                "shots",
-                f"Each arm's shot{' in the first position' * bool(recipe.real_play)}, for a "
-                f"{hand_in_words(shown.trial.fixture.hand)}.",
-                lambda figure: _draw_shots(figure, shown),
-                (2.1 * len(shown.trial.every_arm), 3.5),
-            ),
-        ]
+    if played := [answer for answer in answers.values() if len(answer.rows)]:
+        blocks += _plots(recipe, rows, scale, played[0])
     else:
-        fitted = any(len(trial.keyed("search")) for trial in trials)
+        fitted = any(len(trial.positions.batch) for trial in trials)
         why = "had a shot for every arm" if fitted else "fits real_play"
         hint = f"no position {why}; widen the conditions, or add games"
-        found = [replace(verdict, conditions=hint) for verdict in found]
+        verdicts = [replace(verdict, conditions=hint) for verdict in verdicts]
     blocks += [
-        DataTable("arms", f"Each arm's {unit}", rows),
+        DataTable("arms", f"Each arm's {scale.unit}", rows),
         Remark(_sampled(recipe)),
         *(Remark(words) for answer in answers.values() for words in _left_out(answer)),
         *control.blocks,
-        _method(recipe, margin, unit),
+        _method(recipe, scale),
     ]
-    advice = " Raise choosing.play_outs or choosing.candidates."
-    return Section(recipe.title, blocks, found, flags=[flag + advice for flag in control.flags])
+    flags = [f"{flag} Raise choosing.play_outs or choosing.candidates." for flag in control.flags]
+    return Section(recipe.title, blocks, verdicts, flags=flags)

@@ -36,8 +36,9 @@ class Plan:
 
     def cautions(self) -> list[str]:
         """What to say before any finding."""
-        caution = "This is a quick run, for a first look. Leave out --quick for figures to rely on."
-        return [caution] * self.quick
+        if not self.quick:
+            return []
+        return ["This is a quick run, for a first look. Leave out --quick for figures to rely on."]
 
 
 def _read(path: str, catalogue: Catalogue) -> tuple[Mapping[str, Experiment], dict[str, Any]]:
@@ -67,8 +68,10 @@ def make_plan(
     what = what.strip()
     is_file = what.lower().endswith((".yaml", ".yml"))
     parts, given = _read(what, catalogue) if is_file else (catalogue.parts(what), {})
-    recipe = next(iter(parts.values())).recipe.read(apply_assignments(changes, given), what, quick)
-    return Plan(Path(what).stem if is_file else what.lower(), parts, recipe, catalogue, quick)
+    recipe_class = next(iter(parts.values())).recipe
+    recipe = recipe_class.read(apply_assignments(changes, given), what, quick)
+    name = Path(what).stem if is_file else what.lower()
+    return Plan(name, parts, recipe, catalogue, quick)
 
 
 def run_plan(

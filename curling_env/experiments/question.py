@@ -125,12 +125,12 @@ class OwnQuestion(Recipe):
 
     @property
     def heading(self) -> str:
-        """The question."""
+        """What the report is called: the question's title."""
         return self.title
 
     @property
     def start(self) -> GameState:
-        """The position."""
+        """The one position of a question that has no `real_play`."""
         assert self.position is not None
         return GameState.from_dict(self.position.model_dump(mode="json"))
 
@@ -152,7 +152,9 @@ class OwnQuestion(Recipe):
         for name in self.agents():
             check_rules(Player.of(name).make(), self.rules)
         search = as_search(Player.of(self.searcher, self.hands[0]).make())
-        for name, arm in self.arms.items() if self.position else ():
+        if not self.position:
+            return
+        for name, arm in self.arms.items():
             if arm.is_searched and not arm.has_a_shot(self.start, search):
                 why = why_no_shot(arm, set_out([self.start], 1).batch)
                 raise InputError(

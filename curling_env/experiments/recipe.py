@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import AfterValidator, Field
 
 from curling_env.game.rules import Rules
+from curling_env.support.configs import differences, merge
 from curling_env.support.fields import Count, Whole
 from curling_env.support.settings import Settings
 
@@ -46,7 +47,7 @@ class Recipe(Settings):
         return []
 
     def method(self) -> list[str]:
-        """The paragraphs that close it."""
+        """The paragraphs that close the report."""
         return []
 
     def agents(self) -> list[str]:
@@ -58,7 +59,7 @@ class Recipe(Settings):
 
     @classmethod
     def quick_defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        """`QUICK`, unless it must depend on which keys are given."""
+        """The defaults under `--quick`. Override it if they depend on which keys are given."""
         return cls.QUICK
 
     @classmethod
@@ -66,23 +67,16 @@ class Recipe(Settings):
         """Validate a user's keys. With `quick` the others have smaller defaults."""
         if not quick:
             return cls.parse(given, source)
-        data, kept = _under(given, cls.quick_defaults(given), cls)
+        # A section is merged key by key. A plain mapping, such as games by budget, is one value.
+        defaults = cls.quick_defaults(given)
+        sections = {key: keys for key, keys in defaults.items() if cls._is_section(key)}
+        data = merge(defaults, merge(sections, given), depth=1)
         recipe = cls.parse(data, source)
+        kept = [one.key for one in differences(defaults, data) if one.first is not None]
         if kept:
             warnings.warn(f"--quick keeps what the recipe sets: {', '.join(kept)}.", stacklevel=2)
         return recipe
 
-
-def _under(
-    given: Mapping[str, Any], defaults: Mapping[str, Any], model: type[Settings]
-) -> tuple[dict[str, Any], list[str]]:
-    """The given keys over some defaults, section by section, and the keys that both have."""
-    data, kept = {**defaults, **given}, []
-    for key in (key for key in defaults if key in given):
-        section = getattr(model.model_fields.get(key), "default", None)
-        if isinstance(section, Settings) and isinstance(given[key], Mapping):
-            data[key], inner = _under(given[key], defaults[key], type(section))
-            kept += [f"{key}.{name}" for name in inner]
-        else:
-            kept.append(key)
-    return data, kept
+    @classmethod
+    def _is_section(cls, key: str) -> bool:
+        return isinstance(cls.model_fields[key].default, Settings)

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from curling_env.support.version import __version__
 
 RESULTS_FORMAT = 1
 
+_VERDICT_KEYS = ("claim", "play", "outcome", "conditions")
+
 
 def by_claim(section: Section) -> dict[str, list[Verdict]]:
     """For each of a section's claims, its verdict for each kind of play."""
@@ -26,37 +29,53 @@ def by_claim(section: Section) -> dict[str, list[Verdict]]:
 
 def _write_plot(plot: Plot, folder: Path) -> str:
     """Write a plot's PNG, and return it in base 64."""
-    with plots.figure(path := folder / f"{plot.name}.png", *plot.inches) as figure:
+    path = folder / f"{plot.name}.png"
+    with plots.figure(path, *plot.inches) as figure:
         plot.draw(figure)
     return base64.b64encode(path.read_bytes()).decode()
+
+
+def _finding_rows(verdict: Verdict) -> list[dict[str, Any]]:
+    return [
+        {
+            "Claim": verdict.claim,
+            "Play": verdict.play,
+            "Hand": case.hand,
+            "Case": case.name,
+            "Finding": FINDINGS[case.finding],
+            "Size": case.size,
+        }
+        for case in verdict.cases
+    ]
 
 
 def results_of(
     title: str, sections: Mapping[str, Section], recipe: dict[str, Any], agents: dict[str, str]
 ) -> dict[str, Any]:
     """What results.json holds."""
-    parts = sections.items()
-    verdicts = [(name, verdict) for name, section in parts for verdict in section.verdicts]
-    findings: list[dict[str, Any]] = [
-        {"Claim": v.claim, "Play": v.play, "Hand": case.hand, "Case": case.name}
-        | {"Finding": FINDINGS[case.finding], "Size": case.size}
-        for _, v in verdicts
-        for case in v.cases
-    ]
-    tables = [block for _, s in parts for block in s.blocks if isinstance(block, DataTable)]
-    tables += [DataTable("findings", "", findings)] if findings else []
+    answers, flags, verdicts = [], [], []
+    findings: list[dict[str, Any]] = []
+    tables = []
+    for name, section in sections.items():
+        part = {"experiment": name}
+        if section.answer:
+            answers.append(part | asdict(section.answer))
+        flags += [part | {"flag": flag} for flag in section.flags]
+        tables += [block for block in section.blocks if isinstance(block, DataTable)]
+        for verdict in section.verdicts:
+            verdicts.append(part | {key: getattr(verdict, key) for key in _VERDICT_KEYS})
+            findings += _finding_rows(verdict)
+    if findings:
+        tables.append(DataTable("findings", "", findings))
     return {
         "format": RESULTS_FORMAT,
         "title": title,
         "version": __version__,
         "recipe": recipe,
         "agents": agents,
-        "answers": [{"experiment": name, **vars(s.answer)} for name, s in parts if s.answer],
-        "flags": [{"experiment": name, "flag": flag} for name, s in parts for flag in s.flags],
-        "verdicts": [
-            {"experiment": name} | {key: value for key, value in vars(v).items() if key != "cases"}
-            for name, v in verdicts
-        ],
+        "answers": answers,
+        "flags": flags,
+        "verdicts": verdicts,
         "tables": {table.name: table.plain_rows() for table in tables},
     }
 
@@ -70,9 +89,10 @@ def write_report(
 ) -> None:
     """Write report.html and the files beside it."""
     write_json(folder / "results.json", results)
-    verdicts = {"verdicts": results["verdicts"]} if results["verdicts"] else {}
-    for name, rows in (results["tables"] | verdicts).items():
+    for name, rows in results["tables"].items():
         Table.of(rows).write_csv(folder / f"{name}.csv")
+    if results["verdicts"]:
+        Table.of(results["verdicts"]).write_csv(folder / "verdicts.csv")
     blocks = [block for section in sections.values() for block in section.blocks]
     page = pages.render(
         "report.html",

@@ -45,7 +45,8 @@ class TaskRunner:
             with contextlib.suppress(LookupError):
                 results[path] = load_result(path)
         waiting = {p: task for p, task in zip(paths, tasks, strict=True) if p not in results}
-        with progress_bar(label, len(waiting), show=self.progress and bool(waiting)) as advance:
+        show = self.progress and bool(waiting)
+        with progress_bar(label, len(waiting), show=show) as advance:
             finished = self.workers.imap(function, waiting.values())
             for path, result in zip(waiting, finished, strict=True):
                 save_result(path, result)
@@ -72,8 +73,10 @@ class TaskRunner:
         for fixture in fixtures.values():
             fixture.check_players()
             groups.append([(replace(fixture, games=1), part) for part in fixture.chunks()])
-        played = zip(fixtures, self.map_groups(label, _play, groups), strict=True)
-        return {key: Match.joined([Match(*part) for part in parts]) for key, parts in played}
+        matches = {}
+        for key, parts in zip(fixtures, self.map_groups(label, _play, groups), strict=True):
+            matches[key] = Match.joined([Match(*part) for part in parts])
+        return matches
 
 
 def _play(task: tuple[Fixture, range]) -> list[np.ndarray]:

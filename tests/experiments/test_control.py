@@ -9,7 +9,7 @@ import yaml
 
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.advised import AdvisedFixture
-from curling_env.experiments.method import trials
+from curling_env.experiments.method import choosing, trials
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.control import Compared, Control
@@ -62,8 +62,9 @@ def test_no_restricted_arm_beats_a_free_choice(tmp_path, state, arms, how):
     assert control.flags == []
 
 
-def test_a_shot_chosen_for_another_opponent_is_flagged(curling, tmp_path):
-    """With one candidate the search's own best is taken, which Hard does not answer as it would."""
+def test_a_shot_chosen_for_another_opponent_is_flagged(curling, tmp_path, monkeypatch):
+    """With no play-off the search's own best is taken, which Hard does not answer as it would."""
+    monkeypatch.setattr(choosing, "_halve", lambda task, search, shots, *_: shots[:, 0])
     question = {"position": CENTRE_GUARD, "arms": {"corner": CORNER_GUARD, "free": {}}}
     question |= {"hands": "hard", "games": 100, "choosing": {"candidates": 1}}
     (tmp_path / "q.yaml").write_text(yaml.safe_dump(question))

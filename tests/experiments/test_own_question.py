@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -7,7 +6,6 @@ import yaml
 from curling_env.experiments.plan import make_plan
 from curling_env.game.state import GameState
 from curling_env.studies.registry import CATALOGUE
-from tests.released.tools import POSITION
 
 ROOT = Path(__file__).parents[2]
 LAST_STONE = {
@@ -97,15 +95,15 @@ def test_the_report_says_which_arm_cost_it_real_positions(ask, tmp_path):
     assert "met “kind: take-out”" in page
 
 
-def test_with_one_candidate_the_first_releases_numbers_come_back(ask):
-    first = json.loads((ROOT / "tests/released/expected/experiment.json").read_text())
-    arms = {"hit": {"shot": {"angle": 0.01, "weight": 0.9}}, "draw": {"kind": "draw"}}
-    same = {"player": "points@budget=100", "opponent": "easy", "games": 8, "play_outs": 2}
-    results = ask(
-        position=POSITION, arms=arms, budget=None, choosing={"candidates": 1}, **same
-    ).json
-    for row, was in zip(results["tables"]["arms"], first["tables"]["near"]["arms"], strict=True):
-        assert {key: row[key] for key in was} == pytest.approx(was | {"Positions": 1})
+def test_with_one_candidate_an_arm_still_cannot_beat_a_free_choice(ask):
+    """The search's best free shot here is for an opponent like itself, and Hard punishes it."""
+    position = {"thrown": 1, "first": "mint", "stones": [{"team": "mint", "x": 0, "y": -150}]}
+    arms = {"corner": {"kind": "guard", "thrown": {"aside": [50, 110]}}, "free": {}}
+    usual = dict.fromkeys(("player", "play_outs", "budget"))
+    few = {"hands": "hard", "games": 50, "choosing": {"candidates": 1}}
+    results = ask(position=position, arms=arms, **usual, **few).json
+    assert [row["Play-outs"] for row in results["tables"]["arms"]] == [200, 200]
+    assert results["flags"] == []
 
 
 def test_the_numbers_depend_on_the_seed_and_not_on_the_workers(ask):

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from curling_env.experiments.method.statistics import mean_of, share_that_gain
-from curling_env.experiments.method.verdicts import Weighed, judge, reaches, weigh, weighed
+from curling_env.experiments.method.verdicts import Weighed, reaches, verdict_on, weigh, weighed
 from curling_env.game.shots import HANDS
 from curling_env.reporting.intervals import Estimate
 from curling_env.studies.guards.answers import Gain, advice, amounts, is_right
@@ -97,14 +97,14 @@ def test_a_gain_is_weighed_against_what_matters(gain, finding):
 def test_a_verdict_counts_its_cases(findings, words):
     hands = zip((HARD, NORMAL, EASY), findings, strict=True)
     cells = {(hand, ""): Weighed(found, Estimate.exact(0)) for hand, found in hands}
-    assert str(judge("", "", cells)) == words
+    assert str(verdict_on("", "", cells)) == words
 
 
 def test_a_verdicts_conditions_are_a_grid_of_hands_by_cases():
     found = {(HARD, "A"): (True, 0.5), (EASY, "A"): (None, 0.1)}
     found |= {(HARD, "B"): (False, -0.25), (EASY, "B"): (True, 1)}
     cells = {key: Weighed(one, Estimate.exact(size)) for key, (one, size) in found.items()}
-    assert judge("", "Play", cells).grid().cells() == [
+    assert verdict_on("", "Play", cells).grid().cells() == [
         ["Play", "Steady hand (Hard's)", "Shaky hand (Easy's)"],
         ["A", "yes, +0.50", "unclear, +0.10"],
         ["B", "no, -0.25", "yes, +1.00"],

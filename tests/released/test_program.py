@@ -14,8 +14,7 @@ CORRECTED = (
     # One fixed position was counted as eight.
     "experiment/tables/arms/0/Positions ",
     "experiment/tables/arms/1/Positions ",
-    # The draw was chosen for another opponent than the question's. tests/experiments holds that
-    # `choosing: {candidates: 1}` still gives the first numbers.
+    # The draw was chosen for another opponent than the question's.
     "experiment/tables/arms/1/Points",
     "experiment/tables/arms/1/First arm's gain",
 )

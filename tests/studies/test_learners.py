@@ -1,4 +1,5 @@
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -6,12 +7,12 @@ import yaml
 
 import curling_env as ce
 from curling_env.experiments.plan import make_plan
-from curling_env.studies.players.learners_recipe import STOCK, STOCK_FOLDER
+from curling_env.studies.players.learners_recipe import STOCK
 from curling_env.studies.registry import CATALOGUE
 from curling_env.training.config import parse_config
 from curling_env.training.runs import read_runs
 
-CONFIGS = Path(__file__).parents[2] / "configs"
+ROOT = Path(__file__).parents[2]
 OWN_CLASS = """
 from stable_baselines3 import A2C
 import helper
@@ -35,11 +36,11 @@ def test_the_default_is_six_learners_on_five_seeds_of_five_minutes():
     ]
 
 
-@pytest.mark.parametrize(("name", "file"), STOCK.items())
-def test_a_stock_learner_is_its_file_in_configs(name, file):
-    given = recipe(f"learners={name},{CONFIGS / file}")
-    ours, files = (given.config(learner, {}, 0) for learner in given.learners)
-    assert ours == files, f"Copy configs/{file} into {STOCK_FOLDER}."
+def test_the_wheel_gets_every_stock_learners_config():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    assert project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"] == {
+        f"configs/{file}": f"curling_env/studies/players/configs/{file}" for file in STOCK.values()
+    }
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,7 @@ def test_a_stock_learner_is_its_file_in_configs(name, file):
         ("learners=sac,aimed_ppo", ["SAC", "Aimed PPO"]),
         ("learners={td3: null, Mine: {algo: sac}}", ["td3", "Mine"]),
         ("trials={ppo: [{learning_rate: 0.01}]}", ["PPO"]),
+        ("trials={sac: [{sac: {tau: 0.01}}]}", list(STOCK)),
     ],
 )
 def test_it_can_be_narrowed(change, names):
@@ -55,7 +57,8 @@ def test_it_can_be_narrowed(change, names):
 
 
 def test_the_first_releases_recipe_trains_what_it_did():
-    old = recipe(what=CONFIGS / "experiments" / "learners-small.yaml")
+    old = recipe(what=ROOT / "tests/samples/learners-1.yaml")
+    assert old == recipe(what=ROOT / "configs/experiments/learners-small.yaml")
     assert list(old.learners) == ["PPO", "SAC", "TD3", "Anchored PPO", "Anchored PPO, by rote"]
     same = {"seed": 3, "evaluation": {"times": 4, "games": 40, "seed": 1}}
     env = {"count": 128, "reward": "points"}
@@ -78,6 +81,7 @@ def test_quick_keeps_a_budget_that_is_given():
     assert recipe(quick=True).cpu_minutes < 1
     assert recipe("steps=5000", quick=True).config("SAC", {}, 0).cpu_minutes is None
     assert recipe("layers=[8]", quick=True).steps == 10_000
+    assert recipe("layers=[8]", quick=True).games == recipe(quick=True).games
 
 
 @pytest.mark.parametrize(

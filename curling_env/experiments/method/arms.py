@@ -58,12 +58,19 @@ def within(values: np.ndarray, span: tuple[float | None, float | None] | None) -
     """Which values lie in a span. NaN lies in none, and no span at all passes everything."""
     if span is None:
         return np.ones(values.shape, bool)
-    low, high = -math.inf if span[0] is None else span[0], math.inf if span[1] is None else span[1]
+    low = -math.inf if span[0] is None else span[0]
+    high = math.inf if span[1] is None else span[1]
     return (values >= low) & (values <= high)
 
 
 class Condition(NamedTuple):
-    """One key of an arm as a user writes it, what meets it, and any numbers that it bounds."""
+    """One key of an arm, tried on some shots or stones.
+
+    Attributes:
+        name: the key and its value, as a user writes them.
+        met: which of them meet it.
+        values: their own numbers, if the key is a range.
+    """
 
     name: str
     met: np.ndarray
@@ -100,10 +107,10 @@ class Place(Settings):
         return self
 
     def conditions(self, key: str, places: np.ndarray) -> list[Condition]:
-        """What it asks of some `PLACE` records. With no range, only that there is such a stone."""
+        """Each range, tried on some `PLACE` records. With none, there need only be a stone."""
         x, y = places["x"], places["y"]
-        values = {"x": x, "y": y, "aside": abs(x), "cover": places["cover"]}
-        values["distance"] = np.sqrt(x * x + y * y)
+        distance = np.sqrt(x * x + y * y)
+        values = {"x": x, "y": y, "aside": abs(x), "distance": distance, "cover": places["cover"]}
         ranges = [_bounds(f"{key}.{name}", span, values[name]) for name, span in self if span]
         return ranges or [Condition(f"{key}: {{}}", ~np.isnan(x), x)]
 
@@ -169,7 +176,7 @@ class Arm(Settings):
         return not (self.shot or self.agent)
 
     def conditions(self, shots: np.ndarray, outcomes: np.ndarray) -> list[Condition]:
-        """What it asks of (k, m, 2) shots and their `OUTCOME`s, key by key."""
+        """Each of the arm's keys, tried on (k, m, 2) shots and their `OUTCOME`s."""
         found = []
         if self.kind:
             met = np.array([kind in self.kind for kind in KINDS])[outcomes["kind"]]
@@ -201,8 +208,10 @@ class Arm(Settings):
         """
         shots = wide_shots(games, count)
         found = self.allows(games, shots).sum(axis=1)
+        most = WIDEST_SCATTER * count
         for row in np.flatnonzero(found < count):
-            game, drawn, most = games.take([row]), count, WIDEST_SCATTER * count
+            game = games.take([row])
+            drawn = count
             while found[row] < count and drawn < most:
                 drawn = min(math.ceil(1.25 * drawn * count / max(found[row], 1)), most)
                 wider = wide_shots(game, drawn)

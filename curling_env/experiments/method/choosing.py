@@ -25,8 +25,9 @@ from curling_env.support.settings import Settings
 _CLOSE, _FAR = np.array([0.006, 0.012]), np.array([0.04, 0.07])
 """How far apart, in angle or weight, the variations on the best shots lie, and the other ideas."""
 _SEARCH_COUNTS_AS = 8
-"""So many play-outs. It settles what a few cannot, and fades as they add up."""
-_PLAY_OUTS_A_CANDIDATE, _FEWEST_CANDIDATES = 24, 4
+"""The search's own value of a shot counts as so many play-outs, which settles close cases."""
+_PLAY_OUTS_A_CANDIDATE = 24
+_FEWEST_CANDIDATES = 4
 _MOST_PLAY_OUTS = 20_000
 _PLAY_OUTS, _FINAL, _RETRIES = 2**41, 2**42, 2**43
 """Numbers for the children of a search's key, past any that the search draws."""
@@ -36,8 +37,8 @@ class Effort(Settings):
     """How much work goes into choosing one arm's shot in one position.
 
     Attributes:
-        candidates: the most shots that are played out. With 1, the search's own best is taken,
-            which is several times quicker, but is only fair if the opponent is that search.
+        candidates: the most shots that are played out. Fewer are quicker, but leave more of the
+            choice to the search, which expects an opponent like itself.
         play_outs: the least that the candidates share.
         times: if it comes to more, they share this many times the play-outs that score the shot.
         later_ends: when playing for the match, the games from each score that the end can leave.
@@ -53,7 +54,7 @@ class Effort(Settings):
         return max(self.play_outs, min(round(self.times * scoring), _MOST_PLAY_OUTS))
 
     def candidates_for(self, play_outs: int) -> int:
-        """As many as so many play-outs can tell apart."""
+        """How many candidates to offer: no more than so many play-outs can tell apart."""
         return min(self.candidates, max(play_outs // _PLAY_OUTS_A_CANDIDATE, _FEWEST_CANDIDATES))
 
 
@@ -65,7 +66,7 @@ class Choice:
         positions: with the keys of the search, from which the play-outs' own derive.
         arms: those that need a search. The last is the free choice.
         given: (k, n, 2) the shots of the other arms, which the free choice may take too.
-        worth: (k, scores) of each of the end's `possible_points`.
+        worth: (k, scores) what each of the end's `possible_points` is worth to the thrower.
         tries: the searches after which an arm has no shot.
     """
 
@@ -80,9 +81,9 @@ class Choice:
     tries: int
 
     def take(self, rows: np.ndarray) -> "Choice":
-        """The same for some of the positions."""
-        games, given, worth = self.positions.take(rows), self.given[rows], self.worth[rows]
-        return replace(self, positions=games, given=given, worth=worth)
+        """The part of this work that is for some of its positions."""
+        positions = self.positions.take(rows)
+        return replace(self, positions=positions, given=self.given[rows], worth=self.worth[rows])
 
 
 def _values(search: SearchPlayer, games: GameBatch, shots: np.ndarray, side: int) -> np.ndarray:
@@ -92,9 +93,11 @@ def _values(search: SearchPlayer, games: GameBatch, shots: np.ndarray, side: int
 
 
 def _best_shots(arm: Arm, games: GameBatch, search: SearchPlayer, tries: int) -> np.ndarray:
+    """(k, 2): a search's best shot of an arm, or NaN where so many tries found none."""
     shots = arm.best_shots(games, search)
     for again in range(1, min(tries, TRIES)):
-        if len(rows := np.flatnonzero(np.isnan(shots[:, 0]))):
+        rows = np.flatnonzero(np.isnan(shots[:, 0]))
+        if len(rows):
             keys = child_keys(games.keys[rows], _RETRIES + again)
             shots[rows] = arm.best_shots(games.take(rows).with_keys(keys), search)
     return shots
@@ -114,7 +117,8 @@ def _halve(
     task: Choice, search: SearchPlayer, shots: np.ndarray, play_outs: int, stage: int
 ) -> np.ndarray:
     """(k, 2): the best of (k, m, 2) shots, by successive halving with common draws."""
-    fixture, games = replace(task.fixture, one_end=True), task.positions
+    fixture = replace(task.fixture, one_end=True)
+    games = task.positions
     shots = without_repeats(shots)
     totals = _values(search, games, shots, 3)
     if (search.objective == "points") == task.fixture.one_end:
@@ -122,12 +126,16 @@ def _halve(
     else:  # Its values are in another unit, so they only settle ties.
         totals *= 1e-6
     games = games.with_keys(child_keys(games.keys, stage))
-    rounds, done = math.ceil(math.log2(shots.shape[1])), 0
+    rows = np.arange(len(games))[:, None]
+    blank = task.worth.shape[1] // 2  # The column of no points.
+    rounds = math.ceil(math.log2(shots.shape[1]))
+    done = 0
     for _ in range(rounds):
-        numbers = range(done, done := done + max(play_outs // rounds // shots.shape[1], 1))
+        each = max(play_outs // rounds // shots.shape[1], 1)
+        numbers = range(done, done + each)
+        done += each
         points = np.nan_to_num(play_on(fixture, games, shots, numbers)[0]).astype(int)
-        rows = np.arange(len(games))[:, None]
-        totals += task.worth[rows[..., None], points + task.worth.shape[1] // 2].sum(axis=2)
+        totals += task.worth[rows[..., None], blank + points].sum(axis=2)
         kept = np.argsort(-totals, axis=1, kind="stable")[:, : (shots.shape[1] + 1) // 2]
         shots, totals = shots[rows, kept], totals[rows, kept]
     return shots[:, 0]
@@ -138,11 +146,13 @@ def choose(task: Choice) -> np.ndarray:
 
     The free choice ends by playing its own best off against every other arm's shot.
     """
-    search, size = as_search(task.search.make()), len(task.positions)
-    shots, rows = np.zeros((size, len(task.arms), 2)), np.arange(size)
+    search = as_search(task.search.make())
+    rows = np.arange(len(task.positions))
+    shots = np.zeros((len(rows), len(task.arms), 2))
     for column, arm in enumerate(task.arms):
         shots[rows, column] = _best_shots(arm, task.positions.take(rows), search, task.tries)
-        if not len(rows := rows[~np.isnan(shots[rows, column, 0])]):
+        rows = rows[~np.isnan(shots[rows, column, 0])]
+        if not len(rows):
             return shots
     task = task.take(rows)
     for column, arm in enumerate(task.arms):

@@ -14,7 +14,12 @@ GAIN = "Gain over a free choice"
 
 
 class Compared(NamedTuple):
-    """A comparison, or the part of it `where` true, and the words that start its rows."""
+    """A comparison for the control to check.
+
+    Attributes:
+        columns: the words that start each of its rows in the control's table.
+        where: (k,) which of its positions count, if not all.
+    """
 
     columns: Mapping[str, str]
     result: TrialResult
@@ -41,14 +46,13 @@ class Control:
     @classmethod
     def of(cls, name: str, comparisons: Sequence[Compared]) -> "Control":
         """The control of some comparisons, with intervals that hold together."""
-        arms = [(one, arm) for one in comparisons for arm in one.result.trial.restricted]
-        return cls(
-            name,
-            [
-                (columns, arm, result.gain(arm, result.trial.free, len(arms), measure, where))
-                for (columns, result, measure, where), arm in arms
-            ],
-        )
+        count = sum(len(one.result.trial.restricted) for one in comparisons)
+        checks = []
+        for columns, result, measure, where in comparisons:
+            for arm in result.trial.restricted:
+                gain = result.gain(arm, result.trial.free, count, measure, where)
+                checks.append((columns, arm, gain))
+        return cls(name, checks)
 
     @property
     def flags(self) -> list[str]:
@@ -61,12 +65,12 @@ class Control:
 
     @property
     def blocks(self) -> list[Block]:
-        """Its result in a sentence, and its table."""
-        rows: list[dict[str, Any]] = [
-            {**columns, "Arm": arm, "Flag": "beats a free choice" * (gain.low > 0), GAIN: gain}
-            for columns, arm, gain in self.checks
-            if not np.isnan(gain.value)
-        ]
+        """For a report: how many checks fail, and the table of them all."""
+        rows: list[dict[str, Any]] = []
+        for columns, arm, gain in self.checks:
+            if not np.isnan(gain.value):
+                flag = "beats a free choice" if gain.low > 0 else ""
+                rows.append({**columns, "Arm": arm, "Flag": flag, GAIN: gain})
         if not rows:
             return []
         return [

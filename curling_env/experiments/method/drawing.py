@@ -45,6 +45,7 @@ def _marks(rows: Rows, series: str) -> dict[str, dict[str, Any]]:
 
 
 def _finish(figure: FigureBase, panels: Iterable[Axes], axis: str, share: bool) -> None:
+    """Add one legend for all the panels, and if an axis holds a `share`, show it in percent."""
     keys: dict[str, Any] = {}
     for axes in panels:
         if share:
@@ -68,18 +69,22 @@ def dot_plot(
 
     `free` is the column of the free choice, which is drawn as a tick beside each interval.
     """
-    cases, marks, panels = distinct(rows, case), _marks(rows, series), _panels(figure, rows)
+    cases = distinct(rows, case)
+    marks = _marks(rows, series)
+    panels = _panels(figure, rows)
     for play, axes in panels.items():
         for place, (name, mark) in enumerate(marks.items()):
-            if own := [row for row in rows if (row["Play"], row[series]) == (play, name)]:
-                shift = (place - (len(marks) - 1) / 2) * 0.6 / len(marks)
-                values, errors = plots.error_bars([row[column] for row in own])
-                heights = [cases.index(row[case]) + shift for row in own]
-                axes.errorbar(values, heights, xerr=errors, linestyle="", linewidth=1.4, **mark)
-                if free:
-                    ticks = [row[free].value for row in own]
-                    label = "A free choice" * (place == 0)
-                    axes.plot(ticks, heights, "|", color=plots.INK, ms=6, zorder=3, label=label)
+            own = [row for row in rows if row["Play"] == play and row[series] == name]
+            if not own:
+                continue
+            shift = (place - (len(marks) - 1) / 2) * 0.6 / len(marks)
+            values, errors = plots.error_bars([row[column] for row in own])
+            heights = [cases.index(row[case]) + shift for row in own]
+            axes.errorbar(values, heights, xerr=errors, linestyle="", linewidth=1.4, **mark)
+            if free:
+                ticks = [row[free].value for row in own]
+                label = "A free choice" if place == 0 else ""
+                axes.plot(ticks, heights, "|", color=plots.INK, ms=6, zorder=3, label=label)
         axes.axvline(0, color=plots.INK, linewidth=0.8)
         if margin is not None:
             axes.axvspan(-margin, margin, color=plots.PALE, alpha=0.6, linewidth=0, zorder=0)
@@ -94,7 +99,7 @@ def line_plot(figure: FigureBase, rows: Rows, x: str, column: str, title: str) -
     panels = _panels(figure, rows)
     for play, axes in panels.items():
         for name, mark in _marks(rows, "Hand").items():
-            own = [row for row in rows if (row["Play"], row["Hand"]) == (play, name)]
+            own = [row for row in rows if row["Play"] == play and row["Hand"] == name]
             plots.band(axes, [row[x] for row in own], [row[column] for row in own], **mark)
         axes.set(xlabel=x, xticks=distinct(rows, x))
     next(iter(panels.values())).set_ylabel(title)
@@ -126,7 +131,8 @@ def stacked_bars(
     heights = [len(own) for own in groups.values()]
     panels = figure.subplots(len(groups), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
     for axes, (name, own) in zip(panels, groups.items(), strict=True):
-        names, left = [label(row) for row in own], np.zeros(len(own))
+        names = [label(row) for row in own]
+        left = np.zeros(len(own))
         for column, colour in colours.items():
             shares = np.array([row[column].value for row in own]) * 100
             bars = axes.barh(names, shares, left=left, color=colour, label=column)
@@ -134,8 +140,9 @@ def stacked_bars(
             labels = [f"{share:.0f}" if share >= 3 else "" for share in shares]
             axes.bar_label(bars, labels, label_type="center", color=ink, fontsize="small")
             left += shares
-        for place, row in enumerate(own) if note else ():
-            axes.text(101.5, place, f"{note} {row[str(note)].value:+z.2f}", va="center")
+        if note:
+            for place, row in enumerate(own):
+                axes.text(101.5, place, f"{note} {row[note].value:+z.2f}", va="center")
         axes.set(title=name, xlim=(0, 100), ylim=(len(own) - 0.5, -0.5))
         axes.grid(visible=False)
     axes.set_xlabel(title)

@@ -1,5 +1,6 @@
 """What each score of the present end is worth, given the ends that follow it."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -34,39 +35,44 @@ def _next_ends(rules: Rules, end: int, first: int, coral: int, mint: int) -> lis
     ]
 
 
+def _starts_that_may_follow(rules: Rules, games: GameBatch) -> list[list[GameState]]:
+    """For each position, the next end's start after each of this end's `possible_points`."""
+    ends = np.column_stack([games.end, games.first, games.scores])
+    distinct, which = np.unique(ends, axis=0, return_inverse=True)
+    starts = [_next_ends(rules, *end) for end in distinct.tolist()]
+    return [starts[index] for index in which.ravel()]
+
+
 def end_values(
     runner: TaskRunner, asked: Sequence[tuple[AdvisedFixture, GameBatch, int]]
 ) -> list[np.ndarray]:
     """For each fixture's k positions, what each of the end's `possible_points` is worth to Coral.
 
-    That is the points themselves, or else the match score of the fixture's players in that number
-    of games from the next end's start. So a play-out that chooses a shot can stop with the end.
+    That is the points themselves if the fixture stops with the end. Otherwise it is the match score
+    of the fixture's players, in the given number of games from the next end's start. So a play-out
+    that chooses a shot can always stop with the end.
     """
-    afters, later = [], {}
-    for number, (fixture, games, count) in enumerate(asked):
-        ends = np.column_stack([games.end, games.first, games.scores])
-        kinds, which = np.unique(
-            ends[: 0 if fixture.one_end else None], axis=0, return_inverse=True
-        )
-        states = [_next_ends(fixture.rules, *kind) for kind in kinds.tolist()]
-        afters.append((states, which.ravel()))
-        for state in (state for row in states for state in row):
-            if not state.is_over:
-                later[number, state] = replace(
-                    fixture, games=count, start=state, purpose="later ends, for choosing"
-                )
-    played = runner.matches("Later ends", later)
-
-    def value(number: int, state: GameState) -> float:
-        if (number, state) in played:
-            return float(played[number, state].scores.mean())
-        return float(match_score(np.array(state.score.coral - state.score.mint)))
-
-    return [
-        np.tile(possible_points(fixture.rules) * 1.0, (len(games), 1))
-        if fixture.one_end
-        else np.array([[value(number, state) for state in row] for row in states])[which]
-        for number, ((fixture, games, _), (states, which)) in enumerate(
-            zip(asked, afters, strict=True)
-        )
-    ]
+    starts = {
+        number: _starts_that_may_follow(fixture.rules, games)
+        for number, (fixture, games, _) in enumerate(asked)
+        if not fixture.one_end
+    }
+    scores, to_play = {}, {}
+    for number, by_position in starts.items():
+        fixture, _, count = asked[number]
+        for start in dict.fromkeys(itertools.chain(*by_position)):
+            if start.is_over:
+                scores[number, start] = match_score(np.array(start.score.coral - start.score.mint))
+            else:
+                purpose = "later ends, for choosing"
+                to_play[number, start] = replace(fixture, games=count, start=start, purpose=purpose)
+    for key, match in runner.matches("Later ends", to_play).items():
+        scores[key] = match.scores.mean()
+    values = []
+    for number, (fixture, games, _) in enumerate(asked):
+        if fixture.one_end:
+            worth = np.tile(possible_points(fixture.rules), (len(games), 1))
+        else:
+            worth = np.array([[scores[number, start] for start in row] for row in starts[number]])
+        values.append(worth.astype(float))
+    return values

@@ -7,20 +7,25 @@ from curling_env.experiments.method.arms import Arm, Condition
 from curling_env.game.batch import GameBatch
 from curling_env.game.shot_kinds import KINDS, THROW_AWAY, foresee
 
-_SHOTS, _POSITIONS = 60_000, 20
+_SHOTS = 60_000
+"""How many are tried, over all the positions."""
+_POSITIONS = 20
 
 
 def _classed(kinds: np.ndarray) -> str:
+    """The three commonest kinds among some shots, with their counts."""
     counts = np.bincount(kinds, minlength=len(KINDS))
     common = [kind for kind in np.argsort(-counts, kind="stable")[:3] if counts[kind]]
     return ", ".join(f"{KINDS[kind]} ({counts[kind]:,})" for kind in common)
 
 
 def _reached(condition: Condition, near: np.ndarray) -> str:
+    """A clause on the numbers that the `near` shots had, if the condition is a range."""
     if condition.values is None:
         return ""
     values = condition.values[near]
-    if not len(values := values[~np.isnan(values)]):
+    values = values[~np.isnan(values)]
+    if not len(values):
         return ", and left no such stone"
     ends = dict.fromkeys(f"{end.round(2):z.4g}" for end in (values.min(), values.max()))
     return f", and reached {' to '.join(ends)}"
@@ -39,8 +44,10 @@ def why_no_shot(arm: Arm, games: GameBatch) -> str:
     """A sentence on the positions in which a search found no shot of an arm."""
     games = games.take(np.arange(len(games))[:_POSITIONS])
     shots = games.rules.physics.shot_space.clamp(wide_shots(games, _SHOTS // len(games)))
-    outcomes, tried = foresee(games, shots), f"{shots[..., 0].size:,} shots tried"
-    conditions, kinds = arm.conditions(shots, outcomes), outcomes["kind"]
+    outcomes = foresee(games, shots)
+    kinds = outcomes["kind"]
+    conditions = arm.conditions(shots, outcomes)
+    tried = f"{kinds.size:,} shots tried"
     if found := int(arm.allows(games, shots).sum()):
         return f"Only {found:,} of {tried} belong to it, so it needs a larger budget."
     if arm.forbid:
@@ -50,16 +57,24 @@ def why_no_shot(arm: Arm, games: GameBatch) -> str:
     nearest = missed == missed.min()
     never = [condition for condition in conditions if not condition.met.any()]
     if never or missed.min() > 1:
-        blamed = never or [c for c in conditions if not c.met[nearest].all()]
-        names = (" or " if never else " and ").join(f"“{c.name}”" for c in blamed)
+        if never:
+            blamed = never
+            names = " or ".join(f"“{condition.name}”" for condition in blamed)
+        else:
+            blamed = [condition for condition in conditions if not condition.met[nearest].all()]
+            names = " and ".join(f"“{condition.name}”" for condition in blamed) + " together"
+        reached = _reached(blamed[0], nearest) if len(blamed) == 1 else ""
         return (
-            f"None of {tried} met {names}{'' if never else ' together'}. The nearest were classed "
-            f"as {_classed(kinds[nearest])}{_reached(blamed[0], nearest) * (len(blamed) == 1)}."
+            f"None of {tried} met {names}. The nearest were classed as "
+            f"{_classed(kinds[nearest])}{reached}."
         )
-    clauses = [
-        f"Those that missed only “{condition.name}” were classed as "
-        f"{_classed(kinds[near])}{_reached(condition, near)}.{_why_no_guard(arm, kinds[near])}"
-        for condition in conditions
-        if (near := nearest & ~condition.met).any()
-    ]
+    clauses = []
+    for condition in conditions:
+        near = nearest & ~condition.met
+        if near.any():
+            clauses.append(
+                f"Those that missed only “{condition.name}” were classed as "
+                f"{_classed(kinds[near])}{_reached(condition, near)}."
+                + _why_no_guard(arm, kinds[near])
+            )
     return " ".join([f"None of {tried} met every condition.", *clauses])

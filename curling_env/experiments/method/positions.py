@@ -41,7 +41,7 @@ class Positions(NamedTuple):
         return np.split(np.argsort(which.ravel(), kind="stable"), np.cumsum(counts))[:-1]
 
     def first(self, count: int) -> "Positions":
-        """The first few."""
+        """The first `count` positions, or all if there are fewer."""
         rows = np.arange(len(self.games))[:count]
         return Positions(self.batch.take(rows), self.games[rows], self.share)
 
@@ -84,7 +84,8 @@ class Situation(Settings):
         throws = throws[within(throws, self.throw)]
         if not len(throws):
             raise InputError(f"real_play.throw: they run from 1 to {2 * rules.stones_per_team}.")
-        if self.hammer is not None and not ((throws % 2 == 0) == self.hammer).any():
+        has_hammer = throws % 2 == 0
+        if self.hammer is not None and self.hammer not in has_hammer:
             raise InputError("real_play: the team with the hammer makes the even-numbered throws.")
 
     def pick(self, fixture: AdvisedFixture, match: Match, most: int) -> Positions:
@@ -101,7 +102,8 @@ class Situation(Settings):
             fits &= (games.first == 1) == self.hammer
         if self.best:
             fits &= self.best.holds(houses["best"])
-        rows = np.flatnonzero(fits)[np.argsort(child_keys(0, np.arange(fits.sum())))]
+        shuffled = np.argsort(child_keys(0, np.arange(fits.sum())))
+        rows = np.flatnonzero(fits)[shuffled]
         sources = throws["game"][rows]
         share = len(set(sources)) / len(match.margins)
         return Positions(games.take(rows), sources, share).first(most)

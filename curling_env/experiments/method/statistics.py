@@ -12,7 +12,9 @@ _DRAWN_AT_ONCE = 1_000_000
 
 def _resampled_error(sums: np.ndarray, sizes: np.ndarray) -> float:
     """The spread of the mean when whole games are drawn with replacement."""
-    count, rng, means = len(sums), np.random.default_rng(0), []
+    count = len(sums)
+    rng = np.random.default_rng(0)
+    means = []
     step = max(1, _DRAWN_AT_ONCE // count)
     for done in range(0, RESAMPLES, step):
         drawn = rng.integers(count, size=(min(step, RESAMPLES - done), count), dtype=np.int32)
@@ -46,6 +48,7 @@ def mean_of(
 
 
 def _widened(value: float, error: float, games: int, comparisons: int, style: Style) -> Estimate:
+    """A value's interval from its standard error, as one of so many comparisons."""
     from scipy import special
 
     tail = TAIL / comparisons
@@ -66,11 +69,14 @@ def share_that_gain(
     """
     if not len(gains):
         return Estimate(math.nan, math.nan, math.nan, "share")
-    means, luck = gains.mean(axis=1), gains.var(axis=1, ddof=1) / gains.shape[1]
+    means = gains.mean(axis=1)
+    luck = gains.var(axis=1, ddof=1) / gains.shape[1]
     source = np.unique(games, return_inverse=True)[1]
-    count, rng = int(source.max()) + 1, np.random.default_rng(0)
+    count = int(source.max()) + 1
+    rng = np.random.default_rng(0)
 
     def share(times: np.ndarray) -> float:
+        """The share when each source game is counted so many times."""
         weights = times[source] / times[source].sum()
         centre = weights @ means
         spread = weights @ (means - centre) ** 2

@@ -26,7 +26,7 @@ KINDS_IN_WORDS = (
 
 
 def shares_of_kinds(throws: np.ndarray, rows: int) -> dict[str, Estimate]:
-    """Each kind's share of some `THROW`s, for a table of so many rows."""
+    """Each kind's share of some `THROW`s, with intervals that hold together over so many rows."""
     return {
         name: mean_of(throws["kind"] == kind, rows * len(KINDS), "share", throws["game"])
         for kind, name in enumerate(KIND_COLOURS)
@@ -45,5 +45,5 @@ def draw_maps(
         axes.scatter(shown["rest"]["x"], shown["rest"]["y"], s=4, c=colours, linewidths=0, zorder=3)
         axes.set_title(title, fontsize="small")
     for kind, colour in KIND_COLOURS.items():
-        axes.scatter([], [], s=20, color=colour, label=kind)
+        panels[-1].scatter([], [], s=20, color=colour, label=kind)
     figure.legend(loc="outside upper center", ncols=len(KINDS), columnspacing=1, handletextpad=0)

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from curling_env.agents.names.players import Player, as_search, unused_name
+from curling_env.agents.names.players import Player, unused_name
 from curling_env.agents.sides import ask_once
 from curling_env.evaluation.advised import AdvisedFixture, stream
 from curling_env.evaluation.match import in_parts, naming_faults
@@ -26,14 +26,18 @@ Measure = Literal["points", "score", "wins"]
 FREE = "free choice"
 
 _ASKED_A_TASK = 100
-_CHOOSING_A_TASK, _PLAYED_A_TASK = 20_000, 3000
+"""The positions in which an agent is asked for its shot, in one task."""
+_CHOOSING_A_TASK = 20_000
+"""The play-outs that choose shots, in one task."""
+_PLAYED_A_TASK = 3000
+"""The play-outs that score shots, in one task."""
 _OF_AN_AGENT = 4
 """How many of an agent's shots in one position the free choice may take."""
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One comparison.
+    """One comparison of some arms in some positions.
 
     Attributes:
         fixture: who plays on, and whether past the present end. Its seed and purpose fix the draws.
@@ -57,7 +61,7 @@ class Trial:
 
     @property
     def every_arm(self) -> dict[str, Arm]:
-        """The arms and the control."""
+        """The arms by name, with the free choice that is their control."""
         return {**self.arms, self.free: Arm()}
 
     @property
@@ -67,7 +71,8 @@ class Trial:
 
     def keyed(self, stage: str) -> GameBatch:
         """The positions under the fixture's rules, with the draws of one stage of the work."""
-        fixture, games = self.fixture, self.positions.batch
+        fixture = self.fixture
+        games = self.positions.batch
         keys = stream(fixture.seed, f"{fixture.purpose}: {stage}", np.arange(len(games)))
         return replace(games, rules=fixture.rules).with_keys(keys)
 
@@ -99,7 +104,7 @@ class TrialResult:
 
     @property
     def games(self) -> np.ndarray:
-        """(k,) their source games."""
+        """(k,) the source game of each position, by which results are resampled."""
         return self.trial.positions.games[self.rows]
 
     @property
@@ -108,11 +113,11 @@ class TrialResult:
         return self.batch.thrown + 1
 
     def shots_of(self, arm: str) -> np.ndarray:
-        """(k, 2) one arm's."""
+        """(k, 2) the shot that an arm intended in each position."""
         return self.shots[:, list(self.trial.every_arm).index(arm)]
 
     def results(self, arm: str, measure: Measure = "points") -> np.ndarray:
-        """(k, play-outs) one arm's."""
+        """(k, play-outs) what came of an arm's shots, by one measure."""
         return getattr(self, measure)[:, list(self.trial.every_arm).index(arm)]
 
     def mean(
@@ -141,33 +146,32 @@ class TrialResult:
         return mean_of(gains, comparisons, style, self.games, where)
 
 
-def _ask(task: tuple[GameBatch, Arm, Player]) -> np.ndarray:
-    """(k, 2): an agent's own shots, or a search's best of an arm."""
-    games, arm, player = task
-    if arm.is_searched:
-        return arm.best_shots(games, as_search(player.make()))
+def _ask(task: tuple[GameBatch, Player]) -> np.ndarray:
+    """(k, 2): what an agent would throw in k positions."""
+    games, player = task
     with naming_faults(player):
         return ask_once(player.make(), games)
 
 
 def _given_shots(runner: TaskRunner, label: str, trials: Sequence[Trial]) -> list[np.ndarray]:
-    """For each trial, (k, arms, 2): the shots that need no play-outs, and zero for the others."""
-    shots, asked = [], []
+    """For each trial, (k, arms, 2): the shots that need no search, and zero for the others."""
+    every_trials_shots, tasks, places = [], [], []
     for trial in trials:
-        games, arms = trial.keyed("search"), trial.every_arm.values()
-        shots.append(own := np.zeros((len(games), len(arms), 2)))
-        for column, arm in enumerate(arms):
+        games = trial.keyed("search")
+        shots = np.zeros((len(games), len(trial.every_arm), 2))
+        every_trials_shots.append(shots)
+        for column, arm in enumerate(trial.every_arm.values()):
             if arm.shot:
-                own[:, column] = arm.shot.angle, arm.shot.weight
-            elif arm.agent or trial.effort.candidates == 1:
-                player = Player.of(arm.agent, trial.fixture.hand) if arm.agent else trial.search
+                shots[:, column] = arm.shot.angle, arm.shot.weight
+            elif arm.agent:
+                player = Player.of(arm.agent, trial.fixture.hand)
                 for part in in_parts(len(games), _ASKED_A_TASK):
-                    place = own[part.start : part.stop, column]
-                    asked.append((place, (games.take(part), arm, player)))
-    answers = runner.map(f"{label}: asking for shots", _ask, [task for _, task in asked])
-    for (place, _), answer in zip(asked, answers, strict=True):
+                    tasks.append((games.take(part), player))
+                    places.append(shots[part.start : part.stop, column])
+    answers = runner.map(f"{label}: asking for shots", _ask, tasks)
+    for place, answer in zip(places, answers, strict=True):
         place[:] = answer
-    return shots
+    return every_trials_shots
 
 
 def _searched(trial: Trial) -> list[Arm]:
@@ -176,75 +180,109 @@ def _searched(trial: Trial) -> list[Arm]:
     return [*dict.fromkeys(arms), Arm()]
 
 
-def _choices(
-    trial: Trial, shots: np.ndarray, worth: np.ndarray
-) -> list[tuple[list[np.ndarray], Choice]]:
-    """A trial's tasks, each with the rows of its positions. Rows that are alike share a choice."""
-    games, effort, arms = trial.keyed("search"), trial.effort, _searched(trial)
+class _SharedChoice(NamedTuple):
+    """A task of choosing, and for each of its positions the trial's rows that are alike to it."""
+
+    choice: Choice
+    rows: np.ndarray
+
+
+def _choices(trial: Trial, shots: np.ndarray, worth: np.ndarray) -> list[_SharedChoice]:
+    """A trial's tasks of choosing, from its given `shots` and the `worth` of each end's points.
+
+    Rows that hold the same position share one choice, which gets more play-outs for that.
+    """
+    games = trial.keyed("search")
+    arms = _searched(trial)
     by_count: dict[int, list[np.ndarray]] = {}
-    for rows in trial.positions.alike():
-        by_count.setdefault(len(rows), []).append(rows)
+    for alike in trial.positions.alike():
+        by_count.setdefault(len(alike), []).append(alike)
     tasks = []
     for count, groups in by_count.items():
-        play_outs, rows = effort.play_outs_for(count * trial.play_outs), np.array(groups)
-        given = [np.empty((len(rows), 0, 2))] + [
-            shots[rows[:, : _OF_AN_AGENT if arm.agent else 1], column]
-            for column, arm in enumerate(trial.every_arm.values())
-            if not arm.is_searched
-        ]
+        rows = np.array(groups)
+        play_outs = trial.effort.play_outs_for(count * trial.play_outs)
+        given = [np.empty((len(rows), 0, 2))]
+        for column, arm in enumerate(trial.every_arm.values()):
+            if not arm.is_searched:
+                offered = _OF_AN_AGENT if arm.agent else 1
+                given.append(shots[rows[:, :offered], column])
         whole = Choice(
-            trial.fixture,
-            games.take(rows[:, 0]),
-            arms,
-            np.concatenate(given, axis=1),
-            worth[rows[:, 0]],
-            trial.search,
-            effort.candidates_for(play_outs),
-            play_outs,
-            count,
+            fixture=trial.fixture,
+            positions=games.take(rows[:, 0]),
+            arms=arms,
+            given=np.concatenate(given, axis=1),
+            worth=worth[rows[:, 0]],
+            search=trial.search,
+            candidates=trial.effort.candidates_for(play_outs),
+            play_outs=play_outs,
+            tries=count,
         )
-        for part in in_parts(len(rows), max(1, _CHOOSING_A_TASK // (play_outs * len(arms)))):
-            tasks.append((list(rows[part]), whole.take(np.array(part))))
+        positions_a_task = max(1, _CHOOSING_A_TASK // (play_outs * len(arms)))
+        for part in in_parts(len(rows), positions_a_task):
+            tasks.append(_SharedChoice(whole.take(np.array(part)), rows[part]))
     return tasks
 
 
 def _all_shots(runner: TaskRunner, label: str, trials: Sequence[Trial]) -> list[np.ndarray]:
     """For each trial, (k, arms, 2): every arm's shot, or NaN where it has none."""
-    shots = _given_shots(runner, label, trials)
-    wanted = [(t, own) for t, own in zip(trials, shots, strict=True) if t.effort.candidates > 1]
-    wanted = [(trial, own) for trial, own in wanted if len(own)]
-    ends = [(t.fixture, t.keyed("search"), t.effort.later_ends) for t, _ in wanted]
-    tasks = [
-        (trial, own, *task)
-        for (trial, own), worth in zip(wanted, end_values(runner, ends), strict=True)
-        for task in _choices(trial, own, worth)
+    every_trials_shots = _given_shots(runner, label, trials)
+    with_positions = [
+        (trial, shots)
+        for trial, shots in zip(trials, every_trials_shots, strict=True)
+        if len(shots)
     ]
-    chosen = runner.map(f"{label}: choosing shots", choose, [task[-1] for task in tasks])
-    for (trial, own, groups, choice), found in zip(tasks, chosen, strict=True):
+    ends = [(t.fixture, t.keyed("search"), t.effort.later_ends) for t, _ in with_positions]
+    tasks = []
+    for (trial, shots), worth in zip(with_positions, end_values(runner, ends), strict=True):
+        tasks += [(trial, shots, shared) for shared in _choices(trial, shots, worth)]
+    choices = [shared.choice for _, _, shared in tasks]
+    chosen = runner.map(f"{label}: choosing shots", choose, choices)
+    for (trial, shots, shared), found in zip(tasks, chosen, strict=True):
         for column, arm in enumerate(trial.every_arm.values()):
-            for rows, best in zip(groups, found, strict=True) if arm.is_searched else ():
-                own[rows, column] = best[choice.arms.index(arm)]
-    return shots
+            if arm.is_searched:
+                shots[shared.rows, column] = found[:, None, shared.choice.arms.index(arm)]
+    return every_trials_shots
 
 
-def _score(task: tuple[AdvisedFixture, GameBatch, np.ndarray, range]) -> np.ndarray:
+_Scoring = tuple[AdvisedFixture, GameBatch, np.ndarray, range]
+
+
+def _score(task: _Scoring) -> np.ndarray:
     return play_on(*task)
+
+
+def _rows_with_every_shot(shots: np.ndarray) -> np.ndarray:
+    """The rows of (k, arms, 2) shots in which no arm's is NaN."""
+    return np.flatnonzero(~np.isnan(shots[..., 0]).any(axis=1))
+
+
+def _scoring_tasks(trial: Trial, shots: np.ndarray) -> list[_Scoring]:
+    rows = _rows_with_every_shot(shots)
+    games = trial.keyed("play").take(rows)
+    positions_a_task = max(1, _PLAYED_A_TASK // (len(trial.every_arm) * trial.play_outs))
+    return [
+        (trial.fixture, games.take(part), shots[rows[part]], range(trial.play_outs))
+        for part in in_parts(len(rows), positions_a_task)
+    ]
+
+
+def _result(trial: Trial, shots: np.ndarray, played: list[np.ndarray]) -> TrialResult:
+    """A trial's result, from every position's shots and what its scoring tasks returned."""
+    rows = _rows_with_every_shot(shots)
+    without = {}
+    for column, arm in enumerate(trial.every_arm):
+        missing = np.flatnonzero(np.isnan(shots[:, column, 0]))
+        if len(missing):
+            without[arm] = missing
+    nothing = np.empty((2, 0, len(trial.every_arm), trial.play_outs))
+    points, scores = np.concatenate([nothing, *played], axis=1)
+    games = trial.keyed("play").take(rows)
+    return TrialResult(trial, rows, games, shots[rows], points, scores, without)
 
 
 def run_trials(runner: TaskRunner, label: str, trials: Sequence[Trial]) -> list[TrialResult]:
     """Run each trial. A position in which the search finds no shot for some arm is left out."""
-    kept, groups = [], []
-    for trial, found in zip(trials, _all_shots(runner, label, trials), strict=True):
-        missing = np.isnan(found[..., 0])
-        rows, numbers = np.flatnonzero(~missing.any(axis=1)), range(trial.play_outs)
-        games, shots = trial.keyed("play").take(rows), found[rows]
-        ranges = in_parts(len(rows), max(1, _PLAYED_A_TASK // (found.shape[1] * len(numbers))))
-        groups.append([(trial.fixture, games.take(r), shots[r], numbers) for r in ranges])
-        lacking = zip(trial.every_arm, map(np.flatnonzero, missing.T), strict=True)
-        kept.append((trial, rows, games, shots, {arm: r for arm, r in lacking if len(r)}))
-    results, played = [], runner.map_groups(f"{label}: playing on", _score, groups)
-    for (trial, rows, games, shots, without), parts in zip(kept, played, strict=True):
-        nothing = np.empty((2, 0, shots.shape[1], trial.play_outs))
-        points, scores = np.concatenate([nothing, *parts], axis=1)
-        results.append(TrialResult(trial, rows, games, shots, points, scores, without))
-    return results
+    shots = _all_shots(runner, label, trials)
+    tasks = list(map(_scoring_tasks, trials, shots))
+    played = runner.map_groups(f"{label}: playing on", _score, tasks)
+    return list(map(_result, trials, shots, played))

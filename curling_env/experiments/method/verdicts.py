@@ -36,8 +36,10 @@ def weighed(gain: Estimate, margin: float) -> Weighed:
 
 
 def reaches(share: Estimate, level: float) -> Finding:
-    """Whether the whole of an interval lies on one side of a level."""
-    return True if share.low >= level else False if share.high < level else None
+    """True if all of an interval reaches a level, False if none of it does, and else None."""
+    if share.low >= level:
+        return True
+    return False if share.high < level else None
 
 
 def hand_name(hand: Hand) -> str:
@@ -54,7 +56,7 @@ def hand_in_words(hand: Hand | str) -> str:
 
 
 def hand_title(hand: Hand | str) -> str:
-    """The same for a heading or a legend."""
+    """A hand for a heading or a legend, as in "Shaky hand (Easy's)"."""
     words = hand_in_words(hand)
     return words[0].upper() + words[1:]
 
@@ -62,16 +64,18 @@ def hand_title(hand: Hand | str) -> str:
 def outcome_of(findings: Iterable[Finding]) -> tuple[str, str]:
     """The outcome of a verdict on some findings, and if they differ, how many there are of each."""
     found = list(findings)
-    if len(seen := set(found)) == 1:
+    seen = set(found)
+    if len(seen) == 1:
         return {True: "holds", False: "does not hold", None: "not settled"}[seen.pop()], ""
     first, *rest = (
         f"{word} in {found.count(one)}" for one, word in FINDINGS.items() if one in seen
     )
     counts = ", ".join([f"{first} of {len(found)} cases", *rest])
-    return "holds only when" if {True, False} <= seen else "not settled", counts
+    outcome = "holds only when" if {True, False} <= seen else "not settled"
+    return outcome, counts
 
 
-def judge(claim: str, play: str, findings: Mapping[tuple[Hand, str], Weighed]) -> Verdict:
-    """The verdict over every hand and case."""
+def verdict_on(claim: str, play: str, findings: Mapping[tuple[Hand, str], Weighed]) -> Verdict:
+    """The verdict on a claim for one kind of play, from its finding for each hand and case."""
     cases = [Case(hand_title(hand), case, *found) for (hand, case), found in findings.items()]
     return Verdict(claim, play, *outcome_of(case.finding for case in cases), cases)

@@ -13,7 +13,7 @@ from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.positions import Positions, Situation, set_out
 from curling_env.experiments.method.trials import Trial, TrialResult, run_trials
-from curling_env.experiments.method.verdicts import Weighed, hand_name, judge
+from curling_env.experiments.method.verdicts import Weighed, hand_name, verdict_on
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules, Team
 from curling_env.game.shots import Hand
@@ -41,12 +41,10 @@ class StudyCell(NamedTuple):
 
 def verdicts(claim: str, findings: Mapping[tuple[StudyCell, str], Weighed]) -> list[Verdict]:
     """A claim's verdict for each kind of play, from its finding in each cell and case."""
-    return [
-        judge(
-            claim, play, {(c.hand, case): f for (c, case), f in findings.items() if c.play == play}
-        )
-        for play in PLAYS
-    ]
+    by_play: dict[str, dict[tuple[Hand, str], Weighed]] = {play: {} for play in PLAYS}
+    for (cell, case), finding in findings.items():
+        by_play[cell.play][cell.hand, case] = finding
+    return [verdict_on(claim, play, own) for play, own in by_play.items()]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from curling_env.agents.base import check_rules
 from curling_env.agents.names.players import Player
 from curling_env.experiments.comparison.entrants import MAX_ENTRANTS, check_names, shared_rules
 from curling_env.experiments.recipe import Recipe, SampleSize
-from curling_env.studies.players.learners_first_form import FirstForm
+from curling_env.migrations.learners_recipe import upgrade
+from curling_env.support.configs import merge
 from curling_env.support.errors import InputError, require_extra, show, suggest
 from curling_env.support.fields import AnyCase, Listed, Number, Whole
 from curling_env.support.yaml_files import read_yaml
@@ -33,8 +34,9 @@ STOCK = {
 }
 """Our own learners and their configs."""
 
-STOCK_FOLDER = Path(__file__).with_name("configs")
-"""Copies of those files, as the project's configs/ is not installed. A test keeps them equal."""
+_IN_A_WHEEL = Path(__file__).with_name("configs")
+STOCK_FOLDER = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[3] / "configs"
+"""Where those configs are. The build copies them from the project's configs/ into the wheel."""
 
 _BUDGETS = ("steps", "cpu_minutes")
 
@@ -46,7 +48,8 @@ def _is_file(name: str) -> bool:
 def _spelt(word: object, names: Iterable[str]) -> str:
     """The learner that a word names, whatever its case and joints, as in `aimed_ppo`."""
     folded = {re.sub(r"[\W_]", "", name.lower()): name for name in names}
-    if (name := folded.get(re.sub(r"[\W_]", "", str(word).lower()))) is None:
+    name = folded.get(re.sub(r"[\W_]", "", str(word).lower()))
+    if name is None:
         raise InputError(f"Unknown learner {show(word)}; {suggest(word, folded.values())}")
     return name
 
@@ -65,16 +68,21 @@ def _as_mapping(given: Any) -> Any:
     }
 
 
+def _read_config(name: str) -> dict[str, Any]:
+    """The keys of a config file, or of one of our learners."""
+    config = read_yaml(name if _is_file(name) else STOCK_FOLDER / STOCK[_spelt(name, STOCK)])
+    parse_config(config, name)  # So that a file's own mistakes are reported as the file's.
+    return config
+
+
 def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
-    """Configs laid over each other, key by key within each section."""
-    data: dict[str, Any] = {}
+    """Configs laid over each other. A later budget, in either unit, replaces an earlier one."""
+    config: dict[str, Any] = {}
     for layer in layers:
         if layer.keys() & _BUDGETS:
-            data = {key: value for key, value in data.items() if key not in _BUDGETS}
-        for key, value in layer.items():
-            both = isinstance(value, Mapping) and isinstance(data.get(key), Mapping)
-            data[key] = {**data[key], **value} if both else value
-    return data
+            config = {key: value for key, value in config.items() if key not in _BUDGETS}
+        config = merge(config, layer)
+    return config
 
 
 _Learners = Annotated[
@@ -88,10 +96,6 @@ _Trials = Annotated[tuple[dict[str, Any], ...], Field(min_length=1, max_length=1
 
 class LearnersRecipe(Recipe):
     """Several learners, each trained on several seeds under one budget.
-
-    A recipe with no `learners` that has `trials`, `env`, `layers`, `ppo`, `sac`, `td3`, `anchored`
-    or `anchored_steps` is read in the form that release 0.1.0 had. Its defaults are then those of
-    `configs/experiments/learners-small.yaml`.
 
     Attributes:
         learners: a list of our learners' names and of config files, or a mapping from a label to
@@ -128,11 +132,10 @@ class LearnersRecipe(Recipe):
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _fill_in(cls, given: Any) -> Any:
-        if not isinstance(given, Mapping):
-            return given
-        data = FirstForm.converted(given) if FirstForm.fits(given) else given
-        return {"cpu_minutes": None, **data} if data.get("steps") is not None else data
+    def _steps_replace_the_default_budget(cls, given: Any) -> Any:
+        if isinstance(given, Mapping) and given.get("steps") is not None:
+            return {"cpu_minutes": None, **given}
+        return given
 
     @pydantic.field_validator("trials")
     @classmethod
@@ -140,7 +143,8 @@ class LearnersRecipe(Recipe):
         if len({len(some) for some in trials.values()}) > 1:
             raise ValueError("each learner that is tuned must have the same number of trials")
         names = info.data.get("learners", trials)
-        check_names(spelt := [_spelt(name, names) for name in trials])
+        spelt = [_spelt(name, names) for name in trials]
+        check_names(spelt)
         return dict(zip(spelt, trials.values(), strict=True))
 
     @pydantic.model_validator(mode="after")
@@ -152,9 +156,12 @@ class LearnersRecipe(Recipe):
     @classmethod
     def quick_defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """A few seconds a run, unless a budget is given."""
-        if FirstForm.fits(given):
-            return cls.QUICK | FirstForm.QUICK
-        return cls.QUICK | ({} if given.get("steps") else {"cpu_minutes": 0.1})
+        return cls.QUICK if given.get("steps") else cls.QUICK | {"cpu_minutes": 0.1}
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], source: object, quick: bool = False) -> Self:
+        """Validate a user's keys, as any release wrote them."""
+        return super().read(upgrade(given, quick), source, quick)
 
     @staticmethod
     def has_own_budget(learner: Mapping[str, Any]) -> bool:
@@ -183,20 +190,23 @@ class LearnersRecipe(Recipe):
 
     def config(self, name: str, trial: Mapping[str, Any], number: int | None) -> TrainConfig:
         """The run of a numbered seed, or with None a tuning trial, which has a seed of its own."""
-        own, source = _merged(self.learners[name], trial), f"The learner {show(name)}"
+        own = _merged(self.learners[name], trial)
+        source = f"The learner {show(name)}"
         if "seed" in own:
             raise InputError(f"{source} may not have a seed, as the recipe gives each run its own.")
         if not own.keys() & {"from", "algo"}:
             raise InputError(f"{source} needs the key 'algo', or 'from' with a config to change.")
-        base: Any = {}
-        if start := str(own.pop("from", "")):
-            base = read_yaml(
-                start if _is_file(start) else STOCK_FOLDER / STOCK[_spelt(start, STOCK)]
-            )
-            parse_config(base, start)  # So that a file's own mistakes are reported as the file's.
-        times, games = (1, self.tuning_games) if number is None else (self.points, self.curve_games)
-        common = {key: getattr(self, key) for key in _BUDGETS if getattr(self, key)} | {
-            "seed": self.seed + (0 if number is None else number + 1),
-            "evaluation": {"times": times, "games": games, "seed": self.seed + 1},
-        }
-        return parse_config(_merged(base, common, own), source)
+        start = str(own.pop("from", ""))
+        base = _read_config(start) if start else {}
+        return parse_config(_merged(base, self._common_keys(number), own), source)
+
+    def _common_keys(self, number: int | None) -> dict[str, Any]:
+        """The budget, seed and evaluations of a numbered seed's runs, or with None a trial's."""
+        if number is None:
+            seed = self.seed
+            evaluation = {"times": 1, "games": self.tuning_games}
+        else:
+            seed = self.seed + number + 1
+            evaluation = {"times": self.points, "games": self.curve_games}
+        budget = {"steps": self.steps} if self.steps else {"cpu_minutes": self.cpu_minutes}
+        return budget | {"seed": seed, "evaluation": {**evaluation, "seed": self.seed + 1}}
