@@ -72,7 +72,8 @@ class Recipe(Settings):
         sections = {key: keys for key, keys in defaults.items() if cls._is_section(key)}
         data = merge(defaults, merge(sections, given), depth=1)
         recipe = cls.parse(data, source)
-        kept = [one.key for one in differences(defaults, data) if one.first is not None]
+        kept = [key for key in defaults if key not in sections and data[key] != defaults[key]]
+        kept += [one.key for one in differences(sections, data) if one.first is not None]
         if kept:
             warnings.warn(f"--quick keeps what the recipe sets: {', '.join(kept)}.", stacklevel=2)
         return recipe
