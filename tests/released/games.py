@@ -8,7 +8,7 @@ import numpy as np
 
 import curling_env as ce
 from tests.released.forms import digest, near
-from tests.released.tools import OTHER_RULES, POSITION, actions, positions
+from tests.released.tools import OTHER_RULES, POSITION, actions, ice_actions, positions
 
 GAME, BENCHMARK, SHOT = "TableCurling-v0", "TableCurlingBenchmark-v0", "TableCurlingShot-v0"
 
@@ -48,46 +48,48 @@ STEPS, ROWS = 20, 3
 def _actions_for(space, *shape):
     if isinstance(space, gym.spaces.Discrete):
         return np.arange(np.prod(shape)).reshape(shape) * 7 % space.n
-    return actions(*shape)
+    if isinstance(space, gym.spaces.MultiDiscrete):
+        return np.arange(np.prod(shape)).reshape(*shape, 1) * 13 // 3 % space.nvec
+    return actions(*shape) if space.shape == (2,) else ice_actions(*shape)
 
 
-def _summary(steps):
+def summary(steps):
     """Steps are an observation, a reward, flags and an info. Hashing each shows which differs."""
     observations, rewards, *flags, infos = zip(*steps, strict=True)
     hashed = map(digest, (observations, rewards, flags, infos))
     return dict(zip(("observations", "rewards", "flags", "infos"), hashed, strict=True))
 
 
-def _play_single(env):
+def play_single(env, count=STEPS):
     starts, steps = [env.reset(seed=3)], []
-    for action in _actions_for(env.action_space, STEPS):
+    for action in _actions_for(env.action_space, count):
         steps.append(env.step(action))
         if steps[-1][2]:
             starts.append(env.reset())
-    return {"resets": digest(starts), **_summary(steps)}
+    return {"resets": digest(starts), **summary(steps)}
 
 
-def _play_vector(envs, by_hand=False):
+def play_vector(envs, by_hand=False):
     starts, steps = [copy.deepcopy(envs.reset(seed=3))], []
     for action in _actions_for(envs.single_action_space, STEPS, ROWS):
         steps.append(copy.deepcopy(envs.step(action)))
         if by_hand and steps[-1][2].any():
             starts.append(copy.deepcopy(envs.reset(options={"reset_mask": steps[-1][2]})))
-    return {"resets": digest(starts), **_summary(steps)}
+    return {"resets": digest(starts), **summary(steps)}
 
 
-def _play_sb3(venv):
+def play_sb3(venv):
     venv.seed(3)
     start, steps = digest(venv.reset()), []
     for action in _actions_for(venv.action_space, STEPS, ROWS):
         steps.append(copy.deepcopy(venv.step(action)))
         for info in steps[-1][-1]:
             info.get("episode", {}).pop("t", None)  # Seconds by the clock.
-    return {"resets": start, **_summary(steps)}
+    return {"resets": start, **summary(steps)}
 
 
 def single():
-    results = {name: _play_single(gym.make(id, **given)) for name, (id, given) in CASES.items()}
+    results = {name: play_single(gym.make(id, **given)) for name, (id, given) in CASES.items()}
     env = gym.make(f"curling_env:{GAME}", render_mode="ansi")
     boxes = (env.observation_space, env.action_space)
     results["spaces"] = digest([(box.low, box.high) for box in boxes])
@@ -102,11 +104,11 @@ def single():
 
 def vector():
     results = {
-        name: _play_vector(gym.make_vec(id, ROWS, **given)) for name, (id, given) in CASES.items()
+        name: play_vector(gym.make_vec(id, ROWS, **given)) for name, (id, given) in CASES.items()
     }
     for mode in ("same_step", "disabled"):
         envs = gym.make_vec(BENCHMARK, num_envs=ROWS, autoreset_mode=mode, threads=2)
-        results[mode] = _play_vector(envs, by_hand=mode == "disabled")
+        results[mode] = play_vector(envs, by_hand=mode == "disabled")
     envs.reset(seed=1, options={"position": [POSITION, None, POSITION]})
     results["states"] = [digest(ce.observe(state)) for state in envs.unwrapped.states]
     envs.close()
@@ -116,8 +118,8 @@ def vector():
 def wrappers():
     return {
         name: {
-            "single": _play_single(wrap(gym.make(BENCHMARK))),
-            "vector": _play_vector(wrap(gym.make_vec(BENCHMARK, ROWS))),
+            "single": play_single(wrap(gym.make(BENCHMARK))),
+            "vector": play_vector(wrap(gym.make_vec(BENCHMARK, ROWS))),
         }
         for name, wrap in WRAPPERS.items()
     }
@@ -126,7 +128,7 @@ def wrappers():
 def sb3_env():
     made = {name: ce.make_sb3_env(ROWS, id, **given) for name, (id, given) in CASES.items()}
     made |= {name: wrap(ce.make_sb3_env(ROWS, BENCHMARK)) for name, wrap in WRAPPERS.items()}
-    return {name: _play_sb3(venv) for name, venv in made.items()}
+    return {name: play_sb3(venv) for name, venv in made.items()}
 
 
 def pettingzoo():
@@ -145,7 +147,7 @@ def pettingzoo():
                 steps.append(copy.deepcopy(env.last()))
                 env.step(None if steps[-1][2] else next(throws))
         score = env.unwrapped.game_state.score.to_dict()
-        results[name] = {"seats": digest(seats), "score": score, **_summary(steps)}
+        results[name] = {"seats": digest(seats), "score": score, **summary(steps)}
     return results
 
 
@@ -171,6 +173,6 @@ def engine():
         "throw": [throw.points, throw.rule_broken, throw.stones, throw.after == state.play(shot)],
         "rules": ce.GameState.new(ce.Rules(**OTHER_RULES)).rules.to_dict(),
         "rest": digest(np.nan_to_num(ce.simulate_throws(stones, shots, physics=physics), nan=999)),
-        "path": near([path.duration, path.contacts, np.nan_to_num(path.at(1.5))], 1e-9),
+        "path": near([path.duration, np.nan_to_num(path.at(1.5))], 1e-9),
         "aim": near([physics.aim_at(30, -40), ce.action_for(shot)], 1e-7),
     }

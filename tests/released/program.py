@@ -1,12 +1,10 @@
 """A user's program over the whole first release. README.md says how its output was recorded."""
 
-import contextlib
 import json
 import sys
-import tempfile
 
 from tests.released import commands, games, online, runs
-from tests.released.forms import plain
+from tests.released.tools import in_empty_folder
 
 PARTS = {
     part.__name__: part
@@ -20,12 +18,6 @@ PARTS = {
 }
 
 
-def run(part):
-    """What a part gives, when run in an empty folder."""
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        return plain(PARTS[part]())
-
-
 def as_text(results):
     """JSON with a line for each result."""
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in results.items())
@@ -33,4 +25,4 @@ def as_text(results):
 
 
 if __name__ == "__main__":
-    print(as_text(run(sys.argv[1])))
+    print(as_text(in_empty_folder(PARTS[sys.argv[1]])))

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.released.forms import at_least, differences, near
-from tests.released.program import PARTS, run
+from tests.released.program import PARTS
+from tests.released.tools import in_empty_folder
 
 EXPECTED = Path(__file__).parent / "expected"
 
@@ -24,7 +25,7 @@ CORRECTED = (
 @pytest.mark.parametrize("part", PARTS)
 def test_same_as_at_first(part):
     expected = json.loads((EXPECTED / f"{part}.json").read_text("utf-8"))
-    found = differences(run(part), expected, part)
+    found = differences(in_empty_folder(PARTS[part]), expected, part)
     assert [one for one in found if not one.startswith(CORRECTED) or "missing" in one] == []
 
 

@@ -7,12 +7,14 @@ import json
 import os
 import runpy
 import sys
+import tempfile
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
 import curling_env as ce
+from tests.released.forms import plain
 
 STORED = Path(__file__).parent / "stored"
 OTHER_RULES = {
@@ -33,6 +35,12 @@ POSITION = {
         {"team": "mint", "x": 52, "y": 20},
     ],
 }
+
+
+def in_empty_folder(part):
+    """What a part of the program gives, as JSON holds it."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        return plain(part())
 
 
 def curling(*arguments, status=0):
@@ -64,6 +72,16 @@ def actions(*shape):
     """Throws in and around the house, evenly spread, from no library's generator."""
     spread = np.arange(1, np.prod(shape, dtype=int) + 1)[:, None] * [0.754877666, 0.569840291] % 1
     return (spread * [0.5, 0.7] - [0.25, 0.1]).astype(np.float32).reshape(*shape, 2)
+
+
+def ice_actions(*shape):
+    """Draws to the house and some hits, with both turns, from no library's generator."""
+    spread = actions(*shape)
+    turns = np.where(spread[..., 1] * 1000 % 2 < 1, -1, 1)
+    hits = spread[..., 1] > 0.5
+    angles = np.where(hits, -0.1, -0.457) * turns + 0.5 * spread[..., 0]
+    speeds = np.where(hits, 0.4, -0.65 + 0.15 * spread[..., 1])
+    return np.stack([angles, speeds, turns], axis=-1).astype(np.float32)
 
 
 def positions():

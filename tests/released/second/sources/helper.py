@@ -1,0 +1,2 @@
+BEYOND = -20
+FACTOR = 2

@@ -1,0 +1,21 @@
+"""A program written against the second release, and its files, still give what they gave then."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.released.forms import differences
+from tests.released.second.program import PARTS
+from tests.released.tools import in_empty_folder
+
+_LINES = (Path(__file__).parent / "expected.jsonl").read_text("utf-8").splitlines()
+EXPECTED = {name: results for line in _LINES for name, results in json.loads(line).items()}
+
+
+@pytest.mark.parametrize("part", EXPECTED)
+def test_same_as_in_the_second_release(part):
+    if sys.version_info[:2] != (3, 11) and part.startswith(("agent ", "run outside", "recorded")):
+        pytest.skip("stored code opens only under the Python that stored it, 3.11")
+    assert list(differences(in_empty_folder(PARTS[part]), EXPECTED[part], part)) == []
