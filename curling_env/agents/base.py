@@ -51,7 +51,7 @@ def batch_of_one(state: GameState, rng: np.random.Generator) -> GameBatch:
     return GameBatch.of([state], rng.integers(2**64, dtype=np.uint64))
 
 
-def hand_of(agent: Agent, hand: HandLike) -> Hand:
+def hand_of(agent: object, hand: HandLike) -> Hand:
     """The hand that an agent throws with when it is offered `hand`."""
     own = getattr(agent, "own_hand", None)
     return Hand.parse(hand if own is None else own)

@@ -3,14 +3,16 @@
 Whatever runs games outside the environments' compiled loop is built on these three.
 """
 
-from collections.abc import Callable
+import contextlib
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from curling_env.agents.base import Agent, hand_of
-from curling_env.agents.sides import side_of
+from curling_env.agents.sides import ONLY_ROW, Side, side_of
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HANDS, Hand, HandLike
 
@@ -54,21 +56,23 @@ def play_throw(
 
 def play_out(
     games: GameBatch,
-    agents: tuple[Agent, Agent],
-    hands: tuple[HandLike, HandLike] = ("hard", "hard"),
+    agents: Sequence[Agent | Side],
+    hands: Sequence[HandLike] = ("hard", "hard"),
     watch: Callable[[Ply], None] | None = None,
     one_end: bool = False,
     coral_hands: np.ndarray | None = None,
 ) -> None:
-    """Play games in place until each is over, or with `one_end` until its present end is.
+    """Play games side by side, in place, until each is over or, with `one_end`, its end is.
 
     `agents` and `hands` are Coral's and then Mint's. A computer level uses its own hand.
     `coral_hands` has a hand's bounds for each game, to use in place of Coral's.
     """
-    last_end = games.end if one_end else np.full(len(games), np.inf)
+    last_end = games.end if one_end else np.inf
     bounds = [hand_of(agent, hand) for agent, hand in zip(agents, hands, strict=True)]
     sides = [side_of(agent) for agent in agents]
-    remembering = [side for side in sides if side.remembers]
+
+    def going() -> np.ndarray:
+        return ~games.over & (games.end <= last_end)
 
     def throw(seat: int, rows: np.ndarray) -> list[Ply]:
         if seat == OPENING_SEAT:
@@ -78,31 +82,93 @@ def play_out(
             return _throw_by_hand(games, rows, intended, coral_hands[rows])
         return [play_throw(games, rows, intended, bounds[seat])]
 
-    def going(rows: np.ndarray) -> np.ndarray:
-        return rows[(~games.over & (games.end <= last_end))[rows]]
-
-    def play_together(rows: np.ndarray) -> None:
-        for team, side in enumerate(sides):
-            if side.remembers:
-                side.start(rows, games.take(rows), np.full(len(rows), team))
-        while len(going(rows)):
+    with _in_play(games, np.flatnonzero(going()), sides) as inform:
+        while going().any():
             for seat in (OPENING_SEAT, 0, 1):
-                rows = going(rows)
-                due = rows[seat_to_throw(games)[rows] == seat]
-                for ply in throw(seat, due) if len(due) else []:
+                rows = np.flatnonzero((seat_to_throw(games) == seat) & going())
+                if not len(rows):
+                    continue
+                for ply in throw(seat, rows):
+                    inform(ply)
                     if watch:
                         watch(ply)
-                    for side in remembering:
-                        side.inform(ply.rows, ply.before, ply.delivered, games.take(ply.rows))
 
-    unfinished = np.flatnonzero(~games.over)
-    in_order = any(side.one_game_at_a_time for side in sides)
-    for rows in unfinished[:, None] if in_order else [unfinished]:
-        try:
-            play_together(rows)
-        finally:
-            for side in remembering:
-                side.end(rows)
+
+def play_alone(
+    games: GameBatch,
+    row: int,
+    sides: Sequence[Side],
+    hands: Sequence[Hand],
+    watch: Callable[[Ply], None],
+) -> None:
+    """Play one game of a batch in place, to its finish. `sides` and `hands` are by team.
+
+    It makes the throws that `play_out` would, at a fraction of that loop's cost for one game.
+    """
+    game, rows = _view(games, row), np.array([row])
+    with _in_play(games, rows, sides) as inform:
+        while not game.over[0]:
+            before = game.take(ONLY_ROW)
+            team = game.to_throw[0]
+            intended = None if game.opening_due[0] else sides[team].choose(rows, before)
+            ply = Ply(rows, before, intended, game.throw(ONLY_ROW, intended, hands[team]))
+            inform(ply)
+            watch(ply)
+
+
+def _view(games: GameBatch, row: int) -> GameBatch:
+    """One game as a batch of its own, which shares the whole batch's memory."""
+    drawn = None if games.drawn is None else games.drawn[row : row + 1]
+    return GameBatch(games.rules, games.records[row : row + 1], drawn)
+
+
+def rehearse(
+    games: GameBatch, sides: Sequence[Side], hands: Sequence[Hand], coral_hands: np.ndarray | None
+) -> Side:
+    """Play copies of games one after another, and return a side that repeats both teams' shots.
+
+    Agents then see each game whole and in order, while whatever watches the games is still given
+    many at a time, by `play_out`. Throws are cheap, and watching them one by one is not.
+    """
+    copies, script = games.take(np.arange(len(games))), _Script(len(games))
+    for row in range(len(games)):
+        coral = hands[0] if coral_hands is None else Hand(*coral_hands[row].tolist())
+        play_alone(copies, row, sides, (coral, hands[1]), script.note)
+    return script
+
+
+class _Script(Side):
+    """The intended shots of some games, which it gives out again in the same order."""
+
+    def __init__(self, count: int) -> None:
+        self._shots: list[deque[np.ndarray]] = [deque() for _ in range(count)]
+
+    def note(self, ply: Ply) -> None:
+        if ply.intended is not None:
+            self._shots[ply.rows[0]].append(ply.intended.copy())  # An agent may reuse its array.
+
+    def choose(self, rows: np.ndarray, games: GameBatch) -> np.ndarray:
+        return np.concatenate([self._shots[row].popleft() for row in rows.tolist()])
+
+
+@contextlib.contextmanager
+def _in_play(
+    games: GameBatch, rows: np.ndarray, sides: Sequence[Side]
+) -> Iterator[Callable[[Ply], None]]:
+    """Start games for the teams' sides, give a function that tells them of a ply, and end them."""
+    remembering = {team: side for team, side in enumerate(sides) if side.remembers}
+
+    def inform(ply: Ply) -> None:
+        for side in remembering.values():
+            side.inform(ply.rows, ply.before, ply.delivered, games.take(ply.rows))
+
+    try:
+        for team, side in remembering.items():
+            side.start(rows, games.take(rows), np.full(len(rows), team))
+        yield inform
+    finally:
+        for side in remembering.values():
+            side.end(rows)
 
 
 def _throw_by_hand(

@@ -9,9 +9,12 @@ import numpy as np
 
 from curling_env.agents.base import Agent, batch_of_one
 from curling_env.game.batch import GameBatch, checked_shots
-from curling_env.game.shots import AnyShot, GivenShot, shot_from
+from curling_env.game.shots import AnyShot, shot_from
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, show
+
+PastThrow = tuple[GameState, AnyShot | None, GameState]
+"""What `inform` takes: the position before, the shot as delivered, and the position after."""
 
 ONLY_ROW = np.zeros(1, np.int64)
 """The `rows` of a side that plays a single game."""
@@ -56,8 +59,49 @@ class Side:
         """Forget games that are over or abandoned. Rows that are not in play are passed over."""
 
 
-def side_of(agent: Agent) -> Side:
-    """A new side for an agent, with no game in play."""
+class SideWrapper(Side):
+    """Passes every call on to another side. A subclass changes what it is shown, or its shots."""
+
+    def __init__(self, side: Side) -> None:
+        self._side = side
+        self.remembers = side.remembers
+        self.one_game_at_a_time = side.one_game_at_a_time
+
+    def shown(self, games: GameBatch) -> GameBatch:
+        """Some games as the inner side is to see them."""
+        return games
+
+    def start(self, rows: np.ndarray, games: GameBatch, teams: np.ndarray) -> None:
+        """Begin games on the inner side."""
+        self._side.start(rows, self.shown(games), teams)
+
+    def choose(self, rows: np.ndarray, games: GameBatch) -> np.ndarray:
+        """The inner side's (k, size) shots."""
+        return self._side.choose(rows, self.shown(games))
+
+    def inform(
+        self, rows: np.ndarray, before: GameBatch, shots: np.ndarray, after: GameBatch
+    ) -> None:
+        """Tell the inner side of one throw in each game."""
+        self._side.inform(rows, self.shown(before), shots, self.shown(after))
+
+    def end(self, rows: np.ndarray) -> None:
+        """Let the inner side forget some games."""
+        self._side.end(rows)
+
+
+class UnawareSide(SideWrapper):
+    """A side that is not shown what `randomize` drew."""
+
+    def shown(self, games: GameBatch) -> GameBatch:
+        """The games, under the rules as they were before the draw."""
+        return GameBatch(games.rules, games.records)
+
+
+def side_of(agent: Agent | Side) -> Side:
+    """A new side for an agent, with no game in play. A side passes through."""
+    if isinstance(agent, Side):
+        return agent
     if hasattr(type(agent), "new_side"):
         return agent.new_side()  # type: ignore[attr-defined]
     if hasattr(agent, "new_game") or hasattr(agent, "inform"):
@@ -65,7 +109,7 @@ def side_of(agent: Agent) -> Side:
     return Side(agent)
 
 
-def ask_once(agent: Agent, games: GameBatch) -> np.ndarray:
+def ask_once(agent: Agent | Side, games: GameBatch) -> np.ndarray:
     """An agent's (k, size) shots in lone positions. Each is a game that starts there."""
     side, rows = side_of(agent), np.arange(len(games))
     if not side.remembers:
@@ -79,6 +123,12 @@ def ask_once(agent: Agent, games: GameBatch) -> np.ndarray:
         finally:
             side.end(some)
     return np.concatenate(shots)
+
+
+def past_throw(before: GameBatch, shots: np.ndarray, after: GameBatch, k: int) -> PastThrow:
+    """The throw in game `k` of those that a side is told of, as an agent's `inform` takes it."""
+    numbers = shots[k].tolist()
+    return before.state(k), None if math.isnan(numbers[0]) else shot_from(numbers), after.state(k)
 
 
 def _ask(agent: Agent, games: GameBatch) -> np.ndarray:
@@ -112,7 +162,8 @@ class _PlayerForEachGame(Side):
         self.agent = agent
         self.one_game_at_a_time = True
         self._players: dict[int, Agent] = {}
-        self._copies: dict[int, Agent] = {}
+        self._copies_in_play: dict[int, Agent] = {}
+        self._spare_copies: list[Agent] = []
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -120,7 +171,9 @@ class _PlayerForEachGame(Side):
 
     def start(self, rows: np.ndarray, games: GameBatch, teams: np.ndarray) -> None:
         for row in rows.tolist():
-            agent = self._copy_for(row) if id(self.agent) in _in_play else self.agent
+            agent = self.agent
+            if id(agent) in _in_play:
+                agent = self._copies_in_play[row] = self._spare_copy()
             player = self._players[row] = _new_player(agent)
             _in_play[id(player)] = self
 
@@ -131,26 +184,27 @@ class _PlayerForEachGame(Side):
     def inform(
         self, rows: np.ndarray, before: GameBatch, shots: np.ndarray, after: GameBatch
     ) -> None:
-        for k, (row, numbers) in enumerate(zip(rows.tolist(), shots.tolist(), strict=True)):
+        for k, row in enumerate(rows.tolist()):
             if hasattr(player := self._players[row], "inform"):
-                shot = None if math.isnan(numbers[0]) else shot_from(numbers)
-                player.inform(before.state(k), shot, after.state(k))
+                player.inform(*past_throw(before, shots, after, k))
 
     def end(self, rows: np.ndarray) -> None:
         for row in rows.tolist():
             if row in self._players:
                 _in_play.pop(id(self._players.pop(row)), None)
+            if row in self._copies_in_play:
+                self._spare_copies.append(self._copies_in_play.pop(row))
 
-    def _copy_for(self, row: int) -> Agent:
-        if row not in self._copies:
-            try:
-                self._copies[row] = copy.deepcopy(self.agent)
-            except Exception as error:
-                raise InputError(
-                    f"{type(self.agent).__name__} is needed in two games at once and cannot be "
-                    f"copied ({error}); let its new_game return a new object."
-                ) from error
-        return self._copies[row]
+    def _spare_copy(self) -> Agent:
+        if self._spare_copies:
+            return self._spare_copies.pop()
+        try:
+            return copy.deepcopy(self.agent)
+        except Exception as error:
+            raise InputError(
+                f"{type(self.agent).__name__} is needed in two games at once and cannot be "
+                f"copied ({error}); let its new_game return a new object."
+            ) from error
 
 
 def _new_player(agent: Agent) -> Agent:
@@ -166,34 +220,44 @@ def _new_player(agent: Agent) -> Agent:
 
 
 class OneGame:
-    """The player of one game for any agent: what an agent with `new_side` gives from `new_game`.
+    """Any agent as the player of one game, for a caller that has positions and no batches.
 
-    Its team is not known until it is first asked, so it holds earlier throws back until then.
+    It is also what an agent with `new_side` returns from `new_game`. Its team is not known until
+    it is first asked, so it holds earlier throws back until then.
     """
 
     def __init__(self, agent: Agent) -> None:
         self._side = side_of(agent)
-        self._started = False
-        self._untold: list[tuple[GameState, AnyShot | None, GameState]] = []
+        self._keys: np.ndarray | None = None
+        self._held_back: list[PastThrow] = []
 
-    def choose(self, state: GameState, rng: np.random.Generator) -> GivenShot:
-        """The shot that the thrower intends."""
+    def choose(self, state: GameState, rng: np.random.Generator) -> AnyShot:
+        """The shot that the thrower intends. The game draws from the first `rng` that it gets."""
         game = batch_of_one(state, rng)
-        if not self._started:
-            first = GameBatch.of([self._untold[0][0]], game.keys) if self._untold else game
-            self._side.start(ONLY_ROW, first, game.to_throw)
-            self._started = True
-            for throw in self._untold:
+        return self.choose_in(game if self._keys is None else game.with_keys(self._keys))
+
+    def choose_in(self, game: GameBatch) -> AnyShot:
+        """The shot that the thrower intends in a batch that holds only this game."""
+        if self._keys is None:
+            start = GameBatch.of([self._held_back[0][0]], game.keys) if self._held_back else game
+            self._side.start(ONLY_ROW, start, game.to_throw)
+            self._keys = game.keys
+            for throw in self._held_back:
                 self.inform(*throw)
-        return shot_from(self._side.choose(ONLY_ROW, game)[0])
+        return shot_from(self._side.choose(ONLY_ROW, game)[0].tolist())
 
     def inform(self, before: GameState, shot: AnyShot | None, after: GameState) -> None:
         """Tell of a throw as delivered, or of a skipped one with None."""
-        if not self._started:
-            self._untold.append((before, shot, after))
+        if self._keys is None:
+            self._held_back.append((before, shot, after))
             return
         names = before.rules.physics.shot_space.names
-        numbers = np.array([[getattr(shot, name, math.nan) for name in names]], float)
-        self._side.inform(ONLY_ROW, GameBatch.of([before]), numbers, GameBatch.of([after]))
+        shots = np.array([[math.nan if shot is None else getattr(shot, name) for name in names]])
+        was, now = (GameBatch.of([state], self._keys) for state in (before, after))
+        self._side.inform(ONLY_ROW, was, shots, now)
         if after.is_over:
-            self._side.end(ONLY_ROW)
+            self.end()
+
+    def end(self) -> None:
+        """Free the game's memory. A game that is played to its finish does so by itself."""
+        self._side.end(ONLY_ROW)

@@ -7,10 +7,10 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from curling_env.agents.base import Agent, BatchAgent
+from curling_env.agents.base import Agent
 from curling_env.agents.driver import OPENING_SEAT, Ply, play_out
 from curling_env.agents.names.players import Player, as_search
-from curling_env.agents.sides import ask_once
+from curling_env.agents.sides import SideWrapper, side_of
 from curling_env.evaluation.match import Fixture
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
@@ -53,20 +53,26 @@ class ShotLimit(Protocol):
         ...
 
 
-class _Thrower(BatchAgent):
+def _slipped(games: GameBatch, shots: np.ndarray, slip: np.ndarray) -> np.ndarray:
+    """Some games' next shots with a first part of the hand's error, whose bounds are `slip`."""
+    if not slip.any():
+        return shots
+    space = games.rules.physics.shot_space
+    keys = np.asarray(engine.throw_key(games.keys, games.end, games.thrown, HAND))
+    # Draws 0 and 1 under these keys are the hand's own.
+    errors = slip * symmetric(keys[:, None], np.array([2, 3]))  # type: ignore[arg-type]
+    return np.clip(shots + errors, space.low, space.high)
+
+
+class _Thrower(SideWrapper):
     """An agent's choices without its own hand, and with any first part of the error."""
 
-    def __init__(self, choose: Callable[[GameBatch], np.ndarray], slip: np.ndarray) -> None:
-        self._choose, self._slip = choose, slip
+    def __init__(self, agent: Agent, slip: np.ndarray) -> None:
+        super().__init__(side_of(agent))
+        self._slip = slip
 
-    def choose_batch(self, games: GameBatch) -> np.ndarray:
-        shots, space = self._choose(games), games.rules.physics.shot_space
-        if not self._slip.any():
-            return shots
-        keys = np.asarray(engine.throw_key(games.keys, games.end, games.thrown, HAND))
-        # Draws 0 and 1 under these keys are the hand's own.
-        errors = self._slip * symmetric(keys[:, None], np.array([2, 3]))  # type: ignore[arg-type]
-        return np.clip(shots + errors, space.low, space.high)
+    def choose(self, rows: np.ndarray, games: GameBatch) -> np.ndarray:
+        return _slipped(games, super().choose(rows, games), self._slip)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,27 +121,38 @@ class AdvisedFixture(Fixture):
 
     def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> None:
         """Play the first end, and then the rest if it is wanted."""
-        self.play_on(games, True, watch)
+        if self.one_end or not self.has_memory:
+            self.play_on(games, True, watch)
         if not self.one_end:
             self.play_on(games, False, watch)
+
+    @property
+    def has_memory(self) -> bool:
+        """Whether either player remembers its game, which must then be played without a break."""
+        return any(side_of(player.make()).remembers for player in (self.player, self.opponent))
 
     def play_on(
         self, games: GameBatch, one_end: bool, watch: Callable[[Ply], None] | None = None
     ) -> None:
-        """Play games in place, to the finish of their present end or of the game."""
+        """Play games in place, to the finish of their present end or of the game.
+
+        To a player with a memory, each is a game that starts where it stands.
+        """
         ours, theirs = self.player.make(), self.opponent.make()
         if self.keep_to:
             ours = as_search(ours).limited_to(self.keep_to.allows)
-        coral, hand = self._seat(lambda batch: ask_once(ours, batch), self.hand)
-        mint, other = self._seat(lambda batch: ask_once(theirs, batch), self.opponent.hand)
-        play_out(games, (coral, mint), (hand, other), watch, one_end)
+        our_slip, our_hand = self._split(self.hand)
+        their_slip, their_hand = self._split(self.opponent.hand)
+        sides = _Thrower(ours, our_slip), _Thrower(theirs, their_slip)
+        play_out(games, sides, (our_hand, their_hand), watch, one_end)
 
     def throw(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
         """Throw the advised team's shots in place, and return them as its hand delivered them."""
-        thrower, hand = self._seat(lambda _: shots, self.hand)
-        return games.throw(np.arange(len(games)), ask_once(thrower, games), hand)
+        slip, hand = self._split(self.hand)
+        return games.throw(np.arange(len(games)), _slipped(games, shots, slip), hand)
 
-    def _seat(self, choose: Callable[[GameBatch], np.ndarray], hand: Hand) -> tuple[Agent, Hand]:
+    def _split(self, hand: Hand) -> tuple[np.ndarray, Hand]:
+        """The bounds of the error's first part, and the hand that adds the rest."""
         # The sum of two uniform errors of half the size is triangular.
         slip = np.array(hand) * (0.5 if self.bell else 0.0)
-        return _Thrower(choose, slip), Hand(*(np.array(hand) - slip).tolist())
+        return slip, Hand(*(np.array(hand) - slip).tolist())

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curling_env.agents.base import check_rules
-from curling_env.agents.driver import Ply, play_out
+from curling_env.agents.base import check_rules, hand_of
+from curling_env.agents.driver import Ply, play_out, rehearse
 from curling_env.agents.names.players import Player
+from curling_env.agents.sides import UnawareSide, side_of
 from curling_env.game.batch import GameBatch
 from curling_env.game.randomize import Randomization
 from curling_env.game.records import GameRecord, RecordedThrow
@@ -48,6 +49,7 @@ class Fixture:
         describe: turns each ply into an array of records, which the match keeps as `throws`. Their
             field `game` is filled in with the game's number.
         randomize: what is drawn for each game. A drawn hand is the player's.
+        hidden: the player is not shown what was drawn.
     """
 
     player: Player
@@ -59,11 +61,14 @@ class Fixture:
     record: int = 0
     describe: Callable[[Ply], np.ndarray] | None = None
     randomize: Randomization = field(default=Randomization(), kw_only=True)
+    hidden: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "opening", check_opening(self.opening, self.rules))
         object.__setattr__(self, "games", check_count("The number of games", self.games, MAX_GAMES))
         object.__setattr__(self, "seed", check_seed(self.seed))
+        if self.hidden and not self.randomize:
+            raise InputError("hidden hides what randomize draws, so give randomize as well.")
 
     def check_players(self) -> None:
         """Let each side refuse, or warn about, rules that it was not made for."""
@@ -95,10 +100,16 @@ class Fixture:
         return None if games.drawn is None else self.randomize.values(games.drawn).get("hand")
 
     def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> None:
-        """Play dealt games in place."""
-        coral, mint = self.player, self.opponent
-        agents, hands = (coral.make(), mint.make()), (coral.hand, mint.hand)
-        play_out(games, agents, hands, watch, coral_hands=self.drawn_hands(games))
+        """Play dealt games in place, one after another if either side wants that."""
+        coral, mint = self.player.make(), self.opponent.make()
+        sides = [side_of(coral), side_of(mint)]
+        if self.hidden:
+            sides[0] = UnawareSide(sides[0])
+        hands = hand_of(coral, self.player.hand), hand_of(mint, self.opponent.hand)
+        coral_hands = self.drawn_hands(games)
+        if any(side.one_game_at_a_time for side in sides):
+            sides = [rehearse(games, sides, hands, coral_hands)] * 2
+        play_out(games, sides, hands, watch, coral_hands=coral_hands)
 
 
 class Measures(NamedTuple):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from curling_env.agents.driver import Ply
 from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.evaluation.match import match_score, naming_faults
 from curling_env.game.batch import GameBatch
@@ -36,14 +37,42 @@ def play_on(
     lead, end = games.lead, games.end
     with naming_faults(fixture.player, fixture.opponent):
         fixture.throw(games, shots[rows, columns])
-        unfinished = np.flatnonzero(games.end == end)
-        fixture.play_on(rest := games.take(unfinished), one_end=True)
-        games.put(unfinished, rest)
-        results[0][wanted] = games.lead - lead
-        if not fixture.one_end:
-            # Shots that leave the same score with the same draws have the same game ahead of them.
-            state = np.column_stack([games.keys.astype(np.int64), games.first, games.scores])
-            _, firsts, twins = np.unique(state, axis=0, return_index=True, return_inverse=True)
-            fixture.play_on(rest := games.take(firsts), one_end=False)
-            results[1][wanted] = match_score(rest.lead[twins.ravel()])
+        if fixture.has_memory and not fixture.one_end:
+            results[0][wanted] = _finish_games(fixture, games, end) - lead
+            results[1][wanted] = match_score(games.lead)
+        else:
+            _finish_ends(fixture, games, end)
+            results[0][wanted] = games.lead - lead
+            if not fixture.one_end:
+                results[1][wanted] = match_score(_final_leads(fixture, games))
     return np.take_along_axis(results, first_alike(shots)[None, :, :, None], axis=2)
+
+
+def _finish_ends(fixture: AdvisedFixture, games: GameBatch, ends: np.ndarray) -> None:
+    """Play games in place until each is past its one of some (k,) ends."""
+    unfinished = np.flatnonzero(games.end == ends)
+    rest = games.take(unfinished)
+    fixture.play_on(rest, one_end=True)
+    games.put(unfinished, rest)
+
+
+def _final_leads(fixture: AdvisedFixture, games: GameBatch) -> np.ndarray:
+    """(k,) Coral's lead at the finish of games that stand between ends, with no memory in them."""
+    # Games with the same score and the same draws have the same play ahead of them.
+    state = np.column_stack([games.keys.astype(np.int64), games.first, games.scores])
+    _, firsts, twins = np.unique(state, axis=0, return_index=True, return_inverse=True)
+    rest = games.take(firsts)
+    fixture.play_on(rest, one_end=False)
+    return rest.lead[twins.ravel()]
+
+
+def _finish_games(fixture: AdvisedFixture, games: GameBatch, ends: np.ndarray) -> np.ndarray:
+    """Play games in place without a break, and return Coral's lead after each's one of `ends`."""
+    leads = games.lead
+
+    def note_leads(ply: Ply) -> None:
+        rows = ply.rows[ply.before.end == ends[ply.rows]]
+        leads[rows] = games.lead[rows]
+
+    fixture.play_on(games, one_end=False, watch=note_leads)
+    return leads

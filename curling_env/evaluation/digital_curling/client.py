@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from curling_env.agents.names.players import Player
+from curling_env.agents.sides import PastThrow
 from curling_env.evaluation.digital_curling.link import ServerLink
 from curling_env.evaluation.digital_curling.timed_agent import TimedAgent
 from curling_env.evaluation.tournament.entry_process import ForfeitError
@@ -24,6 +25,8 @@ HARMLESS = IceShot(0.0, 1.0, 1)
 _THINKING_SHARE = 0.8
 """Of the time left. The rest is for the network and for us."""
 _MOST_SECONDS = 600.0
+_FINISH_SECONDS = 5.0
+"""For an agent to take in the game's last throws."""
 
 
 def seconds_for_a_throw(state: GameState, remaining: float) -> float:
@@ -45,6 +48,7 @@ class ServerMatch:
     def __init__(self, player: Player, name: str, seed: int = 0) -> None:
         self._player, self._name, self._seed = player, name, seed
         self._agents: dict[Hand, TimedAgent] = collections.defaultdict(TimedAgent)
+        self._history: list[PastThrow] = []
         self.hands: list[Hand] = []
         self.heard, self.faults = Transcript(), 0
 
@@ -55,11 +59,14 @@ class ServerMatch:
                 self._shake_hands(link)
                 while (message := link.receive("update", "game_over"))["cmd"] == "update":
                     self.heard.hear(message, link.name)
+                    self._extend_history()
                     self._answer(link)
                     if watch and self.heard.state:
                         watch(self.heard.state)
                 if "result" not in self.heard.about:
                     raise InputError(f"{link.name} ended the game without a result.")
+            for agent in self._agents.values():
+                agent.finish(self._history, _FINISH_SECONDS)
         finally:
             for agent in self._agents.values():
                 agent.stop()
@@ -83,6 +90,13 @@ class ServerMatch:
         link.send({"cmd": "ready_ok", "player_order": [0, 1, 2, 3]})
         self.heard.hear(link.receive("new_game"), link.name)
 
+    def _extend_history(self) -> None:
+        """Add the throws that have been heard since the last call."""
+        for throw in self.heard.throws[len(self._history) :]:
+            before = self._history[-1][2] if self._history else self.heard.start
+            assert before
+            self._history.append((before, throw.shot, throw.after))
+
     def _answer(self, link: ServerLink) -> None:
         """Throw, if it is our turn."""
         update, state, team = self.heard.update, self.heard.state, self.heard.team
@@ -93,10 +107,13 @@ class ServerMatch:
         remaining = update.state.thinking_time_remaining.get(update.next_team, _MOST_SECONDS)
         agent = self._agents[self.hands[state.thrown // 4]]
         game = GameBatch.of([state], game_keys(self._seed, [0]))
+        seconds = seconds_for_a_throw(state, remaining)
+        fault = None
         try:
-            shot, fault = agent.shot(game, seconds_for_a_throw(state, remaining)), None
+            shot = agent.shot(game, self._history, seconds)
         except ForfeitError as error:
-            shot, fault = HARMLESS, error.args[1]
+            shot = HARMLESS
+            fault = error.args[1]
         move = {"cmd": "move", "move": move_of(shot)}
         link.send(move)
         self.heard.hear(move, "Our move")

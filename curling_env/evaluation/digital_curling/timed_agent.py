@@ -1,8 +1,11 @@
 """An agent against a clock that does not stop for it."""
 
+import contextlib
 from concurrent.futures import ThreadPoolExecutor
+from typing import cast
 
 from curling_env.agents.names.players import Player
+from curling_env.agents.sides import PastThrow
 from curling_env.evaluation.tournament.entry_process import (
     EXIT,
     LOAD_SECONDS,
@@ -33,20 +36,25 @@ class _Copy:
     def _load(self) -> None:
         self._process.load(*self._task)
         try:
-            self._process.shot(GameBatch.new(self._task[1], 0, [0], 0), LOAD_SECONDS)
+            self._process.shot(GameBatch.new(self._task[1], 0, [0], 0), [], LOAD_SECONDS)
         except ForfeitError:  # It may do better in the game, where a fault costs one stone.
             self._process.load(*self._task)
 
-    def shot(self, game: GameBatch, seconds: float) -> IceShot:
+    def shot(self, game: GameBatch, history: list[PastThrow], seconds: float) -> IceShot:
         """The shot that it intends in a batch of one game, in time, or a `ForfeitError`."""
-        asked = self._thread.submit(self._process.shot, game, seconds)
+        asked = self._thread.submit(self._process.shot, game, history, seconds)
         try:
-            return IceShot(*asked.result(seconds))  # type: ignore[arg-type]
+            return cast(IceShot, asked.result(seconds))
         except TimeoutError:
             why = "it was still restarting after" if asked.cancel() else "no answer within"
             raise ForfeitError(TIME, f"{why} {seconds:.2g} s") from None
         finally:
             self._thread.submit(self._restart_if_lost)
+
+    def finish(self, history: list[PastThrow], seconds: float) -> None:
+        """Tell it how the game finished. A fault is passed over, as it can cost nothing now."""
+        with contextlib.suppress(ForfeitError, TimeoutError):
+            self._thread.submit(self._process.finish, history, seconds).result(seconds)
 
     def _restart_if_lost(self) -> None:
         if not self._process.running:
@@ -61,7 +69,10 @@ class _Copy:
 
 
 class TimedAgent:
-    """Two copies of an agent. When one's process is lost, the other plays while it restarts."""
+    """Two copies of an agent. When one's process is lost, the other plays while it restarts.
+
+    A copy that takes over is first told of all the game's throws.
+    """
 
     def __init__(self) -> None:
         self._copies = [_Copy(), _Copy()]
@@ -71,14 +82,18 @@ class TimedAgent:
         for copy in self._copies:
             copy.load(player, rules, seed)
 
-    def shot(self, game: GameBatch, seconds: float) -> IceShot:
+    def shot(self, game: GameBatch, history: list[PastThrow], seconds: float) -> IceShot:
         """The shot that it intends in a batch of one game, in time, or a `ForfeitError`."""
         try:
-            return self._copies[0].shot(game, seconds)
+            return self._copies[0].shot(game, history, seconds)
         except ForfeitError as fault:
             if fault.args[0] in (TIME, EXIT):
                 self._copies.reverse()
             raise
+
+    def finish(self, history: list[PastThrow], seconds: float) -> None:
+        """Tell the copy that is playing how the game finished."""
+        self._copies[0].finish(history, seconds)
 
     def stop(self) -> None:
         """End their processes."""

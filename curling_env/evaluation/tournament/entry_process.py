@@ -6,16 +6,16 @@ This contains accidents. It is no defence against an author who means harm.
 import contextlib
 import importlib
 import random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from curling_env.agents.base import Agent, check_rules
 from curling_env.agents.names.players import Player
-from curling_env.agents.sides import ask_once
+from curling_env.agents.sides import OneGame, PastThrow, side_of
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
-from curling_env.game.shots import shot_from
+from curling_env.game.shots import AnyShot, shot_from
 from curling_env.game.state import GameState
 from curling_env.parallel.child import Child, ChildDiedError, pack_call, unpack_reply
 from curling_env.support.errors import InputError
@@ -30,6 +30,24 @@ LOAD, ERROR, BAD_SHOT, TIME, EXIT = "load", "error", "bad shot", "time", "exit"
 
 _loaded: tuple[Player, Agent]
 """In an entry's process, what `_load` last made."""
+_game: OneGame | None = None
+"""In an entry's process, the game in play."""
+
+
+class Loaded(NamedTuple):
+    """What an entry's agent declares: its settings, and how its `Side` wants to be played."""
+
+    settings: dict[str, Any]
+    remembers: bool
+    one_game_at_a_time: bool
+
+
+class _News(NamedTuple):
+    """What an entry's process has yet to hear of a game, and the position to choose in, if any."""
+
+    is_new_game: bool
+    throws: list[PastThrow]
+    position: GameBatch | None
 
 
 class ForfeitError(Exception):
@@ -60,7 +78,7 @@ def _warm_up(task: tuple[Player, Rules, int]) -> None:
             importlib.import_module("stable_baselines3")
 
 
-def _load(task: tuple[Player, Rules, int]) -> dict[str, Any]:
+def _load(task: tuple[Player, Rules, int]) -> Loaded:
     global _loaded
     player, rules, seed = task
     # Entries should draw from their `rng`, but many will not.
@@ -70,15 +88,24 @@ def _load(task: tuple[Player, Rules, int]) -> dict[str, Any]:
         agent = player.make()
         check_rules(agent, rules)
         _loaded = player, agent
-        return player.described_by(agent).settings
+        side = side_of(agent)
+        return Loaded(player.described_by(agent).settings, side.remembers, side.one_game_at_a_time)
     except BaseException as error:
         raise ForfeitError(LOAD, _described(error, player)) from None
 
 
-def _choose(game: GameBatch) -> list[float]:
+def _follow(news: _News) -> AnyShot | None:
+    """Tell the agent the news, and return its shot if one is wanted."""
+    global _game
     player, agent = _loaded
     try:
-        return ask_once(agent, game)[0].tolist()
+        if news.is_new_game and _game:
+            _game.end()
+        if news.is_new_game or not _game:
+            _game = OneGame(agent)
+        for throw in news.throws:
+            _game.inform(*throw)
+        return None if news.position is None else _game.choose_in(news.position)
     except BaseException as error:
         cause = {InputError: BAD_SHOT, SystemExit: EXIT}.get(type(error), ERROR)
         raise ForfeitError(cause, _described(error, player)) from None
@@ -91,29 +118,52 @@ class EntryProcess:
 
     def __init__(self) -> None:
         self._child: Child | None = None
+        self._remembers = False
+        self._following: list[PastThrow] | None = None
+        self._told = 0
 
     @property
     def running(self) -> bool:
         """Whether it has a process."""
         return self._child is not None
 
-    def load(self, player: Player, rules: Rules, seed: int) -> dict[str, Any]:
-        """Make the agent afresh, and return the settings that it declares."""
+    def load(self, player: Player, rules: Rules, seed: int) -> Loaded:
+        """Make the agent afresh."""
         self._task = player, rules, seed
+        self._following = None
         if self._child is None:
             self._child = Child(quiet=True)
             self._ask(_warm_up, self._task, None, LOAD)
         try:
-            return self._ask(_load, self._task, LOAD_SECONDS, LOAD)
+            loaded: Loaded = self._ask(_load, self._task, LOAD_SECONDS, LOAD)
         except ForfeitError:
             self.stop()
             raise
+        self._remembers = loaded.remembers
+        return loaded
 
-    def shot(self, game: GameBatch, seconds: float) -> list[float]:
-        """The shot that it intends in a batch of one game."""
+    def shot(self, game: GameBatch, history: list[PastThrow], seconds: float) -> AnyShot:
+        """The shot that it intends in a batch of one game.
+
+        `history` has that game's throws so far. It is one list, which grows, throughout a game:
+        another list begins another game. A process that is lost hears it all again.
+        """
         if self._child is None:
             self.load(*self._task)
-        return self._ask(_choose, game, seconds)
+        return self._ask(_follow, self._news(history, game), seconds)
+
+    def finish(self, history: list[PastThrow], seconds: float) -> None:
+        """Tell it of the last throws of a game that it has played in, if it has a memory."""
+        if self._child and self._remembers and history is self._following:
+            self._ask(_follow, self._news(history, None), seconds)
+
+    def _news(self, history: list[PastThrow], position: GameBatch | None) -> _News:
+        is_new_game = history is not self._following
+        if is_new_game:
+            self._following, self._told = history, 0
+        throws = history[self._told :] if self._remembers else []
+        self._told += len(throws)
+        return _News(is_new_game, throws, position)
 
     def _ask(self, function: Any, task: Any, seconds: float | None, cause: str = "") -> Any:
         assert self._child

@@ -12,16 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.base import BatchAgent, check_rules
-from curling_env.agents.driver import Ply, play_out
-from curling_env.agents.names.players import Player
+from curling_env.agents.base import check_rules, hand_of
+from curling_env.agents.driver import Ply, play_alone, play_out
+from curling_env.agents.sides import Side, side_of
 from curling_env.evaluation.match import Fixture
 from curling_env.evaluation.tournament import entry_process
 from curling_env.evaluation.tournament.entries import Entry, gather_entries
 from curling_env.evaluation.tournament.entry_process import ForfeitError
+from curling_env.evaluation.tournament.entry_side import EntrySide
 from curling_env.evaluation.tournament.ratings import fit_nu
 from curling_env.evaluation.tournament.standings import Forfeits, Standings, rank_entries
-from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand, HandLike
 from curling_env.parallel.workers import Workers, using
@@ -36,50 +36,35 @@ TRIAL_GAMES = 20
 """An entry that hangs or ends its process in all of this many games is not waited for again."""
 
 
-class _IsolatedAgent(BatchAgent):
-    """An entry from a file. Where it is at fault it throws a stand-in, and `faults` says why."""
-
-    def __init__(self, player: Player, rules: Rules, seed: int, seconds: float) -> None:
-        self.name, self.seconds = player.name, seconds
-        self.faults: dict[int, ForfeitError] = {}
-        self.process = entry_process.process_for(player)
-        with contextlib.suppress(ForfeitError):  # It is tried again, and blamed, at its throw.
-            self.process.load(player, rules, seed)
-
-    def choose_batch(self, games: GameBatch) -> np.ndarray:
-        shots = np.tile([0.0, 1.0], (len(games), 1))
-        for row in range(len(games)):
-            try:
-                shots[row] = self.process.shot(games.take([row]), self.seconds)
-            except ForfeitError as fault:
-                self.faults[row] = fault
-        return shots
-
-
 def _play_chunk(task: tuple[Fixture, range, float]) -> tuple[Tally, list[Forfeits]]:
     fixture, numbers, seconds = task
-    coral, mint = fixture.player, fixture.opponent
-    first, second = (
-        _IsolatedAgent(player, fixture.rules, fixture.seed + numbers.start, seconds)
-        if player.file
-        else player.make()
-        for player in (coral, mint)
-    )
-    games, awarded = fixture.deal(numbers), np.zeros(len(numbers))
+    sides: list[Side] = []
+    hands = []
+    for player in (fixture.player, fixture.opponent):
+        if player.file:
+            sides.append(EntrySide(player, fixture.rules, fixture.seed + numbers.start, seconds))
+            hands.append(player.hand)
+        else:
+            agent = player.make()
+            sides.append(side_of(agent))
+            hands.append(hand_of(agent, player.hand))
+    games = fixture.deal(numbers)
+    awarded = np.zeros(len(numbers))
     forfeits = []
 
     def note_forfeits(ply: Ply) -> None:
-        for side, sign in ((first, -1), (second, 1)):
-            if isinstance(side, _IsolatedAgent):
-                for k, fault in side.faults.items():
-                    games.concede([ply.rows[k]])
-                    awarded[ply.rows[k]] = sign
-                    cause, reason = fault.args
-                    position = ply.before.state(k).to_dict()
-                    forfeits.append(Forfeits(side.name, cause, 1, reason, position))
-                side.faults.clear()
+        for side, sign in zip(sides, (-1, 1), strict=True):
+            for row, forfeit in side.take_forfeits() if isinstance(side, EntrySide) else ():
+                if not awarded[row]:
+                    games.concede([row])
+                    awarded[row] = sign
+                    forfeits.append(forfeit)
 
-    play_out(games, (first, second), (coral.hand, mint.hand), note_forfeits)
+    if any(side.one_game_at_a_time for side in sides):
+        for row in range(len(games)):
+            play_alone(games, row, sides, hands, note_forfeits)
+    else:
+        play_out(games, sides, hands, note_forfeits)
     return Tally.of(np.where(awarded, awarded, games.lead)), Forfeits.merged(forfeits)
 
 
@@ -89,7 +74,7 @@ def _check_entry(task: tuple[Entry, Fixture, bool, float]) -> Entry:
     if entry.problem or not entry.player.file:
         return entry
     try:
-        settings = entry_process.process_for(entry.player).load(entry.player, trial.rules, 0)
+        loaded = entry_process.process_for(entry.player).load(entry.player, trial.rules, 0)
     except ForfeitError as fault:
         return replace(entry, problem=fault.args[1])
     if with_trial:
@@ -100,7 +85,7 @@ def _check_entry(task: tuple[Entry, Fixture, bool, float]) -> Entry:
         if sum(one.games for one in stalls) == TRIAL_GAMES:
             problem = f"{stalls[0].reason}, in each of {TRIAL_GAMES} trial games"
             return replace(entry, problem=problem)
-    return Entry(replace(entry.player, settings=settings))
+    return Entry(replace(entry.player, settings=loaded.settings))
 
 
 @dataclass(frozen=True)
