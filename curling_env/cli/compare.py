@@ -76,7 +76,7 @@ def compare(
     against: AgainstOption = None,
     opening: OpeningsOption = None,
     hand: options.HandOption = "hard",
-    games: Annotated[int, options.whole("In each cell, for each seed.")] = benchmark.GAMES,
+    games: Annotated[int, options.whole("In each cell, for each seed.")] = benchmark.DEFAULT_GAMES,
     seed: options.SeedOption = 0,
     game: options.GameOption = None,
     rules: options.RulesOption = None,

@@ -39,7 +39,7 @@ GamesOption = Annotated[
     int | None,
     options.whole(
         "In each cell, half from each seat.",
-        show_default=f"{benchmark.GAMES}, or {LADDER.games} on the ladder",
+        show_default=f"{benchmark.DEFAULT_GAMES}, or {LADDER.games} on the ladder",
     ),
 ]
 LadderOption = Annotated[
@@ -53,10 +53,12 @@ LadderOption = Annotated[
 
 
 def _refuse_on_ladder(**given: object) -> None:
-    for name in filter(given.get, given):
+    """Refuse any of these options that was given, by its parameter's name."""
+    flags = [f"--{name.replace('_', '-')}" for name, value in given.items() if value]
+    if flags:
         raise InputError(
-            f"--{name.replace('_', '-')} cannot go with --ladder, whose opponents, openings, hands "
-            "and rules are fixed so that its ratings can be compared; leave one of the two out."
+            f"{flags[0]} cannot go with --ladder, whose opponents, openings, hands and rules are "
+            "fixed so that its ratings can be compared; leave one of the two out."
         )
 
 
@@ -79,6 +81,7 @@ def evaluate(
     game: options.GameOption = None,
     rules: options.RulesOption = None,
     randomize: options.RandomizeOption = None,
+    hidden: options.HiddenOption = False,
     opponent_hand: Annotated[
         str, typer.Option(metavar="HAND", help="For opponents other than the three levels.")
     ] = "hard",
@@ -99,9 +102,16 @@ def evaluate(
     if plot is not None:
         check_plot(plot)
         check_file(plot)
-    shared: dict[str, Any] = {} if games is None else {"games": games}
-    shared |= {"seed": seed, "settings": apply_assignments(settings, fold=True)}
-    shared |= {"record": record, "record_games": record_games, "workers": workers, "ray": ray}
+    shared: dict[str, Any] = {
+        "seed": seed,
+        "settings": apply_assignments(settings, fold=True),
+        "record": record,
+        "record_games": record_games,
+        "workers": workers,
+        "ray": ray,
+    }
+    if games is not None:
+        shared["games"] = games
     results: Evaluation
     with options.only_results_on_stdout():
         if ladder:
@@ -113,6 +123,7 @@ def evaluate(
                 game=options.parse_rules(None, game).game != "table",
                 rules=rules,
                 randomize=randomize,
+                hidden=hidden,
             )
             results = evaluate_ladder(agent, progress=True, **shared)
         else:
@@ -123,6 +134,7 @@ def evaluate(
                 hand=hand,
                 rules=options.parse_rules(rules, game),
                 randomize=options.parse_randomize(randomize),
+                hidden=hidden,
                 opponent_hand=opponent_hand,
                 progress=True,
                 **shared,

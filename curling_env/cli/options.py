@@ -68,6 +68,9 @@ RandomizeOption = Annotated[
         "agent's hand, as in hand=hard,easy. Repeatable.",
     ),
 ]
+HiddenOption = Annotated[
+    bool, typer.Option("--hidden", help="Do not show the agent what --randomize drew.")
+]
 SettingsOption = Annotated[
     list[str] | None,
     _option("--set", "KEY=VALUE", "A setting of the agent, as in budget=2000. Repeatable."),

@@ -22,7 +22,7 @@ from curling_env.support.progress import progress_bar
 
 OPPONENTS = ("easy", "normal", "hard")
 OPENINGS = ("empty", "random")
-GAMES = 2000
+DEFAULT_GAMES = 2000
 RECORD_GAMES = 10
 
 
@@ -32,11 +32,12 @@ def evaluate(
     opening: str | Iterable[str] = OPENINGS,
     *,
     hand: HandLike = "hard",
-    games: int = GAMES,
+    games: int = DEFAULT_GAMES,
     seed: int = 0,
     game: str | None = None,
     rules: Rules | Mapping[str, Any] | None = None,
     randomize: Mapping[str, Any] | None = None,
+    hidden: bool = False,
     settings: Mapping[str, Any] | None = None,
     opponent_hand: HandLike = "hard",
     record: PathLike | None = None,
@@ -59,19 +60,21 @@ def evaluate(
         rules: a learned policy plays under other physics too, seeing the game as in its training.
         randomize: what to draw anew for each game, as in the environment: numbers of the physics,
             such as `{"deceleration": (170, 210)}`, and the agent's `hand`.
+        hidden: the agent is not shown what was drawn. Its positions have the physics of `rules`,
+            so it can learn of the draw only from where the stones stop.
         settings: for a named agent, such as `{"budget": 2000}`.
         record: a folder for the records of each cell's first `record_games` games.
         workers, ray: a number of processes, or a cluster's address. Neither changes the results.
         progress: show a bar on standard error.
     """
     chosen = Rules.over(defaults_of(game), rules)
-    folder, recorded = records(record, record_games)
+    folder, recorded = recording(record, record_games)
     player = Player.of(agent, hand, settings)
     opponents = distinct([Player.of(one, opponent_hand) for one in listed("opponent", against)])
     openings = listed("opening", opening)
-    drawn = Randomization.parse(randomize)
+    drawn: dict[str, Any] = {"randomize": Randomization.parse(randomize), "hidden": hidden}
     fixtures = [
-        Fixture(player, opponent, chosen, start, games, seed, recorded, randomize=drawn)
+        Fixture(player, opponent, chosen, start, games, seed, recorded, **drawn)
         for opponent in opponents
         for start in openings
     ]
@@ -79,10 +82,12 @@ def evaluate(
         return sum_up(fixtures, play_cells("Evaluating", fixtures, pool, folder, progress))
 
 
-def records(record: PathLike | None, record_games: int) -> tuple[RecordFolder | None, int]:
+def recording(record: PathLike | None, record_games: int) -> tuple[RecordFolder | None, int]:
     """The folder for games' records, if any, and how many games of each cell to record."""
     count = check_count("The number of games to record", record_games)
-    return (None, 0) if record is None else (RecordFolder(record), count)
+    if record is None:
+        return None, 0
+    return RecordFolder(record), count
 
 
 def play_cells(
@@ -104,14 +109,15 @@ def sum_up(fixtures: list[Fixture], matches: list[Match]) -> Evaluation:
     first = fixtures[0]
     opponents = list({one.opponent.name: one.opponent for one in fixtures}.values())
     return Evaluation(
-        {**first.player.to_dict(), "hand": first.hand_name},
-        first.rules,
-        first.seed,
-        tuple(map(Cell.of, fixtures, matches)),
-        {opponent.name: opponent.sha256 for opponent in opponents if opponent.sha256},
-        np.stack([match.margins for match in matches]),
-        first.randomize.to_dict(),
-        _trained_physics([first.player, *opponents], first.rules),
+        agent={**first.player.to_dict(), "hand": first.hand_name},
+        rules=first.rules,
+        seed=first.seed,
+        results=tuple(map(Cell.of, fixtures, matches)),
+        opponent_files={one.name: one.sha256 for one in opponents if one.sha256},
+        _margins=np.stack([match.margins for match in matches]),
+        randomize=first.randomize.to_dict(),
+        trained_physics=_trained_physics([first.player, *opponents], first.rules),
+        hidden=first.hidden,
     )
 
 
@@ -125,18 +131,27 @@ def _trained_physics(players: list[Player], rules: Rules) -> dict[str, dict[str,
 
 def listed(what: str, given: Any) -> list[Any]:
     """One thing, several, or names with commas, as a list in which no name is repeated."""
-    several = isinstance(given, Iterable) and not (
-        isinstance(given, str) or hasattr(given, "choose")
-    )
-    items: list[Any] = []
-    for item in given if several else [given]:
-        # A path may itself hold a comma.
-        whole = not isinstance(item, str) or os.path.exists(item)  # noqa: PTH110
-        items += [item] if whole else filter(None, map(str.strip, item.split(",")))
+    is_one = isinstance(given, str) or hasattr(given, "choose") or not isinstance(given, Iterable)
+    items = split_names([given] if is_one else given)
     if not items:
         raise InputError(f"Name at least one {what}.")
-    names = [item if os.path.exists(item) else item.lower() for item in items if type(item) is str]  # noqa: PTH110
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"The {what} {show(name)} is given twice; keep one.")
+    names = [item if _is_path(item) else item.lower() for item in items if isinstance(item, str)]
+    repeated = [name for name in names if names.count(name) > 1]
+    if repeated:
+        raise InputError(f"The {what} {show(repeated[0])} is given twice; keep one.")
     return items
+
+
+def split_names(given: Iterable[Any]) -> list[Any]:
+    """Some items, with each text split at its commas unless the whole of it is a path."""
+    items = []
+    for item in given:
+        if isinstance(item, str) and not _is_path(item):
+            items += [name.strip() for name in item.split(",") if name.strip()]
+        else:
+            items.append(item)
+    return items
+
+
+def _is_path(text: str) -> bool:
+    return os.path.exists(text)  # noqa: PTH110  # `Path.exists` raises for a name that is too long.

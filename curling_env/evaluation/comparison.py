@@ -9,6 +9,7 @@ from curling_env.evaluation.results import Evaluation
 from curling_env.reporting import pages
 from curling_env.reporting.intervals import Estimate, crossed_interval
 from curling_env.reporting.tables import Table
+from curling_env.support.configs import differences
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, read_json
 
@@ -77,12 +78,13 @@ def _protocol(results: Evaluation) -> dict[str, Any]:
     return protocol
 
 
-def _differences(first: Evaluation, second: Evaluation) -> Iterator[str]:
-    yield from first.rules.differences(second.rules)
-    theirs = _protocol(second)
-    for key, mine in _protocol(first).items():
-        if mine != theirs[key]:
-            yield f"the {key} is {show(mine)} in one and {show(theirs[key])} in the other"
+def _check_same_games(one: Evaluation, other: Evaluation) -> None:
+    """Refuse two evaluations that did not play the same games."""
+    found = list(one.rules.differences(other.rules))
+    for key, first, second in differences(_protocol(one), _protocol(other)):
+        found.append(f"the {key} is {show(first)} in one and {show(second)} in the other")
+    if found:
+        raise InputError(f"These evaluations did not share their games: {found[0]}.")
 
 
 def compare(
@@ -96,11 +98,12 @@ def compare(
     """
     one, other = _read(first), _read(second)
     ours, theirs = one.scores, other.scores
-    for difference in _differences(one, other):
-        raise InputError(f"These evaluations did not share their games: {difference}.")
+    _check_same_games(one, other)
     cells = [(cell.opponent, cell.opening) for cell in one]
     rows = {(cell.opponent, cell.opening): row for row, cell in enumerate(other)}
-    ours, theirs = ours[None], theirs[None, [rows[cell] for cell in cells]]
+    # Each is (seeds of training, cells, games), with one seed, and with the cells in one order.
+    ours = ours[None]
+    theirs = theirs[None, [rows[cell] for cell in cells]]
     return Comparison(
         f"{one.agent['name']} less {other.agent['name']}: match score over "
         f"{one[0].games:,} shared games a cell, seed {one.seed}",

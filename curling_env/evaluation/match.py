@@ -71,9 +71,9 @@ class Fixture:
             raise InputError("hidden hides what randomize draws, so give randomize as well.")
 
     def check_players(self) -> None:
-        """Let each side refuse, or warn about, rules that it was not made for."""
-        for side in (self.player, self.opponent):
-            check_rules(side.make(), self.rules)
+        """Let each player refuse, or warn about, rules that it was not made for."""
+        for player in (self.player, self.opponent):
+            check_rules(player.make(), self.rules)
         self.randomize.extremes(self.rules)
         if self.randomize.hands and getattr(self.player.make(), "own_hand", None) is not None:
             raise InputError(f"{self.player.name} keeps its own hand, so randomize cannot draw it.")
@@ -148,13 +148,16 @@ class Match:
     @classmethod
     def joined(cls, parts: Sequence["Match"]) -> "Match":
         """A match from its batches, in order."""
-        arrays = zip(*((part.margins, part.ends, part.throws) for part in parts), strict=True)
-        margins, ends, throws = map(np.concatenate, arrays)
-        return cls(margins, ends, throws, tuple(one for part in parts for one in part.records))
+        return cls(
+            np.concatenate([part.margins for part in parts]),
+            np.concatenate([part.ends for part in parts]),
+            np.concatenate([part.throws for part in parts]),
+            tuple(record for part in parts for record in part.records),
+        )
 
     @property
     def tally(self) -> Tally:
-        """Wins, draws and losses."""
+        """The player's wins, draws and losses."""
         return Tally.of(self.margins)
 
     @property
@@ -164,7 +167,7 @@ class Match:
 
     @property
     def scores(self) -> np.ndarray:
-        """(games,) 1, 0.5 or 0."""
+        """(games,) 1 for a win, 0.5 for a draw and 0 for a loss."""
         return match_score(self.margins)
 
     @property
@@ -175,10 +178,20 @@ class Match:
     @property
     def measures(self) -> Measures:
         """Points an end, steals and blanks."""
-        points, hammer = self.ends["points"], self.ends["hammer"]
-        own, other = points[hammer], points[~hammer]
-        parts = (own, other, other > 0, own < 0, points == 0)
-        return Measures(*(float(part.mean()) if part.size else None for part in parts))
+        points = self.ends["points"]
+        with_hammer = points[self.ends["hammer"]]
+        without_hammer = points[~self.ends["hammer"]]
+        return Measures(
+            points_with_hammer=_mean(with_hammer),
+            points_without_hammer=_mean(without_hammer),
+            steals=_mean(without_hammer > 0),
+            steals_against=_mean(with_hammer < 0),
+            blanks=_mean(points == 0),
+        )
+
+
+def _mean(values: np.ndarray) -> float | None:
+    return float(values.mean()) if values.size else None
 
 
 class _Scorer:
@@ -192,32 +205,45 @@ class _Scorer:
         self.throws: list[np.ndarray] = []
 
     def __call__(self, ply: Ply) -> None:
-        before, numbers = ply.before, ply.rows + self.numbers.start
+        before = ply.before
+        numbers = ply.rows + self.numbers.start
         done = self.games.end[ply.rows] != before.end
         if done.any():
-            self.ends.append(ends := np.empty(done.sum(), END))
-            ends["game"], ends["end"] = numbers[done], before.end[done]
+            ends = np.empty(done.sum(), END)
+            ends["game"] = numbers[done]
+            ends["end"] = before.end[done]
             ends["hammer"] = before.first[done] == 1
             ends["points"] = (self.games.lead[ply.rows] - before.lead)[done]
+            self.ends.append(ends)
         if self.fixture.describe:
-            self.throws.append(throws := self.fixture.describe(ply))
+            throws = self.fixture.describe(ply)
             throws["game"] = numbers
+            self.throws.append(throws)
         for k in np.flatnonzero(ply.rows < len(self.starts)):
             intended = None if ply.intended is None else shot_from(ply.intended[k])
             throw = RecordedThrow(shot_from(ply.delivered[k]), intended, opening=intended is None)
             self.recorded[ply.rows[k]].append(throw)
 
     def _record(self, row: int) -> GameRecord:
-        fixture, coral, mint = self.fixture, self.fixture.player, self.fixture.opponent
+        fixture = self.fixture
+        coral, mint = fixture.player, fixture.opponent
         if (hands := fixture.drawn_hands(self.games)) is not None:
             coral = replace(coral, hand=Hand(*hands[row].tolist()))
-        about = {"seed": fixture.seed, "opening": fixture.opening, "game": self.numbers[row]}
-        about |= {"coral": coral.to_dict(), "mint": mint.to_dict()}
+        about = {
+            "seed": fixture.seed,
+            "opening": fixture.opening,
+            "game": self.numbers[row],
+            "coral": coral.to_dict(),
+            "mint": mint.to_dict(),
+        }
+        if fixture.hidden:
+            about["hidden"] = True
         return GameRecord(self.starts[row], tuple(self.recorded[row]), coral.name, mint.name, about)
 
     def match(self) -> Match:
-        records = tuple(map(self._record, range(len(self.starts))))
-        ends, throws = np.concatenate(self.ends), np.concatenate(self.throws or [np.empty(0)])
+        records = tuple(self._record(row) for row in range(len(self.starts)))
+        ends = np.concatenate(self.ends)
+        throws = np.concatenate(self.throws or [np.empty(0)])
         return Match(self.games.lead, ends[ends["game"].argsort(kind="stable")], throws, records)
 
 
@@ -240,9 +266,9 @@ def naming_faults(player: Player, *opponents: Player) -> Iterator[None]:
 def play_chunk(task: tuple[Fixture, range]) -> Match:
     """Play some of a fixture's games, by their numbers, as one batch."""
     fixture, numbers = task
-    coral, mint, games = fixture.player, fixture.opponent, fixture.deal(numbers)
+    games = fixture.deal(numbers)
     scorer = _Scorer(fixture, games, numbers)
-    with naming_faults(coral, mint):
+    with naming_faults(fixture.player, fixture.opponent):
         fixture.play(games, scorer)
     return scorer.match()
 
@@ -281,7 +307,7 @@ def play_match(
     advance: Callable[[int], None] | None = None,
 ) -> Match:
     """Play two agents, names or `Player`s, with each throwing first in half of the games."""
-    sides = Player.of(agent, hands[0]), Player.of(opponent, hands[1])
-    fixture = Fixture(*sides, Rules.or_default(rules), opening, games, seed, record)
+    players = Player.of(agent, hands[0]), Player.of(opponent, hands[1])
+    fixture = Fixture(*players, Rules.or_default(rules), opening, games, seed, record)
     (match,) = play_fixtures([fixture], workers, advance)
     return match

@@ -10,6 +10,7 @@ import numpy as np
 from curling_env.evaluation.match import Fixture, Match, match_score
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules
+from curling_env.migrations.evaluation import upgrade
 from curling_env.reporting import pages
 from curling_env.reporting.intervals import Estimate, Tally, worst_interval
 from curling_env.reporting.tables import Table
@@ -54,19 +55,19 @@ class Cell:
     @classmethod
     def of(cls, fixture: Fixture, match: Match) -> "Cell":
         """Sum up a match."""
-        score, opponent = match.score, fixture.opponent
+        score = match.score
         return cls(
-            opponent.name,
-            fixture.opening,
-            fixture.hand_name,
-            fixture.games,
-            *match.tally,
-            score.value,
-            (score.low, score.high),
-            float(match.margins.mean()),
-            *match.measures,
-            str(opponent.hand),
-            opponent.settings,
+            opponent=fixture.opponent.name,
+            opening=fixture.opening,
+            hand=fixture.hand_name,
+            games=fixture.games,
+            **match.tally._asdict(),
+            score=score.value,
+            interval=(score.low, score.high),
+            margin=float(match.margins.mean()),
+            **match.measures._asdict(),
+            opponent_hand=str(fixture.opponent.hand),
+            opponent_settings=fixture.opponent.settings,
         )
 
     @property
@@ -91,6 +92,7 @@ class Evaluation:
         randomize: what was drawn for each game, if anything.
         trained_physics: for each policy that was trained under other physics than the rules', by
             name, the numbers that differ. It saw the game through those.
+        hidden: the agent was not shown what was drawn.
     """
 
     agent: dict[str, Any]
@@ -101,6 +103,7 @@ class Evaluation:
     _margins: np.ndarray | None = field(default=None, compare=False)
     randomize: dict[str, Any] = field(default_factory=dict)
     trained_physics: dict[str, dict[str, float]] = field(default_factory=dict)
+    hidden: bool = False
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(self.results)
@@ -143,13 +146,8 @@ class Evaluation:
         `results` has the cells, `worst` the headline, and `margins` each game's result. The rest is
         what it takes to repeat the games: the version, seed, rules, hands, settings and digests.
         """
-        worst, cell, games = self.worst, self.worst_cell, {}
-        if self._margins is not None:
-            # Text keeps a cell's games on one line of indented JSON.
-            margins = [" ".join(map(str, row)) for row in self._margins.tolist()]
-            games = {"opponent_files": self.opponent_files, "margins": margins}
-        changes = {"randomize": self.randomize, "trained_physics": self.trained_physics}
-        return {
+        worst = self.worst
+        stored: dict[str, Any] = {
             "format": RESULTS_FORMAT,
             "version": __version__,
             "game_version": self.rules.version,
@@ -158,31 +156,43 @@ class Evaluation:
             "seed": self.seed,
             "results": [{**dataclasses.asdict(c), "interval": list(c.interval)} for c in self],
             "worst": {
-                "opponent": cell.opponent,
-                "opening": cell.opening,
+                "opponent": self.worst_cell.opponent,
+                "opening": self.worst_cell.opening,
                 "score": worst.value,
                 "interval": [worst.low, worst.high],
             },
-            **{key: value for key, value in changes.items() if value},
-            **games,
         }
+        if self.randomize:
+            stored["randomize"] = self.randomize
+        if self.hidden:
+            stored["hidden"] = True
+        if self.trained_physics:
+            stored["trained_physics"] = self.trained_physics
+        if self._margins is not None:
+            stored["opponent_files"] = self.opponent_files
+            # Text keeps a cell's games on one line of indented JSON.
+            stored["margins"] = [" ".join(map(str, row)) for row in self._margins.tolist()]
+        return stored
 
     @classmethod
     def from_dict(cls, data: dict[str, Any], source: object = "The results") -> "Evaluation":
-        """The results that `to_dict` stored. The first release's lack each game's result."""
+        """The results that `to_dict` stored. Errors begin with `source`."""
         check_format(data, RESULTS_FORMAT, source)
+        data = upgrade(data)
         try:
             cells = tuple(Cell(**c | {"interval": tuple(c["interval"])}) for c in data["results"])
-            rules = Rules.parse(data["rules"], source).in_version(data["game_version"], source)
-            margins = None
-            if "margins" in data:
-                margins = np.array([row.split() for row in data["margins"]], int)
-                if list(map(Tally.of, margins)) != [cell.tally for cell in cells]:
-                    raise InputError(f"{source}: the games' margins do not add up to the cells.")
-            files = data.get("opponent_files", {})
-            drawn = Randomization.parse(data.get("randomize")).to_dict()
-            trained = {name: dict(one) for name, one in data.get("trained_physics", {}).items()}
-            return cls(data["agent"], rules, data["seed"], cells, files, margins, drawn, trained)
+            trained_physics = data.get("trained_physics", {})
+            return cls(
+                agent=data["agent"],
+                rules=Rules.parse(data["rules"], source).in_version(data["game_version"], source),
+                seed=data["seed"],
+                results=cells,
+                opponent_files=data["opponent_files"],
+                _margins=_read_margins(data["margins"], cells, source),
+                randomize=Randomization.parse(data.get("randomize")).to_dict(),
+                trained_physics={name: dict(one) for name, one in trained_physics.items()},
+                hidden=data.get("hidden") is True,
+            )
         except InputError:
             raise
         except (AttributeError, KeyError, TypeError, ValueError):
@@ -192,15 +202,22 @@ class Evaluation:
     def conditions(self) -> str:
         """The hands, the number of games, the seed, and whatever is not the default."""
         games = self.results[0].games
-        parts = [f"{self.agent['hand']} hand", f"{games:,} game{'s' * (games != 1)} a cell"]
-        parts += [f"seed {self.seed}", *settings_phrases(self.agent["settings"])]
-        parts += settings_phrases(self.rules.changed())
-        parts += [_drawn_phrase(name, values) for name, values in self.randomize.items()]
+        parts = [
+            f"{self.agent['hand']} hand",
+            "1 game a cell" if games == 1 else f"{games:,} games a cell",
+            f"seed {self.seed}",
+            *settings_phrases(self.agent["settings"]),
+            *settings_phrases(self.rules.changed()),
+            *(_drawn_phrase(name, values) for name, values in self.randomize.items()),
+        ]
+        if self.hidden:
+            parts.append("draws hidden from the agent")
         for name, numbers in self.trained_physics.items():
             parts.append(f"{name} trained with {' and '.join(settings_phrases(numbers))}")
         hands = {cell.opponent: cell.opponent_hand for cell in self}
         for opponent, hand in hands.items():
-            if hand not in ("hard", opponent.partition("@")[0]):
+            level = opponent.partition("@")[0]
+            if hand not in ("hard", level):
                 parts.append(f"{opponent} with the {hand} hand")
         return ", ".join(parts)
 
@@ -216,33 +233,20 @@ class Evaluation:
         return f"Worst cell: {self.worst} against {cell.opponent}, {cell.opening} opening"
 
     def tables(self) -> tuple[Table, ...]:
-        """The games, and the ends."""
+        """Two tables with a row a cell: how its games went, and how their ends did."""
         games = Table(
             ("Opponent", "Opening", "Wins", "Draws", "Losses", "Score", "95% interval", "Margin"),
-            [
-                (
-                    *(cell.opponent, cell.opening, *cell.tally, f"{cell.score:.3f}"),
-                    *("{:.3f} to {:.3f}".format(*cell.interval), f"{cell.margin:+.2f}"),
-                )
-                for cell in self
-            ],
+            [_games_row(cell) for cell in self],
+            title=f"{self.agent['name']}: {self.conditions}",
             text_columns=2,
         )
         ends = Table(
             ("Opponent", "Opening", "With hammer", "Without", "Steals", "Stolen from", "Blanks"),
-            [
-                (
-                    *(cell.opponent, cell.opening),
-                    *_formatted("+.2f", cell.points_with_hammer, cell.points_without_hammer),
-                    *_formatted(".1%", cell.steals, cell.steals_against, cell.blanks),
-                )
-                for cell in self
-            ],
+            [_ends_row(cell) for cell in self],
             title="Net points an end, and shares of ends",
             text_columns=2,
         )
-        title = f"{self.agent['name']}: {self.conditions}"
-        return dataclasses.replace(games, title=title), ends
+        return games, ends
 
     def _shown(self) -> tuple[Table, ...]:
         return *self.tables(), Table((), [], title=self.headline)
@@ -252,6 +256,30 @@ class Evaluation:
 
     def _repr_html_(self) -> str:
         return pages.render("notebook_tables.html", tables=self._shown())
+
+
+def _read_margins(
+    rows: list[str] | None, cells: tuple[Cell, ...], source: object
+) -> np.ndarray | None:
+    """The (cells, games) margins from their stored text, which must agree with the cells."""
+    if rows is None:
+        return None
+    margins = np.array([row.split() for row in rows], int)
+    if [Tally.of(row) for row in margins] != [cell.tally for cell in cells]:
+        raise InputError(f"{source}: the games' margins do not add up to the cells.")
+    return margins
+
+
+def _games_row(cell: Cell) -> tuple[object, ...]:
+    low, high = cell.interval
+    numbers = f"{cell.score:.3f}", f"{low:.3f} to {high:.3f}", f"{cell.margin:+.2f}"
+    return cell.opponent, cell.opening, *cell.tally, *numbers
+
+
+def _ends_row(cell: Cell) -> tuple[object, ...]:
+    points = _formatted("+.2f", cell.points_with_hammer, cell.points_without_hammer)
+    shares = _formatted(".1%", cell.steals, cell.steals_against, cell.blanks)
+    return cell.opponent, cell.opening, *points, *shares
 
 
 def _drawn_phrase(name: str, values: Any) -> str:
@@ -265,10 +293,10 @@ def settings_phrases(settings: dict[str, Any], prefix: str = "") -> list[str]:
     """`key=value` for each setting, with dots for those that are nested."""
     phrases = []
     for key, value in settings.items():
-        nested = isinstance(value, dict)
-        phrases += (
-            settings_phrases(value, f"{prefix}{key}.") if nested else [f"{prefix}{key}={value}"]
-        )
+        if isinstance(value, dict):
+            phrases += settings_phrases(value, f"{prefix}{key}.")
+        else:
+            phrases.append(f"{prefix}{key}={value}")
     return phrases
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from curling_env.agents.computer import Computer
 from curling_env.agents.names.players import Player
-from curling_env.evaluation.benchmark import OPENINGS, RECORD_GAMES, play_cells, records, sum_up
+from curling_env.evaluation.benchmark import OPENINGS, RECORD_GAMES, play_cells, recording, sum_up
 from curling_env.evaluation.ladder.protocol import HAND, LADDER, Ladder, Rung
 from curling_env.evaluation.ladder.rating import Scale
 from curling_env.evaluation.ladder.results import LadderEvaluation
@@ -47,7 +47,8 @@ def climb(
 
 def _departures(ladder: Ladder, fixture: Fixture) -> tuple[str, ...]:
     """What the protocol would have had otherwise. It leaves the three levels their own hands."""
-    player, found = fixture.player, []
+    player = fixture.player
+    found = []
     if fixture.games != ladder.games:
         found.append(f"games a cell were {fixture.games:,} in place of {ladder.games:,}")
     if player.hand != Hand.parse(HAND) and type(player.make()) is not Computer:
@@ -72,7 +73,7 @@ def evaluate_ladder(
     The arguments are those of `evaluate`, less the ones that the protocol fixes. Another number of
     `games` a cell measures the same rating more or less closely, and the result is marked.
     """
-    folder, recorded = records(record, record_games)
+    folder, recorded = recording(record, record_games)
     player = Player.of(agent, HAND, settings)
     with using(workers, ray) as pool:
 

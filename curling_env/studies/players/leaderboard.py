@@ -38,7 +38,7 @@ class Leaderboard(Recipe):
         "hard@angles=61@weights=37@min_weight=0.4@max_weight=1",
         "hard@angles=41@weights=19@guard_bonus=4@closeness_bonus=5@other_stone=12",
     )
-    games: SampleSize = benchmark.GAMES
+    games: SampleSize = benchmark.DEFAULT_GAMES
     champion_games: SampleSize = 500
 
     def agents(self) -> list[str]:
