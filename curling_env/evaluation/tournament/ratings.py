@@ -21,65 +21,46 @@ PRIOR_GAMES = 0.5
 an unbeaten entry would have no finite rating."""
 RESAMPLES = 1000
 _BATCH_CELLS = 20_000
-
-
-def _log_chances(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of a win and of a draw, as (k, n, n), from (k, n + 1): each strength, and then log nu."""
-    half = (parameters[:, :-1, None] - parameters[:, None, :-1]) / 2
-    level = parameters[:, -1, None, None]
-    total = np.log(2 * np.cosh(half) + np.exp(level))
-    return half - total, level - total
-
-
-def _log_likelihood(parameters: np.ndarray, wins: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    win, draw = _log_chances(parameters)
-    return (wins * win + draws * draw / 2).sum(axis=(1, 2))
-
-
-def _newton_step(parameters: np.ndarray, wins: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """Towards the likeliest parameters, leaving the first entry's strength as it is."""
-    win, draw = map(np.exp, _log_chances(parameters))
-    loss, losses = win.swapaxes(1, 2), wins.swapaxes(1, 2)
-    games, size = wins + draws + losses, wins.shape[1]
-    gradient = np.column_stack(
-        [
-            (wins - losses - games * (win - loss)).sum(axis=2) / 2,
-            (draws - games * draw).sum(axis=(1, 2)) / 2,
-        ]
-    )
-    shared = games * (draw * (win + loss) / 4 + win * loss)
-    information = np.empty((len(wins), size + 1, size + 1))
-    information[:, :-1, :-1] = np.eye(size) * shared.sum(axis=2, keepdims=True) - shared
-    information[:, -1, :-1] = information[:, :-1, -1] = (games * draw * (loss - win)).sum(
-        axis=2
-    ) / 2
-    information[:, -1, -1] = (games * draw * (win + loss)).sum(axis=(1, 2)) / 2
-    step = np.linalg.solve(information[:, 1:, 1:] + 1e-9 * np.eye(size), gradient[:, 1:, None])
-    return np.pad(step[:, :, 0], ((0, 0), (1, 0)))
+"""Resamples are fitted in batches of about this many pairs, which bounds the memory."""
 
 
 def _fit(counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    """The likeliest (k, n + 1) parameters for k tournaments' (k, pairs, 3) games."""
+    """The likeliest parameters of k tournaments, fitted together to save a call for each.
+
+    Args:
+        counts: (k, pairs, 3) the wins, draws and losses of the first of each pair of n entries.
+        guess: (n + 1,) each entry's strength, and then log nu.
+
+    Returns:
+        (k, n + 1) parameters. Only the differences between strengths have a meaning.
+    """
+    from scipy import optimize, sparse, special
+
+    tournaments = len(counts)
     size = len(guess) - 1
     first, second = np.triu_indices(size, 1)
-    wins, draws = np.zeros((2, len(counts), size, size))
-    wins[:, first, second], wins[:, second, first] = counts[:, :, 0], counts[:, :, 2]
-    draws[:, first, second] = draws[:, second, first] = counts[:, :, 1]
-    parameters = np.tile(guess, (len(counts), 1))
-    best = _log_likelihood(parameters, wins, draws)
-    # The log-likelihood is concave, so shortening any step that does not raise it is enough.
-    reach, going = np.full(len(counts), 4.0), np.arange(len(counts))
-    while len(going):
-        step = _newton_step(parameters[going], wins[going], draws[going])
-        length = np.abs(step).max(axis=1) + 1e-12
-        taken = np.minimum(length, reach[going])
-        moved = parameters[going] + step * (taken / length)[:, None]
-        likelihood = _log_likelihood(moved, wins[going], draws[going])
-        better = likelihood > best[going]
-        parameters[going[better]], best[going[better]] = moved[better], likelihood[better]
-        reach[going] = np.where(better, 4.0, taken / 2)
-        going = going[taken > 1e-4]
-    return parameters
+    parameter = sparse.eye_array(size + 1, format="csr")
+    half_gap = (parameter[first] - parameter[second]) / 2
+    log_nu = parameter[np.full(len(first), size)]
+    to_logits = sparse.vstack([half_gap, log_nu, -half_gap])
+    outcomes = np.ascontiguousarray(counts.T)  # (3, pairs, k)
+    games = outcomes.sum(axis=0)
+
+    def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = to_logits @ flat.reshape(size + 1, tournaments)
+        log_chances = special.log_softmax(logits.reshape(outcomes.shape), axis=0)
+        excess = games * np.exp(log_chances) - outcomes
+        gradient = to_logits.T @ excess.reshape(logits.shape)
+        return -np.vdot(outcomes, log_chances), gradient.ravel()
+
+    found = optimize.minimize(
+        loss_and_gradient,
+        np.repeat(guess, tournaments),
+        jac=True,
+        method="L-BFGS-B",
+        options={"ftol": 0, "gtol": 1e-7},  # The default ftol is relative to the batch's loss.
+    )
+    return found.x.reshape(size + 1, tournaments).T
 
 
 def _counts(size: int, tallies: Mapping[tuple[int, int], Tally]) -> np.ndarray:

@@ -1,6 +1,8 @@
 """Intervals that resample source games and allow for the number of comparisons."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -10,17 +12,21 @@ RESAMPLES = 400
 _DRAWN_AT_ONCE = 1_000_000
 
 
-def _resampled_error(sums: np.ndarray, sizes: np.ndarray) -> float:
-    """The spread of the mean when whole games are drawn with replacement."""
-    count = len(sums)
-    rng = np.random.default_rng(0)
-    means = []
-    step = max(1, _DRAWN_AT_ONCE // count)
-    for done in range(0, RESAMPLES, step):
-        drawn = rng.integers(count, size=(min(step, RESAMPLES - done), count), dtype=np.int32)
-        totals = sizes.sum() if sizes.min() == sizes.max() else sizes.take(drawn).sum(axis=1)
-        means.append(sums.take(drawn).sum(axis=1) / totals)
-    return float(np.concatenate(means).std(ddof=1) * math.sqrt(count / (count - 1)))
+def _bootstrap_error(statistic: Callable[..., Any], games: int) -> float:
+    """The standard error of a function of games' indices, as games are drawn with replacement."""
+    from scipy import stats
+
+    if games < 2:
+        return math.inf
+    result = stats.bootstrap(
+        [np.arange(games)],
+        statistic,
+        n_resamples=RESAMPLES,
+        batch=max(1, _DRAWN_AT_ONCE // games),
+        method="percentile",
+        rng=0,
+    )
+    return float(result.standard_error)
 
 
 def mean_of(
@@ -43,8 +49,14 @@ def mean_of(
         return Estimate(math.nan, math.nan, math.nan, style)
     source = np.unique(games, return_inverse=True)[1]
     sums, sizes = np.bincount(source, values), np.bincount(source)
-    error = _resampled_error(sums, sizes) if len(sums) > 1 else math.inf
-    return _widened(float(sums.sum() / sizes.sum()), error, len(sums), comparisons, style)
+    count = len(sums)
+
+    def mean(drawn: np.ndarray, axis: int) -> np.ndarray:
+        return sums.take(drawn).sum(axis) / sizes.take(drawn).sum(axis)
+
+    # A bootstrap's variance is short by a factor of (count - 1) / count.
+    error = _bootstrap_error(mean, count) * math.sqrt(count / max(count - 1, 1))
+    return _widened(float(sums.sum() / sizes.sum()), error, count, comparisons, style)
 
 
 def _widened(value: float, error: float, games: int, comparisons: int, style: Style) -> Estimate:
@@ -73,19 +85,15 @@ def share_that_gain(
     luck = gains.var(axis=1, ddof=1) / gains.shape[1]
     source = np.unique(games, return_inverse=True)[1]
     count = int(source.max()) + 1
-    rng = np.random.default_rng(0)
 
-    def share(times: np.ndarray) -> float:
-        """The share when each source game is counted so many times."""
+    def share(drawn: np.ndarray) -> float:
+        """The share among the source games that were drawn, some of them more than once."""
+        times = np.bincount(drawn, minlength=count)
         weights = times[source] / times[source].sum()
         centre = weights @ means
         spread = weights @ (means - centre) ** 2
         kept = math.sqrt(max(1 - weights @ luck / spread, 0)) if spread else 0
         return float(weights @ (centre + kept * (means - centre) >= margin))
 
-    again = [
-        share(np.bincount(rng.integers(count, size=count), minlength=count))
-        for _ in range(RESAMPLES)
-    ]
-    error = float(np.std(again, ddof=1)) if count > 1 else math.inf
-    return _widened(share(np.ones(count)), error, count, comparisons, "share")
+    error = _bootstrap_error(share, count)
+    return _widened(share(np.arange(count)), error, count, comparisons, "share")
