@@ -8,18 +8,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rich.cells import cell_len
-
 from curling_env.support.errors import printable
 from curling_env.support.files import PathLike, write_text
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?%?", re.ASCII | re.IGNORECASE)
 _MARKDOWN = re.compile(r"[\\`*|<>&~]|\](?=[(\[])|(?<!\w)_|_(?!\w)")
-_LATEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
+_LATEX_ARGUMENT = re.compile(r"^( *)(?=[\[*])", re.MULTILINE)
 
 
 def _shown(value: Any) -> str:
@@ -42,7 +36,7 @@ class Table:
 
     Attributes:
         text_columns: how many of the first columns are set to the left.
-        shades: for HTML, a number from 0 (Coral) through 0.5 (none) to 1 (Mint), or None, a cell.
+        shades: for HTML, each cell's tint: None, or from 0 (Coral) through 0.5 (none) to 1 (Mint).
     """
 
     columns: Sequence[str]
@@ -61,47 +55,41 @@ class Table:
         """The headings and then each row, as text."""
         return [[_shown(value) for value in row] for row in (self.columns, *self.rows)]
 
+    def _laid_out(self, form: str, cells: list[list[str]]) -> str:
+        """Headings and rows that are ready to be shown, in one of tabulate's formats."""
+        from tabulate import tabulate
+
+        headings, *rows = cells
+        sides = ["left" if i < self.text_columns else "right" for i in range(len(headings))]
+        return tabulate(rows, headings, form, colalign=sides, disable_numparse=True)
+
     def text(self) -> str:
         """Aligned plain text, which no narrow terminal or pipe cuts short."""
-        cells = self.cells()
-        widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-        cells.insert(1, ["-" * width for width in widths])
-        lines = [printable(self.title)]
-        for row in cells:
-            gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-            padded = (
-                cell + gap if column < self.text_columns else gap + cell
-                for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
-            )
-            lines.append("  ".join(padded).rstrip())
-        return "\n".join(filter(None, lines))
+        table = self._laid_out("simple", self.cells())
+        return f"{printable(self.title)}\n{table}" if self.title else table
 
     def markdown(self) -> str:
         """A Markdown table, without the title."""
         cells = [[_MARKDOWN.sub(r"\\\g<0>", cell) for cell in row] for row in self.cells()]
-        cells.insert(1, ["---" + ":" * (i >= self.text_columns) for i in range(len(self.columns))])
-        return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+        return self._laid_out("pipe", cells)
 
     def latex(self) -> str:
         """A `tabular` for the booktabs package, without the title."""
-        lines = (
-            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in self.cells()
-        )
-        # These would be read as arguments of the rule or the line break before the row.
-        head, *body = ("{}" * line.startswith(("[", "*")) + line for line in lines)
-        columns = "".join("lr"[i >= self.text_columns] for i in range(len(self.columns)))
-        begin, end = rf"\begin{{tabular}}{{{columns}}}", r"\end{tabular}"
-        return "\n".join([begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end])
+        table = self._laid_out("latex_booktabs", self.cells())
+        # Tabulate leaves a bar, which LaTeX prints as a dash, and a row's first [ or *, which it
+        # takes for an argument of the line break before.
+        return _LATEX_ARGUMENT.sub(r"\1{}", table).replace("|", r"\textbar{}")
 
     def csv(self) -> str:
         """CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
         stream = io.StringIO()
-        rows = (map(_spreadsheet_safe, row) for row in (self.columns, *self.rows))
-        writer = csv.writer(stream, lineterminator="\n")
+        plain = csv.writer(stream, lineterminator="\n")
         # Some spreadsheets split at semicolons, and would find a new cell inside unquoted text.
         quoting = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-        for row in map(list, rows):
-            (quoting if any(";" in str(value) for value in row) else writer).writerow(row)
+        for row in (self.columns, *self.rows):
+            values = [_spreadsheet_safe(value) for value in row]
+            writer = quoting if any(";" in str(value) for value in values) else plain
+            writer.writerow(values)
         return stream.getvalue()
 
     def write_csv(self, path: PathLike) -> None:

@@ -5,20 +5,21 @@ import errno
 import ipaddress
 import os
 import socket
-import struct
-import sys
 from urllib.parse import urlsplit
+
+import ifaddr
 
 from curling_env.support.errors import InputError, show
 
-_SIOCGIFADDR = 0x8915
+_USUAL_PORTS = {"http": 80, "https": 443}
 
 
 def listen(host: str, port: int) -> socket.socket:
     """A listening socket, or one sentence on why there is none."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        family, kind, protocol, _, address = min(found, key=lambda f: f[0] != socket.AF_INET)
+        ipv4 = [one for one in found if one[0] == socket.AF_INET]
+        family, kind, protocol, _, address = (ipv4 or found)[0]
     except (OSError, UnicodeError):
         raise InputError(f"The host {show(host)} is not an address of this machine.") from None
     # asyncio turns Nagle's delay off only for sockets that name their protocol.
@@ -42,39 +43,39 @@ def check_public_url(url: str) -> str:
     """An http or https address as browsers write it, ending in a slash."""
     with contextlib.suppress(ValueError):
         parts = urlsplit(url.strip())
-        if (usual := {"http": 80, "https": 443}.get(parts.scheme)) and parts.hostname:
-            place = parts.netloc.removesuffix(f":{usual}") if parts.port else parts.netloc
+        if parts.scheme in _USUAL_PORTS and parts.hostname:
+            place = parts.netloc
+            if parts.port == _USUAL_PORTS[parts.scheme]:
+                place = place.rpartition(":")[0]
             return f"{parts.scheme}://{place.lower()}{parts.path.rstrip('/')}/"
     raise InputError(f"--public-url must be like https://curling.example.org, not {show(url)}.")
 
 
+def _local_name() -> str:
+    return socket.gethostname().split(".")[0] + ".local"
+
+
 def own_names() -> list[str]:
     """The names that this machine goes by on a local network."""
-    name = socket.gethostname()
-    return [name, f"{name.split('.')[0]}.local"]
+    return [socket.gethostname(), _local_name()]
 
 
-def _interface_addresses() -> list[str]:
-    found = []
-    if sys.platform == "linux":  # Where the machine's own name often resolves to loopback.
-        import fcntl
-
-        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-            for _, name in socket.if_nameindex():
-                with contextlib.suppress(OSError):
-                    answer = fcntl.ioctl(probe, _SIOCGIFADDR, struct.pack("256s", name.encode()))
-                    found.append(socket.inet_ntoa(answer[20:24]))
-    else:
-        with contextlib.suppress(OSError):
-            found = socket.gethostbyname_ex(socket.gethostname())[2]
-    return [address for address in found if not address.startswith(("127.", "169.254."))]
+def _network_address() -> str | None:
+    """This machine's first IPv4 address that other machines can reach, if it has one."""
+    for adapter in ifaddr.get_adapters():
+        for found in adapter.ips:
+            if found.is_IPv4:
+                address = ipaddress.IPv4Address(found.ip)
+                if not (address.is_loopback or address.is_link_local):
+                    return str(address)
+    return None
 
 
 def urls(host: str, port: int) -> tuple[str, str | None]:
     """For a bound IP address: the URL for this machine, and that for others if they can connect."""
     address = ipaddress.ip_address(host)
     if address.is_unspecified:
-        outward = next(iter(_interface_addresses() if address.version == 4 else ()), own_names()[1])
-        return f"http://localhost:{port}/", f"http://{outward}:{port}/"
+        outward = _network_address() if address.version == 4 else None
+        return f"http://localhost:{port}/", f"http://{outward or _local_name()}:{port}/"
     url = f"http://[{host}]:{port}/" if address.version == 6 else f"http://{host}:{port}/"
     return url, None if address.is_loopback else url

@@ -10,10 +10,10 @@ def test_text_is_aligned_by_width_on_screen_and_holds_no_escape_codes():
     table = Table(("Name", "Score"), [("氷", 0.5), ("\x1b[2J", None)], title="a\nb")
     assert table.text().splitlines() == [
         "a\\nb",
-        "Name     Score",
-        "-------  -----",
-        "氷       0.500",
-        "\\x1b[2J      -",
+        "Name       Score",
+        "-------  -------",
+        "氷         0.500",
+        "\\x1b[2J        -",
     ]
 
 
@@ -49,21 +49,21 @@ def test_text_stays_text_in_a_page():
 def test_text_stays_text_in_markdown():
     table = Table(("a_b", "n"), [("<b>|*[x](y)", 3)])
     assert table.markdown().splitlines() == [
-        "| a_b | n |",
-        "| --- | ---: |",
-        r"| \<b\>\|\*[x\](y) | 3 |",
+        "| a_b              |   n |",
+        "|:-----------------|----:|",
+        r"| \<b\>\|\*[x\](y) |   3 |",
     ]
 
 
 def test_text_stays_text_in_latex():
-    table = Table(("a_b", "n"), [(r"[\input{x}] & 5% $#~^<", 0.5)])
-    assert table.latex().splitlines() == [
+    table = Table(("a_b", "n"), [(r"[\input{x}] & 5% $#~^<|", 0.5)])
+    assert [" ".join(line.split()) for line in table.latex().splitlines()] == [
         r"\begin{tabular}{lr}",
         r"\toprule",
         r"a\_b & n \\",
         r"\midrule",
-        r"{}[\textbackslash{}input\{x\}] \& 5\% \$\#\textasciitilde{}\textasciicircum{}\textless{}"
-        r" & 0.500 \\",
+        r"{}[\textbackslash{}input\{x\}] \& 5\% \$\#\textasciitilde{}\^{}\ensuremath{<}"
+        r"\textbar{} & 0.500 \\",
         r"\bottomrule",
         r"\end{tabular}",
     ]
