@@ -113,7 +113,7 @@ def sum_up(fixtures: list[Fixture], matches: list[Match]) -> Evaluation:
         rules=first.rules,
         seed=first.seed,
         results=tuple(map(Cell.of, fixtures, matches)),
-        opponent_files={one.name: one.sha256 for one in opponents if one.sha256},
+        opponent_files={one.name: one.file.sha256 for one in opponents if one.file},
         _margins=np.stack([match.margins for match in matches]),
         randomize=first.randomize.to_dict(),
         trained_physics=_trained_physics([first.player, *opponents], first.rules),

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.names.identity import agent_identity, code_fingerprint
 from curling_env.agents.names.players import Player
 from curling_env.support.files import atomic
+from curling_env.support.fingerprint import code_fingerprint
 from curling_env.support.settings import Settings
 from curling_env.training.settings import TrainConfig
 from curling_env.training.sources import config_identity
@@ -23,7 +23,7 @@ _ARRAY = "__array__"
 def _identity(value: Any) -> Any:
     """What JSON cannot hold, in a form that is equal whenever the values are."""
     if isinstance(value, Player):
-        return agent_identity(value)
+        return value.fingerprint
     if isinstance(value, TrainConfig):
         return config_identity(value)
     if isinstance(value, Settings):

@@ -1,11 +1,9 @@
 """An experiment's folder, which belongs to one recipe and one set of agents."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
 from curling_env.agents.names.players import Player
-from curling_env.agents.names.registry import SHIPPED
 from curling_env.experiments.recipe import Recipe
 from curling_env.game.rules import Rules
 from curling_env.support.configs import differences
@@ -38,14 +36,8 @@ class Manifest(Settings):
         write_json(folder / MANIFEST, self.model_dump(mode="json"))
 
 
-def _digest(player: Player) -> str | None:
-    """The SHA-256 of the file that a player comes from, shipped or not, if there is one."""
-    shipped = SHIPPED.get(str(player.source)) if not player.file else None
-    return hashlib.sha256(shipped.read_bytes()).hexdigest() if shipped else player.sha256
-
-
 def _digests(names: list[str]) -> dict[str, str]:
-    digests = {name: _digest(Player.of(name)) for name in sorted(set(names))}
+    digests = {name: Player.of(name).sha256 for name in sorted(set(names))}
     return {name: digest for name, digest in digests.items() if digest}
 
 

@@ -12,13 +12,22 @@ from collections.abc import Collection
 from typing import Any
 
 MOVED: dict[str, str] = {
+    "curling_env.agents.loading.private_imports": "curling_env.agents.files.private_imports",
+    "curling_env.agents.loading.sb3_model": "curling_env.agents.files.sb3_model",
+    "curling_env.agents.loading.policy_agent": "curling_env.agents.policies.policy_agent",
+    "curling_env.agents.loading.sb3_policy": "curling_env.agents.policies.sb3_policy",
+    "curling_env.agents.loading.stand_in": "curling_env.agents.policies.stand_in",
+    "curling_env.agents.loading.wrapper_kinds": "curling_env.agents.policies.wrapper_kinds",
+    "curling_env.agents.loading.wrapper_views": "curling_env.agents.policies.wrapper_views",
     "curling_env.training.anchored_policy": "curling_env.training.sb3.anchored_policy",
     "curling_env.training.sb3_trainer:_BatchNoise": "curling_env.training.sb3.built_in:BatchNoise",
 }
 """From the stored name to today's. `module:Name` is one object, and `module` is all of them."""
 
 
-class _Unpickler(pickle.Unpickler):
+class Unpickler(pickle.Unpickler):
+    """Finds what has moved."""
+
     def find_class(self, module: str, name: str) -> Any:
         if f"{module}:{name}" in MOVED:
             module, name = MOVED[f"{module}:{name}"].split(":")
@@ -30,7 +39,7 @@ class _Unpickler(pickle.Unpickler):
 
 def loads(data: bytes) -> Any:
     """`pickle.loads`, which finds what has moved. It runs the code of whoever wrote `data`."""
-    return _Unpickler(io.BytesIO(data)).load()
+    return Unpickler(io.BytesIO(data)).load()
 
 
 def moved_attributes(data: bytes, names: Collection[str] | None = None) -> dict[str, Any]:

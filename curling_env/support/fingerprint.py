@@ -2,9 +2,11 @@
 
 import functools
 import hashlib
+import importlib.metadata
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
+_LIBRARIES = ("numpy", "numba", "scipy", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")
 
 
 def _file_digest(path: Path) -> str:
@@ -24,3 +26,14 @@ def package_digest() -> str:
         if path.suffix in (".py", ".npz", ".yaml") and not hidden:
             lines.append(f"{name.as_posix()} {_file_digest(path)}")
     return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
+
+
+@functools.cache
+def code_fingerprint() -> str:
+    """A digest of `package_digest` and of the versions of the numerical libraries."""
+    lines = [package_digest()]
+    for name in _LIBRARIES:
+        lines += [
+            f"{name} {found.version}" for found in importlib.metadata.distributions(name=name)
+        ]
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()

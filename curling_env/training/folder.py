@@ -14,7 +14,6 @@ import yaml
 
 import curling_env
 from curling_env.agents.files.agent_files import MAX_AGENT_BYTES, RUN_MODELS
-from curling_env.agents.names.identity import code_fingerprint
 from curling_env.support.errors import InputError
 from curling_env.support.files import (
     PathLike,
@@ -25,6 +24,7 @@ from curling_env.support.files import (
     write_json,
     write_text,
 )
+from curling_env.support.fingerprint import code_fingerprint
 from curling_env.support.settings import check_format
 from curling_env.training.config import Changes, load_config
 from curling_env.training.progress import RUN_FORMAT, Progress

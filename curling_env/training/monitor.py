@@ -5,9 +5,9 @@ import copy
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from curling_env.agents.files.saving import save_agent
 from curling_env.agents.names.players import as_agent
 from curling_env.agents.names.registry import agent_from_weights
+from curling_env.agents.names.saving import save_agent
 from curling_env.agents.policies.policy_agent import PolicyAgent
 from curling_env.agents.policies.sb3_policy import is_model
 from curling_env.agents.trained import refuse_settings

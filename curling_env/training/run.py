@@ -9,13 +9,13 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from curling_env.agents.names.identity import code_fingerprint
 from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.clock import cpu_seconds
 from curling_env.support.configs import differences
 from curling_env.support.errors import InputError, printable, require_extra
 from curling_env.support.files import PathLike
+from curling_env.support.fingerprint import code_fingerprint
 from curling_env.support.progress import progress_bar
 from curling_env.training.algorithms import Trainer, make_trainer
 from curling_env.training.folder import RunFolder

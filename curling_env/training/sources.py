@@ -42,7 +42,8 @@ def _code_fingerprint(reference: str) -> str | None:
 
 def source_fingerprints(config: TrainConfig) -> dict[str, str]:
     """A hash for each agent and each reference in a config that comes from the user's files."""
-    found = {name: Player.unloaded(name).sha256 for name in config.agent_names()}
+    players = {name: Player.unloaded(name) for name in config.agent_names()}
+    found = {name: player.sha256 for name, player in players.items() if player.file}
     found |= {reference: _code_fingerprint(reference) for reference in config.code_names()}
     return {name: fingerprint for name, fingerprint in found.items() if fingerprint}
 
@@ -51,5 +52,5 @@ def config_identity(config: TrainConfig) -> str:
     """A hash of a config and of the user's files that it names, for keeping its run to reuse."""
     resolved = config.resolved()
     starts = [part.get("start_from") for part in resolved.values() if isinstance(part, dict)]
-    first_weights = [Player.unloaded(name).sha256 for name in starts if name]
+    first_weights = [Player.unloaded(name).fingerprint for name in starts if name]
     return _digest(json.dumps([resolved, source_fingerprints(config), first_weights]).encode())

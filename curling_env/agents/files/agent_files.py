@@ -1,5 +1,6 @@
 """An agent's file as bytes, for workers that cannot see the file or would see it change."""
 
+import functools
 import hashlib
 import json
 import os
@@ -69,7 +70,7 @@ class AgentFile:
         files |= {} if self.statistics is None else {_STATISTICS[0]: self.statistics}
         return {file: hashlib.sha256(data).hexdigest() for file, data in files.items()}
 
-    @property
+    @functools.cached_property
     def sha256(self) -> str:
         """The file's SHA-256, or if others belong with it, one over them all."""
         own, others = hashlib.sha256(self.data).hexdigest(), self.beside

@@ -9,14 +9,13 @@ import io
 import json
 import os
 import pickletools
-import site
-import sys
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
-from importlib.machinery import PathFinder
 from pathlib import Path
 
+from curling_env.agents.own_modules import RESERVED_NAMES, is_installed
+from curling_env.agents.policies.users_code import IMPORT_FUNCTIONS
 from curling_env.support.errors import InputError
 from curling_env.support.files import decode, read_bytes
 
@@ -24,19 +23,10 @@ MAX_SOURCE_BYTES = 20_000_000
 """Of one file, and of its neighbours together."""
 MAX_NEIGHBOURS = 1000
 
-IMPORT_FUNCTIONS = ("import_module", "__import__")
-_RESERVED = {*sys.stdlib_module_names, "__main__", "curling_env"}
+_MAY_IMPORT = (*IMPORT_FUNCTIONS, "load", "loads")  # A pickle names its classes' modules.
 
 Neighbour = tuple[str, str, bytes]
 """A module's name, its path from the agent's folder, and its source."""
-
-
-def is_installed(name: str) -> bool:
-    """Whether a top-level name is Python's own or an installed package's. Those always win."""
-    if name in _RESERVED:
-        return True
-    folders = [*site.getsitepackages(), site.getusersitepackages()]
-    return PathFinder.find_spec(name, folders) is not None
 
 
 def parse_source(source: bytes, path: str) -> ast.Module:
@@ -48,9 +38,32 @@ def parse_source(source: bytes, path: str) -> ast.Module:
     return ast.parse(decode(source, path), path)
 
 
-def called_name(call: ast.Call) -> str | None:
+def _called_name(call: ast.Call) -> str | None:
     """`load` for both `load(...)` and `torch.load(...)`."""
     return getattr(call.func, "attr", getattr(call.func, "id", None))
+
+
+def imports_late(source: bytes) -> bool:
+    """Whether any function in some source code may import a module, or unpickle something."""
+    tree = _parsed(source)
+    kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+    functions = (node for node in ast.walk(tree) if isinstance(node, kinds))
+    return any(_may_import(node) for function in functions for node in ast.walk(function))
+
+
+def _may_import(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return _called_name(node) in _MAY_IMPORT
+    return isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _parsed(source: bytes) -> ast.Module:
+    """The tree of some source code. It is empty if that is faulty: running it will say why."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return parse_source(source, "")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ast.Module([], [])
 
 
 def _texts(tree: ast.AST) -> list[str]:
@@ -72,7 +85,7 @@ def _imports(tree: ast.Module, package: list[str]) -> Iterator[str]:
         elif isinstance(node, ast.ImportFrom):
             start = "." * node.level + (f"{node.module}." if node.module else "")
             yield from (absolute(start + alias.name) for alias in node.names)
-        elif isinstance(node, ast.Call) and called_name(node) in IMPORT_FUNCTIONS and node.args:
+        elif isinstance(node, ast.Call) and _called_name(node) in IMPORT_FUNCTIONS and node.args:
             literal = isinstance(node.args[0], ast.Constant)
             yield from (absolute(text + "*" * (not literal)) for text in _texts(node.args[0]))
             if not literal:
@@ -90,11 +103,7 @@ class _Search:
         self.waiting: list[str] = []
 
     def scan(self, source: bytes, package: list[str]) -> None:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                tree = parse_source(source, "")
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return  # Running it will say what is wrong.
+        tree = _parsed(source)
         if b"sys.path" in source:
             named = (self.path.parent / text.strip("/") for text in _texts(tree))
             self.roots += [each for each in named if ".." not in each.parts and os.path.isdir(each)]  # noqa: PTH112
@@ -117,7 +126,7 @@ class _Search:
             if module in self.found:
                 continue
             if is_installed(top := module.partition(".")[0]):
-                if top not in _RESERVED and file != self.path:
+                if top not in RESERVED_NAMES and file != self.path:
                     message = f"{file} is not used, as an installed package is called {top} too."
                     warnings.warn(message, stacklevel=1)
                 return

@@ -1,17 +1,15 @@
-"""Running an agent's modules so that its `helper.py` is never another agent's.
+"""Running the modules of an agent's folder so that its `helper.py` is never another agent's.
 
-Each agent's modules form a package of their own, named after their contents. They answer to
-their plain names only while that agent loads, imports or unpickles something.
+They form a package of their own, named after their contents, and run as they were written. Their
+`import` statements go to an `__import__` of their own, in which the plain names mean that package.
 """
 
-import ast
+import builtins
 import contextlib
-import contextvars
 import hashlib
 import importlib
 import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -21,38 +19,33 @@ from typing import Any
 
 import cloudpickle
 
-from curling_env.agents.files.neighbours import (
-    IMPORT_FUNCTIONS,
-    Neighbour,
-    called_name,
-    is_installed,
-    parse_source,
-)
+from curling_env.agents.files.neighbours import Neighbour, parse_source
+from curling_env.agents.own_modules import OwnModules, is_installed
 
 MAIN = "__agent__"
 """The module's name for an agent's own file, unless one of its neighbours imports it."""
 
-_PREFIX = "curling_agent_"
-_GLOBAL = "__neighbours__"
-_MAY_IMPORT = (*IMPORT_FUNCTIONS, "load", "loads")  # A pickle names its classes' modules.
-
 _packages: dict[str, "PrivatePackage"] = {}
-_visible: contextvars.ContextVar[tuple["PrivatePackage", set[str]] | None]
-_visible = contextvars.ContextVar("visible", default=None)
-_lock = threading.RLock()
+_visible: list["PrivatePackage"] = []
+"""The last of these is the one whose modules the plain names now mean."""
 
 
-class PrivatePackage:
+class PrivatePackage(OwnModules):
     """An agent's modules, from sources held in memory. Get it from `private_package`."""
 
-    def __init__(self, name: str, folder: str, modules: tuple[Neighbour, ...]) -> None:
-        self.name, self.folder, self.modules = name, folder, modules
-        self.sources = {module: (file, source) for module, file, source in modules}
-        split = [module.split(".") for module in self.sources]
-        self.names = {".".join(parts[: n + 1]) for parts in split for n in range(len(parts))}
+    def __init__(self, name: str, folder: str, sources: tuple[Neighbour, ...]) -> None:
+        super().__init__({})
+        self.name = name
+        self.folder = folder
+        self.sources = {module: (file, source) for module, file, source in sources}
+        for module in self.sources:
+            while module:
+                self.names.add(module)
+                module = module.rpartition(".")[0]
 
     def __reduce__(self) -> Any:
-        return private_package, (self.folder, self.modules)
+        sources = tuple((module, *source) for module, source in self.sources.items())
+        return private_package, (self.folder, sources)
 
     def import_module(self, module: str) -> ModuleType:
         """One of the modules, which is run the first time."""
@@ -61,25 +54,23 @@ class PrivatePackage:
 
     @contextlib.contextmanager
     def visible(self) -> Iterator[None]:
-        """Let the plain names stand for these modules, and then for what they did before."""
-        with _lock:
-            hidden = {name: sys.modules.pop(name) for name in self.names if name in sys.modules}
-            served: set[str] = set()
-            token = _visible.set((self, served))
+        """Let the plain names stand for these modules, each of which is run when first imported."""
+        with super().visible():
+            _visible.append(self)
             try:
                 yield
             finally:
-                _visible.reset(token)
-                for name in served:
-                    sys.modules.pop(name, None)
-                sys.modules.update(hidden)
+                _visible.pop()
 
-    def visible_in(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """The function, with these modules visible while it runs."""
-        return self.visible()(function)
+    def own_import(self, name: str, *args: Any, **options: Any) -> ModuleType:
+        """The `__import__` of these modules."""
+        if _visible[-1:] == [self] or name.partition(".")[0] not in self.names:
+            return builtins.__import__(name, *args, **options)
+        with self.visible():
+            return builtins.__import__(name, *args, **options)
 
-    def spec(self, full_name: str) -> ModuleSpec | None:
-        """How to import the package or one of its modules."""
+    def private_spec(self, full_name: str) -> ModuleSpec | None:
+        """How to import the package, or one of its modules by its name in the package."""
         module = full_name.partition(".")[2]
         if module in self.sources:
             path = str(Path(self.folder, self.sources[module][0]))
@@ -90,41 +81,48 @@ class PrivatePackage:
         spec.submodule_search_locations = [str(Path(self.folder, *module.split(".")))]
         return spec
 
-
-def private_package(folder: str, modules: tuple[Neighbour, ...]) -> PrivatePackage:
-    """The package of some sources. Pickles name this function, so it must stay here."""
-    name = _PREFIX + hashlib.sha256(repr((folder, modules)).encode()).hexdigest()[:16]
-    with _lock:
-        if _Finder not in sys.meta_path:
-            sys.meta_path.insert(0, _Finder)
-        if name not in _packages:
-            _packages[name] = PrivatePackage(name, folder, modules)
-            # No other process could import it by name.
-            cloudpickle.register_pickle_by_value(importlib.import_module(name))
-    return _packages[name]
-
-
-class _Finder:
-    @staticmethod
-    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+    def plain_spec(self, name: str, path: Any) -> ModuleSpec | None:
+        """How to import a module by its plain name, if it is one of the agent's."""
         top = name.partition(".")[0]
-        if top in _packages:
-            return _packages[top].spec(name)
-        if not (visible := _visible.get()):
-            return None
-        package, served = visible
-        spec: ModuleSpec | None
-        if top in package.names:
-            spec = ModuleSpec(name, _Alias(f"{package.name}.{name}"))
+        if any(module.partition(".")[0] == top for module in self.sources):
+            spec = ModuleSpec(name, _Alias(f"{self.name}.{name}"))
         else:  # Compiled, or named only in a data file, so that no reading of the code found it.
-            spec = PathFinder.find_spec(name, path if top in served else [package.folder])
-            if not (spec and spec.origin and (top == name or top in served)) or is_installed(top):
+            if name != top and top not in self.names:
                 return None
-        served.add(name)
+            found = PathFinder.find_spec(name, path or [self.folder])
+            if not (found and found.origin) or is_installed(top):
+                return None
+            spec = found
+        self.names.add(name)
         return spec
 
 
+def private_package(folder: str, sources: tuple[Neighbour, ...]) -> PrivatePackage:
+    """The package of some sources. Stored agents name this function."""
+    name = "curling_agent_" + hashlib.sha256(repr((folder, sources)).encode()).hexdigest()[:16]
+    if _Finder not in sys.meta_path:
+        sys.meta_path.insert(0, _Finder)
+    package = _packages.setdefault(name, PrivatePackage(name, folder, sources))
+    # No other process could import it by name.
+    cloudpickle.register_pickle_by_value(importlib.import_module(name))
+    return package
+
+
+class _Finder:
+    """Finds every private package's modules, and the visible one's by their plain names too."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if package := _packages.get(name.partition(".")[0]):
+            return package.private_spec(name)
+        for package in _visible[-1:]:
+            return package.plain_spec(name, path)
+        return None
+
+
 class _Alias(Loader):
+    """Makes a plain name stand for a private module."""
+
     def __init__(self, target: str) -> None:
         self.target = target
 
@@ -135,49 +133,19 @@ class _Alias(Loader):
 
 
 class _Source(SourceFileLoader):
+    """Runs a private module from the source in memory, whatever has become of its file."""
+
     def __reduce__(self) -> Any:
         return SourceFileLoader, (self.name, self.path)
 
     def get_code(self, fullname: str | None) -> CodeType:
         top, _, module = self.name.partition(".")
-        tree = parse_source(_packages[top].sources[module][1], self.path)
-        if len(_packages[top].sources) > 1:
-            tree = ast.fix_missing_locations(_LateImports(_packages[top].names).visit(tree))
-        return compile(tree, self.path, "exec", dont_inherit=True)
+        _, source = _packages[top].sources[module]
+        return compile(parse_source(source, self.path), self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
-        package = vars(module)[_GLOBAL] = _packages[self.name.partition(".")[0]]
+        package = _packages[self.name.partition(".")[0]]
+        if len(package.sources) > 1:
+            vars(module)["__builtins__"] = vars(builtins) | {"__import__": package.own_import}
         with package.visible():
             exec(self.get_code(None), vars(module))
-
-
-class _LateImports(ast.NodeTransformer):
-    """Makes the neighbours visible to each import, which may run long after loading.
-
-    This is written into the code, so that it also holds for a function pickled for a worker.
-    """
-
-    def __init__(self, names: set[str]) -> None:
-        self.names = names
-
-    def _visibly(self, node: ast.stmt, modules: list[str]) -> ast.stmt:
-        if not any(module.partition(".")[0] in self.names for module in modules):
-            return node
-        return ast.copy_location(ast.With([ast.withitem(_call("visible", node))], [node]), node)
-
-    def visit_Import(self, node: ast.Import) -> ast.stmt:
-        return self._visibly(node, [alias.name for alias in node.names])
-
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.stmt:
-        return self._visibly(node, list(self.names) if node.level else [str(node.module)])
-
-    def visit_Call(self, node: ast.Call) -> ast.Call:
-        self.generic_visit(node)
-        if called_name(node) in _MAY_IMPORT:
-            node.func = _call("visible_in", node, node.func)
-        return node
-
-
-def _call(method: str, place: ast.AST, *arguments: ast.expr) -> ast.Call:
-    function = ast.Attribute(ast.Name(_GLOBAL, ast.Load()), method, ast.Load())
-    return ast.copy_location(ast.Call(function, list(arguments), []), place)

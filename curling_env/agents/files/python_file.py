@@ -7,6 +7,7 @@ from typing import Any
 
 from curling_env.agents.base import Agent
 from curling_env.agents.files.agent_files import AgentFile
+from curling_env.agents.files.neighbours import imports_late
 from curling_env.agents.files.private_imports import MAIN, PrivatePackage, private_package
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show, suggest
@@ -26,9 +27,11 @@ def import_file(source: AgentFile | PathLike) -> types.ModuleType:
     file = source if isinstance(source, AgentFile) else AgentFile.read(source)
     if file.suffix != ".py":
         raise InputError(f"{file.path} is not a .py file.")
-    package, own = package_of(file), Path(file.path).resolve().name
+    package = package_of(file)
+    own = Path(file.path).resolve().name
+    sources = package.sources.items()
     try:
-        return package.import_module(next(name for name, path, _ in package.modules if path == own))
+        return package.import_module(next(name for name, (path, _) in sources if path == own))
     except (Exception, SystemExit) as error:
         if isinstance(error, InputError) and str(error).startswith(package.folder):
             raise
@@ -76,4 +79,7 @@ def load_python_agent(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> 
         raise InputError(f"{label} is a ready-made agent, so it takes no settings.")
     if not callable(getattr(found, "choose", None)):
         raise InputError(f"{label} is not an agent: it has no choose(state, rng) method.")
+    sources = [file.data, *(source for _, _, source in file.neighbours)]
+    if file.neighbours and any(map(imports_late, sources)):
+        return package_of(file).around(found)
     return found

@@ -5,8 +5,6 @@ Loading one runs its author's code, through pickle or as the source that it hold
 
 import io
 import json
-import pickle
-import pkgutil
 import sys
 import zipfile
 from collections.abc import Callable, Mapping
@@ -17,75 +15,63 @@ from pydantic import Field
 
 from curling_env.agents.base import Agent
 from curling_env.agents.files.agent_files import AgentFile
-from curling_env.agents.files.sb3_model import SB3Player, check_unpacked_size
+from curling_env.agents.files.sb3_model import check_unpacked_size
+from curling_env.agents.policies.pickling import unpickle, unpickle_agent
 from curling_env.agents.policies.policy_agent import PolicyAgent
-from curling_env.agents.policies.sb3_policy import ModelPolicy
-from curling_env.agents.policies.stand_in import StandIn
-from curling_env.agents.policies.wrapper_kinds import WrapperKind
-from curling_env.agents.policies.wrapper_views import Layer
 from curling_env.agents.trained import refuse_settings
-from curling_env.game.rules import Rules
-from curling_env.game.shots import Hand
-from curling_env.support.errors import InputError, require_extra, show
+from curling_env.game.shots import Hand, HandSetting
+from curling_env.migrations import agent_files
+from curling_env.support.errors import InputError, show
 from curling_env.support.fields import Whole
-from curling_env.support.files import MAX_TEXT_BYTES, PathLike, atomic, decode, parse_json
+from curling_env.support.files import MAX_TEXT_BYTES, PathLike, atomic, parse_json
 from curling_env.support.settings import Settings, check_format
 
-AGENT_FORMAT = 1
-HEADER, PICKLE, STATISTICS, FILES = "agent.json", "agent.pkl", "vecnormalize.pkl", "files/"
-PUBLIC_WRAPPERS = "curling_env.wrappers"
-PYTHON = "{}.{}".format(*sys.version_info)
+AGENT_FORMAT = 2
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
+HEADER = "agent.json"
+PICKLE = "agent.pkl"
+"""The agent itself."""
+CHANGES = "changes.pkl"
+"""The attributes that were set on a built-in agent, or one from weights, after it was made."""
+STATISTICS = "vecnormalize.pkl"
+FILES = "files/"
 
-class SavedWrapper(Settings):
-    """One layer. Ours has its public name and settings; any other is the next in the pickle."""
-
-    kind: WrapperKind
-    name: str | None = Field(None, pattern=r"^[A-Z]\w*$")
-    settings: dict[str, Any] = Field(default_factory=dict)
+Loader = Callable[[str | AgentFile, Hand, dict[str, Any]], Agent]
 
 
 class AgentHeader(Settings):
     """What an `.agent` file says about itself.
 
     Attributes:
-        kind: `model` (Stable-Baselines3), `function` and `object` are in the pickle, with their
-            wrappers. `built_in` is a name, and `file` is another agent file with its neighbours.
-        python: the version that it needs, if the pickle holds compiled code.
-        rules, game_version: what a policy was trained for, if that is known.
-        any_house_rules: it is held only to the rules that shape its observation.
-        wrappers: from the inside out.
+        kind: `object` is in the pickle, `built_in` is a name, and `file` is another agent file
+            with its neighbours.
+        python: the version that it needs, if a pickle holds compiled code.
         source, member, settings: the name or file, as `source:member@settings`.
+        hand: the one that it allows for, if that was settled when it was made.
         neighbours: each module's path among the files.
     """
 
     format: Whole = AGENT_FORMAT
-    kind: Literal["model", "function", "object", "built_in", "file"]
-    name: str | None = None
+    kind: Literal["object", "built_in", "file"]
     python: str | None = None
-    rules: Rules | None = None
-    game_version: Whole = 0
-    any_house_rules: bool = False
-    batched: bool = True
-    wrappers: tuple[SavedWrapper, ...] = ()
     source: str = ""
     member: str = ""
     settings: dict[str, Any] = Field(default_factory=dict)
+    hand: HandSetting | None = None
     neighbours: dict[str, str] = Field(default_factory=dict)
 
 
 def write_agent_file(path: PathLike, header: AgentHeader, members: Mapping[str, bytes]) -> None:
     """Write the file atomically. The same contents give the same bytes."""
-    fields = {"format": header.format, **header.changed()}
-    if header.rules:
-        fields |= {"rules": header.rules.to_dict(), "game_version": header.rules.version}
+    fields = json.dumps({"format": header.format, **header.changed()}, indent=1)
     with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-        for name, data in {HEADER: json.dumps(fields, indent=1).encode(), **members}.items():
+        for name, data in {HEADER: fields.encode(), **members}.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
 
 
 def read_agent_file(file: AgentFile) -> tuple[AgentHeader, dict[str, bytes]]:
-    """The header and the other members. Nothing is run."""
+    """The header and the other members, in today's format. Nothing is run."""
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             check_unpacked_size(archive, file.path)
@@ -95,25 +81,29 @@ def read_agent_file(file: AgentFile) -> tuple[AgentHeader, dict[str, bytes]]:
         raise
     except Exception:  # zipfile and zlib raise a dozen kinds between them.
         raise InputError(f"{file.path} is damaged, or was not written by save_agent.") from None
-    fields = parse_json(decode(text, f"The header of {file.path}"), file.path)
-    check_format(fields, AGENT_FORMAT, file.path)
+    fields = parse_json(text, file.path)
+    if check_format(fields, AGENT_FORMAT, file.path) < AGENT_FORMAT:
+        fields, members = agent_files.upgrade(fields, members)
     return AgentHeader.parse(fields, file.path), members
 
 
 def load_saved_agent(
-    load_other: Callable[[str | AgentFile, Hand, dict[str, Any]], Agent],
-    file: AgentFile,
-    hand: Hand,
-    settings: dict[str, Any],
+    load_other: Loader, file: AgentFile, hand: Hand, settings: dict[str, Any]
 ) -> Agent:
     """The agent in an `.agent` file. `load_other` makes one of a built-in name or a file."""
     header, members = read_agent_file(file)
+    if header.python not in (None, PYTHON):
+        raise InputError(
+            f"{file.path} holds code compiled by Python {show(header.python)}, and this is "
+            f"{PYTHON}; load it with that version, or save it again with this one."
+        )
     try:
-        if header.kind in ("built_in", "file"):
-            held = header.source if header.kind == "built_in" else _held(file, header, members)
-            return load_other(held, hand, header.settings | settings)
-        refuse_settings(file.path, settings)
-        return _unpickled(file.path, header, members[PICKLE])
+        if header.kind == "object":
+            refuse_settings(file.path, settings)
+            return _unpickled(file, members[PICKLE])
+        source = header.source if header.kind == "built_in" else _held(file, header, members)
+        agent = load_other(source, header.hand or hand, header.settings | settings)
+        return _changed(agent, members[CHANGES], settings) if CHANGES in members else agent
     except ModuleNotFoundError as error:
         module = show(error.name)
         raise InputError(f"{file.path} needs the module {module}, which is missing.") from None
@@ -124,48 +114,26 @@ def load_saved_agent(
         raise InputError(f"{file.path} is damaged, or needs other packages ({cause}).") from error
 
 
+def _unpickled(file: AgentFile, data: bytes) -> Agent:
+    agent = unpickle_agent(data)
+    if isinstance(agent, PolicyAgent):
+        agent.source = file.path
+    return agent
+
+
 def _held(file: AgentFile, header: AgentHeader, members: dict[str, bytes]) -> AgentFile:
     """The file inside, as if it lay beside the archive, where it may look for its data."""
     name = PurePosixPath(header.source).name
     if name.lower().endswith(".agent"):
         raise ValueError("an .agent file holds another")
-    neighbours = [(key, path, members[FILES + path]) for key, path in header.neighbours.items()]
-    path, data = file.path.removesuffix(file.name) + name, members[FILES + name]
-    return AgentFile(path, header.member, data, members.get(STATISTICS), tuple(neighbours))
+    path = file.path.removesuffix(file.name) + name
+    neighbours = tuple((key, own, members[FILES + own]) for key, own in header.neighbours.items())
+    statistics = members.get(STATISTICS)
+    return AgentFile(path, header.member, members[FILES + name], statistics, neighbours)
 
 
-def _unpickled(path: str, header: AgentHeader, data: bytes) -> Agent:
-    if header.python not in (None, PYTHON):
-        raise InputError(
-            f"{path} holds code compiled by Python {show(header.python)}, and this is {PYTHON}; "
-            "load it with that version, or save it again with this one."
-        )
-    if header.kind == "model":
-        require_extra("train", "Playing a Stable-Baselines3 model")
-    rules = header.rules and header.rules.in_version(header.game_version, path)
-    policy, others = pickle.loads(data)
-    if header.kind == "object":
-        return policy
-    act = ModelPolicy.from_parts(policy, path) if header.kind == "model" else policy
-    layers = _layers(header.wrappers, iter(others), rules or Rules())
-    agent_class = SB3Player if header.any_house_rules else PolicyAgent
-    agent = agent_class(act, header.batched, layers, rules, path)
-    if header.name:
-        agent.name = header.name
-    return agent
-
-
-def _layers(wrappers: tuple[SavedWrapper, ...], others: Any, rules: Rules) -> list[Layer]:
-    """Ours are made again by their public names, as Gymnasium makes those of an `EnvSpec`."""
-    env, layers = StandIn.for_rules(rules), []
-    for saved in wrappers:
-        if saved.name:
-            make = pkgutil.resolve_name(f"{PUBLIC_WRAPPERS}:{saved.name}")
-            wrapper = make(env, **saved.settings).transform
-            spaces = wrapper.observation_space, wrapper.action_space
-        else:
-            wrapper, spaces = next(others)
-        layers.append(Layer(saved.kind, wrapper))
-        seen, action = spaces[0] or env.observation_space, spaces[1] or env.action_space
-        env = StandIn(rules, observation_space=seen, action_space=action)
-    return layers
+def _changed(agent: Agent, data: bytes, settings: Mapping[str, Any]) -> Agent:
+    """An agent with its stored changes, apart from any that a setting now overrules."""
+    changes, modules = unpickle(data)
+    vars(agent).update({name: value for name, value in changes.items() if name not in settings})
+    return modules.around(agent)

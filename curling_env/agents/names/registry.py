@@ -12,6 +12,7 @@ from curling_env.agents.files.agent_files import AgentFile
 from curling_env.agents.files.python_file import load_python_agent
 from curling_env.agents.files.saved_agent import load_saved_agent
 from curling_env.agents.files.sb3_model import load_sb3_model
+from curling_env.agents.origin import Origin
 from curling_env.agents.trained import refuse_settings
 from curling_env.agents.weights import Weights
 from curling_env.game.shots import Hand, HandLike
@@ -74,8 +75,13 @@ FILE_TYPES: dict[str, Callable[[AgentFile, Hand, dict[str, Any]], Agent]] = {
 """By suffix, what makes the agent from a file, a hand and settings."""
 
 
-def load_agent(source: str | AgentFile, hand: Hand, settings: dict[str, Any]) -> Agent:
-    """A new agent from a built-in name or a file."""
+def load_agent(source: str | AgentFile, hand: HandLike, settings: dict[str, Any]) -> Agent:
+    """A new agent from a built-in name or a file. Stored agents name this function."""
+    hand = Hand.parse(hand)
     if isinstance(source, str):
-        return BUILT_IN[source](hand, settings)
-    return FILE_TYPES[source.suffix](source, hand, settings)
+        agent = BUILT_IN[source](hand, settings)
+    else:
+        agent = FILE_TYPES[source.suffix](source, hand, settings)
+    if isinstance(source, str) or source.suffix == ".npz":
+        Origin(load_agent, source, str(hand), dict(settings), type(agent)).mark(agent)
+    return agent

@@ -1,11 +1,12 @@
 """Asking any agent, or its name, about a batch of games."""
 
+import os
 from typing import Any
 
 import numpy as np
 
 from curling_env.agents.base import check_rules
-from curling_env.agents.names.players import Player
+from curling_env.agents.names.players import Player, as_agent
 from curling_env.agents.sides import ask_once
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HandLike
@@ -24,7 +25,8 @@ def choose_shots(agent: Any, games: GameBatch, hand: HandLike = "hard") -> np.nd
     """
     if not isinstance(games, GameBatch):
         raise InputError(f"Expected a GameBatch, such as GameBatch.of(states), not {show(games)}.")
-    made = Player.of(agent, hand).make()
+    is_named = isinstance(agent, str | os.PathLike | Player)
+    made = Player.of(agent, hand).make() if is_named else as_agent(agent)
     check_rules(made, games.rules)
     shots = np.full((len(games), games.rules.physics.shot_space.size), np.nan)
     if len(going := np.flatnonzero(~games.over)):

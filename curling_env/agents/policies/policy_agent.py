@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from curling_env.agents.files.pickling import PicklesAlone
+from curling_env.agents.policies.pickling import PicklesAlone
 from curling_env.agents.policies.wrapper_views import Layer, live_reads, rows_of, views_of
 from curling_env.agents.trained import TrainedAgent
 from curling_env.game.actions import actions_to_shots

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.files.pickling import PicklesAlone
+from curling_env.agents.policies.pickling import PicklesAlone
 from curling_env.agents.policies.policy_agent import takes_masks
 from curling_env.agents.policies.wrapper_kinds import ancestry, is_a
 from curling_env.agents.policies.wrapper_views import stack

@@ -187,12 +187,12 @@ class EntryProcess:
         self._child = None
 
 
-_running: dict[tuple[str, str | None], EntryProcess] = {}
+_running: dict[tuple[str, str], EntryProcess] = {}
 
 
 def process_for(player: Player) -> EntryProcess:
     """This worker's process for a player. The one unused for longest makes room."""
-    key = player.name, player.sha256
+    key = player.name, player.fingerprint
     _running[key] = _running.pop(key) if key in _running else EntryProcess()
     if len(_running) > KEPT_RUNNING:
         _running.pop(next(iter(_running))).stop()

@@ -8,7 +8,6 @@ import cloudpickle
 import pytest
 
 import curling_env as ce
-from curling_env.agents.names.identity import agent_identity
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.tournament.round_robin import run_tournament
 from curling_env.parallel.workers import Workers
@@ -89,7 +88,7 @@ def test_a_changed_neighbour_changes_the_play_and_the_identity(layout, tmp_path)
     first, moved = (Player.of(write(tmp_path / name, layout, 0.6)) for name in "ab")
     changed = Player.of(write(tmp_path / "a", layout, 0.7))
     assert [throw(player.make())[1] for player in (first, changed)] == [0.6, 0.7]
-    assert agent_identity(first) == agent_identity(moved) != agent_identity(changed)
+    assert first.fingerprint == moved.fingerprint != changed.fingerprint
     assert first.to_dict()["sha256"] != changed.to_dict()["sha256"]
 
 

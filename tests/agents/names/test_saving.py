@@ -84,12 +84,11 @@ def test_what_cannot_be_saved_is_refused_and_nothing_is_lost(tmp_path):
 @pytest.mark.parametrize(
     ("header", "pickled", "words"),
     [
-        ({"format": 2}, None, "format 2"),
-        ({"game_version": 7}, None, "version 7 of the game"),
+        ({"format": 3}, None, "format 3"),
         ({"python": "3.1"}, None, "compiled by Python '3.1'"),
         ({"kind": "oracle"}, None, "kind should be"),
         ({"kind": "built_in", "source": "oracle"}, None, "is damaged"),
-        ({"wrappers": [{"kind": "curling", "name": "Oracle"}]}, None, "is damaged"),
+        ({"kind": "built_in", "source": "hard", "hand": "left"}, None, "hand 'left'"),
         ({}, b"not a pickle", "is damaged"),
         ({}, b"cno_such_module\nact\n.", "needs the module 'no_such_module'"),
     ],
