@@ -121,5 +121,6 @@ def experiment(
     for key, value in (("seed", seed), ("seeds", seeds)):
         if value is not None:
             recipe = recipe.parse({**dict(recipe), key: value}, f"--{key}")
-    folder = user_path(out) if out else Path("runs", plan.name + "-quick" * quick)
+    name = f"{plan.name}-quick" if quick else plan.name
+    folder = user_path(out) if out else Path("runs", name)
     run_and_report(replace(plan, recipe=recipe), folder, Workers(workers, ray), as_json)

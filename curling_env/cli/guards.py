@@ -59,13 +59,12 @@ def guards(
 ) -> None:
     """Show an agent's kinds of throw, where its stones rest, and what forbidding guards costs."""
     require_extra("plot", "The report of curling guards")
-    lists = {"opponent": against, "opening": opening}
-    recipe = AgentGuards.parse(
-        {"agent": agent, "hand": hand, "games": games, "seed": seed}
-        | {"rules": options.parse_rules(rules)}
-        | {f"{what}s": listed(what, names) for what, names in lists.items() if names},
-        "curling guards",
-    )
+    given: dict[str, Any] = {"agent": agent, "hand": hand, "games": games, "seed": seed}
+    if against:
+        given["opponents"] = listed("opponent", against)
+    if opening:
+        given["openings"] = listed("opening", opening)
+    recipe = AgentGuards.parse({**given, "rules": options.parse_rules(rules)}, "curling guards")
     stem = re.sub(r"[^a-z0-9]+", "-", Path(agent).name.lower())[:60].strip("-")
     folder = user_path(out) if out else Path("runs", f"guards-{stem}")
     plan = Plan(_NAME, CATALOGUE.parts(_NAME), recipe, CATALOGUE)

@@ -15,15 +15,10 @@ from curling_env.experiments.method.no_shot import why_no_shot
 from curling_env.experiments.method.positions import set_out
 from curling_env.experiments.method.settings import Thresholds
 from curling_env.experiments.method.trials import Measure, Trial, TrialResult, run_trials
-from curling_env.experiments.method.verdicts import (
-    RULE,
-    hand_in_words,
-    hand_name,
-    verdict_on,
-    weighed,
-)
+from curling_env.experiments.method.verdicts import RULE, verdict_on, weighed
 from curling_env.experiments.question import OwnQuestion
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hand_in_words, hand_name
 from curling_env.game.shots import Hand
 
 _FIRST_GAIN = "First arm's gain"

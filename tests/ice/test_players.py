@@ -10,7 +10,7 @@ from PIL import Image
 
 import curling_env as ce
 from curling_env.agents.search.analysis import aim_line, analyze
-from curling_env.studies.curl.measures import cover
+from curling_env.studies.curl.measures import blocked_share
 from tests.ice.server import SAMPLES
 from tests.ice.test_game import RULES, position
 
@@ -127,8 +127,10 @@ def test_a_learner_of_the_other_game_is_refused(tmp_path, config, words):
 
 
 def test_without_curl_cover_is_that_of_plane_geometry():
-    assert cover(ce.IcePhysics(curl=0), 2.75, 15.0) == 1
-    assert cover(ce.IcePhysics(), 2.75, 1.0) < cover(ce.IcePhysics(), 2.75, 15.0) < 1
+    assert blocked_share(ce.IcePhysics(curl=0), 2.75, 15.0) == 1
+    assert (
+        blocked_share(ce.IcePhysics(), 2.75, 1.0) < blocked_share(ce.IcePhysics(), 2.75, 15.0) < 1
+    )
 
 
 def test_the_curl_experiment_finds_no_way_round_a_guard_until_stones_curl(curling, tmp_path):

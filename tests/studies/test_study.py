@@ -12,7 +12,14 @@ from curling_env.experiments.runner import TaskRunner
 from curling_env.game.shot_kinds import KINDS, foresee
 from curling_env.game.state import GameState
 from curling_env.parallel.workers import Workers
-from curling_env.studies.guards import last_stones, learned_guards, moving, sensitivity, weight
+from curling_env.studies.guards import (
+    last_stones,
+    learned_guards,
+    moving,
+    removal,
+    sensitivity,
+    weight,
+)
 from curling_env.studies.guards.design import PLAYS, StudyDesign
 from curling_env.studies.guards.recipe import GuardStudy, Size
 from curling_env.studies.registry import CATALOGUE, GUARD_STUDY
@@ -34,7 +41,7 @@ TINY = {
 
 
 def test_the_whole_study_answers_every_claim_in_one_page(curling, tmp_path, monkeypatch):
-    monkeypatch.setattr(sensitivity, "_SHEETS", {"Slower": {"deceleration": 191.8}})
+    monkeypatch.setattr(sensitivity, "_PHYSICS_CHANGES", {"Slower": {"deceleration": 191.8}})
     monkeypatch.setattr(moving, "DISTANCES", (160, 280))
     monkeypatch.setattr(moving, "OFFSETS", (0,))
     monkeypatch.setattr(sensitivity, "_COMPUTERS", {"Coarse": "angles=21"})
@@ -49,7 +56,6 @@ def test_the_whole_study_answers_every_claim_in_one_page(curling, tmp_path, monk
     assert {verdicts["1", play] for play in PLAYS} == {"holds"}
     assert {verdicts["5", play] for play in PLAYS} == {"not settled"}  # Twelve positions.
     assert outcome.out.count("What that gains") == len(results["answers"]) == 7
-    assert "or when" not in outcome.out
 
     opening, *sections = (out / "report.html").read_text(encoding="utf-8").split("<h2 id=")
     for heading in ("The guide says", "Is it right?", "What to do", "What that gains"):
@@ -131,7 +137,7 @@ def test_the_first_releases_recipe_is_still_read():
 )
 def test_a_route_is_named_by_what_reaches_the_stone(guard, shot, name):
     stones = [{"team": "mint", "x": 0, "y": 0}, {"team": guard, "x": 0, "y": -160}]
-    assert moving.route(GameState.from_dict({"thrown": 4, "stones": stones}), shot) == name
+    assert removal.route(GameState.from_dict({"thrown": 4, "stones": stones}), shot) == name
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import FigureBase
 
-from curling_env.experiments.method.verdicts import hand_title
+from curling_env.experiments.words import hand_title
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
 from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones

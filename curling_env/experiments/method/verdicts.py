@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from curling_env.experiments.blocks import FINDINGS, Case, Finding, Verdict
+from curling_env.experiments.words import hand_title
 from curling_env.game.shots import Hand
 from curling_env.reporting.intervals import Estimate
 
@@ -12,8 +13,6 @@ RULE = (
     "difference that matters. It is a “no” when the whole interval lies below that difference. "
     "Otherwise it is unclear."
 )
-
-_STEADINESS = {"Hard": "steady", "Normal": "middling", "Easy": "shaky"}
 
 
 class Weighed(NamedTuple):
@@ -40,25 +39,6 @@ def reaches(share: Estimate, level: float) -> Finding:
     if share.low >= level:
         return True
     return False if share.high < level else None
-
-
-def hand_name(hand: Hand) -> str:
-    """A hand as the tables of numbers call it."""
-    return str(hand).title()
-
-
-def hand_in_words(hand: Hand | str) -> str:
-    """A hand, or its `hand_name`, as in "shaky hand (Easy's)"."""
-    name = str(hand).title()
-    if name in _STEADINESS:
-        return f"{_STEADINESS[name]} hand ({name}'s)"
-    return "hand with no error" if name == "Exact" else f"hand of ±({hand})"
-
-
-def hand_title(hand: Hand | str) -> str:
-    """A hand for a heading or a legend, as in "Shaky hand (Easy's)"."""
-    words = hand_in_words(hand)
-    return words[0].upper() + words[1:]
 
 
 def outcome_of(findings: Iterable[Finding]) -> tuple[str, str]:

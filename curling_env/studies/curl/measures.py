@@ -26,6 +26,7 @@ Test = Callable[[np.ndarray], np.ndarray]
 
 
 def _speed(ice: IcePhysics, past: float) -> float:
+    """The speed of a free throw that stops so far past the button."""
     return ice.aim_at(0, past)[1]
 
 
@@ -37,11 +38,15 @@ def _shots(ice: IcePhysics, aims: np.ndarray, depth: float, speeds: np.ndarray) 
 
 
 def _stayed(rest: np.ndarray, i: int, place: tuple[float, float]) -> np.ndarray:
+    """For each throw, whether stone i is still at its place."""
     return (rest[:, i] == place).all(axis=1)
 
 
-def cover(ice: IcePhysics, guard: float, past: float) -> float:
-    """Of one weight's exact throws that would move the stone, the share that meet the guard."""
+def blocked_share(ice: IcePhysics, guard: float, past: float) -> float:
+    """Of the exact throws of one weight that would move the stone, the share that meet the guard.
+
+    The guard is `guard` metres in front, and a free throw would stop `past` metres behind.
+    """
     shots = _shots(ice, np.linspace(-0.5, 0.5, 2001), 0.0, np.array([_speed(ice, past)]))
     would = ~_stayed(simulate_throws([(0, 0)], shots, ice), 0, (0, 0))
     meets = ~_stayed(simulate_throws([(0, -guard)], shots, ice), 0, (0, -guard))
@@ -61,7 +66,7 @@ class ShotTrial:
     def _successes(
         self, stones: list, shots: np.ndarray, test: Test, count: int, stream: int
     ) -> np.ndarray:
-        """(shots, count). Every shot, ice and hand meets the same standard errors."""
+        """(shots, count): whether each try succeeds. All meet the same standard errors."""
         errors = np.random.default_rng([self.seed, stream]).normal(size=(count, 3))
         thrown = shots[:, None] + errors * (*self.hand.in_game("ice"), 0)
         thrown = self.ice.delivered_space.clamp(thrown.reshape(-1, 3))
@@ -77,7 +82,9 @@ class ShotTrial:
 
 def try_shots(task: ShotTrial) -> dict[str, np.ndarray]:
     """The tries at removing the stone from the house, and at drawing behind the guard."""
-    ice, guard, radius = task.ice, (0.0, -task.guard), task.ice.counting_radius
+    ice = task.ice
+    guard = (0.0, -task.guard)
+    radius = ice.counting_radius
     least = _speed(ice, 1.0)
     speeds = least + (ice.max_speed - least) * np.linspace(0, 1, 14) ** 2.5
     hits = _shots(ice, np.linspace(-0.5, 0.5, 41), 0.0, speeds)
@@ -130,6 +137,7 @@ def play_on(task: PlayOut) -> np.ndarray:
         "stones": [{"team": "coral", "x": 0.0, "y": y} for y in places],
     }
     states = [GameState.from_dict(position)] * len(task.games)
-    games, agent = GameBatch.of(states, game_keys(task.seed, task.games)), task.player.make()
+    games = GameBatch.of(states, game_keys(task.seed, task.games))
+    agent = task.player.make()
     play_out(games, (agent, agent), (task.player.hand, task.player.hand))
     return games.lead

@@ -15,9 +15,10 @@ from curling_env.agents.names.players import Player
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.evaluation.match import CHUNK_GAMES, in_parts, match_score
 from curling_env.experiments.blocks import DataTable, Plot, Remark, Section
-from curling_env.experiments.method.verdicts import hand_in_words, hand_title
+from curling_env.experiments.method.drawing import distinct
 from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hand_in_words, hand_title, hands_of
 from curling_env.game.rules import GAMES, Rules
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.physics.ice.sheet import IcePhysics
@@ -27,7 +28,7 @@ from curling_env.studies.curl.measures import (
     WEIGHTS,
     PlayOut,
     ShotTrial,
-    cover,
+    blocked_share,
     play_on,
     try_shots,
 )
@@ -80,7 +81,8 @@ class CurlStudy(Recipe):
     def check(self) -> None:
         """Refuse a player that is not for ice, and a repeat, which would count once."""
         for key in ("curls", "hands", "players", "stones_left"):
-            if len(set(values := getattr(self, key))) < len(values):
+            values = getattr(self, key)
+            if len(set(values)) < len(values):
                 raise InputError(f"The recipe's {key} hold the same one twice.")
         for name in self.players:
             check_rules(Player.of(name).make(), Rules.parse(GAMES["ice"]))
@@ -94,8 +96,11 @@ def _cover_rows(recipe: CurlStudy) -> Rows:
     return [
         {
             "Curl": share,
-            "A draw curls (m)": ice.aim_at(0, 0)[0] * ice.delivery_y + 0.0,
-            **{f"Cover from a {name}": cover(ice, recipe.guard, p) for name, p in WEIGHTS.items()},
+            "A draw curls (m)": ice.aim_at(0, 0)[0] * ice.delivery_y + 0.0,  # Never -0.0.
+            **{
+                f"Cover from a {name}": blocked_share(ice, recipe.guard, past)
+                for name, past in WEIGHTS.items()
+            },
         }
         for share, ice in recipe.ices().items()
     ]
@@ -116,9 +121,11 @@ def _shot_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
 
 
 def _worth_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
-    rows, parts = [], in_parts(recipe.play_outs, CHUNK_GAMES)
+    rows = []
+    parts = in_parts(recipe.play_outs, CHUNK_GAMES)
     for name, left in itertools.product(recipe.players, recipe.stones_left):
-        player, least = Player.of(name), None
+        player = Player.of(name)
+        least = None
         for share, ice in recipe.ices().items():
             arms = [
                 [PlayOut(ice, guard, player, left, p, recipe.seed) for p in parts]
@@ -126,16 +133,18 @@ def _worth_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
             ]
             played = runner.map_groups(f"Playing on with curl {share:g}", play_on, arms)
             guarded, bare = map(np.concatenate, played)
-            least = guarded - bare if least is None else least
+            gains = guarded - bare
+            if least is None:
+                least = gains  # With the least curl, which comes first.
             rows.append(
                 {
                     "Players": name,
                     "Stones left": left,
                     "Curl": share,
                     "Points with the guard": float(guarded.mean()),
-                    "Gain in points": mean_interval(guarded - bare),
+                    "Gain in points": mean_interval(gains),
                     "Gain in match score": mean_interval(match_score(guarded) - match_score(bare)),
-                    _CHANGE: mean_interval(guarded - bare - least),
+                    _CHANGE: mean_interval(gains - least),
                 }
             )
     return rows
@@ -155,7 +164,8 @@ def _trained_for(name: str) -> str:
 
 
 def _by(rows: Rows, key: str) -> dict[Any, Rows]:
-    return {name: [r for r in rows if r[key] == name] for name in (row[key] for row in rows)}
+    """Rows grouped by their value in one column."""
+    return {name: [row for row in rows if row[key] == name] for name in distinct(rows, key)}
 
 
 def _answer(covers: Rows, shots: Rows, worth: Rows) -> str:
@@ -192,7 +202,8 @@ def _lines(
 
 
 def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
-    covered, removed, hidden, gain = every = figure.subplots(2, 2, sharex=True).ravel()
+    every = figure.subplots(2, 2, sharex=True).ravel()
+    covered, removed, hidden, gain = every
     for name in WEIGHTS:
         shares = [row[f"Cover from a {name}"] for row in covers]
         covered.plot([row["Curl"] for row in covers], shares, ".-", label=f"{name.capitalize()}s")
@@ -224,7 +235,8 @@ def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
 
 def run(recipe: CurlStudy, runner: TaskRunner) -> Section:
     """Measure the guard on each ice."""
-    covers, shots = _cover_rows(recipe), _shot_rows(recipe, runner)
+    covers = _cover_rows(recipe)
+    shots = _shot_rows(recipe, runner)
     worth = _worth_rows(recipe, runner)
     picture = (
         f"A stone on the button, guarded {recipe.guard:g} m in front. Bands are 95% intervals."
@@ -238,7 +250,7 @@ def run(recipe: CurlStudy, runner: TaskRunner) -> Section:
     play_outs = (
         f"The guard's gain over a stone thrown away, in {recipe.play_outs:,} paired play-outs of "
         "the last stones of a level last end, without the hammer. With an even number left, the "
-        "guard's own team throws next."
+        f"guard's own team throws next. Both teams have {hands_of(map(Player.of, recipe.players))}."
     )
     return Section(
         recipe.TITLE,

@@ -21,12 +21,11 @@ from curling_env.experiments.method.throws import (
     draw_maps,
     shares_of_kinds,
 )
-from curling_env.experiments.method.verdicts import hand_in_words, hand_name
 from curling_env.experiments.recipe import Recipe, TableRules
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hand_in_words, hand_name, hands_of, range_of
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HandSetting, check_opening
-from curling_env.studies.guards.answers import span
 from curling_env.studies.guards.no_guards import NO_GUARDS, control_of_ban, cost_of_ban
 from curling_env.support.fields import Count, Listed
 
@@ -64,7 +63,7 @@ class AgentGuards(Recipe):
 
     @property
     def heading(self) -> str:
-        """The question."""
+        """What the report is called."""
         return f"Does {self.agent} guard?"
 
     def agents(self) -> list[str]:
@@ -79,14 +78,15 @@ class AgentGuards(Recipe):
 
 def _fixtures(recipe: AgentGuards) -> dict[_Key, AdvisedFixture]:
     hand = recipe.hand or Player.of("hard").hand
-    player, same = Player.of(recipe.agent, hand), (recipe.games, recipe.seed)
+    player = Player.of(recipe.agent, hand)
     fixtures = [
         AdvisedFixture(
             player,
             Player.of(name, hand),
             recipe.rules,
             opening,
-            *same,
+            recipe.games,
+            recipe.seed,
             describe=classify,
             hand=recipe.hand or player.hand,
         )
@@ -109,25 +109,27 @@ def _ban(
         return [Remark(why)], []
     banned = {key: replace(f, keep_to=NO_GUARDS, describe=None) for key, f in fixtures.items()}
     pairs = [
-        ({"Opponent": key[0], "Opening": key[1]}, free[key], played)
-        for key, played in runner.matches("Guards forbidden", banned).items()
+        ({"Opponent": opponent, "Opening": opening}, free[opponent, opening], played)
+        for (opponent, opening), played in runner.matches("Guards forbidden", banned).items()
     ]
     rows: list[dict[str, Any]] = [
         {**words, **cost_of_ban(usual, played, len(pairs))} for words, usual, played in pairs
     ]
     control = control_of_ban("control", pairs)
-    return [
+    blocks: list[Block] = [
         DataTable("no-guards", "The match score with guards, and with guards forbidden", rows),
         "The same games were played again, with a search among the shots that are not guards. The "
         "agent was not retrained, so this is what the ban costs a player who has not adapted.",
         *control.blocks,
-    ], control.flags
+    ]
+    return blocks, control.flags
 
 
 def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
     """Classify and map the agent's own throws, and play its games again without guards."""
     fixtures = _fixtures(recipe)
-    played, hand = runner.matches("Playing", fixtures), next(iter(fixtures.values())).hand
+    played = runner.matches("Playing", fixtures)
+    hand = next(iter(fixtures.values())).hand
     throws = {key: match.throws[match.throws["team"] == 0] for key, match in played.items()}
     rows: list[dict[str, Any]] = [
         {"Opponent": opponent, "Opening": opening, "Hand": hand_name(hand), "Throws": len(own)}
@@ -137,6 +139,8 @@ def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
     maps = {f"Against {name}\n{opening} opening": own for (name, opening), own in throws.items()}
     bars = [{**row, "Opponent": f"Against {row['Opponent']}"} for row in rows]
     ban, flags = _ban(runner, fixtures, played)
+    guards = range_of(row["Guard"] for row in rows)
+    opponents = hands_of(fixture.opponent for fixture in fixtures.values())
 
     def draw_kinds(figure: Figure) -> None:
         stacked_bars(
@@ -149,10 +153,7 @@ def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
         )
 
     blocks: list[Block] = [
-        Remark(
-            f"With a {hand_in_words(hand)}, guards are {span(row['Guard'] for row in rows)} of its "
-            "throws."
-        ),
+        Remark(f"With a {hand_in_words(hand)}, guards are {guards} of its throws."),
         Plot(
             "throws",
             "What it throws.",
@@ -167,7 +168,8 @@ def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
         ),
         DataTable("throws", "Its kinds of throw", rows),
         *ban,
-        f"Method: each row is {recipe.games:,} games, half from each seat. Only the agent's own "
+        f"Method: each row is {recipe.games:,} games, half from each seat, against opponents "
+        f"with {opponents}. Only the agent's own "
         f"choices count, and not the random opening's. {KINDS_IN_WORDS} The intervals resample "
         "games, and a table's hold together with a chance of 95%.",
     ]

@@ -1,16 +1,20 @@
 """The words of a claim's short answer, which follow from its numbers."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from curling_env.experiments.blocks import briefly
-from curling_env.experiments.method.verdicts import Weighed, hand_in_words, outcome_of, weigh
+from curling_env.experiments.blocks import Finding
+from curling_env.experiments.method.verdicts import Weighed, outcome_of, weigh
+from curling_env.experiments.words import hand_in_words, in_a_list
+from curling_env.game.shots import Hand
 from curling_env.reporting.intervals import Estimate
 from curling_env.studies.guards.design import PLAYS, StudyCell
 
 _RIGHT = {"holds": "yes", "does not hold": "no"}
-_EITHER, _UNCLEAR = "either shot will do", "neither shot is clearly better"
+_EITHER = "either shot will do"
+_UNCLEAR = "neither shot is clearly better"
 
 
 class Gain(NamedTuple):
@@ -22,39 +26,45 @@ class Gain(NamedTuple):
 
 
 def opposite(size: Estimate) -> Estimate:
-    """The other shot's gain."""
+    """From one shot's gain over another, the second's gain over the first."""
     return Estimate(-size.value, -size.high, -size.low, size.style)
 
 
-def listed(words: Sequence[str]) -> str:
-    """Words with commas between them, and "and" before the last."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
 def by_play(lead: str, clauses: Mapping[str, str], joint: str = ": ") -> str:
-    """After any words that lead in, one line if the kinds of play agree, and else one for each."""
+    """A sentence for each kind of play, from its clause, or one sentence if the clauses agree.
+
+    Each begins with any words that `lead` in, and then the kind of play and the `joint`.
+    """
     if len(set(clauses.values())) == 1:
         clauses = {"": next(iter(clauses.values()))}
-    heads = (" ".join(filter(None, [lead, play.lower()])) for play in clauses)
-    lines = (joint.join(filter(None, line)) for line in zip(heads, clauses.values(), strict=True))
-    return "\n".join(f"{line[0].upper()}{line[1:]}." for line in lines)
+    lines = []
+    for play, clause in clauses.items():
+        head = f"{lead} {play.lower()}".strip()
+        line = f"{head}{joint}{clause}" if head else clause
+        lines.append(f"{line[0].upper()}{line[1:]}.")
+    return "\n".join(lines)
 
 
 def is_right(findings: Mapping[tuple[StudyCell, str], Weighed], lead: str = "") -> str:
-    """Whether a claim is right."""
+    """In words, whether a claim is right, from its finding in each cell and case."""
 
     def words(play: str) -> str:
-        found = [(c.hand, f.finding) for (c, _), f in findings.items() if c.play == play]
-        outcome, counts = outcome_of(finding for _, finding in found)
-        by_hand = dict(found)
-        if outcome == "holds only when" and all(by_hand[h] is f is not None for h, f in found):
-            return "only with " + listed([f"a {hand_in_words(h)}" for h in by_hand if by_hand[h]])
+        by_hand: dict[Hand, list[Finding]] = {}
+        for (cell, _), found in findings.items():
+            if cell.play == play:
+                by_hand.setdefault(cell.hand, []).append(found.finding)
+        outcome, counts = outcome_of(itertools.chain(*by_hand.values()))
+        hand_decides = all(set(own) in ({True}, {False}) for own in by_hand.values())
+        if outcome == "holds only when" and hand_decides:
+            hands = [f"a {hand_in_words(hand)}" for hand, own in by_hand.items() if all(own)]
+            return f"only with {in_a_list(hands)}"
         return _RIGHT.get(outcome, counts or outcome)
 
     return by_play(lead, {play: words(play) for play in PLAYS})
 
 
 def _grouped(gains: Iterable[Gain], play: str) -> dict[str, list[Estimate]]:
+    """The gains of one kind of play, by their `when`."""
     groups: dict[str, list[Estimate]] = {}
     for gain in gains:
         if gain.cell.play == play:
@@ -83,16 +93,9 @@ def advice(gains: Sequence[Gain], margin: float, follow: str, instead: str, lead
             return next(iter(actions))
         if actions.keys() == {_EITHER, _UNCLEAR}:
             return _UNCLEAR
-        return "; ".join(f"{listed(whens)}, {what}" for what, whens in actions.items())
+        return "; ".join(f"{in_a_list(whens)}, {what}" for what, whens in actions.items())
 
     return by_play(lead, {play: clause(play) for play in PLAYS})
-
-
-def span(sizes: Iterable[Estimate]) -> str:
-    """The least and the most of some estimates, without their intervals."""
-    known = sorted((size for size in sizes if not math.isnan(size.value)), key=lambda s: s.value)
-    ends = dict.fromkeys(briefly(size) for size in known[:1] + known[-1:])
-    return " to ".join(ends) or "no data"
 
 
 def _gains_or_loses(sizes: Sequence[Estimate], unit: str) -> str:

@@ -29,15 +29,18 @@ _OUT_OF_THE_WAY = (150.0, -470.0)
 NOTHING, GUARD_ONLY, THROUGH_GUARD, DIRECT = range(4)
 _EFFECTS = ("Touches nothing", "Moves only the guard", "Moves both", "Moves only the stone")
 _COLOURS = ("#ffffff", plots.PALE, plots.BLUE, plots.CORAL)
-_ASIDE, _AHEAD = np.arange(-72.0, 73, 2), np.arange(-286.0, -115, 5)
+_ASIDE = np.arange(-72.0, 73, 2)
+"""The x of each place for the guard on the map of cover."""
+_AHEAD = np.arange(-286.0, -115, 5)
+"""The y of each place for the guard on the map of cover."""
 
 
 def every_shot(physics: Physics) -> tuple[np.ndarray, np.ndarray]:
     """The legal angles by steps of `STEP`, and the legal weights by steps of 1%."""
     steps = int(physics.max_angle / STEP + 1e-9)
-    return np.arange(-steps, steps + 1) * STEP, np.arange(
-        round(physics.min_weight * 100), 101
-    ) / 100
+    angles = np.arange(-steps, steps + 1) * STEP
+    weights = np.arange(round(physics.min_weight * 100), 101) / 100
+    return angles, weights
 
 
 def computers_shots(settings: ComputerSettings) -> tuple[np.ndarray, np.ndarray]:
@@ -56,17 +59,23 @@ def sweep(
 ) -> np.ndarray:
     """(angles, weights): what each throw does to a stone on the button and its guard."""
     stones = np.array([(0.0, 0.0), guard])
-    moved = (simulate_throws(stones, grid(angles, weights), physics)[:, :2] != stones).any(axis=2)
-    effects = np.array([[NOTHING, GUARD_ONLY], [DIRECT, THROUGH_GUARD]])
-    return effects[moved[:, 0] * 1, moved[:, 1] * 1].reshape(len(angles), len(weights))
+    rests = simulate_throws(stones, grid(angles, weights), physics)[:, :2]
+    stone_moved, guard_moved = (rests != stones).any(axis=2).T
+    effects = np.select(
+        [stone_moved & guard_moved, stone_moved, guard_moved],
+        [THROUGH_GUARD, DIRECT, GUARD_ONLY],
+        NOTHING,
+    )
+    return effects.reshape(len(angles), len(weights))
 
 
 def cover_maps(physics: Physics, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(ys, xs) twice: the button's cover by a guard at each place, swept and in closed form."""
-    angles, full = np.arange(-100, 101) * STEP, np.array([1.0])
+    angles = np.arange(-100, 101) * STEP
+    full = np.array([1.0])
     open_to = (sweep(physics, _OUT_OF_THE_WAY, angles, full) == DIRECT).sum()
     swept, exact = np.empty((2, len(ys), len(xs)))
-    for (row, column), _ in np.ndenumerate(swept):
+    for row, column in np.ndindex(swept.shape):
         x, y = xs[column], ys[row]
         swept[row, column] = 1 - (sweep(physics, (x, y), angles, full) == DIRECT).sum() / open_to
         exact[row, column] = cover(physics, (0.0, x), (0.0, y), 2, 0)
@@ -127,6 +136,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     effects = sweep(physics, GUIDES_GUARD, *every_shot(physics))
     swept, exact = cover_maps(physics, _ASIDE, _AHEAD)
     hits = direct_hits(physics, ComputerSettings())
+    past, tried = hits[SEARCH]
+    computers_past, computers_tried = hits[COMPUTER]
     counts: list[dict[str, Any]] = [
         {"Effect": name, "Throws": int((effects == i).sum())} for i, name in enumerate(_EFFECTS)
     ]
@@ -148,9 +159,9 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             (9.0, 3.9),
         ),
         f"With a stone on the button and a guard {-GUIDES_GUARD[1]:g} in front of it, every angle "
-        f"was thrown in steps of {STEP} rad at every whole weight. Of those {hits[SEARCH][1]:,} "
-        f"throws, {hits[SEARCH][0]:,} move the stone without touching the guard, and so do "
-        f"{hits[COMPUTER][0]} of the computer's {hits[COMPUTER][1]}. The guard's shadow spans "
+        f"was thrown in steps of {STEP} rad at every whole weight. Of those {tried:,} "
+        f"throws, {past:,} move the stone without touching the guard, and so do "
+        f"{computers_past} of the computer's {computers_tried}. The guard's shadow spans "
         f"±{shadow(physics, *GUIDES_GUARD)[1]:.3f} rad and the stone's only "
         f"±{shadow(physics, 0.0, 0.0)[1]:.3f}. The counts are exact, and hold for any hand.",
         f"Over {swept.size:,} places for the guard, the swept cover and the closed form differ by "
@@ -165,7 +176,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     found = [
         Verdict(CLAIM, play, "does not hold" if n else "holds") for play, (n, _) in hits.items()
     ]
-    past, tried = hits[SEARCH]
     answer = Answer(
         CLAIM.removeprefix("1. "),
         "No." if any(n for n, _ in hits.values()) else "Yes.",

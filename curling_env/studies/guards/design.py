@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from curling_env.agents.computer import ComputerSettings
+from curling_env.agents.names.names import split_settings
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.advised import AdvisedFixture, classify
 from curling_env.evaluation.match import Match
@@ -13,8 +15,9 @@ from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.positions import Positions, Situation, set_out
 from curling_env.experiments.method.trials import Trial, TrialResult, run_trials
-from curling_env.experiments.method.verdicts import Weighed, hand_name, verdict_on
+from curling_env.experiments.method.verdicts import Weighed, verdict_on
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hand_name
 from curling_env.game.rules import Rules, Team
 from curling_env.game.shots import Hand
 from curling_env.game.state import GameState, Score, Stone
@@ -35,7 +38,7 @@ class StudyCell(NamedTuple):
 
     @property
     def columns(self) -> dict[str, Any]:
-        """The start of its row in a table."""
+        """The columns that start this cell's row in a table."""
         return {"Play": self.play, "Hand": hand_name(self.hand)}
 
 
@@ -52,11 +55,12 @@ class StudyDesign:
     """The conditions of play. Only the sensitivity analysis and the other rules change them.
 
     Attributes:
-        computer: its name, with any settings.
+        computer: the name of the computer level that plays, with any settings.
+        bell: errors are triangular within their bounds, and not uniform.
         search_plays_on: a search, and not the computer, throws for the advised team against it.
         only: the cells to run, if not all of the recipe's.
-        share: of the recipe's positions and games.
-        effort: times the recipe's play-outs for choosing a shot.
+        share: how much of the recipe's positions and games to use.
+        effort: how many times the recipe's play-outs choose a shot.
     """
 
     recipe: GuardStudy
@@ -74,6 +78,11 @@ class StudyDesign:
         """Each kind of play with each hand."""
         return self.only or [StudyCell(play, hand) for play in PLAYS for hand in self.recipe.hands]
 
+    @property
+    def computer_settings(self) -> ComputerSettings:
+        """The settings that the name of the computer level gives."""
+        return ComputerSettings.parse(split_settings(self.computer)[1])
+
     def search(self, objective: Objective, budget: int | None = None) -> str:
         """The name of a search player, with its budget."""
         players = self.recipe.players
@@ -85,7 +94,8 @@ class StudyDesign:
         """Who plays in a cell. Players for points play only the one end."""
         search = self.search(objective)
         player = search if cell.play == SEARCH or self.search_plays_on else self.computer
-        names = player, search if cell.play == SEARCH else self.computer
+        opponent = search if cell.play == SEARCH else self.computer
+        names = player, opponent
         how |= {"bell": self.bell, "one_end": objective == "points"}
         return AdvisedFixture.of(names, cell.hand, self.rules, games, self.recipe.seed, **how)
 
@@ -96,7 +106,8 @@ class StudyDesign:
 
     def choosing(self, cell: StudyCell) -> Effort:
         """The work that goes into each of a cell's shots."""
-        usual, times = self.recipe.choosing, self.times(cell)
+        usual = self.recipe.choosing
+        times = self.times(cell)
         return usual.model_copy(
             update={
                 "play_outs": usual.play_outs * times * self.effort,

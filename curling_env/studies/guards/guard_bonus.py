@@ -13,43 +13,64 @@ from curling_env.experiments.runner import TaskRunner
 from curling_env.game.rules import Rules
 from curling_env.game.shot_kinds import GUARD
 from curling_env.game.shots import HANDS
+from curling_env.reporting.intervals import Estimate
 from curling_env.studies.guards.recipe import GuardStudy
 
 _LEVELS = ("hard", "normal")
-_FACTORS = {"As it is": 1, "Taken out": 0, "Doubled": 2}
+_UNCHANGED = "As it is"
+_FACTORS = {_UNCHANGED: 1, "Taken out": 0, "Doubled": 2}
 _WATCHED = 400
+"""The games whose throws are classed."""
+
+
+def _play(
+    recipe: GuardStudy, runner: TaskRunner, games: int, **how: Any
+) -> dict[tuple[str, str], Match]:
+    """Each level with each bonus against its usual self. `how` has more of the fixture's fields."""
+    fixtures = {}
+    for level, (bonus, factor) in itertools.product(_LEVELS, _FACTORS.items()):
+        names = f"{level}@guard_bonus={ComputerSettings().guard_bonus * factor}", level
+        fixtures[level, bonus] = AdvisedFixture.of(
+            names, HANDS[level], Rules(), games, recipe.seed, purpose="guard bonus", **how
+        )
+    return runner.matches("The guard bonus", fixtures)
+
+
+def _effect(change: Estimate, margin: float) -> str:
+    """A change in match score, in words."""
+    if change.low > 0:
+        effect = "stronger"
+    elif change.high < 0:
+        effect = "weaker"
+    else:
+        effect = "none shown"
+    if -margin < change.low and change.high < margin:
+        effect += ", and too small to matter"
+    return effect
 
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Each level with another bonus against its usual self, on the same draws."""
-    usual, margin = ComputerSettings().guard_bonus, recipe.matters.match_score
-
-    def play(games: int, **how: Any) -> dict[tuple[str, str], Match]:
-        fixtures = {}
-        for level, (name, factor) in itertools.product(_LEVELS, _FACTORS.items()):
-            names = f"{level}@guard_bonus={usual * factor}", level
-            fixtures[level, name] = AdvisedFixture.of(
-                names, HANDS[level], Rules(), games, recipe.seed, purpose="guard bonus", **how
-            )
-        return runner.matches("The guard bonus", fixtures)
-
-    games, count = play(recipe.bonus_games), 3 * len(_LEVELS) * len(_FACTORS)
+    usual = ComputerSettings().guard_bonus
+    margin = recipe.matters.match_score
+    games = _play(recipe, runner, recipe.bonus_games)
+    watched = _play(recipe, runner, min(recipe.bonus_games, _WATCHED), describe=classify)
+    count = 3 * len(games)
     rows: list[dict[str, Any]] = []
-    for (level, name), sample in play(min(recipe.bonus_games, _WATCHED), describe=classify).items():
+    for (level, bonus), sample in watched.items():
         own = sample.throws[sample.throws["team"] == 0]
-        scores, changed = games[level, name].scores, name != "As it is"
-        change = mean_of(scores - games[level, "As it is"].scores, count, "signed share")
-        small = -margin < change.low and change.high < margin
-        effect = "stronger" if change.low > 0 else "weaker" if change.high < 0 else "none shown"
-        effect += ", and too small to matter" * small
+        scores = games[level, bonus].scores
+        change = None
+        if bonus != _UNCHANGED:
+            change = mean_of(scores - games[level, _UNCHANGED].scores, count, "signed share")
         rows.append(
             {
                 "Play": f"{level.title()} against its usual self",
-                "Bonus": name,
-                "Effect": effect if changed else "",
+                "Bonus": bonus,
+                "Effect": _effect(change, margin) if change else "",
                 "Guards thrown": mean_of(own["kind"] == GUARD, count, "share", own["game"]),
                 "Match score": mean_of(scores, count, "share"),
-                "Change": change if changed else None,
+                "Change": change,
             }
         )
     dots = [{**row, "Hand": row["Play"].split()[0]} for row in rows if row["Change"]]

@@ -14,8 +14,9 @@ from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import dot_plot, stacked_bars
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.trials import FREE, TrialResult
-from curling_env.experiments.method.verdicts import hand_in_words, hand_title, weigh, weighed
+from curling_env.experiments.method.verdicts import weigh, weighed
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hand_in_words, hand_title
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.state import Stone
 from curling_env.reporting import plots
@@ -27,9 +28,16 @@ from curling_env.studies.guards.recipe import GuardStudy
 CLAIM = "7. The hammer matters."
 
 _DICE = "Dice Curling"
-_SCORES = {"−2 or worse": (-99, -2), "−1": (-1, -1), "0": (0, 0), "+1": (1, 1), "+2": (2, 2)}
-_SCORES["+3 or better"] = (3, 99)
-# The team that scores throws first next, so in end 2 the leader never has the hammer.
+_SCORES = {
+    "−2 or worse": (-99, -2),
+    "−1": (-1, -1),
+    "0": (0, 0),
+    "+1": (1, 1),
+    "+2": (2, 2),
+    "+3 or better": (3, 99),
+}
+# A lead, and whether the team has the hammer. The team that scores throws first next, so in end 2
+# the leader never has it.
 _LAST_ENDS = (
     (3, False),
     (2, False),
@@ -57,7 +65,9 @@ def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Estimate]
 
 
 def _spread(design: StudyDesign) -> list[dict[str, Any]]:
-    count, rows = (len(_SCORES) + 1) * len(design.cells), []
+    """The hammer's worth and the shares of its scores: a row for each cell, and last the dice."""
+    count = (len(_SCORES) + 1) * len(design.cells)
+    rows = []
     for cell, played in design.real_play("points").items():
         points = hammers_points(played)
         shares = {
@@ -91,12 +101,24 @@ def _draw_spread(figure: Figure, rows: list[dict[str, Any]]) -> None:
     )
 
 
+def _start_in_words(end: int, lead: int, hammer: bool) -> str:
+    if lead > 0:
+        standing = f"{lead} ahead"
+    elif lead < 0:
+        standing = f"{-lead} behind"
+    else:
+        standing = "level"
+    return f"End {end}, {standing}, {'hammer' if hammer else 'no hammer'}"
+
+
 def _chances(design: StudyDesign) -> list[dict[str, Any]]:
     """The advised team's results from the start of each end."""
     starts: dict[tuple[int, int, bool], dict[StudyCell, np.ndarray]] = {}
     for hammer in (False, True):
-        games = design.real_play("match").items()
-        starts[1, 0, hammer] = {c: m.margins[m.first_ends["hammer"] == hammer] for c, m in games}
+        starts[1, 0, hammer] = {
+            cell: match.margins[match.first_ends["hammer"] == hammer]
+            for cell, match in design.real_play("match").items()
+        }
     for lead, hammer in _LAST_ENDS:
         start = replace(design.position(end=2, lead=lead), first=TEAMS[hammer])
         how = {"start": start, "purpose": "last ends"}
@@ -106,9 +128,7 @@ def _chances(design: StudyDesign) -> list[dict[str, Any]]:
     return [
         {
             **cell.columns,
-            "Start": f"End {end}, {f'{abs(lead)} ' * bool(lead)}"
-            f"{'ahead' if lead > 0 else 'behind' if lead else 'level'}, "
-            f"{'hammer' if hammer else 'no hammer'}",
+            "Start": _start_in_words(end, lead, hammer),
             "Games": len(margins[cell]),
             "Win": mean_of(margins[cell] > 0, count, "share"),
             "Draw": mean_of(margins[cell] == 0, count, "share"),
@@ -145,12 +165,15 @@ def _blanks(answers: dict[StudyCell, TrialResult], margin: float) -> list[dict[s
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """The hammer in an end, in the game, and beside the dice."""
     design = StudyDesign(recipe, runner)
-    spread, chances = _spread(design), _chances(design)
+    spread = _spread(design)
+    chances = _chances(design)
     worth = dict(zip(design.cells, (row["Worth"] for row in spread), strict=False))
-    dice, skilled = spread[-1], [row for row in spread if row["Play"] == SEARCH]
+    dice = spread[-1]
+    skilled = [row for row in spread if row["Play"] == SEARCH]
     most = max(skilled, key=lambda row: row["Worth"].value)
     least = min(skilled, key=lambda row: row["Worth"].value)
-    tried, matters = _blank_or_one(design), recipe.matters
+    tried = _blank_or_one(design)
+    matters = recipe.matters
     blanks = _blanks(tried, matters.match_score)
     control = Control.of("hammer-control", [Compared(c.columns, tried[c], "score") for c in tried])
     blocks: list[Block] = [

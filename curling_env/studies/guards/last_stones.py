@@ -11,8 +11,9 @@ from curling_env.experiments.method.arms import Arm, Place
 from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import dot_plot, draw_shot
 from curling_env.experiments.method.trials import FREE, TrialResult
-from curling_env.experiments.method.verdicts import hand_in_words, weighed
+from curling_env.experiments.method.verdicts import weighed
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hand_in_words
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
 from curling_env.studies.guards.answers import Gain, advice, amounts, is_right
@@ -53,10 +54,11 @@ ROUTES = (
     ),
 )
 _STONES = {7: "last stone", 5: "last but one"}
+"""The advised team's stone, by the number of its throw in the end."""
 
 
 def by_every_route(design: StudyDesign) -> dict[StudyCell, TrialResult]:
-    """Both finishes. The positions go round the routes, so a position's number tells its own."""
+    """Compare finishing behind a guard and at the front. Position i is of route i modulo 3."""
     size = design.recipe.last_stones
     states = [
         design.position(throw, route.houses[house], end=2, lead=1)
@@ -70,15 +72,18 @@ def by_every_route(design: StudyDesign) -> dict[StudyCell, TrialResult]:
 def _draw_routes(figure: Figure, answer: TrialResult) -> None:
     panels = figure.subplots(1, len(ROUTES) * len(ARMS)).reshape(len(ROUTES), -1)
     for number, route in enumerate(ROUTES):
-        for row in np.flatnonzero(answer.rows % len(ROUTES) == number)[:1]:
-            titles = (route.title, "or stay exposed")
-            for axes, arm, title in zip(panels[number], ARMS, titles, strict=True):
-                draw_shot(axes, answer.batch.state(row), answer.shots_of(arm)[row], title)
+        rows = np.flatnonzero(answer.rows % len(ROUTES) == number)
+        if not len(rows):
+            continue
+        titles = (route.title, "or stay exposed")
+        for axes, arm, title in zip(panels[number], ARMS, titles, strict=True):
+            draw_shot(axes, answer.batch.state(rows[0]), answer.shots_of(arm)[rows[0]], title)
 
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
-    """Both finishes, for each route and each of the last two stones."""
-    answers, margin = by_every_route(StudyDesign(recipe, runner)), recipe.matters.match_score
+    """The gain from finishing behind a guard, by route and for each of the last two stones."""
+    answers = by_every_route(StudyDesign(recipe, runner))
+    margin = recipe.matters.match_score
     count = 4 * len(answers) * len(ROUTES) * len(_STONES)
     rows: list[dict[str, Any]] = []
     compared, gains, findings = [], [], {}
@@ -110,7 +115,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         advice(gains, margin, "finish behind a guard", "stay at the front"),
         amounts(gains, "finishing behind a guard", "of games"),
     )
-    hand, title = recipe.hands[0], "Gain over finishing at the front (match score)"
+    hand = recipe.hands[0]
+    title = "Gain over finishing at the front (match score)"
     blocks: list[Block] = [
         Plot(
             "last-stones",

@@ -14,8 +14,8 @@ from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.method.drawing import distinct, stacked_bars
 from curling_env.experiments.method.throws import KIND_COLOURS, MAPPED, draw_maps, shares_of_kinds
-from curling_env.experiments.method.verdicts import hand_in_words, hand_name, hand_title
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hand_in_words, hand_name, hand_title
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 from curling_env.reporting import plots
@@ -26,7 +26,6 @@ from curling_env.support.files import user_path
 from curling_env.training.config import parse_config
 from curling_env.training.folder import RunFolder
 
-_GAMES_A_TASK, _TASKS_A_SLICE = 48, 4
 _OWN_RUN = "Self-play from nothing"
 
 
@@ -42,7 +41,8 @@ def _own_throws(fixture: AdvisedFixture, match: Match) -> np.ndarray:
 
 def _over_hands(design: StudyDesign) -> dict[tuple[str, str, str], np.ndarray]:
     """The throws of each player, opponent and hand."""
-    recipe, throws = design.recipe, {}
+    recipe = design.recipe
+    throws = {}
     points, match = design.real_play("points"), design.real_play("match")
     for hand in recipe.hands:
         both = match[StudyCell(COMPUTER, hand)].throws
@@ -56,16 +56,14 @@ def _over_hands(design: StudyDesign) -> dict[tuple[str, str, str], np.ndarray]:
         for hand in recipe.hands
     }
     for (name, hand), played in design.runner.matches("Other learned players", others).items():
-        opponent = (
-            "itself"
-            if others[name, hand].opponent.name == others[name, hand].player.name
-            else "Hard"
-        )
-        throws[name, opponent, hand_name(hand)] = _own_throws(others[name, hand], played)
+        fixture = others[name, hand]
+        opponent = "itself" if fixture.opponent.name == fixture.player.name else "Hard"
+        throws[name, opponent, hand_name(hand)] = _own_throws(fixture, played)
     return throws
 
 
 def _train(recipe: GuardStudy, runner: TaskRunner) -> Path:
+    """Train or resume the study's own self-play run, and return its folder."""
     from curling_env.training.run import train
 
     training = recipe.training
@@ -76,17 +74,20 @@ def _train(recipe: GuardStudy, runner: TaskRunner) -> Path:
             "seed": recipe.seed,
             "hand": training.hand,
             # The evaluations only mark the checkpoints.
-            "evaluation": {"times": training.checkpoints, "games": 2, "against": "normal"}
-            | {"opening": "empty", "agent": {"budget": 100}},
+            "evaluation": {
+                "times": training.checkpoints,
+                "games": 2,
+                "against": "normal",
+                "opening": "empty",
+                "agent": {"budget": 100},
+            },
             "self_play": {
                 "objective": "points",
                 "opening": "empty",
                 "other_hands": {},
                 "budget": 200,
-            }
-            | {
-                "games_per_task": _GAMES_A_TASK,
-                "tasks_per_slice": _TASKS_A_SLICE,
+                "games_per_task": 48,
+                "tasks_per_slice": 4,
                 "batch_size": 256,
             },
         }
@@ -101,21 +102,20 @@ def _train(recipe: GuardStudy, runner: TaskRunner) -> Path:
 def _over_training(
     recipe: GuardStudy, runner: TaskRunner, runs: dict[str, Path]
 ) -> list[dict[str, Any]]:
-    training, several = recipe.training, {}
+    """A row for each checkpoint of each run, with the shares of its kinds of throw."""
+    training = recipe.training
+    fixtures = {}
     for name, path in runs.items():
         for point in RunFolder(path).progress().points:
-            file = str(RunFolder(path).agent_at(point.steps))
-            searches = isinstance(Player.of(file).make(), SearchPlayer)
-            agent = file + f"@budget={recipe.players.budget}" * searches
+            agent = str(RunFolder(path).agent_at(point.steps))
+            if isinstance(Player.of(agent).make(), SearchPlayer):
+                agent += f"@budget={recipe.players.budget}"
             fixture = _watched(agent, training.hand, training.ends, recipe.seed)
-            several[name, point.steps] = replace(fixture, one_end=True)
+            fixtures[name, point.steps] = replace(fixture, one_end=True)
     return [
-        {
-            "Run": name,
-            "Steps": steps,
-        }
-        | shares_of_kinds(_own_throws(several[name, steps], ends), len(several))
-        for (name, steps), ends in runner.matches("Checkpoints", several).items()
+        {"Run": name, "Steps": steps}
+        | shares_of_kinds(_own_throws(fixtures[name, steps], ends), len(fixtures))
+        for (name, steps), ends in runner.matches("Checkpoints", fixtures).items()
     ]
 
 
@@ -132,7 +132,8 @@ def _draw_training(figure: Figure, rows: list[dict[str, Any]]) -> None:
 
 
 def _training_blocks(recipe: GuardStudy, runner: TaskRunner) -> list[Block]:
-    training, blocks = recipe.training, list[Block]()
+    training = recipe.training
+    blocks: list[Block] = []
     runs = {name: user_path(name) for name in training.runs}
     try:
         if training.games:
@@ -140,7 +141,8 @@ def _training_blocks(recipe: GuardStudy, runner: TaskRunner) -> list[Block]:
             runs = {_OWN_RUN: _train(recipe, runner), **runs}
     except MissingExtraError as error:
         blocks.append(f"The study's own training run is left out. {error}")
-    if not (rows := _over_training(recipe, runner, runs)):
+    rows = _over_training(recipe, runner, runs)
+    if not rows:
         return blocks
     if own := [row for row in rows if row["Run"] == _OWN_RUN]:
         blocks.append(
@@ -183,9 +185,9 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             lambda figure: draw_maps(figure, maps, len(recipe.hands)),
             (max(6.5, 1.9 * players), 0.4 + 2.6 * len(recipe.hands)),
         ),
-        "Guards are among the shots that a learned player tries, but none is rewarded for one. A "
-        "search plays itself from the empty opening, and any other player meets Hard. What an "
-        "agent throws depends on its opponent: “curling guards AGENT” watches any agent against "
+        "Guards are among the shots that a learned player tries, but none of ours is rewarded for "
+        "one. A search plays itself from the empty opening, and any other player meets Hard. What "
+        "an agent throws depends on its opponent: “curling guards AGENT” watches any agent against "
         "any opponent, from any opening.",
         DataTable("learned-throws", "The kinds of throw, by player and hand", rows, folded=True),
         *_training_blocks(recipe, runner),

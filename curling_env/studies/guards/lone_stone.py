@@ -1,6 +1,6 @@
 """Claim 5: what a lone, unguarded counting stone costs, in the middle and off it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -23,7 +23,8 @@ ARMS = {
     "none": Arm(kind=("guard", "throw-away")),
     "side": Arm(kind=("draw",), thrown=Place(aside=(60, None))),
 }
-_BY_THE_SIDE, _BY_NONE = "Middle, against the side", "Middle, against no stone"
+_BY_THE_SIDE = "Middle, against the side"
+_BY_NONE = "Middle, against no stone"
 _BY_FREE = "Middle, against a free choice"
 _CONTRASTS = {
     _BY_NONE: ("none", "middle"),
@@ -37,14 +38,37 @@ _HAMMER = ("Without the hammer", "With the hammer")
 
 
 def into_an_empty_house(design: StudyDesign) -> dict[StudyCell, TrialResult]:
-    """Each of the three first stones."""
+    """Compare a draw to the middle, a draw to the side, and leaving no stone in the house."""
     positions = [design.position(throw) for throw in _THROWS]
     return design.compare("A lone stone", "points", positions, ARMS, design.recipe.lone_stone)
 
 
-def _cases(throws: np.ndarray) -> dict[str, np.ndarray]:
-    by_hammer = dict(zip(_HAMMER, (throws % 2 == 1, throws % 2 == 0), strict=True))
-    return by_hammer | {f"Throw {throw}": throws == throw for throw in _THROWS}
+_Cases = Callable[[np.ndarray], dict[str, np.ndarray]]
+"""From each position's number of throw, which positions belong to each case."""
+
+
+def _by_hammer(throws: np.ndarray) -> dict[str, np.ndarray]:
+    return dict(zip(_HAMMER, (throws % 2 == 1, throws % 2 == 0), strict=True))
+
+
+def _by_throw(throws: np.ndarray) -> dict[str, np.ndarray]:
+    return {f"Throw {throw}": throws == throw for throw in _THROWS}
+
+
+def _costs(
+    answers: Mapping[StudyCell, TrialResult], cases_of: _Cases
+) -> dict[tuple[StudyCell, str], dict]:
+    """A row of the contrasts between the arms, for each cell and case."""
+    rows = {}
+    for cell, answer in answers.items():
+        cases = cases_of(answer.throws)
+        count = len(answers) * len(_CONTRASTS) * len(cases)
+        for case, where in cases.items():
+            row = {**cell.columns, "Case": case, "Play-outs": answer.results("none")[where].size}
+            for name, (arm, over) in _CONTRASTS.items():
+                row[name] = answer.gain(arm, over, count, where=where)
+            rows[cell, case] = row
+    return rows
 
 
 def _either(costs: list[Estimate], margin: float) -> Weighed:
@@ -60,7 +84,7 @@ def _answer(costs: Mapping[tuple[StudyCell, str], dict], right: str, margin: flo
     for play in PLAYS:
         clauses = []
         for case in _HAMMER:
-            rows = {c: row for (c, own), row in costs.items() if (c.play, own) == (play, case)}
+            rows = {c: row for (c, own), row in costs.items() if c.play == play and own == case}
             totals = {name: sum(row[name].value for row in rows.values()) for name in _INSTEAD}
             best = max(totals, key=totals.__getitem__)
             gains += [Gain(cell, case.lower(), row[best]) for cell, row in rows.items()]
@@ -77,23 +101,10 @@ def _answer(costs: Mapping[tuple[StudyCell, str], dict], right: str, margin: flo
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Three first stones into an empty house, at each throw of an end but the last."""
-    answers, margin = into_an_empty_house(StudyDesign(recipe, runner)), recipe.matters.points
-
-    def table(by_throw: bool) -> dict[tuple[StudyCell, str], dict]:
-        count = len(answers) * len(_CONTRASTS) * len(_THROWS if by_throw else _HAMMER)
-        return {
-            (cell, case): {
-                **cell.columns,
-                "Case": case,
-                "Play-outs": answer.results("none")[where].size,
-            }
-            | {name: answer.gain(*pair, count, where=where) for name, pair in _CONTRASTS.items()}
-            for cell, answer in answers.items()
-            for case, where in _cases(answer.throws).items()
-            if case.startswith("Throw") == by_throw
-        }
-
-    costs = table(by_throw=False)
+    answers = into_an_empty_house(StudyDesign(recipe, runner))
+    margin = recipe.matters.points
+    costs = _costs(answers, _by_hammer)
+    by_throw = list(_costs(answers, _by_throw).values())
     findings = {
         (cell, f"Cost {case.lower()}"): _either([row[_BY_THE_SIDE], row[_BY_NONE]], margin)
         for (cell, case), row in costs.items()
@@ -104,7 +115,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         [
             Compared(cell.columns | {"Case": case}, result, where=where)
             for cell, result in answers.items()
-            for case, where in _cases(result.throws).items()
+            for case, where in (_by_hammer(result.throws) | _by_throw(result.throws)).items()
         ],
     )
     shots = {_BY_NONE: "No stone in the house", _BY_THE_SIDE: "A stone at the side"}
@@ -128,9 +139,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "leaves no stone in the house, with the better of a guard and a throw-away. The claim "
         "holds where either of the others beats the middle, and the grid has that cost.",
         DataTable("lone-stone", "The cost in points, by hammer", list(costs.values()), folded=True),
-        DataTable(
-            "lone-stone-throws", "The same by throw", list(table(True).values()), folded=True
-        ),
+        DataTable("lone-stone-throws", "The cost in points, by throw", by_throw, folded=True),
         *control.blocks,
     ]
     return Section("5. A lone stone", blocks, verdicts(CLAIM, findings), answer, control.flags)

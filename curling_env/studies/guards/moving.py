@@ -1,34 +1,25 @@
 """Claim 2: the best chance to remove a covered stone, by run-back, raise or carom."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from curling_env.agents.computer import ComputerSettings
-from curling_env.agents.names.names import split_settings
-from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section, Verdict, briefly
 from curling_env.experiments.method.control import Control
 from curling_env.experiments.method.drawing import distinct, draw_shot
 from curling_env.experiments.method.statistics import mean_of
-from curling_env.experiments.method.verdicts import hand_in_words, hand_name, hand_title, weighed
+from curling_env.experiments.method.verdicts import weighed
 from curling_env.experiments.runner import TaskRunner
-from curling_env.game.batch import GameBatch
-from curling_env.game.cover import counts, cover, shadow
+from curling_env.experiments.words import hand_in_words, hand_name, hand_title, in_a_list, range_of
+from curling_env.game.cover import cover
 from curling_env.game.rules import Team
-from curling_env.game.shot_kinds import foresee
-from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, Stone
-from curling_env.physics.table.simulate import simulate_throws
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import Estimate
-from curling_env.studies.guards.answers import is_right, listed, span
-from curling_env.studies.guards.cover import computers_shots, grid
+from curling_env.studies.guards.answers import is_right
 from curling_env.studies.guards.design import (
-    COMPUTER,
     PLAYS,
     SEARCH,
     StudyCell,
@@ -36,12 +27,15 @@ from curling_env.studies.guards.design import (
     verdicts,
 )
 from curling_env.studies.guards.recipe import GuardStudy
+from curling_env.studies.guards.removal import ANGLES, WEIGHTS, BestShot, best_removals
 
 ONLY_WAY = "2a. A covered stone can only be moved by driving another stone into it,"
 HARD_TO_AIM = "2b. and that is hard to aim."
 
-DISTANCES, OFFSETS = (120, 160, 200, 240, 280), (0, 8, 16, 24, 32, 48)
-_ANGLES, _WEIGHTS = np.arange(-500, 501) * 0.0005, np.arange(120, 201) * 0.005
+DISTANCES = (120, 160, 200, 240, 280)
+"""How far in front of the button the guard is tried."""
+OFFSETS = (0, 8, 16, 24, 32, 48)
+"""How far off the centre line the guard is tried."""
 _OPEN, _GUIDES, _LONG = "Open stone", "Guard 160 in front", "Guard 280 in front"
 _CASES = {_GUIDES: "Chance lost to a near guard", _LONG: "Chance lost to a far guard"}
 
@@ -54,101 +48,35 @@ def _layout(
     return design.position(5, stones + ([Stone(Team.CORAL, *own)] if own else []))
 
 
-@dataclass(frozen=True)
-class _Attempt:
-    """Removing a position's first stone. With `via`, the throw is aimed at its last one."""
-
-    state: GameState
-    via: bool
-    fixtures: Sequence[AdvisedFixture]
-    computer: ComputerSettings
+def _gain(shot: BestShot, other: BestShot, comparisons: int) -> Estimate:
+    """How much more often one shot removed its stone than another, on the same draws."""
+    return mean_of(shot["removed"].astype(float) - other["removed"], comparisons, "signed share")
 
 
-def _removes(state: GameState, shots: np.ndarray) -> np.ndarray:
-    physics = state.rules.physics
-    rest = simulate_throws([stone[1:] for stone in state.stones], shots, physics)
-    return ~np.asarray(counts(physics, rest[:, 0, 0], rest[:, 0, 1]))  # type: ignore[arg-type]
-
-
-def _best_shots(task: _Attempt) -> list[dict[str, Any]]:
-    """For each hand, the best shot of the computer's grid and of a fine one, and how they fare."""
-    from scipy import ndimage
-
-    state, shots = task.state, grid(_ANGLES, _WEIGHTS)
-    removed = _removes(state, shots).reshape(len(_ANGLES), -1).astype(float)
-    low, high = shadow(state.rules.physics, *state.stones[-1][1:]) if task.via else (-1, 1)
-    steps = np.array([_ANGLES[1] - _ANGLES[0], _WEIGHTS[1] - _WEIGHTS[0]])
-    results = []
-    for fixture in task.fixtures:
-        box = 2 * np.round(np.array(fixture.hand) / steps).astype(int) + 1
-        chance = ndimage.uniform_filter(removed, box, mode="nearest")
-        # Among sure shots, the one with the most room around it.
-        chance += 1e-3 * ndimage.uniform_filter(chance, (41, 9), mode="nearest")
-        result = {}
-        for name, offered in ((COMPUTER, grid(*computers_shots(task.computer))), (SEARCH, shots)):
-            offered = offered[(offered[:, 0] >= low) & (offered[:, 0] <= high)]
-            places = ((offered - shots[0]) / steps).T
-            shot = offered[
-                ndimage.map_coordinates(chance, places, order=1, mode="nearest").argmax()
-            ]
-            games = replace(fixture, start=state).deal(range(fixture.games))
-            delivered = fixture.throw(games, np.tile(shot, (len(games), 1)))
-            worked = _removes(state, delivered)
-            # A window narrower than the hand may not hold the very shot that is meant.
-            way = route(state, delivered[worked.argmax()]) if worked.any() else "none"
-            lies = foresee(GameBatch.of([state]), delivered[None])["lies"][0]
-            result[name] = {"shot": shot, "removed": worked, "route": way, "lies": lies}
-        results.append(result)
-    return results
-
-
-def _attempts(
-    design: StudyDesign, layouts: dict[Any, GameState], via: bool = False
-) -> dict[tuple[Any, StudyCell], dict[str, Any]]:
-    hands, recipe = list(dict.fromkeys(cell.hand for cell in design.cells)), design.recipe
-    same = design.rules, recipe.removal_throws, recipe.seed
-    fixtures = [
-        AdvisedFixture.of(("random", "random"), hand, *same, purpose="removal", bell=design.bell)
-        for hand in hands
-    ]
-    computer = ComputerSettings.parse(split_settings(design.computer)[1])
-    tasks = [_Attempt(state, via, fixtures, computer) for state in layouts.values()]
-    results = design.runner.map("Removing a covered stone", _best_shots, tasks)
+def _columns(best: BestShot, comparisons: int) -> dict[str, Any]:
+    angle, weight = best["shot"]
     return {
-        (name, cell): by_hand[hands.index(cell.hand)][cell.play]
-        for name, by_hand in zip(layouts, results, strict=True)
-        for cell in design.cells
+        "Route": best["route"],
+        "Angle": angle,
+        "Weight": weight,
+        "Chance": mean_of(best["removed"], comparisons, "share"),
+        "Mint still lies": mean_of(best["lies"] < 0, comparisons, "share"),
     }
-
-
-def _loss(found: dict[Any, Any], name: str, cell: StudyCell, comparisons: int) -> Estimate:
-    lost = found[_OPEN, cell]["removed"] * 1.0 - found[name, cell]["removed"]
-    return mean_of(lost, comparisons, "signed share")
 
 
 def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Estimate]:
     """The chance of removal that the guide's guard takes away."""
-    found = _attempts(design, {_OPEN: _layout(design), _GUIDES: _layout(design, (0, -160))})
-    return {cell: _loss(found, _GUIDES, cell, comparisons) for cell in design.cells}
-
-
-def route(state: GameState, shot: Sequence[float]) -> str:
-    """How a shot reaches a position's first stone, from the solver's own list of contacts."""
-    trajectory, thrown = state.follow(Shot(*shot)).trajectory, len(state.stones)
-    assert trajectory is not None
-    for number, pair in enumerate(trajectory.contacts.tolist()):
-        if 0 in pair and thrown in pair:
-            return "carom" if number else "direct"
-        if 0 in pair:
-            return "raise" if state.stones[max(pair)].team is state.to_throw else "run-back"
-    return "none"
+    found = best_removals(design, {_OPEN: _layout(design), _GUIDES: _layout(design, (0, -160))})
+    return {
+        cell: _gain(found[_OPEN, cell], found[_GUIDES, cell], comparisons) for cell in design.cells
+    }
 
 
 def _draw_map(figure: Figure, rows: list[dict[str, Any]]) -> None:
     hands = distinct(rows, "Hand")
     panels = figure.subplots(1, len(hands), sharey=True, squeeze=False)[0]
     for axes, hand in zip(panels, hands, strict=True):
-        own = [row for row in rows if (row["Play"], row["Hand"]) == (SEARCH, hand)]
+        own = [row for row in rows if row["Play"] == SEARCH and row["Hand"] == hand]
         chances = np.reshape([row["Chance"].value for row in own], (len(DISTANCES), -1))
         axes.imshow(chances, cmap="Blues", vmin=0, vmax=1.25, aspect="auto")
         for ((y, x), chance), row in zip(np.ndenumerate(chances), own, strict=True):
@@ -163,6 +91,45 @@ def _draw_map(figure: Figure, rows: list[dict[str, Any]]) -> None:
     panels[0].set_ylabel("The guard's distance in front")
 
 
+def _other_ways(caroms: list[dict[str, Any]]) -> str:
+    """A paragraph on the best of the shots that glance in off a third stone."""
+    if not caroms:
+        return "No throw found moves the stone without driving another into it."
+    best = max(caroms, key=lambda row: row["Chance"].value)
+    return (
+        "Driving a stone in is not the only way. Given a third stone to glance off, the thrown "
+        f"stone gets there itself, with a chance of {best['Chance']} for a "
+        f"{hand_in_words(best['Hand'])}."
+    )
+
+
+def _only_way(caroms: list[dict[str, Any]]) -> list[Verdict]:
+    """One carom refutes the first half of the claim, but no search of a few layouts proves it."""
+    return [
+        Verdict(ONLY_WAY, play, "does not hold", "a carom off a third stone moves it too")
+        if play in distinct(caroms, "Play")
+        else Verdict(ONLY_WAY, play, "not settled")
+        for play in PLAYS
+    ]
+
+
+def _answer(routes: list[dict[str, Any]], has_carom: bool, hard_to_aim: str) -> Answer:
+    other_way = "no, a throw can also glance in off a third stone" if has_carom else "not settled"
+    near = [row for row in routes if row["Play"] == SEARCH and row["Layout"] == _GUIDES]
+    chances = [
+        f"{briefly(row['Chance'])} of the time with a {hand_in_words(row['Hand'])}" for row in near
+    ]
+    still_lies = range_of(row["Mint still lies"] for row in near)
+    return Answer(
+        "A covered stone can only be moved by driving another stone into it, and that is hard to "
+        "aim.",
+        f"The only way: {other_way}.\n{hard_to_aim}",
+        "To remove a covered stone, drive its guard straight back into it.",
+        f"At best, that removes the stone {in_a_list(chances)}.\nThe guard may take its place: its "
+        f"team is still nearest the button {still_lies} of the time.",
+    )
+
+
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """The best shot at each layout, scored on fresh draws."""
     design = StudyDesign(recipe, runner)
@@ -172,33 +139,22 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "Own stone to raise": _layout(design, (0, -160), own=(55.0, -100.0)),
         "Own stone to glance off": _layout(design, (0, -160), own=(62.0, -60.0)),
     }
-    found = _attempts(design, {**guarded, **plain}) | _attempts(design, helped, via=True)
-    named, free = plain | helped, _attempts(design, helped)
-    control = Control(
-        "moving-control",
-        [
-            (
-                cell.columns,
-                name,
-                mean_of(
-                    found[name, cell]["removed"] * 1.0 - best["removed"], len(free), "signed share"
-                ),
-            )
-            for (name, cell), best in free.items()
-        ],
-    )
-
-    def row(name: Any, cell: StudyCell, comparisons: int) -> dict[str, Any]:
-        shot, removed = found[name, cell]["shot"], found[name, cell]["removed"]
-        chance, way = mean_of(removed, comparisons, "share"), found[name, cell]["route"]
-        still = mean_of(found[name, cell]["lies"] < 0, comparisons, "share")
-        aim = {"Route": way, "Angle": shot[0], "Weight": shot[1]}
-        return aim | {"Chance": chance, "Mint still lies": still}
-
+    found = best_removals(design, {**guarded, **plain}) | best_removals(design, helped, via=True)
+    named = plain | helped
+    free = best_removals(design, helped)
+    checks = [
+        (cell.columns, name, _gain(found[name, cell], best, len(free)))
+        for (name, cell), best in free.items()
+    ]
+    control = Control("moving-control", checks)
     count = (2 * len(named) + len(_CASES)) * len(design.cells)
-    losses = {(c, name): _loss(found, name, c, count) for c in design.cells for name in _CASES}
+    losses = {
+        (c, name): _gain(found[_OPEN, c], found[name, c], count)
+        for c in design.cells
+        for name in _CASES
+    }
     routes: list[dict[str, Any]] = [
-        {**cell.columns, "Layout": name, **row(name, cell, count)}
+        {**cell.columns, "Layout": name, **_columns(found[name, cell], count)}
         | {"Lost to the guard": losses.get((cell, name))}
         for cell in design.cells
         for name in named
@@ -206,12 +162,12 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     places = [
         {**cell.columns, "Distance": distance, "Offset": x}
         | {"Cover": cover(design.rules.physics, (0.0, x), (0.0, -distance), 2, 0)}
-        | row((distance, x), cell, 2 * len(guarded) * len(design.cells))
+        | _columns(found[(distance, x), cell], 2 * len(guarded) * len(design.cells))
         for cell in design.cells
         for distance, x in guarded
     ]
     hand = hand_name(recipe.hands[len(recipe.hands) // 2])
-    drawn = [row for row in routes if (row["Play"], row["Hand"]) == (SEARCH, hand)]
+    drawn = [row for row in routes if row["Play"] == SEARCH and row["Hand"] == hand]
 
     def draw_shots(figure: Figure) -> None:
         for axes, best in zip(figure.subplots(1, len(drawn)), drawn, strict=True):
@@ -219,7 +175,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             draw_shot(axes, named[best["Layout"]], (best["Angle"], best["Weight"]), title)
 
     caroms = [row for row in routes if row["Route"] == "carom" and row["Chance"].low > 0]
-    best = max(caroms, key=lambda row: row["Chance"].value, default=None)
     blocks: list[Block] = [
         Plot(
             "moving-shots",
@@ -229,11 +184,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             draw_shots,
             (10.0, 3.15),
         ),
-        "No throw found moves the stone without driving another into it."
-        if best is None
-        else "Driving a stone in is not the only way. Given a third stone to glance off, the "
-        f"thrown stone gets there itself, with a chance of {best['Chance']} for a "
-        f"{hand_in_words(best['Hand'])}.",
+        _other_ways(caroms),
         "Removing the stone is not the same as gaining by it. The guard here is Mint's, and after "
         f"the best shot through it with a {hand_in_words(hand)} Mint still lies shot "
         f"{drawn[1]['Mint still lies']} of the time, against {drawn[0]['Mint still lies']} for "
@@ -246,7 +197,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             (9.0, 2.9),
         ),
         "Mint lies on the button, and Coral must put that stone out of the house. A search gets "
-        f"the best of {len(_ANGLES) * len(_WEIGHTS):,} throws, and the computer the best of its "
+        f"the best of {len(ANGLES) * len(WEIGHTS):,} throws, and the computer the best of its "
         f"own grid. Each is then thrown {recipe.removal_throws:,} times with the hand. A shot is "
         f"hard to aim if the guard takes at least {recipe.matters.chance:.0%} off its chance. The "
         "near guard is 160 in front, and the far one 280. Only the two shots by way of Coral's own "
@@ -261,26 +212,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     findings = {
         (cell, _CASES[name]): weighed(lost, margin) for (cell, name), lost in losses.items()
     }
-    # One way round the claim refutes it, but no search of a few layouts could prove it.
-    only_way = [
-        Verdict(ONLY_WAY, play, "does not hold", "a carom off a third stone moves it too")
-        if any(row["Play"] == play for row in caroms)
-        else Verdict(ONLY_WAY, play, "not settled")
-        for play in PLAYS
-    ]
-    other_way = "no, a throw can also glance in off a third stone" if caroms else "not settled"
-    near = [row for row in routes if (row["Play"], row["Layout"]) == (SEARCH, _GUIDES)]
-    chances = [
-        f"{briefly(row['Chance'])} of the time with a {hand_in_words(row['Hand'])}" for row in near
-    ]
-    answer = Answer(
-        "A covered stone can only be moved by driving another stone into it, and that is hard to "
-        "aim.",
-        f"The only way: {other_way}.\n{is_right(findings, 'Hard to aim')}",
-        "To remove a covered stone, drive its guard straight back into it.",
-        f"At best, that removes the stone {listed(chances)}.\nThe guard may take its place: its "
-        f"team is still nearest the button {span(row['Mint still lies'] for row in near)} of the "
-        "time.",
-    )
-    found_both = only_way + verdicts(HARD_TO_AIM, findings)
+    found_both = _only_way(caroms) + verdicts(HARD_TO_AIM, findings)
+    answer = _answer(routes, bool(caroms), is_right(findings, "Hard to aim"))
     return Section("2. Moving a covered stone", blocks, found_both, answer, control.flags)

@@ -17,7 +17,7 @@ NO_GUARDS = Arm(kind=("guard",), forbid=True)
 
 
 def cost_of_ban(free: Match, banned: Match, rows: int) -> dict[str, Estimate]:
-    """The same games with guards and without, for a table of so many rows."""
+    """A row's figures, from the same games with guards and without, in a table of so many rows."""
     count = 4 * rows
     return {
         "Free": mean_of(free.scores, count, "share"),
@@ -52,7 +52,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     pairs = {cell: (played[cell, None], played[cell, NO_GUARDS]) for cell in design.cells}
     rows = [cell.columns | cost_of_ban(*pair, len(pairs)) for cell, pair in pairs.items()]
     control = control_of_ban("no-guards-control", [(c.columns, *pairs[c]) for c in pairs])
-    dots, margin = [{**row, "Ban": "No guards"} for row in rows], recipe.matters.match_score
+    dots = [{**row, "Ban": "No guards"} for row in rows]
+    margin = recipe.matters.match_score
     blocks: list[Block] = [
         Plot(
             "no-guards",

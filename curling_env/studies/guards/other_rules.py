@@ -22,7 +22,7 @@ _RULES = {
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """First ends under each set of rules."""
-    cells, rows = StudyDesign(recipe, runner).cells, []
+    cells = StudyDesign(recipe, runner).cells
     ends = {
         name: StudyDesign(recipe, runner, rules).matches(
             f"Rules: {name}", "points", recipe.rule_ends, describe=classify
@@ -30,9 +30,11 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         for name, rules in _RULES.items()
     }
     count = 4 * len(cells) * len(_RULES)
+    rows = []
     for cell in cells:
         for name in _RULES:
-            points, throws = hammers_points(ends[name][cell]), ends[name][cell].throws
+            points = hammers_points(ends[name][cell])
+            throws = ends[name][cell].throws
             change = mean_of(points - hammers_points(ends["Original"][cell]), count)
             rows.append(
                 {

@@ -11,6 +11,7 @@ from curling_env.experiments.method.settings import Budget, Hands, Thresholds, c
 from curling_env.experiments.method.throws import KINDS_IN_WORDS
 from curling_env.experiments.method.verdicts import RULE
 from curling_env.experiments.recipe import Recipe, SampleSize, Seed
+from curling_env.experiments.words import hand_in_words, in_a_list
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.support.fields import Rate, Whole
 from curling_env.support.settings import Settings
@@ -55,7 +56,7 @@ class Sensitivity(Settings):
     """The reruns under changed values.
 
     Attributes:
-        share: of each comparison's positions.
+        share: how much of each comparison's positions to use.
         between_searches: rerun between search players too, and not only against the computer.
     """
 
@@ -69,7 +70,7 @@ def _size(positions: int, play_outs: int) -> dict[str, int]:
 
 
 class GuardStudy(Recipe):
-    """Counts are for each hand between search players.
+    """The guard study's players and sizes. Counts are for each hand between search players.
 
     The computer is cheaper, so it plays `computer_factor` times the games and the play-outs.
     """
@@ -139,15 +140,15 @@ class GuardStudy(Recipe):
             RunFolder(name).config()
 
     def preface(self) -> list[str]:
-        """The words that the answers use."""
+        """What the study does, and the words that its answers use."""
+        hands = in_a_list([f"a {hand_in_words(hand)}" for hand in self.hands])
         return [
             "The players' guide to Table Curling gives seven pieces of advice. Each is tested here "
             "by forcing one kind of shot and then another in the same position, and playing on. "
             "The answers come first, then the figures, and the method last.",
             "The house is the target, and the button is its centre. A guard is a stone left in "
             "front of the house. A game has two rounds, called ends, and the hammer is the last "
-            "throw of an end. A hand is how far throws stray: there is a steady hand (Hard's), a "
-            "middling hand (Normal's) and a shaky hand (Easy's).",
+            f"throw of an end. A hand is how far throws stray: there is {hands}.",
             "Against the computer, you meet Hard and play on as Hard would. Between search "
             "players, both teams are strong programs with the same hand. Points are yours less the "
             "opponent's in that end. Games are the share that you win, with a draw as half, which "

@@ -26,7 +26,7 @@ from curling_env.studies.guards.recipe import GuardStudy
 CLAIM = "3. With one stone counting, a guard for it often beats a second stone in the house."
 
 _CLEAR = 150
-"""From the button. A guard nearer the house would be chosen for how often it slides in."""
+"""A guard's least distance from the button. Nearer, it would be chosen for sliding in."""
 ARMS = {
     "guard": Arm(
         kind=("guard",),
@@ -43,7 +43,7 @@ _LYING_ONE = Situation(throw=(3, 7), lies=(1, 1), best=Place(cover=(0, 0.999)))
 
 
 def in_set_positions(design: StudyDesign, objective: Objective) -> dict[StudyCell, TrialResult]:
-    """Both shots, with one stone in the house at each throw and place."""
+    """Compare a guard and a second stone, with one stone in the house, at each throw and place."""
     size = design.recipe.second_stone_set
     states = [
         design.position(throw, [Stone(Team.CORAL, *spot)])
@@ -55,7 +55,9 @@ def in_set_positions(design: StudyDesign, objective: Objective) -> dict[StudyCel
 
 
 def _cases(answer: TrialResult) -> dict[str, np.ndarray]:
-    throws, stones = answer.throws, answer.batch.stones[:, 0]
+    """Which of a comparison's positions belong to each case."""
+    throws = answer.throws
+    stones = answer.batch.stones[:, 0]
     return {
         "All": throws > 0,
         "Without the hammer": throws % 2 == 1,
@@ -96,17 +98,21 @@ def _set_rows(
         for case, where in _cases(answer).items():
             row = {**cell.columns, "Case": case, "Play-outs": answer.results("guard")[where].size}
             for column, (results, arm, measure) in columns.items():
-                part = results[cell], measure, _cases(results[cell])[case]
-                row[column] = part[0].gain(arm, "second", count, *part[1:])
+                result = results[cell]
+                among = _cases(result)[case]
+                row[column] = result.gain(arm, "second", count, measure, among)
                 if column in ("Points", "Match score"):
-                    compared.append(Compared(cell.columns | {"Case": f"{case}, {measure}"}, *part))
+                    words = cell.columns | {"Case": f"{case}, {measure}"}
+                    compared.append(Compared(words, result, measure, among))
             rows[cell, case] = row
     return rows, compared
 
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """The difference in points and in games in set positions, and how often in real ones."""
-    design, matters, size = StudyDesign(recipe, runner), recipe.matters, recipe.second_stone_real
+    design = StudyDesign(recipe, runner)
+    matters = recipe.matters
+    size = recipe.second_stone_real
     answers = in_set_positions(design, "points")
     rows, compared = _set_rows(answers, in_set_positions(design, "match"))
     sources = design.pick(_LYING_ONE, size)
@@ -125,7 +131,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     for_points = {
         (cell, _OFTEN): Weighed(reaches(row["Guard better"], matters.often), row["Guard better"])
         for cell, row in shares.items()
-    } | {(g.cell, f"Points, {g.when}"): weighed(g.size, matters.points) for g in points}
+    }
+    for_points |= {(g.cell, f"Points, {g.when}"): weighed(g.size, matters.points) for g in points}
     for_games = {(g.cell, f"Games, {g.when}"): weighed(g.size, matters.match_score) for g in games}
     answer = Answer(
         CLAIM.removeprefix("3. "),
@@ -140,10 +147,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     ]
 
     def draw(column: str, margin: float, figure: Figure) -> None:
-        title, free = (
-            f"Gain over a second stone ({column.lower()})",
-            f"Free choice's {column.lower()}",
-        )
+        title = f"Gain over a second stone ({column.lower()})"
+        free = f"Free choice's {column.lower()}"
         dot_plot(figure, list(rows.values()), "Case", column, title, margin, free=free)
 
     blocks: list[Block] = [
@@ -156,7 +161,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         ),
         Plot(
             "second-stone-match",
-            "The same in games, when the play is for the match.",
+            "A guard's gain over a second stone in games, when the play is for the match.",
             partial(draw, "Match score", matters.match_score),
             (8.5, 5.2),
         ),

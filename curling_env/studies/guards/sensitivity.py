@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from curling_env.agents.computer import ComputerSettings
-from curling_env.agents.names.names import split_settings
 from curling_env.experiments.blocks import Block, DataTable, Finding, Plot, Section
 from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import distinct
 from curling_env.experiments.method.trials import Measure, TrialResult
-from curling_env.experiments.method.verdicts import hand_in_words, weigh
+from curling_env.experiments.method.verdicts import weigh
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hand_in_words
 from curling_env.game.rules import Rules
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import Estimate
@@ -32,7 +31,7 @@ from curling_env.studies.guards.design import COMPUTER, PLAYS, StudyCell, StudyD
 from curling_env.studies.guards.recipe import GuardStudy
 
 _USUAL = "The usual values"
-_SHEETS = {
+_PHYSICS_CHANGES = {
     "Slowing 187.8": {"deceleration": 187.8},
     "Slowing 191.8": {"deceleration": 191.8},
     "Top edge at 150": {"top_edge": 150},
@@ -67,20 +66,28 @@ class _Difference(NamedTuple):
     hammer: bool | None = None
 
     def where(self, result: TrialResult) -> np.ndarray | None:
-        return None if self.hammer is None else (result.throws % 2 == 0) == self.hammer
+        """Which of a result's positions count, or None for all."""
+        if self.hammer is None:
+            return None
+        has_hammer = result.throws % 2 == 0
+        return has_hammer == self.hammer
 
 
 class _Headline(NamedTuple):
+    """A claim's main comparison. `matters` is the key of its threshold in the recipe."""
+
     title: str
     measure: _Difference | Callable[[StudyDesign, int], dict[StudyCell, Estimate]]
     matters: str = "points"
 
 
-_GUARD = partial(second_stone.in_set_positions, objective="points"), ("guard", "second")
+_GUARD = _Difference(
+    partial(second_stone.in_set_positions, objective="points"), ("guard", "second")
+)
 _HEADLINES = (
     _Headline("2. Removal lost\nto a guard", moving.headline, "chance"),
-    _Headline("3. Guard's gain\nwithout hammer", _Difference(*_GUARD, hammer=False)),
-    _Headline("3. Guard's gain\nwith hammer", _Difference(*_GUARD, hammer=True)),
+    _Headline("3. Guard's gain\nwithout hammer", _GUARD._replace(hammer=False)),
+    _Headline("3. Guard's gain\nwith hammer", _GUARD._replace(hammer=True)),
     _Headline(
         "4. Cover over\nthe front",
         _Difference(last_stones.by_every_route, ("behind", "front"), "score"),
@@ -108,17 +115,20 @@ def _gains(
     gains, played = {}, {}
     compared: dict[tuple[TrialResult, bool | None], Compared] = {}
     for headline in _HEADLINES:
-        if not isinstance(asked := headline.measure, _Difference):
+        asked = headline.measure
+        if not isinstance(asked, _Difference):
             gains[headline] = asked(design, comparisons)
             continue
         if asked.compare not in played:
             played[asked.compare] = asked.compare(design)
         gains[headline] = {}
         for cell, result in played[asked.compare].items():
-            part = asked.measure, asked.where(result)
-            gains[headline][cell] = result.gain(*asked.arms, comparisons, *part)
+            where = asked.where(result)
+            gains[headline][cell] = result.gain(*asked.arms, comparisons, asked.measure, where)
             columns = {"Change": change, "Comparison": _name(headline), "Play": cell.play}
-            compared.setdefault((result, asked.hammer), Compared(columns, result, *part))
+            compared.setdefault(
+                (result, asked.hammer), Compared(columns, result, asked.measure, where)
+            )
     return gains, list(compared.values())
 
 
@@ -129,10 +139,12 @@ def _designs(recipe: GuardStudy, runner: TaskRunner) -> dict[str, StudyDesign]:
         recipe, runner, only=[StudyCell(p, hand) for p in plays], share=recipe.sensitivity.share
     )
     computer = replace(usual, only=[StudyCell(COMPUTER, hand)])
-    sheets = {name: Rules.parse({"physics": change}) for name, change in _SHEETS.items()}
+    changed_rules = {
+        name: Rules.parse({"physics": change}) for name, change in _PHYSICS_CHANGES.items()
+    }
     return {
         _USUAL: usual,
-        **{name: replace(usual, rules=rules) for name, rules in sheets.items()},
+        **{name: replace(usual, rules=rules) for name, rules in changed_rules.items()},
         "Errors bell-shaped": replace(usual, bell=True),
         **{name: replace(computer, computer=f"hard@{text}") for name, text in _COMPUTERS.items()},
         "A search plays on": replace(computer, search_plays_on=True),
@@ -142,12 +154,11 @@ def _designs(recipe: GuardStudy, runner: TaskRunner) -> dict[str, StudyDesign]:
 
 def _draw(figure: Figure, rows: list[dict[str, Any]], recipe: GuardStudy) -> None:
     changes, plays = distinct(rows, "Change"), distinct(rows, "Play")
+    shifts = (-0.17, 0.17) if len(plays) > 1 else (0,)
     panels = figure.subplots(2, len(_HEADLINES) // 2, sharey=True).ravel()
     for axes, headline in zip(panels, _HEADLINES, strict=True):
-        for play, colour, shift in zip(
-            plays, (plots.BLUE, plots.PURPLE), (-0.17, 0.17) if plays[1:] else (0,), strict=False
-        ):
-            own = [r for r in rows if (r["Play"], r["Comparison"]) == (play, _name(headline))]
+        for play, colour, shift in zip(plays, (plots.BLUE, plots.PURPLE), shifts, strict=False):
+            own = [r for r in rows if r["Play"] == play and r["Comparison"] == _name(headline)]
             heights = [changes.index(row["Change"]) + shift for row in own]
             values, low, high = zip(*(row["Gain"] for row in own), strict=True)
             axes.hlines(heights, low, high, color=colour, linewidth=1.1)
@@ -184,13 +195,12 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     usual: dict[tuple[str, str], str] = {}
     compared = []
     for change, design in designs.items():
-        grid = ComputerSettings.parse(split_settings(design.computer)[1])
-        hits = cover.direct_hits(design.rules.physics, grid)
+        hits = cover.direct_hits(design.rules.physics, design.computer_settings)
         found: list[tuple[str, StudyCell, Estimate, Finding]] = []
         for cell in design.cells:
-            share = hits[cell.play][0] / hits[cell.play][1]
-            past = Estimate.exact(share, "share")
-            found.append(("1. Throws past the guard", cell, past, not share))
+            past, tried = hits[cell.play]
+            share = Estimate.exact(past / tried, "share")
+            found.append(("1. Throws past the guard", cell, share, past == 0))
         gains, behind = _gains(design, change, count)
         compared += behind
         for headline, by_cell in gains.items():
@@ -201,13 +211,23 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         for name, cell, gain, finding in found:
             before = usual.setdefault((name, cell.play), _WORDS[finding])
             rows.append(
-                {"Change": change, "Comparison": name, "Play": cell.play}
-                | {"Finding": _WORDS[finding], "Flag": flag(before, _WORDS[finding]), "Gain": gain}
+                {
+                    "Change": change,
+                    "Comparison": name,
+                    "Play": cell.play,
+                    "Finding": _WORDS[finding],
+                    "Flag": flag(before, _WORDS[finding]),
+                    "Gain": gain,
+                }
             )
     reruns = [row for row in rows if row["Change"] != _USUAL]
     flips = [row for row in reruns if row["Flag"] == "flips"]
     unsure = sum(row["Finding"] == _WORDS[None] for row in reruns)
     control = Control.of("sensitivity-control", compared)
+    flipped = [DataTable("sensitivity-flips", "The findings that flip", flips)] if flips else []
+    left_out = []
+    if not recipe.sensitivity.between_searches:
+        left_out.append("Play between search players was not rerun.")
     blocks: list[Block] = [
         Plot(
             "sensitivity",
@@ -218,7 +238,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         ),
         f"A finding flips, from holding to not holding or back, in {len(flips)} of {len(reruns)} "
         f"reruns. It is not settled in {unsure} at this size, so a flip could hide among those.",
-        *([DataTable("sensitivity-flips", "The findings that flip", flips)] if flips else []),
+        *flipped,
         "The guide does not publish every number, so some of ours are derived or chosen. Each is "
         "moved here across the range that the guide's figures allow, or one that seems plausible. "
         f"Each claim's main comparison is rerun with a {hand_in_words(recipe.sensitivity.hand)} "
@@ -229,9 +249,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "changed physics, but keeps its values. The last two changes are to the method: a search "
         "throws for the advised team against the computer, and four times the play-outs choose "
         "each shot. The model has no setting for friction between stones, for the blank on an "
-        "exact tie or for the order of equal ratings, so they are not varied."
-        + " Play between search players was not rerun."
-        * (not recipe.sensitivity.between_searches),
+        "exact tie or for the order of equal ratings, so they are not varied.",
+        *left_out,
         DataTable("sensitivity", "Every rerun", rows, folded=True),
         *control.blocks,
     ]

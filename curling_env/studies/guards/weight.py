@@ -45,7 +45,7 @@ def _at_a_lone_stone(
 
 
 def in_real_play(design: StudyDesign) -> dict[StudyCell, TrialResult]:
-    """Both weights, wherever the opponent lies shot in the usual game."""
+    """Compare the advised weight and the extra, wherever the opponent lies shot in real play."""
     size = design.recipe.weight_real
     plain = StudyDesign(design.recipe, design.runner, only=design.cells)
     positions = plain.pick(Situation(lies=(None, -1)), size)
@@ -53,7 +53,7 @@ def in_real_play(design: StudyDesign) -> dict[StudyCell, TrialResult]:
 
 
 def _lies_after(answer: TrialResult, arm: str, comparisons: int) -> Estimate:
-    """The chance that the shot leaves its thrower lying one."""
+    """The chance that an arm's shot, with the hand's error, leaves its thrower lying one."""
     rows = np.repeat(np.arange(len(answer.rows)), _DELIVERIES)
     keys = stream(answer.trial.fixture.seed, "deliveries", np.arange(len(rows)))
     games = answer.batch.take(rows).with_keys(keys)
@@ -64,16 +64,16 @@ def _lies_after(answer: TrialResult, arm: str, comparisons: int) -> Estimate:
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Two weights at a lone stone and in real play, and seven at a stone on the button."""
-    design, margin = StudyDesign(recipe, runner), recipe.matters.points
+    design = StudyDesign(recipe, runner)
+    margin = recipe.matters.points
     alone = _at_a_lone_stone(replace(design, share=1 / len(SPOTS)), ARMS, [SPOTS["button"]])
     count = 3 * len(alone) * len(ARMS)
+    no_gain = Estimate.exact(0, "signed")
     curve = [
         {
             **cell.columns,
             "Weight (%)": int(arm),
-            "Gain": Estimate.exact(0, "signed")
-            if arm == ADVISED
-            else one.gain(arm, ADVISED, count),
+            "Gain": no_gain if arm == ADVISED else one.gain(arm, ADVISED, count),
             "Free choice's gain over it": one.gain(FREE, arm, count),
             "Then lies one": _lies_after(one, arm, count),
         }
@@ -112,8 +112,10 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             "points",
         ),
     )
-    physics, rows = design.rules.physics, list(costs.values())
-    out, title = physics.aim_at(0.0, physics.top_limit)[1], f"Cost of {EXTRA}% (points)"
+    physics = design.rules.physics
+    rows = list(costs.values())
+    out = physics.aim_at(0.0, physics.top_limit)[1]
+    title = f"Cost of {EXTRA}% (points)"
 
     def draw(figure: Figure) -> None:
         title = f"Points, less those at {ADVISED}%"

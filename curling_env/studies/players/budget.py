@@ -11,13 +11,14 @@ from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hands_of
 from curling_env.game.rules import Rules
 from curling_env.reporting.plots import error_bars
 from curling_env.support.fields import Whole
 
 
 class Budgets(Recipe):
-    """From random openings, with Hard's hand.
+    """A search at several budgets, against each opponent, from random openings.
 
     Attributes:
         games: for each budget, against each opponent. A large budget is slow, so it gets fewer.
@@ -39,11 +40,13 @@ class Budgets(Recipe):
 
 def run(recipe: Budgets, runner: TaskRunner) -> Section:
     """Play each budget against each opponent."""
-    budgets, scores = sorted(recipe.games), {}
+    budgets = sorted(recipe.games)
+    opponents = {name: Player.of(name) for name in recipe.opponents}
     players = {n: Player.of(recipe.agent, settings={"budget": n}) for n in budgets}
-    for name in recipe.opponents:
+    scores = {}
+    for name, opponent in opponents.items():
         fixtures = {
-            n: Fixture(player, Player.of(name), Rules(), "random", recipe.games[n], recipe.seed)
+            n: Fixture(player, opponent, Rules(), "random", recipe.games[n], recipe.seed)
             for n, player in players.items()
         }
         scores[name] = [m.score for m in runner.matches(f"Against {name}", fixtures).values()]
@@ -62,9 +65,10 @@ def run(recipe: Budgets, runner: TaskRunner) -> Section:
         {"Budget": budget, "Games": recipe.games[budget], **{n: s[i] for n, s in scores.items()}}
         for i, budget in enumerate(budgets)
     ]
+    hands = hands_of([*players.values(), *opponents.values()])
     caption = (
-        f"The match score of {recipe.agent}, with 95% intervals, from random openings with Hard's "
-        f"hand and seed {recipe.seed}."
+        f"The match score of {recipe.agent}, with 95% intervals, from random openings with "
+        f"{hands} and seed {recipe.seed}."
     )
     plot = Plot("budget", caption, draw, (6.5, 3.4))
     return Section("Strength against budget", [plot, DataTable("budget", caption, rows)])

@@ -15,6 +15,7 @@ from curling_env.experiments.blocks import DataTable, Plot, Section, Value
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hands_of
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.reporting.intervals import Estimate
@@ -23,8 +24,8 @@ from curling_env.support.draws import child_keys
 from curling_env.support.fields import Whole
 
 _FIELD = "the whole field"
-_COLUMNS = ("game", "end", "random", "wins", "won", "scores", "scored", "move")
 _SIGNS = np.array([1, -1])
+"""Turns Coral's lead into each team's own."""
 
 Forecasts = dict[str, np.ndarray]
 """Columns with a row for each throw that was forecast, and each team that it was forecast for.
@@ -37,7 +38,7 @@ between.
 
 
 class Calibration(Recipe):
-    """`games` against each opponent, from mixed openings.
+    """A search's forecasts in some `games` against each opponent, from mixed openings.
 
     A chance of 10% to 90% is rare in the last end, so each is checked by `play_outs` of its throw.
     """
@@ -64,48 +65,82 @@ def shares_won(fixture: Fixture, before: GameBatch, shots: np.ndarray, times: in
     return (games.lead.reshape(-1, times, 1) * _SIGNS > 0).mean(axis=1)
 
 
+class _Forecaster:
+    """Watches a fixture's games, and notes what its player expects of each throw.
+
+    Attributes:
+        wins, scores: (games, ends, throws, teams) a team's chances to win the game and to score in
+            that end, or NaN where none was given.
+        played_out: in the same shape, the share of play-outs that it won, where there were any.
+        leads: (games, ends + 1) Coral's lead at the start and after each end.
+    """
+
+    def __init__(self, fixture: Fixture, games: GameBatch, play_outs: int) -> None:
+        self._fixture, self._games, self._play_outs = fixture, games, play_outs
+        self._player = as_search(fixture.player.make()).forecaster()
+        self.plays_itself = fixture.opponent.name == fixture.player.name
+        rules = fixture.rules
+        shape = len(games), rules.ends, 2 * rules.stones_per_team, 2
+        self.wins, self.scores, self.played_out = np.full((3, *shape), np.nan)
+        self.leads = np.zeros((len(games), rules.ends + 1), int)
+
+    def watch(self, ply: Ply) -> None:
+        """Note the forecasts of one throw."""
+        before = ply.before
+        team = before.to_throw[0]
+        self.leads[ply.rows, before.end] = self._games.lead[ply.rows]
+        if ply.intended is None or not (self.plays_itself or team == 0):
+            return
+        spreads = self._player.forecast(before, ply.intended[:, None], side=5)[:, 0]
+        win, _, loss = (spreads[..., None] * self._player.game_chances(before)).sum(axis=1).T
+        throw = ply.rows, before.end - 1, before.thrown
+        self.wins[*throw, team] = win
+        self.scores[*throw, team] = spreads[:, POINTS > 0].sum(axis=1)
+        if self.plays_itself:
+            self.wins[*throw, 1 - team] = loss
+            self.scores[*throw, 1 - team] = spreads[:, POINTS < 0].sum(axis=1)
+        in_doubt = (np.abs(self.wins[throw] - 0.5) <= 0.4).any(axis=1)
+        rare = np.flatnonzero(in_doubt & (before.end == self._fixture.rules.ends))
+        if len(rare):
+            shots = ply.intended[rare]
+            shares = shares_won(self._fixture, before.take(rare), shots, self._play_outs)
+            self.played_out[ply.rows[rare], -1, before.thrown[rare]] = shares
+
+
 def forecasts(task: tuple[Fixture, range, int]) -> Forecasts:
     """What the player expects of each of its throws, and of the other team's if that is itself."""
     fixture, numbers, play_outs = task
-    player, games = as_search(fixture.player.make()).forecaster(), fixture.deal(numbers)
-    itself, rules = fixture.opponent.name == fixture.player.name, fixture.rules
-    # By game, end, throw and team: the chances to win, and to score in this end.
-    told = np.full((len(games), rules.ends, 2 * rules.stones_per_team, 2, 2), np.nan)
-    played_out = np.full(told.shape[:-1], np.nan)
-    leads = np.zeros((len(games), rules.ends + 1), int)
-
-    def watch(ply: Ply) -> None:
-        before, team = ply.before, ply.before.to_throw[0]
-        leads[ply.rows, before.end] = games.lead[ply.rows]
-        if ply.intended is not None and (itself or team == 0):
-            spreads = player.forecast(before, ply.intended[:, None], side=5)[:, 0]
-            win, _, loss = (spreads[..., None] * player.game_chances(before)).sum(axis=1).T
-            at = (ply.rows, before.end - 1, before.thrown)
-            told[(*at, team)] = np.column_stack([win, spreads[:, POINTS > 0].sum(axis=1)])
-            if itself:
-                told[(*at, 1 - team)] = np.column_stack([loss, spreads[:, POINTS < 0].sum(axis=1)])
-            in_doubt = (np.abs(told[at][..., 0] - 0.5) <= 0.4).any(axis=1)
-            if len(rare := np.flatnonzero(in_doubt & (before.end == rules.ends))):
-                shares = shares_won(fixture, before.take(rare), ply.intended[rare], play_outs)
-                played_out[ply.rows[rare], -1, before.thrown[rare]] = shares
-
-    fixture.play(games, watch)
-    won, wins = games.lead[:, None] * _SIGNS > 0, told[..., 0].reshape(len(games), -1, 2)
-    moves = np.abs(np.diff(wins, axis=1, append=won[:, None])).reshape(told.shape[:-1])
-    game, end, _, team = at = np.nonzero(~np.isnan(told[..., 0]))
-    scored = np.diff(leads)[game, end] * _SIGNS[team] > 0
-    columns = (game + numbers.start, end + 1, games.random_opening[game], told[at][:, 0])
-    outcomes = np.where(np.isnan(played_out[at]), won[game, team], played_out[at])
-    rest = (outcomes, told[at][:, 1], scored, moves[at] if itself else game * np.nan)
-    return dict(zip(_COLUMNS, (*columns, *rest), strict=True))
+    games = fixture.deal(numbers)
+    told = _Forecaster(fixture, games, play_outs)
+    fixture.play(games, told.watch)
+    won = games.lead[:, None] * _SIGNS > 0
+    moves = np.full(told.wins.shape, np.nan)
+    if told.plays_itself:
+        in_order = told.wins.reshape(len(games), -1, 2)
+        moves = np.abs(np.diff(in_order, axis=1, append=won[:, None])).reshape(moves.shape)
+    given = np.nonzero(~np.isnan(told.wins))
+    game, end, _, team = given
+    played_out = told.played_out[given]
+    return {
+        "game": game + numbers.start,
+        "end": end + 1,
+        "random": games.random_opening[game],
+        "wins": told.wins[given],
+        "won": np.where(np.isnan(played_out), won[game, team], played_out),
+        "scores": told.scores[given],
+        "scored": np.diff(told.leads)[game, end] * _SIGNS[team] > 0,
+        "move": moves[given],
+    }
 
 
 def reliability(
     chances: np.ndarray, happened: np.ndarray, games: np.ndarray
 ) -> list[tuple[float, int, Estimate]]:
     """For each tenth of the range that has forecasts: their mean, games, and the share true."""
-    tenths, groups = np.minimum((10 * chances).astype(int), 9), []
-    for rows in (tenths == tenth for tenth in np.unique(tenths)):
+    tenths = np.minimum((10 * chances).astype(int), 9)
+    groups = []
+    for tenth in np.unique(tenths):
+        rows = tenths == tenth
         share = mean_of(happened.astype(float), 1, "share", games, rows)
         groups.append((float(chances[rows].mean()), len(np.unique(games[rows])), share))
     return groups
@@ -133,7 +168,7 @@ def _rows(events: dict[str, list[tuple[float, int, Estimate]]]) -> list[dict[str
 
 
 def _joined(parts: list[Forecasts]) -> Forecasts:
-    return {column: np.concatenate([part[column] for part in parts]) for column in _COLUMNS}
+    return {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
 
 
 def _summary(name: str, found: Forecasts) -> dict[str, Value]:
@@ -149,7 +184,9 @@ def _summary(name: str, found: Forecasts) -> dict[str, Value]:
 
 def run(recipe: Calibration, runner: TaskRunner) -> Section:
     """Set the chances beside what happened, against the field and against each opponent."""
-    player, found, played = Player.of(recipe.agent), {}, 0
+    player = Player.of(recipe.agent)
+    found = {}
+    played = 0
     for number, (name, games) in enumerate(recipe.games.items()):
         seed = recipe.seed * len(recipe.games) + number
         fixture = Fixture(player, Player.of(name), Rules(), "mixed", games, seed)
@@ -172,10 +209,11 @@ def run(recipe: Calibration, runner: TaskRunner) -> Section:
         for kind, opening in enumerate(("empty", "random"))
         for row in _rows(_events(every, every["random"] == kind))
     ]
+    hands = hands_of(map(Player.of, recipe.agents()))
     caption = (
         f"What {recipe.agent} forecast at each throw, by tenths of the range, and what happened. "
         f"In the last end, a chance of 10% to 90% is checked by {recipe.play_outs} play-outs. "
-        f"The 95% intervals resample whole games. Mixed openings, Hard's hand, seed {recipe.seed}."
+        f"The 95% intervals resample whole games. Mixed openings, {hands}, seed {recipe.seed}."
     )
     moves = (
         "The search is not told who its opponent is. The mean move is how far one team's chance to "
@@ -187,7 +225,12 @@ def run(recipe: Calibration, runner: TaskRunner) -> Section:
         [
             Plot("calibration", caption, draw, (9.0, 3.1)),
             DataTable("calibration", caption, _rows(field)),
-            DataTable("calibration-by-opening", "The same, for each opening.", by_opening, True),
+            DataTable(
+                "calibration-by-opening",
+                "The forecasts and what happened, for each opening.",
+                by_opening,
+                folded=True,
+            ),
             DataTable("calibration-by-opponent", moves, each),
         ],
     )

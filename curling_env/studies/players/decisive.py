@@ -3,6 +3,7 @@
 import warnings
 from typing import ClassVar
 
+import numpy as np
 from pydantic import Field
 
 from curling_env.agents.names.players import Player
@@ -10,6 +11,7 @@ from curling_env.evaluation.match import Fixture
 from curling_env.experiments.blocks import DataTable, Section, Value
 from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hands_of
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.reporting.intervals import share_interval
@@ -55,13 +57,16 @@ def run(recipe: Decisive, runner: TaskRunner) -> Section:
     for name in recipe.players:
         fixtures = {}
         for label, given in recipe.conditions.items():
-            sides = (Player.of(name, given.hand),) * 2
-            fixtures[label] = Fixture(*sides, given.rules, given.opening, recipe.games, recipe.seed)
+            player = Player.of(name, given.hand)
+            note = "" if player.hand == given.hand else f" (but it keeps {hands_of([player])})"
+            fixtures[label + note] = Fixture(
+                player, player, given.rules, given.opening, recipe.games, recipe.seed
+            )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "This search was trained")  # The caption says so.
             matches = runner.matches(name, fixtures)
         for label, match in matches.items():
-            margins = match.margins * (2 * match.first_ends["hammer"] - 1)
+            margins = np.where(match.first_ends["hammer"], match.margins, -match.margins)
             rows.append(
                 {
                     "Players": name,

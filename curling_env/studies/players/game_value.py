@@ -22,8 +22,10 @@ from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones
 from curling_env.reporting.intervals import share_interval
 
 _THROW = np.dtype([("game", "i4"), ("end", "i1"), ("thrown", "i1"), ("shot", "f8", 2)])
-_SHOWN, _MOST_DOTS = 6, 300
-"""The throws of a line, and the games behind it, in the picture."""
+_SHOWN = 6
+"""The throws of an opening that the picture shows."""
+_MOST_DOTS = 300
+"""The games whose stones the picture shows as dots."""
 
 
 class GameValue(Recipe):
@@ -50,7 +52,8 @@ def _delivered(ply: Ply) -> np.ndarray:
 
 def _lines(match: Match) -> np.ndarray:
     """(games, _SHOWN, 2) the first shots, mirrored so that the first stone goes to the right."""
-    throws, shots = match.throws, np.empty((len(match.margins), _SHOWN, 2))
+    throws = match.throws
+    shots = np.empty((len(match.margins), _SHOWN, 2))
     early = throws[(throws["end"] == 1) & (throws["thrown"] < _SHOWN)]
     shots[early["game"], early["thrown"]] = early["shot"]
     shots[..., 0] *= np.where(shots[:, :1, 0] < 0, -1, 1)
@@ -66,10 +69,14 @@ def typical(lines: np.ndarray) -> int:
 def _draw(lines: dict[Hand, np.ndarray], figure: Figure) -> None:
     grid = figure.subplots(len(lines), _SHOWN, squeeze=False)
     for row, (hand, shots) in zip(grid, lines.items(), strict=True):
-        games, state, line = GameBatch.start(len(shots)), GameState.new(), shots[typical(shots)]
+        games = GameBatch.start(len(shots))
+        state = GameState.new()
+        line = shots[typical(shots)]
         for number, axes in enumerate(row):
-            team, throw = state.to_throw, state.follow(Shot(*line[number]))
-            games, state = games.play(shots[:, number]), throw.after
+            team = state.to_throw
+            throw = state.follow(Shot(*line[number]))
+            state = throw.after
+            games = games.play(shots[:, number])
             own = games.stones[games.teams == team.number]
             draw_sheet(axes)
             axes.scatter(*own.T, s=4, color=style.PATH_COLOURS[team], alpha=0.3, linewidths=0)
@@ -82,7 +89,7 @@ def _draw(lines: dict[Hand, np.ndarray], figure: Figure) -> None:
 
 def _row(name: str, hand: Hand, match: Match) -> dict[str, Value]:
     first = match.first_ends
-    sign = 2 * first["hammer"] - 1
+    sign = np.where(first["hammer"], 1, -1)
     margins, points = match.margins * sign, first["points"] * sign
     return {
         "Players": name,
@@ -102,18 +109,19 @@ def run(recipe: GameValue, runner: TaskRunner) -> Section:
     fixtures = {}
     for name in recipe.players:
         for hand in recipe.hands:
-            side, games = Player.of(name, hand), (recipe.games, recipe.seed)
-            fixtures[name, hand] = Fixture(
-                side, side, Rules(), "empty", *games, describe=_delivered
+            player = Player.of(name, hand)  # A computer level keeps its own hand.
+            fixtures[name, player.hand] = Fixture(
+                player, player, Rules(), "empty", recipe.games, recipe.seed, describe=_delivered
             )
     matches = runner.matches("Playing itself", fixtures)
-    lines = {hand: _lines(matches[recipe.players[0], hand]) for hand in recipe.hands}
+    drawn = recipe.players[0]
+    lines = {hand: _lines(match) for (name, hand), match in matches.items() if name == drawn}
     caption = (
         f"Shares of {recipe.games:,} games of a player against itself from the empty sheet, with "
         f"95% intervals and seed {recipe.seed}."
     )
     picture = (
-        f"The most typical opening of {recipe.players[0]} with each hand. Mint has the hammer. "
+        f"The most typical opening of {drawn} with each hand. Mint has the hammer. "
         "Dots show where the thrower's stones lay after the same throw of other games, mirrored "
         "so that the first stone goes to the right."
     )

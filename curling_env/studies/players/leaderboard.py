@@ -13,12 +13,13 @@ from curling_env.evaluation.match import Fixture, Match
 from curling_env.experiments.blocks import DataTable, Section, Value
 from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
+from curling_env.experiments.words import hands_of
 from curling_env.game.rules import Rules
 from curling_env.reporting.intervals import worst_interval
 
 
 class Leaderboard(Recipe):
-    """Everyone throws with Hard's hand, but for the three levels, which have their own.
+    """The players to rank. Each throws with Hard's hand, unless it has one of its own.
 
     Attributes:
         games: in each of the six cells. With fewer than the ladder's own, it plays that many too.
@@ -47,7 +48,7 @@ class Leaderboard(Recipe):
 
 
 def _climb(player: Player, recipe: Leaderboard, runner: TaskRunner) -> LadderEvaluation:
-    """The runner has the batches of the six cells already, so the levels are not played again."""
+    """A player's rating. The runner reuses its games in the six cells for the ladder's levels."""
 
     def play(label: str, fixtures: list[Fixture]) -> list[Match]:
         return list(runner.matches(f"{player.name}: {label}", dict(enumerate(fixtures))).values())
@@ -77,6 +78,10 @@ def _ladder_table(climbs: dict[str, LadderEvaluation]) -> DataTable:
     return DataTable("ladder", caption, rows)
 
 
+def _how(players: list[Player], recipe: Leaderboard) -> str:
+    return f"Match scores with 95% intervals, with {hands_of(players)} and seed {recipe.seed}"
+
+
 def run(recipe: Leaderboard, runner: TaskRunner) -> Section:
     """Play every match, and rank the players by their rating on the ladder."""
     players = {name: Player.of(name) for name in (*recipe.agents(), *benchmark.OPPONENTS)}
@@ -93,13 +98,15 @@ def run(recipe: Leaderboard, runner: TaskRunner) -> Section:
         }
         six = runner.matches(name, fixtures)
         hardest = {
-            "Against champion": fixture(name, recipe.champion, "random", recipe.champion_games)
+            f"Against {recipe.champion}": fixture(
+                name, recipe.champion, "random", recipe.champion_games
+            )
         }
         scores[name] = {"Worst cell": worst_interval([match.tally for match in six.values()])}
         scores[name] |= {key: m.score for key, m in (six | runner.matches(name, hardest)).items()}
         climbs[name] = _climb(players[name], recipe, runner)
     ranked = sorted(climbs, key=lambda name: climbs[name].rating, reverse=True)
-    how = f"Match scores with 95% intervals, with Hard's hand and seed {recipe.seed}"
+    how = _how([players[name] for name in (*ranked, recipe.champion, *benchmark.OPPONENTS)], recipe)
     caption = (
         f"{how}: {recipe.games:,} games a cell, and {recipe.champion_games:,} against "
         f"{recipe.champion} from random openings."
@@ -116,6 +123,7 @@ def run(recipe: Leaderboard, runner: TaskRunner) -> Section:
             {"Opponent": name, "Score": match.score, **match.tally._asdict()}
             for name, match in runner.matches("Outsiders", fixtures).items()
         ]
+        how = _how([players[name] for name in (recipe.champion, *recipe.outsiders)], recipe)
         caption = f"{how}: {recipe.champion} against outsiders, from random openings."
         tables.append(DataTable("outsiders", caption, rows))
     return Section("The players", tables)

@@ -38,8 +38,11 @@ def _method(recipe: LearnersRecipe) -> str:
     budget = f"{recipe.steps:,} steps" if recipe.steps else f"{recipe.cpu_minutes:g} CPU-minutes"
     own = [name for name, learner in recipe.learners.items() if recipe.has_own_budget(learner)]
     text = f"Each learner is trained on {recipe.seeds} seeds for {budget} a run"
-    text += f", but for those with a budget of their own: {'; '.join(own)}. " if own else ". "
-    text += f"Each run's {recipe.model} model is measured. The ranking holds for this budget only."
+    if own:
+        text += f", but for those with a budget of their own: {'; '.join(own)}"
+    text += (
+        f". Each run's {recipe.model} model is measured. The ranking holds for this budget only."
+    )
     if len(recipe.agents()) < len(recipe.baselines):
         text += f" {GUARD_STRATEGY} is left out, as it is only in a clone of the project."
     return text
@@ -57,7 +60,8 @@ def run(recipe: LearnersRecipe, runner: TaskRunner) -> Section:
         for number in range(recipe.seeds)  # Seed by seed, so that a stopped study is balanced.
         for name in recipe.learners
     }
-    runs, count = _train(runner, configs), len(recipe.learners)
+    runs = _train(runner, configs)
+    count = len(recipe.learners)
     entrants = [
         Entrant.of_runs(name, runs[place::count], last=recipe.model == "last")
         for place, name in enumerate(recipe.learners)
