@@ -161,7 +161,8 @@ def routes(
     @api.post("/games/{id}/throw")
     async def throw(id: str, request: Request) -> Response:
         asked = await read(request, ThrowMessage)
-        return reply(games.find(id).throw(asked.turn, Shot(asked.angle, asked.weight)))
+        shot = Shot(asked.angle, asked.weight)
+        return reply(await games.find(id).throw(asked.turn, shot, limits.thinking))
 
     @api.post("/games/{id}/agent")
     async def agent_throw(id: str, request: Request) -> Response:

@@ -9,8 +9,8 @@ from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState, Throw
+from curling_env.web.hosted import HostedAgent
 from curling_env.web.limits import Clock, Limits, Refusal
-from curling_env.web.roster import HostedAgent
 from curling_env.web.seated_game import EXACT, SeatedGame, seat_label, team_of
 from curling_env.web.views import Json, sheet_view, throw_view
 
@@ -44,12 +44,12 @@ class LocalGame:
         by_team = {team_of(seat).value: str(hand) for seat, hand in enumerate(hands)}
         return self.game.record(self._names(), hands, {"hands": by_team})
 
-    def throw(self, turn: int, shot: Shot) -> Json:
-        """Play a person's throw."""
+    async def throw(self, turn: int, shot: Shot, seconds: float) -> Json:
+        """Play a person's throw. If it is the last, agents have `seconds` to hear of it."""
         self.game.expect(turn)
         if agent := self._agents[self.game.seat]:
             raise Refusal("out_of_turn", f"It is {agent.name}'s throw.", 409)
-        return self._step(self.game.play(shot))
+        return await self._step(self.game.play(shot), seconds)
 
     async def agent_throw(self, turn: int, seconds: float) -> Json:
         """Play an agent's throw. It waits to be asked, which is how a hidden tab pauses."""
@@ -58,10 +58,13 @@ class LocalGame:
             agent = self._agents[self.game.seat]
             if not agent:
                 raise Refusal("out_of_turn", "It is a person's throw, not an agent's.", 409)
-            shot = await agent.choose(self.game.state, seconds)
-            return self._step(self.game.play(shot, agent.hand))
+            shot = await agent.choose_in(self.game, seconds)
+            return await self._step(self.game.play(shot, agent.hand), seconds)
 
-    def _step(self, throw: Throw) -> Json:
+    async def _step(self, throw: Throw, seconds: float) -> Json:
+        if throw.after.is_over:
+            for agent in filter(None, self._agents):
+                await agent.finish(self.game, seconds)
         return {"throw": throw_view(throw), "game": self.game.view()}
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from curling_env.agents.driver import play_throw, seat_to_throw
+from curling_env.agents.sides import PastThrow
 from curling_env.game.batch import GameBatch
 from curling_env.game.records import GameRecord, RecordedThrow
 from curling_env.game.rules import TEAMS, Rules, Team
@@ -49,6 +50,7 @@ class SeatedGame:
         turn: the number of the next throw. A throw names it, so that a repeat is harmless.
         ends: each finished end's points, positive for Coral, or None if played before the start.
         log: each throw so far, with its turn and seat, for a page that missed it.
+        history: each throw so far, for an agent with a memory.
         forfeit: the team that gave the game up, if one did.
     """
 
@@ -58,6 +60,7 @@ class SeatedGame:
         self.seat, self.turn = int(seat_to_throw(self._batch, seats)[0]), turn
         self.ends: list[int | None] = [None] * (start.end - 1)
         self.log: list[Json] = []
+        self.history: list[PastThrow] = []
         self.forfeit: Team | None = None
         self._throws: list[RecordedThrow] = []
         self._last: Throw | None = None
@@ -79,6 +82,7 @@ class SeatedGame:
         throw = self.state.follow(shot)
         self._throws.append(RecordedThrow(shot, intended))
         self.log.append({**log_entry(throw), "turn": self.turn, "seat": self.seat})
+        self.history.append((throw.before, shot, throw.after))
         self.state, self.turn, self._last = throw.after, self.turn + 1, throw
         self.seat = int(seat_to_throw(self._batch, self._seats)[0])
         if (points := throw.points) is not None:

@@ -18,10 +18,11 @@ from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, printable, show
+from curling_env.web.hosted import HostedAgent
 from curling_env.web.limits import Limits, Refusal
+from curling_env.web.rooms.joined_game import JoinedGame, throws_made
 from curling_env.web.rooms.messages import PROTOCOL
 from curling_env.web.rooms.proxies import open_socket
-from curling_env.web.roster import HostedAgent
 from curling_env.web.seated_game import seat_label, team_of
 from curling_env.web.views import Json, shot_view
 
@@ -77,6 +78,8 @@ class RoomClient:
         self._seat = self._finished = self._turn_asked = -1
         self._grace = self._last_heard = 0.0
         self._records, self._checked, self._can_skip = records, False, False
+        self._game: JoinedGame | None = None
+        self._log: dict[int, Json] = {}
         self._thinking: asyncio.Task[None] | None = None
 
     async def play(self) -> None:
@@ -127,7 +130,9 @@ class RoomClient:
             self._can_skip = "skip" in message.get("accepts", ())
             self._hello.pop("size", None)
             self._hello |= {"type": "join", "code": code, "token": message["token"]}
+            self._log = {entry["turn"]: entry for entry in message["log"]}
         if message["type"] == "throw":
+            self._log[message["turn"]] = message["throw"]
             self._report(message)
         return await self._follow(socket, message["room"]) if "room" in message else True
 
@@ -137,12 +142,16 @@ class RoomClient:
         if not self._checked:
             self._checked = True
             check_rules(self._agent, state.rules)
+        first_turn = game["turn"] - throws_made(state)
+        if not self._game or self._game.first_turn != first_turn:
+            self._game = JoinedGame(first_turn, state)
+        self._game.catch_up(state, self._log)
         mine = room["phase"] == "playing" and game["seat"] == self._seat
         if mine and self._turn_asked != game["turn"]:
             if self._thinking:
                 self._thinking.cancel()
             self._turn_asked = game["turn"]
-            self._thinking = asyncio.create_task(self._throw(socket, state, room))
+            self._thinking = asyncio.create_task(self._throw(socket, self._game, room))
         if room["phase"] != "over":
             # A room goes back to its lobby when a player leaves in place of a rematch.
             return room["phase"] != "lobby" or self._finished < 0
@@ -150,6 +159,7 @@ class RoomClient:
             self._finished, self._games = game["turn"], self._games - 1
             self._save(room)
             self._say(self._result(room))
+            await self._hosted.finish(self._game, Limits.thinking)
             await asyncio.sleep(_RESULT_PAUSE if self._games and room.get("watchers") else 0)
         if not self._games or any(seat["status"] == "left" for seat in room["seats"]):
             return False
@@ -157,13 +167,13 @@ class RoomClient:
             await socket.send(json.dumps({"type": "rematch"}))
         return True
 
-    async def _throw(self, socket: ClientConnection, state: GameState, room: Json) -> None:
+    async def _throw(self, socket: ClientConnection, game: JoinedGame, room: Json) -> None:
         # People are given time to watch the last throw. Agents among themselves need none.
         watched = room.get("watchers") or any(seat["hand"] == "exact" for seat in room["seats"])
         ready, turn = time.monotonic() + (room["ready_in"] if watched else 0), room["game"]["turn"]
         with contextlib.suppress(ConnectionClosed):
             try:
-                shot = await self._hosted.choose(state, Limits.thinking)
+                shot = await self._hosted.choose_in(game, Limits.thinking)
             except Refusal as refusal:  # Unless the server is told, its clock skips the stone.
                 if refusal.code == "agent_failed" and self._can_skip:
                     await socket.send(json.dumps({"type": "skip", "turn": turn}))

@@ -5,6 +5,7 @@ import contextlib
 import random
 import unicodedata
 from collections import Counter
+from collections.abc import Coroutine
 
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, show
@@ -155,20 +156,28 @@ class RoomManager:
         self._tokens.note_lost(room.lost)
         room.lost.clear()
         if room.wanted:
-            task = asyncio.create_task(self._ask_agent(opened, room.wanted, room.game.turn))
+            self._start(self._ask_agent(opened, room.wanted, room.game.turn))
             room.wanted = None
-            self._agent_tasks.add(task)
-            task.add_done_callback(self._agent_tasks.discard)
+        if room.phase == "over":
+            for agent in self._roster.agents.values():
+                if agent.remembers(room.game):
+                    self._start(agent.finish(room.game, self._limits.turn))
         if room.phase == "closed" and self._rooms.get(room.code) is opened:
             del self._rooms[room.code]
             for connection in list(opened.members):
                 opened.remove(connection)
                 connection.close()
 
+    def _start(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._agent_tasks.add(task)
+        task.add_done_callback(self._agent_tasks.discard)
+
     async def _ask_agent(self, opened: OpenRoom, agent: str, turn: int) -> None:
-        seat, state = opened.room.game.seat, opened.room.game.state
+        game = opened.room.game
+        seat = game.seat
         try:
-            shot = await self._roster.agents[agent].choose(state, self._limits.turn)
+            shot = await self._roster.agents[agent].choose_in(game, self._limits.turn)
         except Refusal as refusal:
             if refusal.code == "too_slow":
                 return  # The room's clock skips the stone, as it would a person's.
