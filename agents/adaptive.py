@@ -6,26 +6,29 @@
 The second is its twin without a memory.
 """
 
+import copy
 import math
 
 import numpy as np
 
 import curling_env as ce
 
+USUAL = ce.Physics()
+"""The sheet for which the player inside always throws."""
+
 
 class Adaptive:
-    """Throws what Hard would, on the sheet that it believes in.
+    """Throws what another player would on the usual sheet, harder or softer to suit this one.
 
     Args:
-        guess: the deceleration that it believes in at the start of each game.
-        learns: whether it corrects that from what it sees.
+        player: the name of the agent that chooses the shots.
+        learns: whether it measures the sheet. If not, it takes every sheet for the usual one.
     """
 
-    def __init__(self, guess: float = 190.0, learns: bool = True) -> None:
-        self.guess = guess
+    def __init__(self, player: str = "champion@budget=300", learns: bool = True) -> None:
         self.learns = learns
-        self.deceleration = guess
-        self.hard = ce.make_agent("hard")
+        self.player = ce.make_agent(player)
+        self.deceleration = USUAL.deceleration
 
     def check_rules(self, rules: ce.Rules) -> None:
         """Refuse the ice, whose stones slow by another law."""
@@ -33,24 +36,29 @@ class Adaptive:
             raise ce.InputError("Adaptive plays only Table Curling.")
 
     def new_game(self) -> "Adaptive":
-        """The player of one game. It is a new object, so that games share no memory."""
-        return Adaptive(self.guess, self.learns)
+        """The player of one game. It is a new object, so that no game learns from another."""
+        return copy.copy(self)
 
     def inform(self, before: ce.GameState, shot: ce.Shot | None, after: ce.GameState) -> None:
-        """Learn from a throw by either team, if the stone slid to rest and touched nothing."""
-        if not (self.learns and shot and slid_freely(before, after)):
-            return
-        physics = before.rules.physics
-        stone = after.stones[-1]
-        speed = physics.base_speed + physics.speed_per_weight * shot.weight
-        slide = math.hypot(stone.x, stone.y - physics.delivery_y)
-        self.deceleration = speed**2 / (2 * slide)
+        """Learn from a throw by either team, if its stone slid to rest and touched nothing."""
+        if self.learns and shot and slid_freely(before, after):
+            stone = after.stones[-1]
+            slide = math.hypot(stone.x, stone.y - USUAL.delivery_y)
+            self.deceleration = speed_of(shot.weight) ** 2 / (2 * slide)
 
     def choose(self, state: ce.GameState, rng: np.random.Generator) -> ce.Shot:
-        """Hard's shot in this position, with the deceleration that it believes in."""
-        physics = state.rules.physics.replace(deceleration=self.deceleration)
-        believed = state.to_dict() | {"rules": state.rules.replace(physics=physics)}
-        return self.hard.choose(ce.GameState.from_dict(believed), rng)
+        """The player's shot, at the speed that has the same effect on this sheet."""
+        usual = state.to_dict() | {"rules": state.rules.replace(physics=USUAL)}
+        shot = self.player.choose(ce.GameState.from_dict(usual), rng)
+        # Every stone slides speed**2 / (2 * deceleration), so this keeps every slide the same.
+        speed = speed_of(shot.weight) * math.sqrt(self.deceleration / USUAL.deceleration)
+        weight = (speed - USUAL.base_speed) / USUAL.speed_per_weight
+        return ce.Shot(shot.angle, min(max(weight, USUAL.min_weight), 1.0))
+
+
+def speed_of(weight: float) -> float:
+    """How fast a stone leaves the hand."""
+    return USUAL.base_speed + USUAL.speed_per_weight * weight
 
 
 def slid_freely(before: ce.GameState, after: ce.GameState) -> bool:

@@ -1,4 +1,4 @@
-"""The template, the guard strategy and the search in the top-level agents/ folder."""
+"""The example agents in the top-level agents/ folder."""
 
 import math
 from pathlib import Path
@@ -11,6 +11,7 @@ import curling_env as ce
 FOLDER = Path(__file__).parents[2] / "agents"
 TEMPLATE, GUARD = f"{FOLDER / 'template.py'}:Template", f"{FOLDER / 'guard.py'}:Guard"
 SEARCH = f"{FOLDER / 'search.py'}:Search"
+ADAPTIVE = FOLDER / "adaptive.py"
 
 
 def after(name, stones, thrown, **settings):
@@ -57,3 +58,24 @@ def test_with_the_last_stone_or_without_guards_it_draws_a_second(thrown, guards)
 def test_each_plays_other_rules(name):
     rules = {"stones_per_team": 8, "ends": 1, "hog_rule": True, "free_guard_zone": 4}
     assert ce.evaluate(name, "random", "random", games=10, rules=rules).worst.value > 0.7
+
+
+@pytest.mark.parametrize("deceleration", [160, 230])
+def test_the_adaptive_agent_draws_true_once_it_has_seen_a_throw(deceleration):
+    sheet = ce.Physics(deceleration=deceleration)
+    position = {"first": "mint", "thrown": 6, "stones": []}
+    before = ce.GameState.from_dict(position)
+    shot = ce.Shot(*sheet.aim_at(120, -200))
+    ((x, y),) = ce.simulate_throws([], [[shot.angle, shot.weight]], sheet)[0]
+    stones = [{"team": "mint", "x": x, "y": y}]
+    state = ce.GameState.from_dict(position | {"thrown": 7, "stones": stones})
+
+    def rest(learns, physics):
+        player = ce.make_agent(ADAPTIVE, player=TEMPLATE, learns=learns).new_game()
+        player.inform(before, shot, state)
+        chosen = player.choose(state, np.random.default_rng(0))
+        return ce.simulate_throws([], [[chosen.angle, chosen.weight]], physics)[0, 0]
+
+    meant = rest(False, ce.Physics())
+    assert rest(True, sheet) == pytest.approx(meant, abs=1e-6)
+    assert abs(rest(False, sheet)[1] - meant[1]) > 50
