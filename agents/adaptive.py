@@ -13,22 +13,28 @@ import numpy as np
 
 import curling_env as ce
 
-USUAL = ce.Physics()
-"""The sheet for which the player inside always throws."""
+USUAL = ce.Physics().deceleration
+"""The deceleration for which the player inside always throws."""
 
 
 class Adaptive:
     """Throws what another player would on the usual sheet, harder or softer to suit this one.
 
     Args:
+        hand: the bounds of its errors, which whoever runs the game passes in.
         player: the name of the agent that chooses the shots.
         learns: whether it measures the sheet. If not, it takes every sheet for the usual one.
     """
 
-    def __init__(self, player: str = "champion@budget=300", learns: bool = True) -> None:
+    def __init__(
+        self,
+        hand: tuple[float, float] = (0.004, 0.006),
+        player: str = "champion@budget=300",
+        learns: bool = True,
+    ) -> None:
+        self.player = ce.make_agent(player, hand)
         self.learns = learns
-        self.player = ce.make_agent(player)
-        self.deceleration = USUAL.deceleration
+        self.deceleration = USUAL
 
     def check_rules(self, rules: ce.Rules) -> None:
         """Refuse the ice, whose stones slow by another law."""
@@ -41,24 +47,27 @@ class Adaptive:
 
     def inform(self, before: ce.GameState, shot: ce.Shot | None, after: ce.GameState) -> None:
         """Learn from a throw by either team, if its stone slid to rest and touched nothing."""
-        if self.learns and shot and slid_freely(before, after):
-            stone = after.stones[-1]
-            slide = math.hypot(stone.x, stone.y - USUAL.delivery_y)
-            self.deceleration = speed_of(shot.weight) ** 2 / (2 * slide)
+        if not (self.learns and shot and slid_freely(before, after)):
+            return
+        physics = before.rules.physics
+        stone = after.stones[-1]
+        slide = math.hypot(stone.x, stone.y - physics.delivery_y)
+        self.deceleration = speed_of(shot, physics) ** 2 / (2 * slide)
 
     def choose(self, state: ce.GameState, rng: np.random.Generator) -> ce.Shot:
         """The player's shot, at the speed that has the same effect on this sheet."""
-        usual = state.to_dict() | {"rules": state.rules.replace(physics=USUAL)}
-        shot = self.player.choose(ce.GameState.from_dict(usual), rng)
-        # Every stone slides speed**2 / (2 * deceleration), so this keeps every slide the same.
-        speed = speed_of(shot.weight) * math.sqrt(self.deceleration / USUAL.deceleration)
-        weight = (speed - USUAL.base_speed) / USUAL.speed_per_weight
-        return ce.Shot(shot.angle, min(max(weight, USUAL.min_weight), 1.0))
+        physics = state.rules.physics.replace(deceleration=USUAL)
+        position = state.to_dict() | {"rules": state.rules.replace(physics=physics)}
+        shot = self.player.choose(ce.GameState.from_dict(position), rng)
+        # A stone slides speed**2 / (2 * deceleration), so this keeps every stone's slide the same.
+        speed = speed_of(shot, physics) * math.sqrt(self.deceleration / USUAL)
+        weight = (speed - physics.base_speed) / physics.speed_per_weight
+        return ce.Shot(shot.angle, min(max(weight, physics.min_weight), 1.0))
 
 
-def speed_of(weight: float) -> float:
+def speed_of(shot: ce.Shot, physics: ce.Physics) -> float:
     """How fast a stone leaves the hand."""
-    return USUAL.base_speed + USUAL.speed_per_weight * weight
+    return physics.base_speed + physics.speed_per_weight * shot.weight
 
 
 def slid_freely(before: ce.GameState, after: ce.GameState) -> bool:
