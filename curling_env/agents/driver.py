@@ -1,6 +1,6 @@
 """Turn order in Python: whose throw it is, one throw, and whole games between two agents.
 
-Whatever runs games outside the environments' compiled loop is built on these three.
+Whatever runs games outside the environments' compiled loop is built on these.
 """
 
 import contextlib
@@ -79,7 +79,7 @@ def play_out(
             return [play_throw(games, rows, None)]
         intended = sides[seat].choose(rows, games.take(rows))
         if seat == 0 and coral_hands is not None:
-            return _throw_by_hand(games, rows, intended, coral_hands[rows])
+            return play_throws_by_hand(games, rows, intended, coral_hands[rows])
         return [play_throw(games, rows, intended, bounds[seat])]
 
     with _in_play(games, np.flatnonzero(going()), sides) as inform:
@@ -171,10 +171,10 @@ def _in_play(
             side.end(rows)
 
 
-def _throw_by_hand(
+def play_throws_by_hand(
     games: GameBatch, rows: np.ndarray, intended: np.ndarray, hands: np.ndarray
 ) -> list[Ply]:
-    """Play one throw in games that each have their own hand, a ply for each different one."""
+    """Play one throw in games that have (k, 2) hands of their own, with a ply for each hand."""
     kinds, which = np.unique(hands, axis=0, return_inverse=True)
     groups = ((which.ravel() == kind, Hand(*bounds)) for kind, bounds in enumerate(kinds.tolist()))
     return [play_throw(games, rows[some], intended[some], hand) for some, hand in groups]

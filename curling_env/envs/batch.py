@@ -11,10 +11,11 @@ import numpy as np
 from gymnasium import spaces
 
 from curling_env.agents.policies.stamps import stamp
-from curling_env.agents.sides import ask_once
+from curling_env.agents.sides import Side
 from curling_env.envs import stepping
+from curling_env.envs.following import Follower
 from curling_env.envs.inputs import GameOver, random_roots, read_seeds
-from curling_env.envs.layout import ANSWERED, GIVEN, LAYOUTS, NEW, OPPONENT, WAITING
+from curling_env.envs.layout import ANSWERED, GIVEN, INTENDED, LAYOUTS, NEW, OPPONENT, WAITING
 from curling_env.envs.opponents import Opponents
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import Scene
@@ -72,6 +73,7 @@ class EnvBatch:
         self._games = np.zeros(count, engine.GAME)
         self._drawn = undrawn(self.rules, count if options.randomize else 0)
         self._before: np.ndarray | None = None
+        self._follower: Follower | None = None
         self._adopt(options, Opponents.load(options))
 
     def _adopt(self, options: EnvOptions, opponents: Opponents) -> None:
@@ -80,6 +82,8 @@ class EnvBatch:
         self._shared = (options.packed(self._same_step), opponents.packed, positions)
         self.options, self.opponents = options, opponents
         self._asks_python = not opponents.packed["compiled"].all()
+        if opponents.remembers.any():
+            self._follow()
         # A grid's replies are slow and uneven, so small chunks keep every thread busy to the end.
         count, threads = len(self.envs), self._threads
         grids = not options.self_play and opponents.packed["computer"]["picks"].any()
@@ -87,6 +91,24 @@ class EnvBatch:
         parts = min(16 * threads, max(threads, count // 8)) if uneven else threads
         edges = [count * part // parts for part in range(parts + 1)]
         self._chunks = [slice(*pair) for pair in itertools.pairwise(edges)]
+
+    def _follow(self) -> Follower:
+        """What tells agents with a memory of the games. It is made when first needed."""
+        if self._follower is None:
+            opponents_teams = (0, 1) if self.options.task == "hammer" else (1,)
+            self._follower = Follower(self.games, opponents_teams)
+        return self._follower
+
+    def tell_learners(self, sides: Mapping[int, Side]) -> None:
+        """Tell the sides that choose the actions, by team, of every game from the first."""
+        self._follow().learners = dict(sides)
+        self.opponents.packed["compiled"] = False  # The kernel must stop at each of their throws.
+        self._adopt(self.options, self.opponents)
+
+    def close(self) -> None:
+        """End the games for every agent that remembers them."""
+        if self._follower:
+            self._follower.drop_all(self.opponents)
 
     def configure(self, changes: Mapping[str, Any]) -> None:
         """Change some options for the games that begin from now on."""
@@ -154,18 +176,24 @@ class EnvBatch:
         return outputs
 
     def advance(self, actions: np.ndarray, outputs: Outputs, saved: Sequence[bytes] = ()) -> None:
-        """Run the kernel into zeroed reports. If an opponent raises, no game has moved."""
+        """Run the kernel into zeroed reports. If an opponent raises, no game has moved.
+
+        Opponents with a memory then take their games up anew, as games that start where they stand.
+        """
         if not self._asks_python:
             self._run(actions, outputs)
             return
         saved = saved or self.save()
         try:
-            while self._run(actions, outputs):
+            if self._follower and self.started:
+                self._follower.resume(self.envs, self.games, self.opponents)
+            while self._run_and_tell(actions, outputs):
                 self._ask_opponents()
                 actions = NO_ACTIONS
         except BaseException:
             for array, before in zip(self._by_row, saved, strict=True):
                 array.view(np.uint8)[:] = np.frombuffer(before, np.uint8)
+            self.close()
             raise
 
     def bind(self, actions: np.ndarray, outputs: Outputs) -> Callable[[], object]:
@@ -238,13 +266,26 @@ class EnvBatch:
             self._threads,
         )
 
+    def _run_and_tell(self, actions: np.ndarray, outputs: Outputs) -> int:
+        if self._follower is None:
+            return self._run(actions, outputs)
+        before = self.envs.copy()
+        waiting = self._run(actions, outputs)
+        intended = None
+        if len(actions):
+            reports, _, finals, _ = outputs
+            shots = np.where(finals["finished"][:, None, None], finals["shots"], reports["shots"])
+            intended = shots[:, INTENDED]
+        self._follower.after_run(before, self.envs, self.games, self.opponents, intended)
+        return waiting
+
     def _ask_opponents(self) -> None:
         envs = self.envs
         waiting = np.flatnonzero(envs["stage"] == WAITING)
         facing = envs["opponent"][waiting]
         for number in np.unique(facing):
             rows = waiting[facing == number]
-            envs["answer"][rows] = ask_once(self.opponents.agents[number], self.games.take(rows))
+            envs["answer"][rows] = self.opponents.choose(number, rows, self.games.take(rows))
         envs["stage"][waiting] = ANSWERED
 
     def _read_positions(self, position: Any) -> tuple[np.ndarray, np.ndarray | None]:

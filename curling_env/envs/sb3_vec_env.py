@@ -86,7 +86,8 @@ class TableCurlingVecEnv(Configurable, VecEnv):
         return self.env_method("render")
 
     def close(self) -> None:
-        """Close the window, if there is one."""
+        """Close any window, and free any opponent's memory."""
+        self._batch.close()
         self._screen.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:

@@ -184,5 +184,6 @@ class TableCurlingEnv(Configurable, gym.Env[np.ndarray, np.ndarray]):
         return self._screen.render(self.scene)
 
     def close(self) -> None:
-        """Close the window, if there is one."""
+        """Close any window, and free any opponent's memory."""
+        self._batch.close()
         self._screen.close()

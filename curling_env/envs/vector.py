@@ -130,6 +130,7 @@ class TableCurlingVectorEnv(Configurable, VectorEnv):
         return tuple(map(self._screen.render, scenes))
 
     def close_extras(self, **kwargs: Any) -> None:
-        """Close the window, if there is one."""
+        """Close any window, and free any opponent's memory."""
         if hasattr(self, "_screen"):  # Gymnasium also closes one whose options were refused.
+            self._batch.close()
             self._screen.close()
