@@ -25,40 +25,42 @@ class TrainedAgent(BatchAgent):
     """
 
     def __init__(self, source: str, rules: Rules | None) -> None:
-        self.source, self.rules = source, rules
+        self.source = source
+        self.rules = rules
 
     def check_rules(self, rules: Rules) -> None:
         """Refuse rules that differ from those it was trained for in anything but the physics."""
-        if self.rules is not None and (seen := self.rules_as_seen(rules)) != self.rules:
+        seen = self.rules_as_seen(rules)
+        if self.rules is not None and seen != self.rules:
             differences = "; ".join(seen.differences(self.rules))
             raise InputError(f"{self.source} was trained for other rules: here {differences}.")
 
     def trained_physics(self, rules: Rules) -> dict[str, float]:
-        """The numbers of the physics that it was trained under, where some rules have others."""
-        now, seen = dict(rules.physics), self.rules_as_seen(rules).physics
-        return {name: value for name, value in seen if value != now[name]}
+        """By name, each number of the physics that differed in its training from `rules`."""
+        now = dict(rules.physics)
+        trained = dict(self.rules_as_seen(rules).physics)
+        return {name: value for name, value in trained.items() if value != now[name]}
 
     def rules_as_seen(self, rules: Rules) -> Rules:
-        """Some rules with the physics that it was trained under, if that is known."""
-        if (
-            self.rules is None
-            or self.rules.game != rules.game
-            or self.rules.physics == rules.physics
-        ):
+        """`rules` with the physics that it was trained under, if that is known."""
+        if self.rules is None or self.rules.game != rules.game:
+            return rules
+        if self.rules.physics == rules.physics:
             return rules
         return rules.replace(physics=self.rules.physics)
 
     def choose_batch(self, games: GameBatch) -> np.ndarray:
-        """The (k, 2) intended shots."""
+        """The (k, size) intended shots, chosen as if the physics were that of its training."""
         self.check_rules(games.rules)
-        if (seen := self.rules_as_seen(games.rules)) is games.rules:
+        seen = self.rules_as_seen(games.rules)
+        if seen is games.rules:
             return self.choose_as_trained(games)
         shots = self.choose_as_trained(dataclasses.replace(games, rules=seen))
         return games.widest_rules.physics.shot_space.clamp(shots)
 
     @abc.abstractmethod
     def choose_as_trained(self, games: GameBatch) -> np.ndarray:
-        """The same, for games whose `rules` have the physics that it knows."""
+        """The (k, size) intended shots, for games whose rules have the physics of its training."""
 
 
 def refuse_settings(name: object, settings: Mapping[str, Any]) -> None:

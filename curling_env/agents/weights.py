@@ -13,12 +13,12 @@ from pydantic import Field
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, show
 from curling_env.support.fields import Whole
-from curling_env.support.files import PathLike, atomic, decode, parse_json, read_bytes
+from curling_env.support.files import PathLike, atomic, parse_json, read_bytes
 from curling_env.support.settings import Settings, check_format
 
 WEIGHTS_FORMAT = 1
 MAX_WEIGHTS_BYTES = 200_000_000
-"""Both on disk and unpacked."""
+"""The limit of a file of weights, both on disk and unpacked."""
 MAX_ARRAYS = 500
 MAX_HEADER_BYTES = 1_000_000
 
@@ -54,8 +54,7 @@ class Weights:
         array = self.arrays.get(name)
         if array is None:
             raise InputError(f"{self.source} is damaged: it has no array {name!r}.")
-        fits = (want in (None, have) for want, have in zip(shape, array.shape, strict=False))
-        if array.ndim != len(shape) or not all(fits):
+        if not _fits(array.shape, shape):
             raise InputError(f"{self.source} is damaged: {name!r} has shape {array.shape}.")
         return np.array(array, np.float32, order="C")
 
@@ -74,7 +73,7 @@ class Weights:
 
     @classmethod
     def from_bytes(cls, data: bytes, path: PathLike) -> "Weights":
-        """`load`, for a file that has been read already."""
+        """The weights in a file's bytes, which are checked. `path` names the file in messages."""
         try:
             arrays = _unpack(data, path)
         except InputError:
@@ -84,18 +83,26 @@ class Weights:
         stored = arrays.pop("header", None)
         if stored is None or stored.nbytes > MAX_HEADER_BYTES:
             raise InputError(f"{path} was not exported by curling-env: it lacks our header.")
-        fields = parse_json(decode(stored.tobytes(), f"The header of {path}"), path)
+        fields = parse_json(stored.tobytes(), path)
         check_format(fields, WEIGHTS_FORMAT, path)
         header = Header.parse(fields, path)
         rules = header.rules.in_version(header.game_version, path)
         return cls(header.replace(rules=rules), arrays, str(path))
 
 
+def _fits(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
+    if len(shape) != len(wanted):
+        return False
+    return all(want in (None, length) for length, want in zip(shape, wanted, strict=True))
+
+
 def _unpack(data: bytes, path: PathLike) -> dict[str, np.ndarray]:
+    """The arrays of an `.npz` file by name, refused unless all are finite numbers."""
     arrays = {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
-        if len(members) > MAX_ARRAYS or sum(m.file_size for m in members) > MAX_WEIGHTS_BYTES:
+        size = sum(member.file_size for member in members)
+        if len(members) > MAX_ARRAYS or size > MAX_WEIGHTS_BYTES:
             raise InputError(
                 f"{path} unpacks past the limit of {MAX_ARRAYS} arrays or "
                 f"{MAX_WEIGHTS_BYTES:,} bytes."

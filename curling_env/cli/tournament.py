@@ -7,7 +7,7 @@ import typer
 
 from curling_env.cli import options
 from curling_env.evaluation.outputs import check_file
-from curling_env.evaluation.tournament.round_robin import GAMES, TIME_LIMIT, run_tournament
+from curling_env.evaluation.tournament.round_robin import DEFAULT_GAMES, TIME_LIMIT, run_tournament
 from curling_env.support.files import write_text
 
 app = typer.Typer(add_completion=False)
@@ -23,7 +23,7 @@ def tournament(
             "champion@budget=2000.",
         ),
     ],
-    games: Annotated[int, options.whole("For each pair, half from each seat.")] = GAMES,
+    games: Annotated[int, options.whole("For each pair, half from each seat.")] = DEFAULT_GAMES,
     opening: Annotated[str, typer.Option(metavar="NAME", help="empty, random or mixed.")] = "mixed",
     hand: options.HandOption = "hard",
     seed: options.SeedOption = 0,

@@ -5,6 +5,7 @@ result is two pickles in a row: the modules that the code imports while it runs,
 """
 
 import contextlib
+import importlib
 import inspect
 import io
 import pickle
@@ -155,7 +156,7 @@ class _Pickler(cloudpickle.Pickler):
     def _reduce_module(self, module: Any) -> Any:
         importable = sys.modules.get(module.__name__) is module and inspect.ismodule(module)
         if importable and not self._stores_by_value(module.__name__):
-            return NotImplemented
+            return importlib.import_module, (module.__name__,)
         # The module and its functions must still share one namespace when they are loaded.
         namespace = self.globals_ref.setdefault(id(vars(module)), {})
         state = {key: each for key, each in vars(module).items() if key not in _ONLY_FOR_IMPORTING}

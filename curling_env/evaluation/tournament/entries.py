@@ -19,6 +19,7 @@ ANCHOR = "normal"
 MAX_ENTRIES = 300
 FOLDER_AGENT = "agent.py"
 """What plays for an entry that is a folder and not a run."""
+_MOST_NAMED = 10
 _MAY_BE_AGENT = re.compile(rb"\b(choose|BatchAgent)\b|^agent\b|^class \w+\(", re.MULTILINE)
 
 
@@ -31,8 +32,11 @@ class Entry:
 
 
 def _agent_file(path: Path) -> Path | None:
-    if os.path.isdir(path):  # noqa: PTH112 (Path's own raises if it may not look)
-        return next(filter(os.path.isfile, [path / FOLDER_AGENT]), None) or run_model(path)
+    """The file that plays for something in a folder of entries, if any does."""
+    if os.path.isfile(path / FOLDER_AGENT):  # noqa: PTH113 (Path's own raises if it may not look)
+        return path / FOLDER_AGENT
+    if os.path.isdir(path):  # noqa: PTH112
+        return run_model(path)
     return path if path.suffix.lower() in FILE_TYPES else None
 
 
@@ -50,19 +54,30 @@ def _from_folder(folder: Path, hand: Hand) -> list[Entry]:
     stems = collections.Counter([*BUILT_IN, *(path.stem.lower() for path in files)])
     entries = {}
     for path, file in files.items():
-        name = path.stem if path == file and stems[path.stem.lower()] == 1 else path.name
-        try:
-            entries[path] = Entry(replace(Player.unloaded(file, hand), name=name))
-        except InputError as error:
-            reason = str(error).replace(str(file.absolute()), file.name)
-            entries[path] = Entry(Player(name, hand, {}, name), reason)
+        stem_is_enough = path == file and stems[path.stem.lower()] == 1
+        entries[path] = _entry(file, path.stem if stem_is_enough else path.name, hand)
     helpers = _helpers(entry.player.file for path, entry in entries.items() if path == files[path])
-    if others := [show(p.name) for p in paths if p not in files and p.name not in helpers]:
-        more = f" and {len(others) - 10} more" * (len(others) > 10)
-        warnings.warn(
-            f"In {folder}, these are not entries: {', '.join(others[:10])}{more}.", stacklevel=2
-        )
+    others = [path.name for path in paths if path not in files and path.name not in helpers]
+    if others:
+        _warn_of_others(folder, others)
     return [entry for path, entry in entries.items() if path.name not in helpers]
+
+
+def _entry(file: Path, name: str, hand: Hand) -> Entry:
+    """The entry of a handed-in file. It works in that file's folder, where its data lies."""
+    try:
+        player = Player.unloaded(file, hand)
+    except InputError as error:
+        reason = str(error).replace(str(file.absolute()), file.name)
+        return Entry(Player(name, hand, {}, name), reason)
+    return Entry(replace(player, name=name, folder=str(file.absolute().parent)))
+
+
+def _warn_of_others(folder: Path, names: list[str]) -> None:
+    listed = ", ".join(show(name) for name in names[:_MOST_NAMED])
+    if len(names) > _MOST_NAMED:
+        listed += f" and {len(names) - _MOST_NAMED} more"
+    warnings.warn(f"In {folder}, these are not entries: {listed}.", stacklevel=3)
 
 
 def _helpers(files: Iterable[AgentFile | None]) -> set[str]:
@@ -84,7 +99,11 @@ def _from_name(name: str | os.PathLike[str], hand: Hand) -> list[Entry]:
     if text and not builtin and os.path.isdir(path) and not run_model(path):  # noqa: PTH112
         return _from_folder(path, hand)
     player = Player.unloaded(name, hand)
-    return [Entry(player if player.file else Player.of(name, hand))]
+    if not player.file:
+        return [Entry(Player.of(name, hand))]
+    if player.file.name == FOLDER_AGENT:
+        player = replace(player, folder=str(Path(player.file.path).parent))
+    return [Entry(player)]
 
 
 def gather_entries(names: Iterable[str | os.PathLike[str]], hand: Hand) -> list[Entry]:
@@ -95,7 +114,8 @@ def gather_entries(names: Iterable[str | os.PathLike[str]], hand: Hand) -> list[
         for entry in _from_name(name, hand):
             file = entry.player.file
             origin = file.path + file.member if file else str(entry.player.source)
-            if (key := (origin, repr(entry.player.arguments))) not in seen or entry.problem:
+            key = origin, repr(entry.player.arguments)
+            if key not in seen or entry.problem:
                 seen.add(key)
                 entries.append(entry)
     _check_count(len(entries))

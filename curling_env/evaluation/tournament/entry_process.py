@@ -5,6 +5,7 @@ This contains accidents. It is no defence against an author who means harm.
 
 import contextlib
 import importlib
+import os
 import random
 from typing import Any, NamedTuple
 
@@ -64,15 +65,15 @@ def _described(error: BaseException, player: Player) -> str:
         text = f"{type(error).__name__}: {text}".removesuffix(": ")
     if player.file:  # A published table should not show our folders.
         text = text.replace(player.file.path, player.file.name)
-    return f"line {line}: " * bool(line) + " ".join(text[:MAX_REASON].split())
+    reason = " ".join(text[:MAX_REASON].split())
+    return f"line {line}: {reason}" if line else reason
 
 
 def _warm_up(task: tuple[Player, Rules, int]) -> None:
     """Load what any entry of this kind needs, so that none of it is on the entry's clock."""
     player, rules, _ = task
-    GameBatch.of(
-        [GameState.new(rules).play(shot_from(rules.physics.shot_space.low))]
-    ).observations()
+    state = GameState.new(rules).play(shot_from(rules.physics.shot_space.low))
+    GameBatch.of([state]).observations()
     if player.file and player.file.suffix == ".zip":
         with contextlib.suppress(ImportError):
             importlib.import_module("stable_baselines3")
@@ -84,6 +85,9 @@ def _load(task: tuple[Player, Rules, int]) -> Loaded:
     # Entries should draw from their `rng`, but many will not.
     random.seed(seed)
     np.random.seed(seed % 2**32)  # noqa: NPY002
+    if player.folder:
+        with contextlib.suppress(OSError):  # A machine of a cluster may not have it.
+            os.chdir(player.folder)
     try:
         agent = player.make()
         check_rules(agent, rules)
@@ -160,12 +164,14 @@ class EntryProcess:
     def _news(self, history: list[PastThrow], position: GameBatch | None) -> _News:
         is_new_game = history is not self._following
         if is_new_game:
-            self._following, self._told = history, 0
+            self._following = history
+            self._told = 0
         throws = history[self._told :] if self._remembers else []
         self._told += len(throws)
         return _News(is_new_game, throws, position)
 
     def _ask(self, function: Any, task: Any, seconds: float | None, cause: str = "") -> Any:
+        """Make a call in the process. If that is lost, the forfeit has any `cause` given."""
         assert self._child
         try:
             return unpack_reply(self._child.call(pack_call(function, task), seconds))
@@ -193,9 +199,10 @@ _running: dict[tuple[str, str], EntryProcess] = {}
 def process_for(player: Player) -> EntryProcess:
     """This worker's process for a player. The one unused for longest makes room."""
     key = player.name, player.fingerprint
-    _running[key] = _running.pop(key) if key in _running else EntryProcess()
+    _running[key] = _running.pop(key, None) or EntryProcess()  # It goes to the end of the line.
     if len(_running) > KEPT_RUNNING:
-        _running.pop(next(iter(_running))).stop()
+        oldest = next(iter(_running))
+        _running.pop(oldest).stop()
     return _running[key]
 
 

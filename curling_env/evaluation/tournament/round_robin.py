@@ -29,7 +29,7 @@ from curling_env.reporting.intervals import Tally
 from curling_env.support.errors import InputError, show
 from curling_env.support.progress import progress_bar
 
-GAMES = 200
+DEFAULT_GAMES = 200
 TIME_LIMIT = 5.0
 MAX_TIME_LIMIT = 3600.0
 TRIAL_GAMES = 20
@@ -37,6 +37,7 @@ TRIAL_GAMES = 20
 
 
 def _play_chunk(task: tuple[Fixture, range, float]) -> tuple[Tally, list[Forfeits]]:
+    """Play some games of a pair, with a time limit for each shot. A forfeited game is lost."""
     fixture, numbers, seconds = task
     sides: list[Side] = []
     hands = []
@@ -54,7 +55,9 @@ def _play_chunk(task: tuple[Fixture, range, float]) -> tuple[Tally, list[Forfeit
 
     def note_forfeits(ply: Ply) -> None:
         for side, sign in zip(sides, (-1, 1), strict=True):
-            for row, forfeit in side.take_forfeits() if isinstance(side, EntrySide) else ():
+            if not isinstance(side, EntrySide):
+                continue
+            for row, forfeit in side.take_forfeits():
                 if not awarded[row]:
                     games.concede([row])
                     awarded[row] = sign
@@ -78,9 +81,8 @@ def _check_entry(task: tuple[Entry, Fixture, bool, float]) -> Entry:
     except ForfeitError as fault:
         return replace(entry, problem=fault.args[1])
     if with_trial:
-        _, forfeits = _play_chunk(
-            (replace(trial, player=entry.player), range(TRIAL_GAMES), seconds)
-        )
+        fixture = replace(trial, player=entry.player)
+        _, forfeits = _play_chunk((fixture, range(TRIAL_GAMES), seconds))
         stalls = [one for one in forfeits if one.cause in (entry_process.TIME, entry_process.EXIT)]
         if sum(one.games for one in stalls) == TRIAL_GAMES:
             problem = f"{stalls[0].reason}, in each of {TRIAL_GAMES} trial games"
@@ -90,6 +92,8 @@ def _check_entry(task: tuple[Entry, Fixture, bool, float]) -> Entry:
 
 @dataclass(frozen=True)
 class _Schedule:
+    """Who meets whom, and in what order. Each match is `template` with other players."""
+
     entries: list[Entry]
     template: Fixture
 
@@ -101,7 +105,7 @@ class _Schedule:
         return sorted(pairs, key=lambda pair: (pair[0] // block, pair[1]))
 
     def fixture(self, i: int, j: int) -> Fixture:
-        """Its seed comes from the two names, so that a late entry changes nobody else's games."""
+        """The match of two entries. Their names seed it, so a late entry changes no other match."""
         player, opponent = self.entries[i].player, self.entries[j].player
         digest = hashlib.sha256(ascii((self.template.seed, player.name, opponent.name)).encode())
         seed = int.from_bytes(digest.digest()[:8])
@@ -111,8 +115,12 @@ class _Schedule:
 def _play_all(
     schedule: _Schedule, seconds: float, pool: Workers, progress: bool
 ) -> tuple[dict[tuple[int, int], Tally], list[Forfeits]]:
-    entries, games = schedule.entries, schedule.template.games
-    tallies, forfeits, chunks = {}, [], []
+    """Each pair's tally, and all forfeits. Two entries that both cannot play do not meet."""
+    entries = schedule.entries
+    games = schedule.template.games
+    tallies = {}
+    forfeits = []
+    chunks = []
     for i, j in schedule.pairs:
         match [entry for entry in (entries[i], entries[j]) if entry.problem]:
             case []:
@@ -134,7 +142,7 @@ def _play_all(
 def run_tournament(
     names: Iterable[str | os.PathLike[str]],
     *,
-    games: int = GAMES,
+    games: int = DEFAULT_GAMES,
     opening: str = "mixed",
     hand: HandLike = "hard",
     seed: int = 0,
@@ -155,7 +163,8 @@ def run_tournament(
             f"The time limit is more than 0 and at most {MAX_TIME_LIMIT:g} seconds, "
             f"not {show(time_limit)}."
         )
-    bounds, chosen = Hand.parse(hand), Rules.or_default(rules)
+    bounds = Hand.parse(hand)
+    chosen = Rules.or_default(rules)
     entries = gather_entries(names, bounds)
     anchor = entries[0].player
     template = Fixture(anchor, anchor, chosen, opening, games, seed)

@@ -1,5 +1,6 @@
 """The result of a tournament, as tables, JSON, CSV and a page."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -35,10 +36,11 @@ class Forfeits:
 
     @staticmethod
     def merged(forfeits: Iterable["Forfeits"]) -> list["Forfeits"]:
-        """One for each entry and cause."""
+        """The forfeits added up, one for each entry and cause."""
         groups: dict[tuple[str, str], Forfeits] = {}
         for one in forfeits:
-            known = groups.get(key := (one.entry, one.cause))
+            key = one.entry, one.cause
+            known = groups.get(key)
             groups[key] = replace(known, games=known.games + one.games) if known else one
         return [groups[key] for key in sorted(groups)]
 
@@ -58,7 +60,7 @@ class Standing:
 
     @property
     def tally(self) -> Tally:
-        """All of its games."""
+        """The wins, draws and losses of all the entry's games."""
         return Tally.total(self.against.values())
 
 
@@ -67,10 +69,17 @@ def rank_entries(
 ) -> list[Standing]:
     """Rate the players from each pair's games, and put the best first."""
     ratings = fit_ratings(len(players), tallies, anchor)
-    lines = [Standing(*pair, {}) for pair in zip(players, ratings, strict=True)]
+    lines = [Standing(player, rating, {}) for player, rating in zip(players, ratings, strict=True)]
     for (i, j), tally in sorted(tallies.items()):
-        lines[i].against[lines[j].name], lines[j].against[lines[i].name] = tally, tally.reversed
+        lines[i].against[lines[j].name] = tally
+        lines[j].against[lines[i].name] = tally.reversed
     return sorted(lines, key=lambda line: (-round(line.rating.value, 2), line.name))
+
+
+def _interval_text(rating: Estimate) -> str:
+    if rating.low == rating.high:
+        return "fixed"
+    return f"{rating.low:.0f} to {rating.high:.0f}"
 
 
 def _counted(tally: Tally) -> dict[str, Any]:
@@ -105,41 +114,41 @@ class Standings:
     @property
     def conditions(self) -> str:
         """The games, the opening, the hand, the seed, and whatever is not the default."""
-        parts = [f"{self.games:,} game{'s' * (self.games != 1)} a pair", f"{self.opening} opening"]
-        parts += [f"{self.hand} hand (the levels keep their own)", f"seed {self.seed}"]
-        return ", ".join([*parts, *settings_phrases(self.rules.changed())])
+        parts = [
+            "1 game a pair" if self.games == 1 else f"{self.games:,} games a pair",
+            f"{self.opening} opening",
+            f"{self.hand} hand (the levels keep their own)",
+            f"seed {self.seed}",
+            *settings_phrases(self.rules.changed()),
+        ]
+        return ", ".join(parts)
 
     def tables(self) -> list[Table]:
         """The ratings, the cross table, and the forfeits if there were any."""
-        ranked = list(enumerate(self.entries, 1))
-        ratings = [
-            (
-                *(rank, line.name, f"{line.rating.value:.0f}"),
-                "fixed"
-                if line.rating.low == line.rating.high
-                else f"{line.rating.low:.0f} to {line.rating.high:.0f}",
-                *(line.tally.score, *line.tally, self._forfeited(line)),
-            )
-            for rank, line in ranked
-        ]
-        headings = ("Rating", "95% interval", "Score", "Wins", "Draws", "Losses", "Forfeits")
-        tables = [
-            Table(("#", "Entry", *headings), ratings, "Ratings", 2),
-            Table(
-                ("#", "Entry", *(str(rank) for rank, _ in ranked)),
-                [(rank, line.name, *self._scores(line)) for rank, line in ranked],
-                "Match score of each row against each column",
-                2,
-                [(None, None, *self._scores(line)) for line in self.entries],
-            ),
-        ]
+        tables = [self._ratings_table(), self._cross_table()]
         if self.forfeits:
             rows = [(one.entry, one.cause, one.games, one.reason) for one in self.forfeits]
             tables.append(Table(("Entry", "Cause", "Games", "First case"), rows, "Forfeits", 4))
         return tables
 
+    def _ratings_table(self) -> Table:
+        rows = []
+        for rank, line in enumerate(self.entries, 1):
+            rating = f"{line.rating.value:.0f}", _interval_text(line.rating)
+            results = line.tally.score, *line.tally, self._forfeited(line)
+            rows.append((rank, line.name, *rating, *results))
+        headings = "Rating", "95% interval", "Score", "Wins", "Draws", "Losses", "Forfeits"
+        return Table(("#", "Entry", *headings), rows, "Ratings", 2)
+
+    def _cross_table(self) -> Table:
+        ranked = list(enumerate(self.entries, 1))
+        columns = "#", "Entry", *(str(rank) for rank, _ in ranked)
+        rows = [(rank, line.name, *self._scores(line)) for rank, line in ranked]
+        shades = [(None, None, *self._scores(line)) for line in self.entries]
+        return Table(columns, rows, "Match score of each row against each column", 2, shades)
+
     def text(self) -> str:
-        """For a terminal."""
+        """The conditions and the tables, for a terminal."""
         tables = (table.text() for table in self.tables())
         return "\n\n".join([f"Tournament: {printable(self.conditions)}\n{_SCALE}", *tables])
 
@@ -153,15 +162,14 @@ class Standings:
         counts = ("games", "wins", "draws", "losses", "score", "forfeits")
         columns = ["rank", "entry", "rating", "rating_low", "rating_high", *counts]
         columns += ["hand", "opening", "seed", *(f"vs {line.name}" for line in self.entries)]
-        rows = [
-            (
-                *(rank, line.name, *(round(bound, 1) for bound in line.rating), line.tally.games),
-                *(*line.tally, round(line.tally.score, 4), self._forfeited(line)),
-                *(str(line.player.hand), self.opening, self.seed),
-                *(score and round(score, 4) for score in self._scores(line)),
-            )
-            for rank, line in enumerate(self.entries, 1)
-        ]
+        rows = []
+        for rank, line in enumerate(self.entries, 1):
+            tally = line.tally
+            rating = [round(bound, 1) for bound in line.rating]
+            results = tally.games, *tally, round(tally.score, 4), self._forfeited(line)
+            conditions = str(line.player.hand), self.opening, self.seed
+            scores = [None if score is None else round(score, 4) for score in self._scores(line)]
+            rows.append((rank, line.name, *rating, *results, *conditions, *scores))
         return Table(columns, rows)
 
     def to_dict(self) -> dict[str, Any]:
@@ -177,26 +185,26 @@ class Standings:
             "seed": self.seed,
             "time_limit": self.time_limit,
             "nu": round(self.nu, 4),
-            "entries": [
-                {
-                    **line.player.to_dict(),
-                    "rating": round(line.rating.value, 2),
-                    "rating_interval": [round(line.rating.low, 2), round(line.rating.high, 2)],
-                    **_counted(line.tally),
-                    "forfeits": self._forfeited(line),
-                }
-                for line in self.entries
-            ],
-            "results": [
-                {
-                    "entry": line.name,
-                    "opponent": other.name,
-                    **_counted(tally),
-                    "interval": list(score_interval(tally)[1:]),
-                }
-                for rank, line in enumerate(self.entries, 1)
-                for other in self.entries[rank:]
-                if (tally := line.against.get(other.name)) is not None
-            ],
+            "entries": [self._entry_to_dict(line) for line in self.entries],
+            "results": self._matches(),
             "forfeits": [asdict(one) for one in self.forfeits],
         }
+
+    def _entry_to_dict(self, line: Standing) -> dict[str, Any]:
+        return {
+            **line.player.to_dict(),
+            "rating": round(line.rating.value, 2),
+            "rating_interval": [round(line.rating.low, 2), round(line.rating.high, 2)],
+            **_counted(line.tally),
+            "forfeits": self._forfeited(line),
+        }
+
+    def _matches(self) -> list[dict[str, Any]]:
+        matches = []
+        for line, other in itertools.combinations(self.entries, 2):
+            if other.name in line.against:
+                tally = line.against[other.name]
+                _, low, high = score_interval(tally)
+                pair = {"entry": line.name, "opponent": other.name}
+                matches.append({**pair, **_counted(tally), "interval": [low, high]})
+        return matches

@@ -1,5 +1,6 @@
 """An agent is its file and all that it imports from beside it."""
 
+import copy
 import pickle
 import shutil
 import sys
@@ -19,6 +20,22 @@ class Bot:
     def choose(self, state, rng):
         {inside}
         return ce.Shot(0.0, weight)
+"""
+COUNTS = """from importlib import import_module
+import curling_env as ce
+class Counts:
+    start = 0.6
+    def new_game(self):
+        return Game(self.start)
+    def choose(self, state, rng):
+        raise RuntimeError("Only a game's player is asked.")
+class Game:
+    def __init__(self, weight):
+        self.weight = weight
+    def inform(self, before, shot, after):
+        self.weight += import_module('helper').STEP
+    def choose(self, state, rng):
+        return ce.Shot(0.0, self.weight)
 """
 HERE = "import pathlib, sys; HERE = pathlib.Path(__file__).parent\n"
 LAYOUTS = {
@@ -121,6 +138,38 @@ def test_tournament_entries_keep_their_neighbours_and_a_helper_is_no_entry(tmp_p
     assert not report["forfeits"]
     assert entries["draws"]["sha256"] != entries["through"]["sha256"]  # Only the helpers differ.
     assert list(entries["draws"]["beside"]) == ["helper.py"]
+
+
+def test_an_entry_finds_its_files_by_their_plain_names(tmp_path, monkeypatch):
+    """Each reads its own file, as it loads or as it plays. A wrong weight is a bad shot."""
+    reads = "weight = float(open('weight.txt').read())"
+    for file, top, inside in (("dan/agent.py", reads, ""), ("eve.py", "", reads)):
+        (file := tmp_path / "entries" / file).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(AGENT.format(top=top, inside=inside))
+        file.with_name("weight.txt").write_text("0.66")
+    (tmp_path / "weight.txt").write_text("nan")
+    monkeypatch.chdir(tmp_path)
+    with pytest.warns(UserWarning, match="not entries: 'weight.txt'"):
+        standings = run_tournament(["entries"], games=2, opening="empty")
+    assert len(standings.entries) == 3
+    assert not standings.forfeits
+
+
+def test_an_agent_that_imports_as_it_plays_keeps_its_memory_and_passes_for_itself(tmp_path):
+    (tmp_path / "helper.py").write_text("STEP = 0.01")
+    (tmp_path / "agent.py").write_text(COUNTS)
+    ce.save_agent(agent := ce.make_agent(f"{tmp_path}/agent.py:Counts"), tmp_path / "it.agent")
+    assert agent.__class__.__name__ == Player.of(agent).name == "Counts"
+    (tmp_path / "plain.py").write_text(COUNTS.replace("import_module('helper').STEP", "0.01"))
+    expected = margins(f"{tmp_path}/plain.py:Counts")
+    for same in (agent, copy.deepcopy(agent), ce.make_agent(tmp_path / "it.agent")):
+        assert margins(same) == expected
+        player = same.new_game()
+        player.inform(None, None, None)
+        assert throw(player) == (0, pytest.approx(0.61))
+    copy.copy(agent).start = 0.1
+    agent.start = 0.7
+    assert throw(pickle.loads(pickle.dumps(Player.of(agent))).make().new_game()) == (0, 0.7)
 
 
 def test_python_and_installed_packages_win_over_a_neighbour(tmp_path):

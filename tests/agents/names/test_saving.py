@@ -58,6 +58,20 @@ def test_a_format_1_file_of_source_still_plays():
     assert throw(ce.make_agent(SAMPLES / "source-1.agent")) == (0.01, 0.66)
 
 
+@pytest.mark.parametrize(
+    ("sample", "name", "options"),
+    [
+        ("changed-2.agent", "points", {"hand": "easy", "budget": 200}),
+        ("object-2.agent", "hard", {"angles": 5}),
+    ],
+)
+def test_a_format_2_file_still_plays(sample, name, options):
+    state = ce.GameState.new().play(ce.Shot(0.02, 0.66))
+    agents = ce.make_agent(SAMPLES / sample), ce.make_agent(name, **options), ce.make_agent(name)
+    stored, same, other = (agent.choose(state, np.random.default_rng(0)) for agent in agents)
+    assert stored == same != other
+
+
 def test_an_agents_name_shows_in_results():
     named = ce.agent_from_policy(lambda _: [0, 0], name="Gen 3")
     results = ce.evaluate(named, [Steady(), named, named], "empty", games=2)
