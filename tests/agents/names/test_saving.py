@@ -62,7 +62,7 @@ def test_a_format_1_file_of_source_still_plays():
     ("sample", "name", "options"),
     [
         ("changed-2.agent", "points", {"hand": "easy", "budget": 200}),
-        ("object-2.agent", "hard", {"angles": 5}),
+        ("object-2.agent", "hard", {"weights": 4}),
     ],
 )
 def test_a_format_2_file_still_plays(sample, name, options):
