@@ -15,7 +15,7 @@ from curling_env.evaluation.datasets.minari_export import check_minari_id
 from curling_env.evaluation.outputs import check_file
 from curling_env.support.assignments import apply_assignments
 from curling_env.support.errors import InputError, printable
-from curling_env.support.files import user_path
+from curling_env.support.files import new_file, numbered, user_path
 
 app = typer.Typer(add_completion=False)
 
@@ -107,8 +107,10 @@ def collect(
             **given,
         )
     if out is not None:
-        data.save(out)
-        options.say(f"Wrote {out}")
+        # Another command may have taken the name while the games were played.
+        with new_file(numbered(out)) as file:
+            data.save(file)
+        options.say(f"Wrote {file}")
     if minari is not None:
         data.to_minari(minari)
         options.say(f"Wrote the Minari data set {minari}")

@@ -3,6 +3,7 @@
 import itertools
 import os
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +24,8 @@ from curling_env.game.state import GameState
 from curling_env.support.assignments import apply_assignments
 from curling_env.support.draws import check_seed
 from curling_env.support.errors import InputError, printable
-from curling_env.support.files import user_path
+from curling_env.support.files import new_file, numbered, user_path
+from curling_env.support.stops import cleanup_before_exit
 
 app = typer.Typer(add_completion=False)
 
@@ -49,9 +51,11 @@ def _refuse_if_for_the_table(agent: Agent) -> None:
         check_rules(agent, Rules.ice())
 
 
-def _free_file() -> Path:
-    files = (Path(f"ice-game-{number}.json") for number in itertools.count(1))
-    return next(file for file in files if not os.path.lexists(file))
+def _record_names(out: Path | None) -> Iterator[Path]:
+    """Where the record goes: in the first of these that no other command has taken by then."""
+    if out is not None:
+        return numbered(out)
+    return (Path(f"ice-game-{number}.json") for number in itertools.count(1))
 
 
 @app.command()
@@ -72,7 +76,7 @@ def connect(
 ) -> None:
     """Play a game on a DigitalCurling 3 server, with its rules, hand and thinking time."""
     parse_address(address)
-    check_file(out or _free_file(), ".json")
+    check_file(out or Path("ice-game.json"), ".json")
     if out is not None and os.path.lexists(user_path(out)):
         raise InputError(f"{out} already exists; remove it, or choose another --out.")
     with options.only_results_on_stdout():
@@ -80,15 +84,15 @@ def connect(
         with warnings.catch_warnings(action="ignore"):
             _refuse_if_for_the_table(player.make())
     match = ServerMatch(player, name or player.short_name, check_seed(seed))
-    try:
-        match.play(address, _say_score)
-    finally:
-        if match.heard.start is not None:
-            record = GameRecord.of_transcript(match.heard)
-            described = {**player.to_dict(), "hand": [str(hand) for hand in match.hands]}
-            about = {"agent": described, "team": match.heard.team, "faults": match.faults}
-            replace(record, about={**record.about, **about, "seed": seed}).save(
-                out := out or _free_file()
-            )
-            options.say(f"Wrote {out}")
+    with cleanup_before_exit():
+        try:
+            match.play(address, _say_score)
+        finally:
+            if match.heard.start is not None:
+                record = GameRecord.of_transcript(match.heard)
+                described = {**player.to_dict(), "hand": [str(hand) for hand in match.hands]}
+                about = {"agent": described, "team": match.heard.team, "faults": match.faults}
+                with new_file(_record_names(out)) as file:
+                    replace(record, about={**record.about, **about, "seed": seed}).save(file)
+                options.say(f"Wrote {file}")
     print(printable(_outcome(record, SERVER_TEAMS.index(str(match.heard.team)))))

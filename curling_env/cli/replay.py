@@ -4,12 +4,23 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from PIL import Image, ImageColor
 
+from curling_env.evaluation.outputs import check_file, check_replaceable
 from curling_env.game.records import GameRecord
+from curling_env.rendering import style
 from curling_env.rendering.gif import DEFAULT_SPEED, write_replay
 from curling_env.support.errors import printable
 
 app = typer.Typer(add_completion=False)
+
+
+def _is_replay(file: Path) -> bool:
+    """Whether a file is a GIF that opens in the very colours of our ice and scoreboard."""
+    with Image.open(file, formats=["GIF"]) as gif:
+        counted = gif.convert("RGB").getcolors() or []
+    ours = {ImageColor.getrgb(colour) for colour in (style.ICE, style.CARD)}
+    return ours <= {colour for _, colour in counted}
 
 
 @app.command()
@@ -27,5 +38,7 @@ def replay(
     """Turn a game record into a GIF."""
     game = GameRecord.load(record)
     out = out or record.with_suffix(".gif")
+    check_file(out, ".gif")
+    check_replaceable(out, "a replay", _is_replay)
     write_replay(game, out, scale, speed, progress=True)
     print(printable(f"Wrote {out}"))

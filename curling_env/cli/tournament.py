@@ -1,16 +1,25 @@
 """`curling tournament`: a round robin with ratings."""
 
+from csv import reader as read_csv
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from curling_env.cli import options
-from curling_env.evaluation.outputs import check_file
+from curling_env.evaluation.outputs import check_file, check_replaceable
 from curling_env.evaluation.tournament.round_robin import DEFAULT_GAMES, TIME_LIMIT, run_tournament
+from curling_env.reporting.pages import is_our_page
 from curling_env.support.files import write_text
 
 app = typer.Typer(add_completion=False)
+
+
+def _holds_standings(file: Path) -> bool:
+    """Whether a file has the headings that --csv writes, with none added after them."""
+    with file.open(encoding="utf-8-sig", newline="") as stream:
+        headings = next(read_csv([stream.readline(100_000)]))
+    return headings[:3] == ["rank", "entry", "rating"] and headings[-1].startswith("vs ")
 
 
 @app.command()
@@ -54,8 +63,10 @@ def tournament(
     """
     if csv is not None:
         check_file(csv, ".csv")
+        check_replaceable(csv, "a tournament's standings", _holds_standings)
     if html is not None:
         check_file(html, ".html", ".htm")
+        check_replaceable(html, "a page that curling-env wrote", is_our_page)
     standings = run_tournament(
         agents,
         games=games,

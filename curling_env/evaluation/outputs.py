@@ -2,12 +2,13 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from curling_env.agents.names.players import unused_name
 from curling_env.evaluation.match import Fixture, Match
 from curling_env.support.errors import InputError
-from curling_env.support.files import PathLike, user_path
+from curling_env.support.files import PathLike, new_file, numbered, user_path
 
 _OUTCOMES = ("loss", "draw", "win")
 _RECORD_NAME = re.compile(rf".*-\d+-({'|'.join(_OUTCOMES)})\.json")
@@ -32,6 +33,17 @@ def check_file(path: Path, *suffixes: str) -> None:
         raise InputError(f"Cannot write {path}: it is a folder.")
 
 
+def check_replaceable(path: Path, kind: str, is_that_kind: Callable[[Path], bool]) -> None:
+    """Refuse to write over a file, unless it is empty or of the `kind` that is to be written."""
+    file = user_path(path)
+    try:
+        if not file.exists() or not file.stat().st_size or is_that_kind(file):
+            return
+    except (OSError, ValueError):  # What cannot be read as that kind is not one.
+        pass
+    raise InputError(f"{path} exists and is not {kind}; remove it, or choose another name.")
+
+
 class RecordFolder:
     """Game records, named as in `hard-random-0003-loss.json`."""
 
@@ -47,4 +59,7 @@ class RecordFolder:
         stem = unused_name(f"{opponent or 'opponent'}-{fixture.opening}", "{}_{}", self._stems)
         self._stems.add(stem)
         for number, (game, score) in enumerate(zip(match.records, match.scores, strict=False)):
-            game.save(self._folder / f"{stem}-{number:04}-{_OUTCOMES[int(2 * score)]}.json")
+            name = f"{stem}-{number:04}-{_OUTCOMES[int(2 * score)]}.json"
+            # Another command may have begun to use the folder since it was checked.
+            with new_file(numbered(self._folder / name)) as file:
+                game.save(file)

@@ -1,5 +1,6 @@
 """Web pages that need no other file and run no script, from the Jinja2 files in templates/."""
 
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -16,6 +17,12 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
+
+
+def is_our_page(file: Path) -> bool:
+    """Whether a file begins as our pages do, with their ban on loading anything."""
+    with file.open("rb") as stream:
+        return b"content=\"default-src 'none'; style-src 'unsafe-inline'" in stream.read(1000)
 
 
 def render(template: str, **values: Any) -> str:

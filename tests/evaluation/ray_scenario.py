@@ -46,6 +46,34 @@ def meet(task):
     return ray.get_runtime_context().get_node_id(), os.environ.get("OMP_NUM_THREADS")
 
 
+def wait_for_stop(task):
+    """Once two such tasks are running, send the caller SIGTERM, and return when it is passed on."""
+    import time
+
+    from curling_env.support.stops import stop_requests
+
+    folder, me, caller = task
+    meet((folder, me))
+    if me == 0:
+        os.kill(caller, signal.SIGTERM)
+    with stop_requests() as stop:
+        while not stop.is_set():
+            time.sleep(0.02)
+    return "saved"
+
+
+def results_until_stopped(pool, folder):
+    folder.mkdir()
+    tasks = [(folder, me, os.getpid()) for me in range(3)]
+    results = []
+    try:
+        for result in pool.imap_stoppable(wait_for_stop, tasks):
+            results.append(result)
+    except KeyboardInterrupt:
+        results.append("interrupted")
+    return results
+
+
 def main(folder):
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     cluster = Cluster()
@@ -67,6 +95,8 @@ def main(folder):
                 ce.evaluate(player, "easy", workers=pool, **options).to_dict(),
                 run_tournament(["easy", folder / "entry.py"], games=4, workers=pool).to_dict(),
             ]
+            report["cpu_seconds"] = pool.cpu_seconds
+            report["stopped"] = results_until_stopped(pool, folder / "stopped")
             try:
                 pool.map(ce.make_agent, ["hrad", "easy"])
             except ce.InputError as error:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -8,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
+import curling_env
 from curling_env.parallel.cluster import explain_failure
 from curling_env.parallel.workers import Workers
+from curling_env.support import fingerprint
 from curling_env.support.errors import InputError
 from tests.evaluation.players import write_agent
 
@@ -48,6 +51,8 @@ def test_two_nodes_give_the_same_results_though_a_worker_is_killed(tmp_path):
     (first, threads), (second, _) = report["nodes"]
     assert (report["count"], threads) == (2, "1") and first != second
     assert "did you mean 'hard'" in report["error"]
+    assert report["cpu_seconds"] > 0
+    assert report["stopped"] == ["saved", "saved", None, "interrupted"]
     assert report["left"]
 
 
@@ -87,3 +92,32 @@ def test_a_task_killed_for_memory_is_started_four_times_and_not_for_ever(monkeyp
         with pytest.raises(InputError, match="ran out of memory"):
             pool.map(abs, [-1])
     assert len(started) == 8
+
+
+def test_a_node_with_other_code_under_the_same_version_is_refused(tmp_path, monkeypatch):
+    ray = pytest.importorskip("ray")
+    node = tmp_path / "curling_env"
+    compiled = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(curling_env.__file__).parent, node, ignore=compiled)
+
+    def on_the_node(run):
+        with monkeypatch.context() as patch:
+            patch.setattr(fingerprint, "_PACKAGE", node)
+            fingerprint.package_digest.cache_clear()
+            reply = run()
+        fingerprint.package_digest.cache_clear()
+        return reply
+
+    def remote(**_):
+        return lambda run: types.SimpleNamespace(remote=lambda *given: lambda: run(*given))
+
+    fakes = {"remote": remote, "get": on_the_node, "is_initialized": lambda: True}
+    for name, fake in {**fakes, "cluster_resources": dict}.items():
+        monkeypatch.setattr(ray, name, fake)
+    source = node / "game" / "rules.py"
+    with Workers(ray="auto") as pool:
+        source.write_bytes(source.read_text("utf-8").replace("\n", "\r\n").encode())
+        assert pool.map(abs, [-1]) == [1]
+        source.write_bytes(source.read_bytes() + b"MAX_ENDS = 1")
+        with pytest.raises(InputError, match="install the same code on every node"):
+            pool.map(abs, [-1])

@@ -1,6 +1,7 @@
 import http.server
 import os
 import pickle
+import signal
 import socket
 import socketserver
 import subprocess
@@ -16,6 +17,7 @@ from curling_env.agents.names.players import Player
 from curling_env.evaluation.tournament.round_robin import run_tournament
 from curling_env.parallel import cluster, workers
 from curling_env.parallel.workers import Workers
+from curling_env.support.stops import stop_requests
 from tests.evaluation.players import write_agent
 
 
@@ -74,6 +76,62 @@ def test_a_task_that_always_kills_its_worker_is_given_up(monkeypatch):
     monkeypatch.setattr(workers, "ATTEMPTS", 1)
     with Workers(2) as pool, pytest.raises(ce.InputError, match="exit status 9"):
         pool.map(os._exit, [9])
+
+
+def test_the_cpu_time_of_tasks_is_added_up_and_their_waiting_is_not(two):
+    def work(seconds):
+        time.sleep(0.3)
+        until = time.process_time() + seconds
+        while time.process_time() < until:
+            pass
+
+    before = two.cpu_seconds
+    two.map(work, [0.1, 0.2])
+    assert two.cpu_seconds - before == pytest.approx(0.3, abs=0.1)
+    here = Workers()
+    here.map(work, [0.01])
+    assert here.cpu_seconds == 0
+
+
+def saver_in(folder):
+    """A task that runs until it is asked to stop. Task 0 first waits for task 1, and then acts."""
+
+    def run(task):
+        number, action = task
+        with stop_requests() as stop:
+            (folder / str(number)).touch()
+            while not (folder / "1").exists():
+                time.sleep(0.01)
+            action()
+            while not stop.is_set():
+                time.sleep(0.01)
+        (folder / str(number)).write_text("saved")
+        return number
+
+    return run
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It sends POSIX signals.")
+def test_sigterm_is_passed_on_and_the_tasks_results_still_come(two, tmp_path):
+    def as_a_scheduler_does():
+        os.kill(os.getppid(), signal.SIGTERM)
+        time.sleep(0.6)
+        signal.raise_signal(signal.SIGTERM)
+
+    results = []
+    tasks = [(0, as_a_scheduler_does), (1, int), (2, int)]
+    with pytest.raises(KeyboardInterrupt):
+        for result in two.imap_stoppable(saver_in(tmp_path), tasks):
+            results.append(result)
+    assert results == [0, 1, None]
+    assert sorted(file.read_text() for file in tmp_path.iterdir()) == ["saved", "saved"]
+    assert list(two.imap_stoppable(abs, [-1, -2])) == [1, 2]
+
+
+def test_one_tasks_error_lets_the_others_save_first(two, tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        list(two.imap_stoppable(saver_in(tmp_path), [(0, lambda: 1 / 0), (1, int)]))
+    assert (tmp_path / "1").read_text() == "saved"
 
 
 def test_closing_does_not_wait_for_a_running_task():

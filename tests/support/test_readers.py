@@ -12,7 +12,7 @@ import pytest
 
 import curling_env as ce
 from curling_env.agents.weights import Weights
-from curling_env.support.files import atomic, read_json, write_text
+from curling_env.support.files import atomic, parse_json, read_json, write_text
 from curling_env.support.yaml_files import parse_yaml, read_yaml
 from curling_env.training.config import load_config
 
@@ -176,6 +176,19 @@ def test_yaml_numbers_are_read_as_people_mean_them():
 def test_text_is_read_as_editors_save_it(tmp_path, encoding):
     (tmp_path / "file").write_bytes("name: Zoë – €5\r\nends: 2\r\n".encode(encoding))
     assert read_yaml(tmp_path / "file") == {"name": "Zoë – €5", "ends": 2}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+@pytest.mark.parametrize("words", ["Åsa è", "™ José Zoë", "±", "° € ½"])
+def test_a_few_signs_are_not_taken_for_another_encoding(tmp_path, encoding, words):
+    (tmp_path / "file").write_bytes(f"a: {words}".encode(encoding))
+    assert read_yaml(tmp_path / "file") == {"a": words}
+
+
+def test_json_may_be_nested_as_deep_as_the_limit_and_no_deeper():
+    assert parse_json("[" * 31 + '{"a": "[[["}' + "]" * 31, "text")
+    with pytest.raises(ce.InputError, match="limit of 32 levels"):
+        parse_json("[" * 32 + "{}" + "]" * 32, "text")
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
