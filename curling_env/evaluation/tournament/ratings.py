@@ -22,6 +22,7 @@ an unbeaten entry would have no finite rating."""
 RESAMPLES = 1000
 _BATCH_CELLS = 20_000
 """Resamples are fitted in batches of about this many pairs, which bounds the memory."""
+_MAX_BATCH = 200
 
 
 def _fit(counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
@@ -43,6 +44,7 @@ def _fit(counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
     half_gap = (parameter[first] - parameter[second]) / 2
     log_nu = parameter[np.full(len(first), size)]
     to_logits = sparse.vstack([half_gap, log_nu, -half_gap])
+    from_logits = to_logits.T.tocsr()
     outcomes = np.ascontiguousarray(counts.T)  # (3, pairs, k)
     games = outcomes.sum(axis=0)
 
@@ -50,15 +52,15 @@ def _fit(counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
         logits = to_logits @ flat.reshape(size + 1, tournaments)
         log_chances = special.log_softmax(logits.reshape(outcomes.shape), axis=0)
         excess = games * np.exp(log_chances) - outcomes
-        gradient = to_logits.T @ excess.reshape(logits.shape)
-        return -np.vdot(outcomes, log_chances), gradient.ravel()
+        gradient = from_logits @ excess.reshape(logits.shape)
+        return -(outcomes * log_chances).sum(), gradient.ravel()
 
     found = optimize.minimize(
         loss_and_gradient,
         np.repeat(guess, tournaments),
         jac=True,
-        method="L-BFGS-B",
-        options={"ftol": 0, "gtol": 1e-7},  # The default ftol is relative to the batch's loss.
+        method="TNC",  # L-BFGS-B takes many more steps here, and stalls in a busy machine's BLAS.
+        options={"ftol": 0, "xtol": 1e-6, "gtol": 0, "maxfun": 100_000},
     )
     return found.x.reshape(size + 1, tournaments).T
 
@@ -92,7 +94,7 @@ def fit_ratings(
     counts = _counts(size, tallies)
     (fitted,) = _fit(counts[None], np.zeros(size + 1))
     rng = np.random.default_rng(0)  # The same games always give the same intervals.
-    batch = max(1, _BATCH_CELLS // size**2)
+    batch = min(_MAX_BATCH, max(1, _BATCH_CELLS // size**2))
     refits = [
         _fit(rng.gamma(counts, size=(min(batch, resamples - done), *counts.shape)), fitted)
         for done in range(0, resamples, batch)
