@@ -18,7 +18,8 @@ def propose(games: ce.GameBatch, count: int, rng: np.random.Generator) -> np.nda
     targets = np.take_along_axis(bearings, (rng.random(count) * in_play).astype(int), axis=1)
 
     draws = rng.uniform((-0.22, 0.48), (0.22, 0.76), (count, 2))
-    hits = rng.uniform((-0.05, 0.62), (0.05, 1.0), (count, 2)) + targets[..., None] * (1, 0)
+    aimed = np.stack([targets, np.zeros_like(targets)], axis=-1)
+    hits = aimed + rng.uniform((-0.05, 0.62), (0.05, 1.0), (count, 2))
     hitting = (np.arange(count) % 3 > 0) & (in_play > 0)
     return physics.shot_space.clamp(np.where(hitting[..., None], hits, draws))
 
@@ -26,8 +27,12 @@ def propose(games: ce.GameBatch, count: int, rng: np.random.Generator) -> np.nda
 def rate(games: ce.GameBatch, team: int) -> np.ndarray:
     """(k,) how good each position is for a team, from -1 to 1. This is the part to improve."""
     seen = games.observations()  # Each from the side of the team that throws next.
-    present, distance = seen[:, 0:-6:6], seen[:, 3:-6:6]
-    hammer, lead, count = seen[:, -4], seen[:, -2], seen[:, -1]
+    # Each stone has six numbers, and the last six are the game's.
+    present = seen[:, 0:-6:6]
+    distance = seen[:, 3:-6:6]
+    hammer = seen[:, -4]
+    lead = seen[:, -2]
+    count = seen[:, -1]
     sides = np.repeat([1, -1], games.rules.stones_per_team)
     closeness = (present * np.maximum(1.2 - distance, 0)) @ sides
     margin = lead + 0.6 * count + 0.5 * closeness + (hammer - 0.5)
@@ -57,8 +62,11 @@ class Planner:
     ) -> None:
         if min(shots, kept, errors) < 1 or replies < 0:
             raise ce.InputError("shots, kept and errors must be 1 or more, and replies 0 or more.")
-        self.hand, self.shots, self.kept = hand, shots, kept
-        self.errors, self.replies = errors, replies
+        self.hand = hand
+        self.shots = shots
+        self.kept = kept
+        self.errors = errors
+        self.replies = replies
 
     def after_best_reply(
         self, games: ce.GameBatch, team: int, rng: np.random.Generator

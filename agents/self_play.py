@@ -17,8 +17,15 @@ from torch import nn
 import curling_env as ce
 
 STEPS = 2_000_000
-ENVS, HORIZON, EPOCHS, MINIBATCH, WIDTH = 512, 16, 2, 1024, 128
-LEARNING_RATE, LAMBDA, CLIP, ENTROPY = 2e-3, 0.7, 0.2, 0.02
+ENVS = 512
+HORIZON = 16  # Throws in each game between two updates.
+EPOCHS = 2
+MINIBATCH = 1024
+WIDTH = 128
+LEARNING_RATE = 2e-3
+LAMBDA = 0.7
+CLIP = 0.2
+ENTROPY = 0.02
 
 
 def make_envs() -> Any:
@@ -59,7 +66,7 @@ class Policy(nn.Module):
 
 
 def log_probability(parts: list[torch.Tensor], actions: torch.Tensor) -> torch.Tensor:
-    """Of whole actions, whose parts are drawn independently."""
+    """The log-probability of each whole action, whose parts are drawn independently."""
     chosen = [part.gather(1, actions[:, i, None]) for i, part in enumerate(parts)]
     return torch.cat(chosen, dim=1).sum(1)
 
@@ -96,7 +103,9 @@ def play(envs: Any, policy: Policy, seen: np.ndarray, team: np.ndarray) -> tuple
         actions = torch.cat([torch.multinomial(part.exp(), 1) for part in parts], dim=1)
         seen, reward, finished, _, info = envs.step(actions.numpy())
         # Teams do not simply alternate: one that scores with an end's last stone leads the next.
-        carry, team = np.where(info["team"] == team, 1, -1) * ~finished, info["team"]
+        carry = np.where(info["team"] == team, 1, -1)
+        carry[finished] = 0
+        team = info["team"]
         outcome = (torch.from_numpy(array).float() for array in (reward, carry))
         steps.append((observations, actions, log_probability(parts, actions), value, *outcome))
     *throws, values, rewards, carries = map(torch.stack, zip(*steps, strict=True))
@@ -129,7 +138,8 @@ def train(steps: int, seed: int, say: Callable[[str], None] = print) -> ce.Agent
     envs = make_envs()
     # Rows take consecutive seeds. These lie far from the small ones that evaluations use.
     seen, info = envs.reset(seed=2**32 + seed * ENVS)
-    policy, team = Policy(seen.shape[1], envs.single_action_space.nvec.tolist()), info["team"]
+    team = info["team"]
+    policy = Policy(seen.shape[1], envs.single_action_space.nvec.tolist())
     optimiser = torch.optim.Adam(policy.parameters(), fused=True)
     for update, done in enumerate(range(0, steps, ENVS * HORIZON)):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / steps)

@@ -19,8 +19,15 @@ from torch.distributions import Categorical
 import curling_env as ce
 from curling_env.wrappers import AimedActions, Mirror, StoneFeatures
 
-ENVS, HORIZON, EPOCHS, MINIBATCH = 256, 16, 4, 512
-LEARNING_RATE, GAMMA, LAMBDA, CLIP, ENTROPY = 2e-3, 1.0, 0.5, 0.2, 0.02
+ENVS = 256
+HORIZON = 16  # Steps in each environment between two updates.
+EPOCHS = 4
+MINIBATCH = 512
+LEARNING_RATE = 2e-3
+GAMMA = 1.0
+LAMBDA = 0.5
+CLIP = 0.2
+ENTROPY = 0.02
 SHOT_TASK = "TableCurlingShot-v0"
 
 
@@ -35,7 +42,10 @@ def layers(*widths: int) -> nn.Sequential:
     linears = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
     for parameter in linears[-1].parameters():
         parameter.data *= 0.01
-    return nn.Sequential(*[part for linear in linears for part in (linear, nn.ReLU())][:-1])
+    network = nn.Sequential(linears[0])
+    for linear in linears[1:]:
+        network.extend([nn.ReLU(), linear])
+    return network
 
 
 class Policy(nn.Module):
@@ -63,7 +73,7 @@ class Policy(nn.Module):
 
 
 def log_chance(choices: list[Categorical], actions: torch.Tensor) -> torch.Tensor:
-    """Of each row of (k, 3) actions."""
+    """The log-probability of each row of (k, 3) actions."""
     return torch.stack([choice.log_prob(actions[:, i]) for i, choice in enumerate(choices)]).sum(0)
 
 
@@ -82,7 +92,8 @@ def collect(
     envs: gym.vector.VectorEnv, policy: Policy, observation: torch.Tensor
 ) -> tuple[Rollout, torch.Tensor, list[bool]]:
     """Play `HORIZON` steps. Also returns the next observation, and each finished game's success."""
-    steps, successes = [], []
+    steps = []
+    successes = []
     for _ in range(HORIZON):
         choices = policy(observation)
         action = torch.stack([choice.sample() for choice in choices], dim=1)

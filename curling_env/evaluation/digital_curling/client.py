@@ -20,10 +20,10 @@ from curling_env.support.draws import game_keys
 from curling_env.support.errors import InputError, show
 
 HARMLESS = IceShot(0.0, 1.0, 1)
-"""It stops far short of the hog line."""
+"""Thrown when the agent fails. It stops far short of the hog line."""
 
 _THINKING_SHARE = 0.8
-"""Of the time left. The rest is for the network and for us."""
+"""The share of the time left that the agent may use. The rest is for the network and for us."""
 _MOST_SECONDS = 600.0
 _FINISH_SECONDS = 5.0
 """For an agent to take in the game's last throws."""
@@ -41,16 +41,19 @@ class ServerMatch:
 
     Attributes:
         heard: the game so far, whether or not `play` got to its end.
-        hands: those of our four players.
+        hands: the hands of our four players.
         faults: the number of throws at which the agent failed.
     """
 
     def __init__(self, player: Player, name: str, seed: int = 0) -> None:
-        self._player, self._name, self._seed = player, name, seed
+        self._player = player
+        self._name = name
+        self._seed = seed
         self._agents: dict[Hand, TimedAgent] = collections.defaultdict(TimedAgent)
         self._history: list[PastThrow] = []
         self.hands: list[Hand] = []
-        self.heard, self.faults = Transcript(), 0
+        self.heard = Transcript()
+        self.faults = 0
 
     def play(self, address: str, watch: Callable[[GameState], None] | None = None) -> None:
         """Play to the end. `watch` is shown each position."""
@@ -99,7 +102,9 @@ class ServerMatch:
 
     def _answer(self, link: ServerLink) -> None:
         """Throw, if it is our turn."""
-        update, state, team = self.heard.update, self.heard.state, self.heard.team
+        update = self.heard.update
+        state = self.heard.state
+        team = self.heard.team
         if not (update and state and team and update.next_team == team):
             return
         if state.is_over or SERVER_TEAMS[state.to_throw.number] != team:

@@ -1,5 +1,6 @@
 """The connection to a server: one JSON object a line, over TCP."""
 
+import contextlib
 import json
 import socket
 from typing import Any
@@ -15,14 +16,12 @@ GREETING_SECONDS = 30.0
 
 def parse_address(address: str) -> tuple[str, int]:
     """The host and port of `HOST:PORT`."""
-    try:
-        parts = urlsplit(f"//{address.strip()}")
-        host, port = parts.hostname if parts.netloc == address.strip() else None, parts.port
-    except ValueError:
-        host = port = None
-    if not (host and port) or "@" in address:
-        raise InputError(f"Expected HOST:PORT, such as localhost:10000, not {show(address)}.")
-    return host, port
+    text = address.strip()
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(f"//{text}")
+        if parts.netloc == text and "@" not in text and parts.hostname and parts.port:
+            return parts.hostname, parts.port
+    raise InputError(f"Expected HOST:PORT, such as localhost:10000, not {show(address)}.")
 
 
 class ServerLink:
@@ -58,7 +57,7 @@ class ServerLink:
         return message
 
     def send(self, message: dict[str, Any]) -> None:
-        """Send a message."""
+        """Send a message as one line of JSON."""
         try:
             self._socket.sendall(json.dumps(message).encode() + b"\n")
         except OSError:

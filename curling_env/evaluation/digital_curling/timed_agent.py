@@ -23,7 +23,8 @@ class _Copy:
     """An agent in a process of its own. A thread talks to it, so that a restart holds nobody up."""
 
     def __init__(self) -> None:
-        self._process, self._thread = EntryProcess(), ThreadPoolExecutor(1)
+        self._process = EntryProcess()
+        self._thread = ThreadPoolExecutor(1)
 
     def load(self, player: Player, rules: Rules, seed: int) -> None:
         """Make the agent and ask it for a throw, so that nothing compiles on the clock."""
@@ -34,11 +35,12 @@ class _Copy:
             raise InputError(f"{player.name} cannot play: {fault.args[1].rstrip('.')}.") from None
 
     def _load(self) -> None:
-        self._process.load(*self._task)
+        player, rules, seed = self._task
+        self._process.load(player, rules, seed)
         try:
-            self._process.shot(GameBatch.new(self._task[1], 0, [0], 0), [], LOAD_SECONDS)
+            self._process.shot(GameBatch.start(1, rules), [], LOAD_SECONDS)
         except ForfeitError:  # It may do better in the game, where a fault costs one stone.
-            self._process.load(*self._task)
+            self._process.load(player, rules, seed)
 
     def shot(self, game: GameBatch, history: list[PastThrow], seconds: float) -> IceShot:
         """The shot that it intends in a batch of one game, in time, or a `ForfeitError`."""
@@ -78,7 +80,7 @@ class TimedAgent:
         self._copies = [_Copy(), _Copy()]
 
     def load(self, player: Player, rules: Rules, seed: int) -> None:
-        """Make both ready."""
+        """Make the agent in both processes, ready to throw."""
         for copy in self._copies:
             copy.load(player, rules, seed)
 
@@ -96,6 +98,6 @@ class TimedAgent:
         self._copies[0].finish(history, seconds)
 
     def stop(self) -> None:
-        """End their processes."""
+        """End both copies' processes."""
         for copy in self._copies:
             copy.stop()

@@ -46,7 +46,7 @@ def climb(
 
 
 def _departures(ladder: Ladder, fixture: Fixture) -> tuple[str, ...]:
-    """What the protocol would have had otherwise. It leaves the three levels their own hands."""
+    """How a fixture departs from the protocol, in words. A computer level's own hand does not."""
     player = fixture.player
     found = []
     if fixture.games != ladder.games:

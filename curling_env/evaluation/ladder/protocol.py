@@ -19,7 +19,7 @@ class Rung:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     def player(self) -> Player:
-        """The opponent itself."""
+        """The player that stands on this rung."""
         return Player.of(self.name, HAND, self.settings)
 
 

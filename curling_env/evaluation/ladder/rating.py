@@ -33,7 +33,10 @@ class Rating(Estimate):
 
 
 def _covariance(scores: np.ndarray) -> np.ndarray:
-    """Of the rungs' mean scores. Games of one number share their luck, and their first thrower."""
+    """The covariance of the rungs' mean scores, from (rungs, games) scores.
+
+    Games of one number share their luck, and their first thrower.
+    """
     games = scores.shape[1]
     seats = (scores[:, seat::2] for seat in (0, 1))
     luck = np.hstack([part - part.mean(axis=1, keepdims=True) for part in seats])
@@ -47,20 +50,22 @@ class Scale:
         self.ladder = ladder
         rungs = ladder.rungs
         self._ratings = np.arange(rungs[0].rating - _BEYOND, rungs[-1].rating + _BEYOND)
-        self._weights, self._expected = self.weights(self._ratings), self.expected(self._ratings)
+        self._weights = self.weights(self._ratings)
+        self._expected = self.expected(self._ratings)
 
     def _gaps(self, rating: float | np.ndarray) -> np.ndarray:
+        """(rungs, ...) how far some ratings are above each rung's."""
         return -np.subtract.outer([rung.rating for rung in self.ladder.rungs], rating)
 
     def weights(self, rating: float | np.ndarray) -> np.ndarray:
-        """(rungs, ...) from 0 to 1."""
+        """(rungs, ...) how much each rung counts at some ratings, from 0 to 1."""
         near, reach = self.ladder.near, self.ladder.reach
         weights = np.clip((reach + self._gaps(rating)) / (reach - near), 0, 1)
         weights[: self.ladder.always] = 1
         return weights
 
     def expected(self, rating: float | np.ndarray) -> np.ndarray:
-        """(rungs, ...) match scores."""
+        """(rungs, ...) the match score that the model expects of some ratings against each rung."""
         return expected_score(self._gaps(rating), self.ladder.nu)
 
     def _least(self, surplus: np.ndarray) -> float:
@@ -77,7 +82,8 @@ class Scale:
         the games' own spread, so it does not assume that the model fits.
         """
         rungs, openings, games = scores.shape
-        weights, by_game = self._weights[:rungs], scores.mean(axis=1)
+        weights = self._weights[:rungs]
+        by_game = scores.mean(axis=1)
         surplus = (weights * (by_game.mean(axis=1)[:, None] - self._expected[:rungs])).sum(axis=0)
         margin = math.inf
         if games > 2:

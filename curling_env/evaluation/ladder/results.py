@@ -55,31 +55,37 @@ class LadderEvaluation(Evaluation):
     def of(
         cls, cells: Evaluation, ladder: Ladder, departures: tuple[str, ...]
     ) -> "LadderEvaluation":
-        """From an evaluation against the first rungs of a ladder."""
+        """The ladder's result, from an evaluation against its first rungs."""
         plain = (getattr(cells, one.name) for one in fields(Evaluation))
         return cls(*plain, ladder=ladder, departures=departures)
 
     @property
     def _by_rung(self) -> np.ndarray:
+        """(rungs, openings, games) match scores."""
         return self.scores.reshape(-1, len(OPENINGS), self[0].games)
 
     @functools.cached_property
     def rating(self) -> Rating:
-        """The headline, on the tournament's scale."""
+        """The agent's rating and its interval, on the tournament's scale."""
         return Scale(self.ladder).rate(self._by_rung)
 
     @functools.cached_property
     def rungs(self) -> dict[str, RungResult]:
         """By name, each rung that was played."""
-        scale, value = Scale(self.ladder), self.rating.value
-        model = scale.expected(value).tolist(), scale.weights(value).tolist()
-        played = zip(self.ladder.rungs, self._by_rung, *model, strict=False)
-        return {
-            rung.name: RungResult(
-                rung.rating, Tally.of(scores - 0.5), crossed_interval(scores[None]), *more
+        scale = Scale(self.ladder)
+        expected = scale.expected(self.rating.value).tolist()
+        weights = scale.weights(self.rating.value).tolist()
+        results = {}
+        for number, scores in enumerate(self._by_rung):
+            rung = self.ladder.rungs[number]
+            results[rung.name] = RungResult(
+                rating=rung.rating,
+                tally=Tally.of(scores - 0.5),
+                score=crossed_interval(scores[None]),
+                expected=expected[number],
+                weight=weights[number],
             )
-            for rung, scores, *more in played
-        }
+        return results
 
     @property
     def skipped(self) -> list[str]:
@@ -116,7 +122,8 @@ class LadderEvaluation(Evaluation):
     @classmethod
     def from_dict(cls, data: dict[str, Any], source: object = "The results") -> "LadderEvaluation":
         """The results that `to_dict` stored. The rating is worked out again from the games."""
-        cells, stored = Evaluation.from_dict(data, source), data.get("ladder", {})
+        cells = Evaluation.from_dict(data, source)
+        stored = data.get("ladder", {})
         check_format(stored, LADDER_FORMAT, source)
         wanted = [(rung.name, opening) for rung in LADDER.rungs for opening in OPENINGS]
         played = [(cell.opponent, cell.opening) for cell in cells]
@@ -142,15 +149,19 @@ class LadderEvaluation(Evaluation):
         return f"Rating on {self.ladder.name}: {self.rating}"
 
     def tables(self) -> tuple[Table, ...]:
-        """The rungs, and a line for any that were not played."""
+        """A table with a row a rung, and a line for any rungs that were not played."""
         columns = ["Rung", "Rating", "Wins", "Draws", "Losses", *map(str.title, OPENINGS)]
         columns += ["Score", "95% interval", "Expected", "Weight"]
         rows = [
             (
-                *(name, rung.rating, *rung.tally),
+                name,
+                rung.rating,
+                *rung.tally,
                 *(self[name, opening].score for opening in OPENINGS),
-                *(rung.score.value, f"{rung.score.low:.3f} to {rung.score.high:.3f}"),
-                *(rung.expected, f"{rung.weight:.2f}"),
+                rung.score.value,
+                f"{rung.score.low:.3f} to {rung.score.high:.3f}",
+                rung.expected,
+                f"{rung.weight:.2f}",
             )
             for name, rung in self.rungs.items()
         ]
