@@ -35,7 +35,10 @@ class Guard:
 
     def choose(self, state: ce.GameState, rng: np.random.Generator) -> ce.Shot:
         """The shot that we intend."""
-        me, physics = state.to_throw, state.rules.physics
+        me = state.to_throw
+        physics = state.rules.physics
+        if not isinstance(physics, ce.Physics):
+            raise ce.InputError("Guard plays only Table Curling.")
         if counting := state.scoring:
             best = counting[0].x, counting[0].y
             exposed = not in_the_way(state, best, ignore=best)

@@ -18,6 +18,8 @@ class Search:
     def rate(self, state: ce.GameState, shots: np.ndarray) -> np.ndarray:
         """A rating for each of (k, 2) shots. This is the part to improve."""
         physics = state.rules.physics
+        if not isinstance(physics, ce.Physics):
+            raise ce.InputError("Search plays only Table Curling.")
         legal = shots.clip((-physics.max_angle, physics.min_weight), (physics.max_angle, 1))
         rest = ce.simulate_throws([(s.x, s.y) for s in state.stones], legal, physics)
         distance = np.linalg.norm(rest, axis=2) / physics.counting_radius  # NaN if out of play.

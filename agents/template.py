@@ -24,6 +24,8 @@ class Template:
         next position. Draw any random numbers from `rng`, so that a seed repeats a game.
         """
         physics = state.rules.physics
+        if not isinstance(physics, ce.Physics):
+            raise ce.InputError("Template plays only Table Curling.")
         counting = state.scoring  # The stones that would score now, nearest the button first.
         if counting and counting[0].team != state.to_throw:
             angle, _ = physics.aim_at(counting[0].x, counting[0].y)

@@ -13,7 +13,7 @@ import curling_env as ce
 from benchmarking import report
 from benchmarking.timing import in_turns, ratio, spread
 from benchmarking.workloads import SHOTS
-from curling_env.game.shots import ICE_HANDS
+from curling_env.game.shots import HANDS
 from curling_env.support.files import write_json
 from manual import pages
 
@@ -42,7 +42,7 @@ def speed(repeats: int, seconds: float, shots: int) -> report.Results:
     from benchmarking import ice
 
     throws = [throw for throw in ice.reference_throws() if len(throw["stones"]) <= MOST_STONES]
-    rng, hand = np.random.default_rng(0), ICE_HANDS["hard"]
+    rng, hand = np.random.default_rng(0), HANDS["hard"].in_game("ice")
     errors = rng.normal(0, (*hand, 0), (shots, 3))
     own = [throw["shot"] + errors for throw in throws]
     mixed = rng.choice([throw["shot"] for throw in throws], shots) + errors

@@ -7,7 +7,7 @@ import numpy as np
 
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
-from curling_env.game.shots import AnyShot, GivenShot, Hand, HandLike, shot_from
+from curling_env.game.shots import AnyShot, Hand, HandLike, shot_from
 from curling_env.game.state import GameState, read_state
 from curling_env.support.errors import InputError
 
@@ -39,7 +39,7 @@ class BatchAgent(abc.ABC):
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, size) intended shots for k unfinished games."""
 
-    def choose(self, state: GameState, rng: np.random.Generator) -> GivenShot:
+    def choose(self, state: GameState, rng: np.random.Generator) -> AnyShot:
         """The shot that the thrower intends."""
         return shot_from(self.choose_batch(batch_of_one(state, rng))[0])
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import Agent, batch_of_one
-from curling_env.game.batch import GameBatch, checked_shots
+from curling_env.game.batch import GameBatch
+from curling_env.game.batch_inputs import checked_shots
 from curling_env.game.shots import AnyShot, shot_from
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, show

@@ -15,12 +15,12 @@ from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.sides import ask_once
 from curling_env.cli import options
 from curling_env.evaluation.match import naming_faults
+from curling_env.game.games import game_of
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import AnyShot, Hand, shot_from
 from curling_env.game.state import GameState
 from curling_env.rendering.analysis import draw_analysis
-from curling_env.rendering.captions import strength_of
 from curling_env.reporting import plots
 from curling_env.reporting.tables import Table
 from curling_env.support.assignments import apply_assignments
@@ -31,23 +31,22 @@ from curling_env.support.files import read_json
 
 app = typer.Typer(add_completion=False)
 
-_JUDGES = {"table": "master", "ice": "ice-champion"}
 _USUAL = "master, or on ice ice-champion"
 
 
 def _table(state: GameState, hand: Hand, named: dict[str, Option]) -> Table:
-    rows, on_ice = [], state.rules.game == "ice"
+    game = game_of(state.rules)
+    rows = []
     for name, option in named.items():
         spread = ", ".join(f"{p:+d}: {c:.0%}" for p, c in option.spread.items() if c >= 0.02)
-        shot = [f"{option.shot.angle:+.4f}", strength_of(option.shot)]
-        shot += [f"{option.shot.turn:+d}"] if on_ice else []
+        shot = [f"{option.shot.angle:+.4f}", *game.in_words(option.shot)[1:]]
         chances = (f"{chance:.1%}" for chance in (option.win, option.draw, option.loss))
         rows.append([name, *shot, *chances, spread.replace("+0:", "0:")])
     title = (
         f"{state.to_throw.title()} to throw stone {state.thrown + 1} of end {state.end}, "
         f"with the {hand} hand"
     )
-    numbers = ["Angle", "Speed", "Turn"] if on_ice else ["Angle", "Weight"]
+    numbers = [wording.label for wording in game.wording]
     return Table(["Throw", *numbers, "Win", "Draw", "Loss", "This end"], rows, title=title)
 
 
@@ -107,7 +106,7 @@ def command(
 ) -> None:
     """Find the best throws in a position, with the chance to win and the end's likely score."""
     state, seed = _read_position(position, throw, game), check_seed(seed)
-    usual = _JUDGES[state.rules.game]
+    usual = game_of(state.rules).analyst
     if out is not None:
         plots.check_plot(out)
     with options.only_results_on_stdout():

@@ -17,14 +17,14 @@ from curling_env.dice.rules import (
 )
 from curling_env.support.counts import check_count
 from curling_env.support.draws import check_seed, game_keys
-from curling_env.support.jit import Record, inner, kernel, pack, record
+from curling_env.support.jit import Struct, inner, kernel, pack, struct
 from curling_env.support.progress import progress_bar
 
 MAX_GAMES = 1_000_000_000
 _BATCH = 100_000
 _MOST_POINTS = MAX_STONES // 2
 
-_RUN = record(
+_RUN = struct(
     guard=np.bool_,
     double_takeout=np.bool_,
     skins=np.bool_,
@@ -54,7 +54,7 @@ class Sample:
 
 
 @inner
-def _play_end(run: Record, key: np.uint64, first_throw: int) -> int:
+def _play_end(run: Struct, key: np.uint64, first_throw: int) -> int:
     """The points of one end, as the hammer team sees them."""
     throwing = waiting = run.placed
     for throw in range(first_throw, first_throw + 2 * run.throws):

@@ -8,11 +8,12 @@ from typing import Any
 
 from curling_env.envs.batch import EnvBatch
 from curling_env.envs.options import CONFIGURABLE, EnvOptions
+from curling_env.game.games import GAMES
 from curling_env.game.rules import Rules
-from curling_env.physics.games import PHYSICS
 from curling_env.support.errors import InputError, show
 
-_SETTINGS = frozenset().union(*(m.model_fields for m in (EnvOptions, Rules, *PHYSICS.values())))
+_MODELS = (EnvOptions, Rules, *(game.physics for game in GAMES.values()))
+_SETTINGS = frozenset().union(*(model.model_fields for model in _MODELS))
 _SET_ONCE = frozenset({"render_mode", "autoreset_mode", "num_envs"})
 _FORM_OPTIONS = _SET_ONCE | {"threads"}
 _GAMES = frozenset({"state", "states", "games", "game_state", "position"})

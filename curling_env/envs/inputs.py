@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from curling_env.game.actions import refuse_shots
 from curling_env.support.draws import check_seed, child_keys, seed_key
 from curling_env.support.errors import InputError, show, suggest
 
@@ -38,6 +39,7 @@ def refuse_unknown(given: Iterable[str], known: Sequence[str]) -> None:
 
 def read_actions(actions: Any, shape: tuple[int, ...]) -> np.ndarray:
     """One action or a row of them for each environment, as finite float32. It may not be a copy."""
+    refuse_shots(actions)
     try:
         array = np.asarray(actions)
     except (TypeError, ValueError):

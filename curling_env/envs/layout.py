@@ -1,14 +1,14 @@
-"""The records through which Python and the environments' kernel talk."""
+"""The structs through which Python and the environments' kernel talk."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from curling_env.agents.computer import COMPUTER
+from curling_env.game.games import GAMES
 from curling_env.game.randomize import RANGES
 from curling_env.game.rules import RULES
-from curling_env.physics.games import PHYSICS
-from curling_env.support.jit import record
+from curling_env.support.jit import struct
 
 INTENDED, DELIVERED, REPLY, SECOND_REPLY = range(4)
 """A report's shots: the learner's before and after the hand's error, and the opponent's."""
@@ -16,7 +16,7 @@ INTENDED, DELIVERED, REPLY, SECOND_REPLY = range(4)
 EITHER = 2
 """In place of a team's number: the first thrower is drawn for each game."""
 
-OPPONENT = record(
+OPPONENT = struct(
     computer=COMPUTER,
     hand=("f8", 2),
     share_up_to="f8",  # Of games, those against this opponent or an earlier one.
@@ -33,7 +33,7 @@ MAX_THROWS_A_STEP = 5
 
 
 class Layout(NamedTuple):
-    """The records that differ from game to game, by the size of a shot or of the rules.
+    """The structs that differ from game to game, by the size of a shot or of the rules.
 
     Attributes:
         report: what happened in one environment in one step or reset. It must begin as zeros.
@@ -47,8 +47,8 @@ class Layout(NamedTuple):
 
 
 def _layout(game: str) -> Layout:
-    size = PHYSICS[game]().shot_space.size
-    report = record(
+    size = GAMES[game].physics().shot_space.size
+    report = struct(
         shots=("f8", (4, size)),
         reward="f8",  # This, `end_points` and `success` are the thrower's.
         end_points="i8",
@@ -64,7 +64,7 @@ def _layout(game: str) -> Layout:
         thrower="i1",  # The team that acted.
         team="i1",  # The team from whose side the observation is.
     )
-    setup = record(
+    setup = struct(
         rules=RULES[game],
         task="i8",
         rewards_wins="?",
@@ -77,7 +77,7 @@ def _layout(game: str) -> Layout:
         position_share="f8",  # Of new games, those that go on from one of the stored positions.
         ranges=RANGES[game],
     )
-    env = record(
+    env = struct(
         stage="i2",
         logged="i2",
         opponent="i4",
@@ -93,4 +93,4 @@ def _layout(game: str) -> Layout:
     return Layout(report, setup, env)
 
 
-LAYOUTS = {game: _layout(game) for game in PHYSICS}
+LAYOUTS = {game: _layout(game) for game in GAMES}

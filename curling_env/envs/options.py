@@ -119,10 +119,10 @@ class EnvOptions(Settings):
         if self.task:
             for rules in self.randomize.extremes(self.rules):
                 check_task_rules(self.task, rules)
-        for key in self.changed_of("first", "reward") if self.task else ():
-            raise InputError(f"The option {key!r} is for whole games; a task has its own.")
-        for key in self.changed_of("opponent", "opponent_hand", "task") if self.self_play else ():
-            raise InputError(f"Self-play has no {key!r}: the actions are both teams' throws.")
+            if keys := self.changed_of("first", "reward"):
+                raise InputError(f"The option {keys[0]!r} is for whole games; a task has its own.")
+        if self.self_play and (keys := self.changed_of("opponent", "opponent_hand", "task")):
+            raise InputError(f"Self-play has no {keys[0]!r}: the actions are both teams' throws.")
         return self
 
     def changed_of(self, *keys: str) -> list[str]:
@@ -130,7 +130,7 @@ class EnvOptions(Settings):
         return [key for key in keys if getattr(self, key) != EnvOptions.model_fields[key].default]
 
     def packed(self, same_step: bool) -> np.ndarray:
-        """The layout's `setup` record."""
+        """The layout's `setup` struct."""
         # A task's default opening must not bar one stone a team, and only the hammer's has one.
         opens = not self.task or (self.task == "hammer" and self.rules.stones_per_team > 1)
         teams = ("coral", "mint") if self.self_play else ("agent", "opponent")

@@ -21,10 +21,10 @@ from curling_env.envs.layout import (
     REPLY,
     WAITING,
 )
-from curling_env.envs.tasks import HAMMER, WHOLE_GAME, judge, set_task
+from curling_env.envs.tasks import HAMMER, WHOLE_GAME, set_task, task_result
 from curling_env.game import engine
-from curling_env.game.actions import action_to_shot
 from curling_env.game.encoding import BLOCK, encode, new_views
+from curling_env.game.games import action_to_shot, deliver, opening_shot
 from curling_env.game.many_throws import (
     add_throw,
     begin_throws,
@@ -34,66 +34,79 @@ from curling_env.game.many_throws import (
     solve,
 )
 from curling_env.game.randomize import draw_conditions
-from curling_env.game.shots import deliver, opening_shot
 from curling_env.physics.games import NO_SHOT, put_shot, shot_in
-from curling_env.support.draws import HAND, OPENING, derive
-from curling_env.support.jit import Record, inline, inner, kernel, macro, prefetch, record, scratch
+from curling_env.support.draws import (
+    FIRST_THROWER,
+    FROM_A_POSITION,
+    HAND,
+    OPENING,
+    WHICH_OPPONENT,
+    WHICH_POSITION,
+    derive,
+)
+from curling_env.support.jit import Struct, inline, inner, kernel, macro, prefetch, scratch, struct
 
 _Shot = tuple[float, ...]
-_new_list = scratch(record(item=("u8", BLOCK)))
+_new_list = scratch(struct(item=("u8", BLOCK)))
 
 
 @inline
-def _rules(setup: Record, drawn: np.ndarray, row: int) -> Record:
+def _rules(setup: Struct, drawn: np.ndarray, row: int) -> Struct:
     """The rules by which a row's stones move. Observations and actions go by `setup.rules`."""
     return drawn[row].rules if len(drawn) else setup.rules
 
 
 @inline
-def _viewer(setup: Record, game: Record) -> int:
+def _viewer(setup: Struct, game: Struct) -> int:
     """The team that is shown the game and acts next."""
-    return engine.thrower(game.first, game.thrown) * setup.self_play
+    return engine.thrower(game.first, game.thrown) if setup.self_play else 0
 
 
 @inner
 def _begin(
-    setup: Record,
+    setup: Struct,
     opponents: np.ndarray,
     positions: np.ndarray,
     drawn: np.ndarray,
     row: int,
-    env: Record,
-    game: Record,
+    env: Struct,
+    game: Struct,
 ) -> None:
     key = derive(env.seed_key, env.games_begun)
     env.games_begun += 1
     env.episode_return = env.episode_length = env.opponent = env.logged = 0
-    while engine.set_up_draw(key, 2) >= opponents[env.opponent].share_up_to:
+    while engine.set_up_draw(key, WHICH_OPPONENT) >= opponents[env.opponent].share_up_to:
         env.opponent += 1
     env.hand[0], env.hand[1] = setup.hand[0], setup.hand[1]
     if len(drawn):
         draw_conditions(setup.ranges, key, drawn[row])
         env.hand[0], env.hand[1] = drawn[row].hand[0], drawn[row].hand[1]
     given = env.stage == GIVEN
-    if not given and engine.set_up_draw(key, 3) < setup.position_share:
-        given, position = True, positions[int(engine.set_up_draw(key, 4) * len(positions))]
+    if not given and engine.set_up_draw(key, FROM_A_POSITION) < setup.position_share:
+        given = True
+        position = positions[int(engine.set_up_draw(key, WHICH_POSITION) * len(positions))]
         for i in range(position.count):
             game.x[i], game.y[i], game.team[i] = position.x[i], position.y[i], position.team[i]
         game.count, game.end, game.thrown = position.count, position.end, position.thrown
         game.score[0], game.score[1] = position.score[0], position.score[1]
-        game.first, game.over = position.first, False
+        game.first = position.first
+        game.over = False
     if given:
-        game.key, game.random_opening = key, engine.has_random_opening(key, setup.opening)
+        game.key = key
+        game.random_opening = engine.has_random_opening(key, setup.opening)
     else:
-        first = int(engine.set_up_draw(key, 1) < 0.5) if setup.first == EITHER else setup.first
+        first = setup.first
+        if first == EITHER:
+            first = int(engine.set_up_draw(key, FIRST_THROWER) < 0.5)
         engine.start_game(game, key, first, setup.opening)
         if setup.task != WHOLE_GAME:
             set_task(_rules(setup, drawn, row), game, setup.task)
-    env.given_end, env.stage = game.end * given, READY
+    env.given_end = game.end if given else 0
+    env.stage = READY
 
 
 @inline
-def _add_throw(rules: Record, throws: Record, row: int, env: Record, shot: _Shot) -> None:
+def _add_throw(rules: Struct, throws: Struct, row: int, env: Struct, shot: _Shot) -> None:
     add_throw(rules, throws, row, shot)
     if env.episode_length:
         put_shot(env.log, np.uint64(env.logged), shot)
@@ -102,19 +115,21 @@ def _add_throw(rules: Record, throws: Record, row: int, env: Record, shot: _Shot
 
 @inline
 def _learners_shot(
-    setup: Record, rules: Record, env: Record, game: Record, report: Record, action: np.ndarray
+    setup: Struct, rules: Struct, env: Struct, game: Struct, report: Struct, action: np.ndarray
 ) -> _Shot:
     shot = action_to_shot(setup.rules.sheet, shot_in(rules, action))
     put_shot(report.shots, INTENDED, shot)
     shot = deliver(rules.sheet, shot, (env.hand[0], env.hand[1]), engine.draw_key(game, HAND))
     put_shot(report.shots, DELIVERED, shot)
-    report.threw, report.thrower, env.logged = True, _viewer(setup, game), 0
+    report.threw = True
+    report.thrower = _viewer(setup, game)
+    env.logged = 0
     env.episode_length += 1
     return shot
 
 
 @inline
-def _learner_is_next(setup: Record, game: Record) -> bool:
+def _learner_is_next(setup: Struct, game: Struct) -> bool:
     if setup.task == HAMMER:
         return game.thrown == 2 * setup.rules.stones_per_team - 1
     return setup.self_play or engine.thrower(game.first, game.thrown) == 0
@@ -122,12 +137,13 @@ def _learner_is_next(setup: Record, game: Record) -> bool:
 
 @macro
 def _opponents_shot(
-    rules: Record, opponent: Record, env: Record, game: Record, report: Record
+    rules: Struct, opponent: Struct, env: Struct, game: Struct, report: Struct
 ) -> _Shot:
     if opponent.compiled:
         shot = choose_compiled(rules, game, opponent.computer)
     else:
-        shot, env.stage = shot_in(rules, env.answer), READY
+        shot = shot_in(rules, env.answer)
+        env.stage = READY
     hand = (opponent.hand[0], opponent.hand[1])
     shot = deliver(rules.sheet, shot, hand, engine.draw_key(game, HAND))
     report.replies = report.replies + 1 if env.episode_length else 1
@@ -136,57 +152,64 @@ def _opponents_shot(
 
 
 @inline
-def _lead(game: Record) -> int:
+def _lead(game: Struct) -> int:
     return game.score[0] - game.score[1]
 
 
 @inline
 def _note_result(
-    setup: Record,
-    rules: Record,
-    env: Record,
-    game: Record,
-    house: Record,
+    setup: Struct,
+    rules: Struct,
+    env: Struct,
+    game: Struct,
+    house: Struct,
     points: int,
-    report: Record,
+    report: Struct,
 ) -> None:
     """Credit a throw that gave Coral some points: the learner's, or one that followed it."""
-    reward, sign = 0.0, 1 - 2 * report.thrower
+    reward = 0.0
+    sign = 1 - 2 * report.thrower
     lead = sign * _lead(game)
     if game.thrown == 0:
-        report.scored, report.end_points = True, sign * points
+        report.scored = True
+        report.end_points = sign * points
         reward = float(report.end_points)
     if setup.task != WHOLE_GAME:
-        reward, report.success = judge(rules, house, setup.task)
+        reward, report.success = task_result(rules, house, setup.task)
     elif setup.rewards_wins:
         reward = float((lead > 0) - (lead < 0)) if game.over else 0.0
     report.reward += reward
     env.episode_return += reward
     if game.over or setup.task != WHOLE_GAME:
-        env.stage, report.finished = FINISHED, True
+        env.stage = FINISHED
+        report.finished = True
         report.success |= setup.task == WHOLE_GAME and lead > 0
         report.episode_return, report.episode_length = env.episode_return, env.episode_length
 
 
 @inline
 def _play_round(
-    setup: Record,
+    setup: Struct,
     envs: np.ndarray,
     games: np.ndarray,
     drawn: np.ndarray,
     reports: np.ndarray,
-    throws: Record,
+    throws: Struct,
 ) -> None:
     """Play and remove every throw. Plain ones go first, and earn nothing outside a task."""
-    others, left, house = _new_list().item, 0, engine.new_house()
+    others = _new_list().item
+    left = 0
+    house = engine.new_house()
     solve(setup.rules, games, drawn, throws)
     for n in range(throws.count):
-        row, others[np.uint64(left)] = throws.row[n], n
+        row = throws.row[n]
+        others[np.uint64(left)] = n
         whole = setup.task == WHOLE_GAME
         left += not (whole and play_if_plain(_rules(setup, drawn, row), games[row], throws, n))
     for k in range(left):
         row = throws.row[others[k]]
-        rules, game = _rules(setup, drawn, row), games[row]
+        rules = _rules(setup, drawn, row)
+        game = games[row]
         before = _lead(game)
         play_one_into(rules, game, house, throws, others[k])
         if envs[row].episode_length:
@@ -196,7 +219,7 @@ def _play_round(
 
 @macro
 def _shot_for_others(
-    setup: Record, rules: Record, opponents: np.ndarray, env: Record, game: Record, report: Record
+    setup: Struct, rules: Struct, opponents: np.ndarray, env: Struct, game: Struct, report: Struct
 ) -> _Shot:
     """The opening's or the opponent's next shot. It is NaN if there is none that can be made."""
     if env.stage == FINISHED:
@@ -214,19 +237,20 @@ def _shot_for_others(
 
 @inline
 def _add_view(
-    setup: Record, views: Record, row: int, env: Record, game: Record, report: Record
+    setup: Struct, views: Struct, row: int, env: Struct, game: Struct, report: Struct
 ) -> None:
     """Ask for a game's observation, and complete its report."""
     n = np.uint64(views.count)
     views.row[n] = row
     views.team[n] = report.team = _viewer(setup, game)
     views.count += 1
-    report.score[0], report.score[1], report.opponent = game.score[0], game.score[1], env.opponent
+    report.score[0], report.score[1] = game.score[0], game.score[1]
+    report.opponent = env.opponent
 
 
 @inline
 def _prefetch_ahead(envs: np.ndarray, games: np.ndarray, reports: np.ndarray, row: int) -> None:
-    """Fetch the records of the same place in the next block, while this one is played."""
+    """Fetch the structs of the same place in the next block, while this one is played."""
     ahead = np.minimum(np.int64(row) + BLOCK, len(envs) - 1)
     prefetch(envs[ahead])
     prefetch(games[ahead])
@@ -254,15 +278,21 @@ def advance(
     Under `same_step`, one that finishes leaves its report and observation in the final arrays, and
     goes on to those of a new game. `drawn` is empty unless the games have conditions of their own.
     """
-    setup, throws, views, finals = setups[0], new_throws(setups[0]), new_views(), new_views()
-    active, waiting = _new_list().item, 0  # The block's rows that may have more to play.
+    setup = setups[0]
+    throws = new_throws(setups[0])
+    views = new_views()
+    finals = new_views()
+    active = _new_list().item  # The block's rows that may have more to play.
+    waiting = 0
     begin_throws(setup.rules, throws, len(envs))
     for start in range(0, len(envs), BLOCK):
-        count, views.count = min(BLOCK, len(envs) - start), 0
+        count = min(BLOCK, len(envs) - start)
+        views.count = 0
         for n in range(count):
             active[n] = start + n
             row = active[n]  # Unsigned, so that numba need not test it for counting from the end.
-            env, rules = envs[row], _rules(setup, drawn, row)
+            env = envs[row]
+            rules = _rules(setup, drawn, row)
             if len(actions) and env.stage == READY:
                 shot = _learners_shot(setup, rules, env, games[row], reports[row], actions[row])
                 _add_throw(rules, throws, row, env, shot)
@@ -284,7 +314,8 @@ def advance(
                 elif env.stage == FINISHED and setup.same_step:
                     _add_view(setup, finals, row, env, game, report)
                     final_reports[row] = report
-                    reports[row], env.stage = setup.blank_report, NEW
+                    reports[row] = setup.blank_report
+                    env.stage = NEW
                     kept += 1
                 elif env.stage == WAITING:
                     waiting += 1

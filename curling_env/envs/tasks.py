@@ -6,26 +6,25 @@ from curling_env.game import engine
 from curling_env.game.rules import Rules, Team
 from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import Physics, launch_speed, slide_length
+from curling_env.support.draws import TASK_STONE
 from curling_env.support.errors import InputError
-from curling_env.support.jit import Record, inline, inner
+from curling_env.support.jit import Struct, inline, inner
 
 TASKS = ("draw", "guard", "takeout", "raise", "hammer")
 DRAW, GUARD, TAKEOUT, RAISE, HAMMER, WHOLE_GAME = range(6)
 
-_PLACING = 5
-"""The first of two set-up draws."""
 _GUARDED = 0.6
 """A guard needs room in front of its stone, so that stone lies this much nearer the button."""
 
 
 @inline
-def _target_radius(sheet: Record) -> float:
+def _target_radius(sheet: Struct) -> float:
     """How far from the button a take-out's stone may be set."""
     return min(sheet.house_radius, 0.9 * min(sheet.side_limit, sheet.top_limit))
 
 
 @inline
-def _raise_area(sheet: Record) -> tuple[float, float, float]:
+def _raise_area(sheet: Struct) -> tuple[float, float, float]:
     """The half width of the area where a stone to raise is set, its front, and its depth."""
     front = max(-sheet.counting_radius - sheet.stone_diameter, sheet.hog_line)
     return 0.4 * sheet.house_radius, front, front - sheet.hog_line
@@ -38,7 +37,8 @@ def check_task_rules(task: str, rules: Rules) -> None:
         raise InputError("The single-throw tasks are the table's; on ice, give positions instead.")
     if task in ("guard", "raise") and rules.stones_per_team == 1:
         raise InputError(f"The {task} task needs at least two stones a team.")
-    edge, clear = -sheet.counting_radius, sheet.delivery_y + sheet.stone_diameter
+    edge = -sheet.counting_radius
+    clear = sheet.delivery_y + sheet.stone_diameter
     shortest, longest = (
         sheet.delivery_y + slide_length(sheet, launch_speed(sheet, weight))
         for weight in (sheet.min_weight, 1.0)
@@ -87,34 +87,38 @@ def check_task_position(task: str, state: GameState) -> None:
 
 
 @inner
-def set_task(rules: Record, game: Record, task: int) -> None:
+def set_task(rules: Struct, game: Struct, task: int) -> None:
     """Turn a new game into a task's position. The hammer's is then reached by play."""
     sheet = rules.sheet
     game.first = task in (TAKEOUT, HAMMER)
     if task in (DRAW, HAMMER):
         return
-    u, v = engine.set_up_draw(game.key, _PLACING), engine.set_up_draw(game.key, _PLACING + 1)
+    u, v = engine.set_up_draw(game.key, TASK_STONE), engine.set_up_draw(game.key, TASK_STONE + 1)
     if task == RAISE:
         half_width, front, depth = _raise_area(sheet)
         x, y = half_width * (2 * u - 1), front - 0.5 * v * depth
     else:
         distance = _target_radius(sheet) * math.sqrt(u) * (_GUARDED if task == GUARD else 1.0)
         x, y = distance * math.cos(2 * math.pi * v), distance * math.sin(2 * math.pi * v)
-    game.x[0], game.y[0], game.team[0], game.count = x, y, task == TAKEOUT, 1
+    game.x[0], game.y[0] = x, y
+    game.team[0] = task == TAKEOUT
+    game.count = 1
     game.thrown = 1 if task == TAKEOUT else 2
 
 
 @inner
-def judge(rules: Record, house: Record, task: int) -> tuple[float, bool]:
+def task_result(rules: Struct, house: Struct, task: int) -> tuple[float, bool]:
     """The reward of a task's throw and whether it succeeded, from the house that it left."""
     sheet = rules.sheet
     if task == HAMMER:
         points = engine.house_points(rules, house)
         return float(points), points > 0
     # Stone 0 is the one set out, or in a draw the thrown one. NaN fails every comparison.
-    thrown, radius = house.count - 1, sheet.counting_radius
+    thrown = house.count - 1
+    radius = sheet.counting_radius
     distance = math.sqrt(house.square[0])
-    counts, thrown_counts = distance <= radius, house.square[thrown] <= radius * radius
+    counts = distance <= radius
+    thrown_counts = house.square[thrown] <= radius * radius
     if task == TAKEOUT:
         return (0.0 if counts else 1.0 if thrown_counts else 0.5), not counts
     if task == GUARD:

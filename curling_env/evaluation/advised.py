@@ -19,9 +19,9 @@ from curling_env.game.shot_kinds import PLACE, foresee
 from curling_env.game.shots import Hand
 from curling_env.game.state import GameState
 from curling_env.support.draws import HAND, child_keys, seed_key, symmetric
-from curling_env.support.jit import record
+from curling_env.support.jit import struct
 
-THROW = record(game="i8", team="i1", before=engine.GAME, kind="i1", rest=PLACE)
+THROW = struct(game="i8", team="i1", before=engine.GAME, kind="i1", rest=PLACE)
 """A throw of real play: the kind of the shot that was meant, and where the stone really stopped."""
 
 

@@ -1,6 +1,5 @@
-"""Many games under one set of rules, held as one array of records."""
+"""Many games under one set of rules, held as one array of structs."""
 
-import contextlib
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curling_env.game import engine
+from curling_env.game.batch_inputs import MAX_GAMES, checked_shots, read_rows, shots_for_each
 from curling_env.game.encoding import observe_records
+from curling_env.game.games import deliver, opening_shot
 from curling_env.game.randomize import DRAWN, drawn_rules, widest_rules
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import (
@@ -19,22 +20,13 @@ from curling_env.game.shots import (
     Hand,
     HandLike,
     check_opening,
-    deliver,
-    opening_shot,
 )
 from curling_env.game.state import GameState, from_record, read_state, to_records
 from curling_env.physics.games import put_shot, shot_in
-from curling_env.physics.interface import read_shots, shot_array
 from curling_env.support.counts import check_count
-from curling_env.support.draws import CHOICE, HAND, OPENING, child_keys, game_keys, seed_key
+from curling_env.support.draws import CHOICE, COPIES, HAND, OPENING, child_keys, game_keys, seed_key
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.jit import kernel
-
-MAX_GAMES = 20_000_000
-"""In a batch that `start` or `play` makes. A game takes about 350 bytes."""
-
-_COPY = 2**32
-"""A copy's key is a child of its game's, numbered from here, past any that the game draws."""
 
 
 @kernel
@@ -47,7 +39,8 @@ def _throw(
 ) -> None:
     for k in range(len(rows)):
         own = rules[min(rows[k], len(rules) - 1)]
-        game, shot = games[rows[k]], shot_in(own, shots[k])
+        game = games[rows[k]]
+        shot = shot_in(own, shots[k])
         if engine.opening_due(game.random_opening, game.thrown):
             shot = opening_shot(own.sheet, engine.draw_key(game, OPENING))
         elif not math.isnan(shot[0]):
@@ -175,14 +168,11 @@ class GameBatch:
 
         A game taken more than once gets new random draws in each further copy.
         """
-        try:
-            indices = np.arange(len(self))[rows if np.size(rows) else []].reshape(-1)  # type: ignore[index]
-        except (IndexError, ValueError):
-            raise InputError(f"{show(rows)} are not rows of {len(self):,} games.") from None
+        indices = read_rows(rows, len(self))
         games = self._copy_rows(indices)
         if (indices[1:] <= indices[:-1]).any():
             again = np.setdiff1d(np.arange(len(games)), np.unique(indices, return_index=True)[1])
-            games.records["key"][again] = child_keys(games.keys[again], _COPY + again)
+            games.records["key"][again] = child_keys(games.keys[again], COPIES + again)
         return games
 
     def play(self, shots: Any, hand: HandLike = "exact", seed: int = 0) -> "GameBatch":
@@ -198,10 +188,10 @@ class GameBatch:
             seed: fixes those errors, and whatever the games draw later.
         """
         bounds = Hand.parse(hand).in_game(self.rules.game)
-        shots, each = self._shots_for_each(shots)
+        shots, each = shots_for_each(self.rules, shots, len(self))
         games = self._copy_rows(np.arange(len(self)).repeat(each))
         # New keys also keep an agent that plans with this from foreseeing its match's own errors.
-        keys = child_keys((self.keys ^ seed_key(seed))[:, None], _COPY + np.arange(each))
+        keys = child_keys((self.keys ^ seed_key(seed))[:, None], COPIES + np.arange(each))
         games.records["key"] = keys.ravel()
         # Only a position that an environment was given can be here, and that has no opening.
         games.records["random_opening"] &= ~games.opening_due
@@ -214,22 +204,6 @@ class GameBatch:
         _throw(games.packed_rules, games.records, going, shots.take(going, 0), tuple(bounds))
         return games._opened()
 
-    def _shots_for_each(self, shots: Any) -> tuple[np.ndarray, int]:
-        """(k * m, size) shots, and m."""
-        size, each = self.rules.physics.shot_space.size, 1
-        with contextlib.suppress(ValueError):  # Ragged lists are refused below.
-            if (array := np.asarray(shots)).ndim == 3 and array.shape[::2] == (len(self), size):
-                shots, each = array.reshape(-1, size), array.shape[1]
-            elif array.ndim > 2 or (array.dtype != object and array.shape != (len(self), size)):
-                shots = None
-        if len(self) * each > MAX_GAMES:
-            raise InputError(f"That makes {len(self) * each:,} games, past {MAX_GAMES:,}.")
-        rows = None if shots is None else shot_array(self.rules.physics, shots)
-        if rows is None or len(rows) != len(self) * each:
-            wanted = f"({len(self)}, {size}) or ({len(self)}, m, {size})"
-            raise InputError(f"The shots must have shape {wanted}, not {array.shape}.")
-        return rows, each
-
     def _opened(self) -> "GameBatch":
         while len(due := np.flatnonzero(self.opening_due)):
             self.throw(due, None, HANDS["exact"])
@@ -241,7 +215,7 @@ class GameBatch:
 
     @property
     def packed_rules(self) -> np.ndarray:
-        """Those rules for a kernel: one `RULES` record for all the games, or one for each."""
+        """The rules by which stones move, for a kernel: one struct for all, or one a game."""
         return pack_rules(self.rules) if self.drawn is None else self.drawn["rules"].copy()
 
     @property
@@ -346,11 +320,3 @@ class GameBatch:
         bounds = tuple(hand.in_game(self.rules.game))
         _throw(self.packed_rules, self.records, indices, delivered, bounds)
         return delivered
-
-
-def checked_shots(rules: Rules, shots: ArrayLike, count: int) -> np.ndarray:
-    """Return an agent's answer for `count` games as an array of legal shots, or refuse it."""
-    rows = read_shots(rules.physics, shots)
-    if len(rows) != count:
-        raise InputError(f"Expected {count} shots, one for each game, but got {len(rows)}.")
-    return rows

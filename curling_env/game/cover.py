@@ -5,11 +5,11 @@ From Python, pass a `Physics` as the sheet.
 
 import math
 
-from curling_env.support.jit import Record, inline, inner
+from curling_env.support.jit import Struct, inline, inner
 
 
 @inline
-def shadow(sheet: Record, x: float, y: float) -> tuple[float, float]:
+def shadow(sheet: Struct, x: float, y: float) -> tuple[float, float]:
     """The least and the greatest angle at which a throw would touch a stone lying here."""
     ahead = y - sheet.delivery_y
     bearing = math.atan2(x, ahead)
@@ -18,13 +18,13 @@ def shadow(sheet: Record, x: float, y: float) -> tuple[float, float]:
 
 
 @inline
-def counts(sheet: Record, x: float, y: float) -> bool:
+def counts(sheet: Struct, x: float, y: float) -> bool:
     """Whether a stone is in the house. NaN, out of play, is not. Arrays work from Python."""
     return x * x + y * y <= sheet.counting_radius * sheet.counting_radius
 
 
 @inline
-def is_guard(sheet: Record, x: float, y: float) -> bool:
+def is_guard(sheet: Struct, x: float, y: float) -> bool:
     """Whether a stone lies short of the house, in the way of some throw into it."""
     radius, length, ahead = sheet.counting_radius, -sheet.delivery_y, y - sheet.delivery_y
     tangent = math.sqrt(max(length * length - radius * radius, 0.0))
@@ -35,7 +35,7 @@ def is_guard(sheet: Record, x: float, y: float) -> bool:
 
 
 @inner
-def cover(sheet: Record, xs: Record, ys: Record, count: int, stone: int) -> float:
+def cover(sheet: Struct, xs: Struct, ys: Struct, count: int, stone: int) -> float:
     """The share of a stone's shadow that lies in the shadows of nearer guards, of either team.
 
     A stone is covered at 1, when no throw can touch it first, and exposed at 0.

@@ -13,8 +13,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 import pydantic
 from pydantic import Field
 
+from curling_env.game.ice import ICE, IceShot
 from curling_env.game.rules import TEAMS, Rules
-from curling_env.game.shots import HANDS, ICE_HANDS, Hand, IceShot
+from curling_env.game.shots import HANDS, Hand
 from curling_env.game.state import GameState
 from curling_env.physics.ice.sheet import IcePhysics
 from curling_env.support.errors import InputError, show
@@ -46,8 +47,9 @@ class _ServerMove(_Message):
     rotation: Literal["cw", "ccw"] = "cw"
 
     def shot(self, rules: Rules) -> IceShot | None:
-        """None for a concession."""
-        x, y, turn = self.velocity.x, self.velocity.y, 1 if self.rotation == "cw" else -1
+        """The shot that the move makes, or None for a concession."""
+        x, y = self.velocity.x, self.velocity.y
+        turn = 1 if self.rotation == "cw" else -1
         numbers = rules.physics.delivered_space.clamp([math.atan2(x, y), math.hypot(x, y), turn])
         return IceShot(*numbers) if self.type == "shot" else None
 
@@ -55,15 +57,15 @@ class _ServerMove(_Message):
 class _ServerPlayer(_Message):
     type: Literal["normal_dist", "identical"] = "normal_dist"
     max_speed: Number = 4.0
-    stddev_angle: Number = ICE_HANDS["hard"].angle
-    stddev_speed: Number = ICE_HANDS["hard"].weight
+    stddev_angle: Number = ICE.hands["hard"][0]
+    stddev_speed: Number = ICE.hands["hard"][1]
 
     @property
     def hand(self) -> Hand:
         if self.type == "identical":
             return HANDS["exact"]
         hand = Hand.parse((round(self.stddev_angle, 7), round(self.stddev_speed, 7)))
-        return next((HANDS[name] for name, known in ICE_HANDS.items() if known == hand), hand)
+        return next((HANDS[name] for name, known in ICE.hands.items() if known == hand), hand)
 
 
 _Four = Annotated[tuple[_ServerPlayer, ...], Field(min_length=4, max_length=4)]
@@ -99,7 +101,7 @@ class ServerGame(_Message):
         return next((p for name, p in self.players.items() if name == team), (_ServerPlayer(),) * 4)
 
     def hands(self, team: str) -> list[Hand]:
-        """Those of a team's four players, who throw two stones each."""
+        """The hands of a team's four players, who throw two stones each."""
         return [player.hand for player in self._players(team)]
 
     def rules(self, team: str | None, ends: int) -> Rules:
@@ -107,7 +109,8 @@ class ServerGame(_Message):
         limits = [
             p.max_speed for each in ([team] if team else SERVER_TEAMS) for p in self._players(each)
         ]
-        width, fastest = round(self.setting.sheet_width, 6), (min if team else max)(limits)
+        width = round(self.setting.sheet_width, 6)
+        fastest = (min if team else max)(limits)
         return Rules.ice(
             ends=ends if self.setting.max_end is None else self.setting.max_end,
             free_guard_zone=5 if self.setting.five_rock_rule else 4,
@@ -135,8 +138,10 @@ class _ServerState(_Message):
     game_result: _ServerResult | None = None
 
     def position(self, rules: Rules, source: str) -> GameState:
-        sheet, first = rules.physics, int(self.hammer == "team0")
-        stones, score = {}, {}  # Stones by the order in which they were thrown.
+        sheet = rules.physics
+        first = int(self.hammer == "team0")
+        stones = {}  # By the order in which they were thrown.
+        score = {}
         for team, name in zip(TEAMS, SERVER_TEAMS, strict=True):
             ends = [*self.scores.get(name, ()), self.extra_end_score.get(name)]
             score[team.value] = sum(filter(None, ends))
@@ -220,7 +225,7 @@ class Transcript:
         return self.throws[-1].after if self.throws else self.start
 
     def rules(self, source: str, ends: int = 10) -> Rules:
-        """Those that the server gave. `ends` is for one that left their number out."""
+        """The rules that the server gave, with `ends` ends if it left their number out."""
         try:
             return self.game.rules(self.team, ends)
         except InputError as error:
@@ -242,7 +247,10 @@ class Transcript:
             self._follow(ServerUpdate.parse(message, source), source)
 
     def _follow(self, update: ServerUpdate, source: str) -> None:
-        before, move, self.update, self._move = self.state, self._move, update, None
+        before = self.state
+        move = self._move
+        self.update = update
+        self._move = None
         if before is None:
             ends = max(map(len, update.state.scores.values()), default=10)
             self.start = update.state.position(self.rules(source, ends), source)
@@ -287,6 +295,6 @@ def read_log(path: PathLike) -> Transcript:
     if transcript.start is None:
         raise InputError(f"{path} holds no game: it has no 'update' message.")
     if "result" not in transcript.about:
-        throws = len(transcript.throws)
-        warnings.warn(f"{path} is cut off after {throws} throw{'s' * (throws != 1)}.", stacklevel=3)
+        throws = "1 throw" if len(transcript.throws) == 1 else f"{len(transcript.throws)} throws"
+        warnings.warn(f"{path} is cut off after {throws}.", stacklevel=3)
     return transcript

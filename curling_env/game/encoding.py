@@ -6,13 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curling_env.game import engine
-from curling_env.game.actions import bearing_and_range
+from curling_env.game.games import bearing_and_range
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.state import GameState, read_state, to_records
 from curling_env.physics.table.many_sheets import MAX_SHEETS
 from curling_env.physics.table.motion import series
-from curling_env.physics.table.one_contact import whole_vectors
-from curling_env.support.jit import Record, inline, inner, kernel, record, scratch, unmasked
+from curling_env.support.jit import (
+    Struct,
+    inline,
+    inner,
+    kernel,
+    scratch,
+    struct,
+    unmasked,
+    whole_vectors,
+)
 
 STONE_FEATURES = ("present", "x", "y", "distance", "bearing", "range")
 """Of each of the viewer's stones and then each of the other team's, nearest the button first.
@@ -31,12 +39,12 @@ _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)
 
 BLOCK = MAX_SHEETS
 """How many games are encoded together: as many as are played together."""
-VIEWS = record(row=("u8", BLOCK), team=("i8", BLOCK), count="i8")
+VIEWS = struct(row=("u8", BLOCK), team=("i8", BLOCK), count="i8")
 """Some games, by their rows, and the team from whose side each is to be seen."""
 new_views = scratch(VIEWS)
 
 _BY_STONE = (engine.SLOTS, BLOCK)
-_STONES = record(
+_STONES = struct(
     x=("f8", _BY_STONE),
     y=("f8", _BY_STONE),
     square=("f8", _BY_STONE),  # NaN where a game has no such stone.
@@ -56,15 +64,24 @@ _ANGLE_ERROR = 1e-13
 
 def observation_bounds(rules: Rules) -> tuple[np.ndarray, np.ndarray]:
     """The least and the greatest observation, as float32 arrays."""
-    sheet, each = rules.physics, rules.stones_per_team
+    sheet = rules.physics
+    each = rules.stones_per_team
     side, top, bottom = (
         limit / sheet.counting_radius
         for limit in (sheet.side_limit, sheet.top_limit, sheet.bottom_limit)
     )
-    far, lead = math.hypot(side, max(top, -bottom)), each * rules.ends
+    far = math.hypot(side, max(top, -bottom))
+    lead = each * rules.ends
     low = [0, -side, bottom, 0, -1, -1] * 2 * each + [0, 0, 0, 0, -lead, -each]
     high = [1, side, top, far, 1, 1] * 2 * each + [1, 1, 1, 1, lead, each]
     return np.array(low, np.float32), np.array(high, np.float32)
+
+
+def stones_of(observations: np.ndarray) -> np.ndarray:
+    """A view of (k, size) observations as (k, team, stone, feature), the viewer's team first."""
+    stones = observations[:, :-_PER_GAME]
+    each = stones.shape[1] // (2 * _PER_STONE)
+    return stones.reshape(len(observations), 2, each, _PER_STONE)
 
 
 def observation_size(rules: Rules) -> int:
@@ -79,21 +96,12 @@ def _precedes(a: tuple[float, float, float], b: tuple[float, float, float]) -> b
 
 
 @inline
-def rank_of(house: Record, i: int) -> int:
-    """A stone's place in its own team."""
-    rank, stone = 0, (house.square[i], house.x[i], house.y[i])
-    for j in range(house.count):
-        nearer = _precedes((house.square[j], house.x[j], house.y[j]), stone)
-        rank += (house.team[j] == house.team[i]) & nearer
-    return rank
-
-
-@inline
-def _gather(sheet: Record, games: np.ndarray, views: Record, stones: Record) -> int:
+def _gather(sheet: Struct, games: np.ndarray, views: Struct, stones: Struct) -> int:
     """Copy the games' stones into `_STONES`, and return the most that any game has."""
     most = 0
     for n in range(views.count):
-        stones.count[n], stones.points[n] = games[views.row[n]].count, 0
+        stones.count[n] = games[views.row[n]].count
+        stones.points[n] = 0
         most = max(most, stones.count[n])
     for n in range(views.count, whole_vectors(views.count)):
         stones.count[n] = 0
@@ -114,21 +122,26 @@ def _gather(sheet: Record, games: np.ndarray, views: Record, stones: Record) -> 
 
 
 @inline
-def _compare(rules: Record, views: Record, stones: Record, i: int, most: int) -> None:
+def _compare(rules: Struct, views: Struct, stones: Struct, i: int, most: int) -> None:
     """Find the slot of stone i of each game, which is 0 if there is none, and add its point.
 
-    As in `scoring.end_points`, it scores if it counts and no opposing stone is as close.
+    It scores if it counts and no opposing stone is as close. That is `scoring.end_points` in a form
+    that runs in vector lanes, so the two must change together.
     """
-    count, radius = whole_vectors(views.count), rules.sheet.counting_radius
+    count = whole_vectors(views.count)
+    radius = rules.sheet.counting_radius
     for n in range(count):
         theirs = (stones.team[i, n] != views.team[n]) & (i < stones.count[n])
         stones.slot[n] = theirs * rules.stones_per_team
         stones.scores[n] = (stones.square[i, n] <= radius * radius) * (1 - 2 * theirs)
     for j in range(most):
-        for n in range(count if j != i else 0):
+        if j == i:
+            continue
+        for n in range(count):
             stone = stones.square[i, n], stones.x[i, n], stones.y[i, n]
             other = stones.square[j, n], stones.x[j, n], stones.y[j, n]
-            same_team, scores = stones.team[j, n] == stones.team[i, n], stones.scores[n]
+            same_team = stones.team[j, n] == stones.team[i, n]
+            scores = stones.scores[n]
             stones.slot[n] += same_team & _precedes(other, stone)
             stones.scores[n] = unmasked(0 if (other[0] <= stone[0]) & (not same_team) else scores)
     for n in range(count):
@@ -145,11 +158,14 @@ def _near_angle(x: float, ahead: float, length: float) -> float:
 
 
 @inline
-def _find_features(sheet: Record, views: Record, stones: Record, i: int) -> None:
+def _find_features(sheet: Struct, views: Struct, stones: Struct, i: int) -> None:
     """The features of stone i of each game, which are zeros where there is no such stone."""
-    radius, features, unsure = sheet.counting_radius, stones.features, 0
+    radius = sheet.counting_radius
+    features = stones.features
+    unsure = 0
     for n in range(whole_vectors(views.count)):
-        x, y, present = stones.x[i, n], stones.y[i, n], i < stones.count[n]
+        x, y = stones.x[i, n], stones.y[i, n]
+        present = i < stones.count[n]
         ahead = y - sheet.delivery_y
         length = math.sqrt(x * x + ahead * ahead)
         angle = _near_angle(x, ahead, length)
@@ -163,17 +179,21 @@ def _find_features(sheet: Record, views: Record, stones: Record, i: int) -> None
         features[3, n] = distance if present else 0.0
         features[4, n] = bearing if present else 0.0
         features[5, n] = reach if present else 0.0
+    if not unsure:
+        return
     # Where the error could change a float32, a few times in a million, the C library decides.
-    for n in range(views.count if unsure else 0):
+    for n in range(views.count):
         if i < stones.count[n]:
-            x, ahead = stones.x[i, n], stones.y[i, n] - sheet.delivery_y
+            x = stones.x[i, n]
+            ahead = stones.y[i, n] - sheet.delivery_y
             angle = math.atan(x / ahead) if ahead > 0.0 else math.atan2(x, ahead)
             features[4, n] = bearing_and_range(sheet, angle, 1.0)[0]
 
 
 @inline
-def _encode_game(rules: Record, game: Record, viewer: int, points: int, out: np.ndarray) -> None:
-    each, sign = rules.stones_per_team, 1 - 2 * viewer
+def _encode_game(rules: Struct, game: Struct, viewer: int, points: int, out: np.ndarray) -> None:
+    each = rules.stones_per_team
+    sign = 1 - 2 * viewer
     k = 2 * each * _PER_STONE
     if not game.over:
         out[k] = engine.stones_left(rules, game.first, game.thrown, viewer) / each
@@ -185,8 +205,8 @@ def _encode_game(rules: Record, game: Record, viewer: int, points: int, out: np.
 
 
 @inner
-def encode(rules: Record, games: np.ndarray, views: Record, out: np.ndarray) -> None:
-    """Write the observations that a `VIEWS` record asks for into the same rows of `out`.
+def encode(rules: Struct, games: np.ndarray, views: Struct, out: np.ndarray) -> None:
+    """Write the observations that a `VIEWS` struct asks for into the same rows of `out`.
 
     The games go side by side, one stone of each at a time, so that the loops vectorise.
     """
@@ -200,7 +220,8 @@ def encode(rules: Record, games: np.ndarray, views: Record, out: np.ndarray) -> 
         _compare(rules, views, stones, i, most)
         _find_features(rules.sheet, views, stones, i)
         for n in range(views.count):
-            row, at = views.row[n], np.uint64(stones.slot[n] * _PER_STONE)
+            row = views.row[n]
+            at = np.uint64(stones.slot[n] * _PER_STONE)
             for feature in range(_PER_STONE):  # Unsigned, as numba tests others for a minus.
                 out[row, at + np.uint64(feature)] = stones.features[feature, n]
     for n in range(views.count):
@@ -214,12 +235,13 @@ def _encode_all(rules: np.ndarray, games: np.ndarray, viewers: np.ndarray, out: 
     for start in range(0, len(games), BLOCK):
         views.count = min(BLOCK, len(games) - start)
         for n in range(views.count):
-            views.row[n], views.team[n] = start + n, viewers[start + n]
+            views.row[n] = start + n
+            views.team[n] = viewers[start + n]
         encode(rules[0], games, views, out)
 
 
 def observe_records(rules: Rules, games: np.ndarray, viewers: ArrayLike) -> np.ndarray:
-    """A new (k, size) array with the observation of each `GAME` record by a team's number."""
+    """A new (k, size) array with the observation of each `GAME` struct by a team's number."""
     out = np.empty((len(games), observation_size(rules)), np.float32)
     _encode_all(pack_rules(rules), games, np.full(len(games), viewers, np.int64), out)
     return out

@@ -9,14 +9,15 @@ import math
 import numpy as np
 
 from curling_env.game import engine
-from curling_env.physics.games import by_game, put_shot, scratch_by_game, shot_in
+from curling_env.game.house_rules import any_in_force, may_break
+from curling_env.physics.games import put_shot, shot_in
 from curling_env.physics.table.many_sheets import MAX_SHEETS, SHEETS, set_physics, throw_on_each
-from curling_env.physics.table.one_contact import whole_vectors
-from curling_env.support.jit import Record, inline, record
+from curling_env.physics.table.solver import is_hogged
+from curling_env.support.jit import Struct, by_game, inline, scratch_by_game, struct, whole_vectors
 
 new_throws = scratch_by_game(
-    record(sheets=SHEETS, row=("u8", MAX_SHEETS), count="i8"),
-    record(shots=("f8", (MAX_SHEETS, 3)), row=("u8", MAX_SHEETS), count="i8"),
+    table=struct(sheets=SHEETS, row=("u8", MAX_SHEETS), count="i8"),
+    ice=struct(shots=("f8", (MAX_SHEETS, 3)), row=("u8", MAX_SHEETS), count="i8"),
 )
 """Up to `MAX_SHEETS` throws, each in the game of some row."""
 
@@ -25,7 +26,7 @@ _FEW = 3
 
 
 @inline
-def _begin_throws(rules: Record, throws: Record, games: int) -> None:
+def _begin_throws(rules: Struct, throws: Struct, games: int) -> None:
     """Prepare for any number of rounds of throws in some games."""
     throws.count = 0
     for n in range(min(whole_vectors(games), MAX_SHEETS)):
@@ -33,17 +34,21 @@ def _begin_throws(rules: Record, throws: Record, games: int) -> None:
 
 
 @inline
-def _add_throw(rules: Record, throws: Record, row: int, shot: tuple[float, ...]) -> None:
+def _add_throw(rules: Struct, throws: Struct, row: int, shot: tuple[float, ...]) -> None:
     """Add a legal shot for an unfinished game."""
     n = np.uint64(throws.count)  # An unsigned index needs no test for counting from the end.
-    throws.row[n], throws.sheets.angle[n], throws.sheets.weight[n] = row, shot[0], shot[1]
+    throws.row[n] = row
+    throws.sheets.angle[n] = shot[0]
+    throws.sheets.weight[n] = shot[1]
     throws.count += 1
 
 
 @inline
-def _solve(rules: Record, games: np.ndarray, drawn: np.ndarray, throws: Record) -> None:
+def _solve(rules: Struct, games: np.ndarray, drawn: np.ndarray, throws: Struct) -> None:
     """Work out the simple throws, under each row's own physics if any is `drawn`."""
-    sheets, count, most = throws.sheets, throws.count, 0
+    sheets = throws.sheets
+    count = throws.count
+    most = 0
     if count < _FEW:
         for n in range(count):
             sheets.solved[n] = 0
@@ -51,10 +56,13 @@ def _solve(rules: Record, games: np.ndarray, drawn: np.ndarray, throws: Record) 
     for n in range(count):
         sheets.stones[n] = games[throws.row[n]].count
         most = max(most, sheets.stones[n])
-    for n in range(count if len(drawn) else 0):
-        set_physics(sheets, n, drawn[throws.row[n]].rules.sheet)
+    if len(drawn):
+        for n in range(count):
+            set_physics(sheets, n, drawn[throws.row[n]].rules.sheet)
     for n in range(count, whole_vectors(count)):
-        sheets.stones[n], sheets.angle[n], sheets.weight[n] = 0, 0.0, 0.0
+        sheets.stones[n] = 0
+        sheets.angle[n] = 0.0
+        sheets.weight[n] = 0.0
     for i in range(0, most, 2):
         for n in range(count):
             game = games[throws.row[n]]
@@ -64,24 +72,27 @@ def _solve(rules: Record, games: np.ndarray, drawn: np.ndarray, throws: Record) 
 
 
 @inline
-def _needs_no_rule(rules: Record, game: Record, sheets: Record, n: int) -> bool:
-    """Whether a throw is solved, and could break neither the hog rule nor the free guard zone."""
-    if not (rules.hog_rule | rules.free_guard_zone):
-        return sheets.solved[n] != 0
-    hit, short = sheets.target[n] >= 0, sheets.rest[1, n] < rules.sheet.hog_line
-    doubt = game.thrown < rules.free_guard_zone if hit else short and rules.hog_rule != 0
-    return sheets.solved[n] != 0 and not doubt
+def _needs_no_rule(rules: Struct, game: Struct, sheets: Struct, n: int) -> bool:
+    """Whether a throw is solved, and could break no house rule. Any other goes to the engine."""
+    solved = sheets.solved[n] != 0
+    if not any_in_force(rules, game):
+        return solved
+    hit = sheets.target[n] >= 0
+    hogged = is_hogged(rules.sheet, hit, sheets.rest[1, n])
+    return solved and not may_break(rules, game, hit, hogged)
 
 
 @inline
-def _play_if_plain(rules: Record, game: Record, throws: Record, n: int) -> bool:
+def _play_if_plain(rules: Struct, game: Struct, throws: Struct, n: int) -> bool:
     """Play a solved throw that removes no other stone and does not finish the end, and say so.
 
     No branch depends on the stones, which would cost more than the rest. Any other throw writes
     only past the stones in play.
     """
-    sheets, new = throws.sheets, np.uint64(game.count)
-    hit, x = sheets.target[n] >= 0, sheets.rest[0, n]
+    sheets = throws.sheets
+    new = np.uint64(game.count)
+    hit = sheets.target[n] >= 0
+    x = sheets.rest[0, n]
     plain = _needs_no_rule(rules, game, sheets, n) & (game.thrown + 1 < 2 * rules.stones_per_team)
     plain &= not (hit & math.isnan(sheets.rest[2, n]))
     moved = np.uint64(game.count + (plain & hit) * (sheets.target[n] - game.count))
@@ -94,9 +105,10 @@ def _play_if_plain(rules: Record, game: Record, throws: Record, n: int) -> bool:
 
 
 @inline
-def _play_one_into(rules: Record, game: Record, house: Record, throws: Record, n: int) -> None:
+def _play_one_into(rules: Struct, game: Struct, house: Struct, throws: Struct, n: int) -> None:
     """Play any of the throws, and fill the house."""
-    sheets, new = throws.sheets, game.count
+    sheets = throws.sheets
+    new = game.count
     if not _needs_no_rule(rules, game, sheets, n):
         engine.play_into(rules, game, house, (sheets.angle[n], sheets.weight[n]))
         return
@@ -104,34 +116,35 @@ def _play_one_into(rules: Record, game: Record, house: Record, throws: Record, n
     moved = sheets.target[n] if sheets.target[n] >= 0 else new
     engine.set_stone(house, moved, sheets.rest[2, n], sheets.rest[3, n])
     engine.set_stone(house, new, sheets.rest[0, n], sheets.rest[1, n])
-    house.team[new], house.count = engine.thrower(game.first, game.thrown), new + 1
+    house.team[new] = engine.thrower(game.first, game.thrown)
+    house.count = new + 1
     engine.move_on(rules, game, house)
 
 
 @inline
-def _begin_on_ice(rules: Record, throws: Record, games: int) -> None:
+def _begin_on_ice(rules: Struct, throws: Struct, games: int) -> None:
     throws.count = 0
 
 
 @inline
-def _add_on_ice(rules: Record, throws: Record, row: int, shot: tuple[float, ...]) -> None:
+def _add_on_ice(rules: Struct, throws: Struct, row: int, shot: tuple[float, ...]) -> None:
     throws.row[throws.count] = row
     put_shot(throws.shots, throws.count, shot)
     throws.count += 1
 
 
 @inline
-def _none_on_ice(rules: Record, first: Record, second: Record, third: Record) -> bool:
+def _none_on_ice(rules: Struct, first: Struct, second: Struct, third: Struct) -> bool:
     return False
 
 
 @inline
-def _play_on_ice(rules: Record, game: Record, house: Record, throws: Record, n: int) -> None:
+def _play_on_ice(rules: Struct, game: Struct, house: Struct, throws: Struct, n: int) -> None:
     engine.play_into(rules, game, house, shot_in(rules, throws.shots[n]))
 
 
-begin_throws = by_game(_begin_throws, _begin_on_ice)
-add_throw = by_game(_add_throw, _add_on_ice)
-solve = by_game(_solve, _none_on_ice)
-play_if_plain = by_game(_play_if_plain, _none_on_ice)
-play_one_into = by_game(_play_one_into, _play_on_ice)
+begin_throws = by_game(table=_begin_throws, ice=_begin_on_ice)
+add_throw = by_game(table=_add_throw, ice=_add_on_ice)
+solve = by_game(table=_solve, ice=_none_on_ice)
+play_if_plain = by_game(table=_play_if_plain, ice=_none_on_ice)
+play_one_into = by_game(table=_play_one_into, ice=_play_on_ice)

@@ -66,7 +66,8 @@ class Position(Settings):
         return self
 
     def _check_throws(self) -> None:
-        each, thrown = self.rules.stones_per_team, self.throws_made
+        each = self.rules.stones_per_team
+        thrown = self.throws_made
         for team in TEAMS:
             left = stones_left(self.rules, self.first.number, min(thrown, 2 * each), team.number)
             if self._in_play(team) > each - left:
@@ -81,7 +82,9 @@ class Position(Settings):
             )
 
     def _check_score(self) -> None:
-        rules, played, (coral, mint) = self.rules, self.end - 1, dict(self.score).values()
+        rules = self.rules
+        played = self.end - 1
+        (coral, mint) = dict(self.score).values()
         each = rules.stones_per_team
         if math.ceil(coral / each) + math.ceil(mint / each) > played:
             raise ValueError(f"the score cannot be {coral} to {mint} before end {self.end}")

@@ -15,24 +15,25 @@ from numba import literal_unroll
 from pydantic import TypeAdapter, ValidationError
 
 from curling_env.game import engine
+from curling_env.game.games import GAMES, game_of
 from curling_env.game.rules import RULES, Rules, pack_rules
 from curling_env.game.shots import HANDS, Hand
 from curling_env.game.state import GameState
 from curling_env.physics.checks import check_stones
-from curling_env.physics.games import PHYSICS, AnyPhysics, by_game
 from curling_env.physics.ice import sheet as ice
+from curling_env.physics.solvers import AnyPhysics
 from curling_env.physics.table import sheet as table
-from curling_env.support.draws import Key
+from curling_env.support.draws import CONDITIONS, Key
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.fields import Listed, Number, Shares
-from curling_env.support.jit import Record, inner, kernel, pack, record
+from curling_env.support.jit import Struct, by_game, inner, kernel, pack, struct
 
 MAX_HANDS = 100
 MAX_RANGES = 14
 """Every corner of the ranges is checked, and there are two to the power of their number."""
 
 RANGES = {
-    game: record(
+    game: struct(
         low=rules,
         high=rules,
         hands=("f8", (MAX_HANDS, 2)),
@@ -40,22 +41,22 @@ RANGES = {
     )
     for game, rules in RULES.items()
 }
-DRAWN = {game: record(rules=rules, hand=("f8", 2)) for game, rules in RULES.items()}
+DRAWN = {game: struct(rules=rules, hand=("f8", 2)) for game, rules in RULES.items()}
 """One game's own rules and hand."""
 
 _Bounds = Annotated[tuple[Number, ...], Listed]
-_NUMBERS = {game: tuple(physics.model_fields) for game, physics in PHYSICS.items()}
+_NUMBERS = {name: tuple(game.physics.model_fields) for name, game in GAMES.items()}
 _KEYS = tuple(dict.fromkeys(itertools.chain(*_NUMBERS.values())))
-_HAND_DRAW = 32
-"""The set-up draw of the hand. Each number has one of the next, whichever others are drawn."""
 
 
-def _drawing(numbers: tuple[str, ...], complete_sheet: Callable[[Record], None]) -> Any:
-    """Make `draw_conditions` for one game."""
+def _drawing(numbers: tuple[str, ...], complete_sheet: Callable[[Struct], None]) -> Any:
+    """Make the function that draws one game's conditions, from the names of its numbers."""
 
     @inner
-    def draw(ranges: Record, key: Key, drawn: Record) -> None:
-        sheet, low, high, index = drawn.rules.sheet, ranges.low.sheet, ranges.high.sheet, _HAND_DRAW
+    def draw(ranges: Struct, key: Key, drawn: Struct) -> None:
+        sheet = drawn.rules.sheet
+        low, high = ranges.low.sheet, ranges.high.sheet
+        index = CONDITIONS
         for name in literal_unroll(numbers):
             index += 1
             if low[name] < high[name]:
@@ -63,7 +64,8 @@ def _drawing(numbers: tuple[str, ...], complete_sheet: Callable[[Record], None])
             else:
                 sheet[name] = low[name]
         complete_sheet(sheet)
-        share, pick = engine.set_up_draw(key, _HAND_DRAW), 0
+        share = engine.set_up_draw(key, CONDITIONS)
+        pick = 0
         while share >= ranges.share_up_to[pick]:
             pick += 1
         drawn.hand[0], drawn.hand[1] = ranges.hands[pick, 0], ranges.hands[pick, 1]
@@ -72,9 +74,10 @@ def _drawing(numbers: tuple[str, ...], complete_sheet: Callable[[Record], None])
 
 
 draw_conditions = by_game(
-    _drawing(_NUMBERS["table"], table.complete_sheet), _drawing(_NUMBERS["ice"], ice.complete_sheet)
+    table=_drawing(tuple(table.Physics.model_fields), table.complete_sheet),
+    ice=_drawing(tuple(ice.IcePhysics.model_fields), ice.complete_sheet),
 )
-"""Draw a game's physics and hand into a `DRAWN` record that already holds the other rules."""
+"""Draw a game's physics and hand into a `DRAWN` struct that already holds the other rules."""
 
 
 @kernel
@@ -84,19 +87,21 @@ def _draw_all(ranges: np.ndarray, keys: np.ndarray, drawn: np.ndarray) -> None:
 
 
 def undrawn(rules: Rules, count: int) -> np.ndarray:
-    """`DRAWN` records that are ready for `draw_conditions`."""
+    """`DRAWN` structs that are ready for `draw_conditions`."""
     return np.repeat(pack(DRAWN[rules.game], rules=pack_rules(rules)), count)
 
 
 def drawn_rules(rules: Rules, drawn: np.void) -> Rules:
-    """Some rules with the physics of a `DRAWN` record."""
+    """Some rules with the physics of a `DRAWN` struct."""
     numbers = drawn["rules"]["sheet"].item()[: len(_NUMBERS[rules.game])]
     return _with_numbers(rules, numbers)
 
 
 def widest_rules(rules: Rules, drawn: np.ndarray) -> Rules:
-    """Some rules, changed to allow every shot that they or some `DRAWN` records do."""
-    sheets, physics, limits = drawn["rules"]["sheet"], rules.physics, {}
+    """Some rules, changed to allow every shot that they or some `DRAWN` structs do."""
+    sheets = drawn["rules"]["sheet"]
+    physics = rules.physics
+    limits = {}
     for name, value in physics:
         if name.startswith(("min_", "max_")):
             widest = np.min if name.startswith("min_") else np.max
@@ -109,7 +114,7 @@ def widest_rules(rules: Rules, drawn: np.ndarray) -> Rules:
 @functools.lru_cache(maxsize=4096)
 def _with_numbers(rules: Rules, numbers: tuple[float, ...]) -> Rules:
     named = dict(zip(_NUMBERS[rules.game], numbers, strict=True))
-    return rules.replace(physics=PHYSICS[rules.game](**named))
+    return rules.replace(physics=game_of(rules).physics(**named))
 
 
 def _read_range(name: str, value: Any) -> tuple[float, float]:
@@ -181,7 +186,7 @@ class Randomization:
         return bool(self.ranges or self.hands)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `parse` reads, ready for JSON."""
+        """The ranges and the hands' shares, as the `randomize` option takes them, for JSON."""
         hands: dict[str, float] = {}
         for hand, share in self.hands:
             hands[str(hand)] = hands.get(str(hand), 0.0) + share
@@ -194,14 +199,16 @@ class Randomization:
 
     def check_position(self, state: GameState) -> None:
         """Refuse a position whose stones would not fit on every sheet that can be drawn."""
-        for physics in _sheets(self.ranges, state.rules) if self.ranges else ():
+        if not self.ranges:
+            return
+        for physics in _sheets(self.ranges, state.rules):
             try:
                 check_stones(physics, [(stone.x, stone.y) for stone in state.stones])
             except InputError as error:
                 raise InputError(f"On a sheet that randomize can draw: {error}") from None
 
     def packed(self, rules: Rules, hand: Hand) -> np.ndarray:
-        """The `RANGES` record. Whatever is not drawn comes from `rules` and `hand`."""
+        """The `RANGES` struct. Whatever is not drawn comes from `rules` and `hand`."""
         corners = self.extremes(rules)
         hands, shares = zip(*(self.hands or [(hand, 1.0)]), strict=True)
         ranges = pack(RANGES[rules.game], low=pack_rules(corners[0]), high=pack_rules(corners[-1]))
@@ -210,13 +217,13 @@ class Randomization:
         return ranges
 
     def draw(self, rules: Rules, hand: Hand, keys: np.ndarray) -> np.ndarray:
-        """The `DRAWN` record of each of the games that have some keys."""
+        """The `DRAWN` struct of each of the games that have some keys."""
         drawn = undrawn(rules, len(keys))
         _draw_all(self.packed(rules, hand), keys, drawn)
         return drawn
 
     def values(self, drawn: np.ndarray) -> dict[str, np.ndarray]:
-        """A view, by key, of what was drawn in some `DRAWN` records. A hand is two bounds."""
+        """A view, by key, of what was drawn in some `DRAWN` structs. A hand is two bounds."""
         values = {name: drawn["rules"]["sheet"][name] for name, _, _ in self.ranges}
         return {**values, "hand": drawn["hand"]} if self.hands else values
 
@@ -231,7 +238,7 @@ def _corners(ranges: tuple[tuple[str, float, float], ...], rules: Rules) -> tupl
     ends = [[(name, end) for end in dict.fromkeys((low, high))] for name, low, high in ranges]
     base = dict(rules.physics)
     return tuple(
-        rules.replace(physics=PHYSICS[rules.game].parse({**base, **dict(corner)}, "randomize"))
+        rules.replace(physics=game_of(rules).physics.parse({**base, **dict(corner)}, "randomize"))
         for corner in itertools.product(*ends)
     )
 

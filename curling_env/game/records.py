@@ -1,17 +1,18 @@
 """Game records: a starting position and every throw, from which the whole game replays."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import PurePath
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, create_model
 
 from curling_env.game.digital_curling import Transcript, check_follows, read_log
 from curling_env.game.engine import SLOTS
+from curling_env.game.games import GAMES, game_of
 from curling_env.game.position import StoredScore
 from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
-from curling_env.game.shots import GivenShot, shot_from
+from curling_env.game.shots import AnyShot
 from curling_env.game.state import GameState, Throw, read_state
 from curling_env.support.display import painter
 from curling_env.support.errors import InputError, show
@@ -25,26 +26,20 @@ MAX_NAME = 500
 _Name = Annotated[str, Field(max_length=MAX_NAME)]
 
 
-class _StoredShot(Settings):
-    angle: Number
-    weight: Number
+def _stored_form(shot: type) -> type[Settings]:
+    """The settings that read one class of shot from JSON."""
+    numbers: dict[str, Any] = {
+        number.name: Whole if number.type is int else Number for number in fields(shot)
+    }
+    return create_model(shot.__name__, __base__=Settings, **numbers)
 
 
-class _StoredIceShot(Settings):
-    angle: Number
-    speed: Number
-    turn: Whole
+_STORED_SHOTS = {name: _stored_form(game.shot) for name, game in GAMES.items()}
 
 
 class _StoredThrow(Settings):
-    shot: _StoredShot | None
-    intended: _StoredShot | None = None
-    opening: bool = False
-
-
-class _StoredIceThrow(Settings):
-    shot: _StoredIceShot | None
-    intended: _StoredIceShot | None = None
+    shot: dict[str, Any] | None
+    intended: dict[str, Any] | None = None
     opening: bool = False
     after: dict[str, Any] | None = None
 
@@ -64,10 +59,6 @@ class _StoredRecord(Settings):
     score: StoredScore | None = None
 
 
-class _StoredIceRecord(_StoredRecord):
-    throws: tuple[_StoredIceThrow, ...] = Field(max_length=SLOTS * MAX_ENDS_PLAYED)  # type: ignore[assignment]
-
-
 @dataclass(frozen=True, slots=True)
 class RecordedThrow:
     """One throw of a record.
@@ -79,8 +70,8 @@ class RecordedThrow:
         after: the position that it left, if another simulator played it. Ours would drift.
     """
 
-    shot: GivenShot | None
-    intended: GivenShot | None = None
+    shot: AnyShot | None
+    intended: AnyShot | None = None
     opening: bool = False
     after: GameState | None = None
 
@@ -95,23 +86,22 @@ class RecordedThrow:
         return {**stored, "opening": True} if self.opening else stored
 
 
-def _is_on_ice(record: Mapping[str, Any]) -> bool:
-    start = record.get("start")
-    rules = start.get("rules") if isinstance(start, Mapping) else None
-    game = rules.get("game") if isinstance(rules, Mapping) else getattr(rules, "game", None)
-    return str(game).strip().lower() == "ice"
-
-
-def _read_throw(stored: Any, rules: Rules, source: str) -> RecordedThrow:
+def _read_shot(stored: dict[str, Any] | None, rules: Rules, source: str) -> AnyShot | None:
+    if stored is None:
+        return None
+    numbers = _STORED_SHOTS[rules.game].parse(stored, source)
     try:
-        shot, intended = (
-            None if each is None else shot_from(list(dict(each).values()))
-            for each in (stored.shot, stored.intended)
-        )
+        return game_of(rules).shot(**dict(numbers))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    after = getattr(stored, "after", None)
-    after = None if after is None else GameState.from_dict({**after, "rules": rules}, source)
+
+
+def _read_throw(stored: _StoredThrow, rules: Rules, source: str) -> RecordedThrow:
+    shot = _read_shot(stored.shot, rules, source)
+    intended = _read_shot(stored.intended, rules, f"{source}, as intended")
+    after = None
+    if stored.after is not None:
+        after = GameState.from_dict({**stored.after, "rules": rules}, source)
     return RecordedThrow(shot, intended, stored.opening, after)
 
 
@@ -144,7 +134,7 @@ class GameRecord:
         object.__setattr__(self, "start", read_state(self.start))
 
     def __repr__(self) -> str:
-        throws = f"{len(self.throws)} throw{'s' * (len(self.throws) != 1)}"
+        throws = "1 throw" if len(self.throws) == 1 else f"{len(self.throws)} throws"
         return f"<GameRecord of {throws}: {show(self.coral)} against {show(self.mint)}>"
 
     def _repr_html_(self) -> str:
@@ -190,8 +180,7 @@ class GameRecord:
         check_format(data, RECORD_FORMAT, source)
         if "throws" not in data:
             raise InputError(f"{source} is not a game record: it has no 'throws'.")
-        form = _StoredIceRecord if _is_on_ice(data) else _StoredRecord
-        stored = form.parse(data, source)
+        stored = _StoredRecord.parse(data, source)
         start = GameState.from_dict(stored.start, f"{source}: start")
         start = replace(start, rules=start.rules.in_version(stored.game_version, source))
         throws = tuple(

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 import numpy as np
 from pydantic import Field, SerializeAsAny, WrapValidator, model_serializer, model_validator
 
-from curling_env.physics.games import PHYSICS, SHEETS, AnyPhysics, pack_sheet
-from curling_env.physics.ice.sheet import IcePhysics
+from curling_env.game.games import DEFAULT_GAME, GAMES, game_named, game_of
+from curling_env.game.ice import ICE
+from curling_env.physics.solvers import SOLVERS, AnyPhysics
 from curling_env.physics.table.sheet import Physics
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.fields import Whole
-from curling_env.support.jit import pack, record
+from curling_env.support.jit import pack, struct
 from curling_env.support.settings import Settings
 
 MAX_STONES_PER_TEAM = 8
@@ -45,24 +46,13 @@ class Team(enum.StrEnum):
 
 TEAMS = (Team.CORAL, Team.MINT)
 
-_COMPETITION = {
-    "stones_per_team": 8,
-    "ends": 10,
-    "extra_ends": True,
-    "hog_rule": True,
-    "free_guard_zone": 5,
-}
-GAMES: dict[str, dict[str, Any]] = {
-    "table": {"game": "table"},
-    "ice": {"game": "ice", "ends": 2, "extra_ends": False},
-}
-"""The rules of each game's benchmark, which `--game` names."""
-
 if TYPE_CHECKING:
-    _EitherPhysics = Physics | Any  # So that code for the table needs no test of the game.
+    _EitherPhysics = AnyPhysics
 else:  # With a union, pydantic would answer a mistake on the table with the ice's keys too.
-    _ON_ICE = WrapValidator(lambda given, read: given if type(given) is IcePhysics else read(given))
-    _EitherPhysics = Annotated[Physics, _ON_ICE, SerializeAsAny()]
+    _PASS = WrapValidator(
+        lambda given, read: given if isinstance(given, AnyPhysics) else read(given)
+    )
+    _EitherPhysics = Annotated[Physics, _PASS, SerializeAsAny()]
 
 
 class Rules(Settings):
@@ -92,7 +82,7 @@ class Rules(Settings):
     @classmethod
     def ice(cls, **changes: Any) -> Self:
         """The competition's rules on ice: eight stones, ten ends, extra ends, five-rock rule."""
-        return cls(**{**changes, "game": "ice"})
+        return cls(**{**changes, "game": ICE.name})
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some fields changed. A mapping as `physics` is for this game."""
@@ -115,23 +105,30 @@ class Rules(Settings):
     def _read_game(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
-        fields, physics = dict(data), data.get("physics", {})
+        fields = dict(data)
+        physics = fields.get("physics", {})
         own = physics.game if isinstance(physics, AnyPhysics) else None
-        game = choice("game", fields.pop("game", own or "table"), PHYSICS)
-        if own not in (None, game):
-            raise ValueError(f"the game is {game}, but the physics is the {own}'s")
-        if game == "table":
+        game = GAMES[choice("game", fields.pop("game", own or DEFAULT_GAME.name), GAMES)]
+        if own not in (None, game.name):
+            raise ValueError(f"the game is {game.name}, but the physics is the {own}'s")
+        if game is DEFAULT_GAME:  # The fields' own defaults and types are this game's.
             return fields
-        return {**_COMPETITION, **fields, "physics": IcePhysics.parse(physics, "physics")}
+        return {**game.default_rules, **fields, "physics": game.physics.parse(physics, "physics")}
 
     @model_serializer(mode="wrap")
     def _write_game(self, write: Any) -> Any:
-        return write(self) if self.game == "table" else {"game": self.game, **write(self)}
+        return {**self._game_key(), **write(self)}
+
+    def _game_key(self) -> dict[str, str]:
+        """The key that names the game in a file. The default game needs none."""
+        return {} if game_of(self) is DEFAULT_GAME else {"game": self.game}
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
-        if self.game == "ice" and not self.hog_rule:
-            raise ValueError("on ice the hog rule always holds; move physics.hog_line instead")
+        game = game_of(self)
+        for rule, reason in game.fixed_rules.items():
+            if getattr(self, rule) != game.default_rules[rule]:
+                raise ValueError(reason)
         return self.in_version(self.version, "it")
 
     @property
@@ -150,18 +147,20 @@ class Rules(Settings):
 
     def changed(self) -> dict[str, Any]:
         """The game if it is not the table, and what differs from its defaults, ready for JSON."""
-        if self.game == "table":
-            return super().changed()
-        counts = {key: n for key in _COMPETITION if (n := getattr(self, key)) != _COMPETITION[key]}
-        physics = self.physics.changed()
-        return {"game": self.game, **counts} | ({"physics": physics} if physics else {})
+        defaults = {name: field.default for name, field in Rules.model_fields.items()}
+        defaults |= game_of(self).default_rules
+        values = {name: getattr(self, name) for name in _COUNTS}
+        changed = {name: value for name, value in values.items() if value != defaults[name]}
+        if physics := self.physics.changed():
+            changed["physics"] = physics
+        return {**self._game_key(), **changed}
 
     def to_dict(self) -> dict[str, object]:
         """The size of the game, and whatever else differs from its defaults, ready for JSON."""
-        size = {"stones_per_team": self.stones_per_team, "ends": self.ends}
-        if self.game == "table":
-            return {**size, **self.changed()}
-        return {"game": self.game, **size, "extra_ends": self.extra_ends, **self.changed()}
+        # A key that the benchmark changes is always written, so that it reads the same over those.
+        always = ("stones_per_team", "ends", *game_of(self).benchmark_rules)
+        size = {name: getattr(self, name) for name in always}
+        return {**self._game_key(), **size, **self.changed()}
 
     def differences(self, other: "Rules") -> list[str]:
         """A phrase for each setting in which these rules differ: "ends is 4, not 2"."""
@@ -173,16 +172,27 @@ class Rules(Settings):
 
 
 def defaults_of(game: object) -> dict[str, Any]:
-    """For `Rules.over`, those of a game's benchmark. With None the rules may name their game."""
-    return {} if game is None else GAMES[choice("game", game, GAMES)]
+    """The rules of a named game's benchmark, as a mapping. With None it is empty."""
+    if game is None:
+        return {}
+    named = game_named(game)
+    return {"game": named.name, **named.benchmark_rules}
+
+
+def table_physics(rules: Rules, what: str) -> Physics:
+    """The physics of rules for Table Curling. Other rules are refused, as `what` needs these."""
+    if not isinstance(rules.physics, Physics):
+        raise InputError(f"{what} is for Table Curling only, not {game_of(rules).title}.")
+    return rules.physics
 
 
 _COUNTS = [name for name in Rules.model_fields if name != "physics"]
-RULES = {game: record(sheet=SHEETS[game], **dict.fromkeys(_COUNTS, "i8")) for game in GAMES}
+RULES = {game: struct(sheet=SOLVERS[game].sheet, **dict.fromkeys(_COUNTS, "i8")) for game in GAMES}
 
 
 @functools.lru_cache(maxsize=256)
 def pack_rules(rules: Rules) -> np.ndarray:
-    """The `RULES` record of a `Rules`. It is shared, so nobody may change it."""
+    """The `RULES` struct of a `Rules`. It is shared, so nobody may change it."""
     counts = {name: getattr(rules, name) for name in _COUNTS}
-    return pack(RULES[rules.game], sheet=pack_sheet(rules.physics), **counts)
+    sheet = SOLVERS[rules.game].pack_sheet(rules.physics)
+    return pack(RULES[rules.game], sheet=sheet, **counts)

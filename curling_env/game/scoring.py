@@ -1,6 +1,10 @@
 """The scoring and hammer rules that the table game and the dice game share.
 
 Teams are 0 and 1. A stone's `distance` is any measure that is smaller nearer the button.
+
+`end_points` scores one house at a time, so it cannot run in vector lanes. The three loops that
+score many houses at once keep their own form of it, and say so: `encoding._compare`,
+`agents/rating.py`, and `_look` in `agents/search/features.py`. Change them with it.
 """
 
 from typing import Any

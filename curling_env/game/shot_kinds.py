@@ -9,7 +9,7 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.cover import counts, cover, is_guard
 from curling_env.game.rules import pack_rules
 from curling_env.physics.table.motion import new_slide
-from curling_env.support.jit import Record, inline, inner, kernel, record
+from curling_env.support.jit import Struct, inline, inner, kernel, struct
 
 KINDS = ("draw", "guard", "take-out", "raise", "freeze", "throw-away")
 """A throw that shifts an opposing stone by more than its width is a take-out, and else one that so
@@ -18,10 +18,10 @@ within a quarter of a stone of one behind it and else a draw; as a guard; or any
 """
 DRAW, GUARD, TAKE_OUT, RAISE, FREEZE, THROW_AWAY = range(6)
 
-PLACE = record(x="f8", y="f8", cover="f8")
+PLACE = struct(x="f8", y="f8", cover="f8")
 """All NaN where there is no such stone."""
 
-OUTCOME = record(
+OUTCOME = struct(
     thrown=PLACE,
     best=PLACE,  # The thrower's counting stone nearest the button.
     kind="i1",
@@ -31,7 +31,7 @@ OUTCOME = record(
 
 
 @inline
-def _kind(sheet: Record, game: Record, house: Record) -> int:
+def _kind(sheet: Struct, game: Struct, house: Struct) -> int:
     thrown, width = game.count, sheet.stone_diameter
     x, y, raised, frozen = house.x[thrown], house.y[thrown], False, False
     for i in range(thrown):
@@ -49,7 +49,7 @@ def _kind(sheet: Record, game: Record, house: Record) -> int:
 
 
 @inner
-def _place(sheet: Record, house: Record, stone: int, place: Record) -> None:
+def _place(sheet: Struct, house: Struct, stone: int, place: Struct) -> None:
     place.x = place.y = place.cover = math.nan
     if stone >= 0 and not math.isnan(house.x[stone]):
         place.x, place.y = house.x[stone], house.y[stone]
@@ -57,7 +57,7 @@ def _place(sheet: Record, house: Record, stone: int, place: Record) -> None:
 
 
 @inner
-def _describe(rules: Record, game: Record, house: Record, outcome: Record) -> None:
+def _describe(rules: Struct, game: Struct, house: Struct, outcome: Struct) -> None:
     team, best, nearest = engine.thrower(game.first, game.thrown), -1, math.inf
     for i in range(house.count):
         own = house.team[i] == team and counts(rules.sheet, house.x[i], house.y[i])

@@ -8,19 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curling_env.game import engine
+from curling_env.game.games import DEFAULT_GAME, game_of
+from curling_env.game.house_rules import FAIR, HOUSE_RULES
 from curling_env.game.position import POSITION_FORMAT, Position
 from curling_env.game.rules import TEAMS, Rules, Team, pack_rules
 from curling_env.game.scoring import end_points
-from curling_env.game.shots import AnyShot, GivenShot, shot_from
+from curling_env.game.shots import AnyShot, shot_from
 from curling_env.physics.interface import read_shot
-from curling_env.physics.table.trajectory import Trajectory
+from curling_env.physics.solvers import AnyTrajectory
 from curling_env.physics.throws import trace_shot
 from curling_env.support.display import painter
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, read_json, write_json
 from curling_env.support.jit import kernel
 
-_RULES_BROKEN = (None, "hog_rule", "free_guard_zone")
 _STONES_LISTED = 3
 
 
@@ -59,13 +60,14 @@ class Score:
 def scoring_stones(stones: Iterable[Stone], rules: Rules) -> tuple[Stone, ...]:
     """The stones that would score if the end finished now, nearest the button first."""
     ranked = sorted((stone.x * stone.x + stone.y * stone.y, stone) for stone in stones)
-    squares, teams = [square for square, _ in ranked], [stone.team.number for _, stone in ranked]
+    squares = [square for square, _ in ranked]
+    teams = [stone.team.number for _, stone in ranked]
     points = end_points(squares, teams, len(ranked), rules.physics.counting_radius**2)
     return tuple(stone for _, stone in ranked[: abs(points)])
 
 
 def _stones_in(row: np.void) -> tuple[Stone, ...]:
-    """The stones in play in a `GAME` or `HOUSE` record."""
+    """The stones in play in a `GAME` or `HOUSE` struct."""
     columns = (row[name][: row["count"]].tolist() for name in ("team", "x", "y"))
     stones = zip(*columns, strict=True)
     return tuple(Stone(TEAMS[team], x, y) for team, x, y in stones if not math.isnan(x))
@@ -135,12 +137,12 @@ class GameState:
         write_json(path, self.to_dict())
 
     def __repr__(self) -> str:
-        on_ice = self.rules.game == "ice"
-        start = "<GameState on ice" if on_ice else "<GameState"
+        game = game_of(self.rules)
+        start = "<GameState" if game is DEFAULT_GAME else f"<GameState {game.place}"
         score = f"coral {self.score.coral} mint {self.score.mint}"
         if self.is_over:
             return f"{start}: over, {score}>"
-        spec = "z.2f" if on_ice else "z.1f"
+        spec = f"z.{min(game.decimals, 2)}f"
         stones = [f"{team} ({x:{spec}}, {y:{spec}})" for team, x, y in self.stones[:_STONES_LISTED]]
         if more := len(self.stones) - len(stones):
             stones.append(f"and {more} more")
@@ -200,13 +202,14 @@ class GameState:
         Its `after` is the next position. A notebook shows it as a picture with the stones' tracks.
         """
         numbers = None if shot is None else read_shot(self.rules.physics, shot)
-        after, house, call = self._after(numbers)
+        after, house, broken = self._after(numbers)
         trajectory = None
         if numbers is not None:
             shot = shot if isinstance(shot, AnyShot) else shot_from(numbers)
             lying = [(stone.x, stone.y) for stone in self.stones]
             trajectory = trace_shot(lying, numbers, self.rules.physics)
-        return Throw(self, shot, trajectory, _stones_in(house[0]), _RULES_BROKEN[call], after)
+        rule = None if broken == FAIR else HOUSE_RULES[broken].name
+        return Throw(self, shot, trajectory, _stones_in(house[0]), rule, after)
 
     def mirrored(self) -> "GameState":
         """The same position with left and right exchanged."""
@@ -215,10 +218,11 @@ class GameState:
     def _after(self, shot: tuple[float, ...] | None) -> tuple["GameState", np.ndarray, int]:
         if self.is_over:
             raise InputError("The game is over, so there is no throw to play.")
-        game, house = to_records([self]), np.zeros(1, engine.HOUSE)
+        game = to_records([self])
+        house = np.zeros(1, engine.HOUSE)
         numbers = shot or (math.nan,) * self.rules.physics.shot_space.size
-        call = _play(pack_rules(self.rules), game, house, numbers)
-        return from_record(self.rules, game[0]), house, call
+        broken = _play(pack_rules(self.rules), game, house, numbers)
+        return from_record(self.rules, game[0]), house, broken
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -230,13 +234,13 @@ class Throw:
         shot: None if the throw was skipped.
         trajectory: of `before.stones` and then the thrown stone. None if skipped.
         stones: as they lie afterwards, before a finished end is cleared.
-        rule_broken: "hog_rule" or "free_guard_zone", if one removed the thrown stone.
+        rule_broken: the house rule that removed the thrown stone, if any, such as "hog_rule".
         after: the position that it left.
     """
 
     before: GameState
-    shot: GivenShot | None
-    trajectory: Trajectory | Any | None
+    shot: AnyShot | None
+    trajectory: AnyTrajectory | None
     stones: tuple[Stone, ...]
     rule_broken: str | None
     after: GameState
@@ -265,12 +269,13 @@ def read_state(position: Any) -> GameState:
 
 
 def to_records(states: list[GameState]) -> np.ndarray:
-    """A new array with each state's `GAME` record. Keys are zero, and openings empty."""
+    """A new array with each state's `GAME` struct. Keys are zero, and openings empty."""
     games = np.zeros(len(states), engine.GAME)
     xs, ys, teams = games["x"], games["y"], games["team"]
     for row, state in enumerate(states):
         for slot, (team, x, y) in enumerate(state.stones):
-            xs[row, slot], ys[row, slot], teams[row, slot] = x, y, team.number
+            xs[row, slot], ys[row, slot] = x, y
+            teams[row, slot] = team.number
     games["count"] = [len(state.stones) for state in states]
     games["end"] = [state.end for state in states]
     games["first"] = [state.first.number for state in states]
@@ -281,6 +286,7 @@ def to_records(states: list[GameState]) -> np.ndarray:
 
 
 def from_record(rules: Rules, game: np.void) -> GameState:
-    """The state that one `GAME` record holds."""
-    score, first = Score(*game["score"].tolist()), TEAMS[game["first"]]
+    """The state that one `GAME` struct holds."""
+    score = Score(*game["score"].tolist())
+    first = TEAMS[game["first"]]
     return GameState(rules, int(game["end"]), first, int(game["thrown"]), score, _stones_in(game))

@@ -1,71 +1,49 @@
 """Both games' physics under one set of names.
 
-In a kernel the type of the sheet's record decides the game, so only the game in use is compiled.
-The first argument of each compiled function here is a sheet, or any record that holds one.
+In a kernel the tag of the sheet's struct decides the game, so only the game in use is compiled.
+The first argument of each compiled function here is a sheet, or any struct that holds one.
 """
 
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from curling_env.physics.ice import sheet as ice_sheet
 from curling_env.physics.ice import solver as ice_solver
 from curling_env.physics.ice import sweep as ice_sweep
-from curling_env.physics.ice.sheet import IcePhysics
 from curling_env.physics.table import motion as table_motion
-from curling_env.physics.table import sheet as table_sheet
 from curling_env.physics.table import solver as table_solver
 from curling_env.physics.table import sweep as table_sweep
-from curling_env.physics.table.sheet import Physics
-from curling_env.support.jit import Record, by_field, inline, scratch_by_field
+from curling_env.support.jit import Struct, by_game, inline, scratch_by_game
 
-AnyPhysics = Physics | IcePhysics
-PHYSICS: dict[str, type[AnyPhysics]] = {"table": Physics, "ice": IcePhysics}
-SHEETS = {"table": table_sheet.SHEET, "ice": ice_sheet.SHEET}
+new_slide = scratch_by_game(table=table_motion.SLIDE, ice=ice_solver.SLIDE)
+lay = by_game(table=table_solver.lay, ice=ice_solver.lay)
+throw = by_game(table=table_solver.throw, ice=ice_solver.throw)
+put_back = by_game(table=table_solver.put_back, ice=ice_solver.put_back)
+was_hogged = by_game(table=table_solver.was_hogged, ice=ice_solver.was_hogged)
+is_in_front = by_game(table=table_solver.is_in_front, ice=ice_solver.is_in_front)
 
-by_game = partial(by_field, "curl")
-"""One function from the table's and the ice's."""
-scratch_by_game = partial(scratch_by_field, "curl")
-
-
-def read_physics(given: Any) -> AnyPhysics:
-    """Pass either game's physics through. Anything else is read as the table's."""
-    return given if isinstance(given, IcePhysics) else Physics.or_default(given)
-
-
-def pack_sheet(physics: AnyPhysics) -> np.ndarray:
-    """The record of either game's physics. It is shared, so nobody may change it."""
-    return (ice_sheet if isinstance(physics, IcePhysics) else table_sheet).pack_sheet(physics)
-
-
-new_slide = scratch_by_game(table_motion.SLIDE, ice_solver.SLIDE)
-lay = by_game(table_solver.lay, ice_solver.lay)
-throw = by_game(table_solver.throw, ice_solver.throw)
-put_back = by_game(table_solver.put_back, ice_solver.put_back)
-was_hogged = by_game(table_solver.was_hogged, ice_solver.was_hogged)
-is_in_front = by_game(table_solver.is_in_front, ice_solver.is_in_front)
-
-new_sweep = scratch_by_game(table_sweep.SWEEP, ice_sweep.SWEEP)
-finish_sweep = by_game(table_sweep.finish_sweep, ice_sweep.finish_sweep)
+new_sweep = scratch_by_game(table=table_sweep.SWEEP, ice=ice_sweep.SWEEP)
+begin_sweep = by_game(table=table_sweep.begin_sweep, ice=ice_sweep.begin_sweep)
+finish_sweep = by_game(table=table_sweep.finish_sweep, ice=ice_sweep.finish_sweep)
+was_hogged_in_sweep = by_game(table=table_sweep.was_hogged, ice=ice_sweep.was_hogged)
 
 
 @inline
-def _two(sheet: Record, numbers: Any) -> tuple[float, ...]:
+def _two(sheet: Struct, numbers: Any) -> tuple[float, ...]:
     return np.float64(numbers[0]), np.float64(numbers[1])
 
 
 @inline
-def _three(sheet: Record, numbers: Any) -> tuple[float, ...]:
+def _three(sheet: Struct, numbers: Any) -> tuple[float, ...]:
     return np.float64(numbers[0]), np.float64(numbers[1]), np.float64(numbers[2])
 
 
-shot_in = by_game(_two, _three)
+shot_in = by_game(table=_two, ice=_three)
 """The first numbers of an array or a tuple, as a tuple of the size of the game's shots."""
 
 NO_SHOT = (math.nan, math.nan, math.nan)
-"""For `shot_in`."""
+"""Numbers that stand for no shot at all, enough for a shot of either game."""
 
 
 @inline

@@ -1,6 +1,6 @@
 """What the rest of the package may ask of a game's physics, whichever game it is.
 
-A solver's compiled side is three functions over its own records: `lay` sets out the resting stones,
+A solver's compiled side is three functions over its own structs: `lay` sets out the resting stones,
 `throw` plays a shot until all is still, and `put_back` undoes that. A shot is a tuple of numbers.
 `physics/games.py` gives each such function one name for both games.
 """
@@ -20,8 +20,11 @@ ROUNDING = 1e-6
 STOP, BUMPER = -1, -2
 """What a stone meets in an event, where it is not another stone."""
 
+MAX_THROWS = 744
+"""In one sweep, which is many throws at the same stones. The table computer's grid fits."""
+
 MAX_EVENTS = 10_000_000
-NO_REST = "A throw did not come to rest. Please report the position and the shot."
+NO_REST = "A throw has too many contacts to follow; raise restitution or least_parting_speed."
 
 
 def as_rows(values: ArrayLike, width: int, what: str) -> np.ndarray:
@@ -98,7 +101,7 @@ class GamePhysics(Protocol):
 
     @property
     def stone_diameter(self) -> float:
-        """Of every stone."""
+        """The width of every stone."""
         ...
 
     @property
@@ -126,16 +129,16 @@ class GamePhysics(Protocol):
         ...
 
     def check_delivered(self, shot: tuple[float, ...], name: str = "The shot") -> None:
-        """Likewise for `delivered_space`."""
+        """Refuse a shot outside `delivered_space`, which no hand could have thrown."""
         ...
 
 
 def shot_array(physics: GamePhysics, shots: Any) -> np.ndarray:
     """Shots as a (k, size) array, from rows of numbers or from objects such as `Shot`."""
     space = physics.shot_space
-    if isinstance(shots, list | tuple):
+    if isinstance(shots, list | tuple):  # Quicker than numpy's own reading of a `Shot`.
         numbers = operator.attrgetter(*space.names)
-        shots = [numbers(s) if hasattr(s, space.names[1]) else s for s in shots]
+        shots = [numbers(shot) if hasattr(shot, space.names[1]) else shot for shot in shots]
     return as_rows(shots, space.size, "shots")
 
 

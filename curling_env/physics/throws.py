@@ -1,21 +1,12 @@
 """Throws at a sheet of either game, outside any rules."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from curling_env.physics.checks import check_stones
-from curling_env.physics.games import AnyPhysics, read_physics
-from curling_env.physics.ice import simulate as ice_simulate
-from curling_env.physics.ice import trajectory as ice_trajectory
-from curling_env.physics.ice.sheet import IcePhysics
 from curling_env.physics.interface import read_shot, shot_array
-from curling_env.physics.table import simulate as table_simulate
-from curling_env.physics.table import trajectory as table_trajectory
+from curling_env.physics.solvers import SOLVERS, AnyPhysics, AnyTrajectory, read_physics
 from curling_env.support.errors import InputError
-
-AnyTrajectory = table_trajectory.Trajectory | ice_trajectory.IceTrajectory
 
 
 def simulate_throws(
@@ -32,13 +23,9 @@ def simulate_throws(
     Returns:
         A new (k, n + 1, 2) array of rest positions: the thrown stone last, NaN when out of play.
     """
-    if not isinstance(physics, IcePhysics):
-        return table_simulate.simulate_throws(stones, shots, physics)
-    stones, rows = check_stones(physics, stones), shot_array(physics, shots)
-    if not (legal := physics.delivered_space.contains(rows)).all():
-        bad = int(np.argmin(legal))
-        physics.check_delivered(tuple(rows[bad]), f"Shot {bad}")
-    return ice_simulate.simulate(physics, stones, rows)
+    physics = read_physics(physics)
+    simulate = SOLVERS[physics.game].simulate
+    return simulate(physics, check_stones(physics, stones), shot_array(physics, shots))
 
 
 def trace_throw(
@@ -48,7 +35,7 @@ def trace_throw(
     physics: AnyPhysics | None = None,
     *,
     turn: int | None = None,
-) -> Any:
+) -> AnyTrajectory:
     """Follow one throw at (n, 2) stones through the solver, event by event, as a trajectory.
 
     On ice `weight` is the speed, and `turn` is needed too.
@@ -58,15 +45,13 @@ def trace_throw(
         seconds until nothing moves, and `rest` the final places, with the thrown stone last.
     """
     physics = read_physics(physics)
-    if (turn is None) == isinstance(physics, IcePhysics):
+    shot = (angle, weight) if turn is None else (angle, weight, turn)
+    if len(shot) != physics.shot_space.size:
         raise InputError("A throw has a turn, 1 or -1, exactly when its physics is IcePhysics.")
-    return trace_shot(stones, (angle, weight) if turn is None else (angle, weight, turn), physics)
+    return trace_shot(stones, shot, physics)
 
 
 def trace_shot(stones: ArrayLike, shot: tuple[float, ...], physics: AnyPhysics) -> AnyTrajectory:
-    """`trace_throw`, for the numbers of either game's shot."""
-    if isinstance(physics, IcePhysics):
-        return ice_trajectory.trace(
-            physics, check_stones(physics, stones), read_shot(physics, shot)
-        )
-    return table_trajectory.trace_throw(stones, shot[0], shot[1], physics)
+    """Follow the numbers of either game's shot at (n, 2) stones, event by event."""
+    trace = SOLVERS[physics.game].trace
+    return trace(physics, check_stones(physics, stones), read_shot(physics, shot))

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curling_env.agents.search.analysis import Analysis, aim_line
-from curling_env.rendering.captions import strength_of
+from curling_env.agents.search.analysis import Analysis
+from curling_env.agents.search.maps import aim_line
+from curling_env.game.games import game_of
 from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones
-from curling_env.rendering.style import CORAL, INK, MINT
+from curling_env.rendering.style import INK, TEAM_COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,13 +17,15 @@ if TYPE_CHECKING:
 
 
 def _paths(axes: "Axes", analysis: Analysis) -> None:
-    state, shot = analysis.state, analysis.options[0].shot
+    state = analysis.state
+    shot = analysis.options[0].shot
     throw = state.follow(shot)
     draw_sheet(axes, state.rules.physics)
     draw_stones(axes, state.stones, state.rules, ghost=True)
     draw_paths(axes, throw)
     draw_stones(axes, throw.stones, state.rules)
-    axes.set_title(f"Best: {shot.angle:+z.3f} rad at {strength_of(shot)}")
+    angle, strength, *_ = game_of(state.rules).in_words(shot)
+    axes.set_title(f"Best: {angle} at {strength}")
 
 
 def _label(analysis: Analysis) -> str:
@@ -42,22 +45,24 @@ def _map(figure: "Figure", axes: "Axes", analysis: Analysis) -> None:
     )
     figure.colorbar(mesh, ax=axes, label=_label(analysis), pad=0.02)
     shots = enumerate((option.shot for option in analysis.options), 1)
-    _number(axes, {rank: (shot.angle, 100 * shot.weight) for rank, shot in shots})
+    _number(axes, {rank: (angle, 100 * weight) for rank, (angle, weight) in shots})
     axes.set(xlabel="Angle (rad)", ylabel="Weight (%)", title=f"Every throw, {analysis.hand} hand")
 
 
-def _ice_maps(figure: "Figure", pair: Sequence["Axes"], analysis: Analysis) -> None:
+def _maps_by_turn(figure: "Figure", pair: Sequence["Axes"], analysis: Analysis) -> None:
     """A map for each turn. Its rows are of one height, so its scale of speeds is not even."""
-    speeds, rows = analysis.weights, np.arange(len(analysis.weights))
+    speeds = analysis.weights
+    rows = np.arange(len(analysis.weights))
     colours = {"vmin": analysis.values.min(), "vmax": analysis.values.max(), "cmap": "viridis"}
     for axes, turn, values in zip(pair, (-1, 1), analysis.values, strict=True):
         mesh = axes.pcolormesh(analysis.angles, rows, values, rasterized=True, **colours)
         spots = {}
-        for rank, shot in enumerate((option.shot for option in analysis.options), 1):
-            if shot.turn == turn:
-                straight, ahead = aim_line(analysis.state.rules.physics, shot.speed)  # type: ignore[arg-type]
-                aim = (shot.angle - turn * straight) * ahead
-                spots[rank] = aim, float(np.interp(shot.speed, speeds, rows))
+        for rank, option in enumerate(analysis.options, 1):
+            angle, speed, own_turn = option.shot
+            if own_turn == turn:
+                straight, ahead = aim_line(analysis.state.rules.physics, speed)
+                aim = (angle - turn * straight) * ahead
+                spots[rank] = aim, float(np.interp(speed, speeds, rows))
         _number(axes, spots)
         axes.set_yticks(rows[::10], [f"{speed:.2f}" if turn < 0 else "" for speed in speeds[::10]])
         axes.set(xlabel="Aim (m)", title=f"Curling {'right' if turn > 0 else 'left'}")
@@ -66,11 +71,12 @@ def _ice_maps(figure: "Figure", pair: Sequence["Axes"], analysis: Analysis) -> N
 
 
 def _spread(axes: "Axes", analysis: Analysis) -> None:
-    spread, team = analysis.options[0].spread, analysis.state.to_throw
+    spread = analysis.options[0].spread
+    team = analysis.state.to_throw
     reach = max([2, *(abs(points) for points, chance in spread.items() if chance >= 0.005)])
     points = np.arange(-reach, reach + 1)
     chances = [100 * spread.get(p, 0.0) for p in points.tolist()]
-    own, other = (CORAL, MINT)[:: 1 - 2 * team.number]
+    own, other = TEAM_COLOURS[team], TEAM_COLOURS[team.other]
     bars = axes.bar(
         points, chances, color=[own if p > 0 else other if p else "grey" for p in points]
     )
@@ -83,9 +89,9 @@ def _spread(axes: "Axes", analysis: Analysis) -> None:
 
 def draw_analysis(figure: "Figure", analysis: Analysis) -> None:
     """Fill an empty figure of about 12 by 4.2 inches."""
-    if analysis.state.rules.game == "ice":
+    if game_of(analysis.state.rules).curls:
         sheet, *pair, spread = figure.subplots(1, 4, width_ratios=(0.9, 1.1, 1.1, 0.9))
-        _ice_maps(figure, pair, analysis)
+        _maps_by_turn(figure, pair, analysis)
     else:
         sheet, values, spread = figure.subplots(1, 3, width_ratios=(1.0, 1.9, 0.9))
         _map(figure, values, analysis)

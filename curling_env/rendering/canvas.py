@@ -72,7 +72,8 @@ class Canvas:
         while kept and font.getlength(shown) > room * self._scale:
             kept = kept[1:]
             shown = f"...{kept}"
-        place, weight = (at[0] * self._scale, at[1] * self._scale), round(size * self._scale / 60)
+        place = (at[0] * self._scale, at[1] * self._scale)
+        weight = round(size * self._scale / 60)
         self._draw.text(place, shown, colour, font, anchor, stroke_width=weight)
 
     def stone(self, centre: Point, radius: float, team: Team, scoring: bool = False) -> None:
@@ -81,7 +82,9 @@ class Canvas:
             self.disc(centre, radius * style.GLOW, style.GOLD)
         self.disc(centre, radius, style.GRANITE)
         self.disc(centre, radius * style.CAP, style.TEAM_COLOURS[team])
-        (x, y), mark, colour = centre, radius * style.MARK, style.MARK_COLOURS[team]
+        (x, y) = centre
+        mark = radius * style.MARK
+        colour = style.MARK_COLOURS[team]
         if team is Team.CORAL:
             self.disc(centre, mark, colour)
         else:

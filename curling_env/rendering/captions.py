@@ -2,17 +2,12 @@
 
 from collections.abc import Sequence
 
+from curling_env.game.house_rules import HOUSE_RULES
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import TEAMS, Team
-from curling_env.game.shots import AnyShot, IceShot
 from curling_env.game.state import GameState, Stone, Throw
 
-_REMOVED = {"hog_rule": "Short of the hog line", "free_guard_zone": "Free guard zone broken"}
-
-
-def strength_of(shot: AnyShot) -> str:
-    """A shot's weight, or its speed."""
-    return f"{shot.speed:.3f} m/s" if isinstance(shot, IceShot) else f"{shot.weight:.1%}"
+_REMOVED = dict(HOUSE_RULES.values())
 
 
 def end_caption(state: GameState) -> str:

@@ -8,27 +8,29 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
+from curling_env.game.games import game_of
 from curling_env.game.rules import Team
 from curling_env.game.state import GameState, Stone, Throw, scoring_stones
 from curling_env.physics.interface import BUMPER
+from curling_env.physics.solvers import AnyTrajectory
 from curling_env.physics.table.solver import blocks_delivery
-from curling_env.physics.throws import AnyTrajectory
-from curling_env.rendering import captions, ice, scoreboard
+from curling_env.rendering import captions, scoreboard, sheet
 from curling_env.rendering.scoreboard import Scoreboard, draw_scoreboard
 from curling_env.support.errors import InputError, show
 
 FPS = 20
-MIN_SCALE, MAX_SCALE = 0.25, 3.0
+MIN_SCALE = 0.25
+MAX_SCALE = 3.0
 
 Names = tuple[str, str]
 """Who plays Coral, and who plays Mint."""
 
 _TEAM_NAMES = ("Coral", "Mint")
-_AIM_SECONDS, _REST_SECONDS, _END_SECONDS = 0.2, 0.5, 2.5
+_AIM_SECONDS = 0.2
+_REST_SECONDS = 0.5
+_END_SECONDS = 2.5
 _TRAIL_SECONDS = 0.05
 _NO_SLIDE_FPS = 1e-3
-_PACE = {"table": 1.0, "ice": 4.0}
-"""The seconds of a slide that are shown in one. A draw takes twelve from the hog line."""
 
 
 class _Frame:
@@ -41,20 +43,20 @@ class _Frame:
             )
         # Video encoders need even sides.
         left, right, height = (
-            2 * round(side * scale / 2) for side in (ice.WIDTH, scoreboard.WIDTH, ice.HEIGHT)
+            2 * round(side * scale / 2) for side in (sheet.WIDTH, scoreboard.WIDTH, sheet.HEIGHT)
         )
-        self.ice: ice.Ice = ice.ice_for(state.rules.physics, scale, (left, height))
+        self.sheet = sheet.painter_for(state.rules.physics, scale, (left, height))
         self.picture: Image.Image = Image.new("RGB", (left + right, height))
-        self.picture.paste(self.ice.background)
+        self.picture.paste(self.sheet.background)
         self.picture.paste(draw_scoreboard(board, scale, (right, height)), (left, 0))
 
     def mark(self, places: Sequence[Stone], kind: str) -> None:
-        self.ice.draw(self.picture, places, kind)
+        self.sheet.draw(self.picture, places, kind)
 
     def with_stones(self, stones: Sequence[Stone], scoring: Sequence[Stone] = ()) -> np.ndarray:
         picture = self.picture.copy()
-        self.ice.draw(picture, scoring, "scoring")  # First, so that no gold covers a neighbour.
-        self.ice.draw(picture, stones)
+        self.sheet.draw(picture, scoring, "scoring")  # First, so that no gold covers a neighbour.
+        self.sheet.draw(picture, stones)
         return np.array(picture)
 
 
@@ -68,14 +70,15 @@ def _board(state: GameState, names: Names) -> Scoreboard:
         hammer=None if state.is_over else state.hammer,
         thrower=None if state.is_over else state.to_throw,
         caption=captions.state_caption(state),
-        game=state.rules.game,
+        game=game_of(state.rules),
     )
 
 
 def draw_state(state: GameState, names: Names = _TEAM_NAMES, scale: float = 1.0) -> np.ndarray:
     """A position, with the next stone on the delivery point. At scale 1 it is 624 by 576."""
-    stones, physics = list(state.stones), state.rules.physics
-    in_view = physics.delivery_y >= ice.nearest_in_view(physics) and not state.is_over
+    stones = list(state.stones)
+    physics = state.rules.physics
+    in_view = physics.delivery_y >= sheet.nearest_in_view(physics) and not state.is_over
     if in_view and not any(blocks_delivery(physics, x, y) for _, x, y in stones):
         stones.append(Stone(state.to_throw, 0.0, physics.delivery_y))
     return _Frame(state, _board(state, names), scale).with_stones(stones, state.scoring)
@@ -95,9 +98,9 @@ def forfeit_frames(
 def _times_in_view(throw: Throw, trajectory: AnyTrajectory, a_second: float) -> np.ndarray:
     """Even times from when the thrown stone comes into the picture, so many a second as shown."""
     rules = throw.before.rules
-    rate = a_second / _PACE[rules.game]
+    rate = a_second / game_of(rules).look.pace
     times = np.arange(math.ceil(trajectory.duration * rate)) / rate
-    return times[~(trajectory.at(times)[:, -1, 1] < ice.nearest_in_view(rules.physics))]
+    return times[~(trajectory.at(times)[:, -1, 1] < sheet.nearest_in_view(rules.physics))]
 
 
 def _marks(
@@ -120,7 +123,9 @@ def throw_frames(
 
     A held frame is the same array again, so copy a frame before changing it.
     """
-    before, after, trajectory = throw.before, throw.after, throw.trajectory
+    before = throw.before
+    after = throw.after
+    trajectory = throw.trajectory
     board = _board(before, names)
     left = list(board.stones_left)
     left[before.to_throw.number] -= 1
@@ -129,7 +134,8 @@ def throw_frames(
     if trajectory is not None:
         teams = [*(stone.team for stone in before.stones), before.to_throw]
         marks = _marks(trajectory, _times_in_view(throw, trajectory, 1 / _TRAIL_SECONDS), teams)
-        frame, drawn = _Frame(before, board, scale), 0
+        frame = _Frame(before, board, scale)
+        drawn = 0
         for time in _times_in_view(throw, trajectory, fps):
             while drawn < len(marks) and marks[drawn][0] <= time:
                 frame.mark([marks[drawn][1]], marks[drawn][2])

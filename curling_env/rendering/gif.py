@@ -14,7 +14,8 @@ from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, atomic
 from curling_env.support.progress import progress_bar
 
-MIN_SPEED, MAX_SPEED = 0.25, 8.0
+MIN_SPEED = 0.25
+MAX_SPEED = 8.0
 DEFAULT_SPEED = 1.5
 
 
@@ -36,12 +37,14 @@ def _patch(frame: np.ndarray, shown: np.ndarray | None) -> tuple[Image.Image, tu
 
 def _runs(frames: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, int]]:
     """Each distinct frame, and how many times in a row it comes."""
-    last, count = None, 0
+    last = None
+    count = 0
     for frame in frames:
         if last is not None and not (frame is last or np.array_equal(frame, last)):
             yield last, count
             count = 0
-        last, count = frame, count + 1
+        last = frame
+        count = count + 1
     if last is not None:
         yield last, count
 

@@ -14,7 +14,8 @@ from curling_env.rendering.frames import draw_state, draw_throw
 from curling_env.rendering.gif import gif_parts, replay_frames
 from curling_env.reporting import pages
 
-_SCALE, _SPEED = 0.7, 2.0
+_SCALE = 0.7
+_SPEED = 2.0
 _MOST_THROWS = 32
 """A notebook draws a record unasked, so it must be quick. This is two ends on ice."""
 
@@ -40,7 +41,8 @@ def png(shown: GameState | Throw) -> bytes:
 
 def film(record: GameRecord) -> str:
     """HTML that plays a game, or the start of a long one."""
-    throws, shown = len(record.throws), record
+    throws = len(record.throws)
+    shown = record
     if throws > _MOST_THROWS:  # A forfeit in `about` belongs to the part that is left out.
         shown = replace(record, throws=record.throws[:_MOST_THROWS], about={})
     gif = b"".join(gif_parts(replay_frames(shown, _SCALE, _SPEED)))

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from curling_env.game.games import game_of
 from curling_env.game.rules import Rules, Team
 from curling_env.game.state import Stone, Throw, scoring_stones
-from curling_env.physics.games import AnyPhysics
-from curling_env.physics.ice.sheet import IcePhysics
+from curling_env.physics.solvers import AnyPhysics
 from curling_env.physics.table.sheet import Physics
 from curling_env.rendering import style
 from curling_env.support.errors import choice
@@ -16,8 +16,13 @@ from curling_env.support.errors import choice
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SHEET, _LINES, _PATHS, _GOLD, _STONES = 0.1, 0.2, 3, 4, 5
+_SHEET = 0.1
+_LINES = 0.2
+_PATHS = 3
+_GOLD = 4
+_STONES = 5
 """The order of drawing. What a caller adds lies above the sheet and below the stones."""
+_POINTS_ON_A_CURVE = 300
 
 
 def draw_sheet(axes: "Axes", physics: AnyPhysics | None = None, view: str = "house") -> None:
@@ -39,8 +44,8 @@ def draw_sheet(axes: "Axes", physics: AnyPhysics | None = None, view: str = "hou
     axes.axvline(0, color=style.LINE, linewidth=0.7, zorder=_LINES)
     axes.axhline(0, color=style.LINE, linewidth=0.7, zorder=_LINES)
     axes.axhline(physics.hog_line, color=style.HOG, linewidth=1.8, zorder=_LINES)
-    if isinstance(physics, IcePhysics):
-        axes.axhline(physics.back_line, color=style.LINE, linewidth=1.2, zorder=_LINES)
+    for line in game_of(physics).look.lines:
+        axes.axhline(getattr(physics, line), color=style.LINE, linewidth=1.2, zorder=_LINES)
 
 
 def draw_stones(
@@ -49,10 +54,12 @@ def draw_stones(
     """Add stones, with gold on those that would score. A `ghost` is faint and has no gold."""
     from matplotlib.patches import Circle, RegularPolygon
 
-    stones, rules = tuple(stones), rules or Rules()
+    stones = tuple(stones)
+    rules = rules or Rules()
     radius = rules.physics.stone_diameter / 2
-    for _, x, y in () if ghost else scoring_stones(stones, rules):
-        axes.add_patch(Circle((x, y), radius * style.GLOW, facecolor=style.GOLD, zorder=_GOLD))
+    if not ghost:
+        for _, x, y in scoring_stones(stones, rules):
+            axes.add_patch(Circle((x, y), radius * style.GLOW, facecolor=style.GOLD, zorder=_GOLD))
     for team, x, y in stones:
         mark = radius * style.MARK
         parts = {
@@ -74,8 +81,10 @@ def draw_paths(axes: "Axes", throw: Throw, linewidth: float = 1.6) -> None:
     if trajectory is None:
         return
     teams = [*(stone.team for stone in throw.before.stones), throw.before.to_throw]
-    curves = np.linspace(0, trajectory.duration, 300 * (throw.before.rules.game == "ice"))
-    corners = trajectory.at(np.union1d(trajectory.times, curves), before=True)
+    times = trajectory.times
+    if game_of(throw.before.rules).curls:
+        times = np.union1d(times, np.linspace(0, trajectory.duration, _POINTS_ON_A_CURVE))
+    corners = trajectory.at(times, before=True)
     for i in np.flatnonzero(trajectory.velocities.any(axis=(0, 2))):
         path = corners[~np.isnan(corners[:, i, 0]), i]
         colour = style.PATH_COLOURS[teams[i]]

@@ -2,19 +2,22 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any
 
+import numpy as np
 from PIL import Image
 
+from curling_env.game.description import Game
 from curling_env.game.rules import TEAMS, Team
-from curling_env.game.shots import AnyShot, IceShot, Shot
+from curling_env.game.shots import AnyShot
 from curling_env.rendering import style
 from curling_env.rendering.canvas import Canvas
 
 WIDTH = 216
 """In pixels at scale 1."""
 
-_LEFT, _RIGHT, _PAD = 2, WIDTH - 12, 14
+_LEFT = 2
+_RIGHT = WIDTH - 12
+_PAD = 14
 _INSIDE, _INSIDE_RIGHT = _LEFT + _PAD, _RIGHT - _PAD
 _ROOM = _INSIDE_RIGHT - _INSIDE
 _SHOT_TOP = 508
@@ -32,8 +35,8 @@ class Scoreboard:
     hammer: Team | None
     thrower: Team | None
     caption: str
+    game: Game
     shot: AnyShot | None = None
-    game: str = "table"
 
 
 def _draw_hammer(canvas: Canvas, x: float, y: float) -> None:
@@ -43,7 +46,8 @@ def _draw_hammer(canvas: Canvas, x: float, y: float) -> None:
 
 
 def _draw_team(canvas: Canvas, board: Scoreboard, team: Team, top: float) -> None:
-    colour, name = style.TEAM_COLOURS[team], board.names[team.number]
+    colour = style.TEAM_COLOURS[team]
+    name = board.names[team.number]
     if board.thrower is team:
         canvas.box((_LEFT, top, _RIGHT, top + 142), colour, 12)
     canvas.box((_LEFT + 2, top + 2, _RIGHT - 2, top + 140), style.CARD, 10)
@@ -64,31 +68,30 @@ def _draw_team(canvas: Canvas, board: Scoreboard, team: Team, top: float) -> Non
         _draw_hammer(canvas, _INSIDE_RIGHT - 64, top + 120)
 
 
-def _draw_shot(canvas: Canvas, shot: Shot | None, colour: str, top: float) -> None:
-    values = (f"{shot.weight:.0%}", f"{shot.angle:+z.3f} rad") if shot else ("", "")
-    for label, value, y in zip(("Weight", "Angle"), values, (top + 24, top + 80), strict=True):
+def _draw_shot(canvas: Canvas, board: Scoreboard) -> None:
+    """Three rows: the shot's strength, then any gauge of it, then its other numbers."""
+    game = board.game
+    labels = [wording.label for wording in game.wording]
+    texts = game.in_words(board.shot) if board.shot else [""] * len(labels)
+    angle, strength, *others = zip(labels, texts, strict=True)
+    rows = [strength, angle, *others]
+    for y, (label, text) in zip(np.linspace(24, 80, len(rows)) + _SHOT_TOP, rows, strict=True):
         canvas.text((_INSIDE, y), label, 14, style.MUTED)
-        canvas.text((_INSIDE_RIGHT, y), value, 16, style.WHITE, "rm")
-    canvas.box((_INSIDE, top + 44, _INSIDE_RIGHT, top + 56), style.INK, 6)
-    if shot:
-        canvas.box((_INSIDE, top + 44, _INSIDE + _ROOM * shot.weight, top + 56), colour, 6)
-
-
-def _draw_ice_shot(canvas: Canvas, shot: IceShot | None, colour: str, top: float) -> None:
-    values = ("", "", "")
-    if shot:
-        curl = "curls right" if shot.turn > 0 else "curls left"
-        values = (f"{shot.speed:.3f} m/s", f"{shot.angle:+z.4f} rad", curl)
-    for row, (label, value) in enumerate(zip(("Speed", "Angle", "Turn"), values, strict=True)):
-        canvas.text((_INSIDE, top + 24 + 28 * row), label, 14, style.MUTED)
-        canvas.text((_INSIDE_RIGHT, top + 24 + 28 * row), value, 16, style.WHITE, "rm")
+        canvas.text((_INSIDE_RIGHT, y), text, 16, style.WHITE, "rm")
+    if game.look.gauge:
+        top, bottom = _SHOT_TOP + 44, _SHOT_TOP + 56
+        canvas.box((_INSIDE, top, _INSIDE_RIGHT, bottom), style.INK, 6)
+        if board.shot:
+            colour = style.TEAM_COLOURS[board.thrower or Team.CORAL]
+            canvas.box((_INSIDE, top, _INSIDE + _ROOM * board.shot[1], bottom), colour, 6)
 
 
 @functools.lru_cache(maxsize=16)
 def draw_scoreboard(board: Scoreboard, scale: float, size: tuple[int, int]) -> Image.Image:
     """The board as a picture of `size` pixels. It is shared, so nobody may change it."""
-    canvas, middle = Canvas(size, scale, style.INK), (_LEFT + _RIGHT) / 2
-    canvas.text((middle, 26), f"{board.game.upper()} CURLING", 13, style.MUTED, "mm")
+    canvas = Canvas(size, scale, style.INK)
+    middle = (_LEFT + _RIGHT) / 2
+    canvas.text((middle, 26), board.game.title.upper(), 13, style.MUTED, "mm")
     canvas.text((middle, 56), board.title, 26, style.WHITE, "mm")
     for team in TEAMS:
         _draw_team(canvas, board, team, 90 + 152 * team.number)
@@ -96,6 +99,5 @@ def draw_scoreboard(board: Scoreboard, scale: float, size: tuple[int, int]) -> I
         (middle, 446), board.caption, 22 if len(board.caption) < 18 else 17, style.GOLD, "mm"
     )
     canvas.box((_LEFT + 2, _SHOT_TOP, _RIGHT - 2, _SHOT_TOP + 104), style.CARD, 10)
-    draw_shot: Any = _draw_ice_shot if board.game == "ice" else _draw_shot
-    draw_shot(canvas, board.shot, style.TEAM_COLOURS[board.thrower or Team.CORAL], _SHOT_TOP)
+    _draw_shot(canvas, board)
     return canvas.finish().convert("RGB")

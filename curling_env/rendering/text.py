@@ -2,12 +2,14 @@
 
 import math
 
+from curling_env.game.games import game_of
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.state import GameState
-from curling_env.physics.games import AnyPhysics
+from curling_env.physics.solvers import AnyPhysics
 from curling_env.rendering import captions
 
-_COLUMNS, _ROWS = 37, 33
+_COLUMNS = 37
+_ROWS = 33
 """The most cells across and along the sheet. A cell is twice as tall as it is wide."""
 
 _ANSI = {Team.CORAL: "\x1b[1;91m{}\x1b[0m", Team.MINT: "\x1b[1;92m{}\x1b[0m"}
@@ -40,7 +42,8 @@ class _Grid:
 
 def draw_text(state: GameState, color: bool = False) -> str:
     """The sheet beside the score and each stone's place. A capital is a stone that would score."""
-    grid, scoring = _Grid(state.rules.physics), state.scoring
+    grid = _Grid(state.rules.physics)
+    scoring = state.scoring
 
     def paint(team: Team, text: str) -> str:
         return _ANSI[team].format(text) if color else text
@@ -54,7 +57,7 @@ def draw_text(state: GameState, color: bool = False) -> str:
     notes += ["", captions.state_caption(state)]
     if not state.is_over:
         notes += [f"{state.to_throw.title()} to throw", ""]
-    digits = 3 if state.rules.game == "ice" else 1
+    digits = game_of(state.rules).decimals
     for stone in sorted(state.stones, key=lambda stone: stone.distance):
         letter = paint(stone.team, stone.team[0].upper() if stone in scoring else stone.team[0])
         grid.put(stone.x, stone.y, letter)

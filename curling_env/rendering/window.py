@@ -17,7 +17,8 @@ class Window:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         import pygame
 
-        self._pygame, self._fps = pygame, fps
+        self._pygame = pygame
+        self._fps = fps
         self._clock = pygame.time.Clock()
         self._screen: Any = None
         self.dismissed = False

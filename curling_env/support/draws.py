@@ -13,8 +13,27 @@ from numpy.typing import ArrayLike
 from curling_env.support.errors import InputError, show
 from curling_env.support.jit import inline
 
+# Every stream of draws has its number here. Released games depend on them, so none may change.
+
 SET_UP, OPENING, HAND, CHOICE = range(4)
-"""What a draw is for."""
+"""What a draw is for. A game has one key for its set-up, and one for the others at each throw."""
+
+KIND_OF_OPENING, FIRST_THROWER, WHICH_OPPONENT, FROM_A_POSITION, WHICH_POSITION = range(5)
+"""The first of the draws under a game's set-up key."""
+TASK_STONE = 5
+"""The first of two set-up draws that place a task's stone."""
+MIRROR_SIDE = 16
+"""The set-up draw that says whether the `Mirror` wrapper turns a game."""
+CONDITIONS = 32
+"""The set-up draw of the hand under `randomize`. Each number of the physics has one of the next."""
+
+COPIES = 2**32
+"""A copy's key is a child of its game's key, numbered from here, past any that the game draws."""
+STUDY_PLAY_OUTS, STUDY_FINAL, STUDY_RETRIES = 2**41, 2**42, 2**43
+"""Children of a position's key, for the stages in which an experiment chooses its shot."""
+
+SEARCH_NEIGHBOURS, SEARCH_VARIETY, SEARCH_REPLIES = 2**40, 2**41, 2**42
+"""Children of a throw's `CHOICE` key, past those that a search's first scatter takes."""
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
@@ -48,7 +67,8 @@ def symmetric(key: Key, index: int) -> float:
 @inline
 def normal_pair(key: Key) -> tuple[float, float]:
     """Two independent standard normal numbers, from the first two draws under a key."""
-    size, angle = math.sqrt(-2.0 * math.log(1.0 - uniform(key, 0))), math.pi * symmetric(key, 1)
+    size = math.sqrt(-2.0 * math.log(1.0 - uniform(key, 0)))
+    angle = math.pi * symmetric(key, 1)
     return size * math.cos(angle), size * math.sin(angle)
 
 
@@ -60,7 +80,7 @@ def check_seed(seed: object) -> int:
 
 
 def child_keys(keys: ArrayLike, indices: ArrayLike) -> np.ndarray:
-    """`derive` for arrays, which broadcast. The result has at least one dimension."""
+    """The numbered children of some keys. The arrays broadcast, to at least one dimension."""
     pair = (np.atleast_1d(np.asarray(part, dtype=np.uint64)) for part in (keys, indices))
     return np.asarray(derive(*pair))  # type: ignore[arg-type]
 

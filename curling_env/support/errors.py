@@ -12,6 +12,7 @@ _EXTRAS = {
     "window": ("pygame",),
     "web": ("fastapi", "uvicorn", "websockets"),
     "cluster": ("ray",),
+    "onnx": ("onnxruntime",),
     "minari": ("minari", "h5py"),
 }
 
@@ -46,7 +47,7 @@ def show(value: object) -> str:
 
 def printable(text: str) -> str:
     """Escape whatever would move a terminal's cursor or change its state."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in text)
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:

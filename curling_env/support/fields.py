@@ -10,7 +10,7 @@ from pydantic import Field
 from curling_env.support.errors import choice, show
 
 
-def _fold(value: Any) -> Any:
+def _lower_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
@@ -21,12 +21,14 @@ def _not_bool(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
+    """Text with commas, or a lone number, as a list. Anything else stays as it is."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",")]
     return [value] if isinstance(value, int | float) else value
 
 
 def _counted(value: Any) -> Any:
+    """A list of names as a mapping from each name to how often it is listed."""
     names = _listed(value)
     if not isinstance(names, list | tuple):
         return names
@@ -46,14 +48,17 @@ def one_of(what: str, choices: Iterable[str]) -> pydantic.BeforeValidator:
     return pydantic.BeforeValidator(lambda word: choice(what, word, choices))
 
 
-AnyCase = pydantic.BeforeValidator(_fold)
+AnyCase = pydantic.BeforeValidator(_lower_case)
 """Annotate a `Literal` or enum with this to accept `Hard` for `hard`."""
 
 Listed = pydantic.BeforeValidator(_listed)
 """Annotate a tuple with this to accept one value, or text with commas, for a list."""
 
 Whole = Annotated[int, pydantic.BeforeValidator(_not_bool)]
+"""An `int` that refuses true and false, which pydantic would take for 1 and 0."""
 Number = Annotated[float, pydantic.BeforeValidator(_not_bool)]
+"""A `float` that refuses true and false."""
+
 Count = Annotated[Whole, Field(ge=1, le=1_000_000)]
 Share = Annotated[Number, Field(ge=0, le=1)]
 Rate = Annotated[Number, Field(gt=0, le=1)]

@@ -1,7 +1,7 @@
 """Compilation: the decorators for kernels and the functions that they call, and scratch memory.
 
-Kernels work on numpy records, which numba passes as bare pointers. They allocate nothing and count
-no references, so threads that share a record do not contend for it.
+Kernels work on numpy structs, which numba passes as bare pointers. They allocate nothing and count
+no references, so threads that share a struct do not contend for it.
 """
 
 from collections.abc import Callable
@@ -13,13 +13,17 @@ from llvmlite import ir
 from numba.core import event
 from numba.extending import intrinsic, overload, register_jitable
 
+from curling_env.support.errors import InputError
 from curling_env.support.kernel_cache import enable_cache
 
-Record = Any
+Struct = Any
 """One element of a structured array, as a kernel sees it: fields are attributes."""
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_TAG = "game_is_"
+_VECTOR = 8
+"""The widest processors hold this many numbers in a register."""
 _KERNELS: set[Callable[..., Any]] = set()
 _ABSORBED: set[Callable[..., Any]] = set()
 
@@ -40,9 +44,16 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
+def _refuse_to_interpret(*arguments: Any) -> None:
+    raise InputError("Stones move only in compiled code, so unset NUMBA_DISABLE_JIT.")
+
+
 def kernel(function: _F) -> _F:
     """Compile an entry point that Python calls. It releases the GIL and is cached on disk."""
+    if numba.config.DISABLE_JIT:
+        return _refuse_to_interpret  # type: ignore[return-value]
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher.__reduce_ex__ = lambda _: function.__qualname__  # Pickle it by name, as a function.
     enable_cache(dispatcher)
     _KERNELS.add(function)
     return dispatcher
@@ -54,48 +65,57 @@ def inner(function: _F) -> _F:
 
 
 def inline(function: _F) -> _F:
-    """Like `inner`, for a small function on a hot path: its callers absorb it."""
+    """Let kernels call a small function on a hot path, which they then absorb."""
     _ABSORBED.add(function)
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def macro(function: _F) -> _F:
-    """Like `inline`, for a short function that leads to a great deal of code.
+    """Have numba paste a short function into the kernels that call it.
 
-    numba pastes it into its caller. Otherwise all that code is optimised once more on the way.
+    It is for one that leads to a great deal of code, which would be optimised again on the way.
     """
     return numba.njit(inline="always", **_OPTIONS)(function)
 
 
-def _has_field(kind: Any, field: str) -> bool:
-    """Whether a type is a record with some field, at any depth."""
-    names = kind.fields if isinstance(kind, numba.types.Record) else ()
-    return any(name == field or _has_field(kind.typeof(name), field) for name in names)
+def _tag_in(dtype: np.dtype) -> str | None:
+    """The tag of a struct, or of the first tagged struct that it holds at any depth."""
+    for name in dtype.names or ():
+        tag = name.removeprefix(_TAG) if name.startswith(_TAG) else _tag_in(dtype[name])
+        if tag:
+            return tag
+    return None
 
 
-def by_field(field: str, without: Callable[..., Any], having: Callable[..., Any]) -> Any:
-    """One name for two `inner` or `inline` functions, chosen by a field of the first argument.
+def by_game(**functions: Callable[..., Any]) -> Any:
+    """One name for each game's `inner` or `inline` function, as in `by_game(table=f, ice=g)`.
 
-    The choice is made as a kernel is compiled, so the other function costs it nothing.
+    The tag of the first argument chooses, as a kernel is compiled, so the other game's function
+    costs it nothing. From Python the first argument is a physics, and its `game` chooses.
     """
 
     def chosen(*arguments: Any) -> Any:
-        return (having if hasattr(arguments[0], field) else without)(*arguments)
+        return functions[arguments[0].game](*arguments)
 
-    def offer(function: Callable[..., Any], wanted: bool) -> None:
+    def offer(game: str, function: Callable[..., Any]) -> None:
         options = {**_OPTIONS, "forceinline": function in _ABSORBED}
         overload(chosen, jit_options=options, strict=False)(
-            lambda *kinds: function if _has_field(kinds[0], field) == wanted else None
+            lambda *kinds: function if _tag_in(kinds[0].dtype) == game else None
         )
 
-    offer(without, False)
-    offer(having, True)
+    for game, function in functions.items():
+        offer(game, function)
     return chosen
 
 
-def record(**fields: Any) -> np.dtype:
-    """Define a record from field names and their dtypes, or (dtype, shape) pairs."""
+def struct(**fields: Any) -> np.dtype:
+    """Define a struct from field names and their dtypes, or (dtype, shape) pairs."""
     return np.dtype(list(fields.items()), align=True)
+
+
+def tagged(game: str, **fields: Any) -> np.dtype:
+    """Define a struct whose type tells `by_game` which game it is for. The tag takes no room."""
+    return struct(**fields, **{_TAG + game: ("u1", 0)})
 
 
 def _allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -105,32 +125,38 @@ def _allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     return slot
 
 
-def scratch(dtype: np.dtype) -> Callable[[], Record]:
-    """Make a function that gives a kernel an uninitialised record on its own stack."""
-    record_type = numba.from_dtype(dtype)
+def scratch(dtype: np.dtype) -> Callable[[], Struct]:
+    """Make a function that gives a kernel an uninitialised struct on its own stack."""
+    struct_type = numba.from_dtype(dtype)
 
     def allocate(typing_context: Any) -> Any:
-        return record_type(), _allocate
+        return struct_type(), _allocate
 
     return intrinsic(allocate)
 
 
-def scratch_by_field(field: str, without: np.dtype, having: np.dtype) -> Callable[[Record], Record]:
-    """Like `scratch`, for one of two records, chosen as in `by_field`."""
+def scratch_by_game(**dtypes: np.dtype) -> Callable[[Struct], Struct]:
+    """Make a function that gives a kernel an uninitialised struct of its argument's game."""
 
     def allocate(typing_context: Any, chooser: Any) -> Any:
-        dtype = having if _has_field(chooser, field) else without
-        return numba.from_dtype(dtype)(chooser), _allocate
+        return numba.from_dtype(dtypes[str(_tag_in(chooser.dtype))])(chooser), _allocate
 
     return intrinsic(allocate)
+
+
+@inline
+def whole_vectors(count: int) -> int:
+    """A count rounded up to fill vector registers, so that a loop has no slow remainder."""
+    return (count + _VECTOR - 1) & -_VECTOR
 
 
 @intrinsic
 def prefetch(typing_context: Any, item: Any) -> Any:
-    """Let a kernel ask the processor to fetch a record that it will soon need."""
+    """Let a kernel ask the processor to fetch a struct that it will soon need."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        whole, start = ir.IntType(32), builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
+        whole = ir.IntType(32)
+        start = builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
         kind = ir.FunctionType(ir.VoidType(), [start.type, whole, whole, whole])
         fetch = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
         for offset in range(0, item.size, 64):
@@ -148,10 +174,13 @@ def unmasked(typing_context: Any, number: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits, name = ir.IntType(64), "curling_env_zero"
+        bits = ir.IntType(64)
+        name = "curling_env_zero"
         if (zero := builder.module.globals.get(name)) is None:
             zero = ir.GlobalVariable(builder.module, bits, name)
-            zero.linkage, zero.initializer, zero.global_constant = "weak", bits(0), True
+            zero.linkage = "weak"
+            zero.initializer = bits(0)
+            zero.global_constant = True
         same = builder.xor(builder.bitcast(arguments[0], bits), builder.load(zero))
         return builder.bitcast(same, arguments[0].type)
 
@@ -159,7 +188,7 @@ def unmasked(typing_context: Any, number: Any) -> Any:
 
 
 def pack(dtype: np.dtype, **fields: Any) -> np.ndarray:
-    """Build the one-element array in which a record travels to a kernel."""
+    """Build the one-element array in which a struct travels to a kernel."""
     packed = np.zeros(1, dtype)
     for name, value in fields.items():
         packed[name] = value

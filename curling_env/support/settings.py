@@ -11,7 +11,10 @@ from curling_env.support.errors import InputError, printable, show, suggest
 
 
 class _OneSentence(type(pydantic.BaseModel)):  # type: ignore[misc]
-    """Words a direct call's mistake. An `__init__` would run for nested models too."""
+    """A metaclass that words the mistake in a direct call, such as `Rules(ends=0)`.
+
+    An `__init__` that did so would run for nested models too, and lose the path to the key.
+    """
 
     def __call__(cls, /, *args: Any, **fields: Any) -> Any:
         try:
@@ -42,7 +45,7 @@ class Settings(pydantic.BaseModel, **_METACLASS):
 
     @classmethod
     def or_default(cls, given: Any) -> Self:
-        """`parse` for an optional argument, of which only None stands for the defaults."""
+        """Validate an optional argument. None, and only None, stands for the defaults."""
         return cls.parse({} if given is None else given)
 
     def replace(self, **changes: Any) -> Self:
@@ -67,7 +70,8 @@ def explain(error: pydantic.ValidationError, model: Any) -> str:
         return f"the key {key!r} is missing."
     if problem["type"] == "value_error":
         reason = str(problem["ctx"]["error"])
-        reason += "" if reason.endswith((".", "?")) else "."
+        if not reason.endswith((".", "?")):
+            reason += "."
         return f"{key}: {reason}" if key else reason
     reason = problem["msg"].removeprefix("Input ").split(", unable to")[0]
     if problem["type"] in ("model_type", "model_attributes_type", "dict_type"):
@@ -83,6 +87,7 @@ def _is_key(part: int | str) -> bool:
 
 
 def _models_in(annotation: Any) -> list[type[pydantic.BaseModel]]:
+    """The models that a type mentions, at any depth of unions, lists and mappings."""
     if isinstance(annotation, types.GenericAlias) or typing.get_origin(annotation):
         return [model for part in typing.get_args(annotation) for model in _models_in(part)]
     is_model = isinstance(annotation, type) and issubclass(annotation, pydantic.BaseModel)
@@ -90,11 +95,14 @@ def _models_in(annotation: Any) -> list[type[pydantic.BaseModel]]:
 
 
 def _keys_beside(model: Any, path: tuple[int | str, ...]) -> list[str]:
+    """The keys that are allowed where the last key of a path stands."""
     models = _models_in(model)
     for part in path[:-1]:
-        fields = [m.model_fields[str(part)] for m in models if part in m.model_fields]
-        models = [m for field in fields for m in _models_in(field.annotation)] or models
-    return [field.alias or name for m in models for name, field in m.model_fields.items()]
+        fields = [one.model_fields[str(part)] for one in models if part in one.model_fields]
+        nested = [one for field in fields for one in _models_in(field.annotation)]
+        if nested:  # A list's index or a union's label names no field, and is passed over.
+            models = nested
+    return [field.alias or name for one in models for name, field in one.model_fields.items()]
 
 
 def check_format(data: Any, newest: int, source: object) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from curling_env.game import shot_kinds
 from curling_env.game.batch import GameBatch
 from curling_env.game.cover import counts, is_guard, shadow
-from curling_env.game.shots import Shot
+from curling_env.game.shots import AnyShot
 from curling_env.game.state import GameState, Stone, Throw
 
 _MOSTLY = 0.5
@@ -15,7 +15,7 @@ _MOSTLY = 0.5
 _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight")
 
 
-def purpose(state: GameState, shot: Shot) -> str:
+def purpose(state: GameState, shot: AnyShot) -> str:
     """Such as "take out Mint's best stone, to lie 2": what the shot does if thrown exactly."""
     outcome = shot_kinds.foresee(GameBatch.of([state]), np.array([[[shot.angle, shot.weight]]]))[
         0, 0

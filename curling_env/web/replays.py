@@ -26,8 +26,8 @@ def _hand_shown(record: GameRecord, team: Team) -> Hand:
     angle = weight = 0.0
     for state, throw in zip(record.states(), record.throws, strict=False):
         if state.to_throw is team and throw.shot and throw.intended:
-            angle = max(angle, abs(throw.shot.angle - throw.intended.angle))
-            weight = max(weight, abs(throw.shot.weight - throw.intended.weight))
+            angle = max(angle, abs(throw.shot[0] - throw.intended[0]))
+            weight = max(weight, abs(throw.shot[1] - throw.intended[1]))
     wide_enough = (hand for hand in HANDS.values() if angle <= hand.angle and weight <= hand.weight)
     return next(wide_enough, HANDS["easy"])
 

@@ -8,10 +8,12 @@ import numpy as np
 from curling_env.agents.driver import play_throw, seat_to_throw
 from curling_env.agents.sides import PastThrow
 from curling_env.game.batch import GameBatch
+from curling_env.game.games import game_of
 from curling_env.game.records import GameRecord, RecordedThrow
 from curling_env.game.rules import TEAMS, Rules, Team
-from curling_env.game.shots import HANDS, Hand, Shot
+from curling_env.game.shots import HANDS, AnyShot, Hand, shot_from
 from curling_env.game.state import GameState, Throw
+from curling_env.game.table import TABLE
 from curling_env.web.limits import Refusal
 from curling_env.web.views import Json, log_entry, position_view
 
@@ -32,7 +34,7 @@ def seat_label(seat: int) -> str:
 
 def check_table(rules: Rules, source: str) -> None:
     """Refuse what belongs to another game than the one that the page can draw."""
-    if rules.game != "table":
+    if game_of(rules) is not TABLE:
         message = f"{source} is for {rules.game} curling. The browser plays only Table Curling."
         raise Refusal("bad_request", message)
 
@@ -74,11 +76,11 @@ class SeatedGame:
         if turn > self.turn:
             raise Refusal("out_of_turn", f"It is turn {self.turn}, not turn {turn}.", 409)
 
-    def play(self, intended: Shot | None, hand: Hand = EXACT) -> Throw:
+    def play(self, intended: AnyShot | None, hand: Hand = EXACT) -> Throw:
         """Throw with a hand's error, or skip the stone for None."""
         shots = np.array([(intended.angle, intended.weight)]) if intended else None
         delivered = play_throw(self._batch, [0], shots, hand).delivered[0]
-        shot = Shot(*delivered) if intended and hand != EXACT else intended
+        shot = shot_from(delivered) if intended and hand != EXACT else intended
         throw = self.state.follow(shot)
         self._throws.append(RecordedThrow(shot, intended))
         self.log.append({**log_entry(throw), "turn": self.turn, "seat": self.seat})

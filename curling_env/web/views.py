@@ -3,12 +3,13 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from curling_env.game.rules import TEAMS, Rules
-from curling_env.game.shots import Shot
+from curling_env.game.shots import AnyShot
 from curling_env.game.state import GameState, Stone, Throw, scoring_stones
-from curling_env.physics.table.trajectory import Trajectory
+from curling_env.physics.solvers import AnyTrajectory
 
 Json = dict[str, Any]
 
@@ -20,9 +21,9 @@ def sheet_view(rules: Rules) -> Json:
     return dict(rules.physics)
 
 
-def shot_view(shot: Shot) -> Json:
-    """An angle and a weight."""
-    return {"angle": shot.angle, "weight": shot.weight}
+def shot_view(shot: AnyShot) -> Json:
+    """A shot's numbers by name."""
+    return asdict(shot)
 
 
 def _scoring(stones: Sequence[Stone], rules: Rules) -> list[int]:
@@ -57,7 +58,7 @@ def position_view(
     }
 
 
-def _paths(throw: Throw, trajectory: Trajectory) -> list[Json]:
+def _paths(throw: Throw, trajectory: AnyTrajectory) -> list[Json]:
     """Each stone's own keyframes: the release, and every event that it took part in."""
     times, events = trajectory.times.tolist(), trajectory.events.tolist()
     places, velocities = trajectory.positions.tolist(), trajectory.velocities.tolist()

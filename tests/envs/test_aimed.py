@@ -9,7 +9,7 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import curling_env as ce
-from curling_env.agents.networks.anchors import find_targets
+from curling_env.features.anchors import find_targets
 from curling_env.game.batch import GameBatch
 from curling_env.wrappers import AimedActions, DiscreteActions, Mirror, StoneFeatures
 from tests.envs.tools import (

@@ -8,7 +8,7 @@ from curling_env.game.cover import cover, is_guard, shadow
 from curling_env.game.shot_kinds import KINDS, foresee, survey
 from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import Physics
-from curling_env.physics.table.trajectory import trace_throw
+from curling_env.physics.throws import trace_throw
 from curling_env.studies.guards import cover as sweeps
 
 SHEET = Physics()

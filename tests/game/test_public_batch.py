@@ -124,7 +124,7 @@ def test_an_agent_without_batches_is_asked_game_by_game():
         (lambda games: games.play([[(0, 0.6)] * 3, [(np.nan, 0.6)] * 3]), "game 1 has angle nan"),
         (lambda games: games.play([(0, 0.6)]), r"shape \(2, 2\) or \(2, m, 2\), not \(1, 2\)"),
         (lambda games: games.play(np.zeros((3, 2, 2))), r"not \(3, 2, 2\)"),
-        (lambda games: games.play([(0, 0.6), (0,)]), "pairs of numbers"),
+        (lambda games: games.play([(0, 0.6), (0,)]), r"must have shape \(2, 2\)"),
         (lambda games: games.play([(0, 0.6)] * 2, hand="shaky"), "Unknown hand"),
         (lambda games: games.take([2]), "not rows of 2 games"),
         (lambda games: games.take([0.5]), "not rows of 2 games"),

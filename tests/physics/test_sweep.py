@@ -20,7 +20,7 @@ GRID = np.array([(angle, weight) for angle in ANGLES for weight in WEIGHTS])
 def _sweep(rules, games, angles, weights, out):
     slide, sweep = new_slide(), new_sweep()
     engine.set_out(rules[0], games[0], slide, engine.new_house())
-    begin_sweep(sweep)
+    begin_sweep(rules[0].sheet, sweep)
     for angle in angles:
         add_throws(rules[0].sheet, slide, sweep, angle, weights, len(weights))
     engine.try_sweep(rules[0], games[0], slide, sweep)

@@ -112,3 +112,8 @@ def test_with_nowhere_to_write_kernels_compile_in_memory(install):
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(blocked))
     assert run(install, **homes) == (11, True)
     assert not list(install.rglob("*.kernel"))
+
+
+def test_with_the_compiler_switched_off_the_error_names_the_switch(install):
+    with pytest.raises(AssertionError, match="unset NUMBA_DISABLE_JIT"):
+        run(install, NUMBA_DISABLE_JIT="1")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import curling_env as ce
-from curling_env.agents.networks.anchors import find_targets, pick
+from curling_env.features.anchors import find_targets, pick
 
 
 def rests_after_shots_at(slot, *stones):

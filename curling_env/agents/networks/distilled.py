@@ -9,7 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.networks.repertoire import (
+from curling_env.agents.search.features import INPUTS, PER_STONE, SEEN
+from curling_env.agents.search.inputs import Inputs, inputs_of
+from curling_env.agents.trained import TrainedAgent, refuse_settings
+from curling_env.agents.weights import Weights
+from curling_env.features.repertoire import (
     DRAW_X,
     DRAW_Y,
     HIT_OFFSETS,
@@ -17,11 +21,8 @@ from curling_env.agents.networks.repertoire import (
     draw_path,
     hit_path,
 )
-from curling_env.agents.search.features import INPUTS, PER_STONE, SEEN
-from curling_env.agents.search.inputs import Inputs, inputs_of
-from curling_env.agents.trained import TrainedAgent, refuse_settings
-from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
+from curling_env.game.rules import table_physics
 from curling_env.game.shots import Hand, HandSetting
 from curling_env.physics.table.sheet import Physics, weight_to_slide
 from curling_env.support.settings import Settings
@@ -37,9 +38,11 @@ _STONE_WIDTH = 64
 
 def repertoire(physics: Physics, inputs: Inputs) -> np.ndarray:
     """(k, REPERTOIRE, 2) legal shots, with NaN for hits on a stone that is not there."""
-    x, ahead = inputs.stones[..., :1], inputs.stones[..., 1:] - physics.delivery_y
+    x = inputs.stones[..., :1]
+    ahead = inputs.stones[..., 1:] - physics.delivery_y
     hits = hit_path(physics.stone_diameter, *draw_path(x, ahead), *_HITS.T)
-    size, draws = len(x), draw_path(*(_DRAWS - (0, physics.delivery_y)).T)
+    size = len(x)
+    draws = draw_path(*(_DRAWS - (0, physics.delivery_y)).T)
     angles, slides = (
         np.hstack([hit.reshape(size, -1), np.tile(draw, (size, 1))])
         for hit, draw in zip(hits, draws, strict=True)
@@ -93,7 +96,7 @@ class DistilledPolicy(TrainedAgent):
     def consider(self, games: GameBatch) -> tuple[Inputs, np.ndarray, np.ndarray]:
         """The network's inputs, the repertoire's shots, and their logits, -inf where absent."""
         inputs = inputs_of(games, self._hand)
-        shots = repertoire(games.rules.physics, inputs)
+        shots = repertoire(table_physics(games.rules, "A distilled policy"), inputs)
         logits = preferences(self._layers, inputs.features, np.hstack)
         return inputs, shots, np.where(np.isnan(shots[..., 0]), -np.inf, logits)
 

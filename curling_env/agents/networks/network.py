@@ -9,9 +9,10 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from curling_env.agents.networks import anchors
 from curling_env.agents.trained import TrainedAgent, refuse_settings
 from curling_env.agents.weights import Weights
+from curling_env.features import anchors
+from curling_env.features.stones import STONE_INPUTS, input_size
 from curling_env.game.actions import actions_to_shots
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import observation_size
@@ -46,12 +47,14 @@ class Architecture(Settings):
 
 def anchored_widths(rules: Rules, layers: Layers, stone_layers: Layers) -> dict[str, Layers]:
     """Each part of the anchored network, with the widths of its input and of its linear layers."""
-    width, stone, outputs = layers[-1], stone_layers[0], OUTPUTS * anchors.SHOTS
+    width = layers[-1]
+    stone = stone_layers[0]
+    outputs = OUTPUTS * anchors.SHOTS
     return {
-        "trunk": (anchors.input_size(rules), *layers),
+        "trunk": (input_size(rules), *layers),
         "house": (width, outputs),
         "context": (width, stone),
-        "stone": (anchors.STONE_INPUTS, stone),
+        "stone": (STONE_INPUTS, stone),
         "head": (*stone_layers, outputs),
         "value": (width, stone, 1),
     }
@@ -106,7 +109,8 @@ class NetworkPlayer(TrainedAgent):
 
     def __init__(self, weights: Weights) -> None:
         super().__init__(weights.source, weights.header.rules)
-        self.weights, self._rules = weights, weights.header.rules
+        self.weights = weights
+        self._rules = weights.header.rules
 
     @abc.abstractmethod
     def act(self, observations: np.ndarray) -> np.ndarray:

@@ -7,14 +7,14 @@ import numpy as np
 from curling_env.game import engine
 from curling_env.physics.table.sheet import clamp_shot, weight_to_slide
 from curling_env.support.draws import CHOICE, Key, derive, symmetric, uniform
-from curling_env.support.jit import Record, inline, kernel
+from curling_env.support.jit import Struct, inline, kernel
 
 ANYWHERE = 0.92
 """A draw of this `kind` or more has no spot."""
 
 
 @inline
-def draw_spot(sheet: Record, kind: float, u: float, v: float) -> tuple[float, float]:
+def draw_spot(sheet: Struct, kind: float, u: float, v: float) -> tuple[float, float]:
     """A place near the button, elsewhere in the house, or in front of it.
 
     `kind` runs from 0 through those, and `u` and `v` from -1 to 1 across and along each.
@@ -28,7 +28,7 @@ def draw_spot(sheet: Record, kind: float, u: float, v: float) -> tuple[float, fl
 
 
 @inline
-def draw_shot(sheet: Record, kind: float, u: float, v: float) -> tuple[float, float]:
+def draw_shot(sheet: Struct, kind: float, u: float, v: float) -> tuple[float, float]:
     """A throw that stops at a `draw_spot`, or anywhere."""
     if kind >= ANYWHERE:
         return sheet.max_angle * u, 1.0 - (1.0 - sheet.min_weight) * abs(v)
@@ -38,9 +38,11 @@ def draw_shot(sheet: Record, kind: float, u: float, v: float) -> tuple[float, fl
 
 
 @inline
-def _hit(sheet: Record, key: Key, bearing: float, length: float) -> tuple[float, float]:
+def _hit(sheet: Struct, key: Key, bearing: float, length: float) -> tuple[float, float]:
     """A throw at a stone, from a freeze in front of it to full weight."""
-    kind, u, v = uniform(key, 1), symmetric(key, 2), uniform(key, 3)
+    kind = uniform(key, 1)
+    u = symmetric(key, 2)
+    v = uniform(key, 3)
     touch = weight_to_slide(sheet, max(length - sheet.stone_diameter, 0.0))
     if kind < 0.15:
         weight = touch + 0.08 * v - 0.03
@@ -52,14 +54,16 @@ def _hit(sheet: Record, key: Key, bearing: float, length: float) -> tuple[float,
 @kernel
 def scatter(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> None:
     """Fill (k, m, 2) with legal shots. The more stones there are, the more are aimed at them."""
-    sheet, polar = rules_[0].sheet, engine.new_house()
+    sheet = rules_[0].sheet
+    polar = engine.new_house()
     for row in range(len(games)):
         game = games[row]
         for i in range(game.count):
             ahead = game.y[i] - sheet.delivery_y
             polar.x[i] = math.atan2(game.x[i], ahead)
             polar.y[i] = max(math.sqrt(game.x[i] * game.x[i] + ahead * ahead), 1.0)
-        choice, hits = engine.draw_key(game, CHOICE), 0.85 * game.count / (game.count + 0.7)
+        choice = engine.draw_key(game, CHOICE)
+        hits = 0.85 * game.count / (game.count + 0.7)
         for k in range(shots.shape[1]):
             key = derive(choice, k)
             pick = uniform(key, 0)
@@ -67,7 +71,9 @@ def scatter(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> None:
                 i = min(int(pick / hits * game.count), game.count - 1)
                 angle, weight = _hit(sheet, key, polar.x[i], polar.y[i])
             else:
-                kind, u, v = uniform(key, 1), symmetric(key, 2), symmetric(key, 3)
+                kind = uniform(key, 1)
+                u = symmetric(key, 2)
+                v = symmetric(key, 3)
                 angle, weight = draw_shot(sheet, kind, u, v)
             shots[row, k, 0], shots[row, k, 1] = clamp_shot(sheet, angle, weight)
 
@@ -112,15 +118,20 @@ def pick_apart(
             _sift_down(values[row], heap, size, place)
         best = best_shots[row]
         while size and count < len(best):
-            k, size = heap[0], size - 1
+            k = heap[0]
+            size = size - 1
             heap[0] = heap[size]
             _sift_down(values[row], heap, size, 0)
-            angle, weight, close = shots[row, k, 0], shots[row, k, 1], False
+            angle = shots[row, k, 0]
+            weight = shots[row, k, 1]
+            close = False
             for i in range(count):
                 near = (abs(angle - best[i, 0]) < apart[0]) & (abs(weight - best[i, 1]) < apart[1])
                 close |= near & ((last == 1) | (shots[row, k, last] == best[i, last]))
             best[count, last] = shots[row, k, last]
-            best[count, 0], best[count, 1], best_values[row, count] = angle, weight, values[row, k]
+            best[count, 0] = angle
+            best[count, 1] = weight
+            best_values[row, count] = values[row, k]
             count += not close
         for i in range(count, len(best)):
             best[i, 0] = best[i, 1] = best[i, last] = math.nan

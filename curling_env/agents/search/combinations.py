@@ -13,11 +13,9 @@ import numpy as np
 
 from curling_env.agents.search.features import INPUTS, SEEN, WIDTH, ramp
 from curling_env.game import engine
-from curling_env.physics.games import by_game
 from curling_env.physics.ice.curve import straight_leg, time_and_spin
 from curling_env.physics.table.sheet import launch_speed
-from curling_env.physics.table.sweep import whole_vectors
-from curling_env.support.jit import Record, inline, inner, record, scratch
+from curling_env.support.jit import Struct, by_game, inline, inner, scratch, struct, whole_vectors
 
 _PER_STONE = 12
 COMBINATION_INPUTS = 2 * SEEN * _PER_STONE
@@ -26,12 +24,12 @@ COMBINATION_INPUTS = 2 * SEEN * _PER_STONE
 _EACH, _LANE = ("f8", (engine.SLOTS, WIDTH)), ("f8", WIDTH)
 # The stone that is hit first, as turned: the direction to it, and the slide left when it is met.
 _new_first = scratch(
-    record(**dict.fromkeys(("x", "y", "ux", "uy", "reach", "left", "right", "own"), _LANE))
+    struct(**dict.fromkeys(("x", "y", "ux", "uy", "reach", "left", "right", "own"), _LANE))
 )
-_new_pair = scratch(record(raised=_LANE, carom=_LANE, double=_LANE))
+_new_pair = scratch(struct(raised=_LANE, carom=_LANE, double=_LANE))
 # The best of each kind, by whose stone is the other one of the pair: the viewer's, or not.
 _new_best = scratch(
-    record(
+    struct(
         **dict.fromkeys(("raised_own", "raised_other", "carom_own", "carom_other"), _EACH),
         **dict.fromkeys(("double_own", "double_other", "drives_own", "drives_other"), _EACH),
         **dict.fromkeys(("raised_in", "rolls_in"), _EACH),
@@ -40,27 +38,30 @@ _new_best = scratch(
 
 
 @inline
-def _openness(first: Record, k: int, offset: float, slack: float) -> float:
+def _openness(first: Struct, k: int, offset: float, slack: float) -> float:
     """Whether a throw can reach a point of contact, from -1 at the left edge to 1 at the right."""
     return ramp(0.5 + 3.0 * (min(offset + first.left[k], first.right[k] - offset) + slack))
 
 
 @inline
 def _rate(
-    sheet: Record, first: Record, k: int, x: float, y: float, size: float
+    sheet: Struct, first: Struct, k: int, x: float, y: float, size: float
 ) -> tuple[float, float, float]:
     """The raise, carom and double, from 0 to 1, off the first stone to a target at (x, y).
 
     `size` is how near the target a stone's centre must come.
     """
-    passed, scale = (0.5 + 0.5 * sheet.restitution) ** 2, 1.0 / sheet.counting_radius
+    passed = (0.5 + 0.5 * sheet.restitution) ** 2
+    scale = 1.0 / sheet.counting_radius
     dx, dy = x - first.x[k], y - first.y[k]
     distance = math.sqrt(dx * dx + dy * dy)
-    inverse, reach = 1.0 / distance, first.reach[k]
+    inverse = 1.0 / distance
+    reach = first.reach[k]
     along = (dx * first.ux[k] + dy * first.uy[k]) * inverse
     across = (dx * first.uy[k] - dy * first.ux[k]) * inverse
     width = min(sheet.stone_diameter * inverse, 1.0)
-    ease, slack = ramp(0.35 + 2.0 * width), 0.5 * width * size / sheet.stone_diameter
+    ease = ramp(0.35 + 2.0 * width)
+    slack = 0.5 * width * size / sheet.stone_diameter
 
     sent = passed * (passed * along * along * reach - distance + size) * scale
     raised = ease * ramp(0.5 * sent) * _openness(first, k, -across, slack * along)
@@ -79,20 +80,20 @@ def _rate(
 
 
 @inline
-def _longest_on_table(sheet: Record) -> float:
+def _longest_on_table(sheet: Struct) -> float:
     return launch_speed(sheet, 1.0) ** 2 / (2.0 * sheet.deceleration)
 
 
 @inline
-def _longest_on_ice(sheet: Record) -> float:
+def _longest_on_ice(sheet: Struct) -> float:
     return straight_leg(sheet.curve, time_and_spin(sheet, sheet.max_speed)[0])[0]
 
 
-_longest_slide = by_game(_longest_on_table, _longest_on_ice)
+_longest_slide = by_game(table=_longest_on_table, ice=_longest_on_ice)
 
 
 @inline
-def _aim_at(sheet: Record, houses: Record, i: int, first: Record, width: int) -> None:
+def _aim_at(sheet: Struct, houses: Struct, i: int, first: Struct, width: int) -> None:
     longest = _longest_slide(sheet)
     for k in range(width):
         x, y = houses.side[k] * houses.x[i, k], houses.y[i, k]
@@ -100,13 +101,14 @@ def _aim_at(sheet: Record, houses: Record, i: int, first: Record, width: int) ->
         length = math.sqrt(x * x + ahead * ahead) if ahead > sheet.stone_diameter else math.nan
         inverse = 1.0 / length
         first.x[k], first.y[k], first.ux[k], first.uy[k] = x, y, x * inverse, ahead * inverse
-        first.reach[k], first.own[k] = longest - length + sheet.stone_diameter, houses.own[i, k]
+        first.reach[k] = longest - length + sheet.stone_diameter
+        first.own[k] = houses.own[i, k]
         first.left[k], first.right[k] = houses.left[i, k], houses.right[i, k]
 
 
 @inline
 def _keep_best(
-    houses: Record, first: Record, pair: Record, best: Record, i: int, j: int, width: int
+    houses: Struct, first: Struct, pair: Struct, best: Struct, i: int, j: int, width: int
 ) -> None:
     for k in range(width):
         own, other = first.own[k], 1.0 - first.own[k]
@@ -123,9 +125,11 @@ def _keep_best(
 
 
 @inner
-def describe_combinations(sheet: Record, houses: Record, out: np.ndarray) -> None:
+def describe_combinations(sheet: Struct, houses: Struct, out: np.ndarray) -> None:
     """After `features.describe`, write each house's `COMBINATION_INPUTS` into its row of `out`."""
-    first, pair, best = _new_first(), _new_pair(), _new_best()
+    first = _new_first()
+    pair = _new_pair()
+    best = _new_best()
     width = whole_vectors(houses.count)
     for i in range(houses.stones):
         for k in range(width):

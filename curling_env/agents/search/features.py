@@ -10,8 +10,7 @@ import math
 import numpy as np
 
 from curling_env.game import engine
-from curling_env.physics.table.sweep import whole_vectors
-from curling_env.support.jit import Record, inline, inner, record, scratch, unmasked
+from curling_env.support.jit import Struct, inline, inner, scratch, struct, unmasked, whole_vectors
 
 SEEN = 4
 """The stones of a team that are described, nearest the button first. All of them give cover."""
@@ -32,22 +31,22 @@ WIDTH = 32
 """The houses that are described at once."""
 
 _EACH, _LANE = ("f8", (engine.SLOTS, WIDTH)), ("f8", WIDTH)
-HOUSES = record(
+HOUSES = struct(
     x=_EACH,  # By stone and then by lane. NaN where there is no stone.
     y=_EACH,
     own=_EACH,  # 1 for the viewer's stones, and otherwise 0.
-    slot=("i8", (engine.SLOTS, WIDTH)),  # `describe` says here where a stone is described, or -1.
-    side=_LANE,  # And here -1 if it turned the house, or else 1.
-    left=_EACH,  # And here how much of each half of a stone a throw can reach, at most 1.
+    slot=("i8", (engine.SLOTS, WIDTH)),  # From `describe`: where a stone is described, or -1.
+    side=_LANE,  # From `describe`: -1 if it turned the house, or else 1.
+    left=_EACH,  # From `describe`: how much of each half of a stone a throw can reach, at most 1.
     right=_EACH,
     stones="i8",
     count="i8",
 )
 new_houses = scratch(HOUSES)
 
-# Working space. As records apart, LLVM can see that they do not overlap, and so can vectorise.
+# Working space. As structs apart, LLVM can see that they do not overlap, and so can vectorise.
 _new_view = scratch(
-    record(
+    struct(
         x=_EACH,  # Turned. These are all NaN for a stone that is out of play or behind the thrower.
         y=_EACH,
         square=_EACH,
@@ -57,44 +56,47 @@ _new_view = scratch(
     )
 )
 _new_sums = scratch(
-    record(
+    struct(
         **dict.fromkeys(("nearest", "side", "own", "other", "points", "rank", "inverse"), _LANE),
         **dict.fromkeys(("own_cover", "other_cover", "own_backing", "other_backing"), _LANE),
         **dict.fromkeys(("left", "right", "straight"), _LANE),
     )
 )
-_new_columns = scratch(record(features=("f4", (PER_STONE, WIDTH))))
+_new_columns = scratch(struct(features=("f4", (PER_STONE, WIDTH))))
 
 
 @inline
 def stage_of(throws_left: int) -> int:
-    """From 0 to STAGES - 1."""
+    """The stage of an end with some throws left, from 0 to STAGES - 1."""
     return throws_left - 1 if throws_left <= STAGES else STAGES - 1 - throws_left % 2
 
 
 @inline
-def context_of(rules: Record, end: int, lead: int) -> int:
-    """From 0 to CONTEXTS - 1."""
+def context_of(rules: Struct, end: int, lead: int) -> int:
+    """What is at stake in an end, as a number from 0 to CONTEXTS - 1."""
     return min(max(lead, -MAX_LEAD), MAX_LEAD) + MAX_LEAD if end >= rules.ends else CONTEXTS - 1
 
 
 @inline
 def ramp(value: float) -> float:
-    """Clipped to the range from 0 to 1."""
+    """A value clipped to the range from 0 to 1."""
     return min(max(value, 0.0), 1.0)
 
 
 @inline
-def _look(sheet: Record, houses: Record, view: Record, sums: Record, width: int) -> None:
+def _look(sheet: Struct, houses: Struct, view: Struct, sums: Struct, width: int) -> None:
     """Turn the houses, and find each team's best squared distance and the viewer's points."""
     limit = sheet.counting_radius * sheet.counting_radius
     for k in range(width):
-        sums.nearest[k], sums.side[k] = math.inf, 1.0  # Of the nearest stone off the centre line.
+        sums.nearest[k] = math.inf  # This and the side are of the nearest off the centre line.
+        sums.side[k] = 1.0
         sums.own[k] = sums.other[k] = limit * 1.0001
         sums.points[k] = 0.0
     for i in range(houses.stones):
         for k in range(width):
-            x, y, nearest, side = houses.x[i, k], houses.y[i, k], sums.nearest[k], sums.side[k]
+            x, y = houses.x[i, k], houses.y[i, k]
+            nearest = sums.nearest[k]
+            side = sums.side[k]
             square = x * x + y * y
             nearer = (square < nearest) & (x != 0.0)
             sums.nearest[k] = unmasked(square if nearer else nearest)
@@ -103,16 +105,22 @@ def _look(sheet: Record, houses: Record, view: Record, sums: Record, width: int)
         houses.side[k] = sums.side[k]
     for i in range(houses.stones):
         for k in range(width):
-            x, y, own = houses.x[i, k], houses.y[i, k], houses.own[i, k] > 0.0
+            x, y = houses.x[i, k], houses.y[i, k]
+            own = houses.own[i, k] > 0.0
             y = y if y - sheet.delivery_y > sheet.stone_diameter else math.nan
-            ahead, square = y - sheet.delivery_y, x * x + y * y
-            length, near, turned = math.sqrt(x * x + ahead * ahead), 1.0 / ahead, sums.side[k] * x
+            ahead = y - sheet.delivery_y
+            square = x * x + y * y
+            length = math.sqrt(x * x + ahead * ahead)
+            near = 1.0 / ahead
+            turned = sums.side[k] * x
             view.x[i, k], view.y[i, k], view.square[i, k] = turned, y, square
-            view.range[i, k], view.bearing[i, k] = length, turned * near
+            view.range[i, k] = length
+            view.bearing[i, k] = turned * near
             view.shadow[i, k] = sheet.stone_diameter * length * near * near
             best, rival = sums.own[k], sums.other[k]
             sums.own[k] = unmasked(square if own & (square < best) else best)
             sums.other[k] = unmasked(square if (not own) & (square < rival) else rival)
+    # This is `scoring.end_points` in a form for vector lanes, so the two must change together.
     for i in range(houses.stones):
         for k in range(width):
             square = view.square[i, k]
@@ -121,26 +129,30 @@ def _look(sheet: Record, houses: Record, view: Record, sums: Record, width: int)
 
 
 @inline
-def _compare(scale: float, houses: Record, view: Record, sums: Record, i: int, width: int) -> None:
+def _compare(scale: float, houses: Struct, view: Struct, sums: Struct, i: int, width: int) -> None:
     """Find stone i's rank in its team, what covers and backs it, and how open each half is."""
     for k in range(width):
         sums.left[k] = sums.right[k] = 1.0
         sums.own_cover[k] = sums.other_cover[k] = sums.own_backing[k] = sums.other_backing[k] = 0.0
-        sums.rank[k], sums.inverse[k] = 0.0, 1.0 / view.shadow[i, k]
+        sums.rank[k] = 0.0
+        sums.inverse[k] = 1.0 / view.shadow[i, k]
     for j in range(houses.stones):
-        for k in range(width if j != i else 0):
-            inverse, own = sums.inverse[k], houses.own[j, k]
+        if j == i:
+            continue
+        for k in range(width):
+            inverse = sums.inverse[k]
+            own = houses.own[j, k]
             aside = (view.bearing[j, k] - view.bearing[i, k]) * inverse
             behind = view.range[j, k] - view.range[i, k]
             clear = abs(aside) - view.shadow[j, k] * inverse
-            cover = ramp(0.5 - 0.4 * clear) * ramp(1.0 + 0.4 * behind * scale)
+            shelter = ramp(0.5 - 0.4 * clear) * ramp(1.0 + 0.4 * behind * scale)
             backing = ramp(1.0 - 0.4 * abs(aside)) * ramp(1.0 - 0.8 * behind * scale)
-            clear, cover = (clear, cover) if behind < 0.0 else (1.0, 0.0)
+            clear, shelter = (clear, shelter) if behind < 0.0 else (1.0, 0.0)
             backing = backing if behind > 0.0 else 0.0
             sums.left[k] = unmasked(min(sums.left[k], clear if aside < 0.0 else 1.0))
             sums.right[k] = unmasked(min(sums.right[k], 1.0 if aside < 0.0 else clear))
-            sums.own_cover[k] = unmasked(max(sums.own_cover[k], cover * own))
-            sums.other_cover[k] = unmasked(max(sums.other_cover[k], cover * (1.0 - own)))
+            sums.own_cover[k] = unmasked(max(sums.own_cover[k], shelter * own))
+            sums.other_cover[k] = unmasked(max(sums.other_cover[k], shelter * (1.0 - own)))
             sums.own_backing[k] = unmasked(max(sums.own_backing[k], backing * own))
             sums.other_backing[k] = unmasked(max(sums.other_backing[k], backing * (1.0 - own)))
             a = view.square[j, k], view.x[j, k], view.y[j, k]
@@ -153,11 +165,15 @@ def _compare(scale: float, houses: Record, view: Record, sums: Record, i: int, w
 
 @inline
 def _describe_stone(
-    scale: float, view: Record, sums: Record, i: int, width: int, columns: Record
+    scale: float, view: Struct, sums: Struct, i: int, width: int, columns: Struct
 ) -> None:
     for k in range(width):
-        out, x, square = columns.features, view.x[i, k], view.square[i, k]
-        distance, left, right = math.sqrt(square) * scale, sums.left[k], sums.right[k]
+        out = columns.features
+        x = view.x[i, k]
+        square = view.square[i, k]
+        distance = math.sqrt(square) * scale
+        left = sums.left[k]
+        right = sums.right[k]
         out[0, k] = 1.0
         out[1, k] = x * scale
         out[2, k] = abs(x) * scale
@@ -175,7 +191,7 @@ def _describe_stone(
 
 @inline
 def _describe_house(
-    sheet: Record, view: Record, sums: Record, stones: int, width: int, columns: Record
+    sheet: Struct, view: Struct, sums: Struct, stones: int, width: int, columns: Struct
 ) -> None:
     radius, diameter = sheet.counting_radius, sheet.stone_diameter
     for k in range(width):
@@ -185,7 +201,8 @@ def _describe_house(
             for k in range(width):
                 left, right, y = sums.left[k], sums.right[k], view.y[j, k]
                 low = view.bearing[j, k] - view.shadow[j, k]
-                high, in_front = view.bearing[j, k] + view.shadow[j, k], y < 0.5 * diameter
+                high = view.bearing[j, k] + view.shadow[j, k]
+                in_front = y < 0.5 * diameter
                 sums.left[k] = unmasked(low if in_front & (low < left) & (left <= high) else left)
                 widens = in_front & (low <= right) & (right < high)
                 sums.right[k] = unmasked(high if widens else right)
@@ -194,7 +211,9 @@ def _describe_house(
     for k in range(width):
         # Roughly how near the button a throw can stop without touching anything.
         draw = min(min(-sums.left[k], sums.right[k]) * -sheet.delivery_y, sums.straight[k])
-        out, draw, points = columns.features, min(draw / radius, 1.0), sums.points[k]
+        out = columns.features
+        draw = min(draw / radius, 1.0)
+        points = sums.points[k]
         own, other = math.sqrt(sums.own[k]) / radius, math.sqrt(sums.other[k]) / radius
         out[0, k] = min(max(points, 0.0), 3.0)
         out[1, k] = min(max(-points, 0.0), 3.0)
@@ -208,10 +227,13 @@ def _describe_house(
 
 
 @inner
-def describe(sheet: Record, houses: Record, out: np.ndarray) -> None:
+def describe(sheet: Struct, houses: Struct, out: np.ndarray) -> None:
     """Write the first `STAGE_INPUTS` features of each house into its row of `out`."""
-    view, sums, columns = _new_view(), _new_sums(), _new_columns()
-    width, scale = whole_vectors(houses.count), 1.0 / sheet.counting_radius
+    view = _new_view()
+    sums = _new_sums()
+    columns = _new_columns()
+    width = whole_vectors(houses.count)
+    scale = 1.0 / sheet.counting_radius
     _look(sheet, houses, view, sums, width)
     for k in range(houses.count):
         for feature in range(_HOUSE):
@@ -236,7 +258,7 @@ def describe(sheet: Record, houses: Record, out: np.ndarray) -> None:
 
 @inline
 def describe_game(
-    rules: Record, game: Record, throws_left: int, hand: tuple[float, float], out: np.ndarray
+    rules: Struct, game: Struct, throws_left: int, hand: tuple[float, float], out: np.ndarray
 ) -> None:
     """Write the rest of a row: the throws left in the end, what is at stake, and the hand."""
     for feature in range(STAGE_INPUTS, len(out)):

@@ -5,7 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from curling_env.game.shots import HANDS, ICE_HANDS, Hand
+from curling_env.game.games import GAMES
+from curling_env.game.shots import HANDS, Hand
 
 _EVEN = 1.85
 """A few even steps within this many standard deviations have about a normal error's variance."""
@@ -13,26 +14,30 @@ _EVEN = 1.85
 
 def even_bounds(hand: Hand, game: str) -> Hand:
     """The bounds of the even errors over which a search averages."""
-    return hand if game == "table" else Hand(*(_EVEN * error for error in hand.in_game(game)))
+    if not GAMES[game].normal_errors:
+        return hand
+    return Hand(*(_EVEN * error for error in hand.in_game(game)))
 
 
 @functools.cache
 def normal_errors() -> np.ndarray:
     """(987, 2) standard normal errors, spread evenly by a Fibonacci lattice."""
-    count, stride = 987, 610
+    count = 987
+    stride = 610
     quantiles = np.array([NormalDist().inv_cdf((i + 0.5) / count) for i in range(count)])
     return np.column_stack([quantiles, quantiles[np.arange(count) * stride % count]])
 
 
 def as_input(hand: Hand, game: str) -> Hand:
     """The hand as a network is told it: in the table's numbers, where Hard's is Hard's."""
-    if hand.in_game(game) != hand or game == "table":
+    hard = HANDS["hard"].in_game(game)
+    if hand.in_game(game) != hand or hard == HANDS["hard"]:  # Its numbers are the table's already.
         return hand
-    return Hand(*(np.array(hand) * HANDS["hard"] / ICE_HANDS["hard"]).tolist())
+    return Hand(*(np.array(hand) * HANDS["hard"] / hard).tolist())
 
 
 def is_too_shaky(hand: Hand, game: str) -> bool:
-    """Whether it errs by more than any hand that a search trains with."""
+    """Whether a hand errs by more than any hand that a search trains with."""
     return bool((np.array(as_input(hand, game)[:2]) > HANDS["easy"][:2]).any())
 
 

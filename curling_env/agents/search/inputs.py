@@ -40,7 +40,8 @@ def _fill(
     out: tuple[np.ndarray, ...],
 ) -> None:
     dense, stages, stones, sides = out
-    rules, houses = rules_[0], features.new_houses()
+    rules = rules_[0]
+    houses = features.new_houses()
     houses.stones = 2 * rules.stones_per_team
     for start in range(0, len(games), features.WIDTH):
         houses.count = min(len(games) - start, features.WIDTH)
@@ -51,9 +52,11 @@ def _fill(
                 houses.own[i, k] = now.team[i] == engine.thrower(game.first, game.thrown)
         features.describe(rules.sheet, houses, dense[start:])
         for k in range(houses.count):
-            row, left = start + k, 2 * rules.stones_per_team - later[start + k].thrown
+            row = start + k
+            left = 2 * rules.stones_per_team - later[start + k].thrown
             features.describe_game(rules, games[row], left, hand, dense[row])
-            stages[row], sides[row] = features.stage_of(left), houses.side[k]
+            stages[row] = features.stage_of(left)
+            sides[row] = houses.side[k]
             for i in range(houses.stones):
                 slot = houses.slot[i, k]
                 if slot >= 0:

@@ -25,7 +25,8 @@ class MatchOdds:
     """
 
     def __init__(self, rules: Rules, ends: np.ndarray) -> None:
-        self._rules, self._ends = rules, ends
+        self._rules = rules
+        self._ends = ends
         self._before = functools.cache(self._compute_before)
         self._after = functools.cache(self._compute_after)
 
@@ -45,6 +46,7 @@ class MatchOdds:
     def chances(self, games: GameBatch) -> np.ndarray:
         """(k, SPREAD, 3): each thrower's chances after each score of the present end."""
         thrower = games.to_throw
-        lead, first = games.lead * (1 - 2 * thrower), games.first ^ thrower
+        lead = games.lead * (1 - 2 * thrower)
+        first = games.first ^ thrower
         rows = zip(games.end.tolist(), lead.tolist(), first.tolist(), strict=True)
         return np.array([self._after(*row) for row in rows]).reshape(len(games), len(POINTS), 3)

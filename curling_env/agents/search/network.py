@@ -16,7 +16,7 @@ from curling_env.agents.search.combinations import COMBINATION_INPUTS
 from curling_env.agents.search.features import INPUTS, STAGES, WIDTH
 from curling_env.agents.weights import Weights
 from curling_env.support.errors import InputError
-from curling_env.support.jit import Record, inline, record, scratch
+from curling_env.support.jit import Struct, inline, scratch, struct
 
 MOST_POINTS = 4
 OUTCOMES = 2 * MOST_POINTS + 1
@@ -25,11 +25,15 @@ BLOCK = 64
 """A hidden layer's width is a multiple of this, which fills a processor's vector registers."""
 MAX_WIDTH = 512
 
-_ALL_INPUTS, _ALL_OUTCOMES = -(-(INPUTS + COMBINATION_INPUTS) // BLOCK) * BLOCK, 16
-_FLOAT, _INT, _LONG, _FUSED = ir.FloatType(), ir.IntType(32), ir.IntType(64), ["contract"]
+_ALL_INPUTS = -(-(INPUTS + COMBINATION_INPUTS) // BLOCK) * BLOCK
+_ALL_OUTCOMES = 16
+_FLOAT = ir.FloatType()
+_INT = ir.IntType(32)
+_LONG = ir.IntType(64)
+_FUSED = ["contract"]
 _HIDDEN = ("f4", (WIDTH, MAX_WIDTH + 16))  # The 16 keep rows from competing for one cache line.
 new_units = scratch(
-    record(
+    struct(
         inputs=("f4", (WIDTH, _ALL_INPUTS)),
         first=_HIDDEN,
         second=_HIDDEN,
@@ -37,7 +41,7 @@ new_units = scratch(
         chances=("f4", (OUTCOMES, WIDTH)),
     )
 )
-_new_softmax = scratch(record(top=("f4", WIDTH), total=("f8", WIDTH)))
+_new_softmax = scratch(struct(top=("f4", WIDTH), total=("f8", WIDTH)))
 
 
 def _packed(array: np.ndarray) -> np.ndarray:
@@ -145,7 +149,7 @@ def sees_combinations(layers: tuple[np.ndarray, ...]) -> bool:
 
 
 @inline
-def predict(layers: tuple[np.ndarray, ...], stage: int, units: Record, count: int) -> None:
+def predict(layers: tuple[np.ndarray, ...], stage: int, units: Struct, count: int) -> None:
     """From some rows of `units.inputs`, write each outcome's chance into `units.chances`."""
     first, second, heads = layers
     for block in range(len(first)):  # A block's weights stay in the fastest cache.
@@ -156,9 +160,11 @@ def predict(layers: tuple[np.ndarray, ...], stage: int, units: Record, count: in
             _hidden(second[block], units.first[k], units.second[k, block * BLOCK :])
     for k in range(count):
         _head(heads[stage], units.second[k], units.logits[k])
-    chances, sums = units.chances, _new_softmax()
+    chances = units.chances
+    sums = _new_softmax()
     for k in range(count):
-        sums.top[k], sums.total[k] = -np.inf, 0.0
+        sums.top[k] = -np.inf
+        sums.total[k] = 0.0
         for i in range(OUTCOMES):
             chances[i, k] = units.logits[k, i]
     for i in range(OUTCOMES):

@@ -28,8 +28,9 @@ from curling_env.agents.search.valuing import POINTS, SPREAD, value_throws
 from curling_env.agents.search.variety import varied
 from curling_env.agents.weights import Weights
 from curling_env.game.batch import GameBatch
+from curling_env.game.games import game_of
 from curling_env.game.rules import Rules, pack_rules
-from curling_env.game.shots import HANDS, Hand, Shot
+from curling_env.game.shots import HANDS, AnyShot, Hand
 from curling_env.game.state import GameState, read_state
 from curling_env.support.errors import InputError
 from curling_env.support.fields import Whole, one_of
@@ -103,13 +104,15 @@ class SearchPlayer(BatchAgent):
 
     def __init__(self, weights: Weights, hand: Hand, /, **settings: Any) -> None:
         chosen = SearchSettings.parse(settings, "The settings of a search")
-        self.settings, self.budget = chosen.changed(), chosen.budget
-        self.weights, self.hand = weights, hand
+        self.budget = chosen.budget
+        self.weights = weights
+        self.hand = hand
         self.allow: ShotFunction | None = None
         self.propose: Proposer | None = None
         self.speaks_for: SearchPlayer | None = None
         model = SearchModel.parse(weights.header.model, weights.source)
-        self.objective, self.design = model.objective, DESIGNS[model.design]
+        self.objective = model.objective
+        self.design = DESIGNS[model.design]
         if self.design.game != weights.header.rules.game:
             raise InputError(f"{weights.source} is damaged: its design is for another game.")
         self.point_bonus = _POINT_BONUS if self.objective == "match" else 0.0
@@ -138,7 +141,10 @@ class SearchPlayer(BatchAgent):
         It still expects later ends to go as they do with its own hand.
         """
         other = copy.copy(self)
-        other.hand, other.budget, other.allow, other.propose = hand, budget, None, None
+        other.hand = hand
+        other.budget = budget
+        other.allow = None
+        other.propose = None
         return other
 
     def forecaster(self) -> "SearchPlayer":
@@ -150,13 +156,18 @@ class SearchPlayer(BatchAgent):
         return forecaster
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """Those of its settings that differ from the defaults."""
+        return {} if self.budget == DEFAULT_BUDGET else {"budget": self.budget}
+
+    @property
     def bounds(self) -> Hand:
-        """Of the even errors that stand for its hand's."""
+        """The bounds of the even errors that stand for its hand's."""
         return even_bounds(self.hand, self.design.game)
 
     @property
     def widths(self) -> list[int]:
-        """Of the network's hidden layers."""
+        """The widths of the network's hidden layers."""
         return [self.weights.arrays[name].shape[1] for name in ("first", "second")]
 
     def check_rules(self, rules: Rules) -> None:
@@ -173,7 +184,7 @@ class SearchPlayer(BatchAgent):
                 stacklevel=2,
             )
 
-    def choose(self, state: GameState, rng: np.random.Generator) -> Shot:
+    def choose(self, state: GameState, rng: np.random.Generator) -> AnyShot:
         """The shot that the thrower intends. Whoever runs batches checks the rules beforehand."""
         self.check_rules(read_state(state).rules)
         return super().choose(state, rng)
@@ -182,7 +193,8 @@ class SearchPlayer(BatchAgent):
         """(k, SPREAD, 3): the thrower's chances to win, draw and lose, by this end's score."""
         odds = self._odds.get(games.rules) or [MatchOdds(games.rules, e) for e in self._ends]
         self._odds = {games.rules: odds}
-        chances, rows = odds[0].chances(games), np.flatnonzero(games.random_opening)
+        chances = odds[0].chances(games)
+        rows = np.flatnonzero(games.random_opening)
         if len(odds) > 1 and len(rows):
             chances[rows] = odds[1].chances(games.take(rows))
         return chances
@@ -192,16 +204,18 @@ class SearchPlayer(BatchAgent):
         if self.objective == "points":
             return np.tile(POINTS.astype(float), (len(games), 1))
         score = self.game_chances(games) @ np.array([1.0, 0.5, 0.0])
-        return score + tie_break * self.point_bonus * POINTS
+        return score + self.point_bonus * POINTS if tie_break else score
 
     def _throw(
         self, games: GameBatch, shots: np.ndarray, payoffs: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
         shots = np.require(shots, np.float64, ["C", "W"])
-        count, size = len(games), games.rules.physics.shot_space.size
-        if shots.ndim != 3 or shots.shape[::2] != (count, size):
+        count = len(games)
+        size = games.rules.physics.shot_space.size
+        if shots.ndim != 3 or len(shots) != count or shots.shape[-1] != size:
             raise InputError(f"Expected shots of shape ({count}, m, {size}), not {shots.shape}.")
-        values, hand = np.empty(shots.shape[:2]), as_input(self.hand, self.design.game)[:2]
+        values = np.empty(shots.shape[:2])
+        hand = as_input(self.hand, self.design.game)[:2]
         rules = pack_rules(games.rules)
         value_throws(rules, games.records, shots, self._layers, hand, payoffs, values, spreads)
         return values
@@ -230,12 +244,13 @@ class SearchPlayer(BatchAgent):
         return spreads.reshape(*shots.shape[:2], -1, SPREAD).mean(axis=2)
 
     def forecast(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
-        """`spreads` as well as this player can tell them, for a few shots.
+        """The spread of the end's score after a few shots, as well as this player can tell it.
 
         On ice, even errors serve to choose a shot, but only normal ones give its true chances.
         """
-        if side > 1 and self.design.game == "ice":
-            return self._mean_spreads(games, shots, normal_errors() * self.hand.in_game("ice")[:2])
+        if side > 1 and game_of(self.design).normal_errors:
+            deviations = self.hand.in_game(self.design.game)[:2]
+            return self._mean_spreads(games, shots, normal_errors() * deviations)
         return self.spreads(games, shots, side)
 
     def search(self, games: GameBatch, variety: float = 0.0) -> tuple[Found, Found]:
@@ -243,7 +258,8 @@ class SearchPlayer(BatchAgent):
 
         With `variety`, values are moved by up to that much, differently at each decision.
         """
-        payoffs, none = self.payoffs(games), np.zeros((0, 0, 0), np.float32)
+        payoffs = self.payoffs(games)
+        none = np.zeros((0, 0, 0), np.float32)
 
         def value(batch: GameBatch, shots: np.ndarray) -> np.ndarray:
             values = self._throw(batch, shots, payoffs, none)
@@ -259,7 +275,8 @@ class SearchPlayer(BatchAgent):
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, size) intended shots. Where `allow` passes none, the stone is thrown away."""
         space = games.rules.physics.shot_space
-        shots, rows = np.empty((len(games), space.size)), np.arange(len(games))
+        shots = np.empty((len(games), space.size))
+        rows = np.arange(len(games))
         if games.rules.game != self.design.game:
             self.check_rules(games.rules)
         if games.drawn is not None:  # Each game is searched under its own physics.

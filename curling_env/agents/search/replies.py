@@ -10,11 +10,13 @@ from curling_env.agents.search.rounds import Found, ShotSearch
 from curling_env.agents.search.valuing import SPREAD
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HANDS
-from curling_env.support.draws import child_keys
+from curling_env.support.draws import SEARCH_REPLIES, child_keys
 
-_REPLY_BUDGET, _TRUST = 300, 0.6
+_REPLY_BUDGET = 300
+_TRUST = 0.6
 """A quick search misses some replies and the network misjudges others, so both are counted."""
-_BUDGET_A_REPLY, _FEWEST_REPLIES = 15, 60
+_BUDGET_A_REPLY = 15
+_FEWEST_REPLIES = 60
 """The player's budget buys the replies. Too few would be no better than the network alone."""
 _DECIDED = 0.01
 """A match score this near to 0 or 1 needs no second look."""
@@ -35,19 +37,20 @@ class ReplySearchPlayer(SearchPlayer):
     def _after_replies(
         self, games: GameBatch, shots: np.ndarray, budget: int, side: int
     ) -> np.ndarray:
-        """`spreads` of exact second-last stones, once a search has sought each one's reply."""
+        """The spread of the end's score after exact second-last stones and a searched reply."""
         count = shots.shape[1]
         after = games.take(np.arange(len(games)).repeat(count))
         # These keys are not the game's own, whose later draws a player may not foresee.
-        after = after.with_keys(child_keys(games.choice_keys, 2**42).repeat(count))
+        after = after.with_keys(child_keys(games.choice_keys, SEARCH_REPLIES).repeat(count))
         after.throw(np.arange(len(after)), shots.reshape(-1, 2), HANDS["exact"])
         replier = (self.speaks_for or self).using(self.hand, budget)
         replies = replier.choose_batch(after)[:, None]
         return replier.spreads(after, replies, side)[..., ::-1].reshape(len(games), count, -1)
 
     def forecast(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
-        """`spreads`, with the replies to a second-last stone searched at full strength."""
-        spreads, rows = self.spreads(games, shots, side), self._sees_replies(games)
+        """The spread of the end's score, with replies to a second-last stone fully searched."""
+        spreads = self.spreads(games, shots, side)
+        rows = self._sees_replies(games)
         if rows.any():
             errors = _ERRORS * self.hand if side > 1 and any(self.hand) else np.zeros((1, 2))
             throws = (shots[rows][:, :, None] + errors).reshape(rows.sum(), -1, 2)
@@ -58,7 +61,8 @@ class ReplySearchPlayer(SearchPlayer):
 
     def decide(self, games: GameBatch, best: Found, field: Found) -> np.ndarray:
         """The best shot, or for a second-last stone the field's best after the replies."""
-        shots, rows = best.shots[:, 0].copy(), self._sees_replies(games)
+        shots = best.shots[:, 0].copy()
+        rows = self._sees_replies(games)
         if self.objective == "match":
             rows &= np.abs(best.values[:, 0] - 0.5) < 0.5 - _DECIDED
         if not rows.any():

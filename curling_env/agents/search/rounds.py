@@ -14,7 +14,7 @@ from curling_env.agents.search.stratified import scatter_evenly
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
 from curling_env.game.shots import Hand
-from curling_env.support.draws import child_keys, symmetric
+from curling_env.support.draws import SEARCH_NEIGHBOURS, child_keys, symmetric
 
 MIN_BUDGET = 100
 
@@ -86,7 +86,8 @@ class _Lattice(NamedTuple):
     def average(
         self, games: GameBatch, seeds: np.ndarray, value: ShotFunction, bounds: np.ndarray
     ) -> Found:
-        side, step = self.box + self.span - 1, 2 * bounds / self.box
+        side = self.box + self.span - 1
+        step = 2 * bounds / self.box
         exact = value(games, lattices(seeds, side, step)).reshape(-1, side, side)
         means = np.empty((len(exact), self.span, self.span))
         box_means(exact, self.box, means)
@@ -113,11 +114,13 @@ class _Strip(NamedTuple):
     def average(
         self, games: GameBatch, seeds: np.ndarray, value: ShotFunction, bounds: np.ndarray
     ) -> Found:
-        places, middle = np.arange(self.box + self.span - 1), (self.box - 1) / 2
+        places = np.arange(self.box + self.span - 1)
+        middle = (self.box - 1) / 2
         stride = round(self.box**0.5)
         line = np.stack([places - places.mean(), stride * places % self.box - middle], axis=-1)
         rows = np.outer(np.arange(self.weights) - self.weights // 2, (0.0, 1.5))[:, None]
-        line, around = line * 2 / self.box, shifted(seeds[:, :, None, None], rows * bounds)
+        line = line * 2 / self.box
+        around = shifted(seeds[:, :, None, None], rows * bounds)
         throws = shifted(around, line * bounds)
         exact = value(games, by_row(throws)).reshape(throws.shape[:-1])
         # Throws beyond the box count a little, so that a shot in the middle of a gap wins a tie.
@@ -215,14 +218,16 @@ class ShotSearch(NamedTuple):
 
     def explore(self, propose: Proposer | None = None) -> Found:
         """The first scatter and the neighbours of its best, each thrown exactly."""
-        games, budget, plan = self.games, self.budget, self.plan
+        games = self.games
+        budget = self.budget
+        plan = self.plan
         wide = int(plan.wide * budget)
         first = propose(games, wide) if propose else wide_shots(games, wide, plan)
         found = self._exactly(first)
         parents = found.best(max(3, int(budget**0.5 / 2)), plan.reach).shots
         each = int(plan.near * budget) // parents.shape[1]
         draws = np.arange(parents.shape[1] * each * 2)
-        nudges = symmetric(child_keys(games.choice_keys, 2**40)[:, None], draws)  # type: ignore[arg-type]
+        nudges = symmetric(child_keys(games.choice_keys, SEARCH_NEIGHBOURS)[:, None], draws)  # type: ignore[arg-type]
         near = shifted(
             parents[:, :, None], np.reshape(nudges, (len(games), -1, each, 2)) * plan.reach
         )
@@ -230,13 +235,16 @@ class ShotSearch(NamedTuple):
 
     def narrow(self, found: Found) -> tuple[Found, Found]:
         """Take some shots through the rounds. Returns the best, and the wider field."""
-        plan, bounds, field = self.plan, np.array(self.hand), found
+        plan = self.plan
+        bounds = np.array(self.hand)
+        field = found
         apart = np.maximum(bounds, plan.least_step) * plan.apart
         rounds = plan.large_rounds if self.budget >= _LARGE_BUDGET else plan.rounds
         for number, round_ in enumerate(rounds):
             errors = bounds
             if not bounds.any():  # Nothing to average over, so the rounds climb to the peak.
-                round_, errors = _Lattice(round_.share, 1, 3), plan.least_step / 2 ** (number + 1)
+                round_ = _Lattice(round_.share, 1, 3)
+                errors = plan.least_step / 2 ** (number + 1)
             if entering := int(round_.share * self.budget) // round_.throws:
                 seeds = found.best(entering, apart)
                 field = seeds if number <= plan.field_round else field

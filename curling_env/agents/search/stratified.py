@@ -12,53 +12,66 @@ import numpy as np
 
 from curling_env.agents.search.candidates import ANYWHERE, draw_shot, draw_spot
 from curling_env.game import engine
-from curling_env.physics.games import by_game, put_shot
+from curling_env.physics.games import put_shot
 from curling_env.physics.ice import sheet as ice
 from curling_env.physics.ice.aiming import curl_by, rough_draw, rough_speed
 from curling_env.physics.table.sheet import clamp_shot, weight_to_slide
 from curling_env.support.draws import CHOICE, Key, uniform
-from curling_env.support.jit import Record, inline, kernel, record, scratch
+from curling_env.support.jit import Struct, by_game, inline, kernel, scratch, struct
 
 _Shot = tuple[float, ...]
 _FULL_WEIGHT = 0.4
 """The share of a scatter's hits that are at full weight."""
-_GOLDEN, _PLASTIC = (5**0.5 - 1) / 2, 0.7548776662466927
+_GOLDEN = (5**0.5 - 1) / 2
+_PLASTIC = 0.7548776662466927
 """Their multiples fill a line, and with the second's square a plane, most evenly."""
 
 _EACH = ("f8", engine.SLOTS)
-_new_shadows = scratch(record(low=_EACH, high=_EACH, range=_EACH, count="i8", width="f8"))
+_new_shadows = scratch(struct(low=_EACH, high=_EACH, range=_EACH, count="i8", width="f8"))
 
 
 @inline
-def _find_shadows(sheet: Record, game: Record, shadows: Record) -> None:
+def _find_shadows(sheet: Struct, game: Struct, shadows: Struct) -> None:
     """The angles that meet each stone, from left to right, and the width of their union."""
-    shadows.count, radius = 0, sheet.counting_radius
+    shadows.count = 0
+    radius = sheet.counting_radius
     for i in range(game.count):
-        x, y, ahead = game.x[i], game.y[i], game.y[i] - sheet.delivery_y
+        x, y = game.x[i], game.y[i]
+        ahead = y - sheet.delivery_y
         spent = y > 0.5 * radius and x * x + y * y > radius * radius  # No hit on it can score.
         if ahead > 0.0 and not spent:
-            length, bearing = math.sqrt(x * x + ahead * ahead), math.atan2(x, ahead)
-            half, at = math.asin(min(sheet.stone_diameter / length, 1.0)), shadows.count
+            length = math.sqrt(x * x + ahead * ahead)
+            bearing = math.atan2(x, ahead)
+            half = math.asin(min(sheet.stone_diameter / length, 1.0))
+            at = shadows.count
             low = max(bearing - half, -sheet.max_angle)
             while at and shadows.low[at - 1] > low:
                 shadows.low[at], shadows.high[at] = shadows.low[at - 1], shadows.high[at - 1]
-                shadows.range[at], at = shadows.range[at - 1], at - 1
-            shadows.low[at], shadows.high[at] = low, min(bearing + half, sheet.max_angle)
-            shadows.range[at], shadows.count = length, shadows.count + 1
-    shadows.width, edge = 0.0, -math.inf
+                shadows.range[at] = shadows.range[at - 1]
+                at = at - 1
+            shadows.low[at] = low
+            shadows.high[at] = min(bearing + half, sheet.max_angle)
+            shadows.range[at] = length
+            shadows.count = shadows.count + 1
+    shadows.width = 0.0
+    edge = -math.inf
     for i in range(shadows.count):
         shadows.width += max(shadows.high[i] - max(shadows.low[i], edge), 0.0)
         edge = max(edge, shadows.high[i])
 
 
 @inline
-def _line(shadows: Record, across: float) -> tuple[float, float]:
+def _line(shadows: Struct, across: float) -> tuple[float, float]:
     """The bearing a share of the way across the shadows, and the range of the first stone on it."""
-    rest, edge, angle, length = across * shadows.width, -math.inf, 0.0, math.inf
+    rest = across * shadows.width
+    edge = -math.inf
+    angle = 0.0
+    length = math.inf
     for i in range(shadows.count):
         start = max(shadows.low[i], edge)
         angle = start + rest if rest >= 0.0 else angle
-        rest, edge = rest - max(shadows.high[i] - start, 0.0), max(edge, shadows.high[i])
+        rest = rest - max(shadows.high[i] - start, 0.0)
+        edge = max(edge, shadows.high[i])
     for i in range(shadows.count):
         if shadows.low[i] <= angle <= shadows.high[i]:
             length = min(length, shadows.range[i])
@@ -66,13 +79,13 @@ def _line(shadows: Record, across: float) -> tuple[float, float]:
 
 
 @inline
-def _table_hit(sheet: Record, line: tuple[float, float], heavy: float, turn: float) -> _Shot:
+def _table_hit(sheet: Struct, line: tuple[float, float], heavy: float, turn: float) -> _Shot:
     light = min(weight_to_slide(sheet, max(line[1] - sheet.stone_diameter, 0.0)) - 0.02, 1.0)
     return clamp_shot(sheet, line[0], 1.0 - (1.0 - light) * (1.0 - heavy))
 
 
 @inline
-def _ice_hit(sheet: Record, line: tuple[float, float], heavy: float, turn: float) -> _Shot:
+def _ice_hit(sheet: Struct, line: tuple[float, float], heavy: float, turn: float) -> _Shot:
     length = min(line[1], sheet.top_limit - sheet.delivery_y) - sheet.stone_diameter
     light = rough_speed(sheet, length) - 0.01
     speed = light + (sheet.max_speed - light) * heavy**3  # Taps need finer steps than take-outs.
@@ -80,13 +93,13 @@ def _ice_hit(sheet: Record, line: tuple[float, float], heavy: float, turn: float
 
 
 @inline
-def _table_draw(sheet: Record, kind: float, u: float, v: float, turn: float) -> _Shot:
+def _table_draw(sheet: Struct, kind: float, u: float, v: float, turn: float) -> _Shot:
     angle, weight = draw_shot(sheet, kind, u, v)
     return clamp_shot(sheet, angle, weight)
 
 
 @inline
-def _ice_draw(sheet: Record, kind: float, u: float, v: float, turn: float) -> _Shot:
+def _ice_draw(sheet: Struct, kind: float, u: float, v: float, turn: float) -> _Shot:
     x, y = draw_spot(sheet, kind, u, v)
     if kind >= ANYWHERE:  # From hogged to through the house.
         x, y = sheet.side_limit * u, -sheet.hog_line * (1.1 * v - 0.2)
@@ -94,19 +107,19 @@ def _ice_draw(sheet: Record, kind: float, u: float, v: float, turn: float) -> _S
 
 
 @inline
-def _table_hits(sheet: Record, size: int, width: float) -> int:
+def _table_hits(sheet: Struct, size: int, width: float) -> int:
     return int(size * 0.85 * width / (width + 0.06))
 
 
 @inline
-def _ice_hits(sheet: Record, size: int, width: float) -> int:
+def _ice_hits(sheet: Struct, size: int, width: float) -> int:
     return int(size * 0.72 * width / (width + 0.01))
 
 
-_hit = by_game(_table_hit, _ice_hit)
+_hit = by_game(table=_table_hit, ice=_ice_hit)
 """A throw along a `_line`, from a freeze when `heavy` is 0 to full weight when it is 1."""
-_draw = by_game(_table_draw, _ice_draw)
-_hits = by_game(_table_hits, _ice_hits)
+_draw = by_game(table=_table_draw, ice=_ice_draw)
+_hits = by_game(table=_table_hits, ice=_ice_hits)
 """How many of a scatter are aimed at stones, by the width of their shadows."""
 
 
@@ -120,18 +133,23 @@ def _term(key: Key, number: int, step: float) -> float:
 @kernel
 def scatter_evenly(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> None:
     """Fill (k, m, size) with legal shots. The wider the stones' shadows, the more are hits."""
-    rules, sheet, shadows, size = rules_[0], rules_[0].sheet, _new_shadows(), shots.shape[1]
+    rules = rules_[0]
+    sheet = rules_[0].sheet
+    shadows = _new_shadows()
+    size = shots.shape[1]
     for row in range(len(games)):
         game = games[row]
         _find_shadows(sheet, game, shadows)
-        key, last = engine.draw_key(game, CHOICE), game.thrown + 1 == 2 * rules.stones_per_team
+        key = engine.draw_key(game, CHOICE)
+        last = game.thrown + 1 == 2 * rules.stones_per_team
         hits = _hits(sheet, size, shadows.width)
         full = int(hits * _FULL_WEIGHT)
         for k in range(size):
             turn = 1.0 - 2.0 * ((k + (uniform(key, 5) < 0.5)) % 2)
             if k < hits:
                 if k < full:
-                    across, heavy = (k + uniform(key, 0)) / full, 1.0
+                    across = (k + uniform(key, 0)) / full
+                    heavy = 1.0
                 else:
                     across = (k - full + uniform(key, 1)) / (hits - full)
                     heavy = 0.95 * _term(key, 2, k * _GOLDEN)

@@ -1,4 +1,4 @@
-"""The search's inner loop: simulate a shot, then judge the house that it leaves."""
+"""The search's inner loop: simulate a shot, then value the house that it leaves."""
 
 import math
 
@@ -8,17 +8,13 @@ from curling_env.agents.search import features, network
 from curling_env.agents.search.combinations import describe_combinations
 from curling_env.game import engine
 from curling_env.game.rules import MAX_STONES_PER_TEAM
-from curling_env.physics.games import by_game, new_slide, new_sweep, shot_in
+from curling_env.physics.games import begin_sweep, new_slide, new_sweep, shot_in
 from curling_env.physics.ice import sheet as ice
 from curling_env.physics.ice.sweep import add_shot
+from curling_env.physics.interface import MAX_THROWS
 from curling_env.physics.table.sheet import clamp_shot
-from curling_env.physics.table.sweep import (
-    MAX_THROWS,
-    add_throws,
-    begin_sweep,
-    whole_vectors,
-)
-from curling_env.support.jit import Record, inline, kernel, record, scratch
+from curling_env.physics.table.sweep import add_throws
+from curling_env.support.jit import Struct, by_game, inline, kernel, scratch, struct, whole_vectors
 
 SPREAD = 2 * MAX_STONES_PER_TEAM + 1
 """A spread holds the chance of each score of the end for the thrower, from -8 to 8."""
@@ -29,12 +25,12 @@ PREDICTED = slice(MAX_STONES_PER_TEAM - network.MOST_POINTS, -network.MOST_POINT
 _FIRST_PREDICTED = PREDICTED.start
 
 
-_new_throws = scratch(record(shot=("i8", MAX_THROWS), weight=("f8", whole_vectors(1))))
+_new_throws = scratch(struct(shot=("i8", MAX_THROWS), weight=("f8", whole_vectors(1))))
 
 
 @inline
 def _add_on_table(
-    sheet: Record, slide: Record, sweep: Record, shot: Record, weights: Record
+    sheet: Struct, slide: Struct, sweep: Struct, shot: Struct, weights: Struct
 ) -> None:
     angle, weight = clamp_shot(sheet, shot[0], shot[1])
     for k in range(len(weights)):
@@ -43,15 +39,15 @@ def _add_on_table(
 
 
 @inline
-def _add_on_ice(sheet: Record, slide: Record, sweep: Record, shot: Record, weights: Record) -> None:
+def _add_on_ice(sheet: Struct, slide: Struct, sweep: Struct, shot: Struct, weights: Struct) -> None:
     add_shot(sheet, slide, sweep, ice.clamp_shot(sheet, shot_in(sheet, shot)))
 
 
-_add_shot = by_game(_add_on_table, _add_on_ice)
+_add_shot = by_game(table=_add_on_table, ice=_add_on_ice)
 
 
 @inline
-def _points(rules: Record, game: Record, sweep: Record, k: int, house: Record) -> int:
+def _points(rules: Struct, game: Struct, sweep: Struct, k: int, house: Struct) -> int:
     """The thrower's points in the house that a sweep's throw leaves."""
     for i in range(house.count):
         house.square[i] = sweep.x[i, k] * sweep.x[i, k] + sweep.y[i, k] * sweep.y[i, k]
@@ -59,14 +55,16 @@ def _points(rules: Record, game: Record, sweep: Record, k: int, house: Record) -
 
 
 @inline
-def _take_houses(sweep: Record, start: int, house: Record, houses: Record) -> None:
+def _take_houses(sweep: Struct, start: int, house: Struct, houses: Struct) -> None:
     """Copy as many houses as fit from a sweep, whose teams are those of `house`."""
-    houses.stones, houses.count = house.count, min(sweep.count - start, features.WIDTH)
+    houses.stones = house.count
+    houses.count = min(sweep.count - start, features.WIDTH)
     for i in range(house.count):
         own = house.team[i] == house.team[house.count - 1]
         for k in range(whole_vectors(houses.count)):
             at = np.uint64(start + k)
-            houses.x[i, k], houses.y[i, k], houses.own[i, k] = sweep.x[i, at], sweep.y[i, at], own
+            houses.x[i, k], houses.y[i, k] = sweep.x[i, at], sweep.y[i, at]
+            houses.own[i, k] = own
 
 
 @kernel
@@ -87,37 +85,46 @@ def value_throws(
     not thrown, and has the value -inf.
     """
     rules = rules_[0]
-    slide, house, sweep = new_slide(rules), engine.new_house(), new_sweep(rules)
-    throws, houses, units = _new_throws(), features.new_houses(), network.new_units()
+    slide = new_slide(rules)
+    house = engine.new_house()
+    sweep = new_sweep(rules)
+    throws = _new_throws()
+    houses = features.new_houses()
+    units = network.new_units()
     for row in range(len(games)):
         game = games[row]
         left = 2 * rules.stones_per_team - game.thrown - 1
         engine.set_out(rules, game, slide, house)
-        for k in range(features.WIDTH if left else 0):
-            features.describe_game(rules, game, left, hand, units.inputs[k])
+        if left:
+            for k in range(features.WIDTH):
+                features.describe_game(rules, game, left, hand, units.inputs[k])
         for first in range(0, shots.shape[1], MAX_THROWS):
-            begin_sweep(sweep)
+            begin_sweep(rules.sheet, sweep)
             for shot in range(first, min(first + MAX_THROWS, shots.shape[1])):
                 values[row, shot] = -math.inf
                 if not math.isnan(shots[row, shot, 0]):
                     throws.shot[sweep.count] = shot
                     _add_shot(rules.sheet, slide, sweep, shots[row, shot], throws.weight)
             engine.try_sweep(rules, game, slide, sweep)
-            for k in range(0 if left else sweep.count):
-                outcome = _points(rules, game, sweep, k, house) + MAX_STONES_PER_TEAM
-                values[row, throws.shot[k]] = payoffs[row, outcome]
-                if len(spreads):
-                    spreads[row, throws.shot[k], outcome] = 1.0
-            for start in range(0, sweep.count if left else 0, features.WIDTH):
+            if not left:
+                for k in range(sweep.count):
+                    outcome = _points(rules, game, sweep, k, house) + MAX_STONES_PER_TEAM
+                    values[row, throws.shot[k]] = payoffs[row, outcome]
+                    if len(spreads):
+                        spreads[row, throws.shot[k], outcome] = 1.0
+                continue
+            for start in range(0, sweep.count, features.WIDTH):
                 _take_houses(sweep, start, house, houses)
                 features.describe(rules.sheet, houses, units.inputs)
                 if network.sees_combinations(layers):
                     describe_combinations(rules.sheet, houses, units.inputs)
                 network.predict(layers, features.stage_of(left), units, houses.count)
                 for k in range(houses.count):
-                    shot, value = throws.shot[start + k], 0.0
+                    shot = throws.shot[start + k]
+                    value = 0.0
                     for i in range(network.OUTCOMES):
                         value += units.chances[i, k] * payoffs[row, _FIRST_PREDICTED + i]
                     values[row, shot] = value
-                    for i in range(network.OUTCOMES if len(spreads) else 0):
-                        spreads[row, shot, _FIRST_PREDICTED + i] = units.chances[i, k]
+                    if len(spreads):
+                        for i in range(network.OUTCOMES):
+                            spreads[row, shot, _FIRST_PREDICTED + i] = units.chances[i, k]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from curling_env.game.batch import GameBatch
-from curling_env.support.draws import child_keys, symmetric
+from curling_env.support.draws import SEARCH_VARIETY, child_keys, symmetric
 
 _WAVE_NUMBER = 50.0
 """A wave is about as long as a stone on the button is wide to a throw."""
@@ -16,7 +16,7 @@ def varied(games: GameBatch, shots: np.ndarray, scores: np.ndarray, size: float)
     They are smooth, so that the search can still climb, and lower where the game is decided.
     An end's last stone has none, as no reply can be learned for it.
     """
-    phases = np.pi * symmetric(child_keys(games.choice_keys, 2**41)[:, None], np.arange(2))  # type: ignore[arg-type]
+    phases = np.pi * symmetric(child_keys(games.choice_keys, SEARCH_VARIETY)[:, None], np.arange(2))  # type: ignore[arg-type]
     waves = np.sin((_WAVE_NUMBER * shots + np.reshape(phases, (-1, 1, 2))).astype(np.float32))
     share = np.clip(scores, 0.0, 1.0)
     heights = (

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from curling_env.envs.inputs import check_number
 from curling_env.envs.wrappers.forms import CurlingWrapper
 from curling_env.envs.wrappers.transform import Transform
-from curling_env.game.actions import action_for, shots_to_actions
+from curling_env.game.actions import action_for, refuse_shots, shots_to_actions
 from curling_env.game.shots import Shot
 from curling_env.physics.ice.sheet import IcePhysics
 from curling_env.physics.table.sheet import Physics
@@ -21,6 +21,7 @@ MAX_SIDE = 512
 
 def read_indices(actions: Any, space: Any, shape: tuple[int, ...] | None) -> np.ndarray:
     """Actions of a `Discrete` or `MultiDiscrete` space as ints. `shape` is () for a lone one."""
+    refuse_shots(actions)
     sizes = space.nvec if space.shape else space.n
     try:
         indices = np.asarray(actions)
@@ -43,7 +44,7 @@ def read_indices(actions: Any, space: Any, shape: tuple[int, ...] | None) -> np.
 
 
 def _across(count: int, widest: float) -> np.ndarray:
-    """Counting from the middle makes a grid exactly symmetric."""
+    """Evenly spaced angles, counted from the middle so that they are exactly symmetric."""
     return widest * np.arange(1 - count, count, 2) / (count - 1)
 
 
@@ -94,8 +95,10 @@ class _GridTransform(Transform):
     def __init__(self, *inner: Any, angles: int, weights: int, **ranges: float | None) -> None:
         super().__init__(*inner)
         self.require_own_actions("DiscreteActions")
-        game, given = self.rules.game, {k: v for k, v in ranges.items() if v is not None}
-        for key in sorted(given.keys() - _RANGES[game].keys()):
+        game = self.rules.game
+        given = {k: v for k, v in ranges.items() if v is not None}
+        if unknown := given.keys() - _RANGES[game].keys():
+            key = min(unknown)
             raise InputError(f"The {game} game has no {key}; {suggest(key, _RANGES[game])}")
         angles = check_count("angles", angles, MAX_SIDE, least=2)
         weights = check_count("weights", weights, MAX_SIDE, least=2)

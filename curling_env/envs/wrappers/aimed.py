@@ -5,17 +5,15 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from curling_env.agents.networks import anchors
-from curling_env.envs.wrappers import aiming, ice_aiming
 from curling_env.envs.wrappers.actions import read_indices
 from curling_env.envs.wrappers.forms import CurlingWrapper
-from curling_env.envs.wrappers.named import stones_of
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform
-from curling_env.game.encoding import observation_size
+from curling_env.features import ice_aiming, stones, table_aiming
+from curling_env.game.encoding import observation_size, stones_of
 from curling_env.game.rules import pack_rules
 from curling_env.support.errors import InputError, show
 
-_AIMING: dict[str, Any] = {"table": aiming, "ice": ice_aiming}
+_AIMING: dict[str, Any] = {"table": table_aiming, "ice": ice_aiming}
 
 
 class _AimedTransform(Transform):
@@ -25,7 +23,8 @@ class _AimedTransform(Transform):
         self.require_own_actions("AimedActions")
         if not isinstance(flat, bool | np.bool_):
             raise InputError(f"flat must be True or False, not {show(flat)}.")
-        self._flat, targets = flat, 1 + 2 * self.rules.stones_per_team
+        self._flat = flat
+        targets = 1 + 2 * self.rules.stones_per_team
         self._sizes = (targets, *_AIMING[self.rules.game].CHOICES)
         self.action_space = (
             spaces.Discrete(np.prod(self._sizes)) if flat else spaces.MultiDiscrete([*self._sizes])
@@ -45,16 +44,15 @@ class _AimedTransform(Transform):
         if self._flat:
             choices = np.stack(np.unravel_index(choices, self._sizes), axis=-1)
         aimed = np.empty((count, len(self._sizes) - 1), np.float32)
-        choices, aim_all = (
-            choices.reshape(count, len(self._sizes)),
-            _AIMING[self.rules.game].aim_all,
-        )
+        choices = choices.reshape(count, len(self._sizes))
+        aim_all = _AIMING[self.rules.game].aim_all
         aim_all(pack_rules(self.rules), self._observations, choices, aimed)
         return aimed.reshape(*shape, aimed.shape[1])
 
     def action_masks(self) -> np.ndarray:
         """(k, n): false for the actions, or the targets, that name an empty slot."""
-        count, targets = len(self._observations), self._sizes[0]
+        count = len(self._observations)
+        targets = self._sizes[0]
         masks = np.ones((count, targets if self._flat else sum(self._sizes)), bool)
         masks[:, 1:targets] = stones_of(self._observations)[..., 0].reshape(count, -1) > 0
         return masks.repeat(np.prod(self._sizes[1:]), axis=1) if self._flat else masks
@@ -111,11 +109,11 @@ class _FeatureTransform(Transform):
     def __init__(self, *inner: Any) -> None:
         super().__init__(*inner)
         self.require_own_observations("StoneFeatures")
-        bound = anchors.input_bound(self.rules)
-        self.observation_space = spaces.Box(-bound, bound, (anchors.input_size(self.rules),))
+        bound = stones.input_bound(self.rules)
+        self.observation_space = spaces.Box(-bound, bound, (stones.input_size(self.rules),))
 
     def show(self, observations: np.ndarray, rows: Rows = ALL) -> np.ndarray:
-        return anchors.describe(self.rules, observations)
+        return stones.describe(self.rules, observations)
 
 
 class StoneFeatures(CurlingWrapper):

@@ -7,10 +7,9 @@ from gymnasium import spaces
 
 from curling_env.envs.batch import make_spaces
 from curling_env.envs.wrappers.forms import CurlingWrapper
-from curling_env.envs.wrappers.named import stones_of
-from curling_env.envs.wrappers.paint import paint
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform
-from curling_env.game.encoding import GAME_FEATURES
+from curling_env.features.paint import paint
+from curling_env.game.encoding import GAME_FEATURES, stones_of
 from curling_env.support.counts import check_count
 
 _BARS = len(GAME_FEATURES)
@@ -21,7 +20,8 @@ class _ImageTransform(Transform):
     def __init__(self, *inner: Any, width: int) -> None:
         super().__init__(*inner)
         self.require_own_observations("ImageObservation")
-        sheet, flat = self.rules.physics, make_spaces(self.rules)[0]
+        sheet = self.rules.physics
+        flat = make_spaces(self.rules)[0]
         width = check_count("width", width, 512, least=16)
         pixels = width / sheet.sheet_width
         height = round(sheet.sheet_length * pixels) + _BARS

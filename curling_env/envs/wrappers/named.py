@@ -8,14 +8,7 @@ from gymnasium import spaces
 from curling_env.envs.batch import make_spaces
 from curling_env.envs.wrappers.forms import CurlingWrapper
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform
-from curling_env.game.encoding import GAME_FEATURES, STONE_FEATURES
-
-
-def stones_of(observations: np.ndarray) -> np.ndarray:
-    """A view of (k, size) observations as (k, team, stone, feature), the viewer's team first."""
-    stones = observations[:, : -len(GAME_FEATURES)]
-    each = stones.shape[1] // (2 * len(STONE_FEATURES))
-    return stones.reshape(len(observations), 2, each, len(STONE_FEATURES))
+from curling_env.game.encoding import GAME_FEATURES, stones_of
 
 
 class _DictTransform(Transform):
@@ -29,7 +22,8 @@ class _DictTransform(Transform):
         )
 
     def show(self, observations: np.ndarray, rows: Rows = ALL) -> dict[str, np.ndarray]:
-        stones, game = stones_of(observations), observations[:, -len(GAME_FEATURES) :]
+        stones = stones_of(observations)
+        game = observations[:, -len(GAME_FEATURES) :]
         parts = {"own_stones": stones[:, 0], "other_stones": stones[:, 1]}
         parts |= {name: game[:, i : i + 1] for i, name in enumerate(GAME_FEATURES)}
         return {key: part.copy() for key, part in parts.items()}

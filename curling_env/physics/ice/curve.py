@@ -8,17 +8,20 @@ import math
 
 import numpy as np
 
-from curling_env.support.jit import Record, inline, inner, record
+from curling_env.support.jit import Struct, inline, inner, struct
 
 GRAVITY = 9.80665
 CRAWL = 0.001
 """Below this speed a stone loses spin at a fixed rate, and its heading no longer matters."""
 
-_PIECES, _STEPS = 64, 8
-_ALONG, _ACROSS, _STRAIGHT = 1, 7, 13
+_PIECES = 64
+_STEPS = 8
+_ALONG = 1
+_ACROSS = 7
+_STRAIGHT = 13
 """Where a piece's three polynomials begin. Before them is the time left at which it starts."""
 
-CURVE = record(
+CURVE = struct(
     pieces=("f8", (_PIECES, 19)),  # Evenly spaced in the square root of the time left.
     piece_scale="f8",
     spin_times=("f8", (_PIECES + 1, 2)),  # The time left and its slope, by the level of spin.
@@ -36,20 +39,20 @@ Leg = tuple[float, float]
 
 
 @inline
-def slowing(sheet: Record, speed: float) -> float:
+def slowing(sheet: Struct, speed: float) -> float:
     """The deceleration at a speed. Arrays work from Python."""
     return GRAVITY * (sheet.slow_friction / (speed + sheet.slow_speed) + sheet.friction)
 
 
 @inline
-def level_of_spin(sheet: Record, speed: float, left: float) -> float:
+def level_of_spin(sheet: Struct, speed: float, left: float) -> float:
     """The level that `time_and_spin` gives, where the time left is known already."""
     seconds = sheet.curve.unit * (sheet.slow_speed * math.log(max(speed, CRAWL)) + speed) - left
     return sheet.spin_loss * sheet.curve.per_pole * seconds
 
 
 @inline
-def time_and_spin(sheet: Record, speed: float) -> tuple[float, float]:
+def time_and_spin(sheet: Struct, speed: float) -> tuple[float, float]:
     """The time left at a speed, and a level of spin. Both are integrals in closed form.
 
     The spin lost between two speeds above `CRAWL` is the difference of their levels.
@@ -60,7 +63,7 @@ def time_and_spin(sheet: Record, speed: float) -> tuple[float, float]:
 
 
 @inner
-def _speed_with(sheet: Record, wanted: float, is_spin: bool, speed: float) -> float:
+def _speed_with(sheet: Struct, wanted: float, is_spin: bool, speed: float) -> float:
     """The speed at a time left, or at a level of spin, by Newton's method from a greater speed."""
     for _ in range(40):
         seconds, level = time_and_spin(sheet, speed)
@@ -75,7 +78,7 @@ def _speed_with(sheet: Record, wanted: float, is_spin: bool, speed: float) -> fl
 
 
 @inner
-def _rates(sheet: Record, root: float) -> tuple[float, float]:
+def _rates(sheet: Struct, root: float) -> tuple[float, float]:
     """The turning and the length for each unit of `root`, the speed to the power that is smooth."""
     power = 1.0 - sheet.curl_power
     speed = root ** (1.0 / power)
@@ -87,31 +90,36 @@ def _rates(sheet: Record, root: float) -> tuple[float, float]:
 def _fit(piece: np.ndarray, at: int, h: float, a: tuple[float, ...], b: tuple[float, ...]) -> None:
     """The quintic with given values and first two derivatives at both ends of a span."""
     p = (b[0] - a[0] - h * (a[1] + 0.5 * h * a[2])) / h**3
-    v, c = (b[1] - a[1] - h * a[2]) / h**2, (b[2] - a[2]) / h
-    piece[at], piece[at + 1], piece[at + 2] = a[0], a[1], 0.5 * a[2]
+    v = (b[1] - a[1] - h * a[2]) / h**2
+    c = (b[2] - a[2]) / h
+    piece[at] = a[0]
+    piece[at + 1] = a[1]
+    piece[at + 2] = 0.5 * a[2]
     piece[at + 3] = 10.0 * p - 4.0 * v + 0.5 * c
     piece[at + 4] = (7.0 * v - 15.0 * p - c) / h
     piece[at + 5] = (6.0 * p - 3.0 * v + 0.5 * c) / h**2
 
 
 @inner
-def tabulate(sheet: Record, top_speed: float) -> None:
+def tabulate(sheet: Struct, top_speed: float) -> None:
     """Fill a sheet's `curve` from its numbers, back from the stop, by Simpson's rule."""
-    curve, power = sheet.curve, 1.0 - sheet.curl_power
-    curve.extra, curve.unit = sheet.slow_friction / sheet.friction, 1.0 / (GRAVITY * sheet.friction)
+    curve = sheet.curve
+    power = 1.0 - sheet.curl_power
+    curve.extra = sheet.slow_friction / sheet.friction
+    curve.unit = 1.0 / (GRAVITY * sheet.friction)
     curve.per_pole = 1.0 / (sheet.slow_speed + curve.extra)
     most_time, most_spin = time_and_spin(sheet, top_speed)
-    curve.piece_scale, curve.sideways = (
-        _PIECES / math.sqrt(most_time),
-        sheet.curl * top_speed**power,
-    )
+    curve.piece_scale = _PIECES / math.sqrt(most_time)
+    curve.sideways = sheet.curl * top_speed**power
     root = turned = start = 0.0
     along = straight = (0.0, 0.0, slowing(sheet, 0.0))
     across = (0.0, 0.0, 0.0)
     for k in range(_PIECES):
         end = ((k + 1) / curve.piece_scale) ** 2
         speed = _speed_with(sheet, end, False, top_speed)
-        x, y, length, h = along[0], across[0], straight[0], (speed**power - root) / _STEPS
+        x, y = along[0], across[0]
+        length = straight[0]
+        h = (speed**power - root) / _STEPS
         for _ in range(_STEPS):
             t0, s0 = _rates(sheet, root)
             t1, s1 = _rates(sheet, root + 0.5 * h)
@@ -121,16 +129,25 @@ def tabulate(sheet: Record, top_speed: float) -> None:
             x += h * (s0 * math.cos(turned) + 4.0 * s1 * math.cos(middle) + s2 * math.cos(last)) / 6
             y -= h * (s0 * math.sin(turned) + 4.0 * s1 * math.sin(middle) + s2 * math.sin(last)) / 6
             length += h * (s0 + 4.0 * s1 + s2) / 6.0
-            root, turned = root + h, last
-        c, s, a, side = math.cos(turned), math.sin(turned), slowing(sheet, speed), sheet.curl * root
+            root = root + h
+            turned = last
+        c = math.cos(turned)
+        s = math.sin(turned)
+        a = slowing(sheet, speed)
+        side = sheet.curl * root
         piece = curve.pieces[k]
         ends = (x, speed * c, a * c - side * s), (y, -speed * s, -a * s - side * c)
         _fit(piece, _ALONG, end - start, along, ends[0])
         _fit(piece, _ACROSS, end - start, across, ends[1])
         _fit(piece, _STRAIGHT, end - start, straight, (length, speed, a))
-        piece[0], start, along, across, straight = start, end, ends[0], ends[1], (length, speed, a)
+        piece[0] = start
+        start = end
+        along = ends[0]
+        across = ends[1]
+        straight = (length, speed, a)
     curve.crawl_time, curve.least_spin = time_and_spin(sheet, CRAWL)
-    curve.spin_scale, speed = _PIECES / (most_spin - curve.least_spin), top_speed
+    curve.spin_scale = _PIECES / (most_spin - curve.least_spin)
+    speed = top_speed
     for k in range(_PIECES, -1, -1):
         speed = _speed_with(sheet, curve.least_spin + k / curve.spin_scale, True, speed)
         curve.spin_times[k, 0] = time_and_spin(sheet, speed)[0]
@@ -138,8 +155,9 @@ def tabulate(sheet: Record, top_speed: float) -> None:
 
 
 @inline
-def _leg(curve: Record, left: float, at: int) -> Leg:
-    k, p = np.uint64(min(int(math.sqrt(left) * curve.piece_scale), _PIECES - 1)), curve.pieces
+def _leg(curve: Struct, left: float, at: int) -> Leg:
+    k = np.uint64(min(int(math.sqrt(left) * curve.piece_scale), _PIECES - 1))
+    p = curve.pieces
     h = left - p[k, 0]
     c1, c2, c3, c4, c5 = p[k, at + 1], p[k, at + 2], p[k, at + 3], p[k, at + 4], p[k, at + 5]
     square = h * h
@@ -148,24 +166,28 @@ def _leg(curve: Record, left: float, at: int) -> Leg:
 
 
 @inline
-def curling_legs(curve: Record, left: float) -> tuple[Leg, Leg]:
+def curling_legs(curve: Struct, left: float) -> tuple[Leg, Leg]:
     """The way still to go, along the heading at the stop and to its right, with turn +1."""
     return _leg(curve, left, _ALONG), _leg(curve, left, _ACROSS)
 
 
 @inline
-def straight_leg(curve: Record, left: float) -> Leg:
+def straight_leg(curve: Struct, left: float) -> Leg:
     """The way still to go with no spin."""
     return _leg(curve, left, _STRAIGHT)
 
 
 @inline
-def time_at_level(curve: Record, level: float) -> float:
+def time_at_level(curve: Struct, level: float) -> float:
     """The time left at a level of spin, or 0 if the stone is only crawling by then."""
     place = (level - curve.least_spin) * curve.spin_scale
     if place <= 0.0:
         return 0.0
-    k, times = min(int(place), _PIECES - 1), curve.spin_times
-    u, rise, first, last = place - k, times[k + 1, 0] - times[k, 0], times[k, 1], times[k + 1, 1]
+    k = min(int(place), _PIECES - 1)
+    times = curve.spin_times
+    u = place - k
+    rise = times[k + 1, 0] - times[k, 0]
+    first = times[k, 1]
+    last = times[k + 1, 1]
     bend = (3.0 * rise - 2.0 * first - last) + u * (first + last - 2.0 * rise)
     return times[k, 0] + u * (first + u * bend)

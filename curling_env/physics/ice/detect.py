@@ -9,7 +9,7 @@ faster.
 import math
 
 from curling_env.physics.ice.paths import Motion, motion_at
-from curling_env.support.jit import Record, inline, inner
+from curling_env.support.jit import Struct, inline, inner
 
 NEVER = math.inf
 
@@ -17,7 +17,8 @@ _TOUCHING = 1e-8
 """A gap that counts as none."""
 _STILL = 1e-7
 """A parting speed that counts as none."""
-_INSTANT, _BRISK = 1e-4, 0.1
+_INSTANT = 1e-4
+_BRISK = 0.1
 """A step this short, by stones that close this fast, leaves so small a gap that it is the last."""
 _ROUNDING = 1e-12
 _MARGIN = 1e-4
@@ -26,7 +27,7 @@ _MARGIN = 1e-4
 
 @inline
 def _bounds(
-    sheet: Record, path: Record, time: float, motion: Motion, nx: float, ny: float
+    sheet: Struct, path: Struct, time: float, motion: Motion, nx: float, ny: float
 ) -> tuple[float, float, float]:
     """In one direction: a stone's speed, the most it can gain a second, and how far it can go."""
     left = path.stop - time
@@ -50,7 +51,7 @@ def _time_to_close(gap: float, speed: float, pull: float) -> float:
 
 
 @inner
-def first_contact(sheet: Record, a: Record, b: Record, time: float, horizon: float) -> float:
+def first_contact(sheet: Struct, a: Struct, b: Struct, time: float, horizon: float) -> float:
     """When two stones next touch from a time on, or NEVER if not before `horizon`."""
     horizon = min(horizon, max(a.stop, b.stop))
     while time < horizon:
@@ -75,7 +76,7 @@ def first_contact(sheet: Record, a: Record, b: Record, time: float, horizon: flo
 
 
 @inline
-def may_touch(sheet: Record, path: Record, motion: Motion, x: float, y: float) -> bool:
+def may_touch(sheet: Struct, path: Struct, motion: Motion, x: float, y: float) -> bool:
     """Whether a resting stone is near the wedge between a sliding one's heading and its chord."""
     cx, cy, dx, dy = path.x - motion[0], path.y - motion[1], x - motion[0], y - motion[1]
     square = cx * cx + cy * cy
@@ -89,14 +90,14 @@ def may_touch(sheet: Record, path: Record, motion: Motion, x: float, y: float) -
 
 @inline
 def _time_to_edge(
-    sheet: Record, path: Record, time: float, motion: Motion, nx: float, ny: float, gap: float
+    sheet: Struct, path: Struct, time: float, motion: Motion, nx: float, ny: float, gap: float
 ) -> float:
     speed, pull, reach = _bounds(sheet, path, time, motion, nx, ny)
     return _time_to_close(gap, speed, pull) if reach >= gap else NEVER
 
 
 @inner
-def exit_time(sheet: Record, path: Record, horizon: float) -> float:
+def exit_time(sheet: Struct, path: Struct, horizon: float) -> float:
     """When a stone touches a side or passes the back line, or NEVER if not before `horizon`."""
     time = path.start
     while time < min(horizon, path.stop):

@@ -13,9 +13,9 @@ from curling_env.physics.ice.curve import (
     time_and_spin,
     time_at_level,
 )
-from curling_env.support.jit import Record, inline, inner, record, scratch
+from curling_env.support.jit import Struct, inline, inner, scratch, struct
 
-PATH = record(
+PATH = struct(
     x="f8",  # Where it would rest, if it met nothing and the sheet had no edge.
     y="f8",
     start="f8",
@@ -41,21 +41,26 @@ _LEAST_SPEED = 1e-7
 
 
 @inline
-def lie(path: Record, x: float, y: float) -> None:
+def lie(path: Struct, x: float, y: float) -> None:
     """Make a path that of a stone that has not been touched."""
-    path.x, path.y, path.start, path.stop, path.spin = x, y, 0.0, 0.0, 0.0
+    path.x, path.y = x, y
+    path.start = 0.0
+    path.stop = 0.0
+    path.spin = 0.0
 
 
 @inline
-def _curling(sheet: Record, path: Record, left: float) -> Motion:
+def _curling(sheet: Struct, path: Struct, left: float) -> Motion:
     (a, va), (c, vc) = curling_legs(sheet.curve, left)
-    ex, ey, c, vc = path.along_x, path.along_y, c * path.turn, vc * path.turn
+    ex, ey = path.along_x, path.along_y
+    c = c * path.turn
+    vc = vc * path.turn
     x, y = path.curl_x - (a * ex + c * ey), path.curl_y - (a * ey - c * ex)
     return x, y, va * ex + vc * ey, va * ey - vc * ex
 
 
 @inline
-def motion_at(sheet: Record, path: Record, time: float) -> Motion:
+def motion_at(sheet: Struct, path: Struct, time: float) -> Motion:
     """A stone's place and velocity at any time since its path began."""
     left = path.stop - time
     if left <= 0.0:
@@ -70,24 +75,30 @@ def motion_at(sheet: Record, path: Record, time: float) -> Motion:
 
 
 @inner
-def launch(sheet: Record, path: Record, time: float, motion: Motion, spin: float) -> None:
+def launch(sheet: Struct, path: Struct, time: float, motion: Motion, spin: float) -> None:
     """Begin a path. The curve is turned to match the velocity, so place and velocity never jump."""
     x, y, vx, vy = motion
     speed = math.sqrt(vx * vx + vy * vy)
     left, path.level = time_and_spin(sheet, speed)
-    path.start, path.spin, path.turn = time, abs(spin), -math.copysign(1.0, spin)
+    path.start = time
+    path.spin = abs(spin)
+    path.turn = -math.copysign(1.0, spin)
     if speed < _LEAST_SPEED:
-        path.x, path.y, path.stop = x, y, time
+        path.x, path.y = x, y
+        path.stop = time
         return
     path.first[0], path.first[1], path.first[2], path.first[3] = motion
     (a, va), (c, vc) = curling_legs(sheet.curve, left)
-    c, vc, scale = c * path.turn, vc * path.turn, 1.0 / (va * va + vc * vc)
+    c, vc = c * path.turn, vc * path.turn
+    scale = 1.0 / (va * va + vc * vc)
     ex, ey = (va * vx - vc * vy) * scale, (va * vy + vc * vx) * scale
-    path.stop, path.along_x, path.along_y = time + left, ex, ey
+    path.stop = time + left
+    path.along_x, path.along_y = ex, ey
     path.curl_x, path.curl_y = x + (a * ex + c * ey), y + (a * ey - c * ex)
     path.straight = min(time_at_level(sheet.curve, path.level - path.spin), left)
     if path.straight == 0.0:
-        path.x, path.y, path.last_x, path.last_y = path.curl_x, path.curl_y, ex, ey
+        path.x, path.y = path.curl_x, path.curl_y
+        path.last_x, path.last_y = ex, ey
         return
     x, y, vx, vy = _curling(sheet, path, path.straight)
     length, speed = straight_leg(sheet.curve, path.straight)
@@ -96,14 +107,14 @@ def launch(sheet: Record, path: Record, time: float, motion: Motion, spin: float
 
 
 @inline
-def release(sheet: Record, path: Record, angle: float, speed: float, turn: float) -> None:
+def release(sheet: Struct, path: Struct, angle: float, speed: float, turn: float) -> None:
     """Begin the path of a throw."""
     motion = 0.0, sheet.delivery_y, speed * math.sin(angle), speed * math.cos(angle)
     launch(sheet, path, 0.0, motion, -turn * sheet.spin)
 
 
 @inline
-def spin_at(sheet: Record, path: Record, time: float, motion: Motion) -> float:
+def spin_at(sheet: Struct, path: Struct, time: float, motion: Motion) -> float:
     """A stone's spin at a time when it has some motion."""
     if path.spin == 0.0:
         return 0.0
@@ -115,24 +126,26 @@ def spin_at(sheet: Record, path: Record, time: float, motion: Motion) -> float:
 
 
 @inner
-def collide(sheet: Record, a: Record, b: Record, time: float) -> None:
+def collide(sheet: Struct, a: Struct, b: Struct, time: float, least_parting: float) -> None:
     """Begin new paths for two stones that touch.
 
     They part along the line of centres at the restitution times their closing speed, but never
-    slower than `least_parting_speed`. Their edges rub until they roll on each other, or as far as
+    slower than `least_parting`. Their edges rub until they roll on each other, or as far as
     `stone_friction` allows, which trades sideways speed for spin.
     """
     first, second = motion_at(sheet, a, time), motion_at(sheet, b, time)
     (ax, ay, avx, avy), (bx, by, bvx, bvy) = first, second
     a_spin, b_spin = spin_at(sheet, a, time, first), spin_at(sheet, b, time, second)
-    dx, dy, radius = bx - ax, by - ay, 0.5 * sheet.stone_diameter
+    dx, dy = bx - ax, by - ay
+    radius = 0.5 * sheet.stone_diameter
     scale = 1.0 / math.sqrt(dx * dx + dy * dy)
     nx, ny = dx * scale, dy * scale
     closing = (avx - bvx) * nx + (avy - bvy) * ny
-    passed = 0.5 * (closing + max(sheet.restitution * closing, sheet.least_parting_speed))
+    passed = 0.5 * (closing + max(sheet.restitution * closing, least_parting))
     slip = ((avy - bvy) * nx - (avx - bvx) * ny) + radius * (a_spin + b_spin)
     grip = sheet.stone_friction * passed
     rub = min(max(slip / 6.0, -grip), grip)
-    px, py, unwound = passed * nx - rub * ny, passed * ny + rub * nx, 2.0 * rub / radius
+    px, py = passed * nx - rub * ny, passed * ny + rub * nx
+    unwound = 2.0 * rub / radius
     launch(sheet, a, time, (ax, ay, avx - px, avy - py), a_spin - unwound)
     launch(sheet, b, time, (bx, by, bvx + px, bvy + py), b_spin - unwound)

@@ -1,4 +1,4 @@
-"""The ice's numbers, as settings and as the record that kernels read.
+"""The ice's numbers, as settings and as the struct that kernels read.
 
 Units are metres and seconds, and the axes are the table's. A shot is an angle, a speed and a turn,
 which is +1 for clockwise from above, curling right, and -1 for the other way.
@@ -18,7 +18,7 @@ from curling_env.physics.ice.curve import CURVE, slowing, tabulate
 from curling_env.physics.interface import ROUNDING, ShotSpace
 from curling_env.support.errors import InputError, show
 from curling_env.support.fields import Number
-from curling_env.support.jit import Record, inline, inner, kernel, pack, record
+from curling_env.support.jit import Struct, inline, inner, kernel, pack, tagged
 from curling_env.support.settings import Settings
 
 _HEADROOM = 1.1
@@ -38,7 +38,9 @@ class IceShotSpace(ShotSpace):
 
     def check(self, shot: tuple[float, ...], name: str) -> None:
         """Refuse a shot that is outside."""
-        (angle, speed, turn), (_, slowest, _), (widest, fastest, _) = shot, self.low, self.high
+        (angle, speed, turn) = shot
+        (_, slowest, _) = self.low
+        (widest, fastest, _) = self.high
         if not abs(angle) <= widest + ROUNDING:
             raise InputError(f"{name} has angle {angle:g}, outside ±{widest:g} radians.")
         if not slowest - ROUNDING <= speed <= fastest + ROUNDING:
@@ -188,7 +190,8 @@ class IcePhysics(Settings):
         With no `speed` it is the draw that stops there, and otherwise it passes through.
         """
         try:
-            target, given = (float(x), float(y)), math.nan if speed is None else float(speed)
+            target = (float(x), float(y))
+            given = math.nan if speed is None else float(speed)
         except (TypeError, ValueError):
             raise InputError(f"Expected numbers to aim with, not {show((x, y, speed))}.") from None
         self.check_delivered((0, 0 if speed is None else given, turn), "The aim")
@@ -200,7 +203,8 @@ class IcePhysics(Settings):
 
 
 _LIMITS = ("side_limit", "top_limit", "bottom_limit", "counting_radius", "top_speed")
-SHEET = record(
+SHEET = tagged(
+    IcePhysics.game,
     **dict.fromkeys((*IcePhysics.model_fields, *_LIMITS), "f8"),
     button_curl="f8",  # The angle that a draw to the button curls through, and its speed.
     button_speed="f8",
@@ -213,9 +217,10 @@ _side_limit, _top_limit, _bottom_limit, _counting_radius, _top_speed = (
 
 
 @inner
-def complete_sheet(sheet: Record) -> None:
-    """Work out all that follows from the settings in a record."""
-    sheet.side_limit, sheet.counting_radius = _side_limit(sheet), _counting_radius(sheet)
+def complete_sheet(sheet: Struct) -> None:
+    """Work out all that follows from the settings in a struct."""
+    sheet.counting_radius = _counting_radius(sheet)
+    sheet.side_limit = _side_limit(sheet)
     sheet.top_limit, sheet.bottom_limit = _top_limit(sheet), _bottom_limit(sheet)
     sheet.top_speed = _top_speed(sheet)
     tabulate(sheet, sheet.top_speed)
@@ -229,7 +234,7 @@ def _complete(sheets: np.ndarray) -> None:
 
 @functools.lru_cache(maxsize=256)
 def pack_sheet(physics: IcePhysics) -> np.ndarray:
-    """The `SHEET` record of an `IcePhysics`. It is shared, so nobody may change it."""
+    """The `SHEET` struct of an `IcePhysics`. It is shared, so nobody may change it."""
     sheets = pack(SHEET, **dict(physics))
     _complete(sheets)
     return sheets
@@ -246,13 +251,13 @@ def _aim(sheets: np.ndarray, x: float, y: float, speed: float) -> tuple[float, f
 
 
 @inline
-def in_play(sheet: Record, x: float, y: float) -> bool:
+def in_play(sheet: Struct, x: float, y: float) -> bool:
     """Whether a stone may rest here. NaN may not."""
     return (abs(x) < sheet.side_limit) & (y < sheet.top_limit) & (y > sheet.bottom_limit)
 
 
 @inline
-def clamp_shot(sheet: Record, shot: tuple[float, ...]) -> tuple[float, float, float]:
+def clamp_shot(sheet: Struct, shot: tuple[float, ...]) -> tuple[float, float, float]:
     """The nearest shot that a player may intend."""
     angle = min(max(shot[0], -sheet.max_angle), sheet.max_angle)
     speed = min(max(shot[1], sheet.min_speed), sheet.max_speed)
@@ -260,7 +265,7 @@ def clamp_shot(sheet: Record, shot: tuple[float, ...]) -> tuple[float, float, fl
 
 
 @inline
-def clamp_delivered(sheet: Record, shot: tuple[float, ...]) -> tuple[float, float, float]:
+def clamp_delivered(sheet: Struct, shot: tuple[float, ...]) -> tuple[float, float, float]:
     """The nearest shot that may leave the hand."""
     angle = min(max(shot[0], -math.pi), math.pi)
     return angle, min(max(shot[1], 0.0), _HEADROOM * sheet.max_speed), shot[2]

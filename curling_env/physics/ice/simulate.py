@@ -9,7 +9,9 @@ from curling_env.support.jit import kernel
 
 @kernel
 def _simulate(sheets: np.ndarray, stones: np.ndarray, shots: np.ndarray, rest: np.ndarray) -> None:
-    sheet, slide, count = sheets[0], new_slide(), len(stones)
+    sheet = sheets[0]
+    slide = new_slide()
+    count = len(stones)
     lay(sheet, slide, stones[:, 0], stones[:, 1], count)
     for k in range(len(shots)):
         if slide.struck:
@@ -20,7 +22,11 @@ def _simulate(sheets: np.ndarray, stones: np.ndarray, shots: np.ndarray, rest: n
 
 
 def simulate(physics: IcePhysics, stones: np.ndarray, shots: np.ndarray) -> np.ndarray:
-    """The (k, n + 1, 2) rest positions after (k, 3) shots at (n, 2) stones, all checked already."""
+    """The (k, n + 1, 2) rest positions after (k, 3) shots at (n, 2) stones that were checked."""
+    legal = physics.delivered_space.contains(shots)
+    if not legal.all():
+        illegal = int(np.argmin(legal))
+        physics.check_delivered(tuple(shots[illegal]), f"Shot {illegal}")
     rest = np.empty((len(shots), len(stones) + 1, 2))
     _simulate(pack_sheet(physics), stones, shots, rest)
     return rest

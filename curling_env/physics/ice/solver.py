@@ -1,4 +1,4 @@
-"""The event loop. Callers use `lay`, `throw` and `put_back`, as on the table.
+"""The event loop. Callers use `lay`, `throw` and `put_back`.
 
 A path holds all that a stone does until it is next struck, its stop included, so the only events
 are contacts. A stone that has left the sheet keeps its path, and its contacts are passed over.
@@ -13,11 +13,16 @@ from curling_env.physics.ice.detect import NEVER, exit_time, first_contact, may_
 from curling_env.physics.ice.paths import PATH, collide, lie, motion_at, release
 from curling_env.physics.ice.sheet import IcePhysics, in_play
 from curling_env.physics.interface import MAX_EVENTS, NO_REST
-from curling_env.support.jit import Record, inline, inner, record, scratch
+from curling_env.support.errors import InputError
+from curling_env.support.jit import Struct, inline, inner, scratch, struct
 
 MAX_STONES = IcePhysics.max_stones
 
-SLIDE = record(
+_MANY_CONTACTS = 4000
+_FIRM_PARTING = 0.02
+"""Metres a second. It is the most that `least_parting_speed` may be."""
+
+SLIDE = struct(
     x=("f8", MAX_STONES + 1),  # NaN when out of play.
     y=("f8", MAX_STONES + 1),
     laid_x=("f8", MAX_STONES),
@@ -25,6 +30,7 @@ SLIDE = record(
     paths=(PATH, MAX_STONES + 1),
     count="i8",  # The stones lying on the sheet. The thrown stone has this index.
     struck="i8",  # The bit set of stones that have been in a contact.
+    contacts="i8",  # In this throw so far.
     front="f8",  # The least y of the stones that were laid.
 )
 new_slide = scratch(SLIDE)
@@ -34,9 +40,11 @@ Contact = tuple[float, int, int]
 
 
 @inline
-def lay(sheet: Record, slide: Record, xs: Record, ys: Record, count: int) -> None:
+def lay(sheet: Struct, slide: Struct, xs: Struct, ys: Struct, count: int) -> None:
     """Set out the resting stones."""
-    slide.count, slide.struck, slide.front = count, 0, math.inf
+    slide.count = count
+    slide.struck = 0
+    slide.front = math.inf
     for i in range(count):
         slide.laid_x[i], slide.laid_y[i] = xs[i], ys[i]
         slide.front = ys[i] if ys[i] < slide.front else slide.front
@@ -44,7 +52,7 @@ def lay(sheet: Record, slide: Record, xs: Record, ys: Record, count: int) -> Non
 
 
 @inline
-def put_back(sheet: Record, slide: Record, xs: Record, ys: Record) -> None:
+def put_back(sheet: Struct, slide: Struct, xs: Struct, ys: Struct) -> None:
     """Return the stones that were laid to their places, after a throw that moved any."""
     for i in range(slide.count):
         slide.x[i], slide.y[i] = xs[i], ys[i]
@@ -52,10 +60,10 @@ def put_back(sheet: Record, slide: Record, xs: Record, ys: Record) -> None:
 
 
 @inline
-def begin(sheet: Record, slide: Record, shot: tuple[float, ...]) -> float:
+def begin(sheet: Struct, slide: Struct, shot: tuple[float, ...]) -> float:
     """Release a stone, and return a time before which it can touch nothing, or NEVER."""
     angle, speed, turn = shot
-    slide.struck = 0
+    slide.struck = slide.contacts = 0
     release(sheet, slide.paths[slide.count], angle, speed, turn)
     slide.x[slide.count] = slide.y[slide.count] = math.nan
     length = slide.front - sheet.stone_diameter - sheet.delivery_y
@@ -64,10 +72,13 @@ def begin(sheet: Record, slide: Record, shot: tuple[float, ...]) -> float:
 
 
 @inline
-def next_contact(sheet: Record, slide: Record, now: float) -> Contact:
+def next_contact(sheet: Struct, slide: Struct, now: float) -> Contact:
     """The earliest contact. In a tie the first one found here wins, which fixes the order."""
-    soonest, stone, met = NEVER, 0, 0
-    movers, moved = 0, slide.struck | 1 << slide.count
+    soonest = NEVER
+    stone = 0
+    met = 0
+    movers = 0
+    moved = slide.struck | 1 << slide.count
     while moved:
         i = trailing_zeros(moved)
         moved &= moved - 1
@@ -76,7 +87,8 @@ def next_contact(sheet: Record, slide: Record, now: float) -> Contact:
     while movers:
         i = trailing_zeros(movers)
         movers &= movers - 1
-        path, near = slide.paths[i], 0
+        path = slide.paths[i]
+        near = 0
         motion = motion_at(sheet, path, now)
         for j in range(slide.count + 1):
             near |= may_touch(sheet, path, motion, slide.x[j], slide.y[j]) << j
@@ -94,17 +106,29 @@ def next_contact(sheet: Record, slide: Record, now: float) -> Contact:
 
 
 @inline
-def resolve(sheet: Record, slide: Record, contact: Contact) -> None:
+def _least_parting(sheet: Struct, contacts: int) -> float:
+    """The least speed at which stones part, which rises once a throw has had very many contacts.
+
+    A column of stones that do not bounce would otherwise be pushed along by millions of taps.
+    """
+    if contacts < _MANY_CONTACTS:
+        return sheet.least_parting_speed
+    return max(sheet.least_parting_speed, _FIRM_PARTING)
+
+
+@inline
+def resolve(sheet: Struct, slide: Struct, contact: Contact) -> None:
     """Give the two stones of a contact their new paths."""
     time, i, j = contact
     a, b = slide.paths[i], slide.paths[j]
-    collide(sheet, a, b, time)
+    collide(sheet, a, b, time, _least_parting(sheet, slide.contacts))
+    slide.contacts += 1
     slide.x[i], slide.y[i], slide.x[j], slide.y[j] = a.x, a.y, b.x, b.y
     slide.struck |= 1 << i | 1 << j
 
 
 @inline
-def finish(sheet: Record, slide: Record) -> None:
+def finish(sheet: Struct, slide: Struct) -> None:
     """Put the stones at the ends of their paths, and remove those that left or are hogged."""
     moved = slide.struck | 1 << slide.count
     while moved:
@@ -116,7 +140,7 @@ def finish(sheet: Record, slide: Record) -> None:
 
 
 @inner
-def throw(sheet: Record, slide: Record, shot: tuple[float, ...]) -> None:
+def throw(sheet: Struct, slide: Struct, shot: tuple[float, ...]) -> None:
     """Throw a shot that may leave the hand, until all is at rest."""
     now = begin(sheet, slide, shot)
     for _ in range(MAX_EVENTS):
@@ -126,17 +150,17 @@ def throw(sheet: Record, slide: Record, shot: tuple[float, ...]) -> None:
             finish(sheet, slide)
             return
         resolve(sheet, slide, contact)
-    raise RuntimeError(NO_REST)
+    raise InputError(NO_REST)
 
 
 @inline
-def was_hogged(sheet: Record, slide: Record) -> bool:
+def was_hogged(sheet: Struct, slide: Struct) -> bool:
     """Whether the last throw's stone stopped between the sides, and not past the hog line."""
     path = slide.paths[slide.count]
     return (path.y <= sheet.bottom_limit) & (abs(path.x) < sheet.side_limit)
 
 
 @inline
-def is_in_front(sheet: Record, x: float, y: float) -> bool:
+def is_in_front(sheet: Struct, x: float, y: float) -> bool:
     """Whether a stone lies where it could be a guard: wholly short of the button's line."""
     return y + 0.5 * sheet.stone_diameter < 0.0

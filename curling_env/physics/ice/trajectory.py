@@ -20,9 +20,9 @@ from curling_env.physics.ice.solver import (
     resolve,
 )
 from curling_env.physics.interface import BUMPER, STOP
-from curling_env.support.jit import kernel, record
+from curling_env.support.jit import kernel, struct
 
-_STAGE = record(slide=SLIDE, exits=("f8", MAX_STONES + 1), time="f8", pair=("i8", 2))
+_STAGE = struct(slide=SLIDE, exits=("f8", MAX_STONES + 1), time="f8", pair=("i8", 2))
 """The paths from the release, or from a contact, and when each would leave the sheet."""
 
 
@@ -31,9 +31,11 @@ def _trace(
     sheets: np.ndarray, stones: np.ndarray, shot: tuple[float, ...], stages: np.ndarray
 ) -> int:
     """Fill the stages, and return how many there are, or 0 if they do not fit."""
-    sheet, slide = sheets[0], new_slide()
+    sheet = sheets[0]
+    slide = new_slide()
     lay(sheet, slide, stones[:, 0], stones[:, 1], len(stones))
-    now, contact = begin(sheet, slide, shot), (0.0, 0, 0)
+    now = begin(sheet, slide, shot)
+    contact = (0.0, 0, 0)
     for row in range(len(stages)):
         stage = stages[row]
         stage.time, stage.pair[0], stage.pair[1] = contact
@@ -68,8 +70,8 @@ def _follow(
 class IceTrajectory:
     """A throw as e keyframes: the release, and then the moment after each event.
 
-    It has what the table's `Trajectory` has, but paths between keyframes are curved, so draw them
-    with `at`. Stones are in the order given, with the thrown stone last.
+    Paths between keyframes are curved, so draw them with `at`. Stones are in the order given, with
+    the thrown stone last.
 
     Attributes:
         times: (e,) seconds since the release.
@@ -112,7 +114,10 @@ class IceTrajectory:
         return self.motion_at(times, before)[..., :2]
 
     def motion_at(self, times: ArrayLike, before: bool = False) -> np.ndarray:
-        """Like `at`, with five numbers a stone: its place, velocity and anticlockwise spin."""
+        """Five numbers a stone at each time: its place, its velocity and its anticlockwise spin.
+
+        With `before`, a stone that leaves play at exactly that time is still there.
+        """
         seconds = np.clip(np.asarray(times, dtype=float), 0.0, self.duration).reshape(-1)
         following = np.searchsorted(self._stages["time"], seconds, "left" if before else "right")
         out = np.empty((len(seconds), len(self.rest), 5))
@@ -125,9 +130,11 @@ class IceTrajectory:
 
 def _events(stages: np.ndarray, removed: np.ndarray) -> np.ndarray:
     """(e, 3) the time, the stone and what it met. `removed` is a mask of the stones."""
-    count, starts = len(removed), stages["time"][:, None]
+    count = len(removed)
+    starts = stages["time"][:, None]
     stops, exits = stages["slide"]["paths"]["stop"][:, :count], stages["exits"][:, :count]
-    ends, kinds = np.minimum(stops, exits), np.where(exits == NEVER, STOP, BUMPER)
+    ends = np.minimum(stops, exits)
+    kinds = np.where(exits == NEVER, STOP, BUMPER)
     in_stage = (ends > starts) & (ends <= np.append(starts[1:], NEVER)[:, None])
     events = [(stage["time"], *stage["pair"]) for stage in stages[1:]]
     events += [(ends[k, i], i, kinds[k, i]) for k, i in np.argwhere(in_stage)]
@@ -139,12 +146,14 @@ def _events(stages: np.ndarray, removed: np.ndarray) -> np.ndarray:
 
 def trace(physics: IcePhysics, stones: np.ndarray, shot: tuple[float, ...]) -> IceTrajectory:
     """Follow one shot at (n, 2) stones through the solver. Both have been checked."""
-    room, used = 2, 0
+    room = 2
+    used = 0
     while not used:
         room *= 4
         stages = np.zeros(room, _STAGE)
         used = _trace(pack_sheet(physics), stones, shot, stages)
-    stages, last = stages[:used], stages["slide"][used - 1]
+    stages = stages[:used]
+    last = stages["slide"][used - 1]
     rest = np.column_stack([last["x"], last["y"]])[: len(stones) + 1]
     events = _events(stages, np.isnan(rest[:, 0]) & np.append(~np.isnan(stones[:, 0]), True))
     times = np.append(0.0, events[:, 0])

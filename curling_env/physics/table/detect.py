@@ -7,7 +7,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from curling_env.physics.interface import BUMPER, STOP
 from curling_env.physics.table.motion import Mover
 from curling_env.physics.table.sheet import in_play, slide_length
-from curling_env.support.jit import Record, inline, inner
+from curling_env.support.jit import Struct, inline, inner
 
 NEVER = math.inf
 
@@ -23,7 +23,7 @@ _STILL = 1e-6
 
 
 @inline
-def length_to_stone(sheet: Record, dx: float, dy: float, ux: float, uy: float) -> float:
+def length_to_stone(sheet: Struct, dx: float, dy: float, ux: float, uy: float) -> float:
     """How far a stone slides along a ray before it touches one at (dx, dy) from it, or NEVER."""
     ahead, aside = dx * ux + dy * uy, dx * uy - dy * ux
     half_chord = sheet.stone_diameter * sheet.stone_diameter - aside * aside
@@ -34,13 +34,14 @@ def length_to_stone(sheet: Record, dx: float, dy: float, ux: float, uy: float) -
 
 @inline
 def first_on_path(
-    sheet: Record, slide: Record, among: int, x: float, y: float, ux: float, uy: float
+    sheet: Struct, slide: Struct, among: int, x: float, y: float, ux: float, uy: float
 ) -> tuple[int, float]:
     """The first stone in the bit set `among` that a stone sliding along a ray would touch.
 
     Returns its index and the length slid, or -1 and NEVER. The lowest index wins a tie.
     """
-    nearest, length = -1, NEVER
+    nearest = -1
+    length = NEVER
     while among:
         j = trailing_zeros(among)
         among &= among - 1
@@ -51,7 +52,7 @@ def first_on_path(
 
 
 @inline
-def length_to_bumper(sheet: Record, x: float, y: float, ux: float, uy: float) -> float:
+def length_to_bumper(sheet: Struct, x: float, y: float, ux: float, uy: float) -> float:
     """How far a stone can slide along a ray before it touches an edge."""
     sideways = (math.copysign(sheet.side_limit, ux) - x) / ux if ux != 0.0 else NEVER
     to_top, to_bottom = sheet.top_limit - y, sheet.bottom_limit - y
@@ -60,19 +61,19 @@ def length_to_bumper(sheet: Record, x: float, y: float, ux: float, uy: float) ->
 
 
 @inline
-def speed_after(sheet: Record, speed: float, length: float) -> float:
+def speed_after(sheet: Struct, speed: float, length: float) -> float:
     """The speed left after sliding a length."""
     return math.sqrt(max(speed * speed - 2.0 * sheet.deceleration * length, 0.0))
 
 
 @inline
-def time_to_slide(sheet: Record, speed: float, length: float) -> float:
+def time_to_slide(sheet: Struct, speed: float, length: float) -> float:
     """How long a length takes, which must be within the stone's reach."""
     return 2.0 * length / (speed + speed_after(sheet, speed, length))
 
 
 @inline
-def own_event(sheet: Record, stone: Mover, target: int, length: float) -> tuple[float, int]:
+def own_event(sheet: Struct, stone: Mover, target: int, length: float) -> tuple[float, int]:
     """When a stone stops, leaves, or meets the first resting stone on its path, and which."""
     x, y, ux, uy, speed = stone
     reach = slide_length(sheet, speed)
@@ -85,7 +86,7 @@ def own_event(sheet: Record, stone: Mover, target: int, length: float) -> tuple[
 
 
 @inline
-def _relative(sheet: Record, a: Mover, b: Mover) -> tuple[float, float, float, float, float, float]:
+def _relative(sheet: Struct, a: Mover, b: Mover) -> tuple[float, float, float, float, float, float]:
     """The place, velocity and acceleration of one sliding stone as seen from another."""
     (ax, ay, aux, auy, a_speed), (bx, by, bux, buy, b_speed) = a, b
     vx, vy = b_speed * bux - a_speed * aux, b_speed * buy - a_speed * auy
@@ -94,7 +95,7 @@ def _relative(sheet: Record, a: Mover, b: Mover) -> tuple[float, float, float, f
 
 
 @inline
-def keep_parting(sheet: Record, a: Mover, b: Mover, horizon: float) -> bool:
+def keep_parting(sheet: Struct, a: Mover, b: Mover, horizon: float) -> bool:
     """Whether the gap of two sliding stones along their line of centres stays wider than now."""
     x, y, vx, vy, ax, ay = _relative(sheet, a, b)
     parting, pull = x * vx + y * vy, x * ax + y * ay
@@ -102,17 +103,18 @@ def keep_parting(sheet: Record, a: Mover, b: Mover, horizon: float) -> bool:
 
 
 @inline
-def stay_apart(sheet: Record, a: Mover, b: Mover, horizon: float) -> bool:
+def stay_apart(sheet: Struct, a: Mover, b: Mover, horizon: float) -> bool:
     """Whether two sliding stones are too far apart to meet in time. If so there is no contact."""
     x, y, vx, vy, ax, ay = _relative(sheet, a, b)
     closing = min(x * vx + y * vy, 0.0) + 0.5 * horizon * min(x * ax + y * ay, 0.0)
-    square, near = x * x + y * y, sheet.stone_diameter + MARGIN
+    square = x * x + y * y
+    near = sheet.stone_diameter + MARGIN
     least = square + closing * horizon  # The gap's least projection, times the distance.
     return (least > 0.0) & (least * least > square * near * near)
 
 
 @inner
-def moving_contact(sheet: Record, a: Mover, b: Mover, horizon: float) -> float:
+def moving_contact(sheet: Struct, a: Mover, b: Mover, horizon: float) -> float:
     """When two moving stones next touch, or NEVER if not before `horizon`.
 
     Their squared distance is a quartic in time. Its projection on the present line of centres is

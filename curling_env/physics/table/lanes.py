@@ -9,10 +9,9 @@ import math
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from curling_env.physics.interface import BUMPER, MAX_EVENTS, NO_REST, STOP
 from curling_env.physics.table.detect import (
-    BUMPER,
     NEVER,
-    STOP,
     keep_parting,
     length_to_stone,
     moving_contact,
@@ -20,15 +19,15 @@ from curling_env.physics.table.detect import (
     stay_apart,
 )
 from curling_env.physics.table.motion import Mover, after_contact, after_gliding, heading
-from curling_env.physics.table.solver import MAX_EVENTS, NO_REST
-from curling_env.support.jit import Record, inline, record, scratch, unmasked
+from curling_env.support.errors import InputError
+from curling_env.support.jit import Struct, inline, scratch, struct, unmasked
 
 WIDTH = 16
 STONES = 16
 """The most on the sheet, with the thrown one."""
 
 _EACH, _REALS, _WHOLES = ("f8", (STONES, WIDTH)), ("f8", WIDTH), ("i8", WIDTH)
-LANES = record(
+LANES = struct(
     x=_EACH,  # By stone and then by lane. NaN when out of play.
     y=_EACH,
     ux=_EACH,
@@ -38,26 +37,29 @@ LANES = record(
     width="i8",  # The lanes in use.
 )
 
-# Each lane's next event, and the first stone on one path. As a record apart from the stones, LLVM
+# Each lane's next event, and the first stone on one path. As a struct apart from the stones, LLVM
 # can see that they do not overlap, which it must to vectorise such short loops.
 _new_events = scratch(
-    record(seconds=_REALS, stone=_WHOLES, met=_WHOLES, length=_REALS, found=_WHOLES)
+    struct(seconds=_REALS, stone=_WHOLES, met=_WHOLES, length=_REALS, found=_WHOLES)
 )
 
 
 @inline
-def _mover(lanes: Record, i: int, k: int) -> Mover:
+def _mover(lanes: Struct, i: int, k: int) -> Mover:
     return lanes.x[i, k], lanes.y[i, k], lanes.ux[i, k], lanes.uy[i, k], lanes.speed[i, k]
 
 
 @inline
-def _find_own_event(sheet: Record, lanes: Record, events: Record, i: int) -> None:
+def _find_own_event(sheet: Struct, lanes: Struct, events: Struct, i: int) -> None:
     """Where stone i stops, leaves or meets a resting stone before a lane's event, note that."""
     width = lanes.width
     for k in range(width):
-        events.length[k], events.found[k] = NEVER, -1
+        events.length[k] = NEVER
+        events.found[k] = -1
     for j in range(lanes.count):
-        for k in range(width if j != i else 0):
+        if j == i:
+            continue
+        for k in range(width):
             dx, dy = lanes.x[j, k] - lanes.x[i, k], lanes.y[j, k] - lanes.y[i, k]
             length = length_to_stone(sheet, dx, dy, lanes.ux[i, k], lanes.uy[i, k])
             nearest, found = events.length[k], events.found[k]
@@ -74,11 +76,13 @@ def _find_own_event(sheet: Record, lanes: Record, events: Record, i: int) -> Non
 
 
 @inline
-def _find_contact(sheet: Record, lanes: Record, events: Record, i: int, j: int) -> None:
+def _find_contact(sheet: Struct, lanes: Struct, events: Struct, i: int, j: int) -> None:
     """Where stones i and j meet while both move, before a lane's event, note that."""
     doubts = 0
     for k in range(lanes.width):
-        a, b, horizon = _mover(lanes, i, k), _mover(lanes, j, k), events.seconds[k]
+        a = _mover(lanes, i, k)
+        b = _mover(lanes, j, k)
+        horizon = events.seconds[k]
         safe = keep_parting(sheet, a, b, horizon) | stay_apart(sheet, a, b, horizon)
         doubts |= ((a[4] > 0.0) & (b[4] > 0.0) & (not safe)) << k
     while doubts:
@@ -90,13 +94,14 @@ def _find_contact(sheet: Record, lanes: Record, events: Record, i: int, j: int) 
 
 
 @inline
-def _glide(sheet: Record, lanes: Record, events: Record, i: int) -> bool:
+def _glide(sheet: Struct, lanes: Struct, events: Struct, i: int) -> bool:
     """Carry stone i to each lane's event, and return whether it still moves in any."""
     moving = 0
     for k in range(lanes.width):
         before = _mover(lanes, i, k)
         x, y, speed = after_gliding(sheet, before, events.seconds[k])
-        own, met = events.stone[k] == i, events.met[k]
+        own = events.stone[k] == i
+        met = events.met[k]
         x, y = (math.nan, math.nan) if own & (met == BUMPER) else (x, y)
         x, y = (x, y) if before[4] > 0.0 else (before[0], before[1])
         lanes.x[i, k], lanes.y[i, k] = unmasked(x), unmasked(y)
@@ -107,13 +112,13 @@ def _glide(sheet: Record, lanes: Record, events: Record, i: int) -> bool:
 
 
 @inline
-def _velocity(lanes: Record, i: int, k: int) -> tuple[float, float]:
+def _velocity(lanes: Struct, i: int, k: int) -> tuple[float, float]:
     _, _, ux, uy, speed = _mover(lanes, i, k)
     return (speed * ux, speed * uy) if speed > 0.0 else (0.0, 0.0)
 
 
 @inline
-def _collide(sheet: Record, lanes: Record, events: Record) -> int:
+def _collide(sheet: Struct, lanes: Struct, events: Struct) -> int:
     """Resolve the events that are contacts, and return the bit set of the stones in them."""
     contacts = struck = 0
     for k in range(lanes.width):
@@ -132,14 +137,16 @@ def _collide(sheet: Record, lanes: Record, events: Record) -> int:
 
 
 @inline
-def settle_lanes(sheet: Record, lanes: Record, moving: int) -> None:
+def settle_lanes(sheet: Struct, lanes: Struct, moving: int) -> None:
     """Go on until nothing moves. `moving` is the bit set of the stones that move in any lane."""
     events = _new_events()
     for _ in range(MAX_EVENTS):
         if not moving:
             return
         for k in range(lanes.width):
-            events.seconds[k], events.stone[k], events.met[k] = NEVER, 0, STOP
+            events.seconds[k] = NEVER
+            events.stone[k] = 0
+            events.met[k] = STOP
         movers = moving
         while movers:
             _find_own_event(sheet, lanes, events, trailing_zeros(movers) % STONES)
@@ -151,10 +158,11 @@ def settle_lanes(sheet: Record, lanes: Record, moving: int) -> None:
             while others:
                 _find_contact(sheet, lanes, events, i, trailing_zeros(others) % STONES)
                 others &= others - 1
-        movers, moving = moving, 0
+        movers = moving
+        moving = 0
         while movers:
             i = trailing_zeros(movers) % STONES
             moving |= _glide(sheet, lanes, events, i) << i
             movers &= movers - 1
         moving |= _collide(sheet, lanes, events)
-    raise RuntimeError(NO_REST)
+    raise InputError(NO_REST)

@@ -12,13 +12,13 @@ from curling_env.physics.table.motion import Mover, direction
 from curling_env.physics.table.one_contact import after_hit, may_meet, slide_apart
 from curling_env.physics.table.sheet import SHEET, launch_speed
 from curling_env.physics.table.solver import blocks_delivery, first_stop
-from curling_env.support.jit import Record, inline, inner, record, scratch, unmasked
+from curling_env.support.jit import Struct, inline, inner, scratch, struct, unmasked
 
 MAX_SHEETS = 64
 
 _REALS, _WHOLES = ("f8", MAX_SHEETS), ("i8", MAX_SHEETS)
-_MOVERS = record(x=_REALS, y=_REALS, ux=_REALS, uy=_REALS, speed=_REALS)
-SHEETS = record(
+_MOVERS = struct(x=_REALS, y=_REALS, ux=_REALS, uy=_REALS, speed=_REALS)
+SHEETS = struct(
     x=("f8", (STONES, MAX_SHEETS)),  # The caller fills these six, by stone and then by sheet.
     y=("f8", (STONES, MAX_SHEETS)),
     stones=_WHOLES,  # How many lie on each.
@@ -36,7 +36,7 @@ _new_sheet = scratch(SHEET)
 
 
 @inline
-def set_physics(sheets: Record, n: int, sheet: Record) -> None:
+def set_physics(sheets: Struct, n: int, sheet: Struct) -> None:
     """Give one of the sheets the numbers by which stones move."""
     p = sheets.physics
     p[0, n], p[1, n], p[2, n] = sheet.side_limit, sheet.top_limit, sheet.bottom_limit
@@ -46,8 +46,8 @@ def set_physics(sheets: Record, n: int, sheet: Record) -> None:
 
 
 @inline
-def _physics(sheets: Record, n: int, sheet: Record) -> Record:
-    """Fill a record with those numbers. The compiler keeps it in registers."""
+def _physics(sheets: Struct, n: int, sheet: Struct) -> Struct:
+    """Fill a struct with those numbers. The compiler keeps it in registers."""
     p = sheets.physics
     sheet.side_limit, sheet.top_limit, sheet.bottom_limit = p[0, n], p[1, n], p[2, n]
     sheet.delivery_y, sheet.base_speed, sheet.speed_per_weight = p[3, n], p[4, n], p[5, n]
@@ -57,21 +57,27 @@ def _physics(sheets: Record, n: int, sheet: Record) -> Record:
 
 
 @inline
-def _mover(movers: Record, n: int) -> Mover:
+def _mover(movers: Struct, n: int) -> Mover:
     return movers.x[n], movers.y[n], movers.ux[n], movers.uy[n], movers.speed[n]
 
 
 @inline
-def _release(sheets: Record, count: int, most: int) -> int:
+def _release(sheets: Struct, count: int, most: int) -> int:
     """Carry each thrown stone to its first event, and return how many hit a stone."""
-    a, b, numbers, hits = sheets.thrown, sheets.struck, _new_sheet(), 0
+    a = sheets.thrown
+    b = sheets.struck
+    numbers = _new_sheet()
+    hits = 0
     for n in range(count):
         a.ux[n], a.uy[n] = direction(sheets.angle[n])
-        sheets.length[n], sheets.target[n], sheets.solved[n] = NEVER, -1, 1
+        sheets.length[n] = NEVER
+        sheets.target[n] = -1
+        sheets.solved[n] = 1
         b.x[n] = b.y[n] = math.nan
     for i in range(most):
         for n in range(count):
-            sheet, x, y = _physics(sheets, n, numbers), sheets.x[i, n], sheets.y[i, n]
+            sheet = _physics(sheets, n, numbers)
+            x, y = sheets.x[i, n], sheets.y[i, n]
             sheets.x[i, n] = x = unmasked(x if i < sheets.stones[n] else math.nan)
             sheets.solved[n] &= not blocks_delivery(sheet, x, y)
             length = length_to_stone(sheet, x - 0.0, y - sheet.delivery_y, a.ux[n], a.uy[n])
@@ -80,7 +86,8 @@ def _release(sheets: Record, count: int, most: int) -> int:
             sheets.length[n], sheets.target[n] = unmasked(length), unmasked(target)
             b.x[n], b.y[n] = unmasked(x), unmasked(y)
     for n in range(count):
-        sheet, target = _physics(sheets, n, numbers), sheets.target[n]
+        sheet = _physics(sheets, n, numbers)
+        target = sheets.target[n]
         a.speed[n] = launch_speed(sheet, sheets.weight[n])
         x, y, hit = first_stop(sheet, a.ux[n], a.uy[n], sheets.length[n], a.speed[n])
         sheets.rest[0, n], sheets.rest[1, n] = x, y
@@ -91,24 +98,28 @@ def _release(sheets: Record, count: int, most: int) -> int:
 
 
 @inner
-def throw_on_each(sheets: Record, count: int, most: int) -> None:
+def throw_on_each(sheets: Struct, count: int, most: int) -> None:
     """Solve what can be solved of `count` legal throws, on sheets of at most `most` stones."""
     if not _release(sheets, count, most):
         return
-    a, b, numbers = sheets.thrown, sheets.struck, _new_sheet()
+    a = sheets.thrown
+    b = sheets.struck
+    numbers = _new_sheet()
     for n in range(count):
         sheet = _physics(sheets, n, numbers)
         thrown, struck = after_hit(sheet, _mover(a, n), sheets.length[n], b.x[n], b.y[n])
         _, _, a.ux[n], a.uy[n], a.speed[n] = thrown
         _, _, b.ux[n], b.uy[n], b.speed[n] = struck
     for n in range(count):
-        free, stop = sheets.target[n] < 0, (a.x[n], a.y[n])
+        free = sheets.target[n] < 0
+        stop = (a.x[n], a.y[n])
         parted, rest = slide_apart(_physics(sheets, n, numbers), _mover(a, n), _mover(b, n))
         sheets.solved[n] &= free | parted
         sheets.rest[0, n], sheets.rest[1, n] = stop if free else (rest[0], rest[1])
         sheets.rest[2, n], sheets.rest[3, n] = rest[2], rest[3]
     for i in range(most):
         for n in range(count):
-            sheet, x, y = _physics(sheets, n, numbers), sheets.x[i, n], sheets.y[i, n]
+            sheet = _physics(sheets, n, numbers)
+            x, y = sheets.x[i, n], sheets.y[i, n]
             meets = may_meet(sheet, _mover(a, n), x, y) | may_meet(sheet, _mover(b, n), x, y)
             sheets.solved[n] &= (sheets.target[n] < 0) | (sheets.target[n] == i) | (not meets)

@@ -2,13 +2,13 @@
 
 import math
 
-from curling_env.support.jit import Record, inline, record, scratch
+from curling_env.support.jit import Struct, inline, scratch, struct
 
 MAX_STONES = 60
 """Sets of stones are the bits of one integer."""
 
 _STONES = ("f8", MAX_STONES + 1)
-SLIDE = record(
+SLIDE = struct(
     x=_STONES,  # NaN when out of play.
     y=_STONES,
     ux=_STONES,  # The direction and speed mean something only while a stone is moving.
@@ -53,13 +53,13 @@ def direction(angle: float) -> tuple[float, float]:
 
 
 @inline
-def mover(slide: Record, i: int) -> Mover:
+def mover(slide: Struct, i: int) -> Mover:
     """One sliding stone."""
     return slide.x[i], slide.y[i], slide.ux[i], slide.uy[i], slide.speed[i]
 
 
 @inline
-def after_gliding(sheet: Record, stone: Mover, seconds: float) -> tuple[float, float, float]:
+def after_gliding(sheet: Struct, stone: Mover, seconds: float) -> tuple[float, float, float]:
     """A sliding stone's place and speed after a time that ends no later than its stop."""
     x, y, ux, uy, speed = stone
     lost = sheet.deceleration * seconds
@@ -68,7 +68,7 @@ def after_gliding(sheet: Record, stone: Mover, seconds: float) -> tuple[float, f
 
 
 @inline
-def glide(sheet: Record, slide: Record, i: int, seconds: float) -> None:
+def glide(sheet: Struct, slide: Struct, i: int, seconds: float) -> None:
     """Move a sliding stone on."""
     slide.x[i], slide.y[i], slide.speed[i] = after_gliding(sheet, mover(slide, i), seconds)
     if slide.speed[i] <= 0.0:
@@ -76,14 +76,14 @@ def glide(sheet: Record, slide: Record, i: int, seconds: float) -> None:
 
 
 @inline
-def take_out_of_play(slide: Record, i: int) -> None:
+def take_out_of_play(slide: Struct, i: int) -> None:
     """Remove a stone from the sheet."""
     slide.x[i] = slide.y[i] = math.nan
     slide.moving &= ~(1 << i)
 
 
 @inline
-def _velocity(slide: Record, i: int) -> tuple[float, float]:
+def _velocity(slide: Struct, i: int) -> tuple[float, float]:
     if slide.moving >> i & 1:
         return slide.speed[i] * slide.ux[i], slide.speed[i] * slide.uy[i]
     return 0.0, 0.0
@@ -97,14 +97,14 @@ def heading(vx: float, vy: float) -> tuple[float, float, float]:
 
 
 @inline
-def _set_velocity(slide: Record, i: int, vx: float, vy: float) -> None:
+def _set_velocity(slide: Struct, i: int, vx: float, vy: float) -> None:
     slide.speed[i], slide.ux[i], slide.uy[i] = heading(vx, vy)
     slide.moving = slide.moving & ~(1 << i) | (slide.speed[i] > 0.0) << i
 
 
 @inline
 def after_contact(
-    sheet: Record, dx: float, dy: float, ix: float, iy: float, jx: float, jy: float
+    sheet: Struct, dx: float, dy: float, ix: float, iy: float, jx: float, jy: float
 ) -> tuple[float, float, float, float]:
     """The new velocities of touching stones i and j, where j lies at (dx, dy) from i.
 
@@ -120,7 +120,7 @@ def after_contact(
 
 
 @inline
-def collide(sheet: Record, slide: Record, i: int, j: int) -> None:
+def collide(sheet: Struct, slide: Struct, i: int, j: int) -> None:
     """Resolve the contact of two touching stones."""
     dx, dy = slide.x[j] - slide.x[i], slide.y[j] - slide.y[i]
     (ix, iy), (jx, jy) = _velocity(slide, i), _velocity(slide, j)

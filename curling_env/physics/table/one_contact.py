@@ -15,21 +15,12 @@ from curling_env.physics.table.detect import (
     speed_after,
 )
 from curling_env.physics.table.motion import Mover, after_contact, after_gliding, heading
-from curling_env.support.jit import Record, inline
-
-_VECTOR = 8
-"""The widest processors hold this many numbers in a register."""
-
-
-@inline
-def whole_vectors(count: int) -> int:
-    """A count rounded up, so that a loop has no slow remainder."""
-    return (count + _VECTOR - 1) & -_VECTOR
+from curling_env.support.jit import Struct, inline
 
 
 @inline
 def after_hit(
-    sheet: Record, thrown: Mover, length: float, x: float, y: float
+    sheet: Struct, thrown: Mover, length: float, x: float, y: float
 ) -> tuple[Mover, Mover]:
     """The thrown stone and the one resting at (x, y), as they part.
 
@@ -43,24 +34,26 @@ def after_hit(
 
 
 @inline
-def may_meet(sheet: Record, stone: Mover, x: float, y: float) -> bool:
+def may_meet(sheet: Struct, stone: Mover, x: float, y: float) -> bool:
     """Whether a sliding stone would touch one that rests at a place, or all but touch it."""
-    dx, dy, ux, uy = x - stone[0], y - stone[1], stone[2], stone[3]
+    dx, dy = x - stone[0], y - stone[1]
+    ux, uy = stone[2], stone[3]
     ahead, aside = dx * ux + dy * uy, dx * uy - dy * ux
     reach = stone[4] * stone[4] * (0.5 / sheet.deceleration)
-    beyond, near = ahead - min(max(ahead, 0.0), reach), sheet.stone_diameter + MARGIN
+    beyond = ahead - min(max(ahead, 0.0), reach)
+    near = sheet.stone_diameter + MARGIN
     return aside * aside + beyond * beyond < near * near
 
 
 @inline
-def _slide_out(sheet: Record, stone: Mover, seconds: float, met: int) -> tuple[float, float]:
+def _slide_out(sheet: Struct, stone: Mover, seconds: float, met: int) -> tuple[float, float]:
     x, y, _ = after_gliding(sheet, stone, seconds)
     return (x, y) if met == STOP else (math.nan, math.nan)
 
 
 @inline
 def slide_apart(
-    sheet: Record, a: Mover, b: Mover
+    sheet: Struct, a: Mover, b: Mover
 ) -> tuple[bool, tuple[float, float, float, float]]:
     """Take a thrown and a struck stone to the end of one's slide, and then the other to its own.
 

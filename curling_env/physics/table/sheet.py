@@ -1,4 +1,4 @@
-"""The sheet's numbers, as settings and as the record that kernels read.
+"""The sheet's numbers, as settings and as the struct that kernels read.
 
 The origin is the button. x runs to the thrower's right and y away from the thrower. Angles are
 radians from the centre line, positive to the right, and weight is a fraction.
@@ -15,7 +15,7 @@ from curling_env.physics.interface import ROUNDING, ShotSpace
 from curling_env.physics.table.motion import MAX_STONES
 from curling_env.support.errors import InputError
 from curling_env.support.fields import Number
-from curling_env.support.jit import Record, inline, pack, record
+from curling_env.support.jit import Struct, inline, pack, tagged
 from curling_env.support.settings import Settings
 
 
@@ -105,11 +105,11 @@ class Physics(Settings):
 
     @property
     def delivered_space(self) -> ShotSpace:
-        """A hand's error is clamped to `shot_space`."""
+        """What may leave the hand. Its error is clamped to what a player may intend."""
         return self.shot_space
 
     def check_delivered(self, shot: tuple[float, ...], name: str = "The shot") -> None:
-        """The same as `check_shot`."""
+        """Refuse a delivered shot outside the limits, which are those of an intended one."""
         self.check_shot(shot, name)
 
     def check_shot(self, shot: tuple[float, ...], name: str = "The shot") -> None:
@@ -131,7 +131,7 @@ class Physics(Settings):
 
 _LIMITS = ("side_limit", "top_limit", "bottom_limit", "counting_radius")
 _NUMBERS = (*Physics.model_fields, *_LIMITS)
-SHEET = record(**dict.fromkeys(_NUMBERS, "f8"))
+SHEET = tagged(Physics.game, **dict.fromkeys(_NUMBERS, "f8"))
 
 _side_limit, _top_limit, _bottom_limit, _counting_radius = (
     inline(vars(Physics)[name].fget) for name in _LIMITS
@@ -139,51 +139,52 @@ _side_limit, _top_limit, _bottom_limit, _counting_radius = (
 
 
 @inline
-def complete_sheet(sheet: Record) -> None:
-    """Work out the limits that follow from the settings in a record."""
-    sheet.side_limit, sheet.counting_radius = _side_limit(sheet), _counting_radius(sheet)
+def complete_sheet(sheet: Struct) -> None:
+    """Work out the limits that follow from the settings in a struct."""
+    sheet.counting_radius = _counting_radius(sheet)
+    sheet.side_limit = _side_limit(sheet)
     sheet.top_limit, sheet.bottom_limit = _top_limit(sheet), _bottom_limit(sheet)
 
 
 @functools.lru_cache(maxsize=256)
 def pack_sheet(physics: Physics) -> np.ndarray:
-    """The `SHEET` record of a `Physics`. It is shared, so nobody may change it."""
+    """The `SHEET` struct of a `Physics`. It is shared, so nobody may change it."""
     return pack(SHEET, **{name: getattr(physics, name) for name in _NUMBERS})
 
 
 @inline
-def launch_speed(sheet: Record, weight: float) -> float:
+def launch_speed(sheet: Struct, weight: float) -> float:
     """The speed at which a stone leaves the delivery point."""
     return sheet.base_speed + sheet.speed_per_weight * weight
 
 
 @inline
-def slide_length(sheet: Record, speed: float) -> float:
+def slide_length(sheet: Struct, speed: float) -> float:
     """How far a stone slides from a speed if it meets nothing."""
     return speed * speed / (2.0 * sheet.deceleration)
 
 
 @inline
-def weight_to_slide(sheet: Record, length: float) -> float:
+def weight_to_slide(sheet: Struct, length: float) -> float:
     """The weight of the free throw that slides a length. Arrays work from Python."""
     return (np.sqrt(2.0 * sheet.deceleration * length) - sheet.base_speed) / sheet.speed_per_weight
 
 
 @inline
-def in_play(sheet: Record, x: float, y: float) -> bool:
+def in_play(sheet: Struct, x: float, y: float) -> bool:
     """Whether a stone centred here is clear of every bumper. NaN is not."""
     return (abs(x) < sheet.side_limit) & (y < sheet.top_limit) & (y > sheet.bottom_limit)
 
 
 @inline
-def is_legal(sheet: Record, angle: float, weight: float) -> bool:
+def is_legal(sheet: Struct, angle: float, weight: float) -> bool:
     """Whether a shot is within the limits. NaN is not."""
     heavy_enough = weight >= sheet.min_weight - ROUNDING
     return (abs(angle) <= sheet.max_angle + ROUNDING) & heavy_enough & (weight <= 1.0 + ROUNDING)
 
 
 @inline
-def clamp_shot(sheet: Record, angle: float, weight: float) -> tuple[float, float]:
+def clamp_shot(sheet: Struct, angle: float, weight: float) -> tuple[float, float]:
     """The nearest legal shot."""
     angle = min(max(angle, -sheet.max_angle), sheet.max_angle)
     return angle, min(max(weight, sheet.min_weight), 1.0)

@@ -19,9 +19,13 @@ from curling_env.physics.table.detect import (
 )
 from curling_env.physics.table.motion import collide, direction, glide, mover, take_out_of_play
 from curling_env.physics.table.sheet import Physics, in_play, launch_speed, slide_length
-from curling_env.support.jit import Record, inline, inner
+from curling_env.support.errors import InputError
+from curling_env.support.jit import Struct, inline, inner
 
 _TOLERANCE = Physics.overlap_tolerance
+_STONES_IN_A_GAME = 16
+_MOST_PAIRS = 200_000_000
+"""Of stones, over all of a throw's events. It takes about a second to look at so many."""
 
 Ray = tuple[float, float, int, float]
 """The path of a delivery: its direction, the first stone on it (or -1), and the length to that."""
@@ -31,21 +35,23 @@ Event = tuple[float, int, int]
 
 
 @inline
-def blocks_delivery(sheet: Record, x: float, y: float) -> bool:
+def blocks_delivery(sheet: Struct, x: float, y: float) -> bool:
     """Whether a stone lies where the next one must be put down."""
     reach = sheet.stone_diameter - _TOLERANCE
     return x * x + (y - sheet.delivery_y) * (y - sheet.delivery_y) < reach * reach
 
 
 @inline
-def lay(sheet: Record, slide: Record, xs: Record, ys: Record, count: int) -> None:
+def lay(sheet: Struct, slide: Struct, xs: Struct, ys: Struct, count: int) -> None:
     """Set out the resting stones. One that blocks the delivery point is lifted out of play."""
-    slide.count, slide.struck, slide.aimed = count, 0, math.nan
+    slide.count = count
+    slide.struck = 0
+    slide.aimed = math.nan
     put_back(sheet, slide, xs, ys)
 
 
 @inline
-def put_back(sheet: Record, slide: Record, xs: Record, ys: Record) -> None:
+def put_back(sheet: Struct, slide: Struct, xs: Struct, ys: Struct) -> None:
     """Return the stones that were laid to their places, after a throw that moved any."""
     for i in range(slide.count):
         lifted = blocks_delivery(sheet, xs[i], ys[i])
@@ -54,7 +60,7 @@ def put_back(sheet: Record, slide: Record, xs: Record, ys: Record) -> None:
 
 
 @inline
-def aim(sheet: Record, slide: Record, angle: float) -> Ray:
+def aim(sheet: Struct, slide: Struct, angle: float) -> Ray:
     """Find what a throw at an angle meets first, whatever its weight."""
     if angle != slide.aimed or angle == 0.0:  # Zero has two signs, which compare equal.
         ux, uy = direction(angle)
@@ -67,7 +73,7 @@ def aim(sheet: Record, slide: Record, angle: float) -> Ray:
 
 @inline
 def first_stop(
-    sheet: Record, ux: float, uy: float, length: float, speed: float
+    sheet: Struct, ux: float, uy: float, length: float, speed: float
 ) -> tuple[float, float, bool]:
     """Where a delivery ends, or NaN at a bumper, and whether it meets the stone `length` away."""
     reach = slide_length(sheet, speed)
@@ -79,26 +85,30 @@ def first_stop(
 
 
 @inline
-def release(sheet: Record, slide: Record, ray: Ray, weight: float) -> int:
+def release(sheet: Struct, slide: Struct, ray: Ray, weight: float) -> int:
     """Carry the thrown stone to its first event, and return what it met.
 
     A contact is left for the caller to `collide`, with the thrown stone still moving.
     """
     ux, uy, target, length = ray
-    speed, i = launch_speed(sheet, weight), slide.count
+    speed = launch_speed(sheet, weight)
+    i = slide.count
     slide.moving = slide.struck = 0
     slide.x[i], slide.y[i], hit = first_stop(sheet, ux, uy, length, speed)
     if hit:
-        slide.ux[i], slide.uy[i], slide.speed[i] = ux, uy, speed_after(sheet, speed, length)
+        slide.ux[i], slide.uy[i] = ux, uy
+        slide.speed[i] = speed_after(sheet, speed, length)
         slide.moving = 1 << i
         return target
     return BUMPER if math.isnan(slide.x[i]) else STOP
 
 
 @inline
-def _next_event(sheet: Record, slide: Record) -> Event:
+def _next_event(sheet: Struct, slide: Struct) -> Event:
     """The earliest event. In a tie the first one found here wins, which fixes the order."""
-    soonest, stone, met = NEVER, 0, STOP
+    soonest = NEVER
+    stone = 0
+    met = STOP
     resting = ((2 << slide.count) - 1) & ~slide.moving
     movers = slide.moving
     while movers:
@@ -127,7 +137,7 @@ def _next_event(sheet: Record, slide: Record) -> Event:
 
 
 @inline
-def advance(sheet: Record, slide: Record) -> Event:
+def advance(sheet: Struct, slide: Struct) -> Event:
     """Carry the moving stones to the next event. A contact is left for the caller to `collide`."""
     seconds, stone, met = _next_event(sheet, slide)
     movers = slide.moving
@@ -141,21 +151,27 @@ def advance(sheet: Record, slide: Record) -> Event:
     return seconds, stone, met
 
 
+@inline
+def most_events(stones: int) -> int:
+    """How many events a throw may have. With more stones than a game has, each costs far more."""
+    return MAX_EVENTS if stones <= _STONES_IN_A_GAME else _MOST_PAIRS // (stones * stones)
+
+
 @inner
-def settle(sheet: Record, slide: Record, met: int) -> None:
+def settle(sheet: Struct, slide: Struct, met: int) -> None:
     """Go on from the thrown stone's first contact until nothing moves."""
     stone = slide.count
-    for _ in range(MAX_EVENTS):
+    for _ in range(most_events(slide.count)):
         if met >= 0:
             collide(sheet, slide, stone, met)
         if not slide.moving:
             return
         _, stone, met = advance(sheet, slide)
-    raise RuntimeError(NO_REST)
+    raise InputError(NO_REST)
 
 
 @inline
-def throw(sheet: Record, slide: Record, shot: tuple[float, ...]) -> None:
+def throw(sheet: Struct, slide: Struct, shot: tuple[float, ...]) -> None:
     """Throw a legal shot until all is at rest."""
     met = release(sheet, slide, aim(sheet, slide, shot[0]), shot[1])
     if met >= 0:
@@ -163,12 +179,18 @@ def throw(sheet: Record, slide: Record, shot: tuple[float, ...]) -> None:
 
 
 @inline
-def was_hogged(sheet: Record, slide: Record) -> bool:
-    """Whether the last throw's stone stopped short of the hog line, touching no other."""
-    return not slide.struck and slide.y[slide.count] < sheet.hog_line
+def is_hogged(sheet: Struct, hit: bool, y: float) -> bool:
+    """Whether a thrown stone that rests at y is short of the hog line, having hit no other."""
+    return (not hit) & (y < sheet.hog_line)
 
 
 @inline
-def is_in_front(sheet: Record, x: float, y: float) -> bool:
+def was_hogged(sheet: Struct, slide: Struct) -> bool:
+    """Whether the last throw's stone stopped short of the hog line, touching no other."""
+    return is_hogged(sheet, slide.struck != 0, slide.y[slide.count])
+
+
+@inline
+def is_in_front(sheet: Struct, x: float, y: float) -> bool:
     """Whether a stone lies where it could be a guard. One lifted for a delivery is none."""
     return y < 0.0 and not blocks_delivery(sheet, x, y)

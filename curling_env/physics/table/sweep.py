@@ -9,20 +9,18 @@ import math
 
 import numpy as np
 
+from curling_env.physics.interface import MAX_THROWS
 from curling_env.physics.table.lanes import LANES, STONES, WIDTH, settle_lanes
 from curling_env.physics.table.motion import Mover
-from curling_env.physics.table.one_contact import after_hit, may_meet, slide_apart, whole_vectors
+from curling_env.physics.table.one_contact import after_hit, may_meet, slide_apart
 from curling_env.physics.table.sheet import launch_speed
-from curling_env.physics.table.solver import aim, first_stop
-from curling_env.support.jit import Record, inline, inner, macro, record, scratch
-
-MAX_THROWS = 744
-"""In one sweep. The computer's own grid fits."""
+from curling_env.physics.table.solver import aim, first_stop, is_hogged
+from curling_env.support.jit import Struct, inline, inner, macro, scratch, struct, whole_vectors
 
 _ROOM = whole_vectors(MAX_THROWS + 1)
 _REALS, _WHOLES = ("f8", _ROOM), ("i8", _ROOM)
-_MOVERS = record(x=_REALS, y=_REALS, ux=_REALS, uy=_REALS, speed=_REALS)
-_HITS = record(
+_MOVERS = struct(x=_REALS, y=_REALS, ux=_REALS, uy=_REALS, speed=_REALS)
+_HITS = struct(
     throw=_WHOLES,
     target=_WHOLES,
     simple=_WHOLES,  # Whether the two stones meet nothing more.
@@ -31,7 +29,7 @@ _HITS = record(
     struck=_MOVERS,
     rest=("f8", (4, _ROOM)),  # The thrown stone's x and y, and then the struck one's.
 )
-SWEEP = record(
+SWEEP = struct(
     x=("f8", (STONES, _ROOM)),  # By stone, the thrown one last, and by throw. NaN if out of play.
     y=("f8", (STONES, _ROOM)),
     hit=_WHOLES,  # Whether the throw touched a stone.
@@ -46,18 +44,20 @@ new_sweep = scratch(SWEEP)
 
 
 @inline
-def begin_sweep(sweep: Record) -> None:
+def begin_sweep(sheet: Struct, sweep: Struct) -> None:
     """Empty a sweep."""
     sweep.count = sweep.hit_count = 0
 
 
 @inline
 def add_throws(
-    sheet: Record, slide: Record, sweep: Record, angle: float, weights: np.ndarray, count: int
+    sheet: Struct, slide: Struct, sweep: Struct, angle: float, weights: np.ndarray, count: int
 ) -> None:
     """Add legal throws at one angle. `weights` has at least `whole_vectors(count)` numbers."""
     ux, uy, target, length = aim(sheet, slide, angle)
-    start, hits, known = sweep.count, sweep.hits, sweep.hit_count
+    start = sweep.count
+    hits = sweep.hits
+    known = sweep.hit_count
     for k in range(whole_vectors(count)):
         at = np.uint64(start + k)  # An unsigned index needs no test for counting from the end.
         stop = first_stop(sheet, ux, uy, length, launch_speed(sheet, weights[k]))
@@ -65,7 +65,9 @@ def add_throws(
     sweep.count = start + count
     if target < 0:
         return
-    thrown, struck, n = hits.thrown, hits.struck, known
+    thrown = hits.thrown
+    struck = hits.struck
+    n = known
     for k in range(count):
         hits.throw[np.uint64(n)] = start + k
         thrown.speed[np.uint64(n)] = launch_speed(sheet, weights[k])
@@ -84,12 +86,18 @@ def add_throws(
 
 
 @inline
-def _mover(movers: Record, n: int) -> Mover:
+def was_hogged(sheet: Struct, sweep: Struct, thrown: int, k: int) -> bool:
+    """Whether throw k's stone, whose index is `thrown`, stopped short of the hog line untouched."""
+    return is_hogged(sheet, sweep.hit[k] != 0, sweep.y[thrown, k])
+
+
+@inline
+def _mover(movers: Struct, n: int) -> Mover:
     return movers.x[n], movers.y[n], movers.ux[n], movers.uy[n], movers.speed[n]
 
 
 @inline
-def _collide(sheet: Record, hits: Record, count: int) -> None:
+def _collide(sheet: Struct, hits: Struct, count: int) -> None:
     a, b = hits.thrown, hits.struck
     for n in range(count):
         thrown, struck = after_hit(sheet, _mover(a, n), hits.length[n], b.x[n], b.y[n])
@@ -98,19 +106,23 @@ def _collide(sheet: Record, hits: Record, count: int) -> None:
 
 
 @inline
-def _slide_apart(sheet: Record, hits: Record, count: int) -> None:
+def _slide_apart(sheet: Struct, hits: Struct, count: int) -> None:
     for n in range(count):
         hits.simple[n], rest = slide_apart(sheet, _mover(hits.thrown, n), _mover(hits.struck, n))
         hits.rest[0, n], hits.rest[1, n], hits.rest[2, n], hits.rest[3, n] = rest
 
 
 @macro
-def _settle_the_rest(sheet: Record, slide: Record, sweep: Record, count: int) -> None:
+def _settle_the_rest(sheet: Struct, slide: Struct, sweep: Struct, count: int) -> None:
     """Play out the hits that `hits.simple` now lists by index, some at a time."""
-    hits, lanes, thrown = sweep.hits, sweep.lanes, slide.count
+    hits = sweep.hits
+    lanes = sweep.lanes
+    thrown = slide.count
     for start in range(0, count, WIDTH):
-        used, moving = min(count - start, WIDTH), 1 << thrown
-        lanes.count, lanes.width = thrown + 1, whole_vectors(used)
+        used = min(count - start, WIDTH)
+        moving = 1 << thrown
+        lanes.count = thrown + 1
+        lanes.width = whole_vectors(used)
         for i in range(thrown + 1):
             x, y = slide.x[i], slide.y[i]
             for k in range(WIDTH):
@@ -118,7 +130,8 @@ def _settle_the_rest(sheet: Record, slide: Record, sweep: Record, count: int) ->
                 lanes.ux[i, k] = lanes.uy[i, k] = lanes.speed[i, k] = 0.0
         for k in range(used):
             n = hits.simple[start + k]
-            i, j = thrown, hits.target[n]
+            i = thrown
+            j = hits.target[n]
             _, _, lanes.ux[j, k], lanes.uy[j, k], lanes.speed[j, k] = _mover(hits.struck, n)
             x, y, lanes.ux[i, k], lanes.uy[i, k], lanes.speed[i, k] = _mover(hits.thrown, n)
             lanes.x[i, k], lanes.y[i, k] = x, y
@@ -131,9 +144,11 @@ def _settle_the_rest(sheet: Record, slide: Record, sweep: Record, count: int) ->
 
 
 @inner
-def finish_sweep(sheet: Record, slide: Record, sweep: Record) -> None:
+def finish_sweep(sheet: Struct, slide: Struct, sweep: Struct) -> None:
     """Make each throw that was added, separately, at the stones that were laid."""
-    hits, count, thrown = sweep.hits, sweep.hit_count, slide.count
+    hits = sweep.hits
+    count = sweep.hit_count
+    thrown = slide.count
     padded = whole_vectors(count)
     for n in range(count, padded):  # Leftover bytes might be denormal numbers, which are slow.
         hits.thrown.speed[n] = hits.length[n] = math.nan
@@ -151,7 +166,9 @@ def finish_sweep(sheet: Record, slide: Record, sweep: Record) -> None:
             hits.simple[n] &= (hits.target[n] == j) | (not meets)
     others = 0
     for n in range(count):
-        at, target, simple = np.uint64(hits.throw[n]), np.uint64(hits.target[n]), hits.simple[n]
+        at = np.uint64(hits.throw[n])
+        target = np.uint64(hits.target[n])
+        simple = hits.simple[n]
         sweep.x[thrown, at], sweep.y[thrown, at] = hits.rest[0, n], hits.rest[1, n]
         sweep.x[target, at], sweep.y[target, at] = hits.rest[2, n], hits.rest[3, n]
         hits.simple[others] = n

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curling_env.physics.checks import check_stones
-from curling_env.physics.interface import read_shot
+from curling_env.physics.interface import NO_REST
 from curling_env.physics.table.detect import length_to_bumper, time_to_slide
 from curling_env.physics.table.motion import collide, new_slide
 from curling_env.physics.table.sheet import (
@@ -15,8 +14,9 @@ from curling_env.physics.table.sheet import (
     pack_sheet,
     slide_length,
 )
-from curling_env.physics.table.solver import advance, aim, lay, release
-from curling_env.support.jit import Record, inline, kernel
+from curling_env.physics.table.solver import advance, aim, lay, most_events, release
+from curling_env.support.errors import InputError
+from curling_env.support.jit import Struct, inline, kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class Trajectory:
 
 
 @inline
-def _log(slide: Record, frame: np.ndarray) -> None:
+def _log(slide: Struct, frame: np.ndarray) -> None:
     for i in range(slide.count + 1):
         frame[i, 0], frame[i, 1] = slide.x[i], slide.y[i]
         if slide.moving >> i & 1:
@@ -88,13 +88,16 @@ def _trace(
     events: np.ndarray,
 ) -> int:
     """Fill the keyframes and events, and return how many there are, or 0 if they do not fit."""
-    sheet, slide, stone = sheets[0], new_slide(), len(stones)
+    sheet = sheets[0]
+    slide = new_slide()
+    stone = len(stones)
     lay(sheet, slide, stones[:, 0], stones[:, 1], stone)
     angle, weight = shot
     ray = aim(sheet, slide, angle)
     ux, uy, _, length = ray
     speed = launch_speed(sheet, weight)
-    slide.x[stone], slide.y[stone], slide.moving = 0.0, sheet.delivery_y, 1 << stone
+    slide.x[stone], slide.y[stone] = 0.0, sheet.delivery_y
+    slide.moving = 1 << stone
     slide.ux[stone], slide.uy[stone], slide.speed[stone] = ux, uy, speed
     _log(slide, frames[0])
     length = min(length, length_to_bumper(sheet, 0.0, sheet.delivery_y, ux, uy))
@@ -112,15 +115,13 @@ def _trace(
     return 0
 
 
-def trace_throw(
-    stones: ArrayLike, angle: float, weight: float, physics: Physics | None = None
-) -> Trajectory:
-    """Follow one throw at (n, 2) stones through the solver, event by event."""
-    physics = Physics.or_default(physics)
-    stones = check_stones(physics, stones)
-    shot = read_shot(physics, (angle, weight))
-    room, used = 8, 0
+def trace(physics: Physics, stones: np.ndarray, shot: tuple[float, ...]) -> Trajectory:
+    """Follow one shot at (n, 2) stones through the solver. Both have been checked."""
+    room = 8
+    used = 0
     while not used:
+        if room > most_events(len(stones)):
+            raise InputError(NO_REST)
         room *= 4
         frames, events = np.zeros((room, len(stones) + 1, 4)), np.zeros((room, 3))
         used = _trace(pack_sheet(physics), stones, shot, frames, events)

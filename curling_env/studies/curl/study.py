@@ -19,7 +19,7 @@ from curling_env.experiments.method.drawing import distinct
 from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
 from curling_env.experiments.words import hand_in_words, hand_title, hands_of
-from curling_env.game.rules import GAMES, Rules
+from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.physics.ice.sheet import IcePhysics
 from curling_env.reporting import plots
@@ -85,7 +85,7 @@ class CurlStudy(Recipe):
             if len(set(values)) < len(values):
                 raise InputError(f"The recipe's {key} hold the same one twice.")
         for name in self.players:
-            check_rules(Player.of(name).make(), Rules.parse(GAMES["ice"]))
+            check_rules(Player.of(name).make(), Rules.parse(defaults_of("ice")))
 
     def ices(self) -> dict[float, IcePhysics]:
         """Each curl's physics, from the least."""

@@ -8,14 +8,14 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from curling_env.agents.computer import ComputerSettings
 from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section, Verdict
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.cover import cover, shadow
+from curling_env.game.grids import ComputerSettings
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
 from curling_env.physics.table.sheet import Physics
-from curling_env.physics.table.simulate import simulate_throws
+from curling_env.physics.throws import simulate_throws
 from curling_env.rendering.plots import draw_sheet, draw_stones
 from curling_env.reporting import plots
 from curling_env.studies.guards.design import COMPUTER, SEARCH

@@ -3,13 +3,13 @@
 import itertools
 from typing import Any
 
-from curling_env.agents.computer import ComputerSettings
 from curling_env.evaluation.advised import AdvisedFixture, classify
 from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import Block, DataTable, Plot, Section
 from curling_env.experiments.method.drawing import dot_plot
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.runner import TaskRunner
+from curling_env.game.grids import ComputerSettings
 from curling_env.game.rules import Rules
 from curling_env.game.shot_kinds import GUARD
 from curling_env.game.shots import HANDS

@@ -1,6 +1,6 @@
 """A Stable-Baselines3 policy for the environment's own action: a mixture of anchored Gaussians.
 
-`agents.networks.anchors` says what the components are.
+`features.anchors` says what the components are.
 """
 
 import functools
@@ -14,8 +14,8 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from curling_env.agents.networks import anchors
 from curling_env.agents.networks.network import OUTPUTS, Layers, Network, anchored_widths
+from curling_env.features import anchors
 from curling_env.game.rules import Rules
 
 # Spreads are in units of a correction. The floors are about Hard's hand, under which a narrower

@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
-from curling_env.agents.networks.repertoire import HIT_OFFSETS
-from curling_env.game.actions import shot_to_action
+from curling_env.features.repertoire import HIT_OFFSETS
 from curling_env.game.encoding import STONE_FEATURES
+from curling_env.game.games import shot_to_action
 from curling_env.physics.games import put_shot
 from curling_env.physics.ice.aiming import curl_by, draw_to, polar
 from curling_env.support.jit import kernel
@@ -32,8 +32,12 @@ def aim_all(
     """Fill (k, 3) actions from (k, 4) choices. Target 0, or an empty slot, is the house."""
     sheet = rules[0].sheet
     for row in range(len(choices)):
-        at, offset, weight = (choices[row, 0] - 1) * _PER_STONE, choices[row, 1], choices[row, 2]
-        seen, turn, radius = observations[row], 2.0 * choices[row, 3] - 1.0, sheet.counting_radius
+        at = (choices[row, 0] - 1) * _PER_STONE
+        offset = choices[row, 1]
+        weight = choices[row, 2]
+        seen = observations[row]
+        turn = 2.0 * choices[row, 3] - 1.0
+        radius = sheet.counting_radius
         if at >= 0 and seen[at] > 0.0:
             bearing, length = polar(sheet, seen[at + 1] * radius, seen[at + 2] * radius)
             aside = HIT_OFFSETS[offset] * sheet.stone_diameter

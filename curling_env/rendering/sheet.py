@@ -6,17 +6,19 @@ from collections.abc import Iterable
 
 from PIL import Image
 
+from curling_env.game.games import game_of
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
-from curling_env.physics.games import AnyPhysics
-from curling_env.physics.ice.sheet import IcePhysics
+from curling_env.physics.solvers import AnyPhysics
 from curling_env.rendering import style
 from curling_env.rendering.canvas import OVERSAMPLE, Canvas, Point
 
-WIDTH, HEIGHT = 360, 624
+WIDTH = 360
+HEIGHT = 624
 """In pixels at scale 1. A sheet of any shape is fitted into this."""
 
-_MARGIN, _BUMPER = 18, 6
+_MARGIN = 18
+_BUMPER = 6
 
 
 @functools.lru_cache(maxsize=512)
@@ -42,11 +44,12 @@ def nearest_in_view(physics: AnyPhysics) -> float:
     return physics.top_edge - physics.sheet_length + physics.stone_diameter / 2
 
 
-class Ice:
-    """Draws on one sheet at one scale. Get it from `ice_for`, which keeps the painted sheet."""
+class SheetPainter:
+    """Draws on one sheet at one scale. `painter_for` gives one, and keeps it."""
 
     def __init__(self, physics: AnyPhysics, scale: float, size: tuple[int, int]) -> None:
-        self._physics, self._scale = physics, scale
+        self._physics = physics
+        self._scale = scale
         self._zoom = min(
             (WIDTH - 2 * _MARGIN) / physics.sheet_width,
             (HEIGHT - 2 * _MARGIN) / physics.sheet_length,
@@ -58,20 +61,22 @@ class Ice:
         return WIDTH / 2 + x * self._zoom, HEIGHT / 2 - (y - middle) * self._zoom
 
     def _paint(self, size: tuple[int, int]) -> Image.Image:
-        physics, canvas = self._physics, Canvas(size, self._scale, style.INK)
+        physics = self._physics
+        canvas = Canvas(size, self._scale, style.INK)
         left, top = self._place(-physics.sheet_width / 2, physics.top_edge)
         right, bottom = WIDTH - left, HEIGHT - top
         canvas.box((left, top, right, bottom), style.ICE)
-        button, hog = self._place(0, 0), self._place(0, physics.hog_line)[1]
+        button = self._place(0, 0)
+        hog = self._place(0, physics.hog_line)[1]
         for share, colour in style.RINGS:
             canvas.disc(button, share * physics.house_radius * self._zoom, colour)
         canvas.line((button[0], top), (button[0], bottom), style.LINE, 1)
         canvas.line((left, button[1]), (right, button[1]), style.LINE, 1)
         canvas.line((left, hog), (right, hog), style.HOG, 3)
-        if isinstance(physics, IcePhysics):
-            back = self._place(0, physics.back_line)[1]
-            canvas.line((left, back), (right, back), style.LINE, 2)
-        else:
+        for line in game_of(physics).look.lines:
+            y = self._place(0, getattr(physics, line))[1]
+            canvas.line((left, y), (right, y), style.LINE, 2)
+        if physics.delivery_y >= nearest_in_view(physics):
             x, y = self._place(0, physics.delivery_y)
             half = physics.stone_diameter * self._zoom * 0.8
             canvas.line((x - half, y), (x + half, y), style.LINE, 2)
@@ -97,4 +102,4 @@ class Ice:
             picture.paste(sprite, (column - sprite.width // 2, row - sprite.height // 2), sprite)
 
 
-ice_for = functools.lru_cache(maxsize=8)(Ice)
+painter_for = functools.lru_cache(maxsize=8)(SheetPainter)

@@ -17,7 +17,9 @@ def paint(stones: np.ndarray, bars: np.ndarray, radius: float, images: np.ndarra
         bars: (k, g) shares of the width, drawn in the last g rows of the third channel.
         radius: a stone's, in pixels.
     """
-    height, width, reach = images.shape[1], images.shape[2], radius + 0.5
+    height = images.shape[1]
+    width = images.shape[2]
+    reach = radius + 0.5
     for k in range(len(images)):
         for team in range(2):
             for i in range(stones.shape[2]):

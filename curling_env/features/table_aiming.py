@@ -1,4 +1,4 @@
-"""The kernel that turns a target, an offset and a weight into the environment's own action.
+"""The kernel that turns a target, an offset and a weight into an action on the table.
 
 It is plane geometry on the observation, and simulates nothing.
 """
@@ -7,8 +7,7 @@ import math
 
 import numpy as np
 
-from curling_env.agents.networks.anchors import drive_and_glance, partner_of
-from curling_env.agents.networks.repertoire import (
+from curling_env.features.repertoire import (
     DRAW_X,
     DRAW_Y,
     HIT_OFFSETS,
@@ -16,11 +15,12 @@ from curling_env.agents.networks.repertoire import (
     draw_path,
     hit_path,
 )
-from curling_env.game.actions import shot_to_action
+from curling_env.features.stones import drive_and_glance, partner_of
 from curling_env.game.encoding import STONE_FEATURES
 from curling_env.game.engine import SLOTS
+from curling_env.game.games import shot_to_action
 from curling_env.physics.table.sheet import weight_to_slide
-from curling_env.support.jit import Record, inline, inner, kernel, record, scratch
+from curling_env.support.jit import Struct, inline, inner, kernel, scratch, struct
 
 CLEAR, DRIVE, GLANCE = range(len(HIT_OFFSETS), len(HIT_OFFSETS) + 3)
 """The offsets that depend on the other stones. At the house, the last two are the nearest clear
@@ -36,12 +36,12 @@ _THINNEST_HIT = 0.95
 _PER_STONE = len(STONE_FEATURES)
 
 _EACH = ("f8", SLOTS)
-_new_stones = scratch(record(x=_EACH, ahead=_EACH, bearing=_EACH, length=_EACH))
+_new_stones = scratch(struct(x=_EACH, ahead=_EACH, bearing=_EACH, length=_EACH))
 """By slot, as seen from the delivery point. An empty slot's length is infinite."""
 
 
 @inline
-def _locate(sheet: Record, observation: np.ndarray, slots: int, stones: Record) -> None:
+def _locate(sheet: Struct, observation: np.ndarray, slots: int, stones: Struct) -> None:
     for i in range(slots):
         stones.length[i] = math.inf
         if observation[i * _PER_STONE] > 0.0:
@@ -54,7 +54,7 @@ def _locate(sheet: Record, observation: np.ndarray, slots: int, stones: Record) 
 
 @inner
 def _clear_lines(
-    diameter: float, stones: Record, slots: int, bearing: float, length: float
+    diameter: float, stones: Struct, slots: int, bearing: float, length: float
 ) -> tuple[float, float, float]:
     """The nearest angles to a bearing that miss all stones within a length: either, left, right."""
     left = right = bearing
@@ -66,17 +66,20 @@ def _clear_lines(
                 shadow = math.asin(min(_CLEARANCE * diameter / stones.length[i], 1.0))
                 low, high = stones.bearing[i] - shadow, stones.bearing[i] + shadow
                 if low < left < high:
-                    left, moved = low, True
+                    left = low
+                    moved = True
                 if low < right < high:
-                    right, moved = high, True
+                    right = high
+                    moved = True
     return left if bearing - left < right - bearing else right, left, right
 
 
 @inline
 def _at_house(
-    sheet: Record, stones: Record, slots: int, offset: int, weight: int
+    sheet: Struct, stones: Struct, slots: int, offset: int, weight: int
 ) -> tuple[float, float]:
-    diameter, ahead = sheet.stone_diameter, max(_HOUSE_Y[weight] - sheet.delivery_y, 0.0)
+    diameter = sheet.stone_diameter
+    ahead = max(_HOUSE_Y[weight] - sheet.delivery_y, 0.0)
     if offset < CLEAR:
         return draw_path(DRAW_X[offset], ahead)
     lines = _clear_lines(diameter, stones, slots, 0.0, 0.5 * diameter - sheet.delivery_y)
@@ -86,20 +89,27 @@ def _at_house(
 
 @inline
 def _at_stone(
-    sheet: Record, stones: Record, slots: int, i: int, offset: int, weight: int
+    sheet: Struct, stones: Struct, slots: int, i: int, offset: int, weight: int
 ) -> tuple[float, float]:
-    diameter, bearing, length = sheet.stone_diameter, stones.bearing[i], stones.length[i]
+    diameter = sheet.stone_diameter
+    bearing = stones.bearing[i]
+    length = stones.length[i]
     if offset < CLEAR:
         aside = HIT_OFFSETS[offset]
     elif offset == CLEAR:
         angle = _clear_lines(diameter, stones, slots, bearing, length)[0]
         aside = min(max((angle - bearing) * length / diameter, -_THINNEST_HIT), _THINNEST_HIT)
     else:
-        j, across, along, gap = partner_of(i, slots // 2), 0.0, 0.0, 0.0
+        j = partner_of(i, slots // 2)
+        across = 0.0
+        along = 0.0
+        gap = 0.0
         if j < slots and stones.length[j] < math.inf:
             dx, dy = stones.x[j] - stones.x[i], stones.ahead[j] - stones.ahead[i]
-            cut, gap = math.atan2(dx, dy) - bearing, math.hypot(dx, dy)
-            across, along = math.sin(cut), math.cos(cut)
+            cut = math.atan2(dx, dy) - bearing
+            gap = math.hypot(dx, dy)
+            across = math.sin(cut)
+            along = math.cos(cut)
         aside = drive_and_glance(diameter, across, along, gap)[offset - DRIVE]
     return hit_path(diameter, bearing, length, aside, HIT_SLIDES[weight])
 
@@ -109,9 +119,13 @@ def aim_all(
     rules: np.ndarray, observations: np.ndarray, choices: np.ndarray, actions: np.ndarray
 ) -> None:
     """Fill (k, 2) actions from (k, 3) choices. Target 0, or an empty slot, is the house."""
-    sheet, slots, stones = rules[0].sheet, 2 * rules[0].stones_per_team, _new_stones()
+    sheet = rules[0].sheet
+    slots = 2 * rules[0].stones_per_team
+    stones = _new_stones()
     for row in range(len(choices)):
-        i, offset, weight = choices[row, 0] - 1, choices[row, 1], choices[row, 2]
+        i = choices[row, 0] - 1
+        offset = choices[row, 1]
+        weight = choices[row, 2]
         _locate(sheet, observations[row], slots, stones)
         if i >= 0 and stones.length[i] < math.inf:
             angle, slide = _at_stone(sheet, stones, slots, i, offset, weight)

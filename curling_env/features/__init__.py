@@ -1,0 +1,1 @@
+"""What a policy sees and throws, as functions of arrays: stone features, aims and the mirror."""

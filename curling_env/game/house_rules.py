@@ -1,0 +1,82 @@
+"""The house rules, which can remove a thrown stone. Every way of throwing asks them here.
+
+A rule is switched on by a field of `Rules`. It has an entry in `HOUSE_RULES`, a test in
+`rule_broken`, and a line in `may_break`, which lets fast paths pass over throws that are safe.
+"""
+
+import math
+from typing import NamedTuple
+
+from curling_env.physics.games import is_in_front
+from curling_env.support.jit import Struct, inline, inner
+
+
+class HouseRule(NamedTuple):
+    """A rule's field in `Rules`, and the caption of a throw that broke it."""
+
+    name: str
+    caption: str
+
+
+FAIR, HOGGED, GUARD_ZONE_BROKEN = range(3)
+HOUSE_RULES = {
+    HOGGED: HouseRule("hog_rule", "Short of the hog line"),
+    GUARD_ZONE_BROKEN: HouseRule("free_guard_zone", "Free guard zone broken"),
+}
+
+
+@inline
+def may_break(rules: Struct, game: Struct, hit: bool, hogged: bool) -> bool:
+    """Whether a game's next throw could break a rule, if it hits a stone or is hogged."""
+    in_guard_zone = hit & (game.thrown < rules.free_guard_zone)
+    return in_guard_zone | (hogged & (rules.hog_rule != 0))
+
+
+@inline
+def any_in_force(rules: Struct, game: Struct) -> bool:
+    """Whether any throw at all could break a rule at a game's next throw."""
+    return may_break(rules, game, True, True)
+
+
+@inner
+def _removed_a_guard(rules: Struct, game: Struct, thrower: int, rest_x: Struct) -> bool:
+    radius = rules.sheet.counting_radius
+    for i in range(game.count):
+        x, y = game.x[i], game.y[i]
+        is_guard = is_in_front(rules.sheet, x, y) and x * x + y * y > radius * radius
+        if is_guard and game.team[i] != thrower and math.isnan(rest_x[i]):
+            return True
+    return False
+
+
+@inline
+def rule_broken(
+    rules: Struct,
+    game: Struct,
+    thrower: int,
+    rest: tuple[Struct, Struct],
+    hit: bool,
+    hogged: bool,
+) -> int:
+    """The rule that a throw broke, or FAIR. If it broke one, the thrown stone is removed.
+
+    Args:
+        game: as it was before the throw.
+        rest: the x and the y of its stones afterwards, and then the thrown one's. NaN if out.
+        hit: whether the thrown stone touched another.
+        hogged: whether it stopped short of the hog line, as its game's physics counts that.
+    """
+    if not may_break(rules, game, hit, hogged):
+        return FAIR
+    in_guard_zone = hit and game.thrown < rules.free_guard_zone
+    if in_guard_zone and _removed_a_guard(rules, game, thrower, rest[0]):
+        return GUARD_ZONE_BROKEN
+    if hogged and rules.hog_rule:
+        return HOGGED
+    return FAIR
+
+
+@inline
+def puts_stones_back(broken: int) -> bool:
+    """Whether the other stones return to their places after a throw that broke some rule."""
+    return broken == GUARD_ZONE_BROKEN
