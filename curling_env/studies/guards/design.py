@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from curling_env.agents.computer import ComputerSettings
 from curling_env.agents.names.names import split_settings
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.advised import AdvisedFixture, classify
@@ -18,6 +17,7 @@ from curling_env.experiments.method.trials import Trial, TrialResult, run_trials
 from curling_env.experiments.method.verdicts import Weighed, verdict_on
 from curling_env.experiments.runner import TaskRunner
 from curling_env.experiments.words import hand_name
+from curling_env.game.grids import ComputerSettings
 from curling_env.game.rules import Rules, Team
 from curling_env.game.shots import Hand
 from curling_env.game.state import GameState, Score, Stone

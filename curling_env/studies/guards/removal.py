@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.computer import ComputerSettings
 from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.game.batch import GameBatch
 from curling_env.game.cover import counts, shadow
+from curling_env.game.grids import ComputerSettings
 from curling_env.game.shot_kinds import foresee
 from curling_env.game.shots import Shot
 from curling_env.game.state import GameState
-from curling_env.physics.table.simulate import simulate_throws
+from curling_env.physics.throws import simulate_throws
 from curling_env.studies.guards.cover import computers_shots, grid
 from curling_env.studies.guards.design import (
     COMPUTER,
