@@ -1,7 +1,8 @@
 # The shipped `champion`: a search that learns the chance to win the whole game, against a mix of
 # the three levels, the points player and its own past. Its first network is that of `points`.
 #   curling train configs/champion.yaml --out runs/champion
-format: 1
+# The shipped network is that run's checkpoints/100608.npz.
+format: 2
 algo: self_play
 steps: 120_000  # games
 seed: 0

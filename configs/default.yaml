@@ -1,6 +1,6 @@
-# What `curling train` does with no config. Copy it to change it. A key that you leave out
-# takes its default in docs/reference/settings.md, which is not always the value here.
-format: 1
+# What `curling train` does with no config. Copy it to change it. These are the defaults, so a
+# key that you leave out keeps its value.
+format: 2
 algo: ppo
 steps: 1_300_000
 seed: 0
@@ -10,7 +10,7 @@ hand: hard
 
 evaluation:
   times: 6
-  games: 500  # With fewer, luck often chooses an earlier and weaker model.
+  games: 500
   against: [easy, normal, hard]
   opening: [empty, random]
   seed: 1

@@ -1,5 +1,5 @@
 # DQN on the aimed environment's flat actions. It also shows how a config names any class.
-format: 1
+format: 2
 algo: stable_baselines3:DQN
 steps: 1_000_000
 env:

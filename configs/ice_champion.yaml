@@ -1,12 +1,11 @@
 # The shipped `ice-champion`: a search that learns two ends on ice from nothing, by playing itself.
 #   curling train configs/ice_champion.yaml --out runs/ice-champion
-format: 1
+format: 2
 algo: self_play
 game: ice
 steps: 30_000  # games
 seed: 0
-evaluation:  # Once, so the last network is kept.
-  {times: 1, games: 50, against: hard, opening: mixed, agent: {budget: 300}}
+evaluation: {times: 1, games: 50, against: hard, opening: mixed, agent: {budget: 300}}
 self_play:
   design: ice-champion
   opponents: self

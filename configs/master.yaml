@@ -1,10 +1,10 @@
 # The shipped `master`: a search that learns the chance to win from nothing, by playing itself.
 #   curling train configs/master.yaml --out runs/master --workers 2
-format: 1
+format: 2
 algo: self_play
 steps: 312_000  # games, of which the last 12,000 only fit the chances that it reports
 seed: 0
-evaluation: {times: 1, games: 100, agent: {budget: 300}}  # Once, so the last network is kept.
+evaluation: {times: 1, games: 100, agent: {budget: 300}}
 self_play:
   design: master
   opponents: self

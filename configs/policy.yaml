@@ -1,6 +1,6 @@
 # The shipped `policy`: a network that never simulates, taught by the champion's values.
 #   curling train configs/policy.yaml --out runs/policy
-format: 1
+format: 2
 algo: distil
 steps: 50_000  # games
 seed: 0

@@ -1,7 +1,7 @@
 # The shipped `ppo`: the anchored policy, trained on one core with Adam.
 #   curling train configs/ppo.yaml --out runs/ppo
-# Its best.npz is curling_env/agents/shipped/ppo.npz.
-format: 1
+# Its last checkpoint is curling_env/agents/shipped/ppo.npz.
+format: 2
 algo: ppo
 steps: 1_200_000
 seed: 1
@@ -26,3 +26,5 @@ ppo:
   ent_coef: 0.02
   vf_coef: 0.5
   max_grad_norm: 1
+  optimizer: adam
+  overlap: false

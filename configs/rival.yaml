@@ -1,7 +1,7 @@
 # A search that plays no part in training the champion, for the leaderboard to test it against.
 # It learns as `points` does, but with another seed and network, and from its own past too.
 #   curling train configs/rival.yaml --out runs/rival
-format: 1
+format: 2
 algo: self_play
 steps: 15_000  # games
 seed: 7

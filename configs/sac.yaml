@@ -1,5 +1,5 @@
 # SAC on the game's own action and its mirrored observation.
-format: 1
+format: 2
 algo: sac
 steps: 500_000
 env: {count: 128, reward: points, wrappers: [{Mirror: {when: best}}]}

@@ -1,5 +1,5 @@
 # TD3 on the game's own action and its mirrored observation.
-format: 1
+format: 2
 algo: td3
 steps: 500_000
 env: {count: 128, reward: points, wrappers: [{Mirror: {when: best}}]}

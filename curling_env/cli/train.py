@@ -1,8 +1,5 @@
 """`curling train`: one run in one folder, or one for each of several seeds."""
 
-import itertools
-import os
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,13 +15,18 @@ from curling_env.cli.options import (
     say,
     whole,
 )
-from curling_env.reporting.tables import Table
+from curling_env.cli.train_report import (
+    as_argument,
+    command_line,
+    run_as_json,
+    run_report,
+    seeds_report,
+)
 from curling_env.support.assignments import parse_assignment
-from curling_env.support.errors import printable
 from curling_env.training.algorithms import ALGORITHMS
 from curling_env.training.api import TrainingPlan
 from curling_env.training.folder import RunFolder
-from curling_env.training.runs import Run, seeds_in
+from curling_env.training.runs import seeds_in
 
 app = typer.Typer(add_completion=False)
 
@@ -33,44 +35,21 @@ def _option(metavar: str, help: str, *flags: str) -> Any:
     return typer.Option(*flags, metavar=metavar, help=help, show_default=False)
 
 
-def _report(run: Run) -> str:
-    best, config = run.best, run.config
-    table = Table(
-        ("Opponent", "Opening", "Score", "95% interval"),
-        [(c.opponent, c.opening, c.score, f"{c.low:.3f} to {c.high:.3f}") for c in best.cells],
-        f"Best model, after {best.steps:,} steps: {config.hand} hand, "
-        f"{best.cells[0].games:,} games a cell, seed {config.evaluation.seed}",
-        text_columns=2,
-    )
-    lines = (
-        f"Learning curve: {RunFolder(run.path).curve}",
-        f"Those games chose the model. For fresh ones: curling evaluate {_quoted(run.path)}"
-        + " --game ice" * (config.rules.game == "ice"),
-    )
-    return "\n".join([table.text(), "", *map(printable, lines)])
-
-
-def _report_seeds(runs: list[Run], out: Path) -> str:
-    table = Table(
-        ("Seed", "Best after", "Worst cell", "Mean"),
-        [(str(r.config.seed), f"{r.best.steps:,} steps", r.best.worst, r.best.mean) for r in runs],
-        f"Best models: {runs[0].config.hand} hand, {runs[0].best.cells[0].games:,} games a cell, "
-        f"seed {runs[0].config.evaluation.seed}",
-        text_columns=2,
-    )
-    advice = f"Those games chose the models. For fresh ones: curling compare {_quoted(out)}"
-    return f"{table.text()}\n\n{printable(advice)}"
-
-
-def _as_json(run: Run) -> dict[str, Any]:
-    progress = RunFolder(run.path).progress().model_dump(mode="json")
-    return {**progress, "out": str(run.path), "best": run.best.model_dump(mode="json")}
-
-
-def _quoted(folder: Path) -> str:
-    """As an agent's name, a bare `ppo` would be the shipped player and not the folder."""
-    path = str(folder) if len(folder.parts) > 1 else f".{os.sep}{folder}"
-    return f'"{path}"' if os.name == "nt" else shlex.quote(path)
+def _typed(
+    config: Path | None, plan: TrainingPlan, flags: list[tuple[str, Any]], allow_changes: bool
+) -> str:
+    """The command in full, for the run's record. `flags` are those that take a value."""
+    words = ["train"]
+    if config and config != plan.out:
+        words.append(str(config))
+    for flag, value in flags:
+        if value is not None:
+            words += [flag, str(value)]
+    if plan.resume:
+        words.append("--resume")
+    if allow_changes:
+        words.append("--allow-changes")
+    return command_line(*words)
 
 
 @app.command()
@@ -113,27 +92,28 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train an agent, and keep everything about the run in one folder."""
-    flags = {"--algo": algo, "--steps": steps, "--cpu-minutes": cpu_minutes, "--seed": seed}
-    flags["--game"] = game
-    given = [(flag, str(value)) for flag, value in flags.items() if value is not None]
-    texts = [*(assignments or ()), *(f"{f[2:].replace('-', '_')}={value}" for f, value in given)]
+    keys = {"algo": algo, "steps": steps, "cpu_minutes": cpu_minutes, "seed": seed, "game": game}
+    texts = list(assignments or ())
+    texts += [f"{key}={value}" for key, value in keys.items() if value is not None]
     plan = TrainingPlan.of(config, [parse_assignment(text) for text in texts], out, seeds, resume)
 
-    command = ["curling", "train", *([str(config)] if config and config != plan.out else [])]
-    command += itertools.chain(*given, *(("--set", text) for text in assignments or ()))
-    command += ["--seeds", str(seeds)] if seeds else []
-    command += ["--out", str(plan.out), *["--resume"] * resume]
-    command += ["--allow-changes"] * allow_changes
+    flags: list[tuple[str, Any]] = [("--" + key.replace("_", "-"), keys[key]) for key in keys]
+    flags += [("--set", text) for text in assignments or ()]
+    flags += [("--seeds", seeds), ("--out", plan.out)]
+    command = _typed(config, plan, flags, allow_changes)
     try:
         with only_results_on_stdout():
-            runs = plan.train(workers, ray, allow_changes, shlex.join(command), show=True)
+            runs = plan.train(workers, ray, allow_changes, command, show=True)
     except KeyboardInterrupt:
         if RunFolder(plan.out).holds_run or seeds_in(plan.out):
-            say(f"Stopped. To go on: curling train --resume --out {_quoted(plan.out)}")
+            resuming = command_line("train", "--resume", "--out", as_argument(plan.out))
+            say(f"Stopped. To go on: {resuming}")
         raise
-    if plan.seeds is None:
-        print_json(_as_json(runs[0])) if as_json else print(_report(runs[0]))
+    if as_json and plan.seeds is None:
+        print_json(run_as_json(runs[0]))
     elif as_json:
-        print_json({"out": str(plan.out), "runs": [_as_json(run) for run in runs]})
+        print_json({"out": str(plan.out), "runs": [run_as_json(run) for run in runs]})
+    elif plan.seeds is None:
+        print(run_report(runs[0]))
     else:
-        print(_report_seeds(runs, plan.out))
+        print(seeds_report(runs, plan.out))

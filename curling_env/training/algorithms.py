@@ -23,7 +23,7 @@ They may share a module. Ours do not, so that a mistake in a config shows before
 """
 
 _ANY_CLASS = ("sb3.settings:AnyClassConfig", "sb3.trainer:SB3Trainer")
-"""The row for `MODULE:CLASS` and `file.py:Class`."""
+"""The `TrainConfig` and `Trainer` of an `algo` that is `MODULE:CLASS` or `file.py:Class`."""
 _RECORDED = "recorded"
 
 
@@ -65,12 +65,13 @@ def config_class(algo: str) -> type[TrainConfig]:
     """The config of an algorithm."""
     if algo == _RECORDED:
         return RecordedConfig
-    return resolve_name(f"{__package__}.{ALGORITHMS.get(algo, _ANY_CLASS)[0]}")
+    config_name, _ = ALGORITHMS.get(algo, _ANY_CLASS)
+    return resolve_name(f"{__package__}.{config_name}")
 
 
 def make_trainer(config: TrainConfig, workers: Workers) -> Trainer:
     """A fresh trainer for a config's algorithm."""
     if config.algo == _RECORDED:
         raise InputError("This run was written by a Recorder, so only its own loop can train it.")
-    trainer = resolve_name(f"{__package__}.{ALGORITHMS.get(config.algo, _ANY_CLASS)[1]}")
-    return trainer(config, workers)
+    _, trainer_name = ALGORITHMS.get(config.algo, _ANY_CLASS)
+    return resolve_name(f"{__package__}.{trainer_name}")(config, workers)

@@ -1,5 +1,6 @@
 """`curling_env.train`, which is also what `curling train` runs."""
 
+import contextlib
 import itertools
 import os
 import re
@@ -10,8 +11,9 @@ from typing import Any, overload
 
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.counts import check_count
-from curling_env.support.errors import InputError, show
-from curling_env.support.files import PathLike, user_path
+from curling_env.support.errors import InputError, require_extra, show
+from curling_env.support.files import PathLike, user_path, writing
+from curling_env.support.stops import cleanup_before_exit
 from curling_env.training import run
 from curling_env.training.config import Changes, change_config, load_config
 from curling_env.training.folder import RunFolder
@@ -27,9 +29,37 @@ ConfigLike = PathLike | Mapping[str, Any] | TrainConfig | None
 
 
 def _new_folder(name: str) -> Path:
+    """Make an empty folder in `runs`. Commands that start together each get their own."""
     name = re.sub(r"[^\w.-]+", "-", name).strip(".-") or "run"
-    paths = (_RUNS / (f"{name}-{n}" if n > 1 else name) for n in itertools.count(1))
-    return next(path for path in paths if not os.path.lexists(path))
+    folder = _RUNS / name
+    with writing(_RUNS):
+        _RUNS.mkdir(exist_ok=True)
+        for number in itertools.count(2):
+            try:
+                folder.mkdir()
+                break
+            except FileExistsError:
+                folder = _RUNS / f"{name}-{number}"
+    return folder
+
+
+def _check_free(folder: Path) -> None:
+    """Refuse a place where new runs would overwrite something."""
+    RunFolder(folder).check_free()
+    if seeds_in(folder):
+        raise InputError(
+            f"{folder} already holds runs; add --resume to go on with them, "
+            "or choose another --out."
+        )
+
+
+def _planned_seeds(group: Path) -> list[int]:
+    """The seeds that were asked for in a folder, whether or not their runs began."""
+    seeds = {*seeds_in(group)}
+    for seed in seeds_in(group):
+        for start in RunFolder(seed_folder(group, seed)).starts():
+            seeds.update(start.get("seeds", ()))
+    return sorted(seeds)
 
 
 def _latest_folder() -> Path:
@@ -56,46 +86,53 @@ def _seeds(config: TrainConfig, count: int | None) -> range | None:
 
 @dataclass(frozen=True)
 class TrainingPlan:
-    """What is to be trained, and where. `seeds` is None for a lone run, directly in `out`."""
+    """What is to be trained, and where.
+
+    Attributes:
+        seeds: None for a lone run, directly in `out`.
+        made_out: whether `out` was made for this plan, and so goes again if it stays empty.
+    """
 
     config: TrainConfig
     out: Path
     seeds: Sequence[int] | None
     resume: bool
+    made_out: bool = False
 
     @classmethod
     def of(
         cls, config: ConfigLike, changes: Changes, out: PathLike | None, seeds: Any, resume: bool
     ) -> "TrainingPlan":
-        """Read the config, and choose the folder. Nothing is written."""
+        """Read the config, and choose the folder."""
         count = None if seeds is None else check_count("The number of seeds", seeds, MAX_SEEDS)
+        if resume:
+            return cls._resumed(config, changes, out, count)
+        recipe = _read(config, changes)
+        if out:
+            _check_free(user_path(out))
+            return cls(recipe, user_path(out), _seeds(recipe, count), resume=False)
+        name = Path(config).stem if isinstance(config, str | os.PathLike) else recipe.name.lower()
+        return cls(recipe, _new_folder(name), _seeds(recipe, count), resume=False, made_out=True)
+
+    @classmethod
+    def _resumed(
+        cls, config: ConfigLike, changes: Changes, out: PathLike | None, count: int | None
+    ) -> "TrainingPlan":
         file = user_path(config) if isinstance(config, str | os.PathLike) else None
-        if not resume:
-            recipe = _read(config, changes)
-            name = file.stem if file else recipe.name.lower()
-            folder = user_path(out) if out else _new_folder(name)
-            RunFolder(folder).check_free()
-            if seeds_in(folder):
-                raise InputError(
-                    f"{folder} already holds runs; add --resume to go on with them, "
-                    "or choose another --out."
-                )
-            return cls(recipe, folder, _seeds(recipe, count), False)
         if file and out is None and os.path.isdir(file):  # noqa: PTH112 (Path's own can raise)
             config, out = None, file
         folder = _latest_folder() if out is None else user_path(out)
-        started = [] if RunFolder(folder).holds_run else seeds_in(folder)
+        is_lone = RunFolder(folder).holds_run
+        started = [] if is_lone else seeds_in(folder)
         first = RunFolder(seed_folder(folder, started[0]) if started else folder)
         recipe = first.config(changes) if config is None else _read(config, changes)
-        if count and RunFolder(folder).holds_run:
+        if count and is_lone:
             raise InputError(f"{folder} holds a single run, so it cannot take --seeds.")
         if count or not started:
-            return cls(recipe, folder, _seeds(recipe, count), True)
+            return cls(recipe, folder, _seeds(recipe, count), resume=True)
         if any(key == "seed" for key, _ in changes):
             raise InputError(f"{folder} holds several seeds; to resume one, name its own folder.")
-        starts = (s for seed in started for s in RunFolder(seed_folder(folder, seed)).starts())
-        planned = {seed for start in starts for seed in start.get("seeds", ())}
-        return cls(recipe, folder, sorted({*started, *planned}), True)
+        return cls(recipe, folder, _planned_seeds(folder), resume=True)
 
     def train(
         self,
@@ -105,18 +142,31 @@ class TrainingPlan:
         command: str | None,
         show: bool,
     ) -> list[Run]:
-        """Train, and return each run."""
-        if allow_changes and not self.resume:
-            raise InputError("--allow-changes goes with --resume.")
-        options: dict[str, Any] = {"resume": self.resume, "allow_changes": allow_changes}
-        start: dict[str, Any] = {"command": command} if command else {}
-        with using(workers, ray) as pool:
-            if self.seeds is None:
-                run.train(self.config, self.out, workers=pool, start=start, show=show, **options)
+        """Train, and return each run. `command` goes into each one's `run.json`."""
+        start = {"command": command} if command else {}
+        options = {"resume": self.resume, "allow_changes": allow_changes, "show": show}
+        try:
+            if allow_changes and not self.resume:
+                raise InputError("--allow-changes goes with --resume.")
+            require_extra("train", "Training")
+            with using(workers, ray) as pool:
+                if self.seeds is not None:
+                    return self._train_seeds(self.seeds, pool, start, options)
+                run.train(self.config, self.out, workers=pool, start=start, **options)
                 return [Run.read(self.out)]
-            plans = [(self.config.replace(seed=s), seed_folder(self.out, s)) for s in self.seeds]
-            start["seeds"] = list(self.seeds)  # For resuming to start those that never began.
-            return train_runs(plans, pool, start=start, show=show, **options)
+        finally:
+            if self.made_out:
+                with contextlib.suppress(OSError):  # Only empty folders can be removed so.
+                    self.out.rmdir()
+                    _RUNS.rmdir()
+
+    def _train_seeds(
+        self, seeds: Sequence[int], pool: Workers, start: dict[str, Any], options: dict[str, Any]
+    ) -> list[Run]:
+        plans = [(self.config.replace(seed=seed), seed_folder(self.out, seed)) for seed in seeds]
+        start = {**start, "seeds": list(seeds)}  # For resuming to start those that never began.
+        with cleanup_before_exit(), RunFolder(self.out).locked():
+            return train_runs(plans, pool, start=start, **options)
 
 
 @overload
@@ -154,10 +204,11 @@ def train(  # type: ignore[misc]
         workers, ray: a number of processes, or a cluster's address. Neither changes the results.
         progress: show a bar on standard error.
     """
-    if not (set is None or (isinstance(set, Mapping) and all(isinstance(k, str) for k in set))):
+    has_text_keys = isinstance(set, Mapping) and all(isinstance(key, str) for key in set)
+    if set is not None and not has_text_keys:
         raise InputError(f'set maps keys to values, as in {{"ppo.n_steps": 8}}, not {show(set)}.')
     keys = {"algo": algo, "game": game, "steps": steps, "cpu_minutes": cpu_minutes, "seed": seed}
     changes = {**(set or {}), **{key: value for key, value in keys.items() if value is not None}}
     plan = TrainingPlan.of(config, list(as_references(changes).items()), out, seeds, resume)
-    runs = plan.train(workers, ray, allow_changes, None, progress)
+    runs = plan.train(workers, ray, allow_changes, command=None, show=progress)
     return runs[0] if plan.seeds is None else runs

@@ -9,7 +9,8 @@ from curling_env.training.settings import TrainConfig
 
 def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
     """Draw the match score against each opponent, with a panel for each opening."""
-    points, best, cells = progress.points, progress.best, progress.points[0].cells
+    points = progress.points
+    cells = points[0].cells
     openings = list(dict.fromkeys(cell.opening for cell in cells))
     steps = [point.steps for point in points]
     with plots.figure(path, 2.0 + 3.2 * len(openings), 3.8) as figure:
@@ -19,7 +20,8 @@ def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
         panels = dict(zip(openings, row, strict=True))
         others = [c for c in plots.SERIES if c not in plots.LEVEL_COLOURS.values()]
         for index, cell in enumerate(cells):
-            axes, line = panels[cell.opening], [point.cells[index] for point in points]
+            axes = panels[cell.opening]
+            line = [point.cells[index] for point in points]
             spare = others[index // len(openings) % len(others)]
             colour = plots.LEVEL_COLOURS.get(cell.opponent, spare)
             scores, lows, highs = zip(*((c.score, c.low, c.high) for c in line), strict=True)
@@ -28,7 +30,7 @@ def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
             axes.fill_between(steps, lows, highs, color=colour, alpha=0.15, linewidth=0)
         for opening, axes in panels.items():
             axes.axhline(0.5, color=plots.GREY, linewidth=1)
-            axes.axvline(best.steps, color=plots.GREY, linestyle=":", label="best model")
+            axes.axvline(progress.best.steps, color=plots.GREY, linestyle=":", label="best model")
             axes.set(title=f"{opening.capitalize()} opening", xlabel="Steps", ylim=(0, 1))
             axes.set_xlim(0, 1.02 * max(steps[-1], config.steps or 1))
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))

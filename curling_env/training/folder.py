@@ -6,7 +6,7 @@ import platform
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import yaml
 
 import curling_env
 from curling_env.agents.files.agent_files import MAX_AGENT_BYTES, RUN_MODELS
+from curling_env.migrations.runs import upgrade_progress
 from curling_env.support.errors import InputError
 from curling_env.support.files import (
     PathLike,
@@ -23,13 +24,16 @@ from curling_env.support.files import (
     user_path,
     write_json,
     write_text,
+    writing,
 )
 from curling_env.support.fingerprint import code_fingerprint
+from curling_env.support.locks import locked
 from curling_env.support.settings import check_format
 from curling_env.training.config import Changes, load_config
-from curling_env.training.progress import RUN_FORMAT, Progress
+from curling_env.training.progress import Progress
 from curling_env.training.settings import TrainConfig
 
+RUN_FORMAT = 1
 MAX_PROGRESS_BYTES = 50_000_000
 _LIBRARIES = ("gymnasium", "numba", "numpy", "stable-baselines3", "torch")
 _OWN_FILES = ("config.yaml", "run.json", "progress.json", "checkpoints", "curve.png", *RUN_MODELS)
@@ -45,6 +49,8 @@ class RunFolder:
         self.tensorboard = self.path / "tensorboard"
         self._progress_file = self.path / "progress.json"
         self._checkpoints = self.path / "checkpoints"
+        self.check_held: Callable[[], None] = lambda: None
+        """While the folder is `locked`, this refuses if another process has taken it over."""
 
     @property
     def holds_run(self) -> bool:
@@ -69,21 +75,9 @@ class RunFolder:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep other processes out. The system drops the lock if this one is killed."""
-        import filelock
-
-        lock = filelock.FileLock(self.path / ".lock", timeout=0)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except filelock.Timeout:
-            raise InputError(f"Another process is training in {self.path}.") from None
-        except OSError as error:
-            raise InputError(f"Cannot write {self.path}: {error.strerror}.") from None
-        try:
+        """Keep other processes out, on this machine or another."""
+        with locked(self.path, "training") as self.check_held:
             yield
-        finally:
-            lock.release()
 
     @contextlib.contextmanager
     def claimed(self, steps: Callable[[], int]) -> Iterator[None]:
@@ -92,29 +86,29 @@ class RunFolder:
         That is while its `steps` are still 0, or before its first agent has been stored.
         """
         self.check_free()
-        place = self.path.resolve()
-        made = [each for each in (self.tensorboard, place, *place.parents) if not each.exists()]
-        before = self._lock_and_logs()
         with self.locked():
-            self.check_free()
+            self.check_free()  # Another process may have come and gone.
+            earlier_logs = self._logs()
             try:
                 yield
             except Exception:
                 if not (steps() and self._progress_file.exists()):
-                    self._remove(self._lock_and_logs() - before, made)
+                    self.check_held()
+                    self._remove_run(self._logs() - earlier_logs)
                 raise
 
-    def _lock_and_logs(self) -> set[Path]:
-        return {*self.path.glob(".lock"), *self.tensorboard.glob("events.out.tfevents.*")}
+    def _logs(self) -> set[Path]:
+        """TensorBoard's files and their folder, as far as they exist."""
+        return {*self.path.glob(self.tensorboard.name), *self.tensorboard.glob("events.out.*")}
 
-    def _remove(self, files: Iterable[Path], empty_folders: Iterable[Path]) -> None:
+    def _remove_run(self, logs: set[Path]) -> None:
         shutil.rmtree(self._checkpoints, ignore_errors=True)
-        for file in (*(self.path / name for name in _OWN_FILES), *files):
+        for file in (*(self.path / name for name in _OWN_FILES), *logs):
             with contextlib.suppress(OSError):
                 file.unlink()
-        for folder in empty_folders:
+        if self.tensorboard in logs:
             with contextlib.suppress(OSError):
-                folder.rmdir()
+                self.tensorboard.rmdir()
 
     def starts(self) -> list[dict[str, Any]]:
         """What was recorded each time that the run was started or resumed."""
@@ -122,17 +116,24 @@ class RunFolder:
         stored = read_json(file) if self.holds_run else {}
         check_format(stored, RUN_FORMAT, file)
         starts = stored.get("starts")
-        return [s for s in starts if isinstance(s, dict)] if isinstance(starts, list) else []
+        if not isinstance(starts, list):
+            return []
+        return [start for start in starts if isinstance(start, dict)]
 
     def last_start(self) -> dict[str, Any]:
-        """The latest of those."""
-        return [{}, *self.starts()][-1]
+        """What was recorded when the run was last started or resumed, if it ever was."""
+        starts = self.starts()
+        return starts[-1] if starts else {}
 
     def begin(self, config: TrainConfig, start: Mapping[str, Any]) -> None:
         """Record the recipe, and add this start, with the versions, to those before it."""
-        versions = {"curling-env": curling_env.__version__, "game": config.rules.version}
-        versions |= {"python": platform.python_version(), "platform": platform.platform()}
-        versions |= {name: importlib.metadata.version(name) for name in _LIBRARIES}
+        versions = {
+            "curling-env": curling_env.__version__,
+            "game": config.rules.version,
+            "python": platform.python_version(),
+            "platform": platform.platform(),
+            **{name: importlib.metadata.version(name) for name in _LIBRARIES},
+        }
         start = {"command": shlex.join(sys.argv), **start, "versions": versions}
         starts = [*self.starts(), {**start, "code": code_fingerprint()}]
         recipe = yaml.safe_dump(config.resolved(), sort_keys=False, allow_unicode=True)
@@ -150,8 +151,7 @@ class RunFolder:
         if not self._progress_file.exists():
             return Progress()
         data = read_json(self._progress_file, MAX_PROGRESS_BYTES)
-        check_format(data, RUN_FORMAT, self._progress_file)
-        return Progress.parse(data, self._progress_file)
+        return Progress.parse(upgrade_progress(data, self._progress_file), self._progress_file)
 
     def agent_at(self, steps: int) -> Path:
         """The player that was evaluated after some steps: weights, or else an `.agent` file."""
@@ -164,13 +164,16 @@ class RunFolder:
 
     def checkpoint(self, progress: Progress, save: Callable[[Path], None]) -> None:
         """Have a trainer save itself, and then make that the place to resume from."""
+        self.check_held()
         state = self.state_at(progress.steps)
         shutil.rmtree(state, ignore_errors=True)  # Half written by a run that was killed.
         try:
-            state.mkdir(parents=True)
-            save(state)
-        except OSError as error:
-            raise InputError(f"Cannot write {state}: {error.strerror or error}.") from None
+            with writing(state):
+                state.mkdir(parents=True)
+                save(state)
+        except BaseException:
+            shutil.rmtree(state, ignore_errors=True)
+            raise
         self.save_progress(progress)
 
     def save_progress(self, progress: Progress) -> None:

@@ -2,12 +2,11 @@
 
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from curling_env.migrations.runs import PROGRESS_FORMAT
 from curling_env.support.fields import Number, Whole
 from curling_env.support.settings import Settings
-
-RUN_FORMAT = 1
 
 
 class CellScore(Settings):
@@ -23,12 +22,19 @@ class CellScore(Settings):
     @classmethod
     def of(cls, cell: Any) -> Self:
         """The score in a cell of an `Evaluation`."""
-        same = {key: getattr(cell, key) for key in ("opponent", "opening", "games", "score")}
-        return cls(**same, low=cell.interval[0], high=cell.interval[1])
+        low, high = cell.interval
+        return cls(
+            opponent=cell.opponent,
+            opening=cell.opening,
+            games=cell.games,
+            score=cell.score,
+            low=low,
+            high=high,
+        )
 
 
 class Point(Settings):
-    """One evaluation. `cpu_seconds` is this process's time in training, evaluations left out."""
+    """One evaluation. `cpu_seconds` is the time spent in training, the workers' included."""
 
     steps: Whole = Field(ge=0)
     cpu_seconds: Number
@@ -54,14 +60,38 @@ class Point(Settings):
 
 
 class Progress(Settings):
-    """How far a run has come: the steps at its last checkpoint, and its evaluations."""
+    """How far a run has come.
 
-    format: Whole = RUN_FORMAT
+    Attributes:
+        steps, cpu_seconds: at its last checkpoint.
+        points: its evaluations.
+        best_steps: those of the earlier evaluation whose model beat the latest, if one did.
+    """
+
+    format: Whole = PROGRESS_FORMAT
     steps: Whole = Field(0, ge=0)
     cpu_seconds: Number = 0.0
     points: tuple[Point, ...] = ()
+    best_steps: Whole | None = None
+
+    @model_validator(mode="after")
+    def _best_was_evaluated(self) -> Self:
+        if self.best_steps not in (None, *(point.steps for point in self.points)):
+            raise ValueError(f"best_steps is {self.best_steps}, but no evaluation has those steps")
+        return self
 
     @property
     def best(self) -> Point:
-        """The evaluation with the highest worst cell. Ties go to the mean, then to the later."""
-        return max(self.points, key=lambda point: (point.worst, point.mean, point.steps))
+        """The evaluation of the model by which the run plays."""
+        chosen = (point for point in self.points if point.steps == self.best_steps)
+        return next(chosen, self.points[-1])
+
+    @property
+    def challenger(self) -> Point | None:
+        """The earlier evaluation with the highest worst cell, unless the latest's is higher.
+
+        Ties go to the mean, and then to the later.
+        """
+        *earlier, latest = self.points
+        rivals = [point for point in earlier if point.worst >= latest.worst]
+        return max(rivals, key=lambda point: (point.worst, point.mean, point.steps), default=None)

@@ -15,7 +15,7 @@ from curling_env.training.monitor import RunMonitor
 from curling_env.training.progress import Point
 from curling_env.training.references import as_references
 from curling_env.training.runs import Run
-from curling_env.training.settings import RecordedConfig
+from curling_env.training.settings import MAX_STEPS, RecordedConfig
 
 
 class Recorder:
@@ -45,9 +45,14 @@ class Recorder:
         hand: HandLike = "hard",
     ) -> None:
         require_extra("train", "Recording a run")
-        fields = {"steps": steps, "seed": seed, "hand": hand, "rules": rules or {}}
-        fields["evaluation"] = evaluation or {}
-        fields["recorded"] = {"name": name, "settings": as_references(settings or {})}
+        fields = {
+            "steps": steps,
+            "seed": seed,
+            "hand": hand,
+            "rules": rules or {},
+            "evaluation": evaluation or {},
+            "recorded": {"name": name, "settings": as_references(settings or {})},
+        }
         folder = RunFolder(out)
         folder.check_free()
         self._monitor = RunMonitor(RecordedConfig.parse(fields, "Recorder"), folder, Workers())
@@ -63,8 +68,10 @@ class Recorder:
         `agent` is the learner as it stands: anything that `save_agent` takes. It is evaluated and
         saved at the first call and whenever an evaluation is due, and that point is then returned.
         """
-        monitor, spent = self._monitor, cpu_seconds() - self._clock
-        steps, done = check_count("steps", steps, 10**12, 0), monitor.progress
+        spent = cpu_seconds() - self._clock
+        steps = check_count("steps", steps, MAX_STEPS, 0)
+        monitor = self._monitor
+        done = monitor.progress
         if done.points and steps <= done.steps:
             raise InputError(
                 f"steps counts all the steps so far, so it must grow, but {steps:,} "
@@ -78,7 +85,8 @@ class Recorder:
         return point
 
     def _evaluate(self) -> Point:
-        monitor, folder = self._monitor, self._monitor.folder
+        monitor = self._monitor
+        folder = monitor.folder
         monitor.evaluate(self._agent)
         if len(monitor.progress.points) == 1:  # Nothing is written until the agent has played.
             self._open.enter_context(folder.claimed(lambda: monitor.progress.steps))

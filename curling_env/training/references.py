@@ -19,6 +19,7 @@ import pydantic
 from curling_env.agents.files.python_file import import_file
 from curling_env.support.errors import InputError, printable, show, suggest
 from curling_env.support.files import user_path
+from curling_env.support.settings import Settings
 
 _REFERENCE = re.compile(r"(.+\.py|(?!\d)[\w.]+):((?!\d)[\w.]+)", re.IGNORECASE)
 _CALL = "call"
@@ -32,8 +33,10 @@ def split_reference(text: object) -> tuple[str, str] | None:
 
 def references_in(value: Any) -> Iterator[str]:
     """Every reference among the keys and values of nested mappings and lists."""
-    if isinstance(value, Mapping | list | tuple):
-        for part in value.items() if isinstance(value, Mapping) else value:
+    if isinstance(value, Mapping):
+        yield from references_in(list(value.items()))
+    elif isinstance(value, list | tuple):
+        for part in value:
             yield from references_in(part)
     elif split_reference(value):
         yield value
@@ -43,7 +46,10 @@ def as_references(value: Any) -> Any:
     """A copy of nested mappings and lists with each class or function given as its reference.
 
     A path, such as a run, becomes text. It is absolute, as a bare `ppo` names a shipped player.
+    Settings, such as `Rules`, become mappings, so that a dotted key can change one of theirs.
     """
+    if isinstance(value, Settings):
+        return value.model_dump(mode="json")
     if isinstance(value, os.PathLike):
         return str(user_path(value).absolute())
     if isinstance(value, Mapping):
@@ -84,7 +90,8 @@ def import_home(home: str) -> Any:
 
 def load_reference(text: str) -> Any:
     """The object that a reference names."""
-    if (parts := split_reference(text)) is None:
+    parts = split_reference(text)
+    if parts is None:
         raise InputError(f"Expected MODULE:NAME or file.py:Name, not {show(text)}.")
     home, name = parts
     found = import_home(home)
@@ -105,7 +112,8 @@ def build(value: Any) -> Any:
         return load_reference(value) if split_reference(value) else value
     if _CALL not in value:
         return {key: build(part) for key, part in value.items()}
-    name, arguments = value[_CALL], {key: part for key, part in value.items() if key != _CALL}
+    arguments = dict(value)
+    name = arguments.pop(_CALL)
     function = load_reference(name)
     with reported_as(f"Calling {name} failed"):
         return function(**checked_arguments(name, function, arguments))
@@ -113,10 +121,10 @@ def build(value: Any) -> Any:
 
 def _parameters(function: Callable[..., Any]) -> dict[str, Any] | None:
     """Each keyword's type, through `**kwargs` to a class's bases. None if any name will do."""
-    chain = function.__mro__[:-1] if inspect.isclass(function) else ()
-    makers = [vars(base)["__init__"] for base in chain if "__init__" in vars(base)] or [function]
+    classes = function.__mro__[:-1] if inspect.isclass(function) else ()  # All but `object`.
+    constructors = [vars(each)["__init__"] for each in classes if "__init__" in vars(each)]
     found: dict[str, Any] = {}
-    for maker in makers:
+    for maker in constructors or [function]:
         try:
             signature = inspect.signature(maker)
         except (TypeError, ValueError):  # Compiled functions may have none.
@@ -133,7 +141,8 @@ def _parameters(function: Callable[..., Any]) -> dict[str, Any] | None:
 
 def checked_arguments(name: str, function: Any, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Built arguments as the types that a class or function declares, so that `1e6` is an int."""
-    known, checked = _parameters(function), {}
+    known = _parameters(function)
+    checked = {}
     for key, given in arguments.items():
         if known is not None and key not in known:
             raise InputError(f"{name} takes no argument {show(key)}; {suggest(key, known)}")

@@ -1,9 +1,7 @@
 """The one loop that every algorithm trains in: evaluations, logs, checkpoints and stopping."""
 
 import contextlib
-import signal
 import tempfile
-import threading
 import time
 import warnings
 from collections.abc import Iterator, Mapping
@@ -17,6 +15,7 @@ from curling_env.support.errors import InputError, printable, require_extra
 from curling_env.support.files import PathLike
 from curling_env.support.fingerprint import code_fingerprint
 from curling_env.support.progress import progress_bar
+from curling_env.support.stops import cleanup_before_exit, stop_requests
 from curling_env.training.algorithms import Trainer, make_trainer
 from curling_env.training.folder import RunFolder
 from curling_env.training.monitor import RunMonitor
@@ -28,27 +27,7 @@ CHECKPOINT_SECONDS = 60.0
 """A kill loses at most this much, however far apart the evaluations are."""
 
 _MAY_CHANGE = ("steps", "cpu_minutes", "threads")
-_BAR = 10_000
-
-
-@contextlib.contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """The first Ctrl-C or SIGTERM only sets a flag, so that no update is cut in half."""
-    asked = threading.Event()
-
-    def ask(*_: object) -> None:
-        if asked.is_set():
-            raise KeyboardInterrupt
-        asked.set()
-
-    in_charge = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if in_charge else ()
-    before = {number: signal.signal(number, ask) for number in numbers}
-    try:
-        yield asked
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+_BAR_PARTS = 10_000
 
 
 @contextlib.contextmanager
@@ -78,30 +57,41 @@ def _restore(trainer: Trainer, folder: RunFolder) -> Progress:
     return progress
 
 
+def _advance(trainer: Trainer, monitor: RunMonitor) -> Mapping[str, float]:
+    """Train for one iteration, count its steps and its CPU time, and return its metrics."""
+    progress = monitor.progress
+    began = cpu_seconds() + monitor.workers.cpu_seconds
+    steps, metrics = trainer.advance(progress.steps, monitor.config.total_steps(progress))
+    monitor.add(steps, cpu_seconds() + monitor.workers.cpu_seconds - began)
+    return metrics
+
+
 def _loop(trainer: Trainer, monitor: RunMonitor, show: bool) -> None:
-    config, folder, saved = monitor.config, monitor.folder, time.monotonic()
-    shown = config.parts_done(monitor.progress, _BAR)
+    config, folder = monitor.config, monitor.folder
+    saved_at = time.monotonic()
+    shown = config.parts_done(monitor.progress, _BAR_PARTS)
     with (
-        _stop_requests() as stop,
+        stop_requests() as stop,
         monitor.logging() as log,
-        progress_bar(f"Training {config.name}", _BAR, shown, show) as bar,
+        progress_bar(f"Training {config.name}", _BAR_PARTS, shown, show) as bar,
     ):
         if not monitor.progress.steps:
             log({})
         bar(0, str(monitor.progress.points[-1]))
-        while not (config.parts_done(monitor.progress) or stop.is_set()):
-            began, total = cpu_seconds(), config.total_steps(monitor.progress)
-            steps, metrics = trainer.advance(monitor.progress.steps, total)
-            monitor.add(steps, cpu_seconds() - began)
-            if due := monitor.evaluation_due:
-                monitor.evaluate(player := trainer.snapshot())
+        while not (config.is_finished(monitor.progress) or stop.is_set()):
+            metrics = _advance(trainer, monitor)
+            evaluation_due = monitor.evaluation_due
+            if evaluation_due:
+                player = trainer.snapshot()
+                monitor.evaluate(player)
                 monitor.keep(player)
-            if due or time.monotonic() - saved > CHECKPOINT_SECONDS:
+            if evaluation_due or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 folder.checkpoint(monitor.progress, trainer.save)
-                saved = time.monotonic()
+                saved_at = time.monotonic()
             log(metrics)
-            before, shown = shown, config.parts_done(monitor.progress, _BAR)
-            bar(shown - before, str(monitor.progress.points[-1]))
+            parts_done = config.parts_done(monitor.progress, _BAR_PARTS)
+            bar(parts_done - shown, str(monitor.progress.points[-1]))
+            shown = parts_done
         if monitor.progress.steps > folder.progress().steps:
             folder.checkpoint(monitor.progress, trainer.save)
     if stop.is_set():
@@ -112,24 +102,22 @@ def check_resumable(config: TrainConfig, folder: RunFolder, allow_changes: bool)
     """Refuse to go on with another recipe, or with files of the user's that have changed."""
     stored, done = folder.config(), folder.progress()
     shorter = config.parts_done(done, MAX_STEPS) > stored.parts_done(done, MAX_STEPS)
-    if shorter and config.parts_done(done):
+    if shorter and config.is_finished(done):
         spent = f"{done.steps:,} steps" if config.steps else f"{done.cpu_seconds / 60:.3g} minutes"
         raise InputError(f"The run in {folder.path} has done {spent} already; ask for more.")
-    changed = [key for key, _, _ in differences(config.resolved(), stored.resolved())]
-    if changed := [
-        key for key in changed if key not in _MAY_CHANGE and not key.endswith(".start_from")
-    ]:
-        raise InputError(
-            f"The run in {folder.path} has another {changed[0]}; resume it with its own config, "
-            "of which steps, cpu_minutes and threads may change."
-        )
-    # The first release recorded no fingerprints.
-    before = folder.last_start().get("sources")
-    if isinstance(before, dict) and not allow_changes:
-        now = source_fingerprints(config)
-        for name in (name for name in before if now.get(name) != before[name]):
+    for key, _, _ in differences(config.resolved(), stored.resolved()):
+        if key not in _MAY_CHANGE and not key.endswith(".start_from"):
             raise InputError(
-                f"{printable(name)}, or a file that it imports, has changed since the run in "
+                f"The run in {folder.path} has another {key}; resume it with its own config, "
+                "of which steps, cpu_minutes and threads may change."
+            )
+    recorded = folder.last_start().get("sources")
+    if isinstance(recorded, dict) and not allow_changes:
+        current = source_fingerprints(config)
+        changed = [name for name in recorded if current.get(name) != recorded[name]]
+        if changed:
+            raise InputError(
+                f"{printable(changed[0])}, or a file that it imports, has changed since the run in "
                 f"{folder.path} was trained; put it back, or add --allow-changes to go on anyway."
             )
 
@@ -156,29 +144,32 @@ def train(
 ) -> Progress:
     """Train in a run folder, and return its progress at the finish.
 
-    Ctrl-C writes a checkpoint and then raises `KeyboardInterrupt`. A new run writes nothing until
-    its opponents and its evaluation have been seen to work, and leaves nothing if it fails before
-    it has trained. `start` goes into `run.json`.
+    Ctrl-C writes a checkpoint and then raises `KeyboardInterrupt`. A new run that fails before it
+    has trained leaves nothing. `start` goes into `run.json`.
     """
-    folder = RunFolder(out)
-    check_resumable(config, folder, allow_changes) if resume else folder.check_free()
     require_extra("train", "Training")
-    with using(workers) as pool, torch_threads(config.threads):
-        trainer, monitor = make_trainer(config, pool), RunMonitor(config, folder, pool)
+    folder = RunFolder(out)
+    with cleanup_before_exit(), using(workers) as pool, contextlib.ExitStack() as stack:
+        monitor = RunMonitor(config, folder, pool)
+        if resume:
+            stack.enter_context(folder.locked())
+            check_resumable(config, folder, allow_changes)
+        else:
+            stack.enter_context(folder.claimed(lambda: monitor.progress.steps))
+        stack.enter_context(torch_threads(config.threads))
+        trainer = make_trainer(config, pool)
         sources = source_fingerprints(config)
-        if not resume:
+        if resume:
+            monitor.progress = _restore(trainer, folder)
+            _warn_of_other_code(folder)
+        untrained = not monitor.progress.points  # It is new, or was killed before a checkpoint.
+        if untrained:
             monitor.evaluate(trainer.snapshot())
-        with folder.locked() if resume else folder.claimed(lambda: monitor.progress.steps):
-            if resume:
-                monitor.progress = _restore(trainer, folder)
-                _warn_of_other_code(folder)
-            folder.begin(config, {**(start or {}), "sources": sources})
-            if not folder.progress().points:
-                if resume:  # It was killed before its first checkpoint.
-                    monitor.evaluate(trainer.snapshot())
-                monitor.keep(trainer.snapshot())
-                folder.checkpoint(monitor.progress, trainer.save)
-            _loop(trainer, monitor, show)
+        folder.begin(config, {**(start or {}), "sources": sources})
+        if untrained:
+            monitor.keep(trainer.snapshot())
+            folder.checkpoint(monitor.progress, trainer.save)
+        _loop(trainer, monitor, show)
     return monitor.progress
 
 
@@ -202,5 +193,6 @@ def check_config(config: TrainConfig, first_iteration: bool = False) -> None:
 def learn(config: TrainConfig) -> tuple[Progress, dict[int, Weights]]:
     """Train and leave no folder, as a task must. Return each evaluated player by its steps."""
     with tempfile.TemporaryDirectory() as out:
-        progress, file_at = train(config, out), RunFolder(out).agent_at
-        return progress, {p.steps: Weights.load(file_at(p.steps)) for p in progress.points}
+        progress = train(config, out)
+        files = {point.steps: RunFolder(out).agent_at(point.steps) for point in progress.points}
+        return progress, {steps: Weights.load(file) for steps, file in files.items()}

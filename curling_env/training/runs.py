@@ -17,7 +17,7 @@ class Run:
 
     Attributes:
         points: the evaluations, each with its `steps`, `cpu_seconds`, `cells`, `worst` and `mean`.
-        best: the one with the highest worst cell.
+        best: the last of them, unless an earlier model proved better in a play-off.
     """
 
     path: Path
@@ -37,13 +37,18 @@ class Run:
     def __fspath__(self) -> str:
         return str(self.path.absolute())  # A bare `ppo` would name the shipped player.
 
+    @property
+    def finished(self) -> bool:
+        """Whether it has spent all its steps or CPU minutes."""
+        return self.config.is_finished(self.points[-1])
+
     def agent_at(self, steps: int) -> Path:
         """The file of the agent that was evaluated after some steps."""
         return RunFolder(self.path).agent_at(steps)
 
     @property
     def best_agent(self) -> Path:
-        """The file of the agent with the highest worst cell."""
+        """The file of the agent by which the run plays."""
         return self.agent_at(self.best.steps)
 
     @property
@@ -60,7 +65,8 @@ def seed_folder(group: PathLike, seed: int) -> Path:
 def seeds_in(group: PathLike) -> list[int]:
     """The seeds whose runs have been started in a folder, in order."""
     names = (file.parent.name for file in user_path(group).glob("seed-*/run.json"))
-    return sorted(int(name[5:]) for name in names if re.fullmatch(r"seed-(0|[1-9][0-9]*)", name))
+    matches = (re.fullmatch(r"seed-(0|[1-9][0-9]*)", name) for name in names)
+    return sorted(int(match[1]) for match in matches if match)
 
 
 def read_runs(path: PathLike) -> list[Run]:

@@ -10,16 +10,23 @@ from typing import Any
 import torch
 from torch import Tensor
 
-_MOMENTUM, _DECAY, _EPSILON = 0.9, 0.99, 1e-6
+_MOMENTUM = 0.9
+_DECAY = 0.99
+_EPSILON = 1e-6
 _STEPS_A_BASIS = 20
 _MOST_UNITS = 1024
 """A wider layer gets plain Adam, as do biases."""
 
 
+def _eigenvectors(covariance: Tensor) -> Tensor:
+    return torch.linalg.eigh(covariance.double()).eigenvectors.to(covariance.dtype)
+
+
 def _rebase(state: dict[str, Any]) -> None:
     """Find the eigenvectors anew, and carry Adam's averages over to them."""
-    left, right = (torch.linalg.eigh(c.double())[1].to(c.dtype) for c in state["covariances"])
-    rows, columns = left.T @ state["left"], state["right"].T @ right
+    left, right = map(_eigenvectors, state["covariances"])
+    rows = left.T @ state["left"]
+    columns = state["right"].T @ right
     state["mean"] = rows @ state["mean"] @ columns
     state["square"] = rows.square() @ state["square"] @ columns.square()
     state["left"], state["right"] = left, right
@@ -32,7 +39,8 @@ def _update(weights: Tensor, gradient: Tensor, state: dict[str, Any], rate: floa
         if rotated:
             state["covariances"] = [weights.new_zeros(size, size) for size in weights.shape]
             state["left"], state["right"] = (torch.eye(size).to(weights) for size in weights.shape)
-    count = state["count"] = state["count"] + 1
+    state["count"] += 1
+    count = state["count"]
     if rotated:
         for covariance, half in zip(state["covariances"], (gradient, gradient.T), strict=True):
             covariance.addmm_(half, half.T, beta=_DECAY, alpha=1 - _DECAY)

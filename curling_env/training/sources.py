@@ -19,7 +19,7 @@ def _digest(*parts: bytes) -> str:
 
 
 def _code_fingerprint(reference: str) -> str | None:
-    """None for an installed library, and for code that has no source."""
+    """A hash of the code that a reference names. An installed library has none."""
     home = reference.strip().rpartition(":")[0]
     if home.lower().endswith(".py"):
         return AgentFile.read(user_path(home)).sha256
@@ -28,8 +28,9 @@ def _code_fingerprint(reference: str) -> str | None:
             return _digest(inspect.getsource(load_reference(reference)).encode())
         except (OSError, TypeError):
             return None
-    spec = importlib.util.find_spec(top := home.split(".")[0])
-    if spec is None or top == "curling_env":
+    package = home.split(".")[0]
+    spec = importlib.util.find_spec(package)
+    if spec is None or package == "curling_env":
         return None
     places = [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""]]
     libraries = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")]

@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import curling_env as ce
 from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers
-from curling_env.training import clock
+from curling_env.support import clock
 from curling_env.training.runs import read_runs
 from curling_env.training.seeds import train_runs
 from tests.training.small import SMALL, SMALL_FLAGS, small

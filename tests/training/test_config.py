@@ -122,3 +122,32 @@ def test_a_percentage_for_the_least_weight_gets_a_hint_in_any_command(curling, t
         ("evaluate", "easy", "--rules", "physics.min_weight=25"),
     ):
         assert "did you mean 0.25?" in curling(*command).error
+
+
+def test_a_config_of_today_has_the_default_runs_values_and_an_older_one_keeps_its_own():
+    assert parse_config({"format": 2}) == load_config(CONFIGS / "default.yaml")
+    for older in ({}, {"format": 1}):
+        config = parse_config({**older, "ppo": {"n_epochs": 3}})
+        assert (config.format, config.steps, config.evaluation.games) == (2, 800_000, 200)
+        assert (config.ppo.n_epochs, config.ppo.n_steps, config.ppo.optimizer) == (3, 16, "adam")
+        assert (config.env.opening, config.env.reward.points) == ("mixed", 0.25)
+
+
+def test_evaluations_draw_what_training_does_unless_the_config_is_older():
+    drawn = {"deceleration": [150, 230]}
+    env = {"options": {"randomize": drawn}}
+    assert parse_config({"format": 2, "env": env}).evaluation_draws() == drawn
+    assert parse_config({"format": 1, "env": env}).evaluation_draws() == {}
+
+
+@pytest.mark.parametrize(
+    ("config", "changes"),
+    [
+        ({}, {"rules.physics.curl": 0.004, "game": "ice"}),
+        ({"game": "ice"}, {"rules.physics.curl": 0.004}),
+        ({"rules": {"physics": {"curl": 0.004}}}, {"game": "ice"}),
+        ({"env": {"id": "IceCurlingAimed-v0"}}, {"rules.physics.curl": 0.004}),
+    ],
+)
+def test_the_physics_of_the_ice_can_be_set_however_the_game_is_named(config, changes):
+    assert change_config(config, changes.items(), "test").rules.physics.curl == 0.004

@@ -16,7 +16,7 @@ from curling_env.agents.weights import Weights
 from curling_env.training import run
 from curling_env.training.config import load_config
 from curling_env.training.folder import RunFolder
-from curling_env.training.progress import CellScore, Point, Progress
+from curling_env.training.progress import Progress
 from curling_env.training.sb3.trainer import SB3Trainer
 from tests.training.small import SMALL_FLAGS, small
 
@@ -66,15 +66,6 @@ def test_a_seed_fixes_the_run(tmp_path, no_curve):
         run.train(small(seed=seed), tmp_path / name)
     a, b, c = (tmp_path / name / "checkpoints" / "256.npz" for name in "abc")
     assert same_weights(a, b) and not same_weights(a, c)
-
-
-def test_the_best_model_is_the_one_with_the_highest_worst_cell():
-    def point(steps, *scores):
-        cell = {"opponent": "", "opening": "", "games": 2, "low": 0, "high": 1}
-        return Point(steps=steps, cpu_seconds=0, cells=[CellScore(score=s, **cell) for s in scores])
-
-    points = [point(0, 1.0, 0.1), point(1, 0.5, 0.4), point(2, 0.4, 0.4), point(3, 0.9, 0.3)]
-    assert Progress(points=points).best.steps == 1
 
 
 def test_ctrl_c_saves_at_once_and_resume_finishes(curling, tmp_path, monkeypatch, no_curve):

@@ -75,9 +75,16 @@ def test_calibration_changes_the_chances_but_no_throw_and_can_be_resumed(tmp_pat
     assert told[1][4] + told[1][-4] < told[0][4] + told[0][-4]
 
 
-def test_a_budget_of_cpu_time_is_refused_where_workers_would_spend_it():
-    with pytest.raises(ce.InputError, match="cannot count"):
-        ce.train(algo="self_play", cpu_minutes=1, workers=2)
+def test_a_runs_cpu_time_includes_its_workers(tmp_path, no_curve):
+    class Charging(Workers):
+        def map(self, function, tasks):
+            self.cpu_seconds += 1000
+            return super().map(function, tasks)
+
+    recipe = config("self_play", 48, games=8).replace(steps=None, cpu_minutes=30)
+    recipe = recipe.replace(evaluation=recipe.evaluation.replace(games=2))
+    progress = train(recipe, tmp_path, workers=Charging())
+    assert progress.steps == 48 and 2000 < progress.cpu_seconds < 2100
 
 
 @pytest.mark.parametrize(

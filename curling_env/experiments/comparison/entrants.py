@@ -93,7 +93,7 @@ def _check_group(name: str, runs: Sequence[Run]) -> None:
                 )
         if (twin := seen.setdefault(run.config.seed, run)) is not run:
             raise InputError(f"{run.path} and {twin.path} have the same seed; keep one.")
-        if not run.config.parts_done(RunFolder(run.path).progress()):
+        if not run.finished:
             warnings.warn(f"The run in {run.path} has not finished.", stacklevel=1)
 
 

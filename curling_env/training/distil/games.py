@@ -37,7 +37,8 @@ class _Student(BatchAgent):
 
 def play_task(teacher: Weights, task: LeagueTask[DistilSettings]) -> tuple[np.ndarray, np.ndarray]:
     """Play a task's games, and return (n, INPUTS) features and (n, REPERTOIRE) regrets."""
-    student, opponent = _Student(task, teacher), task.make_opponent(task.settings.budget)
+    student = _Student(task, teacher)
+    opponent = task.make_opponent(task.settings.budget)
     play_out(task.new_games(), (student, opponent or student), (task.hand, task.hand))
     features, regrets = np.concatenate(student.features), np.concatenate(student.regrets)
     return features.astype(np.float16), regrets.astype(np.float16)

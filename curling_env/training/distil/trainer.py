@@ -38,7 +38,7 @@ class DistilTrainer(LeagueTrainer):
         return Weights(Header(kind="policy", rules=self.config.rules, model=model), arrays)
 
     def play(self, tasks: list[LeagueTask], rng: np.random.Generator) -> list[Sequence[np.ndarray]]:
-        """Play the tasks."""
+        """Play the tasks, and return each one's features and regrets."""
         return list(self.workers.map(partial(play_task, self._teacher), tasks))
 
     def loss(self, *columns: torch.Tensor) -> torch.Tensor:

@@ -26,7 +26,8 @@ _Settings = TypeVar("_Settings", bound=LeagueSettings)
 
 def stratified_sample(shares: Mapping[_T, float], count: int, rng: np.random.Generator) -> list[_T]:
     """`count` keys in random order, each within one of its due."""
-    keys, edges = list(shares), np.cumsum(list(shares.values()))
+    keys = list(shares)
+    edges = np.cumsum(list(shares.values()))
     places = (rng.permutation(count) + rng.random()) / count * edges[-1]
     return [keys[index] for index in np.searchsorted(edges[:-1], places, side="right")]
 
@@ -42,12 +43,17 @@ class LeagueTask(NamedTuple, Generic[_Settings]):
 
     def new_games(self) -> GameBatch:
         """The games, half with each team throwing first."""
-        numbers, rules = np.arange(self.settings.games_per_task), self.weights.header.rules
+        numbers = np.arange(self.settings.games_per_task)
+        rules = self.weights.header.rules
         return GameBatch.new(rules, self.seed, numbers, numbers % 2, self.settings.opening)
 
     def make_opponent(self, budget: int) -> Agent | None:
-        """The opponent. One that searches gets these games' hand, and the budget unless named."""
-        if (other := self.opponent) is None:
+        """The opponent, or None for the learner itself.
+
+        One that searches gets these games' hand, and `budget` unless its name gives another.
+        """
+        other = self.opponent
+        if other is None:
             return None
         agent = agent_from_weights(other, self.hand) if isinstance(other, Weights) else other.make()
         if isinstance(agent, SearchPlayer):
@@ -85,6 +91,6 @@ class League:
             weights.save(folder / f"past-{part}.npz")
 
     def restore(self, folder: Path) -> None:
-        """Read what `save` wrote."""
+        """Read the earlier selves back."""
         paths = folder.glob("past-*.npz")
         self._selves = {int(path.stem.split("-")[1]): Weights.load(path) for path in paths}

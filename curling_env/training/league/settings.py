@@ -1,5 +1,6 @@
 """The keys that self-play and distillation share."""
 
+import collections
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
@@ -7,13 +8,13 @@ from pydantic import Field
 from curling_env.game.shots import OPENINGS
 from curling_env.support.fields import AnyCase, Number, Rate, Shares, Whole, one_of
 from curling_env.support.settings import Settings
-from curling_env.training.settings import TrainConfig
+from curling_env.training.settings import ITSELF, Goal, TrainConfig
 
 SELVES = ("self", "past")
 
 
 class LeagueSettings(Settings):
-    """What both algorithms share. A step is one game.
+    """What self-play and distillation share. A step is one game.
 
     Attributes:
         opponents: each one's share of the games. Beside agents' names, `self` is the player as it
@@ -44,9 +45,21 @@ class LeagueSettings(Settings):
 class LeagueConfig(TrainConfig):
     """A run whose steps are whole games, so that it needs far fewer."""
 
-    DEFAULT_RUN: ClassVar[dict[str, Any]] = {"steps": 20_000}
+    DEFAULTS: ClassVar[dict[str, Any]] = {"steps": 20_000}
+
+    @property
+    def league(self) -> LeagueSettings:
+        """The algorithm's own section."""
+        return getattr(self, self.own_section())
+
+    def goal(self) -> Goal:
+        """To win against the league, in which the latest model stands for `self` and `past`."""
+        opponents: dict[str, float] = collections.defaultdict(float)
+        for name, share in self.league.opponents.items():
+            opponents[ITSELF if name.lower() in SELVES else name] += share
+        return Goal(opponents, {self.league.opening: 1.0}, self.hand)
 
     def agent_names(self) -> list[str]:
         """The opponents in training and in the evaluations."""
-        names = getattr(self, self.own_section()).opponents
-        return [*super().agent_names(), *(name for name in names if name.lower() not in SELVES)]
+        named = [name for name in self.league.opponents if name.lower() not in SELVES]
+        return [*super().agent_names(), *named]

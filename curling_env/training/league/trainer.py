@@ -1,4 +1,4 @@
-"""The loop of both algorithms: play some games, keep their examples, and learn from them."""
+"""The loop of self-play and distillation: play some games, keep them, and learn from them."""
 
 import abc
 import math
@@ -11,7 +11,6 @@ from torch import nn
 
 from curling_env.agents.weights import Weights
 from curling_env.parallel.workers import Workers
-from curling_env.support.errors import InputError
 from curling_env.training.algorithms import Iteration
 from curling_env.training.league.opponents import League, LeagueTask
 from curling_env.training.league.settings import LeagueConfig, LeagueSettings
@@ -24,7 +23,8 @@ class ReplayMemory:
     """The latest rows of some arrays of one length. `added` counts all there have been."""
 
     def __init__(self, capacity: int) -> None:
-        self._capacity, self.added = capacity, 0
+        self._capacity = capacity
+        self.added = 0
         self._columns: list[np.ndarray] = []
 
     def __len__(self) -> int:
@@ -45,12 +45,12 @@ class ReplayMemory:
         return [torch.from_numpy(column.take(rows, axis=0)) for column in self._columns]
 
     def state(self) -> dict[str, object]:
-        """For `torch.save`."""
+        """The rows and their count, in a form that `torch.save` stores without pickled code."""
         columns = [torch.from_numpy(column[: len(self)]) for column in self._columns]
         return {"added": self.added, "columns": columns}
 
     def restore(self, added: int, columns: list[torch.Tensor]) -> None:
-        """Go on from `state`."""
+        """Take back the rows and the count that `state` gave."""
         if columns:
             self.add([column.numpy() for column in columns])
         self.added = added
@@ -62,13 +62,11 @@ class LeagueTrainer(abc.ABC):
     def __init__(
         self, config: LeagueConfig, settings: LeagueSettings, network: nn.Module, workers: Workers
     ) -> None:
-        if config.cpu_minutes and (workers.count > 1 or workers.remote):
-            raise InputError(
-                f"cpu_minutes cannot count what {config.algo} spends on workers; give steps, "
-                "or use one worker."
-            )
-        self.config, self.workers, self.network = config, workers, network
-        self._settings, self._memory = settings, ReplayMemory(settings.memory)
+        self.config = config
+        self.workers = workers
+        self.network = network
+        self._settings = settings
+        self._memory = ReplayMemory(settings.memory)
         self._league = League(settings.opponents, config.rules, config.hand)
         self._optimiser = (
             SOAP(network.parameters(), settings.learning_rate)
@@ -94,34 +92,51 @@ class LeagueTrainer(abc.ABC):
 
     def advance(self, done: int, total: int) -> Iteration:
         """Play some games, and learn from the memory."""
-        settings, memory = self._settings, self._memory
-        start = done - done % settings.generation if settings.generation else 0
-        end = min(total, start + (settings.generation or total))
-        progress = (done - start) / (end - start)
+        settings = self._settings
+        start, end = self._generation(done, total)
         rng = np.random.default_rng(self.config.seed_for(done))
         count = self.tasks_for(end - done)
-        weights, known = self.snapshot(), memory.added
+        weights = self.snapshot()
         self._league.remember(done / total, weights)
         tasks = [
             LeagueTask(settings, weights, opponent, self.config.hand, self.config.seed_for(index))
             for index, opponent in enumerate(self._league.sample(count, rng), done)
         ]
+        known = self._memory.added
         for columns in self.play(tasks, rng):
-            memory.add(columns)
-        fall = _LEAST_RATE + (1 - _LEAST_RATE) * min(1.0, 1.5 * (1 - progress))
+            self._memory.add(columns)
+        self._set_rate(progress=(done - start) / (end - start))
+        loss = self._learn(self._memory.added - known, rng)
+        metrics = {"train/loss": loss, "train/positions": self._memory.added}
+        return Iteration(count * settings.games_per_task, metrics)
+
+    def _generation(self, done: int, total: int) -> tuple[int, int]:
+        """The steps at which the learning rate last started, and at which it will have fallen."""
+        length = self._settings.generation
+        if length is None:
+            return 0, total
+        start = done - done % length
+        return start, min(total, start + length)
+
+    def _set_rate(self, progress: float) -> None:
+        """Hold the learning rate for the first third of a generation, and then let it fall."""
+        share = _LEAST_RATE + (1 - _LEAST_RATE) * min(1.0, 1.5 * (1 - progress))
         for group in self._optimiser.param_groups:
-            group["lr"] = settings.learning_rate * fall
+            group["lr"] = self._settings.learning_rate * share
+
+    def _learn(self, new_rows: int, rng: np.random.Generator) -> float:
+        """Take the gradient steps that some new rows call for, and return their mean loss."""
+        settings = self._settings
+        # Early games were played badly, so the window trails half of the way back.
+        newest = max(self._memory.added // 2, new_rows)
         losses = []
-        for _ in range(math.ceil((memory.added - known) * settings.reuse / settings.batch_size)):
-            # Early games were played badly, so the window trails half of the way back.
-            newest = max(memory.added // 2, memory.added - known)
-            loss = self.loss(*memory.sample(settings.batch_size, newest, rng))
+        for _ in range(math.ceil(new_rows * settings.reuse / settings.batch_size)):
+            loss = self.loss(*self._memory.sample(settings.batch_size, newest, rng))
             self._optimiser.zero_grad()
             loss.backward()
             self._optimiser.step()
             losses.append(loss.item())
-        metrics = {"train/loss": float(np.mean(losses or 0)), "train/positions": memory.added}
-        return Iteration(count * settings.games_per_task, metrics)
+        return float(np.mean(losses)) if losses else 0.0
 
     def save(self, folder: Path) -> None:
         """Write the network, the optimiser, the memory and the earlier selves."""
@@ -130,7 +145,7 @@ class LeagueTrainer(abc.ABC):
         self._league.save(folder)
 
     def restore(self, folder: Path, done: int) -> None:
-        """Go on from what `save` wrote."""
+        """Read the network, the optimiser, the memory and the earlier selves back."""
         state = torch.load(folder / "learner.pt", weights_only=True)
         self.network.load_state_dict(state["network"])
         self._optimiser.load_state_dict(state["optimiser"])

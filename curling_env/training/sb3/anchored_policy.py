@@ -61,7 +61,9 @@ class _Mixture(NamedTuple):
     spreads: Tensor
 
     def _mirror(self, actions: Tensor) -> Tensor:
-        return torch.stack([actions[:, 0] * torch.from_numpy(self.targets.side), actions[:, 1]], 1)
+        """(k, 2) actions taken from the real sheets to the mirrored ones, or back."""
+        angles = actions[:, 0] * torch.from_numpy(self.targets.side)
+        return torch.stack([angles, actions[:, 1]], 1)
 
     def _total(self, terms: Tensor) -> Tensor:
         """Add (SHOTS, t) terms up by observation."""
@@ -72,7 +74,8 @@ class _Mixture(NamedTuple):
         """A (k, 2) sample, or the mean of the likeliest component."""
         scores = self.logits.detach()
         if not deterministic:
-            scores = scores - (-torch.rand_like(scores).clamp(min=1e-20).log()).log()
+            uniform = torch.rand_like(scores).clamp(min=1e-20)
+            scores = scores - (-uniform.log()).log()  # The best after Gumbel noise is a sample.
         shot, target = anchors.pick(self.targets, scores.numpy())
         chosen = self.means[:, shot, target]
         if not deterministic:
@@ -80,7 +83,10 @@ class _Mixture(NamedTuple):
         return self._mirror(chosen.T)
 
     def log_density_and_entropy(self, actions: Tensor) -> tuple[Tensor, Tensor]:
-        """Each is (k,). The entropy is the choice's, plus a share of the chosen component's."""
+        """The (k,) log densities of some actions, and the (k,) entropies.
+
+        An entropy is that of the choice of component, plus a share of the chosen component's own.
+        """
         rows = torch.from_numpy(self.targets.rows)
         logits = self.logits.clamp(-_LOGIT_BOUND, _LOGIT_BOUND)
         log_chances = logits - self._total(logits.exp()).log().index_select(0, rows)
@@ -132,7 +138,8 @@ class AnchoredPolicy(BasePolicy):
         unit = torch.from_numpy(targets.unit)
         logits, shifts, widths = outputs.view(OUTPUTS, anchors.SHOTS, -1).split([1, 2, 2])
         units = torch.stack([unit, torch.full_like(unit, anchors.WEIGHT_UNIT)])[:, None]
-        least, extra = (torch.tensor(x)[:, None, None] for x in (_LEAST_SPREAD, _SPREAD_RANGE))
+        least = torch.tensor(_LEAST_SPREAD)[:, None, None]
+        extra = torch.tensor(_SPREAD_RANGE)[:, None, None]
         means = torch.addcmul(torch.from_numpy(targets.anchors), units, shifts)
         spreads = torch.addcmul(least * units, extra * units, (widths - 0.5).sigmoid())
         return _Mixture(targets, logits.squeeze(0), means, spreads)

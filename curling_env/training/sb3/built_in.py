@@ -11,8 +11,9 @@ from stable_baselines3.common.utils import ConstantSchedule
 
 from curling_env.agents.names.players import Player
 from curling_env.training.algorithms import Iteration
+from curling_env.training.sb3.iterations import IterationCallback
 from curling_env.training.sb3.settings import SB3Config
-from curling_env.training.sb3.trainer import UPDATES_AN_ITERATION, IterationCallback, SB3Trainer
+from curling_env.training.sb3.trainer import UPDATES_AN_ITERATION, SB3Trainer
 from curling_env.training.soap import SOAP
 
 
@@ -21,20 +22,25 @@ class BatchNoise(VectorizedActionNoise):
 
     def __init__(self, spread: float, count: int, shape: tuple[int, ...]) -> None:
         ActionNoise.__init__(self)
-        self._spread, self._count, self._shape = spread, count, shape
+        self._spread = spread
+        self._count = count
+        self._shape = shape
 
     def __call__(self) -> Any:
         return self._spread * torch.randn(self._count, *self._shape).numpy()
 
     def reset(self, indices: Any = None) -> None:
-        """It has no memory."""
+        """Do nothing, as the noise has no memory."""
 
     def __repr__(self) -> str:
         return f"Gaussian noise with a spread of {self._spread}"
 
 
 class _BuiltInTrainer(SB3Trainer):
+    """One of our algorithms, whose learning rate falls in a straight line."""
+
     ALGORITHM: ClassVar[type[BaseAlgorithm]]
+    ADAM_SETTINGS: ClassVar[dict[str, Any]] = {"fused": True}
 
     @property
     def settings(self) -> Any:
@@ -46,13 +52,14 @@ class _BuiltInTrainer(SB3Trainer):
     def arguments(self) -> dict[str, Any]:
         arguments = super().arguments()
         del arguments["final_share"]
-        if (spread := arguments.get("action_noise")) is not None:
+        spread = arguments.get("action_noise")
+        if spread is not None:
             shape = self.env.action_space.shape
             arguments["action_noise"] = BatchNoise(spread, self.env.num_envs, shape)
         policy_kwargs = arguments["policy_kwargs"]
         if self.config.plain_policy and "optimizer_class" not in policy_kwargs:
-            fused = {"fused": True, **({"eps": 1e-5} if self.ALGORITHM is PPO else {})}
-            policy_kwargs["optimizer_kwargs"] = fused | policy_kwargs.get("optimizer_kwargs", {})
+            given = policy_kwargs.get("optimizer_kwargs", {})
+            policy_kwargs["optimizer_kwargs"] = self.ADAM_SETTINGS | given
         return arguments
 
     def iteration_steps(self, total: int) -> int:
@@ -66,6 +73,7 @@ class _BuiltInTrainer(SB3Trainer):
         return super().advance(done, total)
 
     def set_rates(self, share: float) -> None:
+        """Set whatever falls during the run to a share of its first value."""
         self.model.lr_schedule = ConstantSchedule(share * self.settings.learning_rate)
 
 
@@ -76,7 +84,8 @@ class SACTrainer(_BuiltInTrainer):
 
     def arguments(self) -> dict[str, Any]:
         start = self.settings.ent_coef
-        return super().arguments() | {"ent_coef": start if type(start) is str else f"auto_{start}"}
+        ent_coef = start if isinstance(start, str) else f"auto_{start}"
+        return super().arguments() | {"ent_coef": ent_coef}
 
 
 class TD3Trainer(_BuiltInTrainer):
@@ -95,17 +104,20 @@ class PPOTrainer(_BuiltInTrainer):
     """
 
     ALGORITHM = PPO
+    ADAM_SETTINGS: ClassVar[dict[str, Any]] = {"fused": True, "eps": 1e-5}
 
     def __init__(self, config: SB3Config, workers: object = None) -> None:
         super().__init__(config)
         if self.settings.overlap:
-            self._actor, self._has_rollout = self.make_model(PPO), False
+            self._actor = self.make_model(PPO)
+            self._has_rollout = False
             files = [Player.unloaded(name).file for name in config.env.opponent]
             foreign = any(file is not None and file.suffix != ".npz" for file in files)
             self._threaded = not (foreign or config.code_names())
 
     def arguments(self) -> dict[str, Any]:
-        arguments, settings = super().arguments(), self.settings
+        arguments = super().arguments()
+        settings = self.settings
         del arguments["optimizer"], arguments["overlap"]
         if settings.optimizer == "soap":
             arguments["policy_kwargs"].pop("optimizer_kwargs", None)
@@ -127,9 +139,9 @@ class PPOTrainer(_BuiltInTrainer):
         actor = self._actor
         actor.collect_rollouts(actor.get_env(), callback, actor.rollout_buffer, actor.n_steps)
 
-    def learn(self, steps_left: int, callback: IterationCallback) -> None:
+    def learn(self, total: int, callback: IterationCallback) -> None:
         if not self.settings.overlap:
-            return super().learn(steps_left, callback)
+            return super().learn(total, callback)
         actor, model = self._actor, self.model
         actor.policy.load_state_dict(model.policy.state_dict())
         actor.num_timesteps = 0  # So that the callback never ends its rollout.
@@ -137,7 +149,8 @@ class PPOTrainer(_BuiltInTrainer):
         if not self._has_rollout:
             actor.learn(0)  # This only starts the games.
             self._play(callback)
-            actor.num_timesteps, self._has_rollout = 0, True
+            actor.num_timesteps = 0
+            self._has_rollout = True
         actor.rollout_buffer, model.rollout_buffer = model.rollout_buffer, actor.rollout_buffer
         with ThreadPoolExecutor(1, initializer=torch.init_num_threads) as pool:
             playing = pool.submit(self._play, callback)
@@ -147,4 +160,6 @@ class PPOTrainer(_BuiltInTrainer):
             playing.result()
         model.num_timesteps += model.n_steps * model.n_envs
         # A `.zip` shows by its last observations whether it was trained on normalised ones.
-        vars(model).update((k, v) for k, v in vars(actor).items() if k.startswith("_last_"))
+        for name, value in vars(actor).items():
+            if name.startswith("_last_"):
+                setattr(model, name, value)

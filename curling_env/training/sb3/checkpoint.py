@@ -1,27 +1,29 @@
 """Saving a model in training, with its replay buffer and its wrappers' statistics."""
 
-import contextlib
-import hashlib
+import zipfile
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
-import torch
 from stable_baselines3.common import buffers
 from stable_baselines3.common.save_util import load_from_zip_file, recursive_getattr
-from stable_baselines3.common.vec_env import VecEnv
 
+from curling_env.migrations.renames import moved_attributes
+from curling_env.migrations.runs import upgrade_replay
 from curling_env.support.errors import InputError
+from curling_env.training.sb3.attributes import (
+    restore_attributes,
+    tie_optimisers,
+    with_own_settings,
+)
 
 _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 _MOMENTS = ("mean", "var", "count")
-_NO_SETTINGS = (torch.nn.Module, torch.optim.Optimizer, torch.Tensor, buffers.BaseBuffer, VecEnv)
 
 
 def _flattened(owner: Any, *names: str) -> Iterator[tuple[str, Any]]:
-    """Those attributes that something has. For named observations each is a mapping."""
+    """Whichever of some attributes an object has. A mapping is given part by part."""
     for name in names:
         value = vars(owner).get(name)
         if isinstance(value, Mapping):
@@ -31,9 +33,11 @@ def _flattened(owner: Any, *names: str) -> Iterator[tuple[str, Any]]:
 
 
 def _running_statistics(env: Any) -> Iterator[Any]:
-    """Those of every normalising wrapper, be it around the batch or around single games."""
+    """The running statistics of every normalising wrapper, around the batch or its games."""
     yield from (value for _, value in _flattened(env, "obs_rms", "ret_rms", "return_rms"))
-    for inner in (*vars(env).get("envs", ()), *dict(_flattened(env, "venv", "env")).values()):
+    for game in vars(env).get("envs", ()):
+        yield from _running_statistics(game)
+    for _, inner in _flattened(env, "venv", "env"):
         yield from _running_statistics(inner)
 
 
@@ -49,55 +53,58 @@ def _mark_cut(buffer: Any) -> None:
         buffer.handle_timeout_termination = True  # Or the mark would outlive its row.
 
 
-def attribute_digests(model: Any) -> dict[str, bytes]:
-    """A digest of each attribute that may be a hyperparameter, to see which training changes."""
-    digests = {}
-    for name, value in vars(model).items():
-        if not isinstance(value, _NO_SETTINGS):
-            with contextlib.suppress(Exception):  # What cannot be pickled is not stored either.
-                digests[name] = hashlib.sha256(cloudpickle.dumps(value)).digest()
-    return digests
-
-
-def _with_own_settings(stored: Any, own: dict[str, Any]) -> Any:
-    """A stored state, which if it is an optimiser's gets the rates and decays of a fresh one."""
-    return stored | {"param_groups": own["param_groups"]} if "param_groups" in own else stored
+def _is_stock(buffer: Any) -> bool:
+    """Whether a replay buffer is one of Stable-Baselines3's, whose arrays are known."""
+    return type(buffer).__module__ == buffers.__name__
 
 
 def save_model(model: Any, folder: Path) -> None:
     """Write `model.zip` as Stable-Baselines3 does, and beside it what that leaves out."""
     model.save(folder / "model.zip")
-    if (normaliser := model.get_vec_normalize_env()) is not None:
+    normaliser = model.get_vec_normalize_env()
+    if normaliser is not None:
         normaliser.save(folder / "vecnormalize.pkl")  # For playing the `.zip`.
-    if statistics := list(_running_statistics(model.get_env())):
+    statistics = list(_running_statistics(model.get_env()))
+    if statistics:
         moments = [getattr(running, name) for running in statistics for name in _MOMENTS]
         np.savez(folder / "statistics.npz", *moments)
-    if (buffer := getattr(model, "replay_buffer", None)) is None:
-        return
-    if type(buffer).__module__ == buffers.__name__:
+    buffer: Any = getattr(model, "replay_buffer", None)
+    if _is_stock(buffer):
         filled = {name: rows[: buffer.size()] for name, rows in _flattened(buffer, *_REPLAY)}
         np.savez(folder / "replay.npz", position=buffer.pos, **filled)
-    else:
+    elif buffer is not None:
         model.save_replay_buffer(folder / "replay.pkl")
 
 
-def _restore_attributes(model: Any, stored: dict[str, Any], code_changed: bool) -> None:
-    """Whatever else a class keeps, such as counters, or networks that it does not declare.
+def _restore_statistics(env: Any, folder: Path) -> None:
+    places = [(running, name) for running in _running_statistics(env) for name in _MOMENTS]
+    if places:
+        with np.load(folder / "statistics.npz") as moments:
+            for (running, name), value in zip(places, moments.values(), strict=True):
+                setattr(running, name, value[()])
 
-    Its own `load` would not do: that calls the constructor without the run's arguments.
-    """
-    for name, value in stored.items():
-        current = getattr(model, name, None)
-        aliases = isinstance(value, list) and any(torch.is_tensor(part) for part in value)
-        if name.startswith("_last_") or aliases or isinstance(value, type):
-            continue  # The games in progress, and lists of the policy's own tensors.
-        if isinstance(current, torch.nn.Module | torch.optim.Optimizer):
-            state, own = value.state_dict(), current.state_dict()
-            current.load_state_dict(_with_own_settings(state, own) if code_changed else state)
-        elif isinstance(current, torch.Tensor):
-            current.data = value.data
-        else:
-            setattr(model, name, value)
+
+def _restore_replay(model: Any, folder: Path) -> None:
+    buffer = model.replay_buffer
+    if _is_stock(buffer):
+        with np.load(folder / "replay.npz") as stored:
+            filled = upgrade_replay(stored)
+        size = len(filled["dones"])
+        for name, rows in _flattened(buffer, *_REPLAY):
+            rows[:size] = filled[name]
+        buffer.pos = int(filled["position"])
+        buffer.full = size == buffer.buffer_size
+    else:
+        model.load_replay_buffer(folder / "replay.pkl")
+    _mark_cut(model.replay_buffer)
+
+
+def _read_zip(file: Path, attributes: bool, device: Any) -> tuple[Any, Any, Any]:
+    """A model's pickled attributes if they are asked for, its `state_dict`s and its tensors."""
+    with zipfile.ZipFile(file) as archive:
+        moved = moved_attributes(archive.read("data")) if attributes else None
+    with file.open("rb") as stream:
+        return load_from_zip_file(stream, attributes, moved, device)
 
 
 def restore_model(
@@ -114,31 +121,20 @@ def restore_model(
     """
     if not model.get_parameters():
         raise InputError(f"Cannot resume {type(model).__name__}: its weights are not torch's.")
-    with (folder / "model.zip").open("rb") as stream:
-        stored, parameters, variables = load_from_zip_file(stream, attributes, device=model.device)
-    kept = {name: value for name, value in (stored or {}).items() if name not in (renewed or ())}
-    _restore_attributes(model, kept, renewed is not None)
-    if renewed is not None:
+    stored, states, tensors = _read_zip(folder / "model.zip", attributes, model.device)
+    code_changed = renewed is not None
+    if code_changed:
         own = model.get_parameters()
-        parameters = {k: _with_own_settings(v, own.get(k, {})) for k, v in parameters.items()}
-    model.set_parameters(parameters, device=model.device)
-    for name, value in (variables or {}).items():
-        if value is not None:
-            recursive_getattr(model, name).data = value.data
-    if statistics := list(_running_statistics(model.get_env())):
-        with np.load(folder / "statistics.npz") as moments:
-            places = [(running, name) for running in statistics for name in _MOMENTS]
-            for (running, name), value in zip(places, moments.values(), strict=True):
-                setattr(running, name, value[()])
-    if (buffer := getattr(model, "replay_buffer", None)) is None:
-        return
-    if type(buffer).__module__ == buffers.__name__:
-        with np.load(folder / "replay.npz") as filled:
-            size = len(filled["dones"])
-            for name, rows in _flattened(buffer, *_REPLAY):
-                if name != "timeouts" or name in filled:  # The first release did not store them.
-                    rows[:size] = filled[name]
-            buffer.pos, buffer.full = int(filled["position"]), size == buffer.buffer_size
-    else:
-        model.load_replay_buffer(folder / "replay.pkl")
-    _mark_cut(model.replay_buffer)
+        states = {name: with_own_settings(states[name], own.get(name, {})) for name in states}
+    if attributes:
+        kept = {name: value for name, value in stored.items() if name not in (renewed or ())}
+        restore_attributes(model, kept, code_changed)
+    model.set_parameters(states, device=model.device)
+    for name, tensor in (tensors or {}).items():
+        if tensor is not None:
+            recursive_getattr(model, name).data = tensor.data
+    if attributes:
+        tie_optimisers(model)
+    _restore_statistics(model.get_env(), folder)
+    if getattr(model, "replay_buffer", None) is not None:
+        _restore_replay(model, folder)

@@ -1,6 +1,5 @@
 """The games that Stable-Baselines3's algorithms train on."""
 
-import functools
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -26,7 +25,8 @@ from curling_env.training.sb3.settings import SB3Config
 class _MixedRewardTransform(Transform):
     def __init__(self, *inner: Any, points: float, win: float) -> None:
         super().__init__(*inner)
-        self._points, self._win = points, win
+        self._points = points
+        self._win = win
 
     def allocate(self, count: int) -> None:
         self._lead = np.zeros(count)
@@ -67,20 +67,43 @@ class _WrapperEntry(NamedTuple):
     def is_a(self, *classes: type) -> bool:
         return isinstance(self.maker, type) and issubclass(self.maker, classes)
 
+    @property
+    def needs_gamma(self) -> bool:
+        """Whether it shapes rewards, and the config has left its discount open."""
+        return self.maker is wrappers.CountShaping and "gamma" not in self.settings
+
     def around(self, env: Any) -> Any:
         settings = checked_arguments(self.name, self.maker, self.settings)
         with reported_as(f"The wrapper {self.name} failed to start"):
             return self.maker(env, **settings)
 
 
-def make_env(config: SB3Config) -> Any:
-    """A run's `VecEnv`. It is the native batch unless something in it needs single games."""
-    env = config.env
-    stack = [_WrapperEntry("MixedReward", MixedReward, dict(env.reward))]
-    for entry in env.wrappers:
-        stack += [_WrapperEntry(name, _find_wrapper(name), given) for name, given in entry.items()]
-    singles = [i for i, w in enumerate(stack) if not w.is_a(CurlingWrapper, vec_env.VecEnvWrapper)]
-    cut = singles[-1] + 1 if singles else 0
+def _wrapped(env: Any, stack: list[_WrapperEntry]) -> Any:
+    for wrapper in stack:
+        env = wrapper.around(env)
+    return env
+
+
+def _named_wrappers(config: SB3Config) -> list[_WrapperEntry]:
+    """The entries of `env.wrappers`, innermost first."""
+    return [
+        _WrapperEntry(name, _find_wrapper(name), settings)
+        for entry in config.env.wrappers
+        for name, settings in entry.items()
+    ]
+
+
+def needs_gamma(config: SB3Config) -> bool:
+    """Whether any of a run's wrappers takes the learner's discount."""
+    return any(wrapper.needs_gamma for wrapper in _named_wrappers(config))
+
+
+def _split(stack: list[_WrapperEntry]) -> tuple[list[_WrapperEntry], list[_WrapperEntry]]:
+    """The wrappers that must go around each game, and those that can go around the batch."""
+    cut = 0
+    for position, wrapper in enumerate(stack, 1):
+        if not wrapper.is_a(CurlingWrapper, vec_env.VecEnvWrapper):
+            cut = position
     for wrapper in stack[:cut]:
         if wrapper.is_a(gym.vector.VectorWrapper):
             raise InputError(
@@ -92,6 +115,23 @@ def make_env(config: SB3Config) -> Any:
                 f"{wrapper.name} wraps the whole batch, so in env.wrappers it must come after "
                 f"{stack[cut - 1].name}, which wraps one game."
             )
+    return stack[:cut], stack[cut:]
+
+
+def make_env(config: SB3Config, gamma: float = 1.0) -> Any:
+    """A run's `VecEnv`. It is the native batch unless something in it needs single games.
+
+    Args:
+        gamma: the learner's discount, for shaping rewards.
+    """
+    env = config.env
+    stack = [_WrapperEntry("MixedReward", MixedReward, dict(env.reward))]
+    for wrapper in _named_wrappers(config):
+        if wrapper.needs_gamma:
+            stack.append(wrapper._replace(settings={**wrapper.settings, "gamma": gamma}))
+        else:
+            stack.append(wrapper)
+    around_each_game, around_the_batch = _split(stack)
     options = {key: getattr(env, key) for key in GAME_OPTIONS} | build(env.options)
     options |= {"rules": config.rules, "hand": config.hand, "reward": "points"}
     options["opening"] = next(iter(env.opening_chances()))
@@ -105,18 +145,21 @@ def make_env(config: SB3Config) -> Any:
     def one_game() -> gym.Env:
         with reported_as(f"The environment {env.id} failed to start"):
             game = gym.make(spec, **options)
-        return functools.reduce(lambda inner, wrapper: wrapper.around(inner), stack[:cut], game)
+        return _wrapped(game, around_each_game)
 
     native = str(spec.vector_entry_point).startswith("curling_env.")
-    if cut or not native or spec.additional_wrappers or spec.max_episode_steps:
+    if around_each_game or not native or spec.additional_wrappers or spec.max_episode_steps:
         batch: Any = vec_env.DummyVecEnv([one_game] * env.count)
     else:
         batch = make_sb3_env(env.count, spec.id, threads=config.threads, **options)
-    return functools.reduce(lambda inner, wrapper: wrapper.around(inner), stack[cut:], batch)
+    return _wrapped(batch, around_the_batch)
 
 
 def configure(env: vec_env.VecEnv, **options: Any) -> None:
     """Change the options of the games that begin from now on, under any wrappers."""
     base: Any = env.unwrapped
-    for games in [game.unwrapped for game in getattr(base, "envs", ())] or [base]:
-        games.configure(**options)
+    if isinstance(base, vec_env.DummyVecEnv):
+        for game in base.envs:
+            game.unwrapped.configure(**options)  # type: ignore[attr-defined]
+    else:
+        base.configure(**options)

@@ -16,9 +16,9 @@ from curling_env.training.references import import_home
 from curling_env.training.settings import Arguments
 
 GAME_OPTIONS = ("opponent", "opponent_hand", "opening", "first")
-"""The environment's options that are keys of this section."""
+"""The environment's options that are keys of the `env` section."""
 RUN_OPTIONS = ("rules", "hand", "threads")
-"""Those that are keys of the whole run."""
+"""The environment's options that are keys of the whole run."""
 
 _PLAIN_IDS = (
     "TableCurling-v0",
@@ -41,7 +41,10 @@ def find_spec(env_id: str) -> EnvSpec:
 
 def _each_with_settings(entries: Any) -> Any:
     """`[A, {B: {x: 1}}]` as `[{A: {}}, {B: {x: 1}}]`."""
-    entries = [entries] if isinstance(entries, Mapping) else entries or []
+    if isinstance(entries, Mapping):
+        entries = [entries]
+    if not entries:
+        return []
     if not isinstance(entries, list | tuple):
         return entries
     pairs = [{entry: None} if isinstance(entry, str) else entry for entry in entries]
@@ -76,7 +79,9 @@ class Reward(Settings):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
-        return {choice("reward", value, ("points", "win")): 1} if isinstance(value, str) else value
+        if isinstance(value, str):
+            return {choice("reward", value, ("points", "win")): 1}
+        return value
 
     @pydantic.model_validator(mode="after")
     def _rewards_something(self) -> Self:
@@ -105,7 +110,7 @@ class EnvSettings(Settings):
         wrappers: up to 32, innermost first, each with its settings: names from `ce.wrappers`,
             Stable-Baselines3 or Gymnasium, and your own classes or functions. A wrapper of one
             environment must come before any of a `VecEnv`, and makes the run step its games one
-            at a time, which is slower.
+            at a time, which is slower. `CountShaping` takes the learner's `gamma` by default.
     """
 
     id: str = "TableCurling-v0"
@@ -121,8 +126,11 @@ class EnvSettings(Settings):
     @pydantic.field_validator("options")
     @classmethod
     def _are_not_the_runs(cls, options: dict[str, Any]) -> dict[str, Any]:
-        for key in options.keys() & {*GAME_OPTIONS, *RUN_OPTIONS, "reward"}:
-            raise ValueError(f"give {key} as {'env.' * (key not in RUN_OPTIONS)}{key}")
+        for key in options:
+            if key in RUN_OPTIONS:
+                raise ValueError(f"give {key} as a key of the whole config")
+            if key in (*GAME_OPTIONS, "reward"):
+                raise ValueError(f"give {key} as env.{key}")
         return options
 
     def opening_chances(self) -> dict[str, float]:

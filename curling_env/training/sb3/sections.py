@@ -24,7 +24,9 @@ _Positive = Annotated[Number, Field(gt=0)]
 def policy_name(name: Any) -> Any:
     """One of our policies in its usual spelling, or anything else as it is."""
     folded = name.strip().lower() if isinstance(name, str) else name
-    return "mlp" if folded == "mlppolicy" else folded if folded in OUR_POLICIES else name
+    if folded == "mlppolicy":
+        return "mlp"
+    return folded if folded in OUR_POLICIES else name
 
 
 def _auto_or(kind: Any) -> Any:
@@ -36,7 +38,8 @@ def _auto_or(kind: Any) -> Any:
     return Annotated[kind, pydantic.WrapValidator(read), pydantic.PlainSerializer(lambda x: x)]
 
 
-_RateOrAuto, _NumberOrAuto = _auto_or(Rate), _auto_or(Number)
+_RateOrAuto = _auto_or(Rate)
+_NumberOrAuto = _auto_or(Number)
 
 
 class NetworkSettings(Settings):
@@ -64,13 +67,14 @@ class _Constructor(Settings):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _leaves_the_runs_own(cls, given: Any) -> Any:
-        for key in given.keys() & _SET_BY_THE_RUN.keys() if isinstance(given, Mapping) else ():
-            raise ValueError(f"{key} is set by {_SET_BY_THE_RUN[key]}")
+        for key, setter in _SET_BY_THE_RUN.items():
+            if isinstance(given, Mapping) and key in given:
+                raise ValueError(f"{key} is set by {setter}")
         return given
 
 
 class AnyArguments(_Constructor):
-    """Those of a class that `algo` names. They are checked once it has been imported."""
+    """The arguments of a class that `algo` names. They are checked once it is imported."""
 
     model_config = pydantic.ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Plain]
@@ -112,22 +116,22 @@ class PPOSettings(_StateDependentNoise, _LearnerSettings):
     """
 
     learning_rate: Rate = 2e-3
-    n_steps: Whole = Field(16, ge=2, le=10_000)
+    n_steps: Whole = Field(8, ge=2, le=10_000)
     batch_size: Whole = Field(1024, ge=2, le=1_000_000)
     n_epochs: Whole = Field(2, ge=1, le=100)
-    gae_lambda: Share = 0.7
+    gae_lambda: Share = 0.4
     clip_range: Rate = 0.25
     clip_range_vf: _Positive | None = None
     normalize_advantage: bool = True
-    ent_coef: Share = 0.02
+    ent_coef: Share = 0.05
     vf_coef: Number = Field(0.5, gt=0, le=100)
     max_grad_norm: _Positive = 1.0
     target_kl: _Positive | None = None
     rollout_buffer_class: str | None = None
     rollout_buffer_kwargs: Arguments | None = None
     log_std_init: Annotated[Number, Field(ge=-10, le=2)] | None = -2.0
-    optimizer: Annotated[Literal["adam", "soap"], AnyCase] = "adam"
-    overlap: bool = False
+    optimizer: Annotated[Literal["adam", "soap"], AnyCase] = "soap"
+    overlap: bool = True
 
 
 class _OffPolicySettings(_LearnerSettings):

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import pydantic
 
 from curling_env.game.rules import Rules
+from curling_env.support.configs import merge
 from curling_env.support.settings import Settings
 from curling_env.training.references import references_in
 from curling_env.training.sb3.env_settings import GAME_OPTIONS, EnvSettings, find_spec
@@ -18,7 +19,7 @@ from curling_env.training.sb3.sections import (
     TD3Settings,
     policy_name,
 )
-from curling_env.training.settings import TrainConfig
+from curling_env.training.settings import Goal, TrainConfig
 
 MAX_ROLLOUT = 10_000_000
 
@@ -26,51 +27,64 @@ MAX_ROLLOUT = 10_000_000
 def _section(data: Mapping[str, Any], name: str) -> dict[str, Any] | None:
     """The keys that were given in a section, or None for one that validation will refuse."""
     section = data.get(name, {})
-    if isinstance(section, Settings):
-        return section.model_dump(exclude_unset=True)
-    return dict(section) if isinstance(section, Mapping) else None
+    return dict(section) if isinstance(section, Mapping | Settings) else None
+
+
+def _over_registered(given: Mapping[str, Any], env_id: str) -> dict[str, Any]:
+    """A config over the options that its environment was registered with."""
+    registered = find_spec(env_id).kwargs
+    defaults: dict[str, Any] = {
+        key: registered[key] for key in ("rules", "hand") if key in registered
+    }
+    defaults["env"] = {key: registered[key] for key in GAME_OPTIONS if key in registered}
+    merged = merge(defaults, given)
+    if "rules" in given:  # They are the user's alone, not a mix with those registered.
+        merged["rules"] = given["rules"]
+    if registered.get("default_rules"):
+        merged["rules"] = Rules.over(registered["default_rules"], merged.get("rules"), "rules")
+    return merged
 
 
 class SB3Config(TrainConfig):
     """A run of one of Stable-Baselines3's algorithms. Its own section is the last."""
 
-    ENV_DEFAULTS: ClassVar[dict[str, Any]] = {}
     SETS_LAYERS: ClassVar[bool] = True
     """Whether a plain policy gets our default layers, and not its own."""
 
     env: EnvSettings = EnvSettings()
     network: NetworkSettings = NetworkSettings()
 
-    @pydantic.model_validator(mode="before")
     @classmethod
-    def _defaults_that_depend_on_other_keys(cls, data: Any) -> Any:
-        names = ("env", "network", cls.own_section())
-        env, network, own = (_section(data, name) for name in names)
+    def with_implied_keys(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The given keys, and the defaults that follow from the environment and the policy."""
+        given = super().with_implied_keys(given)
+        env, network, own = (_section(given, key) for key in ("env", "network", cls.own_section()))
         if env is None or network is None or own is None:
-            return data
-        given = {*env, *data}
-        if isinstance(env.get("id"), str) and not given >= {*GAME_OPTIONS, "rules", "hand"}:
-            registered = find_spec(env["id"]).kwargs
-            env = {key: registered[key] for key in GAME_OPTIONS if key in registered} | env
-            data = {key: registered[key] for key in ("rules", "hand") if key in registered} | data
-            if defaults := registered.get("default_rules"):
-                data["rules"] = Rules.over(defaults, data.get("rules"), "rules")
-        policy, keywords = policy_name(network.get("policy", "auto")), own.get("policy_kwargs")
-        ours = policy == "anchored" or (cls.SETS_LAYERS and policy in OUR_POLICIES)
-        if not ours or (isinstance(keywords, Mapping) and "net_arch" in keywords):
-            network = {"layers": None} | network
-        if policy not in OUR_POLICIES and "ppo" in names:
-            data = {**data, "ppo": {"log_std_init": None} | own}
-        return {**data, "env": cls.ENV_DEFAULTS | env, "network": network}
+            return given
+        # A stored config has every key, and so is read without importing the user's environment.
+        complete = {*env, *given} >= {*GAME_OPTIONS, "rules", "hand"}
+        if isinstance(env.get("id"), str) and not complete:
+            given = _over_registered(given, env["id"])
+        implied: dict[str, Any] = {}
+        policy = policy_name(network.get("policy", "auto"))
+        takes_our_layers = policy == "anchored" or (cls.SETS_LAYERS and policy in OUR_POLICIES)
+        keywords = own.get("policy_kwargs")
+        if not takes_our_layers or (isinstance(keywords, Mapping) and "net_arch" in keywords):
+            implied["network"] = {"layers": None}
+        if policy not in OUR_POLICIES and cls.own_section() == "ppo":
+            implied["ppo"] = {"log_std_init": None}
+        return merge(implied, given)
 
     @pydantic.model_validator(mode="after")
     def _network_fits(self) -> Self:
-        network, keys = self.network, self.learner_keys()
-        if self.anchored and (obstacle := self._obstacle_to_anchors()):
+        network = self.network
+        obstacle = self._obstacle_to_anchors()
+        if self.anchored and obstacle:
             raise ValueError(f"the anchored policy cannot be used with {obstacle}; mlp can")
         if network.start_from is not None and not self.anchored:
             raise ValueError("network.start_from is for ppo with the anchored policy")
-        if not isinstance(keywords := keys.get("policy_kwargs") or {}, Mapping):
+        keywords = self.learner_keys().get("policy_kwargs") or {}
+        if not isinstance(keywords, Mapping):
             raise ValueError("policy_kwargs should be a mapping of keys to values")
         if network.layers is not None and "net_arch" in keywords:
             raise ValueError("give network.layers or policy_kwargs.net_arch, but not both")
@@ -89,7 +103,7 @@ class SB3Config(TrainConfig):
         return next((name for name, present in obstacles.items() if present), None)
 
     def learner_keys(self) -> dict[str, Any]:
-        """The algorithm's own section."""
+        """The keys and values of the algorithm's own section."""
         return dict(getattr(self, self.own_section()))
 
     @property
@@ -105,9 +119,22 @@ class SB3Config(TrainConfig):
     @property
     def exportable(self) -> bool:
         """Whether the policy can play from its weights alone, without torch."""
-        keys, sized = self.learner_keys(), self.SETS_LAYERS and self.network.layers
+        keys = self.learner_keys()
+        sized = self.SETS_LAYERS and self.network.layers
         stock = self.plain_policy and not (keys.get("use_sde") or keys.get("policy_kwargs"))
         return self.env.plain and bool(self.anchored or (stock and sized))
+
+    def goal(self) -> Goal:
+        """The reward in the training games."""
+        env = self.env
+        return Goal(
+            env.opponent,
+            env.opening_chances(),
+            env.opponent_hand,
+            points=env.reward.points,
+            win=env.reward.win,
+            randomize=env.options.get("randomize"),
+        )
 
     def agent_names(self) -> list[str]:
         """The opponents in training and in the evaluations."""
@@ -117,13 +144,40 @@ class SB3Config(TrainConfig):
         """The classes and functions, and any module that registers the environment."""
         env = self.env
         parts = [self.algo, self.network.policy, self.learner_keys(), env.wrappers, env.options]
-        return [*references_in(parts), *[env.id] * (":" in env.id)]
+        names = list(references_in(parts))
+        if ":" in env.id:
+            names.append(env.id)
+        return names
+
+
+_PPO_ON_ICE = {
+    "steps": 200_000,
+    "evaluation": {"times": 2, "games": 100, "against": "normal", "opening": "mixed"},
+    "env": {
+        "id": "IceCurlingAimed-v0",
+        "count": 256,
+        "opponent": "normal",
+        "reward": {"points": 0.25},
+    },
+    "network": {"policy": "mlp"},
+    "ppo": {
+        "learning_rate": 1.5e-3,
+        "batch_size": 512,
+        "n_epochs": 4,
+        "gamma": 0.95,
+        "gae_lambda": 0.6,
+        "ent_coef": 0.01,
+        "final_share": 0.2,
+        "optimizer": "adam",
+        "overlap": False,
+    },
+}
 
 
 class PPOConfig(SB3Config):
     """A run of PPO."""
 
-    DEFAULT_RUN: ClassVar[dict[str, Any]] = {
+    DEFAULTS: ClassVar[dict[str, Any]] = {
         "steps": 1_300_000,
         "evaluation": {"times": 6, "games": 500},
         "env": {
@@ -131,36 +185,8 @@ class PPOConfig(SB3Config):
             "opening": {"empty": 1, "random": 7},
             "reward": "win",
         },
-        "ppo": {
-            "n_steps": 8,
-            "gae_lambda": 0.4,
-            "ent_coef": 0.05,
-            "optimizer": "soap",
-            "overlap": True,
-        },
     }
-    """It may improve. The keys' own defaults may not, as stored configs rest on them."""
-    ICE_RUN: ClassVar[dict[str, Any]] = {
-        "steps": 200_000,
-        "evaluation": {"times": 2, "games": 100, "against": "normal", "opening": "mixed"},
-        "env": {
-            "id": "IceCurlingAimed-v0",
-            "count": 256,
-            "opponent": "normal",
-            "reward": {"points": 0.25},
-        },
-        "network": {"policy": "mlp"},
-        "ppo": {
-            "learning_rate": 1.5e-3,
-            "n_steps": 8,
-            "batch_size": 512,
-            "n_epochs": 4,
-            "gamma": 0.95,
-            "gae_lambda": 0.6,
-            "ent_coef": 0.01,
-            "final_share": 0.2,
-        },
-    }
+    RECIPES: ClassVar[dict[Any, dict[str, Any]]] = {"ice": _PPO_ON_ICE}
 
     algo: str = "ppo"
     ppo: PPOSettings = PPOSettings()
@@ -198,13 +224,13 @@ class TD3Config(SB3Config):
 class AnyClassConfig(SB3Config):
     """A run of the class that `algo` names, with the class's own defaults."""
 
-    ENV_DEFAULTS: ClassVar[dict[str, Any]] = {"count": 16}
-    """Those defaults are made for a few games, and would hardly ever update with hundreds."""
+    DEFAULTS: ClassVar[dict[str, Any]] = {"env": {"count": 16}}
+    """A class's defaults are made for a few games, and would hardly ever update with hundreds."""
     SETS_LAYERS: ClassVar[bool] = False
 
     arguments: AnyArguments = AnyArguments()
 
     @property
     def name(self) -> str:
-        """The class's."""
+        """The name of the algorithm's class."""
         return self.algo.rpartition(":")[2]

@@ -1,7 +1,6 @@
 """Any of Stable-Baselines3's algorithms as a trainer."""
 
 import contextlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.utils import set_random_seed
@@ -29,9 +27,11 @@ from curling_env.training.references import (
     split_reference,
 )
 from curling_env.training.sb3.anchored_policy import AnchoredPolicy
-from curling_env.training.sb3.checkpoint import attribute_digests, restore_model, save_model
-from curling_env.training.sb3.env import configure, make_env
+from curling_env.training.sb3.attributes import attribute_digests
+from curling_env.training.sb3.checkpoint import restore_model, save_model
+from curling_env.training.sb3.env import configure, make_env, needs_gamma
 from curling_env.training.sb3.export import export, start_from
+from curling_env.training.sb3.iterations import IterationCallback, learn_for_an_iteration
 from curling_env.training.sb3.settings import SB3Config
 from curling_env.training.sources import source_fingerprints
 
@@ -39,36 +39,6 @@ UPDATES_AN_ITERATION = 64
 
 _HYPERPARAMETERS = "hyperparameters.json"
 """In a checkpoint: the attributes that training has not changed, and the code that set them."""
-
-
-class _IterationOver(Exception):
-    """Leaves `learn` between an update and the next rollout."""
-
-
-class IterationCallback(BaseCallback):
-    """Ends an iteration once the model has taken `until` steps.
-
-    On the way it notes how games finish, and calls `between_steps`.
-    `learn` is told of all the steps that are left, so that the model's own schedules span the run.
-    """
-
-    def __init__(self, until: float, between_steps: Callable[[], None]) -> None:
-        super().__init__()
-        self._until, self._has_rollouts = until, False
-        self._between_steps = between_steps
-        self.leads: list[int] = []
-
-    def _on_rollout_start(self) -> None:
-        self._has_rollouts = True
-        if self.model.num_timesteps >= self._until:
-            raise _IterationOver
-
-    def _on_step(self) -> bool:
-        self._between_steps()
-        for row in np.flatnonzero(self.locals.get("dones", ())):
-            if (score := self.locals["infos"][row].get("score")) is not None:
-                self.leads.append(score[0] - score[1])
-        return self._has_rollouts or self.model.num_timesteps < self._until
 
 
 class SB3Trainer:
@@ -84,6 +54,10 @@ class SB3Trainer:
             spare.step(np.array([spare.action_space.sample()]))
         self._seed(0)
         self.model = self.make_model(algorithm)
+        if needs_gamma(config):  # Only a model shows the discount that its class settles on.
+            self.env = make_env(config, getattr(self.model, "gamma", 1.0))
+            self._seed(0)
+            self.model = self.make_model(algorithm)
         self.model.action_space.seed(config.seed_for(0))
         if config.network.start_from is not None:
             start_from(self.model, config, config.network.start_from)
@@ -92,7 +66,8 @@ class SB3Trainer:
 
     def algorithm(self) -> type[BaseAlgorithm]:
         """The model's class."""
-        found = load_reference(name := self.config.algo)
+        name = self.config.algo
+        found = load_reference(name)
         if not (isinstance(found, type) and issubclass(found, BaseAlgorithm)):
             raise InputError(
                 f"{name} is not a subclass of Stable-Baselines3's BaseAlgorithm; for a loop "
@@ -101,8 +76,9 @@ class SB3Trainer:
         return found
 
     def arguments(self) -> dict[str, Any]:
-        """The constructor's, but for the policy's class and the environment."""
-        config, given = self.config, self.config.learner_keys()
+        """The constructor's arguments, but for the policy's class and the environment."""
+        config = self.config
+        given = config.learner_keys()
         network = config.network
         policy_kwargs: dict[str, Any] = {}
         if config.anchored:
@@ -113,7 +89,9 @@ class SB3Trainer:
         return {**given, "policy_kwargs": policy_kwargs | build(given.get("policy_kwargs") or {})}
 
     def _policy(self, algorithm: type[BaseAlgorithm]) -> Any:
-        name, seen = self.config.network.policy, self.env.observation_space
+        """The policy's class, or the algorithm's own name for it."""
+        name = self.config.network.policy
+        seen = self.env.observation_space
         if self.config.anchored:
             normalised = getattr(unwrap_vec_normalize(self.env), "norm_obs", False)
             if normalised or (seen, self.env.action_space) != make_spaces(self.config.rules):
@@ -125,8 +103,7 @@ class SB3Trainer:
         if split_reference(name):
             return load_reference(name)
         if name in ("auto", "mlp"):
-            name = "MultiInputPolicy" if isinstance(seen, spaces.Dict) else "MlpPolicy"
-            name = "CnnPolicy" if is_image_space(seen) else name
+            return _stock_policy(algorithm, seen)
         if name not in algorithm.policy_aliases:
             known = ["anchored", "mlp", *algorithm.policy_aliases]
             raise InputError(f"Unknown policy {show(name)}; {suggest(name, known)}")
@@ -134,7 +111,8 @@ class SB3Trainer:
 
     def make_model(self, algorithm: type[BaseAlgorithm]) -> Any:
         """An untrained model, or one sentence on why there can be none."""
-        name, arguments = algorithm.__name__, self.arguments()
+        name = algorithm.__name__
+        arguments = self.arguments()
         policy_kwargs = arguments.pop("policy_kwargs")
         arguments = checked_arguments(name, algorithm, arguments)
         if policy_kwargs:
@@ -159,7 +137,8 @@ class SB3Trainer:
 
     def _draw_opening(self) -> None:
         """Choose the opening of the games that begin in the next step."""
-        if len(chances := self.config.env.opening_chances()) > 1:
+        chances = self.config.env.opening_chances()
+        if len(chances) > 1:
             opening = self._rng.choice(list(chances), p=list(chances.values()))
             configure(self.env, opening=str(opening))
 
@@ -169,10 +148,9 @@ class SB3Trainer:
         rounds = UPDATES_AN_ITERATION // (updates if updates > 0 else self.env.num_envs)
         return max(1, min(rounds * self.env.num_envs, total // self.config.evaluation.times))
 
-    def learn(self, steps_left: int, callback: IterationCallback) -> None:
-        """Train until the callback says so."""
-        with contextlib.suppress(_IterationOver):
-            self.model.learn(steps_left, callback, log_interval=None, reset_num_timesteps=False)
+    def learn(self, total: int, callback: IterationCallback) -> None:
+        """Train until the callback says so, in a run of `total` steps."""
+        learn_for_an_iteration(self.model, total, callback)
 
     def advance(self, done: int, total: int) -> Iteration:
         """Train for one iteration."""
@@ -180,7 +158,7 @@ class SB3Trainer:
         name = self.config.name
         # A first failure is most likely the config's. A later one needs its traceback.
         with contextlib.nullcontext() if done else reported_as(f"{name} failed to start learning"):
-            self.learn(total - done, callback)
+            self.learn(total, callback)
         if self.model.num_timesteps <= done:
             raise InputError(f"{name}.learn took no steps: it must add them to num_timesteps.")
         logged = self.model.logger.name_to_value.items()
@@ -203,12 +181,30 @@ class SB3Trainer:
 
     def restore(self, folder: Path, done: int) -> None:
         """Go on in fresh games, and if the user's code has changed with its hyperparameters."""
-        noted = read_json(file) if (file := folder / _HYPERPARAMETERS).exists() else None
-        renewed = noted["names"] if noted and noted["sources"] != self._sources else None
-        restore_model(self.model, folder, split_reference(self.config.algo) is not None, renewed)
+        renewed = None
+        if (folder / _HYPERPARAMETERS).exists():
+            noted = read_json(folder / _HYPERPARAMETERS)
+            if noted["sources"] != self._sources:
+                renewed = noted["names"]
+        is_named_class = split_reference(self.config.algo) is not None
+        restore_model(self.model, folder, attributes=is_named_class, renewed=renewed)
         self.model.num_timesteps = done
         self._seed(done)
         self.model.action_space.seed(self.config.seed_for(done))
+
+
+def _stock_policy(algorithm: type[BaseAlgorithm], observations: spaces.Space) -> str:
+    """The algorithm's name for its usual policy on some observations."""
+    if is_image_space(observations):
+        kind = "Cnn"
+    elif isinstance(observations, spaces.Dict):
+        kind = "MultiInput"
+    else:
+        kind = "Mlp"
+    for name in (f"{kind}Policy", f"{kind}LstmPolicy"):
+        if name in algorithm.policy_aliases:
+            return name
+    raise InputError(f"{algorithm.__name__} has no {kind}Policy; name one in network.policy.")
 
 
 def _construct(algorithm: Any, policy: Any, env: Any, arguments: dict[str, Any]) -> Any:

@@ -4,6 +4,7 @@ Training searches on a small budget, so its network knows the chances of weaker 
 to choose throws by, but not to report. The arrays fitted here change no throw.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,6 @@ import torch
 
 from curling_env.agents.driver import Ply, play_out
 from curling_env.agents.search.designs import Design
-from curling_env.agents.search.features import context_of
 from curling_env.agents.search.hands import nearest_hand
 from curling_env.agents.search.inputs import inputs_of
 from curling_env.agents.search.loading import load
@@ -19,7 +19,7 @@ from curling_env.agents.search.player import FORECAST
 from curling_env.agents.weights import Weights
 from curling_env.game.shots import HANDS, Hand
 from curling_env.training.league.opponents import LeagueTask
-from curling_env.training.self_play.games import Examples, certain, no_ends
+from curling_env.training.self_play.games import Examples, certain, new_leads, no_ends, tally_ends
 from curling_env.training.self_play.settings import SelfPlaySettings
 
 LAYERS = ("first", "second", "heads")
@@ -31,8 +31,10 @@ _PRIOR_ENDS = 10
 
 def play_at_full_strength(task: LeagueTask[SelfPlaySettings]) -> Examples:
     """Play a task's games as the finished player does. Each target is the end's real score."""
-    player, games = load(task.weights, task.hand), task.new_games()
-    plies, leads = [], np.zeros((len(games), 128), int)  # After each end.
+    player = load(task.weights, task.hand)
+    games = task.new_games()
+    leads = new_leads(len(games))
+    plies = []
 
     def watch(ply: Ply) -> None:
         leads[ply.rows, ply.before.end] = games.lead[ply.rows]
@@ -40,17 +42,15 @@ def play_at_full_strength(task: LeagueTask[SelfPlaySettings]) -> Examples:
             plies.append((ply.rows, ply.before, games.take(ply.rows)))
 
     play_out(games, (player, player), (task.hand, task.hand), watch)
-    parts, ends = [], no_ends(player)
+    parts = []
+    ends = no_ends(player)
     for rows, before, after in plies:
-        sign, opening = 1 - 2 * before.to_throw, before.random_opening.astype(int)
+        sign = 1 - 2 * before.to_throw
         targets = certain(sign * (leads[rows, before.end] - before.lead))
         kept = np.flatnonzero(after.end == before.end)
         inputs = inputs_of(before.take(kept), task.hand, after.take(kept), player.design.inputs)
         parts.append((inputs.features.astype(np.float16), inputs.stages, targets[kept]))
-        end, lead, hammer = before.end, sign * before.lead, before.first ^ before.to_throw
-        for k in np.flatnonzero(before.thrown // 2 == opening):
-            context = context_of(before.rules, end[k], lead[k])
-            ends[opening[k] % len(ends), context, hammer[k]] += targets[k]
+        tally_ends(ends, before, targets)
     features, stages, targets = map(np.concatenate, zip(*parts, strict=True))
     return Examples(features, stages, targets, ends)
 
@@ -80,6 +80,10 @@ def _refit(head: torch.Tensor, hidden: torch.Tensor, targets: torch.Tensor) -> t
     return (head + basis @ scaling + change).detach()
 
 
+def _joined(arrays: Iterable[np.ndarray]) -> torch.Tensor:
+    return torch.tensor(np.concatenate(list(arrays))).float()
+
+
 class CalibrationGames:
     """The games that a finished network has played at full strength, and what they teach."""
 
@@ -98,8 +102,10 @@ class CalibrationGames:
         first, second, trained = (torch.tensor(weights.arrays[n]).float() for n in LAYERS)
         heads = trained.repeat(len(HANDS), 1, 1, 1)
         for hand in {row for row, _ in self._played}:
-            *columns, _ = zip(*(each for row, each in self._played if row == hand), strict=True)
-            hidden, stages, targets = (torch.tensor(np.concatenate(c)).float() for c in columns)
+            played = [examples for row, examples in self._played if row == hand]
+            hidden = _joined(examples.features for examples in played)
+            stages = _joined(examples.stages for examples in played)
+            targets = _joined(examples.targets for examples in played)
             for layer in (first, second):
                 hidden = torch.relu(torch.addmm(layer[0], hidden, layer[1:]))
             hidden = torch.nn.functional.pad(hidden, (1, 0), value=1.0)
@@ -121,7 +127,8 @@ class CalibrationGames:
             torch.save(played, folder / "calibration.pt")
 
     def restore(self, folder: Path) -> None:
-        """Read what `save` wrote."""
-        if (path := folder / "calibration.pt").exists():
+        """Read the games back, if any were written."""
+        path = folder / "calibration.pt"
+        if path.exists():
             played = torch.load(path, weights_only=True)
             self._played = [(row, Examples(*(c.numpy() for c in each))) for row, each in played]

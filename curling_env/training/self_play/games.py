@@ -13,6 +13,7 @@ from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import Found, shifted
 from curling_env.agents.search.valuing import PREDICTED
 from curling_env.game.batch import GameBatch
+from curling_env.game.rules import MAX_ENDS_PLAYED
 from curling_env.training.league.opponents import LeagueTask
 from curling_env.training.self_play.settings import SelfPlaySettings
 
@@ -40,12 +41,18 @@ class Examples(NamedTuple):
 
 
 class _Decision(NamedTuple):
-    """One throw by the player in each of some games."""
+    """One throw by the player in each of k games.
+
+    Attributes:
+        expected: (k, OUTCOMES) the spread of the end's score after the search's best shot.
+        explored: (k,) whether it threw another shot than that.
+        runners_up: (k, branches, shot) other shots that it considered.
+    """
 
     rows: np.ndarray
     before: GameBatch
     after: GameBatch
-    expected: np.ndarray  # The spread of the search's best shot.
+    expected: np.ndarray
     explored: np.ndarray
     runners_up: np.ndarray
 
@@ -68,12 +75,14 @@ class _Explorer(BatchAgent):
     """Plays the search's best shot, or now and then another, and keeps what the search found."""
 
     def __init__(self, player: SearchPlayer, settings: SelfPlaySettings, seed: int) -> None:
-        self._player, self._settings = player, settings
+        self._player = player
+        self._settings = settings
         self._rng = np.random.default_rng(seed)
 
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         best, field = self._player.search(games)
-        size, rng = len(games), self._rng
+        size = len(games)
+        rng = self._rng
         others = np.where(np.isnan(field.shots), best.shots, field.shots)
         picks = rng.integers(others.shape[1], size=(size, self._settings.branches + 1))
         others = others[np.arange(size)[:, None], picks]
@@ -97,28 +106,49 @@ def no_ends(player: SearchPlayer) -> np.ndarray:
     return np.zeros((len(player.design.tallies), CONTEXTS, 2, OUTCOMES))
 
 
+def new_leads(count: int) -> np.ndarray:
+    """(count, ends): room for Coral's lead after each end of some games, by the end's number."""
+    return np.zeros((count, MAX_ENDS_PLAYED + 2), int)
+
+
+def tally_ends(ends: np.ndarray, before: GameBatch, spreads: np.ndarray) -> None:
+    """Add to a tally the (k, OUTCOMES) spreads of those throws that are a team's first in an end.
+
+    A throw of the random opening does not count as the first.
+    """
+    team = before.to_throw
+    lead = (1 - 2 * team) * before.lead
+    hammer = before.first ^ team
+    opening = before.random_opening.astype(int)
+    end = before.end
+    for k in np.flatnonzero(before.thrown // 2 == opening):
+        context = context_of(before.rules, end[k], lead[k])
+        ends[opening[k] % len(ends), context, hammer[k]] += spreads[k]
+
+
 def _main_line(
     task: _SelfPlayTask, player: SearchPlayer, decisions: list[_Decision], leads: np.ndarray
 ) -> Examples:
     """Work back from each end's result, mixing in each later search's estimate."""
-    parts, ends = [], no_ends(player)
-    later, later_end = np.zeros((len(leads), OUTCOMES)), np.zeros(len(leads), int)
+    parts = []
+    ends = no_ends(player)
+    later = np.zeros((len(leads), OUTCOMES))  # Each game's next estimate, from Coral's view.
+    later_end = np.zeros(len(leads), int)  # The end that it is for.
     for rows, before, after, expected, explored, _ in reversed(decisions):
-        end, team = before.end, before.to_throw
+        end = before.end
+        team = before.to_throw
         result = certain(leads[rows, end] - before.lead)
-        target = _turned(np.where((later_end[rows] == end)[:, None], later[rows], result), team)
-        going = after.end == end
-        trust = (task.settings.trace * (going & ~explored))[:, None]
+        has_later = later_end[rows] == end
+        target = _turned(np.where(has_later[:, None], later[rows], result), team)
+        end_goes_on = after.end == end
+        trust = (task.settings.trace * (end_goes_on & ~explored))[:, None]
         estimate = trust * target + (1 - trust) * expected
-        later[rows], later_end[rows] = _turned(estimate, team), end
-        kept = np.flatnonzero(going)
+        later[rows] = _turned(estimate, team)
+        later_end[rows] = end
+        kept = np.flatnonzero(end_goes_on)
         inputs = inputs_of(before.take(kept), task.hand, after.take(kept), player.design.inputs)
         parts.append((inputs.features, inputs.stages, target[kept]))
-        lead, hammer = (1 - 2 * team) * before.lead, before.first ^ team
-        opening = before.random_opening.astype(int)
-        for k in np.flatnonzero(before.thrown // 2 == opening):
-            context = context_of(before.rules, end[k], lead[k])
-            ends[opening[k] % len(ends), context, hammer[k]] += estimate[k]
+        tally_ends(ends, before, estimate)
     features, stages, targets = map(np.concatenate, zip(*parts, strict=True))
     return Examples(features, stages, targets, ends)
 
@@ -148,18 +178,21 @@ def _branches(
 
 def play_task(task: _SelfPlayTask) -> Examples:
     """Play a task's games as Coral, or as both teams against `self`."""
-    settings, hand = task.settings, task.hand
+    settings = task.settings
+    hand = task.hand
     player = SearchPlayer(task.weights, hand, budget=settings.budget)
     explorer = _Explorer(player, settings, task.seed)
-    opponent, games = task.make_opponent(settings.budget), task.new_games()
+    opponent = task.make_opponent(settings.budget)
+    games = task.new_games()
     # A decision is learned from the next in its line, which has one team's decisions or both's.
     lines: list[list[_Decision]] = [[]] if opponent or settings.targets == "reply" else [[], []]
-    leads = np.zeros((len(games), 128), int)  # After each end.
+    leads = new_leads(len(games))
 
     def watch(ply: Ply) -> None:
         leads[ply.rows, ply.before.end] = games.lead[ply.rows]
         team = ply.before.to_throw[0]
-        if ply.intended is not None and not (opponent and team):
+        by_the_learner = team == 0 or opponent is None
+        if by_the_learner and ply.intended is not None:
             after = games.take(ply.rows)
             lines[team % len(lines)].append(_Decision(ply.rows, ply.before, after, *explorer.found))
 

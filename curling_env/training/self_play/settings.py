@@ -10,6 +10,7 @@ from curling_env.agents.search.rounds import MIN_BUDGET
 from curling_env.game.shots import HANDS
 from curling_env.support.fields import AnyCase, Number, Share, Whole, one_of
 from curling_env.training.league.settings import LeagueConfig, LeagueSettings
+from curling_env.training.settings import Goal
 
 _Width = Annotated[Whole, Field(ge=BLOCK, le=MAX_WIDTH, multiple_of=BLOCK)]
 _HandShares = dict[
@@ -54,14 +55,23 @@ class SelfPlaySettings(LeagueSettings):
 class SelfPlayConfig(LeagueConfig):
     """A run of self-play."""
 
-    ICE_RUN: ClassVar[dict[str, Any]] = {"evaluation": {"times": 4, "games": 50}}
+    RECIPES: ClassVar[dict[Any, dict[str, Any]]] = {
+        "ice": {"evaluation": {"times": 4, "games": 50}}
+    }
 
     algo: str = "self_play"
     self_play: SelfPlaySettings = SelfPlaySettings()
 
+    def goal(self) -> Goal:
+        """To win against the league, or with `objective: points` to outscore it."""
+        if self.self_play.objective == "points":
+            return super().goal()._replace(points=1.0, win=0.0)
+        return super().goal()
+
     @model_validator(mode="after")
     def _calibration_fits_the_run(self) -> Self:
-        if (games := self.self_play.calibration_games) and games >= (self.steps or 0):
+        games = self.self_play.calibration_games
+        if games and games >= (self.steps or 0):
             raise ValueError(
                 f"self_play.calibration_games are the last {games:,} of the run's games, so it "
                 "needs more steps than that, and no cpu_minutes"
@@ -70,7 +80,8 @@ class SelfPlayConfig(LeagueConfig):
 
     @model_validator(mode="after")
     def _design_suits_the_game(self) -> Self:
-        settings, game = self.self_play, self.rules.game
+        settings = self.self_play
+        game = self.rules.game
         suits = [name for name, design in DESIGNS.items() if design.game == game]
         if settings.design in suits:
             return self

@@ -26,14 +26,17 @@ from curling_env.training.self_play.calibration import (
     play_at_full_strength,
 )
 from curling_env.training.self_play.games import play_task
-from curling_env.training.self_play.settings import SelfPlayConfig
+from curling_env.training.self_play.settings import SelfPlayConfig, SelfPlaySettings
 
 _KEEP = 0.9
 """The share of the tally of ends that outlives an iteration."""
 
 
 def _chances(tally: np.ndarray) -> np.ndarray:
-    """A context seldom met borrows from that hand's other contexts, and those from all hands."""
+    """A tally of ends as chances of each score.
+
+    A context seldom met borrows from that hand's other contexts, and those from all hands.
+    """
     ends = np.full(OUTCOMES, 1 / OUTCOMES)
     for pooled in ((0, 1), (1,), ()):
         ends = tally.sum(axis=pooled, keepdims=True) + 3 * ends
@@ -61,25 +64,34 @@ class _ValueNetwork(torch.nn.Module):
         return every.gather(1, stages.view(-1, 1, 1).expand(-1, 1, OUTCOMES))[:, 0]
 
 
+def _start_from(name: str, network: _ValueNetwork, settings: SelfPlaySettings) -> None:
+    """Put a named search player's weights into a fresh network of the same design and widths."""
+    search = as_search(name)
+    weights = search.weights
+    design = SearchModel.parse(weights.header.model, weights.source).design
+    if design != settings.design:
+        raise InputError(f"To start from {weights.source}, set self_play.design to {design}.")
+    if search.widths != list(settings.widths):
+        raise InputError(
+            f"To start from {weights.source}, set self_play.widths to {search.widths}."
+        )
+    for layer_name in LAYERS:
+        layer = getattr(network, layer_name)
+        layer.data = torch.from_numpy(weights.array(layer_name, *layer.shape))
+
+
 class SelfPlayTrainer(LeagueTrainer):
     """Policy iteration: the search improves on the network, which then learns its results."""
 
     network: _ValueNetwork
 
     def __init__(self, config: SelfPlayConfig, workers: Workers) -> None:
-        self._own = settings = config.self_play
+        settings = config.self_play
+        self._own = settings
         self._design = DESIGNS[settings.design]
         network = _ValueNetwork(self._design, settings.widths, config.seed_for(0))
         if settings.start_from is not None:
-            search = as_search(settings.start_from)
-            start, widths = search.weights, search.widths
-            if (design := start.header.model.get("design", "champion")) != settings.design:
-                raise InputError(f"To start from {start.source}, set self_play.design to {design}.")
-            if widths != list(settings.widths):
-                raise InputError(f"To start from {start.source}, set self_play.widths to {widths}.")
-            for name in LAYERS:
-                layer = getattr(network, name)
-                layer.data = torch.from_numpy(start.array(name, *layer.shape))
+            _start_from(settings.start_from, network, settings)
         super().__init__(config, settings, network, workers)
         self._calibration = CalibrationGames(self._design)
         self._shares = {HANDS[name]: share for name, share in settings.other_hands.items()}
@@ -92,7 +104,8 @@ class SelfPlayTrainer(LeagueTrainer):
         if done < training:
             self._calibration = CalibrationGames(self._design)  # An extended run starts it anew.
             return super().advance(done, training)
-        weights, seed_for = self._trained(), self.config.seed_for
+        weights = self._trained()
+        seed_for = self.config.seed_for
         rng = np.random.default_rng(seed_for(done))
         hands = stratified_sample(self._shares, self.tasks_for(total - done), rng)
         tasks = [
@@ -109,16 +122,17 @@ class SelfPlayTrainer(LeagueTrainer):
         return replace(weights, arrays=weights.arrays | self._calibration.arrays(weights))
 
     def save(self, folder: Path) -> None:
-        """Write all that `restore` needs."""
+        """Write the learner, and any games played for the calibration."""
         super().save(folder)
         self._calibration.save(folder)
 
     def restore(self, folder: Path, done: int) -> None:
-        """Go on from what `save` wrote."""
+        """Read the learner and the calibration's games back."""
         super().restore(folder, done)
         self._calibration.restore(folder)
 
     def _trained(self) -> Weights:
+        """The player as it stands, without the calibration."""
         arrays = {n: getattr(self.network, n).detach().numpy().astype(np.float16) for n in LAYERS}
         names = self._design.tallies
         tallies = [self.network.get_buffer(name).numpy() for name in names]
@@ -132,7 +146,8 @@ class SelfPlayTrainer(LeagueTrainer):
 
     def play(self, tasks: list[LeagueTask], rng: np.random.Generator) -> list[Sequence[np.ndarray]]:
         """Play the tasks, some with other hands, and tally how their ends finished."""
-        config, shares = self.config, self._shares
+        game = self.config.rules.game
+        shares = self._shares
         hands = stratified_sample(shares, len(tasks), rng)
         tasks = [task._replace(hand=hand) for task, hand in zip(tasks, hands, strict=True)]
         results = self.workers.map(play_task, tasks)
@@ -140,9 +155,9 @@ class SelfPlayTrainer(LeagueTrainer):
             tally = self.network.get_buffer(name).numpy()
             # A rare hand meets one opponent an iteration, so its tally must reach further back.
             for hand, share in shares.items():
-                tally[nearest_hand(hand, config.rules.game)] *= _KEEP**share
+                tally[nearest_hand(hand, game)] *= _KEEP**share
             for hand, examples in zip(hands, results, strict=True):
-                tally[nearest_hand(hand, config.rules.game)] += examples.ends[opening]
+                tally[nearest_hand(hand, game)] += examples.ends[opening]
         return [(examples.features, examples.stages, examples.targets) for examples in results]
 
     def loss(self, *columns: torch.Tensor) -> torch.Tensor:
