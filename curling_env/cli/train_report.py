@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from curling_env.game.games import DEFAULT_GAME, game_of
 from curling_env.game.rules import Rules, defaults_of
 from curling_env.reporting.tables import Table
 from curling_env.support.configs import differences
@@ -32,7 +33,7 @@ def as_argument(folder: Path) -> str:
 def _rules_flags(rules: Rules) -> list[str]:
     """The flags that give exactly some rules."""
     flags = []
-    if rules.game != Rules().game:
+    if game_of(rules) is not DEFAULT_GAME:
         flags += ["--game", rules.game]
     benchmark = Rules.over(defaults_of(rules.game), None).model_dump(mode="json")
     for key, value, _ in differences(rules.model_dump(mode="json"), benchmark):
@@ -53,7 +54,8 @@ def _draw_flags(config: TrainConfig) -> list[str]:
 
 def _match_flags(config: TrainConfig) -> list[str]:
     """The flags that repeat a run's evaluations, wherever those differ from the benchmark."""
-    plan, usual = config.evaluation, EvaluationSettings()
+    plan = config.evaluation
+    usual = EvaluationSettings()
     flags = _rules_flags(config.rules)
     if plan.against != usual.against:
         flags += ["--against", ",".join(plan.against)]

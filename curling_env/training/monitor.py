@@ -111,7 +111,8 @@ class RunMonitor:
         with scalar_log(self.folder.tensorboard, first_step) as write:
 
             def log(metrics: Mapping[str, float]) -> None:
-                steps, latest = self.progress.steps, self.progress.points[-1]
+                steps = self.progress.steps
+                latest = self.progress.points[-1]
                 scores = latest.metrics() if latest.steps == steps else {}
                 write(steps, {**metrics, **scores})
 

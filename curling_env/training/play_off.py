@@ -16,7 +16,8 @@ _STANDARD_ERRORS = 1.96
 
 def _rewards(model: Path, latest: Path, config: TrainConfig, workers: Workers) -> np.ndarray:
     """A model's reward in each of the play-off's games, which have the shares of training."""
-    goal, plan = config.goal(), config.evaluation
+    goal = config.goal()
+    plan = config.evaluation
     total = sum(goal.opponents.values()) * sum(goal.openings.values())
     margins: list[int] = []
     for name, opponent_share in goal.opponents.items():

@@ -100,7 +100,8 @@ def _loop(trainer: Trainer, monitor: RunMonitor, show: bool) -> None:
 
 def check_resumable(config: TrainConfig, folder: RunFolder, allow_changes: bool) -> None:
     """Refuse to go on with another recipe, or with files of the user's that have changed."""
-    stored, done = folder.config(), folder.progress()
+    stored = folder.config()
+    done = folder.progress()
     shorter = config.parts_done(done, MAX_STEPS) > stored.parts_done(done, MAX_STEPS)
     if shorter and config.is_finished(done):
         spent = f"{done.steps:,} steps" if config.steps else f"{done.cpu_seconds / 60:.3g} minutes"

@@ -29,7 +29,8 @@ class Run:
     def read(cls, path: PathLike) -> "Run":
         """Read one run, or refuse a folder that has none."""
         folder = RunFolder(path)
-        config, progress = folder.config(), folder.progress()
+        config = folder.config()
+        progress = folder.progress()
         if not progress.points:
             raise InputError(f"The run in {folder.path} has no evaluation yet.")
         return cls(folder.path, config, progress.points, progress.best)

@@ -17,6 +17,7 @@ class Design(NamedTuple):
         tallies: the names of its arrays of how ends finish: one for both openings, or one for the
             empty and one for the random opening.
         game: the one that it plays.
+        off_target: the spread, in angle and strength, of the wild throws that it tries in training.
     """
 
     inputs: int
@@ -25,6 +26,7 @@ class Design(NamedTuple):
     replies: bool
     tallies: tuple[str, ...]
     game: str = "table"
+    off_target: tuple[float, float] = (0.04, 0.08)
 
 
 DESIGNS = {
@@ -43,5 +45,6 @@ DESIGNS = {
         replies=False,
         tallies=("ends", "random_ends"),
         game="ice",
+        off_target=(0.006, 0.03),
     ),
 }

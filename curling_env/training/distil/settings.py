@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from curling_env.agents.search.rounds import MIN_BUDGET
+from curling_env.game.games import game_of
 from curling_env.support.fields import Number, Whole
 from curling_env.training.league.settings import LeagueConfig, LeagueSettings
 
@@ -32,9 +33,12 @@ class DistilConfig(LeagueConfig):
     distil: DistilSettings = DistilSettings()
 
     @model_validator(mode="after")
-    def _is_on_the_table(self) -> Self:
-        if self.rules.game != "table":
-            raise ValueError("distil's repertoire of throws is the table's; on ice use self_play")
+    def _throws_go_straight(self) -> Self:
+        game = game_of(self.rules)
+        if game.curls:
+            raise ValueError(
+                f"distil's repertoire of throws is the table's; {game.place} use self_play"
+            )
         return self
 
     def agent_names(self) -> list[str]:

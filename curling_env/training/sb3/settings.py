@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 import pydantic
 
+from curling_env.game.games import game_of
 from curling_env.game.rules import Rules
 from curling_env.support.configs import merge
 from curling_env.support.settings import Settings
@@ -93,7 +94,7 @@ class SB3Config(TrainConfig):
     def _obstacle_to_anchors(self) -> str | None:
         keys = self.learner_keys()
         obstacles = {
-            "the ice game": self.rules.game == "ice",
+            f"the {self.rules.game} game": game_of(self.rules).curls,
             "use_sde": keys.get("use_sde"),
             "policy_kwargs": keys.get("policy_kwargs"),
             "another device": keys.get("device", "cpu") != "cpu",

@@ -20,8 +20,6 @@ from curling_env.training.self_play.settings import SelfPlaySettings
 _SelfPlayTask = LeagueTask[SelfPlaySettings]
 _LATE = 3
 """A throw is late when at most this many are left, itself included. Its branches are cheap."""
-_OFF_TARGET = {"table": (0.04, 0.08), "ice": (0.006, 0.03)}
-"""The spread, in angle and weight, of an exploring throw."""
 
 
 class Examples(NamedTuple):
@@ -87,7 +85,7 @@ class _Explorer(BatchAgent):
         picks = rng.integers(others.shape[1], size=(size, self._settings.branches + 1))
         others = others[np.arange(size)[:, None], picks]
         # The search also has to judge poor houses, so half of what it explores is well off target.
-        wild = rng.normal(0, _OFF_TARGET[games.rules.game], (*picks.shape, 2))
+        wild = rng.normal(0, self._player.design.off_target, (*picks.shape, 2))
         wild *= rng.random((*picks.shape, 1)) < 0.5
         others = games.rules.physics.shot_space.clamp(shifted(others, wild))
         last = games.throws_left == 1
