@@ -57,8 +57,12 @@ class OwnModules:
         return self.visible()(function)
 
     def around(self, agent: Any) -> Any:
-        """The agent, with these modules visible in each of its methods if there are any."""
-        return WithModules(agent, self) if self.names else agent
+        """The agent, with these modules visible in its methods, in place of any that it had."""
+        if not self.names:
+            return agent
+        if type(agent) is WithModules:
+            return WithModules(self.around(agent.__wrapped__), agent.own_modules)
+        return WithModules(agent, self)
 
 
 class WithModules:

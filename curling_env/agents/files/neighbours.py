@@ -20,7 +20,7 @@ from curling_env.support.errors import InputError
 from curling_env.support.files import decode, read_bytes
 
 MAX_SOURCE_BYTES = 20_000_000
-"""Of one file, and of its neighbours together."""
+"""The limit for one `.py` file, and for all its neighbours together."""
 MAX_NEIGHBOURS = 1000
 
 _MAY_IMPORT = (*IMPORT_FUNCTIONS, "load", "loads")  # A pickle names its classes' modules.
@@ -93,68 +93,80 @@ def _imports(tree: ast.Module, package: list[str]) -> Iterator[str]:
 
 
 class _Search:
-    """Follows imports through a folder, and through its subfolders that the code may add to
-    `sys.path`.
-    """
+    """Follows imports through a file's folder, and any subfolder that it may put on `sys.path`."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.roots = path, [path.parent]
+        self.path = path
+        self.roots = [path.parent]
         self.found: dict[str, Neighbour] = {}
         self.waiting: list[str] = []
 
     def scan(self, source: bytes, package: list[str]) -> None:
+        """Note what the source of a module in a package imports."""
         tree = _parsed(source)
         if b"sys.path" in source:
-            named = (self.path.parent / text.strip("/") for text in _texts(tree))
-            self.roots += [each for each in named if ".." not in each.parts and os.path.isdir(each)]  # noqa: PTH112
+            for text in _texts(tree):
+                folder = self.path.parent / text.strip("/")
+                if ".." not in folder.parts and os.path.isdir(folder):  # noqa: PTH112
+                    self.roots.append(folder)
         self.waiting += _imports(tree, package)
 
-    def follow(self, name: str) -> None:
+    def finish(self) -> tuple[Neighbour, ...]:
+        """Follow every import that is waiting, and return the modules that were found."""
+        followed = set()
+        while self.waiting:
+            name = self.waiting.pop()
+            if (name, len(self.roots)) not in followed:  # A new root may have it.
+                followed.add((name, len(self.roots)))
+                self._follow(name)
+        return tuple(sorted(self.found.values()))
+
+    def _follow(self, name: str) -> None:
         *parents, last = name.split(".")
         if not all(part.isidentifier() for part in (*parents, last.rstrip("*") or "any")):
             return
         for root in self.roots:
             if last.endswith("*"):
                 matches = glob.glob(last, root_dir=root.joinpath(*parents))  # noqa: PTH207
-                names = {match.removesuffix(".py") for match in matches}
-                self.waiting += [".".join([*parents, n]) for n in sorted(names) if n.isidentifier()]
+                stems = sorted({match.removesuffix(".py") for match in matches})
+                self.waiting += [".".join([*parents, s]) for s in stems if s.isidentifier()]
             if files := dict(_files(root, name.split("."))):
-                return self.keep(files)
+                self._keep(files)
+                return
 
-    def keep(self, files: dict[str, Path]) -> None:
+    def _keep(self, files: dict[str, Path]) -> None:
         for module, file in files.items():
             if module in self.found:
                 continue
-            if is_installed(top := module.partition(".")[0]):
+            top = module.partition(".")[0]
+            if is_installed(top):
                 if top not in RESERVED_NAMES and file != self.path:
                     message = f"{file} is not used, as an installed package is called {top} too."
                     warnings.warn(message, stacklevel=1)
                 return
             source = read_bytes(file, MAX_SOURCE_BYTES)
             self.found[module] = module, file.relative_to(self.path.parent).as_posix(), source
-            size = sum(len(each) for *_, each in self.found.values())
-            if len(self.found) > MAX_NEIGHBOURS or size > MAX_SOURCE_BYTES:
-                raise InputError(
-                    f"{self.path} imports more from beside it than the limit of "
-                    f"{MAX_NEIGHBOURS:,} files or {MAX_SOURCE_BYTES:,} bytes."
-                )
-            self.scan(source, module.split(".")[: None if file.name == "__init__.py" else -1])
+            self._check_limits()
+            parts = module.split(".")
+            self.scan(source, parts if file.name == "__init__.py" else parts[:-1])
 
-    def finish(self) -> tuple[Neighbour, ...]:
-        followed = set()
-        while self.waiting:
-            if (step := (self.waiting.pop(), len(self.roots))) not in followed:
-                followed.add(step)
-                self.follow(step[0])
-        return tuple(sorted(self.found.values()))
+    def _check_limits(self) -> None:
+        size = sum(len(source) for _, _, source in self.found.values())
+        if len(self.found) > MAX_NEIGHBOURS or size > MAX_SOURCE_BYTES:
+            raise InputError(
+                f"{self.path} imports more from beside it than the limit of "
+                f"{MAX_NEIGHBOURS:,} files or {MAX_SOURCE_BYTES:,} bytes."
+            )
 
 
 def _files(root: Path, parts: list[str]) -> Iterator[tuple[str, Path]]:
-    """The files that importing a dotted name from a folder would run."""
+    """The modules and files that importing a dotted name from a folder would run."""
     for count in range(1, len(parts) + 1):
         stem = root.joinpath(*parts[:count])
-        if file := next(filter(os.path.isfile, (stem / "__init__.py", Path(f"{stem}.py"))), None):
-            yield ".".join(parts[:count]), file
+        for file in (stem / "__init__.py", Path(f"{stem}.py")):
+            if os.path.isfile(file):  # noqa: PTH113 (Path's own raises for an overlong name)
+                yield ".".join(parts[:count]), file
+                break
 
 
 def neighbours_of_source(path: Path, source: bytes) -> tuple[Neighbour, ...]:

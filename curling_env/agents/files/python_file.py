@@ -16,7 +16,8 @@ from curling_env.support.files import PathLike
 
 def package_of(file: AgentFile) -> PrivatePackage:
     """The modules beside a file, and the file itself if it is source code."""
-    path, modules = Path(file.path).resolve(), file.neighbours
+    path = Path(file.path).resolve()
+    modules = file.neighbours
     if file.suffix == ".py" and path.name not in (each for _, each, _ in modules):
         modules += ((MAIN, path.name, file.data),)
     return private_package(str(path.parent), modules)
@@ -29,9 +30,9 @@ def import_file(source: AgentFile | PathLike) -> types.ModuleType:
         raise InputError(f"{file.path} is not a .py file.")
     package = package_of(file)
     own = Path(file.path).resolve().name
-    sources = package.sources.items()
+    module = next(name for name, (path, _) in package.sources.items() if path == own)
     try:
-        return package.import_module(next(name for name, (path, _) in sources if path == own))
+        return package.import_module(module)
     except (Exception, SystemExit) as error:
         if isinstance(error, InputError) and str(error).startswith(package.folder):
             raise
@@ -39,7 +40,8 @@ def import_file(source: AgentFile | PathLike) -> types.ModuleType:
         raise InputError(f"{file.path} failed to load ({cause}).") from error
 
 
-def _find(module: types.ModuleType, path: Path, name: str | None) -> Any:
+def _find(module: types.ModuleType, path: str, name: str | None) -> Any:
+    """The class, factory or object of that name in a file, or else the file's only agent."""
     own = {
         key: value
         for key, value in vars(module).items()
@@ -63,8 +65,8 @@ def load_python_agent(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> 
 
     A class or factory is given the settings, and `hand` if it has a parameter of that name.
     """
-    path, label = Path(file.path), file.path + file.member
-    found = _find(import_file(file), path, file.member[1:] or None)
+    label = file.path + file.member
+    found = _find(import_file(file), file.path, file.member[1:] or None)
     if inspect.isclass(found) or (callable(found) and not hasattr(found, "choose")):
         try:
             if "hand" in inspect.signature(found).parameters:

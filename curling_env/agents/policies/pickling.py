@@ -5,6 +5,7 @@ result is two pickles in a row: the modules that the code imports while it runs,
 """
 
 import contextlib
+import functools
 import importlib
 import inspect
 import io
@@ -31,6 +32,7 @@ PICKLE_ERRORS = (pickle.PicklingError, TypeError, AttributeError, RuntimeError, 
 
 _ONLY_FOR_TRAINING = ("stable_baselines3:BaseBuffer", "torch:Optimizer")
 _ONLY_FOR_IMPORTING = ("__builtins__", "__loader__", "__spec__")
+_CachedFunction: Any = type(functools.cache(print))
 
 
 class PicklesAlone:
@@ -118,6 +120,10 @@ class _Pickler(cloudpickle.Pickler):
             return self._reduce_module(value)
         if inspect.isfunction(value):
             return self._reduce_function(value)
+        if isinstance(value, _CachedFunction) and self._stores_by_value(value.__module__):
+            return cached_again, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, functools.cached_property):  # Before Python 3.12 it holds a lock.
+            return type(value), (value.func,), {"attrname": value.attrname}
         if inspect.isclass(value):
             return self._reduce_class(value)
         if isinstance(value, PicklesAlone):
@@ -144,6 +150,8 @@ class _Pickler(cloudpickle.Pickler):
     def _stores_by_value(self, module: object) -> bool:
         """Whether a module's code is to be stored. If so, cloudpickle is told."""
         top = str(module).partition(".")[0]
+        if top == "__main__":
+            return True
         if top in cloudpickle.list_registry_pickle_by_value():
             return True
         if not (self._by_value and top in sys.modules and is_users(top)):
@@ -184,6 +192,11 @@ class _Pickler(cloudpickle.Pickler):
         # With its id, cloudpickle would load a class over the original or an earlier copy.
         make, arguments, *rest = reduced
         return make, tuple(None if _is_class_id(each) else each for each in arguments), *rest
+
+
+def cached_again(function: Any, parameters: dict[str, Any]) -> Any:
+    """A user's function under `functools.cache`, which pickle would only name."""
+    return functools.lru_cache(**parameters)(function)
 
 
 def _is_class_id(argument: Any) -> bool:

@@ -1,5 +1,6 @@
 """Which modules are the user's own, and which of them a function imports only when it runs."""
 
+import builtins
 import contextlib
 import dis
 import functools
@@ -35,11 +36,14 @@ def _is_from_a_package(top: str) -> bool:
     return is_installed(top) or any(importlib.metadata.distributions(name=top))
 
 
-def late_imports(function: FunctionType, known: Container[str]) -> dict[str, Any]:
-    """By name, the user's modules that a function would import, apart from the `known` ones.
+def late_imports(function: FunctionType, stored: Container[str]) -> dict[str, Any]:
+    """By name, the user's modules that a function would import. They are imported now.
 
-    They are imported now, as the function would import them.
+    Args:
+        stored: the modules that came with the function, if it was itself unpickled.
     """
+    if function.__builtins__["__import__"] is not builtins.__import__:
+        stored = ()  # It is from an agent's file, and its modules are live.
     modules = {}
     for module, members in _imports(function.__code__):
         if not module:
@@ -47,7 +51,7 @@ def late_imports(function: FunctionType, known: Container[str]) -> dict[str, Any
         with contextlib.suppress(ImportError):  # The function may well allow for that.
             name = importlib.util.resolve_name(module, function.__globals__.get("__package__"))
             top = name.partition(".")[0]
-            if top not in known and is_users(top):
+            if top not in stored and is_users(top):
                 imported = _import_as(function, name, members)
                 modules |= imported if is_users(top) else {}
     return modules

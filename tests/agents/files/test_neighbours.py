@@ -122,6 +122,16 @@ def test_neighbours_travel_to_workers_that_cannot_see_them(tmp_path):
             assert margins(agent, workers=workers) == expected
 
 
+def test_a_saved_object_keeps_what_was_changed_in_its_neighbour(tmp_path):
+    file = write(tmp_path, "in a method", 0.6)
+    file.write_text(file.read_text() + "    def press(self): import helper; helper.WEIGHT += 0.25")
+    agent = ce.make_agent(file)
+    agent.press()
+    ce.save_agent(agent, tmp_path / "pressed.agent")
+    agent.press()
+    assert throw(ce.make_agent(tmp_path / "pressed.agent")) == (0, 0.85)
+
+
 def test_an_agent_from_a_file_pickles_in_the_ordinary_ways(tmp_path):
     agent = ce.make_agent(write(tmp_path, "in a method", 0.7))
     for dumps in (pickle.dumps, cloudpickle.dumps):

@@ -21,6 +21,15 @@ class Bot:
         return ce.Shot(0.0, weight)
 """
 TOOLS = "WEIGHT = 0.6\ndef press():\n    global WEIGHT\n    WEIGHT = 0.7"
+CACHED = """import functools
+@functools.cache
+def tenths(count):
+    return 1 + tenths(count - 1) if count else 0
+class Table:
+    @functools.cached_property
+    def count(self):
+        return 7
+"""
 LAYOUTS = {
     "in a method": ("", "from tools import WEIGHT as weight", {"tools.py": "WEIGHT = 0.7"}),
     "by import_module": (
@@ -60,6 +69,11 @@ LAYOUTS = {
         "import tools",
         "tools.press(); weight = tools.WEIGHT",
         {"tools.py": TOOLS},
+    ),
+    "cached": (
+        "from tools import Table, tenths",
+        "weight = tenths(Table().count) / 10",
+        {"tools.py": CACHED},
     ),
     "optional": (
         "",
