@@ -7,18 +7,18 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from curling_env.agents.base import Agent, batch_of_one, check_rules
+from curling_env.agents.base import Agent, check_rules
 from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.analysis import Option, analyze, judge
 from curling_env.agents.search.hands import is_too_shaky
 from curling_env.agents.search.player import SearchPlayer
-from curling_env.agents.sides import ask_once
+from curling_env.agents.sides import OneGame, PastThrow
 from curling_env.cli import options
 from curling_env.evaluation.match import naming_faults
 from curling_env.game.games import game_of
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules, defaults_of
-from curling_env.game.shots import AnyShot, Hand, shot_from
+from curling_env.game.shots import AnyShot, Hand
 from curling_env.game.state import GameState
 from curling_env.rendering.analysis import draw_analysis
 from curling_env.reporting import plots
@@ -50,14 +50,21 @@ def _table(state: GameState, hand: Hand, named: dict[str, Option]) -> Table:
     return Table(["Throw", *numbers, "Win", "Draw", "Loss", "This end"], rows, title=title)
 
 
-def _read_position(path: Path, throw: int | None, game: str | None) -> GameState:
+def _read_position(
+    path: Path, throw: int | None, game: str | None
+) -> tuple[GameState, list[PastThrow]]:
+    """The position in a file, and the throws that led to it if the file is a game."""
     defaults = defaults_of(game)
+    history: list[PastThrow] = []
     data = {"throws": ()} if path.suffix.lower() == ".dcl2" else read_json(path)
     if isinstance(data, dict) and "throws" in data:
-        states = [state for state in GameRecord.load(path).states() if not state.is_over]
+        record = GameRecord.load(path)
+        states = [state for state in record.states() if not state.is_over]
         if throw is None:
             raise InputError(f"{path} is a whole game; choose a --throw from 1 to {len(states)}.")
-        state = states[check_count("--throw", throw, len(states)) - 1]
+        made = check_count("--throw", throw, len(states)) - 1
+        state = states[made]
+        history = [(states[k], record.throws[k].shot, states[k + 1]) for k in range(made)]
     elif throw is not None:
         raise InputError(f"--throw is for a game, and {path} is one position.")
     elif game and isinstance(data, dict):
@@ -67,11 +74,14 @@ def _read_position(path: Path, throw: int | None, game: str | None) -> GameState
     else:
         state = GameState.from_dict(data, path)
     Rules.over(defaults, state.rules)  # This refuses another game's.
-    return state
+    return state, history
 
 
-def _choice_of(agent: Agent, state: GameState, seed: int) -> AnyShot:
-    return shot_from(ask_once(agent, batch_of_one(state, np.random.default_rng(seed)))[0])
+def _choice_of(agent: Agent, state: GameState, history: list[PastThrow], seed: int) -> AnyShot:
+    player = OneGame(agent)
+    for throw in history:
+        player.inform(*throw)
+    return player.choose(state, np.random.default_rng(seed))
 
 
 @app.command(name="analyze")
@@ -105,7 +115,8 @@ def command(
     as_json: options.JsonOption = False,
 ) -> None:
     """Find the best throws in a position, with the chance to win and the end's likely score."""
-    state, seed = _read_position(position, throw, game), check_seed(seed)
+    state, history = _read_position(position, throw, game)
+    seed = check_seed(seed)
     usual = game_of(state.rules).analyst
     if out is not None:
         plots.check_plot(out)
@@ -120,7 +131,7 @@ def command(
             search = as_search(name := judged_by or usual, hand)
             search.check_rules(state.rules)
             with naming_faults(player):
-                shot = _choice_of(asked, state, seed)
+                shot = _choice_of(asked, state, history, seed)
             own = judge(state, shot, as_search(name, player.hand))
     if unknown := is_too_shaky(search.hand, state.rules.game):
         warnings.warn(

@@ -18,6 +18,8 @@ from curling_env.evaluation.digital_curling.client import ServerMatch
 from curling_env.evaluation.digital_curling.link import parse_address
 from curling_env.evaluation.outputs import check_file
 from curling_env.game.digital_curling import SERVER_TEAMS
+from curling_env.game.games import game_of
+from curling_env.game.ice import ICE
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import TEAMS, Rules
 from curling_env.game.state import GameState
@@ -36,19 +38,43 @@ def _say_score(state: GameState) -> None:
 
 
 def _outcome(record: GameRecord, ours: int) -> str:
-    result, score, team = record.about["result"], record.states()[-1].score, TEAMS[ours]
-    names, reason = (record.coral, record.mint), result["reason"].replace("_", " ")
+    """How a finished game went for the team of a number, in a sentence."""
+    result = record.about["result"]
+    team = TEAMS[ours]
+    names = record.coral, record.mint
     verb = {None: "drew", team.value: "won"}.get(result["winner"], "lost")
-    points = f"{score[team]} to {score[team.other]}" + f" ({reason})" * (reason != "score")
+    score = record.states()[-1].score
+    points = f"{score[team]} to {score[team.other]}"
+    if result["reason"] != "score":
+        points += f" ({result['reason'].replace('_', ' ')})"
     return f"{names[ours]} {verb} against {names[1 - ours]}, {points}."
 
 
 def _refuse_if_for_the_table(agent: Agent) -> None:
-    """Before a server is kept waiting. Its own rules are checked once it has sent them."""
-    if isinstance(agent, TrainedAgent) and agent.rules and agent.rules.game == "ice":
+    """Refuse one of our agents that cannot play on ice, before a server is kept waiting.
+
+    The server's own rules are checked once it has sent them.
+    """
+    if isinstance(agent, TrainedAgent) and agent.rules and game_of(agent.rules) is ICE:
         return
     if isinstance(agent, BatchAgent):
         check_rules(agent, Rules.ice())
+
+
+def _save_record(match: ServerMatch, player: Player, seed: int, out: Path | None) -> GameRecord:
+    """Write as much of the game as was played."""
+    record = GameRecord.of_transcript(match.heard)
+    about = {
+        **record.about,
+        "agent": {**player.to_dict(), "hand": [str(hand) for hand in match.hands]},
+        "team": match.heard.team,
+        "faults": match.faults,
+        "seed": seed,
+    }
+    with new_file(_record_names(out)) as file:
+        replace(record, about=about).save(file)
+    options.say(f"Wrote {file}")
+    return record
 
 
 def _record_names(out: Path | None) -> Iterator[Path]:
@@ -89,10 +115,5 @@ def connect(
             match.play(address, _say_score)
         finally:
             if match.heard.start is not None:
-                record = GameRecord.of_transcript(match.heard)
-                described = {**player.to_dict(), "hand": [str(hand) for hand in match.hands]}
-                about = {"agent": described, "team": match.heard.team, "faults": match.faults}
-                with new_file(_record_names(out)) as file:
-                    replace(record, about={**record.about, **about, "seed": seed}).save(file)
-                options.say(f"Wrote {file}")
+                record = _save_record(match, player, seed, out)
     print(printable(_outcome(record, SERVER_TEAMS.index(str(match.heard.team)))))

@@ -120,7 +120,7 @@ def evaluate(
                 opening=opening,
                 hand=Hand.parse(hand) != Hand.parse(HAND),
                 opponent_hand=Hand.parse(opponent_hand) != Hand.parse(HAND),
-                game=options.parse_rules(None, game).game != "table",
+                game=options.parse_rules(None, game).game != LADDER.rules.game,
                 rules=rules,
                 randomize=randomize,
                 hidden=hidden,

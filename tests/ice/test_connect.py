@@ -12,6 +12,7 @@ from PIL import Image
 
 import curling_env as ce
 from curling_env.evaluation.digital_curling.link import MAX_LINE_BYTES
+from tests.agents.witness import games_in, write_witness
 from tests.ice.server import SAMPLES, SENT, Referee, recorded, serving
 
 LOG = SAMPLES / "ice-game.dcl2"
@@ -77,15 +78,15 @@ def test_a_failing_agent_throws_harmless_stones_in_time_and_wins_the_extra_end(c
     assert record.states()[-1].score == referee.state.score and record.about["faults"] >= 8
 
 
-def test_one_hang_costs_one_stone(connect, tmp_path):
-    once = "        if (state.end, state.thrown) == (1, 1):\n            time.sleep(600)\n"
-    (tmp_path / "slow.py").write_text(
-        "import time\nimport curling_env as ce\nclass Slow:\n    def choose(self, state, rng):\n"
-        f"{once}        return ce.IceShot(*state.rules.physics.aim_at(0, 0))\n"
-    )
-    outcome = connect(Referee(lambda state: (0.0, 2.0, 1), seconds=20.0), "slow.py")
-    assert "stone 2 of end 1 (no answer within" in outcome.err
-    assert ce.GameRecord.load("ice-game-1.json").about["faults"] == 1
+def test_one_hang_costs_one_stone_and_the_spare_hears_the_whole_game(connect, tmp_path):
+    once = "(state.end, state.thrown) == (1, 3) and time.sleep(600)"
+    slow = write_witness(tmp_path / "slow.py", tmp_path / "diary", once)
+    outcome = connect(Referee(lambda state: (0.0, 2.0, 1), seconds=20.0), slow)
+    assert "stone 4 of end 1 (no answer within" in outcome.err
+    record = ce.GameRecord.load("ice-game-1.json")
+    assert record.about["faults"] == 1
+    (game,) = games_in(tmp_path / "diary")
+    assert (game["start"], game["told"]) == ([1, 0], len(record.throws))
 
 
 def other_version(peer):
