@@ -36,7 +36,7 @@ def collect(
         str,
         typer.Argument(help="Any agent that `evaluate` takes. A file may run its author's code."),
     ],
-    games: Annotated[int, options.whole("How many games to play.")] = collection.GAMES,
+    games: Annotated[int, options.whole("How many games to play.")] = collection.DEFAULT_GAMES,
     out: Annotated[Path | None, _text("FILE.npz", "The file to write, which must be new.")] = None,
     minari: Annotated[
         str | None, _text("ID", "Write a Minari data set, such as curling/hard-v0.")

@@ -8,6 +8,7 @@ from typing import Any
 
 from curling_env.envs.batch import EnvBatch
 from curling_env.envs.options import CONFIGURABLE, EnvOptions
+from curling_env.envs.specs import plain_spec
 from curling_env.game.games import GAMES
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, show
@@ -108,7 +109,8 @@ class Configurable(RefusesSettings):
 
     @spec.setter
     def spec(self, spec: Any) -> None:
-        self._spec, self._spec_kwargs = spec, spec and dict(spec.kwargs)
+        self._spec = spec and plain_spec(spec, self._batch.options)
+        self._spec_kwargs = spec and dict(self._spec.kwargs)
 
     def configure(self, **options: Any) -> None:
         """Change options from each environment's next game. Games in progress go on as they were.
@@ -119,10 +121,7 @@ class Configurable(RefusesSettings):
         """
         self._batch.configure(options)
         if self._spec is not None:
-            kwargs = {**self._spec_kwargs, **options}
-            if randomize := self._batch.options.randomize:
-                kwargs["randomize"] = randomize.to_dict()
-            self.spec = dataclasses.replace(self._spec, kwargs=kwargs)
+            self.spec = dataclasses.replace(self._spec, kwargs=self._spec_kwargs | options)
 
     def _refuse_stray_settings(self) -> None:
         """Refuse settings that were put where this environment could not see them arrive.

@@ -1,6 +1,5 @@
 """The environments' options."""
 
-import copy
 import dataclasses
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
@@ -10,6 +9,7 @@ from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_val
 
 from curling_env.envs.inputs import refuse_unknown
 from curling_env.envs.layout import LAYOUTS
+from curling_env.envs.opponent_labels import read_opponents
 from curling_env.envs.tasks import TASKS, WHOLE_GAME, check_task_position, check_task_rules
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules, Team, pack_rules
@@ -25,10 +25,6 @@ CONFIGURABLE = (
     *("positions", "position_share", "randomize"),
 )
 """The options that are read only as a game begins, and so can change between games."""
-
-
-def _own_copy(given: Any) -> Any:
-    return copy.copy(given) if isinstance(given, list | dict) else given
 
 
 def _read_task(name: object) -> str | None:
@@ -67,7 +63,7 @@ class EnvOptions(Settings):
             shares, and replaces the option `hand`.
     """
 
-    opponent: Annotated[Any, BeforeValidator(_own_copy)] = "normal"
+    opponent: Annotated[Any, BeforeValidator(read_opponents)] = "normal"
     hand: HandSetting = HANDS["exact"]
     opponent_hand: HandSetting = HANDS["hard"]
     opening: Annotated[str, one_of("opening", OPENINGS)] = "empty"

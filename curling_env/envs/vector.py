@@ -14,6 +14,7 @@ from curling_env.envs.inputs import GameOver, read_actions, read_mask
 from curling_env.envs.layout import FINISHED
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import FPS, Screen
+from curling_env.envs.specs import check_step_limit
 from curling_env.game.batch import GameBatch
 from curling_env.game.state import GameState
 from curling_env.support.errors import choice
@@ -44,8 +45,10 @@ class TableCurlingVectorEnv(Configurable, VectorEnv):
         threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
+        check_step_limit(max_episode_steps)
         self.autoreset_mode = mode = _read_mode(autoreset_mode)
         chosen = EnvOptions.of(options, "threads", "autoreset_mode", "render_mode")
         same_step = mode is AutoresetMode.SAME_STEP

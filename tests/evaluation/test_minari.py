@@ -32,6 +32,23 @@ def test_episodes_replay_in_the_environment_that_minari_recovers(curling, env_id
         assert list(episode.infos["team"][:-1]) == teams[:-1]
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"game": "ice"}, {"env_id": "TableCurlingShot-v0"}, {"env_id": "TableCurlingSelfPlay-v0"}],
+    ids=str,
+)
+def test_drawn_hands_are_kept_and_the_recovered_spec_has_a_limit(options):
+    if "env_id" not in options:
+        options = {**options, "opponent": "random"}
+    data = ce.collect("random", 6, randomize={"hand": ["exact", (0.01, 0.02)]}, **options)
+    stored = data.to_minari("curling/hands-v0")
+    hands = [np.unique(episode.infos["hand"], axis=0).tolist() for episode in stored]
+    assert hands == data.conditions["hand"][:, None].tolist()
+    assert {tuple(hand) for (hand,) in hands} == {(0, 0), (0.01, 0.02)}
+    limit = minari.load_dataset("curling/hands-v0").recover_environment().spec.max_episode_steps
+    assert limit > max(map(len, stored))
+
+
 def test_an_opponent_that_has_no_name_leaves_no_environment_to_recover():
     stored = ce.collect("easy", 2, opponent=Wastes()).to_minari("curling/a-v0", author="Ann")
     assert (stored.storage.metadata["author"], stored.total_episodes) == ({"Ann"}, 2)

@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from curling_env.agents.policies.wrapper_views import rows_of, stack
 from curling_env.envs.changes import ConfiguresInside
+from curling_env.envs.specs import plain_value
 from curling_env.envs.wrappers.transform import ALL, Transform
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, show, suggest
@@ -64,7 +65,8 @@ class CurlingWrapper(ConfiguresInside, gym.Wrapper, gym.utils.RecordConstructorA
 
     def __init__(self, env: Any, **settings: Any) -> None:
         _rules_of(env)  # Refuse anything else before Gymnasium does.
-        gym.utils.RecordConstructorArgs.__init__(self, **settings)
+        recorded = {key: plain_value(value) for key, value in settings.items()}
+        gym.utils.RecordConstructorArgs.__init__(self, **recorded)
         gym.Wrapper.__init__(self, env)
         self.transform = self._make(env, (env.observation_space, env.action_space), settings)
         self.transform.allocate(1)

@@ -12,6 +12,7 @@ from curling_env.agents.names.players import Player
 from curling_env.agents.sides import ask_once
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.registration import PRESETS
+from curling_env.envs.specs import plain_options
 from curling_env.envs.vector import TableCurlingVectorEnv
 from curling_env.evaluation.datasets.dataset import (
     MAX_DATASET_BYTES,
@@ -31,14 +32,14 @@ from curling_env.support.progress import progress_bar
 from curling_env.support.version import __version__
 
 ENV_IDS = {"table": "TableCurlingBenchmark-v0", "ice": "IceCurlingBenchmark-v0"}
-GAMES = 1000
+DEFAULT_GAMES = 1000
 
 Arrays = dict[str, np.ndarray]
 
 
 def collect(
     agent: Any,
-    games: int = GAMES,
+    games: int = DEFAULT_GAMES,
     *,
     env_id: str | None = None,
     game: str | None = None,
@@ -129,7 +130,10 @@ class _Collection:
     def steps_a_game(self) -> int:
         """The most that a game has, but for extra ends."""
         options, rules = self.options, self.options.rules
-        return 1 if options.task else rules.stones_per_team * rules.ends * (1 + options.self_play)
+        if options.task:
+            return 1
+        teams = 2 if options.self_play else 1
+        return teams * rules.stones_per_team * rules.ends
 
 
 def _entries(opponent: Any) -> list[Any]:
@@ -144,9 +148,8 @@ def _like(opponent: Any, entries: list[Any]) -> Any:
 
 
 def _as_json(options: EnvOptions, opponents: list[Player]) -> dict[str, Any]:
-    plain = options.model_dump(mode="json", exclude={"opponent", "positions"})
-    plain["rules"] = options.rules.to_dict()
-    plain["positions"] = [options.read_position(each).to_dict() for each in options.positions]
+    plain = plain_options(options)
+    del plain["opponent"]
     if opponents:
         plain["opponent"] = _like(options.opponent, [each.name for each in opponents])
     return plain
@@ -179,7 +182,8 @@ def _play_chunk(task: tuple[_Collection, range]) -> tuple[Arrays, Arrays]:
     columns = dict(zip(PER_STEP, map(np.concatenate, zip(*steps, strict=True)), strict=True))
     by_game = np.argsort(columns["games"], kind="stable")
     arrays = {name: column[by_game] for name, column in columns.items()}
-    conditions |= {"opponent": opponents.astype(str)} if plan.opponents else {}
+    if plan.opponents:
+        conditions["opponent"] = opponents.astype(str)
     return arrays | {"final_observations": finals, "seeds": seeds}, conditions
 
 
@@ -211,7 +215,8 @@ def _gather(
     for part, conditions in parts:
         if (needed := filled["games"] + len(part["games"])) > steps:  # Extra ends were played.
             _check_size(rules, needed, games)
-            _resize_steps(whole, steps := needed + needed // 16)
+            steps = needed + needed // 16
+            _resize_steps(whole, steps)
         for name, rows in part.items():
             whole[name][filled[name] : filled[name] + len(rows)] = rows
             filled[name] += len(rows)

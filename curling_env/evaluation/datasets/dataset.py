@@ -92,8 +92,9 @@ class Dataset:
 
     def __repr__(self) -> str:
         agent, games = self.header.agent, len(self.seeds)
+        noun = "game" if games == 1 else "games"
         return (
-            f"{len(self):,} steps of {games:,} game{'s' * (games != 1)} by {agent['name']} "
+            f"{len(self):,} steps of {games:,} {noun} by {agent['name']} "
             f"in {self.header.env_id}: {agent['hand']} hand, seed {self.header.seed}"
         )
 
@@ -139,9 +140,11 @@ class Dataset:
         was an object and not a name.
         """
         header, options = self.header, dict(self.header.options)
-        unnamed = header.unnamed_opponents and options.pop("opponent")
+        if header.unnamed_opponents:
+            del options["opponent"]
         env = gym.make(header.env_id, **options).unwrapped
-        env.spec = None if unnamed else env.spec
+        if header.unnamed_opponents:
+            env.spec = None
         about = {"algorithm_name": header.agent["name"], "description": repr(self)}
         return write_minari(dataset_id, self._episodes(), env, **about | metadata)
 
@@ -150,10 +153,8 @@ class Dataset:
         for game, (start, stop) in enumerate(itertools.pairwise(edges)):
             steps, final = slice(start, stop), self.final_observations[game]
             # Minari has an info for each observation, which is one more than the steps.
-            infos = {
-                key: [each[game].tolist()] * (stop - start + 1)
-                for key, each in self.conditions.items()
-            }
+            rows = [game] * (stop - start + 1)
+            infos = {key: _as_minari_info(each[rows]) for key, each in self.conditions.items()}
             teams = [*self.teams[steps], -1]  # Nobody throws after the finish.
             yield {
                 "seed": int(self.seeds[game]),
@@ -164,6 +165,11 @@ class Dataset:
                 "truncations": np.zeros(stop - start, bool),
                 "infos": {**infos, "team": np.array(teams)},
             }
+
+
+def _as_minari_info(values: np.ndarray) -> Any:
+    """Minari stores numbers from an array, and text only from a list."""
+    return values.tolist() if values.dtype.kind == "U" else values
 
 
 def row_types(rules: Rules) -> dict[str, np.dtype]:
@@ -191,8 +197,8 @@ def _read_arrays(path: PathLike) -> dict[str, np.ndarray]:
 
 def _check_arrays(arrays: dict[str, np.ndarray], rules: Rules, path: PathLike) -> None:
     types = row_types(rules)
-    for name in sorted(types.keys() - arrays.keys()):
-        raise InputError(f"{path} is damaged: it has no array {name!r}.")
+    if missing := types.keys() - arrays.keys():
+        raise InputError(f"{path} is damaged: it has no array {min(missing)!r}.")
     steps, games = arrays["games"].size, arrays["seeds"].size
     for name, kind in types.items():
         shape = (steps if name in PER_STEP else games, *kind.shape)
