@@ -80,7 +80,9 @@ def _scores(table: np.ndarray, others: list[int], sides: list[int]) -> Counter[i
 def _end_ways(
     thrower: int, other: int, throws: int, guard: bool, double_takeout: bool
 ) -> dict[int, int]:
-    table, waiting, throwing = np.ones((1, 1), np.int64), [other], [thrower]
+    table = np.ones((1, 1), np.int64)
+    waiting = [other]
+    throwing = [thrower]
     for _ in range(throws):
         table, waiting, throwing = _throw(table, waiting, throwing, guard, double_takeout)
     # The hammer team threw last, so it now has the rows.

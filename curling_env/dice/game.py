@@ -115,7 +115,8 @@ class DiceGame:
         total = check_count("A roll", total, max(dice.WAYS), min(dice.WAYS))
         if self.over:
             raise InputError("The game is over, so there is nothing to roll for.")
-        rules, team = self.rules, self.thrower
+        rules = self.rules
+        team = self.thrower
         packed = [dice.pack_stones(rings) for rings in self.stones]
         packed[team] = dice.land(packed[team], total)
         packed[1 - team] = dice.take_out(packed[1 - team], total, rules.guard, rules.double_takeout)

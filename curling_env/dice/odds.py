@@ -84,7 +84,10 @@ class _Solver:
             for points, ways in self.ways.items():
                 gain, *rest = settle(_for_team_0(points, hammer), hammer, carried, self.rules.skins)
                 w, x, y, z = self.regular(left - 1, lead + gain, *rest)
-                a, b, c, d = a + ways * w, b + ways * x, c + ways * y, d + ways * z
+                a = a + ways * w
+                b = b + ways * x
+                c = c + ways * y
+                d = d + ways * z
             self._known[key] = a, b, c, d
         return self._known[key]
 
@@ -135,7 +138,8 @@ def win_chances(game: DiceGame) -> Chances:
         raise InputError(f"win_chances takes a DiceGame, not {show(game)}.")
     if game.over:
         return Chances(*(Fraction(game.winner == team) for team in (0, 1, None)))
-    solver, spread = _solver(game.rules), end_ways(game)
+    solver = _solver(game.rules)
+    spread = end_ways(game)
     total = sum(spread.values())
     team_0 = team_1 = Fraction()
     for points, ways in spread.items():

@@ -79,7 +79,8 @@ def print_odds(console: Console, rules: DiceRules, odds: Odds) -> None:
         chart.add_row(str(roll), wording.effect(roll, rules), f"{ways}/36", percent(ways / 36))
 
     spread = _table("Result of an end", "Chance", "", right=(1,))
-    block, tallest = "#" if console.options.ascii_only else "█", max(odds.end.values())
+    block = "#" if console.options.ascii_only else "█"
+    tallest = max(odds.end.values())
     for points, chance in reversed(odds.end.items()):
         bar = block * round(_BAR_WIDTH * chance / tallest)
         spread.add_row(wording.end_result(points), percent(chance), bar)

@@ -67,15 +67,18 @@ def _label_width(teams: Lineups) -> int:
 
 def house(stones: House) -> list[Text]:
     """The rings, one inside another, with each team's stones beside the ring's number."""
-    upper, lower = [], []
+    upper = []
+    lower = []
     for depth, ring in enumerate(RINGS):
-        style, reach = _RING_STYLES[depth], 6 + 2 * (BUTTON - ring)
+        style = _RING_STYLES[depth]
+        reach = 6 + 2 * (BUTTON - ring)
         left = Text.assemble(*(("│ ", outer) for outer in _RING_STYLES[:depth]))
         right = Text.assemble(*((" │", outer) for outer in reversed(_RING_STYLES[:depth])))
         # Stones are spaced out wherever the ring has room.
         counts = [side.count(ring) for side in stones]
         gap = " " if 2 * max(counts) <= reach else ""
-        red, yellow = (gap + _STONES[0]) * counts[0], (_STONES[1] + gap) * counts[1]
+        red = (gap + _STONES[0]) * counts[0]
+        yellow = (_STONES[1] + gap) * counts[1]
         top = Text.assemble(
             ("╭" + "─" * (reach - len(red)), style),
             (red, _STYLES[0]),
@@ -90,7 +93,8 @@ def house(stones: House) -> list[Text]:
 
 def panel(game: DiceGame, teams: Lineups) -> list[Text]:
     """The end, the hammer, the stones to come and the exact chances."""
-    rules, width = game.rules, _label_width(teams)
+    rules = game.rules
+    width = _label_width(teams)
     lines = [Text("Game over", "bold")]
     if not game.over:
         end = game.ends_played + 1
@@ -109,7 +113,8 @@ def panel(game: DiceGame, teams: Lineups) -> list[Text]:
 
 def score_sheet(game: DiceGame, teams: Lineups, columns: int) -> list[Text]:
     """The score of each end, folded to fit in `columns`. A star marks the hammer."""
-    rules, width = game.rules, _label_width(teams)
+    rules = game.rules
+    width = _label_width(teams)
     ends = [(end.hammer, str(max(end.gain, 0)), str(max(-end.gain, 0))) for end in game.history]
     ends += [] if game.over else [(game.hammer, "", "")]
     ends += [(-1, "", "")] * (rules.ends - len(ends))
@@ -135,7 +140,8 @@ def _house_after(game: DiceGame) -> House:
 
 def board(game: DiceGame, teams: Lineups, columns: int) -> list[Text]:
     """The house with the panel beside it, or under it in a narrow terminal, then the scores."""
-    lines, side = house(_house_after(game)), panel(game, teams)
+    lines = house(_house_after(game))
+    side = panel(game, teams)
     if game.history and not (game.thrown or game.over):
         side = [Text(f"The house shows end {game.ends_played}.", "dim"), Text(), *side]
     if columns < lines[0].cell_len + 3 + max(line.cell_len for line in side):
@@ -148,7 +154,9 @@ def board(game: DiceGame, teams: Lineups, columns: int) -> list[Text]:
 
 def commentary(before: DiceGame, dice: tuple[int, ...], teams: Lineups) -> Text:
     """What a roll does. `dice` is both dice, or their sum alone."""
-    roll, team, rules = sum(dice), before.thrower, before.rules
+    roll = sum(dice)
+    team = before.thrower
+    rules = before.rules
     left = _house_after(before.roll(roll))[1 - team]
     gone = list((Counter(before.stones[1 - team]) - Counter(left)).elements())
     guards = GUARD_RING if rules.guard else None
@@ -168,7 +176,8 @@ def commentary(before: DiceGame, dice: tuple[int, ...], teams: Lineups) -> Text:
 
 def verdict(game: DiceGame, teams: Lineups) -> Text:
     """The result of the end just finished, and of the game if that is over too."""
-    end, skins = game.history[-1], game.rules.skins
+    end = game.history[-1]
+    skins = game.rules.skins
     text = Text(f"End {game.ends_played}")
     if end.points:
         team = int(end.points < 0)

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
 
 PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 
-_WIDTH, _HEIGHT = 186.0, 258.0
+_WIDTH = 186.0
+_HEIGHT = 258.0
 _RING_FILLS = "#cfe2f6", "#e8f1fb", "#cfe2f6", "white", "#f1f1f1", "#f9d3d0", "#fdebea", "white"
-_BUTTON_RADIUS, _RING_WIDTH = 11.0, 9.0
+_BUTTON_RADIUS = 11.0
+_RING_WIDTH = 9.0
 
 
 def _write(page: "Axes", x: float, y: float, text: str, size: float = 8, **style: str) -> None:
@@ -33,7 +35,8 @@ def _row(
     """A row of ruled boxes, each given by its width and its text."""
     from matplotlib.patches import Rectangle
 
-    x, fill = 0.0, "#edf2f7" if heading else "white"
+    x = 0.0
+    fill = "#edf2f7" if heading else "white"
     for width, text in cells:
         page.add_patch(Rectangle((x, y), width, height, fc=fill, ec=INK, lw=0.5, clip_on=False))
         weight = "bold" if heading else "normal"
@@ -104,7 +107,8 @@ def write_sheet(rules: DiceRules, path: Path, paper: str = "a4") -> None:
     with plots.figure(path, width / 25.4, height / 25.4) as figure:
         figure.set_layout_engine("none")
         page = figure.add_axes((0, 0, 1, 1))
-        left, top = (_WIDTH - width) / 2, (_HEIGHT - height) / 2
+        left = (_WIDTH - width) / 2
+        top = (_HEIGHT - height) / 2
         page.set(xlim=(left, left + width), ylim=(top + height, top))
         page.set_axis_off()
         _write(page, 0, 3, "Dice Curling", 18, weight="bold")

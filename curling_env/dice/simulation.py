@@ -92,7 +92,8 @@ def simulate(
 ) -> Sample:
     """Play seeded games and count their results."""
     rules = DiceRules.parse({} if rules is None else rules)
-    games, seed = check_count("The number of games", games, MAX_GAMES), check_seed(seed)
+    games = check_count("The number of games", games, MAX_GAMES)
+    seed = check_seed(seed)
     runs = pack(
         _RUN,
         **rules.model_dump(exclude={"mixed_doubles"}),
@@ -104,7 +105,8 @@ def simulate(
             keys = game_keys(seed, np.arange(start, min(start + _BATCH, games)))
             _play_games(runs, keys)
             advance(len(keys))
-    run, most = runs[0], rules.throws + len(rules.placed)
+    run = runs[0]
+    most = rules.throws + len(rules.placed)
     return Sample(
         games=games,
         end={points: int(run["end"][points + _MOST_POINTS]) for points in range(-most, most + 1)},

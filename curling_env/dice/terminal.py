@@ -22,7 +22,9 @@ class Terminal:
     """Runs one game between two teams on a console."""
 
     def __init__(self, console: Console, teams: screen.Lineups, dice: SeededDice) -> None:
-        self._console, self._teams, self._dice = console, teams, dice
+        self._console = console
+        self._teams = teams
+        self._dice = dice
 
     def watch(self, game: DiceGame) -> None:
         """Roll a whole game, with a line for each throw and the board after each end."""
@@ -75,7 +77,8 @@ class Terminal:
     def _ask(self, game: DiceGame) -> str:
         prompt = Text("Enter finishes, u undoes the last roll > ")
         if not game.over:
-            team, rules = game.thrower, game.rules
+            team = game.thrower
+            rules = game.rules
             stone = game.thrown_by(team)
             prompt = screen.badge(team, self._teams[team].player(stone, rules))
             prompt += f", stone {stone + 1} of {rules.throws} > "

@@ -23,7 +23,8 @@ def _check_address(address: str) -> None:
     """Refuse at once what Ray would go on trying for many minutes."""
     try:
         parts = urllib.parse.urlsplit("//" + address.removeprefix("ray://"))
-        host, port = parts.hostname, parts.port
+        host = parts.hostname
+        port = parts.port
     except ValueError:
         host = port = None
     if not (host and port):

@@ -102,7 +102,9 @@ def _least_score(tally: Tally, tail: float) -> float:
     """
     from scipy import optimize, special
 
-    wins, draws, losses = tally.wins, tally.draws, tally.losses + 1
+    wins = tally.wins
+    draws = tally.draws
+    losses = tally.losses + 1
     if not wins:
         return float(special.betaincinv(draws, losses, tail)) / 2 if draws else 0.0
     if not draws:
@@ -160,7 +162,8 @@ def student_margin(values: np.ndarray, tail: float = TAIL) -> float:
 def mean_interval(values: ArrayLike) -> Estimate:
     """The mean of independent values with Student's 95% interval, which is endless for one."""
     sample = np.asarray(values, float)
-    mean, half = float(sample.mean()), student_margin(sample) if sample.size > 1 else math.inf
+    mean = float(sample.mean())
+    half = student_margin(sample) if sample.size > 1 else math.inf
     return Estimate(mean, mean - half, mean + half)
 
 
@@ -177,7 +180,8 @@ def crossed_interval(
     _, cells, games = scores.shape
     sides = [scores.mean(axis=1), *([] if baseline is None else [-baseline.mean(axis=1)])]
     by_game = np.sum([side.mean(axis=0) for side in sides], axis=0)
-    value, margin = float(by_game.mean()), math.inf
+    value = float(by_game.mean())
+    margin = math.inf
     if games > 1:
         variance = float(by_game.var(ddof=1))
         for side in (side for side in sides if len(side) > 1):

@@ -12,7 +12,8 @@ def choose_palette(pixels: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarra
     codes = pixels.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
     _, first, inverse, counts = np.unique(codes, True, True, True)
     colours = pixels[first].astype(np.int32)
-    error, nearest = np.full(len(colours), 1 << 20), np.zeros(len(colours), np.uint8)
+    error = np.full(len(colours), 1 << 20)
+    nearest = np.zeros(len(colours), np.uint8)
     picks: list[int] = []
     while len(picks) < size and error.any():
         picks.append(int(np.argmax(counts * error)))

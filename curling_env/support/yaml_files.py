@@ -48,7 +48,8 @@ _Loader.add_constructor(f"{_TAG}int", lambda loader, node: int(node.value))
 
 def _check(root: yaml.Node) -> None:
     """Refuse repeated keys, and aliases that expand past the limits, before anything is built."""
-    pending, count = [(root, 1)], 0
+    pending = [(root, 1)]
+    count = 0
     while pending:
         node, depth = pending.pop()
         count += 1

@@ -116,7 +116,8 @@ def _opened(data: Any, source: str) -> Json:
     *earlier, state = _read_record(data, source).states()
     where = "where it stopped"
     if state.is_over and earlier:
-        state, where = earlier[-1], "before its last stone"
+        state = earlier[-1]
+        where = "before its last stone"
     return {**_position(state), "note": f"{source} is a saved game. This is its position {where}."}
 
 
@@ -124,7 +125,8 @@ def routes(
     games: LocalGames, rooms: RoomManager, roster: Roster, coach: Coach, limits: Limits
 ) -> APIRouter:
     """Games, records, positions and the coach."""
-    api, threads = APIRouter(prefix="/api"), ThreadPool("The server", 2)
+    api = APIRouter(prefix="/api")
+    threads = ThreadPool("The server", 2)
 
     async def read(request: Request, model: type[_S]) -> _S:
         data = await _read_json(request, limits.request_bytes, "The request")

@@ -48,7 +48,8 @@ def make_app(
         network_url: how other machines reach the server, for the links that players share.
         coach: the name of a search player, in place of the usual one.
     """
-    games, rooms = LocalGames(limits, clock), RoomManager(roster, limits, clock)
+    games = LocalGames(limits, clock)
+    rooms = RoomManager(roster, limits, clock)
     requests = RateLimiter(limits.requests_per_address, clock)
 
     async def run_clocks() -> None:

@@ -54,7 +54,8 @@ class _Memory:
     """An agent as one team of one game. It hears of the throws when it is next needed."""
 
     def __init__(self, agent: Agent, lock: threading.Lock) -> None:
-        self._player, self._lock = OneGame(agent), lock
+        self._player = OneGame(agent)
+        self._lock = lock
         self._key = secrets.randbits(63)
         self._told = 0
 
@@ -84,7 +85,9 @@ class HostedAgent:
     """
 
     def __init__(self, id: str, name: str, kind: str, agent: Agent) -> None:
-        self.id, self.name, self.kind = id, name, kind
+        self.id = id
+        self.name = name
+        self.kind = kind
         self.hand = hand_of(agent, "hard")
         self._original = _Copy(agent, threading.Lock())
         self._remembers = side_of(agent).remembers
@@ -115,7 +118,8 @@ class HostedAgent:
         """The shot that the agent intends at a game's next throw. Partners share one memory."""
         if not self._remembers:
             return await self.choose(game.state, seconds)
-        state, history = game.state, game.history.copy()
+        state = game.state
+        history = game.history.copy()
         memories = self._memories.setdefault(game, {})
 
         def choose() -> AnyShot:

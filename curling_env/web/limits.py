@@ -17,7 +17,9 @@ class Refusal(InputError):
         self, code: str, message: str, status: int = 400, details: dict[str, object] | None = None
     ) -> None:
         super().__init__(message)
-        self.code, self.status, self.details = code, status, details or {}
+        self.code = code
+        self.status = status
+        self.details = details or {}
 
     @classmethod
     def of(cls, error: InputError) -> "Refusal":
@@ -99,7 +101,8 @@ class RateLimiter:
     """Token buckets of one rate, one for each key."""
 
     def __init__(self, rate: RateLimit, clock: Clock) -> None:
-        self._rate, self._clock = rate, clock
+        self._rate = rate
+        self._clock = clock
         self._spent: dict[object, tuple[float, float]] = {}
 
     def _used(self, key: object) -> float:

@@ -19,9 +19,12 @@ class LocalGame:
     """A game whose seats are agents, or None for people. Whoever knows its id may throw."""
 
     def __init__(self, rules: Rules, agents: Sequence[HostedAgent | None], address: str) -> None:
-        self.id, self.address, self.used = secrets.token_urlsafe(12), address, 0.0
+        self.id = secrets.token_urlsafe(12)
+        self.address = address
+        self.used = 0.0
         self.game = SeatedGame(GameState.new(rules), len(agents), random.SystemRandom())
-        self._agents, self._thinking = agents, asyncio.Lock()
+        self._agents = agents
+        self._thinking = asyncio.Lock()
 
     def _names(self) -> list[str]:
         label = seat_label if len(self._agents) > 2 else lambda seat: team_of(seat).title()
@@ -72,7 +75,8 @@ class LocalGames:
     """The games in memory, limited in number and age."""
 
     def __init__(self, limits: Limits, clock: Clock) -> None:
-        self._limits, self._clock = limits, clock
+        self._limits = limits
+        self._clock = clock
         self._games: dict[str, LocalGame] = {}
 
     def __len__(self) -> int:
@@ -84,7 +88,8 @@ class LocalGames:
         self._make_room(own, self._limits.games_per_address, "Your address")
         self._make_room(list(self._games.values()), self._limits.games, "The server")
         game = LocalGame(rules, agents, address)
-        game.used, self._games[game.id] = self._clock(), game
+        game.used = self._clock()
+        self._games[game.id] = game
         return game
 
     def _make_room(self, games: list[LocalGame], limit: int, holder: str) -> None:

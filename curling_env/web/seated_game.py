@@ -58,8 +58,10 @@ class SeatedGame:
 
     def __init__(self, start: GameState, seats: int, rng: random.Random, turn: int = 0) -> None:
         self.start = self.state = start
-        self._batch, self._seats = GameBatch.of([start], rng.getrandbits(63)), seats
-        self.seat, self.turn = int(seat_to_throw(self._batch, seats)[0]), turn
+        self._batch = GameBatch.of([start], rng.getrandbits(63))
+        self._seats = seats
+        self.seat = int(seat_to_throw(self._batch, seats)[0])
+        self.turn = turn
         self.ends: list[int | None] = [None] * (start.end - 1)
         self.log: list[Json] = []
         self.history: list[PastThrow] = []
@@ -85,7 +87,9 @@ class SeatedGame:
         self._throws.append(RecordedThrow(shot, intended))
         self.log.append({**log_entry(throw), "turn": self.turn, "seat": self.seat})
         self.history.append((throw.before, shot, throw.after))
-        self.state, self.turn, self._last = throw.after, self.turn + 1, throw
+        self.state = throw.after
+        self.turn = self.turn + 1
+        self._last = throw
         self.seat = int(seat_to_throw(self._batch, self._seats)[0])
         if (points := throw.points) is not None:
             self.ends.append(points)
@@ -102,7 +106,8 @@ class SeatedGame:
         self, names: Sequence[str], hands: Sequence[Hand], about: Json | None = None
     ) -> GameRecord:
         """The game so far, given each seat's name and hand."""
-        coral, mint = ", ".join(names[0::2]), ", ".join(names[1::2])
+        coral = ", ".join(names[0::2])
+        mint = ", ".join(names[1::2])
         about = {**(about or {}), "seat_hands": [str(hand) for hand in hands]}
         about |= {"forfeit": self.forfeit.value} if self.forfeit else {}
         return GameRecord(self.start, tuple(self._throws), coral, mint, about)

@@ -45,7 +45,8 @@ class SecurityMiddleware:
     def __init__(
         self, app: ASGIApp, names: Iterable[str], public_url: str | None, requests: RateLimiter
     ) -> None:
-        self._app, self._requests = app, requests
+        self._app = app
+        self._requests = requests
         public = urlsplit((public_url or "").lower())
         self._names = {"localhost", *(name.lower() for name in names), public.hostname} - {None}
         self._public_origin = public_url and f"{public.scheme}://{public.netloc}"
@@ -59,7 +60,8 @@ class SecurityMiddleware:
 
     def _check(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
-        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        host = headers.get("host", "").lower()
+        origin = headers.get("origin")
         if not self._is_ours(host):
             message = f"This server does not answer to {show(host)}; start it with --public-url."
             raise Refusal("foreign_site", message, 403)

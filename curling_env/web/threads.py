@@ -21,7 +21,8 @@ class ThreadPool:
     """
 
     def __init__(self, name: str, size: int) -> None:
-        self._name, self._size = name, size
+        self._name = name
+        self._size = size
         self._queue: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self._threads = self._jobs = 0

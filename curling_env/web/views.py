@@ -60,8 +60,10 @@ def position_view(
 
 def _paths(throw: Throw, trajectory: AnyTrajectory) -> list[Json]:
     """Each stone's own keyframes: the release, and every event that it took part in."""
-    times, events = trajectory.times.tolist(), trajectory.events.tolist()
-    places, velocities = trajectory.positions.tolist(), trajectory.velocities.tolist()
+    times = trajectory.times.tolist()
+    events = trajectory.events.tolist()
+    places = trajectory.positions.tolist()
+    velocities = trajectory.velocities.tolist()
     teams = [*(stone.team for stone in throw.before.stones), throw.before.to_throw]
     paths: list[Json] = [{"team": team.value, "keys": [], "out": None} for team in teams]
     for frame, involved in enumerate([range(len(teams)), *events]):

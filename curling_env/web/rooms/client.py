@@ -72,12 +72,16 @@ class RoomClient:
         records: Path | None = None,
     ) -> None:
         self._page, self._url, hello = read_link(link)
-        self._agent, self._hosted = agent, HostedAgent(name, name, "own", agent)
+        self._agent = agent
+        self._hosted = HostedAgent(name, name, "own", agent)
         self._hello = {**hello, "protocol": PROTOCOL, "name": name, "hand": str(self._hosted.hand)}
-        self._games, self._say = games, lambda text: say(printable(text))
+        self._games = games
+        self._say = lambda text: say(printable(text))
         self._seat = self._finished = self._turn_asked = -1
         self._grace = self._last_heard = 0.0
-        self._records, self._checked, self._can_skip = records, False, False
+        self._records = records
+        self._checked = False
+        self._can_skip = False
         self._game: JoinedGame | None = None
         self._log: dict[int, Json] = {}
         self._thinking: asyncio.Task[None] | None = None
@@ -123,10 +127,12 @@ class RoomClient:
                 self._save(message["result"])
             raise InputError(message["message"])
         if message["type"] == "welcome":
-            code, seat = message["code"], message["seat"]
+            code = message["code"]
+            seat = message["seat"]
             if self._seat < 0:
                 self._say(f"Seated as {seat_label(seat)} at {self._page}?room={code}")
-            self._seat, self._grace = seat, message["grace"]
+            self._seat = seat
+            self._grace = message["grace"]
             self._can_skip = "skip" in message.get("accepts", ())
             self._hello.pop("size", None)
             self._hello |= {"type": "join", "code": code, "token": message["token"]}
@@ -156,7 +162,8 @@ class RoomClient:
             # A room goes back to its lobby when a player leaves in place of a rematch.
             return room["phase"] != "lobby" or self._finished < 0
         if self._finished != game["turn"]:
-            self._finished, self._games = game["turn"], self._games - 1
+            self._finished = game["turn"]
+            self._games = self._games - 1
             self._save(room)
             self._say(self._result(room))
             await self._hosted.finish(self._game, Limits.thinking)
@@ -170,7 +177,8 @@ class RoomClient:
     async def _throw(self, socket: ClientConnection, game: JoinedGame, room: Json) -> None:
         # People are given time to watch the last throw. Agents among themselves need none.
         watched = room.get("watchers") or any(seat["hand"] == "exact" for seat in room["seats"])
-        ready, turn = time.monotonic() + (room["ready_in"] if watched else 0), room["game"]["turn"]
+        ready = time.monotonic() + (room["ready_in"] if watched else 0)
+        turn = room["game"]["turn"]
         with contextlib.suppress(ConnectionClosed):
             try:
                 shot = await self._hosted.choose_in(game, Limits.thinking)
@@ -193,7 +201,8 @@ class RoomClient:
         self._say(f"Wrote {path}")
 
     def _report(self, message: Json) -> None:
-        name, points = message["room"]["seats"][message["seat"]]["name"], message["throw"]["points"]
+        name = message["room"]["seats"][message["seat"]]["name"]
+        points = message["throw"]["points"]
         if message["skipped"]:
             self._say(f"{name} {_SKIPS[message['skipped']]}, so the stone was skipped.")
         if points is not None:
@@ -203,7 +212,8 @@ class RoomClient:
             self._say(f"End {len(message['room']['game']['ends'])}: {scored}.")
 
     def _result(self, room: Json) -> str:
-        score, winner = room["game"]["position"]["score"], room["game"]["winner"]
+        score = room["game"]["position"]["score"]
+        winner = room["game"]["winner"]
         outcome = "wins" if winner == team_of(self._seat) else "loses" if winner else "draws"
         how = " by forfeit" if room["forfeit"] else ""
         return f"{self._hosted.name} {outcome}{how}: Coral {score['coral']}, Mint {score['mint']}."

@@ -10,7 +10,8 @@ from curling_env.web.limits import Clock, Limits, RateLimiter, Refusal
 from curling_env.web.security import address_of
 from curling_env.web.views import encode
 
-_NORMAL, _POLICY = 1000, 1008
+_NORMAL = 1000
+_POLICY = 1008
 _CLOSING_SECONDS = 10
 
 
@@ -18,13 +19,17 @@ class Connection:
     """A connection. Sending never waits: a client that falls too far behind is cut off."""
 
     def __init__(self, socket: WebSocket, limits: Limits, clock: Clock) -> None:
-        self.address, self.started, self.closing = address_of(socket.scope), clock(), False
-        self._socket, self._limits = socket, limits
+        self.address = address_of(socket.scope)
+        self.started = clock()
+        self.closing = False
+        self._socket = socket
+        self._limits = limits
         self._limiter = RateLimiter(limits.messages, clock)
         self._unsent: asyncio.Queue[str | int] = asyncio.Queue()
         self._aborted = asyncio.get_running_loop().create_future()
         self._close_timer: asyncio.TimerHandle | None = None
-        self._wants_heartbeats, self._unanswered = asyncio.Event(), 0
+        self._wants_heartbeats = asyncio.Event()
+        self._unanswered = 0
 
     def start_heartbeats(self) -> None:
         """From now on, end the connection within a few seconds if the client stops answering."""

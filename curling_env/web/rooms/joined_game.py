@@ -16,7 +16,8 @@ class JoinedGame:
     """
 
     def __init__(self, first_turn: int, state: GameState) -> None:
-        self.first_turn, self.state = first_turn, state
+        self.first_turn = first_turn
+        self.state = state
         self.history: list[PastThrow] = []
 
     def catch_up(self, state: GameState, log: dict[int, Json]) -> None:

@@ -25,13 +25,16 @@ class RoomManager:
     """Carries messages between connections and rooms. It never waits, so nobody can stall it."""
 
     def __init__(self, roster: Roster, limits: Limits, clock: Clock) -> None:
-        self._roster, self._limits, self._clock = roster, limits, clock
+        self._roster = roster
+        self._limits = limits
+        self._clock = clock
         self._rooms: dict[str, OpenRoom] = {}
         self._connections: dict[Connection, OpenRoom | None] = {}
         self._addresses: Counter[str] = Counter()
         self._wrong_codes = RateLimiter(limits.wrong_codes_per_address, clock)
         self._agent_tasks: set[asyncio.Task[None]] = set()
-        self._rng, self._tokens = random.SystemRandom(), Tokens(limits.lost_seats)
+        self._rng = random.SystemRandom()
+        self._tokens = Tokens(limits.lost_seats)
 
     def counts(self) -> dict[str, int]:
         """How many rooms and connections there are."""
@@ -100,7 +103,9 @@ class RoomManager:
     def _seat(self, connection: Connection, hello: Settings) -> None:
         if not isinstance(hello, messages.HostMessage | messages.JoinMessage):
             raise Refusal("not_allowed", "The first message must be host or join.")
-        hand, token, lost = Hand.parse(hello.hand), self._tokens.issue(), None
+        hand = Hand.parse(hello.hand)
+        token = self._tokens.issue()
+        lost = None
         if isinstance(hello, messages.HostMessage):
             opened = self._open(connection.address, hello.size)
             seat = opened.room.host_unseated(token) if hello.watch else None

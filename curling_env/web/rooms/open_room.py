@@ -24,14 +24,18 @@ class OpenRoom:
     """
 
     def __init__(self, room: Room, address: str, roster: Roster, limits: Limits) -> None:
-        self.room, self.address, self._roster, self._limits = room, address, roster, limits
+        self.room = room
+        self.address = address
+        self._roster = roster
+        self._limits = limits
         self.members: dict[Connection, int | None] = {}
 
     def admit(
         self, connection: Connection, seat: int | None, token: str | None, lost: Json | None
     ) -> None:
         """Welcome a connection with all that it has missed. It replaces its seat's earlier one."""
-        room, seated = self.room, seat not in (None, NO_SEAT)
+        room = self.room
+        seated = seat not in (None, NO_SEAT)
         if seat is None and room.watchers >= self._limits.watchers_per_room:
             raise Refusal("too_many", f"Room {room.code} has as many watchers as it allows.")
         for earlier in [c for c, s in self.members.items() if s == seat and seat is not None]:
@@ -67,7 +71,8 @@ class OpenRoom:
 
     def act(self, connection: Connection, message: Settings) -> None:
         """Do what a member asks."""
-        room, seat = self.room, self.members[connection]
+        room = self.room
+        seat = self.members[connection]
         allowed = _FOR_WATCHERS + (_FOR_THE_HOST if seat == NO_SEAT else ())
         if seat in (None, NO_SEAT) and not isinstance(message, allowed):
             raise Refusal("not_allowed", "That takes a seat, and you are watching.")

@@ -37,10 +37,14 @@ class Room:
     def __init__(
         self, code: str, size: int, limits: Limits, clock: Clock, rng: random.Random
     ) -> None:
-        self.code, self.rules = code, original_rules(2 * size)
-        self._limits, self._clock, self._rng = limits, clock, rng
+        self.code = code
+        self.rules = original_rules(2 * size)
+        self._limits = limits
+        self._clock = clock
+        self._rng = rng
         self.seats = Seats([None] * (2 * size))
-        self.phase, self.watchers = "lobby", 0
+        self.phase = "lobby"
+        self.watchers = 0
         self.host: int | None = None
         self.wanted: str | None = None
         self.outbox: list[tuple[Json, Team | None]] = []
@@ -53,7 +57,8 @@ class Room:
 
     def host_unseated(self, token: str) -> int:
         """Let a client run a new room without playing in it."""
-        self.seats.unseated, self.host = Occupant(token=token), NO_SEAT
+        self.seats.unseated = Occupant(token=token)
+        self.host = NO_SEAT
         return NO_SEAT
 
     def join(self, name: str, hand: Hand, token: str) -> int:
@@ -62,7 +67,8 @@ class Room:
             raise Refusal("room_full", f"Room {self.code} has a seat once its game is over.")
         if not self.seats.vacant():
             raise Refusal("room_full", f"Room {self.code} is full.")
-        seat, late = self.seats.vacant()[0], self.phase == "over"
+        seat = self.seats.vacant()[0]
+        late = self.phase == "over"
         self.seats[seat] = Occupant(name, hand, token, rematch=late, newcomer=late)
         self.host = seat if self.host is None else self.host
         self._changed("joined", seat)
@@ -71,7 +77,8 @@ class Room:
     def resume(self, seat: int) -> None:
         """A seat's client has connected again."""
         player = self.seats.occupant(seat)
-        player.away_since, player.elsewhere = None, False
+        player.away_since = None
+        player.elsewhere = False
         self._changed("returned", seat)
 
     def drop(self, seat: int) -> None:
@@ -93,12 +100,15 @@ class Room:
         `because` is for a client that did not choose to leave, and may come back to ask.
         """
         player = self.seats.occupant(seat)
-        player.left, player.lost_because = True, because
+        player.left = True
+        player.lost_because = because
         self._note_lost(seat, player)
         if seat == self.host:
             self.host = next((other for other, _ in self.seats.clients()), None)
         if seat != NO_SEAT and self.phase in _BEFORE_A_GAME:
-            self.seats[seat], self.phase, self._deadline = None, "lobby", math.inf
+            self.seats[seat] = None
+            self.phase = "lobby"
+            self._deadline = math.inf
         team = self.seats[seat % 2 :: 2]
         if seat != NO_SEAT and self.phase == "playing" and all(p and p.left for p in team):
             self.game.forfeit = team_of(seat)
@@ -121,7 +131,9 @@ class Room:
             raise Refusal("not_allowed", "Seats can be filled only before a game.")
         if seat >= len(self.seats) or ((holder := self.seats[seat]) and not holder.agent):
             raise Refusal("not_allowed", f"The seat of {seat_label(seat)} is not open.")
-        self.seats[seat], self.phase, self._deadline = agent, "lobby", math.inf
+        self.seats[seat] = agent
+        self.phase = "lobby"
+        self._deadline = math.inf
         self._changed("filled", seat)
 
     def throw(self, seat: int, turn: int, shot: Shot | None) -> None:
@@ -173,7 +185,8 @@ class Room:
             elif self._active + self._limits.room_idle <= due:
                 self._close(f"Room {self.code} was idle for too long, and has closed.")
             elif self._agent_due <= due:
-                self.wanted, self._agent_due = self.seats.occupant(self.game.seat).agent, math.inf
+                self.wanted = self.seats.occupant(self.game.seat).agent
+                self._agent_due = math.inf
             elif self._deadline <= due and self.phase == "countdown":
                 self.phase = "playing"
                 self._open_turn(0.0)
@@ -239,14 +252,16 @@ class Room:
         self.due = min(idle, self._deadline, self._agent_due, *leaving)
 
     def _changed(self, event: str, seat: int | None, active: bool = True) -> None:
-        now, players = self._clock(), [player for _, player in self.seats.players()]
+        now = self._clock()
+        players = [player for _, player in self.seats.players()]
         self._active = now if active else self._active
         if self.phase == "over" and players and all(player.rematch for player in players):
             self._reset()
         if self.phase in _BEFORE_A_GAME and all(self.seats):
             start = min(self._deadline, now + self._limits.countdown)
             held = any(player.away for player in players)
-            self.phase, self._deadline = "countdown", math.inf if held else start
+            self.phase = "countdown"
+            self._deadline = math.inf if held else start
         self._schedule()
         if seat != NO_SEAT:
             self._send({"type": "room", "event": event, "seat": seat, "room": self.view()})
@@ -263,7 +278,9 @@ class Room:
             self.seats[seat] = None
         for _, player in self.seats.players():
             player.rematch = player.newcomer = False
-        self.phase, self.game, self._record = "lobby", self._next_game(), None
+        self.phase = "lobby"
+        self.game = self._next_game()
+        self._record = None
 
     def _open_turn(self, showing: float) -> None:
         """The clock starts once the last throw has been shown."""
@@ -272,9 +289,11 @@ class Room:
         self._agent_due = self._ready if self.seats.occupant(self.game.seat).agent else math.inf
 
     def _play(self, shot: Shot | None, skipped: str | None) -> None:
-        seat, turn = self.game.seat, self.game.turn
+        seat = self.game.seat
+        turn = self.game.turn
         throw = throw_view(self.game.play(shot, self.seats.occupant(seat).hand))
-        self.wanted, self.calls = None, {}
+        self.wanted = None
+        self.calls = {}
         if self.game.state.is_over:
             self._finish()
         else:
@@ -289,8 +308,12 @@ class Room:
             self._play(None, "left")
 
     def _finish(self) -> None:
-        self.phase, self.wanted, self._deadline, self._agent_due = "over", None, math.inf, math.inf
-        self._record, self.calls = self.record(), {}
+        self.phase = "over"
+        self.wanted = None
+        self._deadline = math.inf
+        self._agent_due = math.inf
+        self._record = self.record()
+        self.calls = {}
         for seat in self.seats.vacant():
             self._note_lost(seat, self.seats.occupant(seat))
 
@@ -298,7 +321,9 @@ class Room:
         for seat, player in self.seats.clients():
             player.lost_because = None if player.away_since is None else reason
             self._note_lost(seat, player)
-        self.phase, self.wanted, self.due = "closed", None, math.inf
+        self.phase = "closed"
+        self.wanted = None
+        self.due = math.inf
         self._send({"type": "error", "code": "room_closed", "message": reason})
 
 

@@ -18,7 +18,8 @@ class Tokens:
     """Each token begins with a mark of this run of the server, which is how a restart shows."""
 
     def __init__(self, kept: int) -> None:
-        self._mark, self._kept = secrets.token_hex(4), kept
+        self._mark = secrets.token_hex(4)
+        self._kept = kept
         self._lost: dict[str, str] = {}
 
     def issue(self) -> str:
