@@ -14,6 +14,7 @@ from curling_env.game.position import StoredScore
 from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
 from curling_env.game.shots import AnyShot
 from curling_env.game.state import GameState, Throw, read_state
+from curling_env.migrations.records import upgrade_about
 from curling_env.support.display import painter
 from curling_env.support.errors import InputError, show
 from curling_env.support.fields import Number, Whole
@@ -187,7 +188,8 @@ class GameRecord:
             _read_throw(throw, start.rules, f"{source}: throw {number}")
             for number, throw in enumerate(stored.throws, 1)
         )
-        record = cls(start, throws, stored.players.coral, stored.players.mint, stored.about)
+        about = upgrade_about(stored.about)
+        record = cls(start, throws, stored.players.coral, stored.players.mint, about)
         try:
             score = record.states()[-1].score
         except InputError as error:

@@ -44,8 +44,7 @@ class LocalGame:
     def record(self) -> GameRecord:
         """The game so far."""
         hands = [agent.hand if agent else EXACT for agent in self._agents]
-        by_team = {team_of(seat).value: str(hand) for seat, hand in enumerate(hands)}
-        return self.game.record(self._names(), hands, {"hands": by_team})
+        return self.game.record(self._names(), hands)
 
     async def throw(self, turn: int, shot: Shot, seconds: float) -> Json:
         """Play a person's throw. If it is the last, agents have `seconds` to hear of it."""

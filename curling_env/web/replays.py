@@ -5,6 +5,8 @@ import json
 import random
 from typing import Any
 
+import numpy as np
+
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import TEAMS, Team
 from curling_env.game.shots import HANDS, Hand
@@ -15,10 +17,10 @@ from curling_env.web.views import Json, sheet_view, throw_view
 
 
 def _named_hands(about: Any) -> list[Any]:
-    """As the browser's records name them, or else as those of `curling evaluate` do."""
+    """The hands in a record's `about`: by seat from the browser, or by team from an evaluation."""
     if "seat_hands" in about:
         return list(about["seat_hands"])
-    return [about["hands"][team] if "hands" in about else about[team]["hand"] for team in TEAMS]
+    return [about[team]["hand"] for team in TEAMS]
 
 
 def _hand_shown(record: GameRecord, team: Team) -> Hand:
@@ -26,8 +28,9 @@ def _hand_shown(record: GameRecord, team: Team) -> Hand:
     angle = weight = 0.0
     for state, throw in zip(record.states(), record.throws, strict=False):
         if state.to_throw is team and throw.shot and throw.intended:
-            angle = max(angle, abs(throw.shot[0] - throw.intended[0]))
-            weight = max(weight, abs(throw.shot[1] - throw.intended[1]))
+            angle_error, weight_error = np.abs(np.subtract(throw.shot, throw.intended))
+            angle = max(angle, angle_error)
+            weight = max(weight, weight_error)
     wide_enough = (hand for hand in HANDS.values() if angle <= hand.angle and weight <= hand.weight)
     return next(wide_enough, HANDS["easy"])
 
@@ -46,10 +49,14 @@ def replay_view(record: GameRecord) -> Json:
     hands = hands_of(record)
     game = SeatedGame(record.start, len(hands), random.Random(0))
     start = game.view()
-    steps = [{"throw": throw_view(game.play(t.shot)), "game": game.view()} for t in record.throws]
+    steps = []
+    for recorded in record.throws:
+        throw = game.play(recorded.shot)
+        steps.append({"throw": throw_view(throw), "game": game.view()})
     if forfeit := forfeit_of(record):
         game.forfeit = forfeit
-        (steps[-1]["game"] if steps else start).update(game.view())
+        last_view = steps[-1]["game"] if steps else start
+        last_view.update(game.view())
     stored = record.to_dict()
     return {
         "sheet": sheet_view(record.start.rules),

@@ -102,12 +102,11 @@ class SeatedGame:
             view |= {"over": True, "winner": self.forfeit.other}
         return {**view, "turn": self.turn, "seat": self.seat, "forfeit": self.forfeit}
 
-    def record(
-        self, names: Sequence[str], hands: Sequence[Hand], about: Json | None = None
-    ) -> GameRecord:
+    def record(self, names: Sequence[str], hands: Sequence[Hand]) -> GameRecord:
         """The game so far, given each seat's name and hand."""
         coral = ", ".join(names[0::2])
         mint = ", ".join(names[1::2])
-        about = {**(about or {}), "seat_hands": [str(hand) for hand in hands]}
-        about |= {"forfeit": self.forfeit.value} if self.forfeit else {}
+        about: Json = {"seat_hands": [str(hand) for hand in hands]}
+        if self.forfeit:
+            about["forfeit"] = self.forfeit.value
         return GameRecord(self.start, tuple(self._throws), coral, mint, about)

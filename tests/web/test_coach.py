@@ -151,6 +151,5 @@ def test_a_throw_that_wins_the_game_by_a_hair_costs_nothing(site, hands):
 )
 def test_a_records_hands_are_those_it_names_or_else_those_it_shows(about, hands):
     throws = (RecordedThrow(Shot(**DRAW)), RecordedThrow(Shot(0.008, 0.7), Shot(0, 0.7)))
-    assert [
-        str(hand) for hand in hands_of(GameRecord(GameState.new(), throws, about=about))
-    ] == hands
+    stored = GameRecord(GameState.new(), throws, about=about).to_dict()
+    assert [str(hand) for hand in hands_of(GameRecord.from_dict(stored))] == hands

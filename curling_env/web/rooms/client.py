@@ -18,6 +18,7 @@ from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, printable, show
+from curling_env.support.files import new_file
 from curling_env.web.hosted import HostedAgent
 from curling_env.web.limits import Limits, Refusal
 from curling_env.web.rooms.joined_game import JoinedGame, throws_made
@@ -28,6 +29,7 @@ from curling_env.web.views import Json, shot_view
 
 _HARMLESS = ("stale_turn", "out_of_turn", "game_over", "not_allowed")
 _SKIPS = {"clock": "ran out of time", "left": "has left", "failed": "failed to choose a shot"}
+_VERBS = {"win": "wins", "loss": "loses", "draw": "draws"}
 _RESULT_PAUSE = 5.0
 """Seconds in which watchers see a game's last stone and its result, before a rematch."""
 
@@ -42,14 +44,12 @@ def read_link(link: str) -> tuple[str, str, Json]:
         query = {key: values[0] for key, values in parse_qs(parts.query).items()}
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
             place = f"{parts.netloc}{parts.path.removesuffix('index.html').rstrip('/')}/"
-            urls = (
-                f"{parts.scheme}://{place}",
-                f"{parts.scheme.replace('http', 'ws')}://{place}rooms",
-            )
+            page_url = f"{parts.scheme}://{place}"
+            socket_url = f"{parts.scheme.replace('http', 'ws')}://{place}rooms"
             if "room" in query:
-                return *urls, {"type": "join", "code": query["room"]}
+                return page_url, socket_url, {"type": "join", "code": query["room"]}
             if "host" in query and 1 <= int(query["host"]) <= 3:
-                return *urls, {"type": "host", "size": int(query["host"])}
+                return page_url, socket_url, {"type": "host", "size": int(query["host"])}
     raise InputError(
         "--join takes a room's link, such as http://192.168.1.20:8000/?room=K7QM, or one that "
         f"ends in ?host=1, 2 or 3 to open a room, not {show(link)}."
@@ -75,13 +75,15 @@ class RoomClient:
         self._agent = agent
         self._hosted = HostedAgent(name, name, "own", agent)
         self._hello = {**hello, "protocol": PROTOCOL, "name": name, "hand": str(self._hosted.hand)}
-        self._games = games
+        self._games_left = games
         self._say = lambda text: say(printable(text))
-        self._seat = self._finished = self._turn_asked = -1
-        self._grace = self._last_heard = 0.0
+        self._seat = -1  # Until the first welcome.
+        self._last_finish = -1  # The turn at which the last game finished.
+        self._turn_asked = -1
+        self._grace = 0.0
+        self._last_heard = 0.0
         self._records = records
-        self._checked = False
-        self._can_skip = False
+        self._rules_checked = False
         self._game: JoinedGame | None = None
         self._log: dict[int, Json] = {}
         self._thinking: asyncio.Task[None] | None = None
@@ -95,8 +97,8 @@ class RoomClient:
             try:
                 async with await open_socket(self._url) as socket:
                     await self._take_seat(socket)
-                if self._games:
-                    self._say(f"Another player has left, with {self._games} still to play.")
+                if self._games_left:
+                    self._say(f"Another player has left, with {self._games_left} still to play.")
                 return
             except (OSError, UnicodeError, WebSocketException) as error:
                 if self._seat < 0:
@@ -105,14 +107,18 @@ class RoomClient:
                     raise InputError(f"The server at {self._page} has gone away.") from None
                 await asyncio.sleep(1)
             except (KeyError, TypeError, json.JSONDecodeError):
-                raise InputError(f"The server at {self._page} is not a curling server.") from None
+                raise InputError(
+                    f"The server at {self._page} is not a curling server of release 0.2.0 or later."
+                ) from None
 
     async def _take_seat(self, socket: ClientConnection) -> None:
         self._turn_asked = -1
         await socket.send(json.dumps(self._hello))
         try:
-            while await self._read(socket, json.loads(await socket.recv())):
-                pass
+            staying = True
+            while staying:
+                message = json.loads(await socket.recv())
+                staying = await self._read(socket, message)
         finally:
             self._last_heard = time.monotonic()
             if self._thinking:
@@ -123,30 +129,32 @@ class RoomClient:
     async def _read(self, socket: ClientConnection, message: Json) -> bool:
         """Act on a message, and return whether to stay."""
         if message["type"] == "error" and message["code"] not in _HARMLESS:
-            if message.get("result") and self._finished != message["result"]["game"]["turn"]:
+            if message.get("result") and self._last_finish != message["result"]["game"]["turn"]:
                 self._save(message["result"])
             raise InputError(message["message"])
         if message["type"] == "welcome":
+            self._log = {entry["turn"]: entry for entry in message["log"]}
             code = message["code"]
             seat = message["seat"]
             if self._seat < 0:
                 self._say(f"Seated as {seat_label(seat)} at {self._page}?room={code}")
             self._seat = seat
             self._grace = message["grace"]
-            self._can_skip = "skip" in message.get("accepts", ())
             self._hello.pop("size", None)
             self._hello |= {"type": "join", "code": code, "token": message["token"]}
-            self._log = {entry["turn"]: entry for entry in message["log"]}
         if message["type"] == "throw":
             self._log[message["turn"]] = message["throw"]
             self._report(message)
-        return await self._follow(socket, message["room"]) if "room" in message else True
+        if "room" in message:
+            return await self._follow(socket, message["room"])
+        return True
 
     async def _follow(self, socket: ClientConnection, room: Json) -> bool:
+        """Throw or ask for a rematch if the room waits for that, and return whether to stay."""
         game = room["game"]
         state = GameState.from_dict(game["position"])
-        if not self._checked:
-            self._checked = True
+        if not self._rules_checked:
+            self._rules_checked = True
             check_rules(self._agent, state.rules)
         first_turn = game["turn"] - throws_made(state)
         if not self._game or self._game.first_turn != first_turn:
@@ -160,15 +168,16 @@ class RoomClient:
             self._thinking = asyncio.create_task(self._throw(socket, self._game, room))
         if room["phase"] != "over":
             # A room goes back to its lobby when a player leaves in place of a rematch.
-            return room["phase"] != "lobby" or self._finished < 0
-        if self._finished != game["turn"]:
-            self._finished = game["turn"]
-            self._games = self._games - 1
+            return room["phase"] != "lobby" or self._last_finish < 0
+        if self._last_finish != game["turn"]:
+            self._last_finish = game["turn"]
+            self._games_left -= 1
             self._save(room)
             self._say(self._result(room))
             await self._hosted.finish(self._game, Limits.thinking)
-            await asyncio.sleep(_RESULT_PAUSE if self._games and room.get("watchers") else 0)
-        if not self._games or any(seat["status"] == "left" for seat in room["seats"]):
+            if self._games_left and room["watchers"]:
+                await asyncio.sleep(_RESULT_PAUSE)
+        if not self._games_left or any(seat["status"] == "left" for seat in room["seats"]):
             return False
         if not room["seats"][self._seat]["rematch"]:
             await socket.send(json.dumps({"type": "rematch"}))
@@ -176,44 +185,55 @@ class RoomClient:
 
     async def _throw(self, socket: ClientConnection, game: JoinedGame, room: Json) -> None:
         # People are given time to watch the last throw. Agents among themselves need none.
-        watched = room.get("watchers") or any(seat["hand"] == "exact" for seat in room["seats"])
+        watched = room["watchers"] or any(seat["hand"] == "exact" for seat in room["seats"])
         ready = time.monotonic() + (room["ready_in"] if watched else 0)
         turn = room["game"]["turn"]
         with contextlib.suppress(ConnectionClosed):
             try:
                 shot = await self._hosted.choose_in(game, Limits.thinking)
             except Refusal as refusal:  # Unless the server is told, its clock skips the stone.
-                if refusal.code == "agent_failed" and self._can_skip:
+                if refusal.code == "agent_failed":
                     await socket.send(json.dumps({"type": "skip", "turn": turn}))
                 return
             await asyncio.sleep(ready - time.monotonic())
             await socket.send(json.dumps({"type": "throw", "turn": turn, **shot_view(shot)}))
 
+    def _outcome(self, room: Json) -> str:
+        """How a finished game went for this seat: "win", "loss" or "draw"."""
+        winner = room["game"]["winner"]
+        if winner is None:
+            return "draw"
+        return "win" if winner == team_of(self._seat) else "loss"
+
     def _save(self, room: Json) -> None:
         """Write a finished game under the first number that the folder has free."""
         if (folder := self._records) is None:
             return
-        winner = room["game"]["winner"]
-        outcome = "win" if winner == team_of(self._seat) else "loss" if winner else "draw"
+        record = GameRecord.from_dict(room["record"])
         taken = {path.name.rpartition("-")[0] for path in folder.glob("game-*.json")}
-        stem = next(stem for n in itertools.count(1) if (stem := f"game-{n:04}") not in taken)
-        GameRecord.from_dict(room["record"]).save(path := folder / f"{stem}-{outcome}.json")
-        self._say(f"Wrote {path}")
+        stems = (f"game-{number:04}" for number in itertools.count(1))
+        outcome = self._outcome(room)
+        names = (folder / f"{stem}-{outcome}.json" for stem in stems if stem not in taken)
+        with new_file(names) as file:
+            record.save(file)
+        self._say(f"Wrote {file}")
 
     def _report(self, message: Json) -> None:
-        name = message["room"]["seats"][message["seat"]]["name"]
-        points = message["throw"]["points"]
+        """Say so if a throw was skipped, or finished an end."""
+        room = message["room"]
         if message["skipped"]:
+            name = room["seats"][message["seat"]]["name"]
             self._say(f"{name} {_SKIPS[message['skipped']]}, so the stone was skipped.")
-        if points is not None:
-            scored = (
-                f"{'Coral' if points > 0 else 'Mint'} scores {abs(points)}" if points else "blank"
-            )
-            self._say(f"End {len(message['room']['game']['ends'])}: {scored}.")
+        end = len(room["game"]["ends"])
+        points = message["throw"]["points"]
+        if points == 0:
+            self._say(f"End {end}: blank.")
+        elif points is not None:
+            team = "Coral" if points > 0 else "Mint"
+            self._say(f"End {end}: {team} scores {abs(points)}.")
 
     def _result(self, room: Json) -> str:
         score = room["game"]["position"]["score"]
-        winner = room["game"]["winner"]
-        outcome = "wins" if winner == team_of(self._seat) else "loses" if winner else "draws"
+        verb = _VERBS[self._outcome(room)]
         how = " by forfeit" if room["forfeit"] else ""
-        return f"{self._hosted.name} {outcome}{how}: Coral {score['coral']}, Mint {score['mint']}."
+        return f"{self._hosted.name} {verb}{how}: Coral {score['coral']}, Mint {score['mint']}."
