@@ -100,15 +100,24 @@ def play(
     """Play a game in the terminal, with its dice or your own."""
     rules = _rules(context)
     teams = Lineup.parse(red, rules), Lineup.parse(yellow, rules)
-    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    if seed is None:
+        seed = secrets.randbelow(1_000_000)
     source = SeededDice(seed)
-    first = source.toss() if hammer is None else _COLOURS.index(choice("team", hammer, _COLOURS))
+    if hammer is None:
+        first = source.toss()
+        how = "by the toss"
+    else:
+        first = _COLOURS.index(choice("team", hammer, _COLOURS))
+        how = "as chosen"
     console = _console()
     console.print(f"Dice Curling. {wording.describe(rules)}.", style="bold")
-    how = "by the toss" if hammer is None else "as chosen"
     console.print(f"Seed {seed}. The first hammer (*) goes to {teams[first].name}, {how}.")
     terminal = Terminal(console, teams, source)
-    (terminal.watch if auto else terminal.play)(dice.DiceGame(rules, hammer=first))
+    game = dice.DiceGame(rules, hammer=first)
+    if auto:
+        terminal.watch(game)
+    else:
+        terminal.play(game)
 
 
 @app.command()

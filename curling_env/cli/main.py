@@ -39,13 +39,13 @@ _COMPILED_PARTS = {
     "game.actions": "observations and actions",
     "game.shot_kinds": "the kinds of shot",
     "game": "the rules",
+    "features.anchors": "the networks' inputs",
+    "features.stones": "the networks' inputs",
+    "features": "the wrappers",
     "dice": "Dice Curling",
     "agents.computer": "the computer levels",
-    "agents.networks": "the networks' inputs",
     "agents.search": "the search",
-    "envs.wrappers": "the wrappers",
     "envs": "the environment",
-    "studies": "the study's measures",
 }
 """What to call the kernels of a module or package. The first match counts."""
 
@@ -85,12 +85,17 @@ def _root(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def _say(text: object) -> None:
+    """Print one line on standard error."""
     print(printable(" ".join(str(text).split("\n"))), file=sys.stderr)
 
 
 def _part_of(module: str) -> str:
+    """What to call a module's kernels when they compile."""
     name = module.removeprefix("curling_env.")
-    return next((part for key, part in _COMPILED_PARTS.items() if name.startswith(key)), name)
+    for package, part in _COMPILED_PARTS.items():
+        if name.startswith(package):
+            return part
+    return name
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -50,8 +50,9 @@ def play(
 ) -> None:
     """Play in the browser: against the computer or your agents, on one device, or online."""
     require_extra("web", "The browser game")
-    given = [p for p in context.command.params if context.params[str(p.name)] != p.default]
-    for option in given:
+    for option in context.command.params:
+        if context.params[str(option.name)] == option.default:
+            continue
         if join is not None and option.name in _SERVING:
             raise InputError(f"{option.opts[0]} is for serving, so it does not go with --join.")
         if join is None and option.name in _JOINING:
@@ -81,7 +82,8 @@ def _serve(
         if browser:  # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=(own_url,), daemon=True).start()
 
-    public_url = None if public_url is None else check_public_url(public_url)
+    if public_url is not None:
+        public_url = check_public_url(public_url)
     with listen(host, port) as listener, contextlib.suppress(KeyboardInterrupt):
         serve(listener, agents, ready, [host], public_url, coach=coach)
 

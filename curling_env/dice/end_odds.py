@@ -33,6 +33,7 @@ def end_ways(game: DiceGame) -> dict[int, int]:
 
 
 def _index(sides: Sequence[int]) -> dict[int, int]:
+    """Number the distinct sides in order. A side is one team's stones, packed."""
     return {side: i for i, side in enumerate(dict.fromkeys(sides))}
 
 
@@ -80,6 +81,7 @@ def _scores(table: np.ndarray, others: list[int], sides: list[int]) -> Counter[i
 def _end_ways(
     thrower: int, other: int, throws: int, guard: bool, double_takeout: bool
 ) -> dict[int, int]:
+    """The ways to each result after `throws` more throws, from the two teams' packed stones."""
     table = np.ones((1, 1), np.int64)
     waiting = [other]
     throwing = [thrower]

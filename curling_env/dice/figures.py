@@ -20,10 +20,10 @@ def _bars(
     groups: dict[str, tuple[str, dict[int, float]]],
     labels: dict[int, str],
 ) -> None:
+    """A bar chart. Each named group has a colour and its bars' chances, and each bar a label."""
     for name, (colour, chances) in groups.items():
-        bars = axes.bar(
-            list(chances), [100 * c for c in chances.values()], color=colour, label=name
-        )
+        heights = [100 * chance for chance in chances.values()]
+        bars = axes.bar(list(chances), heights, color=colour, label=name)
         axes.bar_label(bars, [labels[x] for x in chances], fontsize=7.5, padding=2)
     axes.set(title=title, xticks=list(labels), ylabel="Chance (%)")
     axes.margins(y=0.25, x=0.02)
@@ -38,7 +38,9 @@ def plot_odds(rules: DiceRules, odds: Odds, path: Path) -> None:
 
 def _draw_odds(figure: "Figure", rules: DiceRules, odds: Odds) -> None:
     figure.suptitle(f"Dice Curling. {wording.describe(rules)}", fontweight="bold", fontsize=11)
-    axes = figure.subplot_mosaic("re;gg", height_ratios=(3, 1), width_ratios=(4, 5))
+    axes = figure.subplot_mosaic(
+        [["roll", "end"], ["game", "game"]], height_ratios=(3, 1), width_ratios=(4, 5)
+    )
 
     def rolls(low: int, high: int) -> dict[int, float]:
         return {roll: ways / 36 for roll, ways in WAYS.items() if low <= roll < high}
@@ -51,22 +53,23 @@ def _draw_odds(figure: "Figure", rules: DiceRules, odds: Odds) -> None:
         "Lands": (BLUE, rolls(OUTER_RING, TAKEOUT_ROLL)),
         "Takes out, then lands": (CORAL, rolls(TAKEOUT_ROLL, 99)),
     }
-    _bars(axes["r"], "A roll", chart, {roll: f"{ways}/36" for roll, ways in WAYS.items()})
-    axes["r"].set_xlabel("Sum of two dice")
+    _bars(axes["roll"], "A roll", chart, {roll: f"{ways}/36" for roll, ways in WAYS.items()})
+    axes["roll"].set_xlabel("Sum of two dice")
     spread = {
         f"Steal, {wording.percent(odds.steal, 1)}": (CORAL, ends(-99, 0)),
         "Blank": (GREY, ends(0, 1)),
         f"Hammer scores, {wording.percent(odds.hammer_scores, 1)}": (BLUE, ends(1, 99)),
     }
-    _bars(axes["e"], "An end", spread, {p: wording.percent(c)[:-1] for p, c in odds.end.items()})
-    axes["e"].set_xlabel("Points, as the hammer team sees them")
+    shown = {points: wording.percent(chance).rstrip("%") for points, chance in odds.end.items()}
+    _bars(axes["end"], "An end", spread, shown)
+    axes["end"].set_xlabel("Points, as the hammer team sees them")
 
     game = {label: getattr(odds, name) for name, label in wording.GAME_RESULTS.items()}
     widths = [100 * float(chance) for chance in game.values()]
-    bars = axes["g"].barh(range(len(game)), widths, color=(GREY, GREY, BLUE, CORAL))
+    bars = axes["game"].barh(range(len(game)), widths, color=(GREY, GREY, BLUE, CORAL))
     labels = [f"{label}: {wording.percent(chance)}" for label, chance in game.items()]
-    axes["g"].bar_label(bars, labels, padding=4, fontsize=9)
-    axes["g"].set(title="A game", xlabel="Chance (%)", xlim=(0, 100), yticks=[])
-    axes["g"].invert_yaxis()
+    axes["game"].bar_label(bars, labels, padding=4, fontsize=9)
+    axes["game"].set(title="A game", xlabel="Chance (%)", xlim=(0, 100), yticks=[])
+    axes["game"].invert_yaxis()
     for panel in axes.values():
         panel.grid(False)

@@ -59,10 +59,11 @@ class DiceGame:
         def keep(name: str, value: object) -> None:
             object.__setattr__(self, name, value)
 
-        keep("rules", rules := DiceRules.parse(self.rules))
+        rules = DiceRules.parse(self.rules)
+        keep("rules", rules)
         most_ends = MAX_COUNT if rules.until_decided else rules.ends + 1
-        for name, high in ("hammer", 1), ("ends_played", most_ends):
-            keep(name, check_count(name, getattr(self, name), high, 0))
+        keep("hammer", check_count("hammer", self.hammer, 1, 0))
+        keep("ends_played", check_count("ends_played", self.ends_played, most_ends, 0))
         keep("thrown", check_count("thrown", self.thrown, 2 * rules.throws - 1, 0))
         scores = _pair("score", self.score)
         keep("score", tuple(check_count("A score", n, MAX_COUNT, 0) for n in scores))
@@ -104,11 +105,15 @@ class DiceGame:
     @property
     def winner(self) -> int | None:
         """The team that won, or None while the game goes on and after a draw."""
-        return int(self.lead < 0) if self.over and self.lead else None
+        if not self.over or self.lead == 0:
+            return None
+        return 0 if self.lead > 0 else 1
 
     def thrown_by(self, team: int) -> int:
         """How many stones a team has thrown in this end."""
-        return (self.thrown + (team != self.hammer)) // 2
+        if team == self.hammer:
+            return self.thrown // 2
+        return (self.thrown + 1) // 2
 
     def roll(self, total: int) -> "DiceGame":
         """The game after the next thrower rolls this sum. An end's last roll also scores it."""

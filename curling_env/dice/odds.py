@@ -58,7 +58,17 @@ class Odds:
         return sum((points * chance for points, chance in self.end.items()), Fraction())
 
 
+class _Finishes(NamedTuple):
+    """In how many ways the regular ends can finish, as team 0 sees it."""
+
+    ahead: int
+    behind: int
+    level_with_hammer: int
+    level_without_hammer: int
+
+
 def _for_team_0(points: int, hammer: int) -> int:
+    """An end's points as the hammer team sees them, turned to team 0's side."""
     return -points if hammer else points
 
 
@@ -69,26 +79,28 @@ class _Solver:
         self.rules = rules
         self.ways = end_ways(DiceGame(rules))
         self.total = sum(self.ways.values())
-        self._known: dict[tuple[int, int, int, int], tuple[int, int, int, int]] = {}
+        self._known: dict[tuple[int, int, int, int], _Finishes] = {}
 
-    def regular(self, left: int, lead: int, hammer: int, carried: int) -> tuple[int, int, int, int]:
-        """The ways, out of `total**left`, in which the last `left` regular ends can finish.
-
-        They are: team 0 ahead, team 1 ahead, level with team 0's hammer, level with team 1's.
-        """
+    def regular(self, left: int, lead: int, hammer: int, carried: int) -> _Finishes:
+        """The ways, out of `total**left`, in which the last `left` regular ends can finish."""
         if left == 0:
-            return lead > 0, lead < 0, lead == hammer == 0, lead == 0 and hammer == 1
+            return _Finishes(
+                ahead=int(lead > 0),
+                behind=int(lead < 0),
+                level_with_hammer=int(lead == 0 and hammer == 0),
+                level_without_hammer=int(lead == 0 and hammer == 1),
+            )
         key = left, lead, hammer, carried
         if key not in self._known:
-            a = b = c = d = 0
+            totals = [0, 0, 0, 0]
             for points, ways in self.ways.items():
-                gain, *rest = settle(_for_team_0(points, hammer), hammer, carried, self.rules.skins)
-                w, x, y, z = self.regular(left - 1, lead + gain, *rest)
-                a = a + ways * w
-                b = b + ways * x
-                c = c + ways * y
-                d = d + ways * z
-            self._known[key] = a, b, c, d
+                gain, next_hammer, next_carried = settle(
+                    _for_team_0(points, hammer), hammer, carried, self.rules.skins
+                )
+                later = self.regular(left - 1, lead + gain, next_hammer, next_carried)
+                for finish, later_ways in enumerate(later):
+                    totals[finish] += ways * later_ways
+            self._known[key] = _Finishes(*totals)
         return self._known[key]
 
     @functools.cached_property
@@ -120,12 +132,14 @@ _solver = functools.lru_cache(maxsize=8)(_Solver)
 
 def exact_odds(rules: DiceRules | None = None) -> Odds:
     """The exact odds of an end and of a game. Left out, the rules are the plain six-end game."""
-    rules = DiceRules.parse({} if rules is None else rules)
+    rules = DiceRules.or_default(rules)
     solver = _solver(rules)
     wins, loses = solver.between_ends(0, 0, 0, 0)
+    finishes = solver.regular(rules.ends, 0, 0, 0)
+    level = finishes.level_with_hammer + finishes.level_without_hammer
     return Odds(
         end={points: Fraction(ways, solver.total) for points, ways in solver.ways.items()},
-        level=Fraction(sum(solver.regular(rules.ends, 0, 0, 0)[2:]), solver.total**rules.ends),
+        level=Fraction(level, solver.total**rules.ends),
         drawn=1 - wins - loses,
         first_hammer_wins=wins,
         first_hammer_loses=loses,
@@ -146,7 +160,7 @@ def win_chances(game: DiceGame) -> Chances:
         gain, hammer, carried = settle(
             _for_team_0(points, game.hammer), game.hammer, game.carried, game.rules.skins
         )
-        after = solver.between_ends(game.ends_played + 1, game.lead + gain, hammer, carried)
-        team_0 += after[0] * ways / total
-        team_1 += after[1] * ways / total
+        wins, loses = solver.between_ends(game.ends_played + 1, game.lead + gain, hammer, carried)
+        team_0 += wins * ways / total
+        team_1 += loses * ways / total
     return Chances(team_0, team_1, 1 - team_0 - team_1)

@@ -98,10 +98,11 @@ def print_odds(console: Console, rules: DiceRules, odds: Odds) -> None:
 
 
 def print_sample(console: Console, rules: DiceRules, report: dict[str, Any]) -> None:
-    """Print what `sample_json` gives."""
+    """Print a simulation's report as a table: each sampled share beside the exact one."""
     table = _table("Result", "Sampled", "95% interval", "Exact", "", right=(1, 2, 3))
     ends = {wording.end_result(int(points)): row for points, row in reversed(report["end"].items())}
-    for section in ends, {label: report[name] for name, label in GAME_RESULTS.items()}:
+    games = {label: report[name] for name, label in GAME_RESULTS.items()}
+    for section in (ends, games):
         for label, row in section.items():
             low, high = row["interval"]
             table.add_row(

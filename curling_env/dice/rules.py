@@ -103,7 +103,9 @@ def take_out(stones: int, roll: int, guard: bool, double_takeout: bool) -> int:
     if guard and _count_on(stones, GUARD_RING):
         return stones - _one_on(GUARD_RING)
     stones -= closest(stones)
-    return stones - closest(stones) if double_takeout and roll == BUTTON else stones
+    if double_takeout and roll == BUTTON:
+        stones -= closest(stones)
+    return stones
 
 
 @inner
@@ -124,7 +126,7 @@ def count_house(stones_0: int, stones_1: int, distances: Any, teams: Any) -> int
 
 
 def house_points(stones_0: int, stones_1: int) -> int:
-    """`count_house` for Python callers."""
+    """The points that lie, positive for team 0, from each team's packed stones."""
     return count_house(stones_0, stones_1, [0] * MAX_STONES, [0] * MAX_STONES)
 
 
@@ -136,7 +138,8 @@ def settle(points: int, hammer: int, carried: int, skins: bool) -> tuple[int, in
         return points, hammer, 0
     if points == 0:
         return 0, hammer, carried + 1
-    return (carried + 1 if points > 0 else -carried - 1), hammer, 0
+    prizes = carried + 1
+    return prizes if points > 0 else -prizes, hammer, 0
 
 
 @inline

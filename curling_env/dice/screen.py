@@ -22,6 +22,7 @@ _STONES = "●○"
 _STYLES = "bold red", "bold yellow"
 _RING_STYLES = "blue", "blue", "blue", "dim", "dim", "magenta", "magenta", ""
 _LABEL_WIDTH = 16
+_NO_HAMMER_YET = -1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,7 +83,7 @@ def house(stones: House) -> list[Text]:
         top = Text.assemble(
             ("╭" + "─" * (reach - len(red)), style),
             (red, _STYLES[0]),
-            f" {ring:>2} " if ring > 9 else f"  {ring} ",
+            f" {ring:>2} ",
             (yellow, _STYLES[1]),
             ("─" * (reach - len(yellow)) + "╮", style),
         )
@@ -99,14 +100,18 @@ def panel(game: DiceGame, teams: Lineups) -> list[Text]:
     if not game.over:
         end = game.ends_played + 1
         title = f"End {end} of {rules.ends}" if end <= rules.ends else "Extra end"
-        title += f", for {counted(game.carried + 1, 'prize')}" if rules.skins else ""
+        if rules.skins:
+            title += f", for {counted(game.carried + 1, 'prize')}"
         lines = [Text(title, "bold"), Text(), Text("Stones to throw")]
         for i, team in enumerate(teams):
-            left = f"  {rules.throws - game.thrown_by(i)}{'  hammer' * (i == game.hammer)}"
+            left = f"  {rules.throws - game.thrown_by(i)}"
+            if i == game.hammer:
+                left += "  hammer"
             lines.append(badge(i, team.name, width) + left)
     chances = win_chances(game)
     labels = [badge(i, team.name, width) for i, team in enumerate(teams)]
-    labels += [] if rules.until_decided else [Text("Draw".ljust(width))]
+    if not rules.until_decided:
+        labels.append(Text("Draw".ljust(width)))
     lines += [Text(), Text("Chance to win")]
     return lines + [label + f"{percent(chances[i], 1):>8}" for i, label in enumerate(labels)]
 
@@ -116,8 +121,9 @@ def score_sheet(game: DiceGame, teams: Lineups, columns: int) -> list[Text]:
     rules = game.rules
     width = _label_width(teams)
     ends = [(end.hammer, str(max(end.gain, 0)), str(max(-end.gain, 0))) for end in game.history]
-    ends += [] if game.over else [(game.hammer, "", "")]
-    ends += [(-1, "", "")] * (rules.ends - len(ends))
+    if not game.over:
+        ends.append((game.hammer, "", ""))
+    ends += [(_NO_HAMMER_YET, "", "")] * (rules.ends - len(ends))
     per_row = max(1, (columns - width - 8) // 4)
     lines = []
     for start in range(0, len(ends), per_row):
@@ -159,19 +165,19 @@ def commentary(before: DiceGame, dice: tuple[int, ...], teams: Lineups) -> Text:
     rules = before.rules
     left = _house_after(before.roll(roll))[1 - team]
     gone = list((Counter(before.stones[1 - team]) - Counter(left)).elements())
-    guards = GUARD_RING if rules.guard else None
     if roll < OUTER_RING:
         what = "out of play"
-    elif gone == [guards]:
+    elif rules.guard and gone == [GUARD_RING]:
         what = f"takes out a guard and lands on {roll}"
     elif gone:
         what = f"takes out the {' and the '.join(map(str, gone))} and lands on {roll}"
+    elif rules.guard and roll == GUARD_RING:
+        what = f"sets a guard on {roll}"
     else:
-        what = f"{'sets a guard' if roll == guards else 'lands'} on {roll}"
+        what = f"lands on {roll}"
     shown = f"{dice[0]}+{dice[1]} = {roll}" if len(dice) == 2 else roll
-    return badge(team, teams[team].player(before.thrown_by(team), rules)) + (
-        f" rolls {shown}: {what}."
-    )
+    player = teams[team].player(before.thrown_by(team), rules)
+    return badge(team, player) + f" rolls {shown}: {what}."
 
 
 def verdict(game: DiceGame, teams: Lineups) -> Text:
@@ -180,11 +186,13 @@ def verdict(game: DiceGame, teams: Lineups) -> Text:
     skins = game.rules.skins
     text = Text(f"End {game.ends_played}")
     if end.points:
-        team = int(end.points < 0)
+        team = 0 if end.points > 0 else 1
         text += f": {counted(abs(end.gain), 'prize' if skins else 'point')} to "
         text += badge(team, teams[team].name) + ("." if team == end.hammer else ", a steal.")
+    elif skins and not game.over:
+        text += " is blank, so the prize is carried."
     else:
-        text += " is blank" + (", so the prize is carried." if skins and not game.over else ".")
+        text += " is blank."
     if game.winner is not None:
         text += Text(" Won by ") + badge(game.winner, teams[game.winner].name)
         text += f", {max(game.score)} to {min(game.score)}."

@@ -23,6 +23,9 @@ _HEIGHT = 258.0
 _RING_FILLS = "#cfe2f6", "#e8f1fb", "#cfe2f6", "white", "#f1f1f1", "#f9d3d0", "#fdebea", "white"
 _BUTTON_RADIUS = 11.0
 _RING_WIDTH = 9.0
+_TEAM_WIDTH = 30.0
+_TOTAL_WIDTH = 12.0
+_MM_PER_INCH = 25.4
 
 
 def _write(page: "Axes", x: float, y: float, text: str, size: float = 8, **style: str) -> None:
@@ -85,17 +88,22 @@ def _rules(page: "Axes", rules: DiceRules, y: float) -> float:
 
 def _score_sheets(page: "Axes", rules: DiceRules, y: float) -> None:
     """As many score sheets as fit under `y`."""
-    ends = [*map(str, range(1, rules.ends + 1)), *["X"] * (3 if rules.until_decided else 1)]
-    columns = [(30.0, "Team"), *(((_WIDTH - 42) / len(ends), end) for end in ends)]
-    columns.append((12.0, "Prizes" if rules.skins else "Total"))
+    extra_ends = 3 if rules.until_decided else 1
+    ends = [str(end) for end in range(1, rules.ends + 1)] + ["X"] * extra_ends
+    end_width = (_WIDTH - _TEAM_WIDTH - _TOTAL_WIDTH) / len(ends)
+    columns = [
+        (_TEAM_WIDTH, "Team"),
+        *((end_width, end) for end in ends),
+        (_TOTAL_WIDTH, "Prizes" if rules.skins else "Total"),
+    ]
     labels = ["At stake", "", ""] if rules.skins else ["", ""]
     _write(page, 0, y + 1, "Put a dot in the box of the team with the hammer. X is an extra end.")
     y += 4
     while y + 5 + 7 * len(labels) <= _HEIGHT:
         _row(page, y, 5, columns, heading=True)
         for i, label in enumerate(labels):
-            cells = [(width, "" if column else label) for column, (width, _) in enumerate(columns)]
-            _row(page, y + 5 + 7 * i, 7, cells)
+            blanks = [(width, "") for width, _ in columns[1:]]
+            _row(page, y + 5 + 7 * i, 7, [(_TEAM_WIDTH, label), *blanks])
         y += 8 + 7 * len(labels)
 
 
@@ -104,7 +112,7 @@ def write_sheet(rules: DiceRules, path: Path, paper: str = "a4") -> None:
     width, height = PAPERS[choice("paper", paper, PAPERS)]
     if path.suffix.lower() != ".pdf":
         raise InputError(f"Cannot write {path}: its name must end in .pdf.")
-    with plots.figure(path, width / 25.4, height / 25.4) as figure:
+    with plots.figure(path, width / _MM_PER_INCH, height / _MM_PER_INCH) as figure:
         figure.set_layout_engine("none")
         page = figure.add_axes((0, 0, 1, 1))
         left = (_WIDTH - width) / 2
@@ -115,4 +123,5 @@ def write_sheet(rules: DiceRules, path: Path, paper: str = "a4") -> None:
         _write(page, 0, 10, wording.describe(rules), 9)
         _house(page, rules, 89)
         _chart(page, rules, 166)
-        _score_sheets(page, rules, _rules(page, rules, 195))
+        below_rules = _rules(page, rules, 195)
+        _score_sheets(page, rules, below_rules)

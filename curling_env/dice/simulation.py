@@ -91,7 +91,7 @@ def simulate(
     rules: DiceRules | None = None, *, games: int, seed: int = 0, progress: bool = False
 ) -> Sample:
     """Play seeded games and count their results."""
-    rules = DiceRules.parse({} if rules is None else rules)
+    rules = DiceRules.or_default(rules)
     games = check_count("The number of games", games, MAX_GAMES)
     seed = check_seed(seed)
     runs = pack(

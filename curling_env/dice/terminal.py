@@ -65,9 +65,9 @@ class Terminal:
                 news = [screen.commentary(game, dice, self._teams) + " Hurry hard!"]
                 earlier.append(game)
                 game = game.roll(sum(dice))
-                self._show(
-                    game, news if game.thrown else [*news, screen.verdict(game, self._teams)]
-                )
+                if not game.thrown:
+                    news.append(screen.verdict(game, self._teams))
+                self._show(game, news)
         if not game.over:
             self._say([Text(f"Stopped in end {game.ends_played + 1}.")])
 
@@ -86,7 +86,9 @@ class Terminal:
         line = sys.stdin.readline()
         if not (line and sys.stdin.isatty()):  # No Enter key was echoed.
             self._console.print()
-        return line.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}").strip().lower() if line else "quit"
+        if not line:
+            return "quit"
+        return line.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}").strip().lower()
 
     def _show(self, game: DiceGame, news: list[Text]) -> None:
         self._say([Text(), *screen.board(game, self._teams, self._console.width), *news])

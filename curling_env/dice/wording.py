@@ -21,11 +21,11 @@ GAME_RESULTS = {
     "first_hammer_wins": "The first hammer wins",
     "first_hammer_loses": "The first hammer loses",
 }
-"""For the fields that `Odds` and `Sample` share, their labels."""
+"""The label of each field that `Odds` and `Sample` share."""
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "1 end" or "6 ends"."""
+    """A number with its noun, such as "1 end" or "6 ends"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

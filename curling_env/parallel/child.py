@@ -1,8 +1,8 @@
 """A Python process that runs pickled calls, and can be given up on and killed.
 
-Unlike a `multiprocessing` child, it does not run the caller's script again, and gets its
-environment before numpy loads. Unlike one of loky's, it ends when its parent does, fails no other
-task when it dies, and is not broken by a `random.py` in the working folder.
+Unlike a child of `multiprocessing` or pebble, it does not run the caller's script again, and gets
+its environment before numpy loads. Unlike one of loky's, it ends when its parent does, fails no
+other task when it dies, and is not broken by a `random.py` in the working folder.
 """
 
 import contextlib
@@ -25,7 +25,9 @@ from curling_env.support.stops import STOP_PASSED_ON
 COMPILE_SECONDS = 600.0
 """What a call's time limit becomes once one of our kernels starts to compile in it."""
 
-_THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
 _COMPILING = b"compiling"
 _STOP = b"stop"
 _START = (
@@ -40,7 +42,7 @@ class ChildDiedError(Exception):
 
 
 def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
-    """Pickle a call for `run_call`."""
+    """Pickle a function and its one argument, for another process to call."""
     try:
         return cloudpickle.dumps((function, task))
     except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:
@@ -51,7 +53,7 @@ def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
 
 
 def run_call(call: bytes) -> bytes:
-    """Make a packed call, and pickle its result or its exception for `unpack_reply`."""
+    """Make a packed call, and pickle its result or its exception as the reply."""
     try:
         function, task = pickle.loads(call)
         return cloudpickle.dumps((True, function(task)))
@@ -106,7 +108,9 @@ def serve() -> None:
     os.dup2(nowhere, 0)
     os.dup2(2, 1)
     if hasattr(os, "register_at_fork"):  # A task's fork would hide this process's death.
-        os.register_at_fork(after_in_child=lambda: os.dup2(nowhere, replies.fileno(), False))
+        os.register_at_fork(
+            after_in_child=lambda: os.dup2(nowhere, replies.fileno(), inheritable=False)
+        )
     from curling_env.support import jit
 
     jit.on_compile.append(lambda _: _send(replies, _COMPILING))
@@ -116,7 +120,9 @@ def serve() -> None:
         while call := calls.get():
             _send(replies, run_call(call))
     except SystemExit as stop:  # A normal shutdown would wait for any thread that a task left.
-        os._exit(stop.code % 256 if isinstance(stop.code, int) else int(stop.code is not None))
+        if isinstance(stop.code, int):
+            os._exit(stop.code % 256)
+        os._exit(0 if stop.code is None else 1)
     finally:
         os._exit(1)
 
@@ -130,7 +136,7 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL if quiet else None,
-            env={**os.environ, **{f"{library}_THREADS": "1" for library in _THREADS}},
+            env={**os.environ, **_ONE_THREAD},
             process_group=0,
         )
         self._watchdog = Watchdog(self._process.pid)

@@ -20,7 +20,7 @@ _GRPC_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 
 
 def _check_address(address: str) -> None:
-    """Refuse at once what Ray would go on trying for many minutes."""
+    """Refuse at once a closed port or a web server, which Ray would try for many minutes."""
     try:
         parts = urllib.parse.urlsplit("//" + address.removeprefix("ray://"))
         host = parts.hostname
@@ -44,7 +44,7 @@ def _check_address(address: str) -> None:
 
 
 def explain_failure(error: Exception) -> str:
-    """Why Ray gave a task up. An exception of the task's own is not one of these: it is a reply."""
+    """Why Ray gave a task up. An exception of the task's own comes as a reply instead."""
     from ray import exceptions
 
     lines = str(error).strip().splitlines() or [""]

@@ -40,14 +40,14 @@ class Watchdog:
         _open_pipes.add(self._pipe)
 
     def kill_now(self) -> None:
-        """Have it kill the group without waiting for this process to end."""
+        """Kill the process group, without waiting for this process to end."""
         with contextlib.suppress(OSError, ValueError), self._pipe:  # It may have done so already.
             self._pipe.write(b"\n")
         self._process.wait()
 
 
 def _close_pipes() -> None:
-    """A fork of the parent, such as `multiprocessing` makes, would hold them open after it."""
+    """In a fork, close the watchdogs' pipes, which would otherwise stay open after the parent."""
     for pipe in list(_open_pipes):
         pipe.close()
 

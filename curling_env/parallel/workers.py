@@ -103,7 +103,7 @@ class Workers:
     def imap_stoppable(
         self, function: Callable[[_Task], _Result], tasks: Iterable[_Task]
     ) -> Iterator[_Result | None]:
-        """`imap` for long tasks that save their work when `stop_requests` tells them to stop.
+        """Yield in order the results of long tasks, which save when `stop_requests` tells them to.
 
         Ctrl-C, SIGTERM or a task's error is passed on to the other tasks as such a request, and is
         raised here only after they have ended. Until then results still come, with None for a task
@@ -152,11 +152,13 @@ def using(
     workers: int | Workers, ray: str | None = None
 ) -> contextlib.AbstractContextManager[Workers]:
     """New workers for the length of a `with` block, or the caller's, which stay open after it."""
-    return (
-        contextlib.nullcontext(workers) if isinstance(workers, Workers) else Workers(workers, ray)
-    )
+    if isinstance(workers, Workers):
+        return contextlib.nullcontext(workers)
+    return Workers(workers, ray)
 
 
 def _cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
+    """How many cores this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 TAIL = 0.025
 """The chance of missing on each side of a 95% interval."""
 
-
 _UNSEEN_GAMES = 3
 """Surprises allowed for in each cell, so that a run of equal results is not taken for certainty."""
 
@@ -79,7 +78,7 @@ class Tally(NamedTuple):
 
     @property
     def games(self) -> int:
-        """How many there were."""
+        """How many games there were."""
         return self.wins + self.draws + self.losses
 
     @property
@@ -105,8 +104,10 @@ def _least_score(tally: Tally, tail: float) -> float:
     wins = tally.wins
     draws = tally.draws
     losses = tally.losses + 1
+    if not wins and not draws:
+        return 0.0
     if not wins:
-        return float(special.betaincinv(draws, losses, tail)) / 2 if draws else 0.0
+        return float(special.betaincinv(draws, losses, tail)) / 2
     if not draws:
         return float(special.betaincinv(wins, losses, tail))
     # The share drawn and the share won of the rest are independent: sum over the first.
@@ -178,16 +179,20 @@ def crossed_interval(
     add in quadrature. With one seed, the interval is for that one agent.
     """
     _, cells, games = scores.shape
-    sides = [scores.mean(axis=1), *([] if baseline is None else [-baseline.mean(axis=1)])]
+    sides = [scores.mean(axis=1)]
+    if baseline is not None:
+        sides.append(-baseline.mean(axis=1))
     by_game = np.sum([side.mean(axis=0) for side in sides], axis=0)
     value = float(by_game.mean())
     margin = math.inf
     if games > 1:
         variance = float(by_game.var(ddof=1))
-        for side in (side for side in sides if len(side) > 1):
-            # The luck that one seed alone had in a game is in the seeds' margin already.
-            own_luck = (side - side.mean(axis=0)).var(axis=1, ddof=1).sum() / (len(side) - 1)
-            variance -= own_luck / len(side)
+        for side in sides:
+            seeds = len(side)
+            if seeds > 1:
+                # The luck that one seed alone had in a game is in the seeds' margin already.
+                own_luck = (side - side.mean(axis=0)).var(axis=1, ddof=1).sum() / (seeds - 1)
+                variance -= own_luck / seeds
         variance = max(variance, 0) + _UNSEEN_GAMES / (cells * games)
         margins = [student_margin(side.mean(axis=1), tail) for side in sides]
         margin = math.hypot(student_quantile(games, tail) * math.sqrt(variance / games), *margins)
@@ -197,7 +202,10 @@ def crossed_interval(
 
 
 def crossed_worst_interval(scores: np.ndarray) -> Estimate:
-    """The least cell of (seeds, cells, games) match scores, by the argument of `worst_interval`."""
+    """The least cell of (seeds, cells, games) match scores, with a 95% interval.
+
+    One unlucky cell is enough to spoil the upper bound, so the cells share that tail.
+    """
     cells = np.split(scores, scores.shape[1], axis=1)
     values, lows, _ = zip(*map(crossed_interval, cells), strict=True)
     highs = (crossed_interval(cell, tail=TAIL / len(cells)).high for cell in cells)

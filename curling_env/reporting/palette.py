@@ -10,7 +10,9 @@ def choose_palette(pixels: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarra
     Pillow's quantisers average them and a sliding stone would stain the ice.
     """
     codes = pixels.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
-    _, first, inverse, counts = np.unique(codes, True, True, True)
+    _, first, inverse, counts = np.unique(
+        codes, return_index=True, return_inverse=True, return_counts=True
+    )
     colours = pixels[first].astype(np.int32)
     error = np.full(len(colours), 1 << 20)
     nearest = np.zeros(len(colours), np.uint8)

@@ -19,12 +19,14 @@ def apply_assignments(
     changed = dict(data or {})
     for text in texts or ():
         key, value = parse_assignment(text)
-        changed = assign(changed, key.replace("-", "_") if fold else key, value)
+        if fold:
+            key = key.replace("-", "_")
+        changed = assign(changed, key, value)
     return changed
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
-    """The dotted key and the value of one text."""
+    """The dotted key and the value of a text such as `ppo.learning_rate=3e-4`."""
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (equals and value and all(key.split("."))) or key.count(".") >= MAX_DEPTH:
         raise InputError(f"Expected KEY=VALUE, not {show(text)}.")

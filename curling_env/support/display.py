@@ -23,11 +23,11 @@ class Painter(Protocol):
 
 
 def register_painter(module: str) -> None:
-    """Name the module that `painter` gives."""
+    """Name the module that draws for notebooks, without importing it."""
     global _painter_module
     _painter_module = module
 
 
 def painter() -> Painter:
-    """The registered module."""
+    """The module that draws for notebooks, which the first call imports."""
     return importlib.import_module(_painter_module)

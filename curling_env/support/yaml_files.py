@@ -14,16 +14,17 @@ from curling_env.support.files import MAX_DEPTH, PathLike, read_text
 
 MAX_YAML_BYTES = 100_000
 MAX_VALUES = 20_000
-"""Counted with every alias expanded."""
+"""The most values in a YAML file, counted with every alias expanded."""
 
 _TAG = "tag:yaml.org,2002:"
+_KEPT_TAGS = ("bool", "null", "merge")
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 
 
 class _Loader(yaml.SafeLoader):
     # PyYAML's own patterns read 1:30 as ninety and 2026-01-01 as a date, and miss 1e6.
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
-        first: [rule for rule in rules if rule[0].removeprefix(_TAG) in ("bool", "null", "merge")]
+        first: [(tag, pattern) for tag, pattern in rules if tag.removeprefix(_TAG) in _KEPT_TAGS]
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
     depth = 0

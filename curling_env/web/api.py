@@ -145,7 +145,8 @@ def routes(
 
     @api.post("/agents")
     async def agents(request: Request) -> Response:
-        return reply(roster.offers((await read(request, _RulesRequest)).rules))
+        asked = await read(request, _RulesRequest)
+        return reply(roster.offers(asked.rules))
 
     @api.post("/games")
     async def new_game(request: Request) -> Response:

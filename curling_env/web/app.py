@@ -103,7 +103,7 @@ def make_app(
         await socket.close()
 
     # Some Windows registries call scripts plain text, and browsers then refuse to run them.
-    for suffix, kind in {".js": "text/javascript", ".css": "text/css"}.items():
-        mimetypes.add_type(kind, suffix)
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     return SecurityMiddleware(app, names, public_url, requests)

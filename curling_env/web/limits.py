@@ -106,19 +106,24 @@ class RateLimiter:
         self._spent: dict[object, tuple[float, float]] = {}
 
     def _used(self, key: object) -> float:
-        used, when = self._spent.get(key, (0.0, 0.0))
-        return used and max(0.0, used - (self._clock() - when) * self._rate.per_second)
+        """How many tokens a key's bucket lacks just now."""
+        if key not in self._spent:
+            return 0.0
+        used, when = self._spent[key]
+        refilled = (self._clock() - when) * self._rate.per_second
+        return max(0.0, used - refilled)
 
     def has_room(self, key: object = None) -> bool:
-        """Whether `spend` would succeed."""
+        """Whether a key's bucket has a token left."""
         return self._used(key) + 1 <= self._rate.burst
 
     def spend(self, key: object = None) -> bool:
         """Take one token, if there is one."""
         used = self._used(key) + 1
-        if used <= self._rate.burst:
-            self._spent[key] = used, self._clock()
-        return used <= self._rate.burst
+        if used > self._rate.burst:
+            return False
+        self._spent[key] = used, self._clock()
+        return True
 
     def sweep(self) -> None:
         """Forget the buckets that are full again."""

@@ -27,8 +27,15 @@ class LocalGame:
         self._thinking = asyncio.Lock()
 
     def _names(self) -> list[str]:
-        label = seat_label if len(self._agents) > 2 else lambda seat: team_of(seat).title()
-        return [agent.name if agent else label(seat) for seat, agent in enumerate(self._agents)]
+        names = []
+        for seat, agent in enumerate(self._agents):
+            if agent:
+                names.append(agent.name)
+            elif len(self._agents) > 2:
+                names.append(seat_label(seat))
+            else:
+                names.append(team_of(seat).title())
+        return names
 
     def view(self) -> Json:
         """All that a page needs to take the game up."""

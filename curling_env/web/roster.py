@@ -1,5 +1,6 @@
 """The agents that a server offers. Pages know them only by their ids, and never see a path."""
 
+import itertools
 import re
 from collections.abc import Iterable
 
@@ -24,31 +25,32 @@ class Roster:
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self.agents: dict[str, HostedAgent] = {}
-        standing = {**dict.fromkeys(LEVELS, "level"), **dict.fromkeys(SHIPPED, "shipped")}
-        for name, kind in standing.items():
-            if _plays(agent := make_agent(name), Rules()):
-                self.add("PPO" if name == "ppo" else name.title(), agent, kind)
+        for name in (*LEVELS, *SHIPPED):
+            agent = make_agent(name)
+            if _plays(agent, Rules()):
+                title = "PPO" if name == "ppo" else name.title()
+                self.add(title, agent, "level" if name in LEVELS else "shipped")
         listed = set(self.agents)
         for name in dict.fromkeys(names):
             if name.strip().lower() not in listed:
                 player = Player.unloaded(name)
-                if not _plays(agent := player.make(), Rules()) and _plays(agent, Rules.ice()):
+                agent = player.make()
+                if not _plays(agent, Rules()) and _plays(agent, Rules.ice()):
                     check_table(Rules.ice(), f"The agent {show(name)}")
                 self.add(player.short_name, agent)
 
     def add(self, name: str, agent: Agent, kind: str = "own") -> None:
         """List an agent, and number it if its name is taken."""
-        name = first = printable(name)[:40]
-        count = 1
-        while (
-            id := re.sub(r"\W+", "-", name.lower()).strip("-") or f"agent-{count}"
-        ) in self.agents:
-            count += 1
-            name = f"{first} {count}"
-        self.agents[id] = HostedAgent(id, name, kind, agent)
+        name = printable(name)[:40]
+        for number in itertools.count(1):
+            shown = name if number == 1 else f"{name} {number}"
+            id = re.sub(r"\W+", "-", shown.lower()).strip("-") or f"agent-{number}"
+            if id not in self.agents:
+                self.agents[id] = HostedAgent(id, shown, kind, agent)
+                return
 
     def offers(self, rules: Rules) -> list[Json]:
-        """Those that can play some rules."""
+        """How the page lists each agent that can play some rules."""
         return [offer for hosted in self.agents.values() if (offer := hosted.offer(rules))]
 
     def pick(self, id: str, rules: Rules) -> HostedAgent:

@@ -28,7 +28,7 @@ def team_of(seat: int) -> Team:
 
 
 def seat_label(seat: int) -> str:
-    """Such as "Mint 2"."""
+    """A seat's name, such as "Mint 2"."""
     return f"{team_of(seat).title()} {seat // 2 + 1}"
 
 
@@ -80,7 +80,7 @@ class SeatedGame:
 
     def play(self, intended: AnyShot | None, hand: Hand = EXACT) -> Throw:
         """Throw with a hand's error, or skip the stone for None."""
-        shots = np.array([(intended.angle, intended.weight)]) if intended else None
+        shots = np.array([intended]) if intended else None
         delivered = play_throw(self._batch, [0], shots, hand).delivered[0]
         shot = shot_from(delivered) if intended and hand != EXACT else intended
         throw = self.state.follow(shot)

@@ -52,11 +52,14 @@ class SecurityMiddleware:
         self._public_origin = public_url and f"{public.scheme}://{public.netloc}"
 
     def _is_ours(self, host: str) -> bool:
+        """Whether a Host header holds one of our names, or an IP address."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            return name in self._names or ipaddress.ip_address(name) is not None
+            if name not in self._names:
+                ipaddress.ip_address(name)
         except ValueError:
             return False
+        return True
 
     def _check(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
@@ -67,9 +70,9 @@ class SecurityMiddleware:
             raise Refusal("foreign_site", message, 403)
         ours = (f"http://{host}", f"https://{host}", self._public_origin)
         # A link from another site may open the page, but nothing else may come from one.
-        embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site") and (
-            scope["type"] == "http" and headers.get("sec-fetch-dest") != "document"
-        )
+        from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        opens_page = headers.get("sec-fetch-dest") == "document"
+        embedded = scope["type"] == "http" and from_elsewhere and not opens_page
         if embedded or (origin is not None and origin.lower() not in ours):
             message = "Another site's page may not use this server. A proxy needs --public-url."
             raise Refusal("foreign_site", message, 403)

@@ -56,8 +56,10 @@ def _tune_process(connections: int) -> None:
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 4 * connections if hard < 0 else min(4 * connections, hard)
-        if 0 <= soft < wanted:
+        wanted = 4 * connections
+        if hard != resource.RLIM_INFINITY:
+            wanted = min(wanted, hard)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
             with contextlib.suppress(OSError, ValueError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
@@ -74,7 +76,8 @@ def serve(
     """Serve until interrupted. `ready` is given this machine's URL, and that for others if any."""
     roster = Roster(agents)
     own_url, network_url = addresses.urls(*listener.getsockname()[:2])
-    names = [*names, *(addresses.own_names() if network_url else ())]
+    if network_url:
+        names = [*names, *addresses.own_names()]
     app = make_app(
         roster, limits, names=names, public_url=public_url, network_url=network_url, coach=coach
     )

@@ -16,8 +16,9 @@ _MAX_JOBS = 1000
 class ThreadPool:
     """Up to `size` threads, started as they are needed.
 
-    `ThreadPoolExecutor` joins its threads at exit, so one agent that never answers would keep the
-    server from stopping. These are daemons.
+    `ThreadPoolExecutor` and anyio both wait for their threads at exit, so one agent that never
+    answers would keep the server from stopping, and anyio starts a new thread for each that is
+    given up. These are daemons, and never more than `size`.
     """
 
     def __init__(self, name: str, size: int) -> None:
@@ -25,7 +26,8 @@ class ThreadPool:
         self._size = size
         self._queue: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
         self._lock = threading.Lock()
-        self._threads = self._jobs = 0
+        self._threads = 0
+        self._jobs = 0
 
     async def run(self, job: Callable[[], _T], seconds: float) -> _T:
         """The job's result. A job that is given up before it starts is never run."""

@@ -27,10 +27,12 @@ def shot_view(shot: AnyShot) -> Json:
 
 
 def _scoring(stones: Sequence[Stone], rules: Rules) -> list[int]:
+    """The indices of the stones that would score."""
     return [stones.index(stone) for stone in scoring_stones(stones, rules)]
 
 
 def _house(throw: Throw) -> Json:
+    """The stones as a throw left them, and which of them score."""
     return {
         "stones": [{"team": team.value, "x": x, "y": y} for team, x, y in throw.stones],
         "scoring": _scoring(throw.stones, throw.before.rules),
@@ -67,7 +69,9 @@ def _paths(throw: Throw, trajectory: AnyTrajectory) -> list[Json]:
     teams = [*(stone.team for stone in throw.before.stones), throw.before.to_throw]
     paths: list[Json] = [{"team": team.value, "keys": [], "out": None} for team in teams]
     for frame, involved in enumerate([range(len(teams)), *events]):
-        for stone in (stone for stone in involved if stone >= 0):
+        for stone in involved:
+            if stone < 0:  # The event involved only one stone.
+                continue
             key = (times[frame], *places[frame][stone], *velocities[frame][stone])
             if math.isnan(key[1]):
                 paths[stone]["out"] = round(key[0], 4)
@@ -77,14 +81,14 @@ def _paths(throw: Throw, trajectory: AnyTrajectory) -> list[Json]:
 
 
 def log_entry(throw: Throw) -> Json:
-    """What a list of throws says of one."""
-    rests = throw.trajectory.positions[-1, :, 0].tolist() if throw.trajectory else [0.0]
+    """A throw in brief: its team, its shot and what came of it."""
+    rest_xs = throw.trajectory.positions[-1, :, 0].tolist() if throw.trajectory else [0.0]
     return {
         "team": throw.before.to_throw.value,
         "end": throw.before.end,
         "shot": throw.shot and shot_view(throw.shot),
-        "knocked_out": sum(map(math.isnan, rests[:-1])),
-        "went_out": math.isnan(rests[-1]),
+        "knocked_out": sum(map(math.isnan, rest_xs[:-1])),
+        "went_out": math.isnan(rest_xs[-1]),
         "rule_broken": throw.rule_broken,
         "points": throw.points,
     }

@@ -10,8 +10,8 @@ from curling_env.web.limits import Clock, Limits, RateLimiter, Refusal
 from curling_env.web.security import address_of
 from curling_env.web.views import encode
 
-_NORMAL = 1000
-_POLICY = 1008
+_NORMAL_CLOSURE = 1000
+_POLICY_VIOLATION = 1008
 _CLOSING_SECONDS = 10
 
 
@@ -51,11 +51,11 @@ class Connection:
         self.send(encode({**error, **refusal.details}))
 
     def fail(self, refusal: Refusal) -> None:
-        """Queue an error, and then the end."""
+        """Queue an error, and close the connection after it."""
         self.refuse(refusal)
-        self.close(_POLICY)
+        self.close(_POLICY_VIOLATION)
 
-    def close(self, code: int = _NORMAL) -> None:
+    def close(self, code: int = _NORMAL_CLOSURE) -> None:
         """End the connection once all that is queued has gone, or soon if it will not go."""
         if not self.closing:
             self.closing = True
@@ -73,8 +73,10 @@ class Connection:
                 task.result()
         finally:
             self.closing = True
-            for pending in filter(None, [*tasks, self._close_timer]):
-                pending.cancel()
+            for task in tasks:
+                task.cancel()
+            if self._close_timer:
+                self._close_timer.cancel()
 
     async def _read(self, receive: Callable[["Connection", str | None], None]) -> None:
         while (frame := await self._socket.receive())["type"] == "websocket.receive":

@@ -79,7 +79,10 @@ class RoomManager:
             else:
                 self._seat(connection, message)
         except InputError as error:
-            (connection.refuse if opened else connection.fail)(Refusal.of(error))
+            if opened:
+                connection.refuse(Refusal.of(error))
+            else:
+                connection.fail(Refusal.of(error))
 
     def tick(self) -> None:
         """Run every room's clocks."""
@@ -94,13 +97,14 @@ class RoomManager:
             if not opened and connection.started <= late:
                 connection.fail(Refusal("too_slow", "No host or join message arrived in time."))
         self._wrong_codes.sweep()
-        self._addresses = +self._addresses
+        self._addresses = +self._addresses  # This drops the counts of zero.
 
     def _tick(self, opened: OpenRoom) -> None:
         opened.room.tick()
         self._deliver(opened)
 
     def _seat(self, connection: Connection, hello: Settings) -> None:
+        """Put a new connection in the room that its first message opens or names."""
         if not isinstance(hello, messages.HostMessage | messages.JoinMessage):
             raise Refusal("not_allowed", "The first message must be host or join.")
         hand = Hand.parse(hello.hand)
@@ -127,10 +131,15 @@ class RoomManager:
         own = sum(opened.address == address for opened in self._rooms.values())
         if own >= self._limits.rooms_per_address:
             raise Refusal("too_many", "Your address has as many rooms as it may.")
-        while (code := "".join(self._rng.choices(CODE_LETTERS, k=4))) in self._rooms:
-            pass
-        room = Room(code, size, self._limits, self._clock, self._rng)
-        return self._rooms.setdefault(code, OpenRoom(room, address, self._roster, self._limits))
+        room = Room(self._unused_code(), size, self._limits, self._clock, self._rng)
+        self._rooms[room.code] = OpenRoom(room, address, self._roster, self._limits)
+        return self._rooms[room.code]
+
+    def _unused_code(self) -> str:
+        while True:
+            code = "".join(self._rng.choices(CODE_LETTERS, k=4))
+            if code not in self._rooms:
+                return code
 
     def _find(self, address: str, join: messages.JoinMessage) -> tuple[OpenRoom, int | None]:
         """The room of a code as people type it, and the seat that the token holds there."""
@@ -156,6 +165,7 @@ class RoomManager:
         )
 
     def _deliver(self, opened: OpenRoom) -> None:
+        """Carry out what a room has left to be done: its messages, agents' throws and closing."""
         room = opened.room
         opened.send_news()
         self._tokens.note_lost(room.lost)

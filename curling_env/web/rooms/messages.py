@@ -16,11 +16,15 @@ MAX_NAME = 24
 
 
 def _tidy(name: str) -> str:
-    """One short line, without the codes that move a cursor or turn the text around it."""
+    """A name as one short line, without the codes that move a cursor or reverse text."""
     joiners = "\u200c\u200d"
     hidden = ("Cc", "Cf", "Cs")
-    kept = (c for c in name if c.isspace() or c in joiners or unicodedata.category(c) not in hidden)
-    return " ".join("".join(kept).split())[:MAX_NAME].strip()
+    kept = "".join(
+        sign
+        for sign in name
+        if sign.isspace() or sign in joiners or unicodedata.category(sign) not in hidden
+    )
+    return " ".join(kept.split())[:MAX_NAME].strip()
 
 
 _Name = Annotated[str, AfterValidator(_tidy)]

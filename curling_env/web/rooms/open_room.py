@@ -1,5 +1,6 @@
 """A room with the connections that are in it: who is told what, and who may do what."""
 
+from curling_env.game.rules import Team
 from curling_env.game.shots import Shot
 from curling_env.support.settings import Settings
 from curling_env.web.limits import Limits, Refusal
@@ -12,14 +13,21 @@ from curling_env.web.seated_game import team_of
 from curling_env.web.views import Json, encode, sheet_view
 
 _FOR_WATCHERS = (messages.HeartbeatMessage, messages.SaveMessage, messages.LeaveMessage)
-_FOR_THE_HOST = (messages.FillMessage, messages.RematchMessage)
+_FOR_UNSEATED_HOST = (*_FOR_WATCHERS, messages.FillMessage, messages.RematchMessage)
+
+
+def _team_at(seat: int | None) -> Team | None:
+    """A member's team, or None for a watcher or a host without a seat."""
+    if seat is None or seat == NO_SEAT:
+        return None
+    return team_of(seat)
 
 
 class OpenRoom:
     """A room on a server.
 
     Attributes:
-        address: of the client that opened it.
+        address: the IP address of the client that opened it.
         members: each connection's seat: `NO_SEAT` for a host without one, and None for a watcher.
     """
 
@@ -35,15 +43,17 @@ class OpenRoom:
     ) -> None:
         """Welcome a connection with all that it has missed. It replaces its seat's earlier one."""
         room = self.room
-        seated = seat not in (None, NO_SEAT)
+        team = _team_at(seat)
+        seated = team is not None
         if seat is None and room.watchers >= self._limits.watchers_per_room:
             raise Refusal("too_many", f"Room {room.code} has as many watchers as it allows.")
-        for earlier in [c for c, s in self.members.items() if s == seat and seat is not None]:
-            self.remove(earlier)
-            earlier.fail(Refusal("replaced", "Your seat is in use elsewhere."))
+        for earlier, its_seat in list(self.members.items()):
+            if seat is not None and its_seat == seat:
+                self.remove(earlier)
+                earlier.fail(Refusal("replaced", "Your seat is in use elsewhere."))
         self.members[connection] = seat
-        room.watchers += not seated
-        team = team_of(seat) if seat is not None and seated else None
+        if not seated:
+            room.watchers += 1
         welcome = {
             "type": "welcome",
             "protocol": messages.PROTOCOL,
@@ -66,15 +76,16 @@ class OpenRoom:
     def remove(self, connection: Connection) -> int | None:
         """Forget a connection, and return its seat."""
         seat = self.members.pop(connection)
-        self.room.watchers -= seat in (None, NO_SEAT)
+        if _team_at(seat) is None:
+            self.room.watchers -= 1
         return seat
 
     def act(self, connection: Connection, message: Settings) -> None:
         """Do what a member asks."""
         room = self.room
         seat = self.members[connection]
-        allowed = _FOR_WATCHERS + (_FOR_THE_HOST if seat == NO_SEAT else ())
-        if seat in (None, NO_SEAT) and not isinstance(message, allowed):
+        allowed = _FOR_UNSEATED_HOST if seat == NO_SEAT else _FOR_WATCHERS
+        if _team_at(seat) is None and not isinstance(message, allowed):
             raise Refusal("not_allowed", "That takes a seat, and you are watching.")
         match message:
             case messages.HeartbeatMessage():
@@ -116,13 +127,13 @@ class OpenRoom:
                 raise Refusal("not_allowed", "This connection already has a seat.")
 
     def send_news(self) -> None:
-        """Empty the room's outbox."""
+        """Send each message in the room's outbox to the members that it is for."""
         for message, team in self.room.outbox:
             text = encode(message)
             for connection, seat in self.members.items():
                 if "room" in message and self._is_newcomer(seat):
                     connection.send(encode({**message, "room": self.room.newcomers_view()}))
-                elif not team or (seat is not None and seat != NO_SEAT and team == team_of(seat)):
+                elif team is None or team == _team_at(seat):
                     connection.send(text)
         self.room.outbox.clear()
 

@@ -1,4 +1,7 @@
-"""Opening a room's socket: directly on a local network, and otherwise through any proxy."""
+"""Opening a room's socket: directly on a local network, and otherwise through any proxy.
+
+Left to itself, websockets sends even 127.0.0.1 through the proxy.
+"""
 
 import asyncio
 import ipaddress
@@ -29,7 +32,9 @@ def is_local(host: str) -> bool:
 def uses_proxy(url: str) -> bool:
     """Whether the system names a proxy, and this `ws` or `wss` address is to go through it."""
     parts = urlsplit(url)
-    schemes = {parts.scheme, "socks", "https", *(["http"] if parts.scheme == "ws" else [])}
+    schemes = {parts.scheme, "socks", "https"}
+    if parts.scheme == "ws":
+        schemes.add("http")
     if schemes.isdisjoint(urllib.request.getproxies()):
         return False
     return not (urllib.request.proxy_bypass(parts.netloc) or is_local(parts.hostname or ""))
@@ -41,7 +46,7 @@ async def open_socket(url: str) -> ClientConnection:
     try:
         return await connect(
             url,
-            proxy=proxied or None,
+            proxy=True if proxied else None,
             compression=None,
             ping_interval=2,
             ping_timeout=5,

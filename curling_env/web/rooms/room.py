@@ -52,8 +52,11 @@ class Room:
         self.calls: dict[int, Json] = {}
         self.game = SeatedGame(GameState.new(self.rules), len(self.seats), rng)
         self._record: Json | None = None
-        self._active = self._ready = self.due = clock()
-        self._deadline = self._agent_due = math.inf
+        self.due = clock()
+        self._active = self.due  # When anyone last did anything.
+        self._ready = self.due  # When the pages will have shown the last throw.
+        self._deadline = math.inf  # The end of the countdown or the turn.
+        self._agent_due = math.inf
 
     def host_unseated(self, token: str) -> int:
         """Let a client run a new room without playing in it."""
@@ -70,7 +73,8 @@ class Room:
         seat = self.seats.vacant()[0]
         late = self.phase == "over"
         self.seats[seat] = Occupant(name, hand, token, rematch=late, newcomer=late)
-        self.host = seat if self.host is None else self.host
+        if self.host is None:
+            self.host = seat
         self._changed("joined", seat)
         return seat
 
@@ -109,13 +113,16 @@ class Room:
             self.seats[seat] = None
             self.phase = "lobby"
             self._deadline = math.inf
-        team = self.seats[seat % 2 :: 2]
-        if seat != NO_SEAT and self.phase == "playing" and all(p and p.left for p in team):
+        if seat != NO_SEAT and self.phase == "playing" and self.seats.all_left(team_of(seat)):
             self.game.forfeit = team_of(seat)
             self._finish()
         if self.host is None:
-            return self._close("Everyone has left the room.")
-        self._changed(*(("host", self.host) if seat == NO_SEAT else ("left", seat)), active=False)
+            self._close("Everyone has left the room.")
+            return
+        if seat == NO_SEAT:
+            self._changed("host", self.host, active=False)
+        else:
+            self._changed("left", seat, active=False)
         self._skip_leavers()
 
     def rename(self, seat: int, name: str) -> None:
@@ -170,9 +177,10 @@ class Room:
             raise Refusal("not_allowed", "The players decide whether to play again.")
         if seat == NO_SEAT:
             self._reset()
+            self._changed("rematch", None)
         else:
             self.seats.occupant(seat).rematch = True
-        self._changed("rematch", None if seat == NO_SEAT else seat)
+            self._changed("rematch", seat)
 
     def tick(self) -> None:
         """Do whatever has fallen due, in the order that it did."""
@@ -215,12 +223,14 @@ class Room:
     def newcomers_view(self) -> Json:
         """The next game's lobby, which is all that a newcomer sees of a finished game's room."""
         view = self.view()
-        seats = [None if s in self.seats.vacant() else seat for s, seat in enumerate(view["seats"])]
+        seats = view["seats"]
+        for seat in self.seats.vacant():
+            seats[seat] = None
         lobby = {"phase": "lobby", "seats": seats, "forfeit": None, "record": None}
         return {**view, **lobby, "game": self._next_game().view()}
 
     def record(self) -> Json:
-        """The game so far."""
+        """The record of the game so far."""
         hands = [player.hand if player else EXACT for player in self.seats]
         return self._record or self.game.record(self.seats.names(), hands).to_dict()
 
@@ -233,6 +243,7 @@ class Room:
         return self._limits.waiting_host_grace if waiting else self._limits.grace
 
     def _leaves(self, seat: int) -> float:
+        """When a seat's grace time runs out."""
         since = self.seats.occupant(seat).away_since
         return math.inf if since is None else since + self._grace(seat)
 
@@ -252,9 +263,11 @@ class Room:
         self.due = min(idle, self._deadline, self._agent_due, *leaving)
 
     def _changed(self, event: str, seat: int | None, active: bool = True) -> None:
+        """Start what a change allows, and tell everyone. An `active` one resets the idle time."""
         now = self._clock()
         players = [player for _, player in self.seats.players()]
-        self._active = now if active else self._active
+        if active:
+            self._active = now
         if self.phase == "over" and players and all(player.rematch for player in players):
             self._reset()
         if self.phase in _BEFORE_A_GAME and all(self.seats):
@@ -270,7 +283,7 @@ class Room:
         """A rematch, in which the other team throws first."""
         start = GameState.new(self.rules, self.game.start.first.other)
         # Turns count on, past any that a forfeit cut short, so no late throw lands in this game.
-        turn = self.game.turn + (self.game.forfeit is not None)
+        turn = self.game.turn + 1 if self.game.forfeit else self.game.turn
         return SeatedGame(start, len(self.seats), self._rng, turn)
 
     def _reset(self) -> None:
@@ -283,7 +296,7 @@ class Room:
         self._record = None
 
     def _open_turn(self, showing: float) -> None:
-        """The clock starts once the last throw has been shown."""
+        """Start the next turn's clock once pages have had `showing` seconds for the last throw."""
         self._ready = self._clock() + showing
         self._deadline = self._ready + self._limits.turn
         self._agent_due = self._ready if self.seats.occupant(self.game.seat).agent else math.inf
@@ -298,7 +311,9 @@ class Room:
             self._finish()
         else:
             showing = throw["duration"] if shot else max(0.0, self._ready - self._clock())
-            self._open_turn(showing + (0.0 if throw["points"] is None else END_PAUSE))
+            if throw["points"] is not None:
+                showing += END_PAUSE
+            self._open_turn(showing)
         self._schedule()
         made = {"type": "throw", "turn": turn, "seat": seat, "skipped": skipped, "throw": throw}
         self._send({**made, "room": self.view()})

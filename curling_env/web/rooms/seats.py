@@ -3,8 +3,9 @@
 import secrets
 from dataclasses import dataclass
 
+from curling_env.game.rules import Team
 from curling_env.game.shots import Hand
-from curling_env.web.seated_game import EXACT, seat_label
+from curling_env.web.seated_game import EXACT, seat_label, team_of
 from curling_env.web.views import Json
 
 NO_SEAT = -1
@@ -38,13 +39,20 @@ class Occupant:
         """Whether a game should wait before it starts."""
         return self.elsewhere or self.away_since is not None
 
+    @property
+    def status(self) -> str:
+        """What the others are told of the occupant: "here", "away" or "left"."""
+        if self.left:
+            return "left"
+        return "away" if self.away else "here"
+
     def view(self, seat: int) -> Json:
-        """As every client sees it."""
+        """The occupant as every client sees it, with no token."""
         return {
             "name": self.name or seat_label(seat),
             "agent": self.agent,
             "hand": str(self.hand),
-            "status": "left" if self.left else "away" if self.away else "here",
+            "status": self.status,
             "rematch": self.rematch or self.agent is not None,
         }
 
@@ -65,21 +73,33 @@ class Seats(list[Occupant | None]):
         return player
 
     def players(self) -> list[tuple[int, Occupant]]:
-        """The clients that still hold a seat."""
-        return [(s, p) for s, p in enumerate(self) if p and p.token and not p.left]
+        """Each client that still holds a seat, after its seat."""
+        return [
+            (seat, player)
+            for seat, player in enumerate(self)
+            if player and player.token and not player.left
+        ]
 
     def clients(self) -> list[tuple[int, Occupant]]:
-        """The players, and the host who has no seat."""
-        host = self.unseated
-        return self.players() + ([(NO_SEAT, host)] if host and not host.left else [])
+        """Each client with its seat, which is `NO_SEAT` for a host who does not play."""
+        clients = self.players()
+        if self.unseated and not self.unseated.left:
+            clients.append((NO_SEAT, self.unseated))
+        return clients
 
     def held_by(self, token: str) -> int | None:
         """The place that a token still holds."""
         given = token.encode(errors="replace")
-        held = (
-            s for s, p in self.clients() if secrets.compare_digest(f"{p.token}".encode(), given)
+        for seat, client in self.clients():
+            if secrets.compare_digest(str(client.token).encode(), given):
+                return seat
+        return None
+
+    def all_left(self, team: Team) -> bool:
+        """Whether every player of a team has left."""
+        return all(
+            player and player.left for seat, player in enumerate(self) if team_of(seat) == team
         )
-        return next(held, None)
 
     def vacant(self) -> list[int]:
         """The seats that are open, or whose players have left."""
@@ -87,4 +107,7 @@ class Seats(list[Occupant | None]):
 
     def names(self) -> list[str]:
         """Each seat's name."""
-        return [(player and player.name) or seat_label(s) for s, player in enumerate(self)]
+        return [
+            player.name if player and player.name else seat_label(seat)
+            for seat, player in enumerate(self)
+        ]

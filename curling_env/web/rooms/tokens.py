@@ -10,12 +10,17 @@ from curling_env.web.views import Json, encode
 def _outcome(result: Json) -> str:
     game = result["game"]
     score = "Coral {coral}, Mint {mint}".format(**game["position"]["score"])
+    if not game["winner"]:
+        return f"A draw: {score}."
     how = " by forfeit" if result["forfeit"] else ""
-    return f"{game['winner'].title()} won{how}: {score}." if game["winner"] else f"A draw: {score}."
+    return f"{game['winner'].title()} won{how}: {score}."
 
 
 class Tokens:
-    """Each token begins with a mark of this run of the server, which is how a restart shows."""
+    """Issues seats' secrets, and remembers the last `kept` that lost their seats.
+
+    Each token begins with a mark of this run of the server, which is how a restart shows.
+    """
 
     def __init__(self, kept: int) -> None:
         self._mark = secrets.token_hex(4)
