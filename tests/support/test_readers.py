@@ -138,7 +138,7 @@ def test_damaged_headers_and_arrays(tmp_path, name):
     ("read", "data", "words"),
     [
         (read_json, b" " * 1_000_001, "larger than the limit"),
-        (read_json, b"[" * 100_000, "nested deeper"),
+        (read_json, b"[" * 100_000 + b"]" * 100_000, "nested deeper"),
         (read_json, b'{"end": 1, "end": 2}', "'end' is given twice"),
         (read_json, b"9" * 10_000, "too many digits"),
         (read_json, b"", "is empty"),

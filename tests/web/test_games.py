@@ -47,7 +47,7 @@ def test_a_game_against_the_computer_becomes_a_record_that_replays(site):
         (b"{", 400, "not valid JSON"),
         (b"", 400, "empty"),
         (b"[]", 400, "mapping"),
-        (b"[" * 100, 400, "nested"),
+        pytest.param(b"[" * 100 + b"]" * 100, 400, "nested", id="nested"),
         (b"\x00\x01", 400, "not a text file"),
         (b'{"turn": 0, "angle": NaN, "weight": 0.5}', 400, "finite"),
         (b'{"turn": 0, "angle": 0, "weight": 66}', 400, "did you mean 0.66"),
