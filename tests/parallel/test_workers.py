@@ -180,6 +180,15 @@ def test_weights_travel_as_they_were_when_they_were_read(two, tmp_path):
     assert ce.evaluate(player, workers=two, **options).results == here.results
 
 
+def test_a_search_plays_on_workers_as_the_object_that_it_is(two):
+    options = {"against": "easy", "opening": "random", "games": 4}
+    agent = ce.make_agent("master", hand="easy", budget=100)
+    agent.budget = 200
+    here = ce.evaluate(ce.make_agent("master", hand="easy", budget=200), **options)
+    assert ce.evaluate(agent, workers=two, **options) == here
+    assert here.to_dict()["agent"]["settings"] == {"budget": 200, "hand": "easy"}
+
+
 def test_code_finds_the_files_beside_it_where_they_exist(tmp_path):
     (tmp_path / "weight").write_text("0.7")
     top = "WEIGHT = float(open(os.path.join(os.path.dirname(__file__), 'weight')).read())"

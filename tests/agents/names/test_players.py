@@ -130,6 +130,12 @@ def test_whatever_changes_play_changes_the_fingerprint(tmp_path):
     assert spelt_otherwise.fingerprint == players[5].fingerprint
 
 
+def test_a_shipped_players_checksum_is_that_of_its_weights_as_experiments_store_it():
+    weights = Path(ce.__file__).parent / "agents" / "shipped" / "ppo.npz"
+    assert Player.of("ppo").sha256 == hashlib.sha256(weights.read_bytes()).hexdigest()
+    assert Player.of("hard").sha256 is None
+
+
 def test_results_give_a_lone_files_own_sha256_and_count_a_models_statistics(tmp_path):
     (file := tmp_path / "model.zip").write_bytes(b"a model")
     assert Player.unloaded(file).sha256 == hashlib.sha256(b"a model").hexdigest()
