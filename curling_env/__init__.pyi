@@ -2,9 +2,9 @@
 
 from . import wrappers as wrappers
 from .agents.base import Agent as Agent
+from .agents.names.asking import choose_shots as choose_shots
 from .agents.names.players import make_agent as make_agent
 from .agents.names.saving import save_agent as save_agent
-from .agents.policies.asking import choose_shots as choose_shots
 from .agents.policies.from_policy import agent_from_policy as agent_from_policy
 from .envs.registration import make_aec_env as make_aec_env
 from .envs.registration import make_sb3_env as make_sb3_env

@@ -1,8 +1,10 @@
 """Self-play as a PettingZoo AEC environment. Importing this module loads PettingZoo."""
 
 import copy
+from collections.abc import Callable
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
@@ -21,6 +23,8 @@ _OPTIONS = (
     *("info", "randomize", "render_mode"),
 )
 
+Wrap = Callable[[gym.Env], gym.Env]
+
 
 class TableCurlingAECEnv(RefusesSettings, AECEnv):
     """Coral and Mint throw in turn. Each sees the game from its side, and rewards sum to zero."""
@@ -29,15 +33,35 @@ class TableCurlingAECEnv(RefusesSettings, AECEnv):
 
     def __init__(self, **options: Any) -> None:
         super().__init__()
-        refuse_unknown(options, _OPTIONS)
-        self._env = env = TableCurlingEnv(self_play=True, **options)
+        refuse_unknown(options.keys() - {"default_rules"}, _OPTIONS)
+        self._game = env = TableCurlingEnv(self_play=True, **options)
+        self._wrappers: tuple[Wrap, ...] = ()
         self.render_mode = env.render_mode
         self.metadata = {**self.metadata, **env.metadata, "name": f"{env.rules.game}_curling_v0"}
         self.possible_agents = list(SEATS)
         self.agents: list[str] = []
+        self.state_space = env.observation_space
+        self._play_through(env)
+
+    def _play_through(self, env: Any) -> None:
+        self._env = env
         self.observation_spaces = {seat: copy.deepcopy(env.observation_space) for seat in SEATS}
         self.action_spaces = {seat: copy.deepcopy(env.action_space) for seat in SEATS}
-        self.state_space = env.observation_space
+
+    def wrapped_in(self, wrap: Wrap) -> "TableCurlingAECEnv":
+        """The same game with one more of our wrappers between it and both seats."""
+        wrapped = copy.copy(self)
+        wrapped._wrappers = (*self._wrappers, wrap)
+        wrapped._play_through(wrap(self._env))
+        return wrapped
+
+    def for_one_seat(self) -> gym.Env:
+        """What a policy for one seat sees: the wrappers, and no turn of the other seat's."""
+        env: gym.Env = self._game.new_seat()
+        env.options = env.options._replace(self_play=False)  # type: ignore[attr-defined]
+        for wrap in self._wrappers:
+            env = wrap(env)
+        return env
 
     def observation_space(self, agent: str) -> spaces.Space:
         """The same as the Gymnasium environment's."""
@@ -50,24 +74,24 @@ class TableCurlingAECEnv(RefusesSettings, AECEnv):
     @property
     def rules(self) -> Rules:
         """The rules of every game here, apart from what `randomize` draws."""
-        return self._env.rules
+        return self._game.rules
 
     def configure(self, **options: Any) -> None:
         """Change options from the next game, as in the Gymnasium environment."""
-        self._env.configure(**options)
+        self._game.configure(**options)
 
     @property
     def game_state(self) -> GameState:
         """The current position. PettingZoo keeps the name `state` for an array."""
-        return self._env.state
+        return self._game.state
 
-    def observe(self, agent: str) -> np.ndarray:
+    def observe(self, agent: str) -> Any:
         """The game from one seat's side."""
         return self._env.observation_for(SEATS.index(choice("seat", agent, SEATS)))
 
     def state(self) -> np.ndarray:
-        """Coral's observation, which holds the whole game."""
-        return self.observe(SEATS[0])
+        """Coral's plain observation, which holds the whole game."""
+        return self._game.observation_for(0)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a game, or go on from `options["position"]`."""
@@ -95,7 +119,8 @@ class TableCurlingAECEnv(RefusesSettings, AECEnv):
         """Select the next seat, and tell each what happened from its own side."""
         self.agent_selection = SEATS[info.pop("team")]
         del info["rewards"]
-        own, other = info, {key: copy.copy(value) for key, value in info.items()}
+        own = info
+        other = {key: copy.copy(value) for key, value in info.items()}
         if "delivered_shot" in info:
             del other["intended_shot"]
             other["opponent_shot"] = other.pop("delivered_shot")
@@ -111,10 +136,15 @@ class TableCurlingAECEnv(RefusesSettings, AECEnv):
             won = other["score"][0] > other["score"][1] and self.terminations[SEATS[0]]
             other["is_success"] = bool(won)
         self.infos = dict(zip(SEATS, (coral, mint), strict=True))
+        if self._env.has_wrapper_attr("action_masks"):
+            masks = self._env.get_wrapper_attr("action_masks")()
+            for seat, told in self.infos.items():
+                allowed = masks if seat == self.agent_selection else np.ones_like(masks)
+                told["action_mask"] = _for_sampling(allowed, self.action_spaces[seat])
 
     def scene(self) -> Scene:
         """What there is to draw."""
-        return self._env.scene()
+        return self._game.scene()
 
     def render(self) -> Any:
         """A frame, a list of frames or text, by the `render_mode`."""
@@ -123,3 +153,11 @@ class TableCurlingAECEnv(RefusesSettings, AECEnv):
     def close(self) -> None:
         """Close the window, if there is one."""
         self._env.close()
+
+
+def _for_sampling(masks: np.ndarray, space: spaces.Space) -> Any:
+    """Masks as `space.sample` takes them, which is how PettingZoo passes them on."""
+    flags = masks.astype(np.int8)
+    if isinstance(space, spaces.MultiDiscrete):
+        return tuple(np.split(flags, np.cumsum(space.nvec)[:-1]))
+    return flags

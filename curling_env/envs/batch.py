@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from gymnasium import spaces
 
+from curling_env.agents.policies.live import check_read, note_reset
 from curling_env.agents.policies.stamps import stamp
 from curling_env.agents.sides import Side
 from curling_env.envs import stepping
@@ -167,6 +168,7 @@ class EnvBatch:
         outputs = self.new_outputs()
         self.advance(NO_ACTIONS, outputs, saved)
         self.started = True
+        note_reset(self)
         return outputs
 
     def step(self, actions: np.ndarray) -> Outputs:
@@ -224,18 +226,23 @@ class EnvBatch:
 
     def state(self, row: int) -> GameState:
         """One environment's position, with the physics by which its stones move."""
-        self.require_start()
+        self.require_own_game()
         return self.games.state(row)
 
     def observation(self, row: int, team: int) -> np.ndarray:
         """One environment's game from either team's side."""
-        self.require_start()
+        self.require_own_game()
         return observe_records(self.rules, self._games[row : row + 1], team)[0]
 
     def require_start(self) -> None:
         """Refuse whatever needs a game before the first reset."""
         if not self.started:
             raise GameOver("No game has started: call reset() first.")
+
+    def require_own_game(self) -> None:
+        """Refuse to tell of a game before the first reset, or to a policy that plays another."""
+        check_read(self, "position")
+        self.require_start()
 
     def remember(self) -> None:
         """Keep the positions as they are before a step, so that `scene` can replay it."""

@@ -1,9 +1,11 @@
 """The environments' names, and the makers of the forms that Gymnasium does not know."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec
 
 from curling_env.support.errors import InputError, require_extra, show, suggest
 
@@ -65,30 +67,45 @@ def make_sb3_env(
         options: `threads`, `render_mode` and the environment's own.
     """
     require_extra("train", "make_sb3_env")
-    from curling_env.envs import aimed
     from curling_env.envs.sb3_vec_env import TableCurlingVecEnv
 
-    ours = (_VECTOR, _AIMED_VECTOR)
-    known = [name for name, spec in gym.registry.items() if spec.vector_entry_point in ours]
-    name = str(env_id).removeprefix("curling_env:")
-    if name not in known:
-        raise InputError(f"Unknown environment {show(env_id)}; {suggest(env_id, known)}")
-    spec, make = gym.registry[name], partial(TableCurlingVecEnv, num_envs)
-    if spec.vector_entry_point == _AIMED_VECTOR:
-        make = partial(aimed.make_aimed, make)
-    venv = make(**{**spec.kwargs, **options})
+    spec = _spec_of(env_id)
+    venv = _in_form(spec, partial(TableCurlingVecEnv, num_envs), spec.kwargs | options)
     if seed is not None:
         venv.seed(seed)
     return venv
 
 
-def make_aec_env(**options: Any) -> "AECEnv":
+def make_aec_env(env_id: str = "TableCurlingSelfPlay-v0", **options: Any) -> "AECEnv":
     """Make the game for both seats, as a PettingZoo AEC environment.
 
     Args:
-        options: those of `TableCurlingSelfPlay-v0`.
+        env_id: whose defaults and wrappers to use, apart from its opponent.
+        options: those of `TableCurlingSelfPlay-v0`, and `flat` for an aimed id.
     """
     require_extra("multiagent", "make_aec_env")
     from curling_env.envs.aec import TableCurlingAECEnv
 
-    return TableCurlingAECEnv(**options)
+    defaults = dict((spec := _spec_of(env_id)).kwargs)
+    if "task" in defaults:
+        raise InputError(f"{spec.id} is one throw by one player, so it has no PettingZoo form.")
+    defaults.pop("opponent", None)
+    defaults.pop("self_play", None)
+    return _in_form(spec, TableCurlingAECEnv, defaults | options)
+
+
+def _spec_of(env_id: str) -> EnvSpec:
+    ours = (_VECTOR, _AIMED_VECTOR)
+    known = [name for name, spec in gym.registry.items() if spec.vector_entry_point in ours]
+    name = str(env_id).removeprefix("curling_env:")
+    if name not in known:
+        raise InputError(f"Unknown environment {show(env_id)}; {suggest(env_id, known)}")
+    return gym.registry[name]
+
+
+def _in_form(spec: EnvSpec, form: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """A form of the game, under the wrappers of an id."""
+    from curling_env.envs.aimed import make_aimed
+
+    is_aimed = spec.vector_entry_point == _AIMED_VECTOR
+    return make_aimed(form, **options) if is_aimed else form(**options)

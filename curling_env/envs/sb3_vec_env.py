@@ -9,17 +9,18 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from curling_env.envs.batch import EnvBatch, make_spaces
+from curling_env.envs.batch import EnvBatch
 from curling_env.envs.changes import Configurable, read_reset_options
 from curling_env.envs.infos import Info, columns_of, played_reports, row_infos
 from curling_env.envs.inputs import read_actions
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import Screen
+from curling_env.envs.seating import HasSeat
 
 _MODES = ["rgb_array", "human"]
 
 
-class TableCurlingVecEnv(Configurable, VecEnv):
+class TableCurlingVecEnv(Configurable, HasSeat, VecEnv):
     """`num_envs` games. It writes the `episode` infos itself, so it needs no `Monitor`."""
 
     def __init__(
@@ -31,7 +32,7 @@ class TableCurlingVecEnv(Configurable, VecEnv):
         self.render_mode = self._screen.mode
         self._actions: np.ndarray | None = None
         self._began = time.time()
-        super().__init__(len(self._batch.envs), *make_spaces(self.rules))
+        super().__init__(len(self._batch.envs), *self._new_spaces())
         self.metadata: dict[str, Any] = {"render_modes": _MODES, "render_fps": self._screen.fps}
 
     def reset(self) -> np.ndarray:

@@ -8,12 +8,13 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from curling_env.envs.batch import NO_ACTIONS, EnvBatch, make_spaces
+from curling_env.envs.batch import NO_ACTIONS, EnvBatch
 from curling_env.envs.changes import Configurable, read_reset_options
 from curling_env.envs.inputs import GameOver, read_actions
 from curling_env.envs.layout import DELIVERED, INTENDED, NEW, REPLY, SECOND_REPLY
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import FPS, RENDER_MODES, Scene, Screen
+from curling_env.envs.seating import HasSeat
 from curling_env.game.state import GameState
 from curling_env.support.draws import check_seed
 
@@ -23,7 +24,7 @@ _BOUND = ("_throw", "_begin_game")
 _SHOTS = ("intended_shot", "delivered_shot", "opponent_shot", "opponent_second_shot")
 
 
-class TableCurlingEnv(Configurable, gym.Env[np.ndarray, np.ndarray]):
+class TableCurlingEnv(Configurable, HasSeat, gym.Env[np.ndarray, np.ndarray]):
     """One game of Table Curling after another. Its options are those of `EnvOptions`.
 
     A step is the learner's throw and whatever follows until its next. In self-play the learner
@@ -37,7 +38,7 @@ class TableCurlingEnv(Configurable, gym.Env[np.ndarray, np.ndarray]):
         self._screen = Screen(render_mode)
         self.render_mode = self._screen.mode
         self.metadata = {**self.metadata, "render_fps": self._screen.fps}
-        self.observation_space, self.action_space = make_spaces(self.rules)
+        self.observation_space, self.action_space = self._new_spaces()
         chosen = self._batch.options
         self._plain_info = chosen.info == "sparse" and not (chosen.self_play or chosen.randomize)
         self._playing = False

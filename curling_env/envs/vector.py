@@ -7,13 +7,14 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from curling_env.envs.batch import EnvBatch, make_spaces
+from curling_env.envs.batch import EnvBatch
 from curling_env.envs.changes import Configurable, read_reset_options
 from curling_env.envs.infos import Info, columns_of, same_step_info, vector_info
 from curling_env.envs.inputs import GameOver, read_actions, read_mask
 from curling_env.envs.layout import FINISHED
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import FPS, Screen
+from curling_env.envs.seating import HasSeat
 from curling_env.envs.specs import check_step_limit
 from curling_env.game.batch import GameBatch
 from curling_env.game.state import GameState
@@ -30,7 +31,7 @@ def _read_mode(mode: Any) -> AutoresetMode:
     return by_value.get(str(mode).lower()) or _MODES[choice("autoreset mode", mode, _MODES)]
 
 
-class TableCurlingVectorEnv(Configurable, VectorEnv):
+class TableCurlingVectorEnv(Configurable, HasSeat, VectorEnv):
     """`num_envs` games. Row i under seed s plays the games of one environment under s + i."""
 
     metadata = {  # noqa: RUF012
@@ -57,7 +58,7 @@ class TableCurlingVectorEnv(Configurable, VectorEnv):
         self.render_mode = self._screen.mode
         self.metadata = {**self.metadata, "autoreset_mode": mode, "render_fps": self._screen.fps}
         self.num_envs = len(self._batch.envs)
-        self.single_observation_space, self.single_action_space = make_spaces(self.rules)
+        self.single_observation_space, self.single_action_space = self._new_spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -69,7 +70,7 @@ class TableCurlingVectorEnv(Configurable, VectorEnv):
     @property
     def games(self) -> GameBatch:
         """A copy of the rows' current games, for a planner or `choose_shots`."""
-        self._batch.require_start()
+        self._batch.require_own_game()
         return self._batch.games.take(np.arange(self.num_envs))
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:

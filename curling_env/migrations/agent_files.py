@@ -1,13 +1,10 @@
 """The `.agent` file of format 1, whose header described a policy and its wrappers."""
 
 import pickle
-import pkgutil
 from typing import Any
 
 from curling_env.migrations import renames
-
-RELEASED_POLICY = "curling_env.agents.files.released_policy:released_policy"
-"""What makes the agent from such a header and what its pickle holds."""
+from curling_env.migrations.policies import released_policy
 
 _PICKLE = "agent.pkl"
 _KEPT = ("kind", "python", "source", "member", "settings", "neighbours")
@@ -41,4 +38,4 @@ def released_agent(header: dict[str, Any], data: bytes) -> Any:
     pair = renames.loads(data)
     if header["kind"] == "object":
         return pair[0]
-    return pkgutil.resolve_name(RELEASED_POLICY)(header, pair)
+    return released_policy(header, pair)

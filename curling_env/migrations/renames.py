@@ -13,12 +13,15 @@ from typing import Any
 
 MOVED: dict[str, str] = {
     "curling_env.agents.loading.private_imports": "curling_env.agents.files.private_imports",
-    "curling_env.agents.loading.sb3_model": "curling_env.agents.files.sb3_model",
     "curling_env.agents.loading.policy_agent": "curling_env.agents.policies.policy_agent",
     "curling_env.agents.loading.sb3_policy": "curling_env.agents.policies.sb3_policy",
-    "curling_env.agents.loading.stand_in": "curling_env.agents.policies.stand_in",
-    "curling_env.agents.loading.wrapper_kinds": "curling_env.agents.policies.wrapper_kinds",
-    "curling_env.agents.loading.wrapper_views": "curling_env.agents.policies.wrapper_views",
+    "curling_env.agents.loading.sb3_model:SB3Player": (
+        "curling_env.agents.policies.registered:ModelAgent"
+    ),
+    "curling_env.agents.loading.stand_in:StandIn": "curling_env.migrations.policies:StandIn",
+    "curling_env.agents.loading.stand_in": "curling_env.agents.policies.copying",
+    "curling_env.agents.loading.wrapper_kinds:WrapperKind": "builtins:str",
+    "curling_env.agents.loading.wrapper_views": "curling_env.migrations.policies",
     "curling_env.training.anchored_policy": "curling_env.training.sb3.anchored_policy",
     "curling_env.training.sb3_trainer:_BatchNoise": "curling_env.training.sb3.built_in:BatchNoise",
 }

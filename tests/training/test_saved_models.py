@@ -121,8 +121,7 @@ def test_a_users_model_sees_the_game_through_the_physics_that_it_notes(tmp_path)
     with pytest.raises(ce.InputError, match="sheet has another size"):
         ce.evaluate(tmp_path / "old.zip", games=2)
     rules = {"physics": {"sheet_width": 400, "deceleration": 195}}
-    with pytest.warns(UserWarning, match="does not say which physics"):
-        ce.evaluate(tmp_path / "old.zip", "random", "empty", games=2, rules=rules)
+    assert not ce.evaluate(tmp_path / "old.zip", "random", games=2, rules=rules).trained_physics
 
 
 def test_a_model_for_another_version_is_refused(curling, tmp_path):
@@ -149,6 +148,6 @@ def test_damaged_and_foreign_models_get_a_sentence(curling, tmp_path):
         assert f"{name} is damaged" in curling("evaluate", tmp_path / name).error
     PPO("MlpPolicy", "Pendulum-v1").save(tmp_path / "pendulum.zip")
     assert "another environment" in curling("evaluate", tmp_path / "pendulum.zip").error
-    wrapped = ce.wrappers.DiscreteActions(gym.make("TableCurling-v0"))
+    wrapped = gym.wrappers.DiscretizeAction(gym.make("TableCurling-v0"), 5)
     DQN("MlpPolicy", wrapped, buffer_size=1).save(tmp_path / "dqn.zip")
     assert "agent_from_policy" in curling("evaluate", tmp_path / "dqn.zip").error

@@ -8,6 +8,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from curling_env.agents.files.companions import (
+    STATISTICS,
+    find_statistics,
+    weights_beside,
+    zoo_model,
+)
 from curling_env.agents.files.neighbours import (
     Neighbour,
     neighbours_of_model,
@@ -21,8 +27,7 @@ RUN_WEIGHTS = "best.npz"
 RUN_MODELS = (RUN_WEIGHTS, "best.agent")
 """A run folder plays by the first of these that it has."""
 
-_STATISTICS = ("vecnormalize.pkl", "vec_normalize.pkl")
-_NEIGHBOURS = {".py": neighbours_of_source, ".zip": neighbours_of_model}
+_NEIGHBOURS = {".py": neighbours_of_source, ".zip": neighbours_of_model, ".onnx": weights_beside}
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class AgentFile:
         path: absolute, on the machine that read it.
         member: `:Name`, or nothing.
         statistics: the `VecNormalize` file from beside a `.zip`.
-        neighbours: the modules that it imports from beside it.
+        neighbours: the modules that it imports from beside it, or an `.onnx` file's weights.
     """
 
     path: str
@@ -48,7 +53,7 @@ class AgentFile:
         data = read_bytes(path, MAX_AGENT_BYTES)
         file = Path(os.path.abspath(user_path(path)))  # noqa: PTH100 (it keeps a link's name)
         suffix = file.suffix.lower()
-        beside = _find_statistics(file) if suffix == ".zip" else None
+        beside = find_statistics(file) if suffix == ".zip" else None
         statistics = read_bytes(beside, MAX_AGENT_BYTES) if beside else None
         neighbours = _NEIGHBOURS[suffix](file, data) if suffix in _NEIGHBOURS else ()
         return cls(str(file), member, data, statistics, neighbours)
@@ -67,7 +72,7 @@ class AgentFile:
     def beside(self) -> dict[str, str]:
         """The SHA-256 of each file that belongs with it."""
         files = {file: source for _, file, source in self.neighbours}
-        files |= {} if self.statistics is None else {_STATISTICS[0]: self.statistics}
+        files |= {} if self.statistics is None else {STATISTICS[0]: self.statistics}
         return {file: hashlib.sha256(data).hexdigest() for file, data in files.items()}
 
     @functools.cached_property
@@ -79,13 +84,5 @@ class AgentFile:
 
 def run_model(folder: Path) -> Path | None:
     """The file by which a run folder plays, if it has one."""
-    return next(filter(os.path.isfile, (folder / name for name in RUN_MODELS)), None)
-
-
-def _find_statistics(path: Path) -> Path | None:
-    """A model's `VecNormalize` file, where people, `CheckpointCallback` or the Zoo put it."""
-    checkpoint = re.sub(r"_(\d+_steps)$", r"_vecnormalize_\1", path.stem)
-    names = [f"{path.stem}_{name}" for name in _STATISTICS] + [f"{checkpoint}.pkl", *_STATISTICS]
-    found = [path.with_name(name) for name in names]
-    found += sorted(path.parent.glob("TableCurling*/vecnormalize.pkl"))
-    return next(filter(os.path.isfile, found), None)  # Path's own raises for an overlong name.
+    own = filter(os.path.isfile, (folder / name for name in RUN_MODELS))
+    return next(own, None) or zoo_model(folder)

@@ -9,6 +9,7 @@ from typing import Any
 from curling_env.agents.base import Agent
 from curling_env.agents.computer import LEVELS, Computer, RandomAgent
 from curling_env.agents.files.agent_files import AgentFile
+from curling_env.agents.files.onnx_model import load_onnx_model
 from curling_env.agents.files.python_file import load_python_agent
 from curling_env.agents.files.saved_agent import load_saved_agent
 from curling_env.agents.files.sb3_model import load_sb3_model
@@ -70,6 +71,7 @@ FILE_TYPES: dict[str, Callable[[AgentFile, Hand, dict[str, Any]], Agent]] = {
     ".py": load_python_agent,
     ".npz": _weights_file,
     ".zip": load_sb3_model,
+    ".onnx": load_onnx_model,
     ".agent": _saved,
 }
 """By suffix, what makes the agent from a file, a hand and settings."""

@@ -7,7 +7,7 @@ import inspect
 import io
 from typing import Any
 
-from curling_env.agents.policies.wrapper_kinds import is_a
+from curling_env.agents.policies.libraries import is_a
 
 _NOT_FOR_GRAPHS = ("train", "eval", "_tracer_cls")
 """What torch cannot load again of an exported program's `module()`. It plays without them."""

@@ -16,15 +16,13 @@ import warnings
 from typing import Any
 
 import cloudpickle
-import gymnasium as gym
 
 from curling_env.agents.origin import origin_of
 from curling_env.agents.own_modules import OwnModules, WithModules
+from curling_env.agents.policies.copying import reduce_environment
 from curling_env.agents.policies.exported import reduce_exported
-from curling_env.agents.policies.stand_in import StandIn, inner_of, set_attributes
+from curling_env.agents.policies.libraries import is_a
 from curling_env.agents.policies.users_code import computes_imports, is_users, late_imports
-from curling_env.agents.policies.wrapper_kinds import WrapperKind, is_a, kind_of
-from curling_env.agents.policies.wrapper_views import is_harmless
 from curling_env.migrations.renames import Unpickler
 
 PICKLE_ERRORS = (pickle.PicklingError, TypeError, AttributeError, RuntimeError, ValueError)
@@ -201,32 +199,3 @@ def cached_again(function: Any, parameters: dict[str, Any]) -> Any:
 
 def _is_class_id(argument: Any) -> bool:
     return isinstance(argument, str) and bool(re.fullmatch("[0-9a-f]{32}", argument))
-
-
-def reduce_environment(value: Any, keep_games: bool) -> Any:
-    """How to pickle an environment or a wrapper, or `NotImplemented` for anything else."""
-    if is_a(value, "stable_baselines3:VecEnv"):
-        if _is_replaceable(value):
-            return _stand_in(value)
-        # Only the names of these are used, to find which wrapper has an attribute.
-        state = vars(value) | {"class_attributes": dict.fromkeys(dir(type(value)))}
-        return object.__new__, (type(value),), state, None, None, set_attributes
-    is_env = isinstance(value, gym.Env | gym.vector.VectorEnv)
-    if is_env and not keep_games and _is_replaceable(value):
-        return _stand_in(value)
-    return NotImplemented
-
-
-def _is_replaceable(env: Any) -> bool:
-    """True of any game itself, and of the wrappers that a layer does not call."""
-    if isinstance(env, StandIn):
-        return False
-    if inner_of(env) is None or is_harmless(env):
-        return True
-    return type(env).__module__.startswith("curling_env.") or kind_of(env) == WrapperKind.CURLING
-
-
-def _stand_in(env: Any) -> Any:
-    inner = inner_of(env)
-    stand_in = StandIn.of(env, **({} if inner is None else {"env": inner}))
-    return object.__new__, (StandIn,), stand_in.__getstate__()

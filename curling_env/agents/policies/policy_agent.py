@@ -1,36 +1,36 @@
 """The agent that a function from observations to actions becomes."""
 
-import contextlib
 import copy
-import inspect
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 
+from curling_env.agents.policies.asker import Asker
+from curling_env.agents.policies.chain import Chain, bare_chain
+from curling_env.agents.policies.live import choosing
 from curling_env.agents.policies.pickling import PicklesAlone
-from curling_env.agents.policies.wrapper_views import Layer, live_reads, rows_of, views_of
+from curling_env.agents.policies.snapshot import Snapshot
+from curling_env.agents.policies.stepped import SteppedSide
+from curling_env.agents.sides import OneGame, Side, ask_once
 from curling_env.agents.trained import TrainedAgent
 from curling_env.game.actions import actions_to_shots
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
-from curling_env.support.errors import InputError, show
+from curling_env.migrations.policies import POLICY_FORMAT, current_policy
+from curling_env.support.errors import InputError
 
-
-def takes_masks(function: Callable[..., Any]) -> bool:
-    """Whether a function has a parameter called `action_masks`, as MaskablePPO's `predict` has."""
-    with contextlib.suppress(TypeError, ValueError):
-        return "action_masks" in inspect.signature(function).parameters
-    return False
+_REBUILT = ("asker", "chain")
 
 
 class PolicyAgent(PicklesAlone, TrainedAgent):
     """Shows a policy what its environment would, and throws what the environment would.
 
+    If neither the policy nor a wrapper has a memory, many games pass through the wrappers in one
+    call. Otherwise each game steps a copy of them.
+
     Attributes:
-        batched: `act` takes k observations at once.
-        layers: the environment's wrappers, from the inside out.
+        chain: its wrappers, or None if it came with no environment.
     """
 
     name = "PolicyAgent"
@@ -39,13 +39,29 @@ class PolicyAgent(PicklesAlone, TrainedAgent):
         self,
         act: Callable[..., Any],
         batched: bool,
-        layers: Sequence[Layer],
-        rules: Rules | None,
+        env: Any = None,
+        memory: Any = None,
         source: str = "The policy",
     ) -> None:
-        super().__init__(source, rules)
-        self.act, self.batched, self.layers = act, batched, tuple(layers)
-        self._takes_masks, self._checked = takes_masks(act), False
+        self.asker = Asker(act, batched, memory)
+        self.chain = None if env is None else Chain(env)
+        super().__init__(source, None if self.chain is None else self.chain.rules)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What is stored in a file or sent to a worker. Its environment becomes a seat."""
+        return {
+            "format": POLICY_FORMAT,
+            "act": self.asker.act,
+            "batched": self.asker.batched,
+            "memory": self.asker.memory,
+            "env": None if self.chain is None else self.chain.env,
+            "attributes": {key: value for key, value in vars(self).items() if key not in _REBUILT},
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = current_policy(state)
+        PolicyAgent.__init__(self, state["act"], state["batched"], state["env"], state["memory"])
+        vars(self).update(state["attributes"])
 
     def __copy__(self) -> Self:
         other = object.__new__(type(self))
@@ -54,61 +70,51 @@ class PolicyAgent(PicklesAlone, TrainedAgent):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         other = memo[id(self)] = copy.copy(self)
-        other.act, other.layers = copy.deepcopy((self.act, self.layers), memo)
+        other.asker = copy.deepcopy(self.asker, memo)
+        if self.chain is not None:
+            env, _ = Snapshot(self.chain.env).copy()
+            other.chain = Chain(env)
         return other
 
+    @property
+    def remembers(self) -> bool:
+        """Whether its choice may depend on a game's earlier throws."""
+        return self.asker.memory is not None or not (self.chain is None or self.chain.is_direct)
+
+    def chain_for(self, rules: Rules) -> Chain:
+        """Its wrappers, or if it has no environment a bare one under some rules."""
+        return bare_chain(rules) if self.chain is None else self.chain
+
+    def new_side(self) -> Side:
+        """How whoever runs games is to ask it."""
+        return SteppedSide(self) if self.remembers else Side(self)
+
+    def new_game(self) -> Any:
+        """The player of one game, which is to be told of every throw by its `inform`."""
+        return OneGame(self)
+
+    def choose_batch(self, games: GameBatch) -> np.ndarray:
+        """The (k, size) intended shots. Each position is a game that starts there."""
+        return ask_once(self, games) if self.remembers else super().choose_batch(games)
+
     def choose_as_trained(self, games: GameBatch) -> np.ndarray:
-        """The (k, 2) intended angles and weights."""
-        views = views_of(self.layers, games)
+        """The (k, size) intended shots, where nothing has a memory."""
+        views = [] if self.chain is None else self.chain.views(len(games))
         observations = games.observations()
         for view in views:
             observations = view.show(observations)
-        masking = [view for view in views if self._takes_masks and hasattr(view, "action_masks")]
-        masks = {"action_masks": masking[-1].action_masks()} if masking else {}
-        actions = (self._ask if self._checked else self._ask_and_check)(observations, masks)
+        masking = [view for view in views if hasattr(view, "action_masks")]
+        masks = masking[-1].action_masks() if masking and self.asker.takes_masks else None
+        with choosing():
+            actions = self.asker.actions(observations, masks)
         for view in reversed(views):
             actions = view.act(actions)
         size = games.rules.physics.shot_space.size
         if actions.shape != (len(games), size):
-            wanted = (len(games), size) if self.batched else (size,)
+            wanted = (len(games), size) if self.asker.batched else (size,)
+            found = actions.shape if self.asker.batched else actions.shape[1:]
             raise InputError(
-                f"The policy must return shape {wanted}, not {actions.shape[not self.batched :]}; "
+                f"The policy must return shape {wanted}, not {found}; "
                 "if it was trained under wrappers, pass that environment as env=."
             )
         return actions_to_shots(games.rules, actions)
-
-    def _ask(self, observations: Any, masks: dict[str, np.ndarray]) -> np.ndarray:
-        if self.batched:
-            return _as_array(self.act(observations, **masks))
-        answers = [
-            _as_array(self.act(row, **{key: each[index] for key, each in masks.items()}))
-            for index, row in enumerate(rows_of(observations))
-        ]
-        if len({answer.shape for answer in answers}) > 1:
-            raise InputError("The policy returned actions of different shapes.")
-        return np.array(answers)
-
-    def _ask_and_check(self, observations: Any, masks: dict[str, np.ndarray]) -> np.ndarray:
-        with live_reads() as reads:
-            actions = self._ask(observations, masks)
-        self._checked = True
-        if reads:
-            warnings.warn(
-                f"The policy reads the {reads[0]} of a live environment, which is not the game "
-                "being scored; use its observation, and a parameter called action_masks for masks.",
-                stacklevel=2,
-            )
-        return actions
-
-
-def _as_array(action: Any) -> np.ndarray:
-    if hasattr(action, "detach"):  # A torch tensor, perhaps with a gradient or on a GPU.
-        action = action.detach().cpu()
-    try:
-        array = np.array(None if isinstance(action, Mapping) else np.asarray(action))
-    except (TypeError, ValueError):
-        array = np.asarray(None)
-    if array.dtype.kind not in "fiu":
-        hint = "; with model.predict, take [0] of its result" if isinstance(action, tuple) else ""
-        raise InputError(f"The policy must return an action, not {show(action)}{hint}.")
-    return array

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from curling_env.agents.policies.live import check_read
 from curling_env.envs.wrappers.actions import read_indices
 from curling_env.envs.wrappers.forms import CurlingWrapper
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform
@@ -51,6 +52,8 @@ class _AimedTransform(Transform):
 
     def action_masks(self) -> np.ndarray:
         """(k, n): false for the actions, or the targets, that name an empty slot."""
+        if not self.in_play:
+            check_read(self, "action_masks")
         count = len(self._observations)
         targets = self._sizes[0]
         masks = np.ones((count, targets if self._flat else sum(self._sizes)), bool)

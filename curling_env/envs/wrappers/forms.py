@@ -1,8 +1,9 @@
 """A transform as a wrapper of one environment or of a Gymnasium vector environment."""
 
 import contextlib
+import copy
+import functools
 import inspect
-import sys
 from typing import Any, ClassVar
 
 import gymnasium as gym
@@ -10,7 +11,9 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from curling_env.agents.policies.wrapper_views import rows_of, stack
+from curling_env.agents.policies.batching import rows_of, stack
+from curling_env.agents.policies.libraries import is_a
+from curling_env.agents.policies.stamps import stamp_wrapper
 from curling_env.envs.changes import ConfiguresInside
 from curling_env.envs.specs import plain_value
 from curling_env.envs.wrappers.transform import ALL, Transform
@@ -29,8 +32,12 @@ def _rules_of(env: Any) -> Rules:
     return rules
 
 
+def _wrap(cls: type, args: Any, settings: dict[str, Any], env: gym.Env) -> Any:
+    return cls(env, *args, **settings)
+
+
 class CurlingWrapper(ConfiguresInside, gym.Wrapper, gym.utils.RecordConstructorArgs):
-    """Wraps one environment. Given a vector environment, it returns a wrapper of that kind."""
+    """Wraps one environment. Given any other form, it returns an environment of that form."""
 
     transform_class: ClassVar[type[Transform]]
 
@@ -38,37 +45,48 @@ class CurlingWrapper(ConfiguresInside, gym.Wrapper, gym.utils.RecordConstructorA
         if isinstance(env, gym.vector.VectorEnv):
             spaces = (env.single_observation_space, env.single_action_space)
             return VectorTransformWrapper(env, cls._transform(env, spaces, args, settings))
-        sb3 = sys.modules.get("stable_baselines3.common.vec_env")
-        if sb3 and isinstance(env, sb3.VecEnv):
-            from curling_env.envs.wrappers.sb3_form import VecEnvTransformWrapper
+        if is_a(env, "stable_baselines3:VecEnv"):
+            from curling_env.envs.wrappers.sb3_form import transformed
 
             spaces = (env.observation_space, env.action_space)
-            return VecEnvTransformWrapper(env, cls._transform(env, spaces, args, settings))
+            return transformed(env, cls._transform(env, spaces, args, settings))
+        if is_a(env, "pettingzoo:AECEnv"):
+            if not hasattr(type(env), "wrapped_in"):
+                raise InputError(f"{cls.__name__} must go inside any of PettingZoo's wrappers.")
+            return env.wrapped_in(functools.partial(_wrap, cls, args, settings))
         return super().__new__(cls)
 
     @classmethod
     def _transform(cls, env: Any, spaces: Any, args: Any, settings: dict[str, Any]) -> Transform:
         signature = inspect.signature(cls.__init__)
         known = list(signature.parameters)[2:]
-        for key in settings.keys() - known:
+        if unknown := sorted(settings.keys() - known):
+            key = unknown[0]
             raise InputError(f"{cls.__name__} has no setting {show(key)}; {suggest(key, known)}")
         bound = signature.bind(None, env, *args, **settings)
         bound.apply_defaults()
         chosen = {key: bound.arguments[key] for key in known}
-        return cls._make(env, spaces, chosen)
+        return cls.make_transform(_rules_of(env), spaces, chosen)
 
     @classmethod
-    def _make(cls, env: Any, spaces: Any, settings: dict[str, Any]) -> Transform:
-        transform = cls.transform_class(_rules_of(env), *spaces, **settings)
-        transform.wrapper, transform.settings = cls.__name__, settings
+    def make_transform(cls, rules: Rules, spaces: Any, settings: dict[str, Any]) -> Transform:
+        """What this wrapper does around some spaces. Stored agents make theirs again by this."""
+        transform = cls.transform_class(rules, *spaces, **settings)
+        transform.made_by = next(each for each in cls.__mro__ if "transform_class" in vars(each))
+        transform.settings = settings
+        if transform.changes_play:
+            shown = transform.observation_space
+            transform.observation_space = stamp_wrapper(shown, spaces[0], transform.as_stamped())
         return transform
 
     def __init__(self, env: Any, **settings: Any) -> None:
-        _rules_of(env)  # Refuse anything else before Gymnasium does.
+        rules = _rules_of(env)  # Refuse anything else before Gymnasium does.
         recorded = {key: plain_value(value) for key, value in settings.items()}
         gym.utils.RecordConstructorArgs.__init__(self, **recorded)
         gym.Wrapper.__init__(self, env)
-        self.transform = self._make(env, (env.observation_space, env.action_space), settings)
+        self.transform = self.make_transform(
+            rules, (env.observation_space, env.action_space), settings
+        )
         self.transform.allocate(1)
         self.observation_space = self.transform.observation_space
         self.action_space = self.transform.action_space
@@ -91,6 +109,14 @@ class CurlingWrapper(ConfiguresInside, gym.Wrapper, gym.utils.RecordConstructorA
         if transform.needs_teams and "team" in info:
             info["rewards"] = transform.both_rewards(rewards)[0]
         return rows_of(transform.show(reached))[0], float(rewards[0]), terminated, truncated, info
+
+    def observation_for(self, team: int) -> Any:
+        """The game from the side of Coral, which is 0, or Mint, as this wrapper would show it."""
+        onlooker = copy.copy(self.transform)  # Showing leaves notes in the transform's arrays.
+        for name, value in vars(self.transform).items():
+            if isinstance(value, np.ndarray):
+                setattr(onlooker, name, value.copy())
+        return rows_of(onlooker.show(stack([self.env.observation_for(team)])))[0]  # type: ignore[attr-defined]
 
 
 class VectorTransformWrapper(ConfiguresInside, gym.vector.VectorWrapper):
@@ -128,7 +154,8 @@ class VectorTransformWrapper(ConfiguresInside, gym.vector.VectorWrapper):
         transform = self.transform
         inner_actions = transform.act(actions, (self.num_envs,))
         observations, rewards, terminated, truncated, info = self.env.step(inner_actions)
-        done, with_teams = terminated | truncated, transform.needs_teams and "team" in info
+        done = terminated | truncated
+        with_teams = transform.needs_teams and "team" in info
         final = info.get("final_info", {})
         if with_teams:
             transform.note_teams(np.where(done, final.get("team", info["team"]), info["team"]))
@@ -141,10 +168,12 @@ class VectorTransformWrapper(ConfiguresInside, gym.vector.VectorWrapper):
             for row, observation in zip(rows, finals, strict=True):
                 info["final_obs"][row] = observation
         else:
-            restarted, self._finished = self._finished, done
+            restarted = self._finished
+            self._finished = done
             shaped = transform.reward(rewards, observations, terminated)
             transform.begin(np.flatnonzero(restarted))
-            shown, rewards = transform.show(observations), np.where(restarted, rewards, shaped)
+            shown = transform.show(observations)
+            rewards = np.where(restarted, rewards, shaped)
         if with_teams:
             transform.note_teams(info["team"])
             info["rewards"] = transform.both_rewards(rewards)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.policies.stamps import stamp_wrapper
 from curling_env.envs.inputs import random_roots, read_actions, read_seeds
 from curling_env.envs.wrappers.forms import CurlingWrapper
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform
@@ -20,8 +19,7 @@ class _MirrorTransform(Transform):
         self.require_own_observations("Mirror")
         self.require_own_actions("Mirror")
         self._when = choice("time to mirror", when, TIMES)
-        if self._when != "random":
-            self.observation_space = stamp_wrapper(self.observation_space, "Mirror")
+        self.changes_play = self._when != "random"
 
     def allocate(self, count: int) -> None:
         self._flipped = np.full(count, self._when == "always")
@@ -29,6 +27,8 @@ class _MirrorTransform(Transform):
         self._has_roots = False
 
     def seed(self, seed: Any, rows: Rows) -> None:
+        if self.in_play:
+            return
         count = len(self._roots)
         if not self._has_roots:
             self._roots = random_roots(count)
@@ -39,7 +39,7 @@ class _MirrorTransform(Transform):
         self._games[chosen] = 0
 
     def begin(self, rows: Rows) -> None:
-        if self._when == "random":
+        if self._when == "random" and not self.in_play:
             keys = child_keys(self._roots[rows], self._games[rows])
             self._flipped[rows] = set_up_draw(keys, MIRROR_SIDE) < 0.5  # type: ignore[arg-type]
             self._games[rows] += 1

@@ -1,6 +1,5 @@
-"""A transform as a Stable-Baselines3 `VecEnvWrapper`. Importing this module loads torch."""
+"""A transform as a Stable-Baselines3 `VecEnv`. Importing this module loads torch."""
 
-import inspect
 from typing import Any
 
 import numpy as np
@@ -11,22 +10,46 @@ from curling_env.envs.changes import RefusesSettings
 from curling_env.envs.wrappers.transform import ALL, Rows, Transform
 
 
-class VecEnvTransformWrapper(RefusesSettings, VecEnvWrapper):
-    """A transform around a `VecEnv`."""
+def transformed(venv: VecEnv, transform: Transform) -> VecEnv:
+    """A transform around a `VecEnv`. It is a `VecEnvWrapper` only if there is one inside it.
+
+    `EvalCallback` wants as many of those in the two environments, and in one from `make_vec_env`
+    our wrappers are within the rows, where they do not count.
+    """
+    form = VecEnvTransformWrapper if isinstance(venv, VecEnvWrapper) else TransformedVecEnv
+    return form(venv, transform)
+
+
+class TransformedVecEnv(RefusesSettings, VecEnv):
+    """A transform around a `VecEnv`, to which it passes on whatever it does not change."""
 
     def __init__(self, venv: VecEnv, transform: Transform) -> None:
+        self.venv = venv
         self.transform = transform
         transform.allocate(venv.num_envs)
-        super().__init__(venv, transform.observation_space, transform.action_space)
+        VecEnv.__init__(self, venv.num_envs, transform.observation_space, transform.action_space)
+        self.metadata = venv.metadata
         if masks := getattr(transform, "action_masks", None):
             self.action_masks = masks
 
-    def __getstate__(self) -> dict[str, Any]:
-        # The base class keeps a table of its members, which can be neither copied nor pickled.
-        return {name: value for name, value in vars(self).items() if name != "class_attributes"}
+    seed: Any = VecEnvWrapper.seed
+    set_options: Any = VecEnvWrapper.set_options
+    close: Any = VecEnvWrapper.close
+    render: Any = VecEnvWrapper.render
+    get_images: Any = VecEnvWrapper.get_images
+    get_attr: Any = VecEnvWrapper.get_attr
+    set_attr: Any = VecEnvWrapper.set_attr
+    env_is_wrapped: Any = VecEnvWrapper.env_is_wrapped
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, class_attributes=dict(inspect.getmembers(type(self))))
+    def __getattr__(self, name: str) -> Any:
+        if "venv" not in vars(self) or name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self.venv, name)
+
+    @property
+    def unwrapped(self) -> VecEnv:
+        """The innermost `VecEnv`."""
+        return self.venv.unwrapped
 
     def has_attr(self, attr_name: str) -> bool:
         """Whether the rows have an attribute. MaskablePPO asks for `action_masks`."""
@@ -65,7 +88,8 @@ class VecEnvTransformWrapper(RefusesSettings, VecEnvWrapper):
     def step_wait(self) -> Any:
         """Throw in every game."""
         observations, rewards, done, infos = self.venv.step_wait()
-        rows, terminated = np.flatnonzero(done), np.array(done)
+        rows = np.flatnonzero(done)
+        terminated = np.array(done)
         ended = [infos[row] for row in rows.tolist()]
         terminated[rows] = [not info.get("TimeLimit.truncated") for info in ended]
         finals = [info["terminal_observation"] for info in ended]
@@ -80,3 +104,11 @@ class VecEnvTransformWrapper(RefusesSettings, VecEnvWrapper):
             for info, both in zip(infos, self.transform.both_rewards(shaped), strict=True):
                 info["rewards"] = both
         return shown, shaped.astype(rewards.dtype, copy=False), done, infos
+
+
+class VecEnvTransformWrapper(TransformedVecEnv, VecEnvWrapper):
+    """The same as a `VecEnvWrapper`, through which Stable-Baselines3 finds those inside it."""
+
+    def __init__(self, venv: VecEnv, transform: Transform) -> None:
+        super().__init__(venv, transform)
+        self.class_attributes = dict.fromkeys(dir(type(self)))  # Only the names are looked at.

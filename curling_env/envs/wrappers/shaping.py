@@ -14,6 +14,7 @@ _COUNT = GAME_FEATURES.index("count") - len(GAME_FEATURES)
 
 class _ShapingTransform(Transform):
     needs_teams = True
+    changes_play = False
 
     def __init__(self, *inner: Any, gamma: float, scale: float) -> None:
         super().__init__(*inner)

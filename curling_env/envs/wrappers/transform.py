@@ -1,12 +1,14 @@
 """What a wrapper does, to k environments at once and whatever their form."""
 
 import copy
+import json
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from gymnasium import spaces
 
-from curling_env.agents.policies.wrapper_views import rows_of, stack
+from curling_env.agents.policies.batching import rows_of, stack
+from curling_env.agents.policies.live import note_reset
 from curling_env.envs.batch import make_spaces
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError
@@ -23,22 +25,34 @@ class Transform:
 
     Attributes:
         needs_teams: in self-play it is to be told the teams, and asked for `both_rewards`.
-        wrapper, settings: the name and the arguments of the wrapper that made it.
+        changes_play: a policy that was trained under it needs it to play.
+        in_play: it is a copy that serves a policy which is being scored.
+        made_by, settings: the class of wrapper that made it, and that one's arguments.
+        inner_spaces: the observation space and the action space that it was given.
     """
 
     needs_teams: ClassVar[bool] = False
-    wrapper: str
+    changes_play = True
+    in_play = False
+    made_by: type
     settings: dict[str, Any]
 
     def __init__(self, rules: Rules, observation_space: spaces.Space, action_space: spaces.Space):
         self.rules = rules
+        self.inner_spaces = (observation_space, action_space)
         self.observation_space, self.action_space = observation_space, action_space
+
+    def as_stamped(self) -> dict[str, Any]:
+        """Its wrapper's public name and its settings, as plain data."""
+        settings = json.loads(json.dumps(self.settings, default=lambda number: number.tolist()))
+        return {"name": self.made_by.__name__, "settings": settings}
 
     def allocate(self, count: int) -> None:
         """Make room for whatever is kept about each of `count` environments."""
 
     def seed(self, seed: Any, rows: Rows) -> None:
         """Take the seed that `reset` was given for some rows."""
+        note_reset(self)
 
     def begin(self, rows: Rows) -> None:
         """Note that some rows have started new games."""
@@ -65,8 +79,9 @@ class Transform:
         raise NotImplementedError
 
     def for_play(self, count: int) -> Self:
-        """A copy for one choice in `count` games, outside any environment."""
+        """A copy that has seen nothing yet, for `count` games in which a policy is scored."""
         other = copy.copy(self)
+        other.in_play = True
         other.allocate(count)
         return other
 
@@ -92,7 +107,8 @@ class Transform:
         if not len(rows):
             rewards = self.reward(rewards, observations, terminated)
             return self.show(observations), rewards, []
-        last, reached = stack(finals), observations
+        last = stack(finals)
+        reached = observations
         if isinstance(observations, np.ndarray):
             reached = observations.copy()
             reached[rows] = last

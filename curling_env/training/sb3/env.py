@@ -23,6 +23,8 @@ from curling_env.training.sb3.settings import SB3Config
 
 
 class _MixedRewardTransform(Transform):
+    changes_play = False
+
     def __init__(self, *inner: Any, points: float, win: float) -> None:
         super().__init__(*inner)
         self._points = points

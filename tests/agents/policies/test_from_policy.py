@@ -130,9 +130,7 @@ def test_a_bad_policy_is_told_why(act, reason):
         ce.agent_from_policy(act).choose(ce.GameState.new(), RNG)
 
 
-def test_an_environment_that_cannot_stand_in_is_refused():
-    with pytest.raises(ValueError, match="FrameStackObservation"):
-        ce.agent_from_policy(np.sum, env=gym.wrappers.FrameStackObservation(make(), 2))
+def test_an_environment_that_is_not_the_games_is_refused():
     with pytest.raises(ValueError, match="curling environment"):
         ce.agent_from_policy(np.sum, env=gym.make("CartPole-v1"))
     with pytest.raises(ValueError, match="ends is 2, not 3"):

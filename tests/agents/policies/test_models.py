@@ -11,10 +11,9 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import ARS, QRDQN, TQC, TRPO, CrossQ, MaskablePPO, RecurrentPPO
-from sb3_contrib.common.maskable.utils import get_action_masks
+from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from sb3_contrib.common.wrappers import ActionMasker
-from stable_baselines3 import A2C, DQN, PPO, SAC, TD3
+from stable_baselines3 import A2C, DQN, PPO, SAC
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import (
     VecCheckNan,
@@ -26,50 +25,25 @@ from stable_baselines3.common.vec_env import (
 
 import curling_env as ce
 from curling_env.parallel.workers import Workers
+from tests.agents.policies.models import AIMED, batch, predictor, trained
 from tests.agents.policies.tools import (
     GAME,
     OPTIONS,
     assert_plays_as_in_env,
+    assert_same_game,
+    in_a_match,
     margins,
+    really_stepped,
     single,
     throw,
+    witnessed,
 )
 
 pytestmark = pytest.mark.filterwarnings(
     "error::UserWarning", "ignore::UserWarning:stable_baselines3"
 )
 SAMPLES = Path(__file__).parents[2] / "samples"
-AIMED = "TableCurlingAimed-v0"
 LOW, HIGH = np.float32(0), np.float32(1)
-
-
-def batch(env_id=GAME, **options):
-    return ce.make_sb3_env(2, env_id, **OPTIONS | options)
-
-
-def trained(algorithm, env, policy="MlpPolicy", **settings):
-    """A model that has been through one update, with weights large enough to vary its throws."""
-    if algorithm in (PPO, MaskablePPO, RecurrentPPO, TRPO):
-        settings |= {"n_steps": 8, "batch_size": 8}
-    elif algorithm not in (A2C, ARS):
-        settings |= {"buffer_size": 50, "learning_starts": 8, "batch_size": 4}
-    settings.setdefault("policy_kwargs", {"net_arch": [8]})
-    model = algorithm(policy, env, seed=0, **settings).learn(12)
-    for name, weights in model.policy.named_parameters():
-        if name.startswith(("action_net", "q_net.", "quantile_net.")):
-            torch.nn.init.normal_(weights, std=0.2)
-    if normaliser := model.get_vec_normalize_env():
-        normaliser.training = False
-    return model
-
-
-def predictor(model):
-    def act(observations):
-        masked = isinstance(model, MaskablePPO)
-        masks = {"action_masks": get_action_masks(model.get_env())} if masked else {}
-        return model.predict(observations, deterministic=True, **masks)[0]
-
-    return act
 
 
 def by_the_stones_in_play(env):
@@ -110,94 +84,50 @@ def test_a_live_model_plays_under_its_wrappers_and_so_do_its_copies(name, tmp_pa
     assert_plays_as_in_env(agents, model.get_env(), predictor(model))
 
 
-@pytest.mark.parametrize("algorithm", [A2C, ARS, CrossQ, SAC, TD3, TQC, TRPO])
-def test_the_zip_of_any_algorithm_plays_as_its_model(algorithm, tmp_path):
-    settings = {"n_delta": 2, "zero_policy": False} if algorithm is ARS else {}
-    model = trained(algorithm, ce.make_sb3_env(1, **OPTIONS), **settings)
-    model.save(tmp_path / "model.zip")
-    ce.save_agent(tmp_path / "model.zip", tmp_path / "model.agent")
-    agents = [ce.make_agent(tmp_path / name) for name in ("model.zip", "model.agent")]
-    agents.append(ce.agent_from_policy(algorithm.load(tmp_path / "model.zip")))
-    assert_plays_as_in_env(agents, model.get_env(), predictor(model), steps=4)
-
-
-@pytest.mark.parametrize("norm_obs", [True, False])
-def test_a_zip_saved_again_after_loading_plays_the_same(norm_obs, tmp_path):
-    model = trained(PPO, VecNormalize(batch(), norm_obs=norm_obs))
-    model.save(tmp_path / "first.zip")
-    env = model.get_env()
-    PPO.load(tmp_path / "first.zip", env=env).save(tmp_path / "second.zip")
-    with pytest.raises(ce.InputError, match="save its VecNormalize"):
-        ce.make_agent(tmp_path / "second.zip")
-    env.save(tmp_path / "vecnormalize.pkl")
-    agents = [ce.make_agent(tmp_path / name) for name in ("first.zip", "second.zip")]
-    assert_plays_as_in_env(agents, env, predictor(model), steps=4)
-
-
-@pytest.mark.parametrize("normalised", [True, False])
-def test_an_off_policy_zip_saved_again_plays_and_says_what_it_assumes(normalised, tmp_path):
-    model = trained(SAC, VecNormalize(batch()) if normalised else batch())
-    model.set_env(env := model.get_env())
-    model.save(tmp_path / "again.zip")
-    if normalised:
-        env.save(tmp_path / "vecnormalize.pkl")
-    with pytest.warns(UserWarning, match="plays with the one" if normalised else "plays without"):
-        agents = [ce.make_agent(tmp_path / "again.zip")]
-    assert_plays_as_in_env([*agents, ce.agent_from_policy(model)], env, predictor(model), steps=4)
-
-
-def test_a_zip_that_never_stepped_uses_the_statistics_beside_it_and_says_so(tmp_path):
-    teacher = trained(PPO, VecNormalize(batch()))
-    model = PPO("MlpPolicy", env := teacher.get_env(), policy_kwargs={"net_arch": [8]})
-    model.set_parameters(teacher.get_parameters())
-    model.save(tmp_path / "copy.zip")
-    env.save(tmp_path / "vecnormalize.pkl")
-    with pytest.warns(UserWarning, match="plays with the one beside it"):
-        agent = ce.make_agent(tmp_path / "copy.zip")
-    assert_plays_as_in_env([agent], env, predictor(teacher), steps=4)
-
-
-def test_a_model_loaded_without_its_statistics_is_not_scored_in_silence(tmp_path):
-    trained(PPO, VecNormalize(batch())).save(tmp_path / "model.zip")
+def test_a_model_loaded_without_its_wrappers_is_refused(tmp_path):
+    trained(PPO, VecNormalize(batch())).save(tmp_path / "normalised.zip")
+    trained(PPO, ce.wrappers.Mirror(batch(), "always")).save(tmp_path / "mirrored.zip")
     with pytest.raises(ce.InputError, match="normalised observations"):
-        ce.evaluate(PPO.load(tmp_path / "model.zip"))
-    with pytest.warns(UserWarning, match="VecNormalize, which its environment now lacks"):
-        ce.agent_from_policy(PPO.load(tmp_path / "model.zip", env=batch()))
+        ce.evaluate(PPO.load(tmp_path / "normalised.zip"))
+    with pytest.raises(ce.InputError, match="VecNormalize, which its environment now lacks"):
+        ce.agent_from_policy(PPO.load(tmp_path / "normalised.zip", env=batch()))
+    for env in (batch(), ce.wrappers.Mirror(batch(), "left")):
+        with pytest.raises(ce.InputError, match="trained under Mirror"):
+            ce.agent_from_policy(PPO.load(tmp_path / "mirrored.zip", env=env))
+    again = PPO.load(tmp_path / "mirrored.zip", env=ce.wrappers.Mirror(batch(), "always"))
+    assert throw(ce.agent_from_policy(again)) == throw(ce.make_agent(tmp_path / "mirrored.zip"))
 
 
-@pytest.mark.parametrize(
-    ("make", "words"),
-    [
-        (lambda: gym.wrappers.RescaleAction(single(), LOW, HIGH), r"run from \[0.0, 0.0\]"),
-        (lambda: gym.wrappers.RescaleObservation(single(), -HIGH, HIGH), "is not ours"),
-        (lambda: gym.wrappers.NormalizeObservation(single()), "is not ours"),
-        (lambda: VecFrameStack(batch(), 3), r"shape \(162,\), is not ours"),
-        (lambda: gym.wrappers.TransformObservation(single(), lambda o: o / 2, None), "last obs"),
-        (lambda: ce.wrappers.Mirror(batch(), "left"), "through Mirror"),
-        (lambda: batch(AIMED), "is not ours"),
-    ],
-)
-def test_the_zip_of_a_wrapped_model_is_refused_with_the_way_to_score_it(make, words, tmp_path):
-    trained(PPO, make()).save(tmp_path / "model.zip")
-    with pytest.raises(ce.InputError, match=f"under a wrapper: .*{words}.*agent_from_policy"):
-        ce.make_agent(tmp_path / "model.zip")
+@pytest.mark.parametrize("stacked", [False, True])
+def test_a_recurrent_model_plays_with_its_memory(stacked, tmp_path):
+    def in_the_loop(observation):
+        action, state[0] = model.predict(observation, state[0], deterministic=True)
+        return action
+
+    options, state = witnessed(), [None]
+    env = VecNormalize(VecFrameStack(batch(**options), 2) if stacked else batch(**options))
+    sizes = {"lstm_hidden_size": 4, "n_lstm_layers": 2, "net_arch": []}
+    model = trained(RecurrentPPO, env, "MlpLstmPolicy", policy_kwargs=sizes)
+    ce.save_agent(model, tmp_path / "model.agent")
+    agents = [ce.agent_from_policy(model), ce.make_agent(tmp_path / "model.agent")]
+    if not stacked:
+        model.save(tmp_path / "model.zip")
+        env.save(tmp_path / "vecnormalize.pkl")
+        agents.append(ce.make_agent(tmp_path / "model.zip"))
+    expected = really_stepped(env, in_the_loop, options["opponent"])
+    for agent in agents:
+        assert_same_game(in_a_match(agent), expected)
+    assert margins(model) == margins(tmp_path / "model.agent")
 
 
-def test_a_zip_trained_on_mirrored_copies_of_games_needs_no_mirror(tmp_path):
-    model = trained(PPO, ce.wrappers.CountShaping(ce.wrappers.Mirror(batch())))
-    model.save(tmp_path / "model.zip")
-    assert_plays_as_in_env([ce.make_agent(tmp_path / "model.zip")], batch(), predictor(model))
-    assert ce.evaluate(tmp_path / "model.zip", "random", games=2, rules={"hog_rule": True})
-
-
-def test_a_model_with_a_memory_is_refused(tmp_path):
-    model = trained(RecurrentPPO, batch(), "MlpLstmPolicy", policy_kwargs={"lstm_hidden_size": 4})
-    model.save(tmp_path / "model.zip")
-    for agent in (model, tmp_path / "model.zip"):
-        with pytest.raises(ce.InputError, match="is recurrent"):
-            ce.evaluate(agent)
-    with pytest.raises(ce.InputError, match="VecFrameStack"):
-        ce.evaluate(trained(QRDQN, VecFrameStack(batch(AIMED, flat=True), 2)))
+def test_a_bare_policy_plays_as_its_model(tmp_path):
+    model = trained(PPO, batch(AIMED))
+    ce.save_agent(model.policy, tmp_path / "bare.agent")
+    agents = [
+        ce.agent_from_policy(model.policy, env=model.env),
+        ce.make_agent(tmp_path / "bare.agent"),
+    ]
+    assert_plays_as_in_env(agents, model.get_env(), predictor(model))
 
 
 def test_a_model_is_refused_with_an_environment_of_other_spaces():

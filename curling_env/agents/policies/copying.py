@@ -1,0 +1,118 @@
+"""How environments and wrappers are pickled: the wrappers as they are, around a seat."""
+
+import io
+import operator
+import os
+import pkgutil
+import sys
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec
+
+from curling_env.agents.policies.layers import (
+    in_subprocesses,
+    inner_of,
+    is_game,
+    is_vector,
+    rows_in,
+)
+from curling_env.agents.policies.libraries import is_a, is_stock
+from curling_env.agents.policies.rows import VectorRows
+from curling_env.agents.policies.stamps import rules_note, stamped_rules
+from curling_env.game.rules import Rules
+
+ONLOOKERS = frozenset(
+    {"HumanRendering", "PassiveEnvChecker", "RecordVideo", "RenderCollection", "VecVideoRecorder"}
+)
+"""Wrappers that change nothing, and would open a window, write videos or only take time."""
+
+_SPACES = ("observation_space", "action_space", "single_observation_space", "single_action_space")
+_PAST_EPISODES = ("episode_returns", "episode_lengths", "episode_times")
+
+
+def reduce_environment(value: Any, keep_games: bool = False) -> Any:
+    """A pickler's `reducer_override` for the parts of an environment, or else `NotImplemented`.
+
+    Any library's wrapper then pickles, and a copy writes to no log of the original's.
+
+    Args:
+        keep_games: leave our environments able to play, instead of putting seats in their place.
+    """
+    if _is_open_log(value):
+        return open, (os.devnull, "w" if isinstance(value, io.TextIOBase) else "wb")
+    if is_a(value, "stable_baselines3:ResultsWriter"):
+        return type(None), ()
+    if is_a(value, "stable_baselines3:VecEnvWrapper") or is_a(value, "stable_baselines3:Monitor"):
+        return reduce_wrapper(value)
+    if in_subprocesses(value):
+        return (type(None), ()) if value.closed and keep_games else reduce_batch(value)
+    if keep_games:
+        return NotImplemented
+    if isinstance(value, Rules):
+        return stamped_rules, (rules_note(value), "A stored policy")
+    if isinstance(value, EnvSpec):  # It holds the options, and so the opponents.
+        return type(None), ()
+    if is_transform(value):
+        return value.made_by.make_transform, (value.rules, value.inner_spaces, value.settings)
+    if is_vector(value) and (is_game(value) or rows_in(value)):
+        return reduce_batch(value)
+    if isinstance(value, gym.Env) and is_game(value):
+        return value.new_seat().__reduce__()  # type: ignore[attr-defined]
+    if isinstance(value, gym.Wrapper | gym.vector.VectorWrapper):
+        return reduce_wrapper(value)
+    if is_vector(value) and inner_of(value) is not None:
+        return reduce_wrapper(value)
+    return NotImplemented
+
+
+def is_transform(value: Any) -> bool:
+    """Whether this is what one of our wrappers does, whatever the wrapper's form."""
+    return is_a(value, "curling_env:Transform")
+
+
+def is_onlooker(wrapper: Any) -> bool:
+    """Whether a wrapper is left out of copies."""
+    return is_stock(type(wrapper)) and type(wrapper).__name__ in ONLOOKERS
+
+
+def reduce_wrapper(wrapper: Any) -> Any:
+    """A wrapper by its attributes, as the libraries' own ways lose statistics or the inside."""
+    if is_onlooker(wrapper):
+        return operator.itemgetter(0), ([inner_of(wrapper)],)
+    get_state = type(wrapper).__getstate__
+    if get_state is not object.__getstate__ and not is_stock(get_state):
+        return NotImplemented
+    attributes = dict(vars(wrapper))
+    if "class_attributes" in attributes:  # Only its keys are used, to find who has an attribute.
+        attributes["class_attributes"] = dict.fromkeys(attributes["class_attributes"])
+    if is_a(wrapper, "stable_baselines3:Monitor"):
+        attributes |= {name: [] for name in _PAST_EPISODES} | {"needs_reset": True}
+    return object.__new__, (type(wrapper),), attributes, None, None, set_attributes
+
+
+def reduce_batch(batch: Any, num_envs: int | None = None) -> Any:
+    """A batch as its first row's wrappers around a seat, shown as `num_envs` rows or as many."""
+    like = {name: getattr(batch, name) for name in _SPACES if hasattr(batch, name)}
+    if isinstance(batch, gym.vector.VectorEnv):
+        form = VectorRows
+        like["metadata"] = dict(batch.metadata)
+        like["autoreset_mode"] = batch.autoreset_mode  # type: ignore[attr-defined]
+        like["render_mode"] = batch.render_mode
+    else:
+        form = pkgutil.resolve_name("curling_env.agents.policies.sb3_rows:VecEnvRows")
+    row = batch.new_seat() if is_game(batch) else rows_in(batch)[0]
+    state = {"env": row, "num_envs": num_envs or batch.num_envs, "like": like}
+    return object.__new__, (form,), state
+
+
+def set_attributes(target: Any, attributes: dict[str, Any]) -> None:
+    """Fill in a blank object without running any code of its class."""
+    vars(target).update(attributes)
+
+
+def _is_open_log(value: Any) -> bool:
+    is_file = isinstance(value, io.TextIOWrapper | io.BufferedWriter)
+    if not is_file or value is sys.stdout or value is sys.stderr:
+        return False
+    return value.closed or value.writable()
