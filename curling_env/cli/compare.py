@@ -1,5 +1,6 @@
 """`curling compare`: runs, groups of seeds and agents in one table, with their curves."""
 
+import contextlib
 import warnings
 from pathlib import Path
 from typing import Annotated
@@ -10,27 +11,30 @@ from curling_env.cli import options
 from curling_env.cli.evaluate import AgainstOption, OpeningsOption
 from curling_env.evaluation import benchmark
 from curling_env.evaluation.outputs import check_folder
-from curling_env.experiments.blocks import DataTable, Section
+from curling_env.experiments.blocks import DataTable, Remark, Section
 from curling_env.experiments.comparison.curves import MAX_CURVES_BYTES
 from curling_env.experiments.comparison.entrants import check_entrants, read_entrants
-from curling_env.experiments.comparison.scores import score_entrants
-from curling_env.experiments.comparison.section import CURVES, comparison_blocks, write_paper_files
-from curling_env.experiments.report import results_of, write_report
+from curling_env.experiments.comparison.scores import Scored, score_entrants
+from curling_env.experiments.comparison.section import CURVES, comparison_section
+from curling_env.experiments.report import held_for_a_report, results_of, write_report
+from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 from curling_env.parallel.workers import Workers
 from curling_env.reporting.tables import Table
 from curling_env.support.errors import InputError, choice, printable, require_extra
-from curling_env.support.files import read_json
+from curling_env.support.files import atomic_files, read_json
 
 app = typer.Typer(add_completion=False)
 
-_NAME, _TITLE = "comparison", "Comparison"
+_NAME = "comparison"
+_TITLE = "Comparison"
 _FILES = [
     *("report.html", "results.json", CURVES),
     *(f"{_NAME}{part}.{kind}" for part in ("", "-gains") for kind in ("csv", "md", "tex")),
     *(f"{_NAME}-{part}.{kind}" for part in ("curves", "cells") for kind in ("png", "pdf")),
     *(f"{_NAME}-{part}.csv" for part in ("cells", "gains-cells", "seeds", "points")),
 ]
+"""Every file that a comparison may write."""
 _FORMATS = ("text", "csv", "markdown", "latex")
 
 
@@ -44,13 +48,37 @@ def _earlier_files(folder: Path) -> list[Path]:
     return files
 
 
-def _print(tables: list[DataTable], form: str) -> None:
+def _rules(of_runs: Rules | None, changes: list[str] | None, game: str | None) -> Rules:
+    """The rules to play: those of any runs, with what `--rules` changes in them."""
+    if of_runs is None:
+        return options.parse_rules(changes, game)
+    if game is not None and options.parse_rules(None, game).game != of_runs.game:
+        raise InputError(f"The runs are of the {of_runs.game} game, so leave out --game.")
+    return options.parse_rules(changes, defaults={**of_runs.to_dict(), "game": of_runs.game})
+
+
+def _digests(scored: list[Scored]) -> dict[str, str]:
+    """The SHA-256 of each agent and opponent that came from a file, by name."""
+    digests = {}
+    for one in scored:
+        for results in one.evaluations:
+            if "sha256" in results.agent:
+                digests[results.agent["name"]] = results.agent["sha256"]
+            digests |= results.opponent_files
+    return digests
+
+
+def _print(section: Section, form: str) -> None:
+    tables = [one for one in section.blocks if isinstance(one, DataTable) and not one.folded]
     if form == "text":
         print("\n\n".join(f"{printable(t.caption)}\n{t.shown().text()}" for t in tables))
     elif form == "csv":
         print(Table.of(tables[0].plain_rows()).csv(), end="")
     else:
         print("\n\n".join(getattr(table.shown(), form)() for table in tables))
+    for block in section.blocks:
+        if isinstance(block, Remark):
+            options.say(printable(block))
 
 
 @app.command()
@@ -81,20 +109,21 @@ def compare(
     game: options.GameOption = None,
     rules: options.RulesOption = None,
     randomize: options.RandomizeOption = None,
+    hidden: options.HiddenOption = False,
     workers: options.WorkersOption = 1,
     ray: options.RayOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Play runs and agents in the same games, and set their scores and curves side by side."""
-    form, bounds = choice("format", form, _FORMATS), Hand.parse(hand)
+    form = choice("format", form, _FORMATS)
+    bounds = Hand.parse(hand)
     if as_json and form != "text":
         raise InputError("Give either --json or --format.")
     entrants = read_entrants(names, last)
-    shared = check_entrants(entrants)
-    chosen = options.parse_rules(rules, game) if rules or game else shared
+    chosen = _rules(check_entrants(entrants), rules, game)
     if out is not None:
         require_extra("plot", "A comparison's report")
-        earlier = _earlier_files(out := check_folder(out))
+        out = check_folder(out)
     elif stored := [entrant.name for entrant in entrants if not entrant.agents]:
         raise InputError(f"{stored[0]} has only its curves, so add --out DIR to draw them.")
     if not last and any(run.config.evaluation.seed == seed for e in entrants for run in e.runs):
@@ -105,23 +134,21 @@ def compare(
         "games": games,
         "seed": seed,
         "randomize": options.parse_randomize(randomize),
+        "hidden": hidden,
     }
-    with options.only_results_on_stdout(), Workers(workers, ray) as pool:
-        scored = score_entrants(entrants, chosen, bounds, True, workers=pool, **protocol)
-    section = Section(_TITLE, comparison_blocks(_NAME, entrants, scored, bounds))
     recipe = {"compare": names, "last": last, **protocol, "hand": hand, "rules": chosen.to_dict()}
-    played = [results.agent for one in scored for results in one.evaluations]
-    agents = {agent["name"]: agent["sha256"] for agent in played if "sha256" in agent}
-    for one in scored:
-        agents |= one.evaluations[0].opponent_files
-    results = results_of(_TITLE, {_NAME: section}, recipe, agents)
-    if as_json:
-        options.print_json(results)
-    elif scored:
-        _print([b for b in section.blocks if isinstance(b, DataTable) and not b.folded], form)
-    if out is not None:
-        for file in earlier:
-            file.unlink()
-        write_report(out, results, {_NAME: section})
-        write_paper_files(out, section, entrants)
-        options.say(f"The report is {out / 'report.html'}, with its tables and figures beside it.")
+    with contextlib.nullcontext() if out is None else held_for_a_report(out):
+        earlier = [] if out is None else _earlier_files(out)
+        with options.only_results_on_stdout(), Workers(workers, ray) as pool:
+            scored = score_entrants(entrants, chosen, bounds, True, workers=pool, **protocol)
+        section = comparison_section(_NAME, _TITLE, entrants, scored)
+        results = results_of(_TITLE, {_NAME: section}, recipe, _digests(scored))
+        if as_json:
+            options.print_json(results)
+        elif scored:
+            _print(section, form)
+        if out is not None:
+            with atomic_files(out, outdated=earlier) as staging:
+                write_report(staging, results, {_NAME: section})
+            page = out / "report.html"
+            options.say(f"The report is {page}, with its tables and figures beside it.")

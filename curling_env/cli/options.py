@@ -11,6 +11,7 @@ import typer
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules, defaults_of
 from curling_env.support.assignments import apply_assignments
+from curling_env.support.configs import merge
 from curling_env.support.counts import parse_whole
 from curling_env.support.errors import InputError, printable
 from curling_env.support.files import read_json
@@ -91,7 +92,7 @@ def parse_rules(
                 fields[key] = {**fields.get(key, {}), **value} if key == "physics" else value
         else:
             fields = apply_assignments(item.split(","), fields, fold=True)
-    return Rules.over(defaults, fields, "--rules")
+    return Rules.over(defaults, merge(defaults, fields), "--rules")
 
 
 def parse_randomize(given: Iterable[str] | None) -> dict[str, Any]:

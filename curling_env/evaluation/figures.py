@@ -6,14 +6,9 @@ import numpy as np
 
 from curling_env.evaluation.results import Evaluation
 from curling_env.reporting import plots
+from curling_env.reporting.plot_text import short_names
 from curling_env.support.errors import printable
 from curling_env.support.files import PathLike
-
-
-def shortened(name: str, width: int) -> str:
-    """A name for a plot: printable, and cut at the front to at most `width` characters."""
-    text = printable(name)
-    return text if len(text) <= width else f"…{text[1 - width :]}"
 
 
 def plot_evaluation(results: Evaluation, path: PathLike) -> None:
@@ -28,9 +23,8 @@ def plot_evaluation(results: Evaluation, path: PathLike) -> None:
             bars = games.barh(rows, share, 0.7, start, color=colour, label=kind)
             labels = [f"{part:.0%}" if part >= 0.09 else "" for part in share]
             games.bar_label(bars, labels, label_type="center", fontsize=8.5)
-        games.set_yticks(
-            rows, [f"{shortened(cell.opponent, 24)}, {cell.opening}" for cell in results]
-        )
+        opponents = short_names((cell.opponent for cell in results), 24)
+        games.set_yticks(rows, [f"{opponents[cell.opponent]}, {cell.opening}" for cell in results])
         games.set(xlim=(0, 1), xticks=[], ylim=(len(rows) - 0.5, -0.5), title="Games")
         games.spines[["left", "bottom"]].set_visible(False)
         games.grid(False)
@@ -49,7 +43,7 @@ def plot_evaluation(results: Evaluation, path: PathLike) -> None:
         for axes in (games, scores):
             axes.tick_params(axis="y", length=0)
 
-        name = shortened(results.agent["name"], 44)
+        (name,) = short_names([results.agent["name"]], 44).values()
         title = f"{name}: {results.summary}"
         figure.suptitle(title, x=0.01, ha="left", fontweight="bold", fontsize=11)
         note = textwrap.fill(printable(results.conditions), 120, max_lines=3)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curling_env.reporting.intervals import Estimate
@@ -26,18 +27,21 @@ class DataTable:
     Attributes:
         name: a file name without its suffix, unique in the report.
         folded: the report shows it only on a click, which suits a long table.
+        shown_rows: what people see in place of `rows`, if those repeat figures for programs' sake.
     """
 
     name: str
     caption: str
     rows: Sequence[Mapping[str, Value]]
     folded: bool = False
+    shown_rows: Sequence[Mapping[str, Value]] = ()
 
     def shown(self) -> Table:
         """The table as people read it."""
-        first = list(self.rows[0].values()) if self.rows else []
+        rows = self.shown_rows or self.rows
+        first = list(rows[0].values()) if rows else []
         words = next((i for i, cell in enumerate(first) if not isinstance(cell, str)), len(first))
-        return Table.of(self.rows, max(words, 1))
+        return Table.of(rows, max(words, 1))
 
     def plain_rows(self) -> list[dict[str, Any]]:
         """For CSV and JSON: an interval as three columns, and None for what is not finite."""
@@ -165,6 +169,7 @@ class Section:
 
     Attributes:
         flags: warnings that a comparison failed its control, which the report opens with.
+        write_files: writes any more files of the report into the folder that it is given.
     """
 
     title: str
@@ -172,3 +177,4 @@ class Section:
     verdicts: Sequence[Verdict] = ()
     answer: Answer | None = None
     flags: Sequence[str] = ()
+    write_files: Callable[[Path], None] | None = None

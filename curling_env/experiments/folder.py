@@ -61,14 +61,12 @@ def _conflict(stored: Manifest, wanted: Manifest) -> str | None:
 
 
 def claim_folder(folder: Path, recipe: Recipe) -> Manifest:
-    """Start a new folder or reopen this recipe's own. Any other is refused, and left as it is."""
+    """Start in an empty folder, or reopen this recipe's own. Any other is refused, untouched."""
     wanted = Manifest(
         study=recipe.TITLE, recipe=recipe.model_dump(mode="json"), agents=_digests(recipe.agents())
     )
     try:
         names = [path.name for path in folder.iterdir() if not path.name.startswith(".")]
-    except FileNotFoundError:
-        names = []
     except OSError as error:
         raise InputError(f"Cannot use {folder} as a folder: {error.strerror}.") from None
     if not names:

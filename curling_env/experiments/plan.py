@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from curling_env.evaluation.outputs import check_folder
 from curling_env.experiments.blocks import Section
 from curling_env.experiments.catalogue import Catalogue, Experiment
 from curling_env.experiments.folder import claim_folder
 from curling_env.experiments.recipe import RECIPE_FORMAT, Recipe
-from curling_env.experiments.report import results_of, write_report
+from curling_env.experiments.report import held_for_a_report, results_of, write_report
 from curling_env.experiments.runner import TaskRunner
 from curling_env.parallel.workers import Workers
 from curling_env.support.assignments import apply_assignments
 from curling_env.support.errors import InputError, require_extra
+from curling_env.support.files import atomic_files
 from curling_env.support.settings import check_format
 from curling_env.support.yaml_files import read_yaml
 
@@ -82,14 +84,15 @@ def run_plan(
     Parts that the folder has already finished stay in its report.
     """
     plan.recipe.check()
-    manifest = claim_folder(folder, plan.recipe)
-    wanted = {*manifest.finished, *plan.parts}
-    known = {**plan.catalogue.experiments, **plan.parts}
-    parts = {name: entry for name, entry in known.items() if name in wanted}
-    runner = TaskRunner(folder, workers, progress)
-    sections = {name: entry.run(plan.recipe, runner) for name, entry in parts.items()}
-    results = results_of(plan.recipe.heading, sections, manifest.recipe, manifest.agents)
-    preface = [*plan.cautions(), *plan.recipe.preface()]
-    write_report(folder, results, sections, preface, plan.recipe.method())
-    manifest.replace(finished=tuple(sections)).save(folder)
+    with held_for_a_report(check_folder(folder)):
+        manifest = claim_folder(folder, plan.recipe)
+        wanted = {*manifest.finished, *plan.parts}
+        known = {**plan.catalogue.experiments, **plan.parts}
+        runner = TaskRunner(folder, workers, progress)
+        sections = {name: known[name].run(plan.recipe, runner) for name in known if name in wanted}
+        results = results_of(plan.recipe.heading, sections, manifest.recipe, manifest.agents)
+        preface = [*plan.cautions(), *plan.recipe.preface()]
+        with atomic_files(folder) as staging:
+            write_report(staging, results, sections, preface, plan.recipe.method())
+            manifest.replace(finished=tuple(sections)).save(staging)
     return sections, results

@@ -1,7 +1,8 @@
 """Sections to files: one self-contained page, a CSV for each table, a PNG for each plot, JSON."""
 
 import base64
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from curling_env.experiments.blocks import FINDINGS, DataTable, Plot, Section, V
 from curling_env.reporting import pages, plots
 from curling_env.reporting.tables import Table
 from curling_env.support.files import write_json, write_text
+from curling_env.support.locks import locked
+from curling_env.support.stops import cleanup_before_exit
 from curling_env.support.version import __version__
 
 RESULTS_FORMAT = 1
@@ -80,6 +83,13 @@ def results_of(
     }
 
 
+@contextlib.contextmanager
+def held_for_a_report(folder: Path) -> Iterator[None]:
+    """Keep a second command out of a report's folder, so that their files are never mixed."""
+    with cleanup_before_exit(), locked(folder, "making a report"):
+        yield
+
+
 def write_report(
     folder: Path,
     results: dict[str, Any],
@@ -87,7 +97,13 @@ def write_report(
     preface: Sequence[str] = (),
     method: Sequence[str] = (),
 ) -> None:
-    """Write report.html and the files beside it."""
+    """Write report.html and the files beside it.
+
+    Give it the folder that `atomic_files` yields, so that a failure leaves an earlier report whole.
+    """
+    for section in sections.values():
+        if section.write_files:
+            section.write_files(folder)
     write_json(folder / "results.json", results)
     for name, rows in results["tables"].items():
         Table.of(rows).write_csv(folder / f"{name}.csv")

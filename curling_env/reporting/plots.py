@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from PIL import Image
 
 from curling_env.reporting.intervals import Estimate
 from curling_env.reporting.palette import choose_palette
+from curling_env.reporting.plot_text import FONT, make_drawable
 from curling_env.support.errors import InputError, require_extra
 from curling_env.support.files import PathLike, atomic
 
@@ -29,7 +29,7 @@ OPENING_LINES = {"empty": "-", "random": "--", "mixed": ":"}
 
 _DPI = 130
 _STYLE: dict[Any, Any] = {
-    "font.family": "DejaVu Sans",  # It comes with matplotlib, so plots look alike everywhere.
+    "font.family": FONT,
     "font.size": 9.5,
     "text.parse_math": False,  # A dollar sign in a name is a dollar sign.
     "text.usetex": False,
@@ -69,10 +69,10 @@ def figure(path: PathLike, width: float = 7.5, height: float = 4.2) -> Iterator[
     from matplotlib.rcsetup import cycler
 
     settings = {**_STYLE, "axes.prop_cycle": cycler("color", SERIES)}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with matplotlib.rc_context(settings):
         drawing = Figure(figsize=(width, height), layout="constrained")
         yield drawing
+        make_drawable(drawing)
         with atomic(path) as partial:
             _save(drawing, partial)
 

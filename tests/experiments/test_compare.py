@@ -157,11 +157,77 @@ def test_a_mistake_gets_one_sentence(curling, tmp_path, monkeypatch, arguments, 
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
 
 
-def test_an_unfinished_run_and_the_seed_that_chose_its_model_are_warned_of(curling, tmp_path):
-    run = write_run(tmp_path / "run", steps=(0, 10, 20))
-    said = curling("compare", run, *SMALL, "--seed", 1).err
-    assert "has not finished" in said
+def test_the_seed_that_chose_a_model_is_warned_of(curling, tmp_path):
+    said = curling("compare", write_run(tmp_path / "run"), *SMALL, "--seed", 1).err
     assert "Seed 1 chose the best models" in said
+
+
+def cut_short(run, points):
+    progress = json.loads((run / "progress.json").read_text())
+    kept = progress["points"][:points]
+    (run / "progress.json").write_text(json.dumps({"steps": kept[-1]["steps"], "points": kept}))
+    return run
+
+
+@pytest.mark.parametrize("points", [1, 2])
+def test_a_seed_that_stopped_early_is_left_out_and_the_table_says_so(curling, tmp_path, points):
+    write_run(tmp_path / "seed-0", 0, best="policy", last="policy")
+    cut_short(write_run(tmp_path / "seed-1", 1), points)
+    (row,) = csv.DictReader(
+        curling("compare", tmp_path, *SMALL, "--format", "csv").out.splitlines()
+    )
+    assert (row["Seeds"], row["Note"]) == ("1", "seed 1 has not finished, and is left out")
+    assert float(row["Mean"]) == pytest.approx(scores_of("policy").scores.mean())
+
+
+def test_a_run_in_progress_is_marked_and_one_that_never_trained_is_refused(curling, tmp_path):
+    going = cut_short(write_run(tmp_path / "going"), 2)
+    latex = curling("compare", going, "easy", *SMALL, "--format", "latex").out
+    assert "has not finished, at 50 steps" in latex
+    untrained = cut_short(write_run(tmp_path / "untrained"), 1)
+    assert "has not trained yet" in curling("compare", untrained, *SMALL).error
+
+
+@pytest.mark.parametrize(
+    ("flags", "more"),
+    [(["--game", "table"], {}), (["--rules", "physics.restitution=0.8"], {"restitution": 0.8})],
+)
+def test_flags_for_the_rules_keep_the_rest_of_the_runs_own(curling, tmp_path, flags, more):
+    run = write_run(tmp_path / "run", rules={"ends": 1, "physics": {"deceleration": 150}})
+    done = curling("compare", run, *SMALL, *flags, "--json")
+    rules = {"ends": 1, "physics": {"deceleration": 150, **more}}
+    expected = ce.evaluate("ppo", "easy,hard", "random", games=20, rules=rules)
+    assert done.json["recipe"]["rules"] == {"stones_per_team": 4, **rules}
+    assert done.json["tables"]["comparison"][0]["Mean"] == pytest.approx(expected.scores.mean())
+    assert "of the table game" in curling("compare", run, "--game", "ice").error
+
+
+def test_the_caption_has_the_hands_that_threw_and_what_a_run_trained_under(curling, tmp_path):
+    run = write_run(tmp_path / "run")
+    flags = ("--against", "random", "--hand", "exact", "--rules", "ends=1", "--games", 2)
+    done = curling("compare", "easy", f"Mine={run}", *flags)
+    assert done.out.splitlines()[0] == (
+        "Match scores: 2 games a cell, seed 0, exact hand, easy with the easy hand, the opponent "
+        "random with the hard hand, each run's best model, ends=1"
+    )
+    assert "Mine was trained where ends is 2, not 1; the hand is hard, not exact." in done.err
+
+
+def test_one_cell_has_one_score_and_one_interval(curling):
+    flags = ("compare", "normal", "--against", "hard", "--opening", "random", "--games", 20)
+    expected = ce.evaluate("normal", "hard", "random", games=20)[0].estimate
+    printed = curling(*flags).out
+    assert (printed.count(f"{expected.value:.3f}"), printed.count(str(expected))) == (1, 1)
+    (row,) = curling(*flags, "--json").json["tables"]["comparison"]
+    for column in ("Mean", "Worst cell"):
+        assert [row[column + end] for end in ("", " low", " high")] == [*expected]
+
+
+def test_each_row_has_its_own_entry_in_the_legend():
+    (learner,) = CurvesFile.load(SAMPLES / "curves-1.json").learners
+    names = [f"{algo} with the default hyperparameters (tuned)" for algo in ("PPO", "SAC")]
+    draw_curves([learner.replace(name=name) for name in names], [], figure := Figure())
+    assert [text.get_text()[:3] for text in figure.legends[0].get_texts()] == ["PPO", "SAC"]
 
 
 def test_the_results_have_the_digest_of_an_opponents_file(curling):

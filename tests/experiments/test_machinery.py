@@ -116,7 +116,7 @@ def test_a_folder_of_another_agent_or_of_other_files_is_refused(curling, tmp_pat
     agent.write_text(agent.read_text() + "    changed = True\n")
     assert "another version of the agent" in curling("experiment", recipe, "--out", out).error
     assert "not an experiment's" in curling("experiment", "toy", "--out", tmp_path).error
-    assert "as a folder" in curling("experiment", "toy", "--out", agent).error
+    assert "is a file, not a folder" in curling("experiment", "toy", "--out", agent).error
 
 
 def test_a_folder_of_format_1_still_opens(curling, tmp_path):

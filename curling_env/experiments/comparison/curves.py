@@ -78,7 +78,7 @@ class LearnerCurves(Settings):
         return cls(name=name, rules=config.rules, hand=config.hand, cells=cells, seeds=seeds)
 
     def marks(self, clock: Clock) -> tuple[float, ...]:
-        """When the seed that stopped first was evaluated, so that every seed has got that far."""
+        """The steps or times of the mean curve: those of the seed that stopped first."""
         return min((getattr(curve, clock) for curve in self.seeds), key=lambda times: times[-1])
 
     def mean(self, clock: Clock, opponent: str | None = None) -> list[Estimate]:
@@ -88,13 +88,15 @@ class LearnerCurves(Settings):
         games'. As they play the same games, that is taken to be no smaller than one cell's.
         """
         cells = [i for i, (name, _) in enumerate(self.cells) if opponent in (None, name)]
-        marks, seeds = self.marks(clock), []
+        marks = self.marks(clock)
+        seeds = []
         for curve in self.seeds:
             columns = np.array(curve.scores)[:, cells].mean(axis=1).T
             seeds.append([np.interp(marks, getattr(curve, clock), column) for column in columns])
         estimates = []
         for scores, lows, highs in np.transpose(seeds):
-            value, margin = float(scores.mean()), student_margin(scores)
+            value = float(scores.mean())
+            margin = student_margin(scores)
             below, above = (math.hypot(margin, ends.mean() - value) for ends in (lows, highs))
             estimates.append(Estimate(value, max(value - below, 0.0), min(value + above, 1.0)))
         return estimates
@@ -108,11 +110,11 @@ class CurvesFile(Settings):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Read the file."""
+        """Read a curves.json."""
         data = read_json(path, MAX_CURVES_BYTES)
         check_format(data, CURVES_FORMAT, path)
         return cls.parse(data, f"{path}, read as a comparison's curves.json")
 
     def save(self, path: PathLike) -> None:
-        """Write the file."""
+        """Write a curves.json."""
         write_json(path, {"format": self.format, **self.changed()}, indent=None)

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from curling_env.agents.names.registry import BUILT_IN
 from curling_env.experiments.comparison.curves import CurvesFile, LearnerCurves
+from curling_env.experiments.words import in_a_list
 from curling_env.game.rules import Rules
 from curling_env.support.configs import differences
-from curling_env.support.errors import InputError, show
+from curling_env.support.errors import InputError, printable, show
 from curling_env.support.files import user_path
 from curling_env.training.folder import RunFolder
 from curling_env.training.runs import Run, read_runs
@@ -27,38 +28,48 @@ class Entrant:
     Attributes:
         agents: the name of the agent, or of each run's model. Stored curves have none.
         curves: None for an agent that is no run.
+        model: which of each run's models plays, `best` or `last`.
+        note: what a reader must know to trust the row, such as that a run has not finished.
     """
 
     name: str
     agents: Sequence[str] = ()
     runs: Sequence[Run] = ()
     curves: LearnerCurves | None = None
+    model: str = ""
+    note: str = ""
 
     @classmethod
     def of_runs(cls, name: str, runs: Sequence[Run], last: bool = False) -> "Entrant":
         """A group of seeds, each playing by its best model or its `last`."""
         _check_group(name, runs)
+        runs, note = _runs_that_count(runs)
+        if note:
+            warnings.warn(f"{printable(name)}: {note}.", stacklevel=1)
         agents = [os.fspath(run.last_agent if last else run.best_agent) for run in runs]
-        return cls(name, agents, runs, LearnerCurves.of(name, runs))
+        model = "last" if last else "best"
+        return cls(name, agents, runs, LearnerCurves.of(name, runs), model, note)
 
 
 def shared_rules(named: Sequence[tuple[object, Rules]]) -> Rules:
-    """The rules of some named runs, or a refusal if they differ. Without any, the original."""
-    for name, rules in named[1:]:
-        for difference in rules.differences(named[0][1]):
+    """The rules of some named runs, or a refusal if they differ. There must be at least one."""
+    (first, first_rules), *others = named
+    for name, rules in others:
+        if changed := rules.differences(first_rules):
             raise InputError(
-                f"{name} has other rules than {named[0][0]} ({difference}), so they cannot be "
-                "compared."
+                f"{name} has other rules than {first} ({changed[0]}), so they cannot be compared."
             )
-    return named[0][1] if named else Rules()
+    return first_rules
 
 
 def check_names(names: Sequence[str]) -> None:
     """Refuse too many rows, or two of one name."""
     if len(names) > MAX_ENTRANTS:
         raise InputError(f"A comparison takes at most {MAX_ENTRANTS} rows, not {len(names)}.")
-    for name in (name for name in names if names.count(name) > 1):
-        raise InputError(f"Two rows are called {show(name)}; give one of them another label.")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(
+            f"Two rows are called {show(repeated[0])}; give one of them another label."
+        )
 
 
 def _file_versions(run: Run) -> dict[str, list[str]]:
@@ -66,22 +77,25 @@ def _file_versions(run: Run) -> dict[str, list[str]]:
     versions: dict[str, list[str]] = {}
     for start in RunFolder(run.path).starts():
         sources = start.get("sources")
-        for name, fingerprint in sources.items() if isinstance(sources, dict) else ():
+        if not isinstance(sources, dict):
+            continue
+        for name, fingerprint in sources.items():
             if fingerprint not in versions.setdefault(name, []):
                 versions[name].append(fingerprint)
     return versions
 
 
 def _check_group(name: str, runs: Sequence[Run]) -> None:
-    """An interval over seeds means something only for independent runs of one config."""
+    """Refuse runs that are not independent seeds of one config, as their interval would mislead."""
     shared_rules([(run.path, run.config.rules) for run in runs])
     seen: dict[int, Run] = {}
     files: dict[str, tuple[Run, list[str]]] = {}
     for run in runs:
         changed = differences(run.config.resolved(), runs[0].config.resolved())
-        for key in (key for key, _, _ in changed if key not in ("seed", "threads")):
+        keys = [one.key for one in changed if one.key not in ("seed", "threads")]
+        if keys:
             raise InputError(
-                f"{run.path} and {runs[0].path} differ in {key}, so they are not seeds of one "
+                f"{run.path} and {runs[0].path} differ in {keys[0]}, so they are not seeds of one "
                 f"learner, {show(name)}; give each on its own."
             )
         for file, versions in _file_versions(run).items():
@@ -91,10 +105,33 @@ def _check_group(name: str, runs: Sequence[Run]) -> None:
                     f"{run.path} and {first.path} were trained with different versions of "
                     f"{show(file)}, so they are not seeds of one learner; give each on its own."
                 )
-        if (twin := seen.setdefault(run.config.seed, run)) is not run:
+        twin = seen.setdefault(run.config.seed, run)
+        if twin is not run:
             raise InputError(f"{run.path} and {twin.path} have the same seed; keep one.")
-        if not run.finished:
-            warnings.warn(f"The run in {run.path} has not finished.", stacklevel=1)
+
+
+def _runs_that_count(runs: Sequence[Run]) -> tuple[list[Run], str]:
+    """The runs of a group that make its mean, and a note if those are not all of them, finished.
+
+    Runs that stopped early would drag down the mean of finished ones, so they count only if none
+    has finished. A run that has never trained does not count at all.
+    """
+    trained = [run for run in runs if run.points[-1].steps > 0]
+    if not trained:
+        raise InputError(f"The run in {runs[0].path} has not trained yet; resume it first.")
+    finished = [run for run in trained if run.finished]
+    counted = finished or trained
+    notes = []
+    if not finished:
+        steps = sorted({run.points[-1].steps for run in counted})
+        reached = f"{steps[0]:,}" if len(steps) == 1 else f"{steps[0]:,} to {steps[-1]:,}"
+        notes.append(f"has not finished, at {reached} steps")
+    left_out = [str(run.config.seed) for run in runs if run not in counted]
+    if len(left_out) == 1:
+        notes.append(f"seed {left_out[0]} has not finished, and is left out")
+    elif left_out:
+        notes.append(f"seeds {in_a_list(left_out)} have not finished, and are left out")
+    return counted, "; ".join(notes)
 
 
 def read_entrants(names: Iterable[str], last: bool = False) -> list[Entrant]:
@@ -120,7 +157,8 @@ def read_entrants(names: Iterable[str], last: bool = False) -> list[Entrant]:
     return entrants
 
 
-def check_entrants(entrants: Sequence[Entrant]) -> Rules:
-    """Refuse entrants that cannot be compared, and return the rules that their runs share."""
+def check_entrants(entrants: Sequence[Entrant]) -> Rules | None:
+    """Refuse entrants that cannot be compared. Return the rules of their runs, if they have any."""
     check_names([entrant.name for entrant in entrants])
-    return shared_rules([(one.name, one.curves.rules) for one in entrants if one.curves])
+    trained = [(entrant.name, entrant.curves.rules) for entrant in entrants if entrant.curves]
+    return shared_rules(trained) if trained else None

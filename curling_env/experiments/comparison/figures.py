@@ -1,18 +1,17 @@
 """A comparison's learning curves, and its scores cell by cell."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from curling_env.evaluation.benchmark import OPENINGS
-from curling_env.evaluation.figures import shortened
 from curling_env.experiments.comparison.curves import Clock, LearnerCurves
 from curling_env.experiments.comparison.scores import Scored
-from curling_env.game.shots import HANDS
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import Estimate
+from curling_env.reporting.plot_text import short_names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,20 +19,42 @@ if TYPE_CHECKING:
 
 _CLOCKS: dict[Clock, str] = {"steps": "Steps", "cpu_seconds": "CPU seconds of training"}
 _DASHES = ((5, 2), (1, 1.5), (6, 1.5, 1, 1.5), (2.5, 4), (10, 2), (1, 4))
+_MARKERS = ".xs^vD+*"
+"""With the colours, enough for the most rows that a comparison may have."""
 _NAME_WIDTH = 32
 
 
-def _label(learner: LearnerCurves) -> str:
-    """Its name, with its seeds and whatever was unusual about its evaluations."""
-    openings = sorted({opening for _, opening in learner.cells})
-    notes = [f"{len(learner.seeds)} seeds"] * (len(learner.seeds) > 1)
-    notes += [f"{learner.hand} hand"] * (learner.hand != HANDS["hard"])
-    notes += [f"{' and '.join(openings)} opening"] * (openings != sorted(OPENINGS))
-    return shortened(learner.name, _NAME_WIDTH) + f" ({', '.join(notes)})" * bool(notes)
+def _label(name: str, seeds: int, hand: str, openings: Iterable[str]) -> str:
+    """A legend's entry: a name, with its seeds and whatever was unusual about its evaluations."""
+    notes = []
+    if seeds > 1:
+        notes.append(f"{seeds} seeds")
+    if hand not in ("hard", name):
+        notes.append(f"{hand} hand")
+    played = sorted(set(openings))
+    if played != sorted(OPENINGS):
+        notes.append(f"{' and '.join(played)} opening")
+    return f"{name} ({', '.join(notes)})" if notes else name
+
+
+def _labels(learners: Sequence[LearnerCurves], agents: Sequence[Scored]) -> dict[str, str]:
+    """The legend's entry for each row's name."""
+    names = [one.name for one in learners] + [one.entrant.name for one in agents]
+    short = short_names(names, _NAME_WIDTH)
+    labels = {}
+    for learner in learners:
+        openings = (opening for _, opening in learner.cells)
+        name = learner.name
+        labels[name] = _label(short[name], len(learner.seeds), str(learner.hand), openings)
+    for agent in agents:
+        openings = (cell.opening for cell in agent.evaluations[0])
+        name = agent.entrant.name
+        labels[name] = _label(short[name], 1, agent.hand, openings)
+    return labels
 
 
 def _set_clock(axes: "Axes", marks: Sequence[Sequence[float]]) -> None:
-    """Learners' speeds can differ a hundredfold, and then the axis is logarithmic."""
+    """Set the axis of steps or time. It is logarithmic if the learners' curves differ tenfold."""
     from matplotlib import ticker
 
     ends = [times[-1] for times in marks if times[-1] > 0] or [1]
@@ -49,7 +70,10 @@ def _set_clock(axes: "Axes", marks: Sequence[Sequence[float]]) -> None:
 def _draw_learner(
     axes: "Axes", learner: LearnerCurves, clock: Clock, opponent: str, **look: str
 ) -> None:
-    """Its mean, last. The band of only two seeds would hide the plot, so each gets a faint line."""
+    """Draw a learner's mean, as the axes' last line, in a band of its intervals.
+
+    The band of only two seeds would hide the plot, so each of those gets a faint line instead.
+    """
 
     def points(curves: LearnerCurves) -> tuple[Sequence[float], list[Estimate]]:
         marks = curves.marks(clock)
@@ -59,7 +83,8 @@ def _draw_learner(
 
     marks, means = points(learner)
     if len(learner.seeds) == 2:
-        for along, scores in (points(learner.replace(seeds=[one])) for one in learner.seeds):
+        for seed in learner.seeds:
+            along, scores = points(learner.replace(seeds=[seed]))
             axes.plot(along, [s.value for s in scores], color=look["color"], alpha=0.4, lw=0.7)
         means = [Estimate.exact(mean.value) for mean in means]
     plots.band(axes, marks, means, markersize=4, **look)
@@ -75,20 +100,25 @@ def draw_curves(
     for row, (clock, title) in zip(grid, _CLOCKS.items(), strict=True):
         _set_clock(row[0], [learner.marks(clock) for learner in learners])
         for axes, opponent in zip(row, opponents, strict=True):
-            looks = itertools.cycle(itertools.product(".xs^", plots.SERIES))
+            looks = itertools.product(_MARKERS, plots.SERIES)
             for learner, (marker, colour) in zip(learners, looks, strict=False):
                 if opponent in dict(learner.cells):
                     _draw_learner(axes, learner, clock, opponent, color=colour, marker=marker)
-                    keys[_label(learner)] = axes.lines[-1]
-            for agent, dashes in zip(agents, itertools.cycle(_DASHES), strict=False):
+                    keys[learner.name] = axes.lines[-1]
+            lines = itertools.cycle(itertools.product(reversed(plots.SERIES), _DASHES))
+            for agent, (colour, dashes) in zip(agents, lines, strict=False):
                 if scores := [c.score for c in agent.evaluations[0] if c.opponent == opponent]:
-                    line = axes.axhline(np.mean(scores), color=plots.INK, lw=0.9, dashes=dashes)
-                    keys[shortened(agent.entrant.name, _NAME_WIDTH)] = line
+                    line = axes.axhline(np.mean(scores), color=colour, lw=0.9, dashes=dashes)
+                    keys[agent.entrant.name] = line
             axes.set(xlabel=title, ylim=(-0.02, 1.02))
         row[0].set_ylabel("Match score")
-    for axes, opponent in zip(grid[0], opponents, strict=True):
-        axes.set_title(f"Against {shortened(opponent, 24)}")
-    figure.legend(keys.values(), keys, loc="outside lower center", ncols=min(3, len(opponents) + 1))
+    for axes, opponent in zip(grid[0], short_names(opponents, 24).values(), strict=True):
+        axes.set_title(f"Against {opponent}")
+    labels = _labels(learners, agents)
+    entries = [labels[name] for name in keys]
+    # As many columns as fit, of which a character is about a twelfth of an inch.
+    columns = int(12 * figure.get_figwidth()) // (max(map(len, entries)) + 6)
+    figure.legend(keys.values(), entries, loc="outside lower center", ncols=np.clip(columns, 1, 3))
 
 
 def draw_cells(scored: Sequence[Scored], figure: "Figure") -> None:
@@ -105,10 +135,10 @@ def draw_cells(scored: Sequence[Scored], figure: "Figure") -> None:
             axes.plot(estimate.value, row, "o", color=colour, markersize=5, clip_on=False)
             if len(own) > 1:
                 axes.plot(own, [row] * len(own), "|", color=plots.INK, ms=8, mew=0.7, clip_on=False)
-    names = [shortened(one.entrant.name, _NAME_WIDTH) for one in scored]
-    for axes, heading in zip(panels, first.headings, strict=True):
+    names = list(short_names((one.entrant.name for one in scored), _NAME_WIDTH).values())
+    for axes, heading in zip(panels, short_names(first.headings, 28).values(), strict=True):
         axes.axvline(0.5, color=plots.GREY, linewidth=1, zorder=1)
-        axes.set(title=shortened(heading, 28), xlim=(0, 1), ylim=(len(scored) - 0.5, -0.5))
+        axes.set(title=heading, xlim=(0, 1), ylim=(len(scored) - 0.5, -0.5))
         axes.set_yticks(range(len(scored)), names)
         axes.tick_params(axis="y", length=0)
     figure.supxlabel("Match score", fontsize="medium")

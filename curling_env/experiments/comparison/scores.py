@@ -26,34 +26,44 @@ class Scored:
 
     @property
     def scores(self) -> np.ndarray:
-        """(seeds, cells, games) 1, 0.5 or 0."""
+        """(seeds, cells, games) 1 for a win, 0.5 for a draw and 0 for a loss."""
         return np.stack([results.scores for results in self.evaluations])
+
+    @property
+    def hand(self) -> str:
+        """What it threw with, as results name it."""
+        return self.evaluations[0].agent["hand"]
 
     @property
     def headings(self) -> list[str]:
         """A column's heading for each cell, such as "Hard, random"."""
-        names = (f"{cell.opponent}, {cell.opening}" for cell in self.evaluations[0])
-        return [name.capitalize() if name.partition(",")[0].isalpha() else name for name in names]
+        names = [f"{cell.opponent}, {cell.opening}" for cell in self.evaluations[0]]
+        headings = [name.capitalize() if name.split(",")[0].isalpha() else name for name in names]
+        return headings if len(set(headings)) == len(names) else names
 
     def cells(self, less: "Scored | None" = None) -> dict[str, Estimate]:
         """Each cell's score, or its difference from another entrant's, by heading."""
         if less is None and len(self.evaluations) == 1:  # As `curling evaluate` prints them.
             estimates = [cell.estimate for cell in self.evaluations[0]]
         else:
-            sides = [side.scores for side in (self, less) if side]
-            by_cell = zip(*(np.split(side, side.shape[1], axis=1) for side in sides), strict=True)
-            estimates = [crossed_interval(*pair) for pair in by_cell]
+            estimates = [
+                crossed_interval(self.scores[:, [cell]], less.scores[:, [cell]] if less else None)
+                for cell in range(len(self.headings))
+            ]
         return dict(zip(self.headings, estimates, strict=True))
 
     def mean(self, less: "Scored | None" = None) -> Estimate:
         """The mean of the cells, or its difference from another entrant's."""
+        if len(self.headings) == 1:
+            return self.cells(less)[self.headings[0]]
         return crossed_interval(self.scores, less.scores if less else None)
 
     @property
     def worst(self) -> Estimate:
         """The least of the cells' scores."""
-        alone = len(self.evaluations) == 1
-        return self.evaluations[0].worst if alone else crossed_worst_interval(self.scores)
+        if len(self.evaluations) == 1:
+            return self.evaluations[0].worst
+        return crossed_worst_interval(self.scores)
 
 
 def score_entrants(
@@ -75,5 +85,6 @@ def score_entrants(
             for player in players:
                 evaluations.append(evaluate(player, rules=rules, **options))
                 advance(1)
-            scored += [Scored(entrant, evaluations)] if evaluations else []
+            if evaluations:
+                scored.append(Scored(entrant, evaluations))
     return scored

@@ -1,5 +1,6 @@
 """A comparison as a section of a report, and the files that a paper needs."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -8,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from curling_env.evaluation.results import settings_phrases
-from curling_env.experiments.blocks import Block, DataTable, Plot, Section
+from curling_env.experiments.blocks import Block, DataTable, Plot, Remark, Section
 from curling_env.experiments.comparison.curves import CurvesFile, LearnerCurves
 from curling_env.experiments.comparison.entrants import Entrant
 from curling_env.experiments.comparison.figures import draw_cells, draw_curves
 from curling_env.experiments.comparison.scores import Scored
-from curling_env.game.shots import Hand
 from curling_env.reporting import plots
 from curling_env.support.files import write_text
 
@@ -26,10 +26,64 @@ _METHOD = (
 )
 
 
-def _summary(one: Scored) -> dict[str, Any]:
-    cells = {heading: estimate.value for heading, estimate in one.cells().items()}
-    start = {"Agent": one.entrant.name, "Seeds": len(one.entrant.runs) or None}
-    return {**start, **cells, "Mean": one.mean(), "Worst cell": one.worst}
+def _summary_rows(scored: Sequence[Scored], shown: bool = False) -> list[dict[str, Any]]:
+    """A row for each entrant. One cell is its own mean and worst, so it is `shown` only once."""
+    rows = []
+    for one in scored:
+        row: dict[str, Any] = {"Agent": one.entrant.name, "Seeds": len(one.entrant.runs) or None}
+        cells = one.cells()
+        if shown and len(cells) == 1:
+            row |= cells
+        else:
+            row |= {heading: estimate.value for heading, estimate in cells.items()}
+            row |= {"Mean": one.mean(), "Worst cell": one.worst}
+        if any(other.entrant.note for other in scored):
+            row["Note"] = one.entrant.note or None
+        rows.append(row)
+    return rows
+
+
+def _hands(scored: Sequence[Scored]) -> list[str]:
+    """Phrases for the hand that most rows threw with, and for each player that had another."""
+    usual = Counter(one.hand for one in scored if one.hand != one.entrant.name).most_common(1)
+    hand = usual[0][0] if usual else scored[0].hand
+    phrases = [f"{hand} hand"]
+    phrases += [
+        f"{one.entrant.name} with the {one.hand} hand" for one in scored if one.hand != hand
+    ]
+    opponents = {cell.opponent: cell.opponent_hand for cell in scored[0].evaluations[0]}
+    for name, own in opponents.items():
+        if own not in (hand, name.partition("@")[0]):
+            phrases.append(f"the opponent {name} with the {own} hand")
+    return phrases
+
+
+def _conditions(scored: Sequence[Scored]) -> str:
+    """What was played, from the results themselves."""
+    results = scored[0].evaluations[0]
+    phrases = [f"{results[0].games:,} games a cell", f"seed {results.seed}", *_hands(scored)]
+    if models := {one.entrant.model for one in scored if one.entrant.runs}:
+        phrases.append(f"each run's {' or '.join(sorted(models))} model")
+    phrases += settings_phrases(results.randomize, "randomize.")
+    if results.hidden:
+        phrases.append("draws hidden from the agents")
+    phrases += settings_phrases(results.rules.changed())
+    return ", ".join(phrases)
+
+
+def _remarks(scored: Sequence[Scored]) -> list[Remark]:
+    """A sentence on each run that was trained under other rules, or with another hand."""
+    remarks = []
+    for one in scored:
+        if not one.entrant.runs:
+            continue
+        trained = one.entrant.runs[0].config
+        changes = trained.rules.differences(one.evaluations[0].rules)
+        if one.hand not in (str(trained.hand), "drawn"):
+            changes.append(f"the hand is {trained.hand}, not {one.hand}")
+        if changes:
+            remarks.append(Remark(f"{one.entrant.name} was trained where {'; '.join(changes)}."))
+    return remarks
 
 
 def _seed_rows(one: Scored) -> list[dict[str, Any]]:
@@ -50,23 +104,28 @@ def _point_rows(learner: LearnerCurves) -> list[dict[str, Any]]:
     ]
 
 
-def _score_blocks(name: str, scored: Sequence[Scored], hand: Hand) -> list[Block]:
+def _score_blocks(name: str, scored: Sequence[Scored]) -> tuple[list[Block], list[Block]]:
+    """The main tables, and the details of each cell and seed."""
     first, *others = scored
     results = first.evaluations[0]
-    conditions = [f"{results[0].games:,} games a cell", f"seed {results.seed}"]
-    conditions += [f"{hand} hand"] * ("hand" not in results.randomize)
-    conditions += settings_phrases(results.randomize, "randomize.")
-    conditions += settings_phrases(results.rules.changed())
     gains = [({"Agent": first.entrant.name, "Less": one.entrant.name}, one) for one in others]
     openings = len({cell.opening for cell in results})
-    return [
+    main: list[Block] = [
         _METHOD,
-        DataTable(name, f"Match scores: {', '.join(conditions)}", [*map(_summary, scored)]),
+        DataTable(
+            name,
+            f"Match scores: {_conditions(scored)}",
+            _summary_rows(scored),
+            shown_rows=_summary_rows(scored, shown=True),
+        ),
         DataTable(
             f"{name}-gains",
             "Differences in the mean of the cells, paired by game",
             [pair | {"Difference": first.mean(other)} for pair, other in gains],
         ),
+        *_remarks(scored),
+    ]
+    details: list[Block] = [
         Plot(
             f"{name}-cells",
             "The match score in each cell, with its 95% interval. A tick is one seed.",
@@ -92,52 +151,56 @@ def _score_blocks(name: str, scored: Sequence[Scored], hand: Hand) -> list[Block
             folded=True,
         ),
     ]
+    return main, details
 
 
-def _curve_blocks(
-    name: str, learners: Sequence[LearnerCurves], agents: Sequence[Scored]
-) -> list[Block]:
+def _curves_plot(name: str, learners: Sequence[LearnerCurves], agents: Sequence[Scored]) -> Plot:
+    """The learners' curves, with a level line for each agent that played under their rules."""
+    rules = learners[0].rules
+    caption = (
+        "The runs' own evaluations as they trained: the mean over seeds and openings, in a band of "
+        "its 95% interval. Where there are only two seeds, each is a faint line. Times are "
+        "comparable only on one kind of machine."
+    )
+    if changed := settings_phrases(rules.changed()):
+        caption += f" Their rules had {', '.join(changed)}."
+    if agents:
+        results = agents[0].evaluations[0]
+        if results.rules == rules and not results.randomize:
+            caption += " A level line is an agent's score in the table."
+        else:
+            caption += " The table's games had other conditions, so its agents are not drawn."
+            agents = []
     opponents = len({opponent for one in learners for opponent, _ in one.cells})
-    return [
-        Plot(
-            f"{name}-curves",
-            "The runs' own evaluations as they trained: the mean over seeds and openings, in a "
-            "band of its 95% interval. Where there are only two seeds, each is a faint line. Times "
-            "are comparable only on one kind of machine."
-            + " A level line is an agent's score in the table."
-            * bool(agents),
-            partial(draw_curves, learners, agents),
-            (max(6.0, 0.6 + 2.9 * opponents), 5.2 + 0.08 * (len(learners) + len(agents))),
-        ),
-        DataTable(
-            f"{name}-points",
-            "The mean of the cells along each curve",
-            [row for learner in learners for row in _point_rows(learner)],
-            folded=True,
-        ),
-    ]
+    inches = max(6.0, 0.6 + 2.9 * opponents), 5.2 + 0.08 * (len(learners) + len(agents))
+    return Plot(f"{name}-curves", caption, partial(draw_curves, learners, agents), inches)
 
 
-def comparison_blocks(
-    name: str, entrants: Sequence[Entrant], scored: Sequence[Scored], hand: Hand
-) -> list[Block]:
-    """The tables and plots, whose files' names begin with `name`."""
-    blocks = _score_blocks(name, scored, hand) if scored else []
-    if learners := [entrant.curves for entrant in entrants if entrant.curves]:
-        agents = [one for one in scored if not one.entrant.runs]
-        curves, points = _curve_blocks(name, learners, agents)
-        blocks = [*blocks[:3], curves, *blocks[3:], points]
-    return [block for block in blocks if not isinstance(block, DataTable) or block.rows]
+def comparison_section(
+    name: str, title: str, entrants: Sequence[Entrant], scored: Sequence[Scored]
+) -> Section:
+    """A comparison's tables and plots, whose files' names begin with `name`."""
+    main, details = _score_blocks(name, scored) if scored else ([], [])
+    learners = [entrant.curves for entrant in entrants if entrant.curves]
+    if learners:
+        main.append(_curves_plot(name, learners, [one for one in scored if not one.entrant.runs]))
+        points = [row for learner in learners for row in _point_rows(learner)]
+        caption = "The mean of the cells along each curve"
+        details.append(DataTable(f"{name}-points", caption, points, folded=True))
+    blocks = [block for block in main + details if not isinstance(block, DataTable) or block.rows]
+    return Section(title, blocks, write_files=partial(_write_paper_files, blocks, learners))
 
 
-def write_paper_files(folder: Path, section: Section, entrants: Sequence[Entrant]) -> None:
+def _write_paper_files(
+    blocks: Sequence[Block], learners: Sequence[LearnerCurves], folder: Path
+) -> None:
     """Write the main tables as Markdown and LaTeX, the plots as PDF, and the curves as data."""
-    for block in section.blocks:
+    for block in blocks:
         if isinstance(block, DataTable) and not block.folded:
             write_text(folder / f"{block.name}.md", block.shown().markdown() + "\n")
             write_text(folder / f"{block.name}.tex", block.shown().latex() + "\n")
         elif isinstance(block, Plot):
             with plots.figure(folder / f"{block.name}.pdf", *block.inches) as figure:
                 block.draw(figure)
-    if learners := tuple(entrant.curves for entrant in entrants if entrant.curves):
-        CurvesFile(learners=learners).save(folder / CURVES)
+    if learners:
+        CurvesFile(learners=tuple(learners)).save(folder / CURVES)

@@ -1,14 +1,14 @@
 """Learners under one budget: train each on several seeds, and then compare the runs."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from curling_env.evaluation.results import settings_phrases
 from curling_env.experiments.blocks import Block, DataTable, Section
 from curling_env.experiments.comparison.entrants import Entrant, check_entrants
 from curling_env.experiments.comparison.scores import score_entrants
-from curling_env.experiments.comparison.section import comparison_blocks, write_paper_files
+from curling_env.experiments.comparison.section import comparison_section
 from curling_env.experiments.runner import TaskRunner
-from curling_env.game.shots import HANDS
 from curling_env.studies.players.learners_recipe import GUARD_STRATEGY, LearnersRecipe
 from curling_env.training.runs import Run
 from curling_env.training.seeds import train_runs
@@ -67,11 +67,12 @@ def run(recipe: LearnersRecipe, runner: TaskRunner) -> Section:
         for place, name in enumerate(recipe.learners)
     ]
     entrants += [Entrant(name, [name]) for name in recipe.agents()]
-    hand, rules = HANDS["hard"], check_entrants(entrants)
+    rules = check_entrants(entrants)
+    assert rules is not None  # A recipe has at least one learner.
     how = {"games": recipe.games, "seed": recipe.seed, "workers": runner.workers}
-    scored = score_entrants(entrants, rules, hand, runner.progress, **how)
-    blocks: list[Block] = [_method(recipe)]
-    blocks += comparison_blocks("learners", entrants, scored, hand)
+    scored = score_entrants(entrants, rules, progress=runner.progress, **how)
+    section = comparison_section("learners", recipe.TITLE, entrants, scored)
+    blocks: list[Block] = [_method(recipe), *section.blocks]
     folders = [
         {"Learner": name, "Folder": f"runs/{first.path.parent.name}"}
         for name, first in zip(recipe.learners, runs, strict=False)
@@ -84,6 +85,4 @@ def run(recipe: LearnersRecipe, runner: TaskRunner) -> Section:
             for (name, number), mean in tried.items()
         ]
         blocks.append(DataTable("learners-tuning", "The tuning trials", rows, folded=True))
-    section = Section(recipe.TITLE, blocks)
-    write_paper_files(runner.folder, section, entrants)
-    return section
+    return replace(section, blocks=blocks)
