@@ -41,7 +41,9 @@ class Comparison(Mapping[tuple[str, str], Estimate]):
         return len(self.cells)
 
     def _table(self) -> Table:
-        rows = [*((*cell, gain) for cell, gain in self.items()), ("Mean", "", self.mean)]
+        rows = [(*cell, gain) for cell, gain in self.items()]
+        if len(rows) > 1:
+            rows.append(("Mean", "", self.mean))
         return Table(("Opponent", "Opening", "Difference [95%]"), rows, self.title, 2)
 
     def __repr__(self) -> str:

@@ -193,24 +193,25 @@ def test_a_run_in_progress_is_marked_and_one_that_never_trained_is_refused(curli
     [(["--game", "table"], {}), (["--rules", "physics.restitution=0.8"], {"restitution": 0.8})],
 )
 def test_flags_for_the_rules_keep_the_rest_of_the_runs_own(curling, tmp_path, flags, more):
-    run = write_run(tmp_path / "run", rules={"ends": 1, "physics": {"deceleration": 150}})
+    run = write_run(tmp_path / "run", rules={"physics": {"deceleration": 150}})
     done = curling("compare", run, *SMALL, *flags, "--json")
-    rules = {"ends": 1, "physics": {"deceleration": 150, **more}}
+    rules = {"physics": {"deceleration": 150, **more}}
     expected = ce.evaluate("ppo", "easy,hard", "random", games=20, rules=rules)
-    assert done.json["recipe"]["rules"] == {"stones_per_team": 4, **rules}
+    assert done.json["recipe"]["rules"] == {"stones_per_team": 4, "ends": 2, **rules}
     assert done.json["tables"]["comparison"][0]["Mean"] == pytest.approx(expected.scores.mean())
     assert "of the table game" in curling("compare", run, "--game", "ice").error
 
 
 def test_the_caption_has_the_hands_that_threw_and_what_a_run_trained_under(curling, tmp_path):
     run = write_run(tmp_path / "run")
-    flags = ("--against", "random", "--hand", "exact", "--rules", "ends=1", "--games", 2)
-    done = curling("compare", "easy", f"Mine={run}", *flags)
+    flags = ("--against", "random", "--hand", "exact", "--games", 2)
+    done = curling("compare", "easy", f"Mine={run}", *flags, "--rules", "physics.deceleration=150")
     assert done.out.splitlines()[0] == (
         "Match scores: 2 games a cell, seed 0, exact hand, easy with the easy hand, the opponent "
-        "random with the hard hand, each run's best model, ends=1"
+        "random with the hard hand, each run's best model, physics.deceleration=150.0"
     )
-    assert "Mine was trained where ends is 2, not 1; the hand is hard, not exact." in done.err
+    assert "Mine was trained where deceleration is 189" in done.err
+    assert "not 150.0; the hand is hard, not exact." in done.err
 
 
 def test_one_cell_has_one_score_and_one_interval(curling):

@@ -19,7 +19,7 @@ def only_our_font(monkeypatch):
 
 
 def draw(path, name):
-    """A plot with the name in a title, a tick and the legend, and those three as they were drawn."""
+    """A plot with the name in a title, a tick and the legend, and those three as drawn."""
     with plots.figure(path, 2, 1.5) as figure:
         axes = figure.subplots()
         axes.plot([0, 1], label=name)
