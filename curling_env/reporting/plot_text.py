@@ -15,6 +15,7 @@ FONT = "DejaVu Sans"
 """It comes with matplotlib, so plots look alike everywhere."""
 
 _DRAWS_ONLY_BOXES = "Last Resort"
+_REGULAR_WEIGHT = 400
 
 
 @functools.cache
@@ -32,28 +33,32 @@ def _font_for(character: str) -> str | None:
 
     if character.isascii() or character in _characters_in(font_manager.findfont(FONT)):
         return FONT
-    for name in sorted(font_manager.get_font_names()):
-        if name.startswith(_DRAWS_ONLY_BOXES):
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name):
+        is_regular = font.style == "normal" and font.weight == _REGULAR_WEIGHT
+        if not is_regular or font.name.startswith(_DRAWS_ONLY_BOXES):
             continue
-        regular = font_manager.findfont(font_manager.FontProperties(family=[name]))
-        if character in _characters_in(regular):
-            return name
+        if character in _characters_in(font.fname):
+            return font.name
     return None
+
+
+@functools.cache
+def _spellings(characters: str) -> dict[int, str]:
+    """Latin letters for some characters, for `str.translate`. It warns the first time."""
+    from anyascii import anyascii
+
+    spellings = {ord(one): anyascii(one) or f"U+{ord(one):04X}" for one in characters}
+    warnings.warn(
+        f"No installed font can draw {show(characters)}, so plots use Latin letters instead.",
+        stacklevel=1,
+    )
+    return spellings
 
 
 def _drawable(text: str) -> str:
     """Text with Latin letters in place of the characters that no installed font has."""
-    missing = {character for character in text if _font_for(character) is None}
-    if not missing:
-        return text
-    from anyascii import anyascii
-
-    spellings = {ord(one): anyascii(one) or f"U+{ord(one):04X}" for one in missing}
-    spelt = text.translate(spellings)
-    warnings.warn(
-        f"No installed font can draw {show(text)}, so plots spell it {show(spelt)}.", stacklevel=1
-    )
-    return spelt
+    missing = "".join(character for character in text if _font_for(character) is None)
+    return text.translate(_spellings(missing)) if missing else text
 
 
 def make_drawable(figure: "Figure") -> None:

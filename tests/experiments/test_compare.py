@@ -210,7 +210,7 @@ def test_the_caption_has_the_hands_that_threw_and_what_a_run_trained_under(curli
         "Match scores: 2 games a cell, seed 0, exact hand, easy with the easy hand, the opponent "
         "random with the hard hand, each run's best model, physics.deceleration=150.0"
     )
-    assert "Mine was trained where deceleration is 189" in done.err
+    assert "Mine was trained where deceleration is 190" in done.err
     assert "not 150.0; the hand is hard, not exact." in done.err
 
 

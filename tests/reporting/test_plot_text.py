@@ -47,8 +47,7 @@ def test_letters_that_no_font_has_are_spelt_in_latin_ones(tmp_path, only_our_fon
         warnings.simplefilter("always")
         texts = draw(tmp_path / "plot.png", f"北京 Ж {PRIVATE}")
     assert [text.get_text() for text in texts] == ["BeiJing Ж U+F1234"] * 3
-    assert all(str(one.message).startswith("No installed font can draw") for one in said)
-    assert said
+    assert [str(one.message)[:26] for one in said] == ["No installed font can draw"]
 
 
 @pytest.mark.filterwarnings("error")
