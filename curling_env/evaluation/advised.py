@@ -122,9 +122,9 @@ class AdvisedFixture(Fixture):
     def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> None:
         """Play the first end, and then the rest if it is wanted."""
         if self.one_end or not self.has_memory:
-            self.play_on(games, True, watch)
+            self.play_on(games, one_end=True, watch=watch)
         if not self.one_end:
-            self.play_on(games, False, watch)
+            self.play_on(games, one_end=False, watch=watch)
 
     @property
     def has_memory(self) -> bool:

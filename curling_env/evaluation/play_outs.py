@@ -9,15 +9,65 @@ from curling_env.game.batch import GameBatch
 from curling_env.support.draws import child_keys
 
 
-def first_alike(shots: np.ndarray) -> np.ndarray:
-    """(k, m): for each of (k, m, 2) shots, the first column that holds the same one."""
-    alike = (shots[:, :, None] == shots[:, None]).all(axis=-1) | np.eye(shots.shape[1], dtype=bool)
+def _first_alike(shots: np.ndarray) -> np.ndarray:
+    """(k, m): for each of (k, m, 2) shots, the first column of its row that holds the same one."""
+    alike = (shots[:, :, None] == shots[:, None]).all(axis=-1)
+    alike |= np.eye(shots.shape[1], dtype=bool)  # NaN is not equal to itself.
     return alike.argmax(axis=2)
 
 
 def without_repeats(shots: np.ndarray) -> np.ndarray:
     """(k, m, 2) shots, with NaN in place of any that an earlier column holds."""
-    return np.where((first_alike(shots) == np.arange(shots.shape[1]))[..., None], shots, np.nan)
+    is_first = _first_alike(shots) == np.arange(shots.shape[1])
+    return np.where(is_first[..., None], shots, np.nan)
+
+
+def _finish_end(fixture: AdvisedFixture, games: GameBatch, end: np.ndarray) -> None:
+    """Play in place those games that are still in this end, until it is over."""
+    rows = np.flatnonzero(games.end == end)
+    unfinished = games.take(rows)
+    fixture.play_on(unfinished, one_end=True)
+    games.put(rows, unfinished)
+
+
+def _final_leads(fixture: AdvisedFixture, games: GameBatch) -> np.ndarray:
+    """(k,) Coral's lead when games at the start of an end have been played to their finish.
+
+    Games with the same score, hammer and draws have the same play ahead, so only one is played.
+    """
+    state = np.column_stack([games.keys.astype(np.int64), games.first, games.scores])
+    _, firsts, twins = np.unique(state, axis=0, return_index=True, return_inverse=True)
+    distinct = games.take(firsts)
+    fixture.play_on(distinct, one_end=False)
+    return distinct.lead[twins.ravel()]
+
+
+def _finish_without_a_break(
+    fixture: AdvisedFixture, games: GameBatch, end: np.ndarray
+) -> np.ndarray:
+    """Play games in place to their finish, and return Coral's lead in each after this end."""
+    lead_after_end = games.lead.copy()
+
+    def watch(ply: Ply) -> None:
+        rows = ply.rows[ply.before.end == end[ply.rows]]
+        lead_after_end[rows] = games.lead[rows]
+
+    fixture.play_on(games, one_end=False, watch=watch)
+    return lead_after_end
+
+
+def _play_shots(fixture: AdvisedFixture, games: GameBatch, shots: np.ndarray) -> np.ndarray:
+    """(2, k): the end's points and the match score, after one shot in each of k games."""
+    lead, end = games.lead, games.end
+    fixture.throw(games, shots)
+    if fixture.has_memory and not fixture.one_end:
+        points = _finish_without_a_break(fixture, games, end) - lead
+        return np.stack([points, match_score(games.lead)])
+    _finish_end(fixture, games, end)
+    points = games.lead - lead
+    if fixture.one_end:
+        return np.stack([points, np.full(len(games), np.nan)])
+    return np.stack([points, match_score(_final_leads(fixture, games))])
 
 
 def play_on(
@@ -25,54 +75,17 @@ def play_on(
 ) -> np.ndarray:
     """(2, k, m, play-outs): the end's points, and the match score, after (k, m, 2) shots.
 
-    The play-outs of one position and number meet the same draws, whatever the shot. A NaN shot
-    gives NaN, and so does the match score if the fixture stops after one end.
+    `numbers` are those of the play-outs. Play-outs of one position and number meet the same draws,
+    whatever the shot. A NaN shot gives NaN, and so does the match score if the fixture stops after
+    one end.
     """
     results = np.full((2, *shots.shape[:2], len(numbers)), np.nan)
-    wanted = np.broadcast_to(~np.isnan(without_repeats(shots)[..., :1]), results.shape[1:])
-    rows, columns, repeats = np.nonzero(wanted)
+    is_new = ~np.isnan(without_repeats(shots)[..., :1])
+    rows, columns, repeats = np.nonzero(np.broadcast_to(is_new, results.shape[1:]))
     if not len(rows):
         return results
-    games = positions.take(rows).with_keys(child_keys(positions.keys[rows], repeats + numbers[0]))
-    lead, end = games.lead, games.end
+    keys = child_keys(positions.keys[rows], repeats + numbers[0])
+    games = positions.take(rows).with_keys(keys)
     with naming_faults(fixture.player, fixture.opponent):
-        fixture.throw(games, shots[rows, columns])
-        if fixture.has_memory and not fixture.one_end:
-            results[0][wanted] = _finish_games(fixture, games, end) - lead
-            results[1][wanted] = match_score(games.lead)
-        else:
-            _finish_ends(fixture, games, end)
-            results[0][wanted] = games.lead - lead
-            if not fixture.one_end:
-                results[1][wanted] = match_score(_final_leads(fixture, games))
-    return np.take_along_axis(results, first_alike(shots)[None, :, :, None], axis=2)
-
-
-def _finish_ends(fixture: AdvisedFixture, games: GameBatch, ends: np.ndarray) -> None:
-    """Play games in place until each is past its one of some (k,) ends."""
-    unfinished = np.flatnonzero(games.end == ends)
-    rest = games.take(unfinished)
-    fixture.play_on(rest, one_end=True)
-    games.put(unfinished, rest)
-
-
-def _final_leads(fixture: AdvisedFixture, games: GameBatch) -> np.ndarray:
-    """(k,) Coral's lead at the finish of games that stand between ends, with no memory in them."""
-    # Games with the same score and the same draws have the same play ahead of them.
-    state = np.column_stack([games.keys.astype(np.int64), games.first, games.scores])
-    _, firsts, twins = np.unique(state, axis=0, return_index=True, return_inverse=True)
-    rest = games.take(firsts)
-    fixture.play_on(rest, one_end=False)
-    return rest.lead[twins.ravel()]
-
-
-def _finish_games(fixture: AdvisedFixture, games: GameBatch, ends: np.ndarray) -> np.ndarray:
-    """Play games in place without a break, and return Coral's lead after each's one of `ends`."""
-    leads = games.lead
-
-    def note_leads(ply: Ply) -> None:
-        rows = ply.rows[ply.before.end == ends[ply.rows]]
-        leads[rows] = games.lead[rows]
-
-    fixture.play_on(games, one_end=False, watch=note_leads)
-    return leads
+        results[:, rows, columns, repeats] = _play_shots(fixture, games, shots[rows, columns])
+    return np.take_along_axis(results, _first_alike(shots)[None, :, :, None], axis=2)

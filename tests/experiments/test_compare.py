@@ -101,7 +101,7 @@ def test_the_report_keeps_text_as_text_and_its_curves_can_be_drawn_again(curling
     assert "\x1b" not in done.out
     page = (out / "report.html").read_text(encoding="utf-8")
     assert ("<script>" not in page, page.count('src="data:image/png')) == (True, 2)
-    assert r"+1 \textless{}script\textgreater{}\$x\_\&" in (out / "comparison.tex").read_text()
+    assert r"+1 \ensuremath{<}script\ensuremath{>}\$x\_\&" in (out / "comparison.tex").read_text()
     assert r"+1 \<script\>" in (out / "comparison.md").read_text()
     assert "\n'+1 <script>" in (out / "comparison.csv").read_text()
 
