@@ -6,7 +6,7 @@ from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.evaluation.play_outs import play_on
 from curling_env.game.shots import HANDS
 
-DRAW, AWAY = (0.0, 0.66), (0.0, 1.0)
+DRAW, AWAY = (0.0, 0.66), (0.6, 1.0)
 
 
 class Wasteful:

@@ -10,6 +10,7 @@ from curling_env.agents.names.players import Player
 from curling_env.evaluation.match import Fixture
 from curling_env.experiments.folder import claim_folder
 from curling_env.experiments.plan import make_plan
+from curling_env.experiments.words import hands_of
 from curling_env.studies.players.calibration import reliability, shares_won
 from curling_env.studies.players.game_value import typical
 from curling_env.studies.registry import CATALOGUE
@@ -36,7 +37,7 @@ def test_the_leaderboard_gives_the_six_cells_in_order_of_rating(table, tmp_path)
     recipe += "games: 40\nchampion_games: 40"
     hard, random = table("leaderboard", recipe)
     assert (hard["Player"], random["Player"]) == ("hard", "random")
-    assert float(random["Against champion"]) < 0.1 < 0.5 < float(hard["Against champion"])
+    assert float(random["Against normal"]) < 0.1 < 0.5 < float(hard["Against normal"])
     cells = [
         float(hard[f"{level}, {start}"])
         for level in ("easy", "normal", "hard")
@@ -74,6 +75,22 @@ def test_with_one_stone_and_one_end_the_hammer_decides(table):
     )
     (row,) = table("decisive", recipe)
     assert float(row["First hammer wins"]) > 0.95
+
+
+def test_a_level_is_reported_with_the_hand_that_it_keeps(table, tmp_path):
+    (row,) = table("game-value", "players: [easy]\nhands: [exact, hard]\ngames: 2")
+    assert row["Hand"] == "easy"
+    shutil.rmtree(tmp_path / "out")
+    (row,) = table("decisive", "players: [easy]\ngames: 2\nconditions: {Sure: {hand: exact}}")
+    assert row["Conditions"] == "Sure (but it keeps Easy's hand)"
+
+
+def test_a_caption_names_each_hand_that_is_not_the_usual_one():
+    players = [Player.of(name) for name in ("easy", "random", "normal")]
+    assert (
+        hands_of(players) == "Hard's hand (but Easy's hand for easy and Normal's hand for normal)"
+    )
+    assert hands_of([Player.of("random", "exact")]) == "a hand with no error"
 
 
 def test_the_champion_is_too_modest_against_random(table):
