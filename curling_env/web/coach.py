@@ -1,6 +1,7 @@
 """The coach: what `curling analyze` says of a position, and of each throw of a game."""
 
 import functools
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from curling_env.agents.search.analysis import Option, analyze, best_options, ju
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import ShotSearch
 from curling_env.agents.search.valuing import POINTS
+from curling_env.evaluation.chances import unchecked
 from curling_env.game import shot_kinds
 from curling_env.game.batch import GameBatch
 from curling_env.game.records import GameRecord
@@ -26,9 +28,14 @@ from curling_env.web.threads import ThreadPool
 from curling_env.web.views import Json, shot_view
 
 DEFAULT_COACH = "master"
-_LOST, _LOST_IN_THE_LAST_END = 0.05, 0.01
-"""Match scores under which the coach plays for points. A last end has only its long shots."""
-_LEAST_COST, _LEAST_POINTS = 0.01, 0.25
+_LOST = 0.05
+"""The match score under which the coach plays for points."""
+_LOST_IN_THE_LAST_END = 0.01
+"""It gives up later in the last end, where a long shot is the only way to win."""
+_LEAST_COST = 0.01
+"""The least match score that a review counts as a fault."""
+_LEAST_POINTS = 0.25
+"""The least points that a review counts as a fault, where the coach plays for points."""
 _POINTS_A_STONE_LYING = 0.1
 _HANDS_KEPT = 8
 
@@ -38,8 +45,9 @@ class Coach:
 
     def __init__(self, limits: Limits, agent: str | None = None) -> None:
         agent = DEFAULT_COACH if agent is None else agent
-        self._threads, self._seconds = ThreadPool("The coach", 2), limits.thinking
-        self._name = Player.unloaded(agent).short_name
+        self._threads = ThreadPool("The coach", 2)
+        self._seconds = limits.thinking
+        self._who = Player.of(agent)
         self._player = functools.lru_cache(_HANDS_KEPT)(functools.partial(as_search, agent))
         self._scorer = functools.lru_cache(_HANDS_KEPT)(functools.partial(as_search, "points"))
         check_table(self._player(EXACT).weights.header.rules, f"The coach {show(agent)}")
@@ -54,8 +62,10 @@ class Coach:
         """The throws that gave up match score, dearest first, then those that gave up points."""
         return await self._threads.run(lambda: self._review(record), self._seconds)
 
-    def _about(self, rules: Rules) -> Json:
-        return {"agent": self._name, "doubtful": rules != self._player(EXACT).weights.header.rules}
+    def _about(self, rules: Rules, hands: Iterable[Hand]) -> Json:
+        """Whose chances these are, and any words on what they were not checked for."""
+        doubt = unchecked(self._who, rules, hands)
+        return {"agent": self._who.short_name, "doubtful": bool(doubt), "unchecked": doubt}
 
     def _plan(self, state: GameState, hand: Hand) -> tuple[SearchPlayer, Option]:
         """The player whose shot to advise, and what that player expects of it.
@@ -72,18 +82,20 @@ class Coach:
 
     def _advise(self, state: GameState, hand: Hand) -> Json:
         player, option = self._plan(state, hand)
-        for_points, team = player.objective == "points", state.to_throw
+        for_points = player.objective == "points"
+        team = state.to_throw
         # The chances are the coach's own, and for the shot that is shown.
         best = judge(state, option.shot, self._player(hand)) if for_points else option
         analysis = analyze(state, player, count=1)
-        angles, weights = analysis.angles, analysis.weights[::2]
+        angles = analysis.angles
+        weights = analysis.weights[::2]
         values = analysis.values[::2].T.astype(float)
         if for_points:
             grid = np.stack(np.meshgrid(angles, weights, indexing="ij"), axis=-1).reshape(1, -1, 2)
             values += _lying_bonus(GameBatch.of([state]), grid).reshape(values.shape)
             values = np.clip((values - POINTS[0]) / np.ptp(POINTS), 0, 1)
         return {
-            **self._about(state.rules),
+            **self._about(state.rules, [hand]),
             "best": shot_view(best.shot),
             "purpose": purpose(state, best.shot),
             "for_points": for_points,
@@ -120,7 +132,7 @@ class Coach:
             if fault := self._fault(state, throw.shot, hand):
                 faults.append({"index": index, **fault})
         faults.sort(key=lambda fault: (fault["for_points"], -fault["cost"]))
-        return {**self._about(record.start.rules), "throws": faults}
+        return {**self._about(record.start.rules, hands), "throws": faults}
 
 
 def _lying_bonus(games: GameBatch, shots: np.ndarray) -> np.ndarray:
@@ -143,6 +155,7 @@ def _shot_for_points(state: GameState, player: SearchPlayer) -> Shot:
 
 def _worth(state: GameState, shot: Shot, player: SearchPlayer) -> float:
     """The match score or the points after a shot that has left the hand, so with no more error."""
-    games, made = GameBatch.of([state]), np.array([[[shot.angle, shot.weight]]])
+    games = GameBatch.of([state])
+    made = np.array([[[shot.angle, shot.weight]]])
     player = player.forecaster()
     return float(player.forecast(games, made)[0, 0] @ player.payoffs(games, tie_break=False)[0])

@@ -31,9 +31,24 @@ def test_the_coach_says_what_analyze_does_with_the_throwers_hand(site, hand):
     )
 
 
+@pytest.mark.parametrize(
+    ("rules", "hand", "words"),
+    [
+        ({}, "hard", ""),
+        ({}, "exact", "with the exact hand"),
+        ({"ends": 1}, "easy", "under these rules or with the easy hand"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:This search was trained")
+def test_the_coach_says_where_its_chances_were_never_checked(site, rules, hand, words):
+    advice = site.post("positions/coach", position={"rules": rules, "thrown": 7}, hand=hand)
+    assert (advice["doubtful"], advice["unchecked"]) == (bool(words), words)
+
+
 def test_another_coach_can_be_named():
     with Site(coach="champion@budget=100") as site:
-        assert site.post("positions/coach", position={})["agent"] == "Champion budget=100"
+        advice = site.post("positions/coach", position={}, hand="hard")
+    assert (advice["agent"], advice["unchecked"]) == ("Champion budget=100", "for this player")
 
 
 def test_a_coach_for_ice_is_refused():

@@ -8,21 +8,23 @@ import { SLOW_SECONDS, request } from "./server.js";
 import { TITLE, chanceText, percent, shotText } from "./words.js";
 
 /** @import { Table } from "./table.js" */
-/** @import { Advice, Fault, Game, Shot, Team, ValueMap } from "./types.js" */
+/** @import { Advice, Fault, Forecaster, Game, Shot, Team, ValueMap } from "./types.js" */
 
 const FAULTS_SHOWN = 3;
-const DOUBT = " The coach was trained under other rules.";
 const RAMP = [[11, 26, 44], COACH_RGB, [255, 203, 77]];
 
-/** What the coach's chances assume. @param {{agent: string, doubtful: boolean}} coach */
-const caveat = ({ agent, doubtful }) => `If both teams play on like ${agent}.${doubtful ? DOUBT : ""}`;
+/** A sentence for chances that nobody has checked, or else nothing. @param {Forecaster} coach */
+const doubt = ({ doubtful, unchecked }) => (doubtful ? ` Not checked ${unchecked}.` : "");
+
+/** What the coach's chances assume. @param {Forecaster} coach */
+const caveat = (coach) => `If both teams play on like ${coach.agent}.${doubt(coach)}`;
 
 /** Why the thrower's chance is so low, and what the coach does about it. @param {Advice} advice @param {Game} game */
-function longOdds({ agent, doubtful }, { to_throw: team, hammer, position: { score } }) {
+function longOdds(advice, { to_throw: team, hammer, position: { score } }) {
   const other = team === "coral" ? "mint" : "coral";
   const edge = score[other] > score[team] ? "with its lead" : hammer === other ? "with the hammer" : "from here";
-  const forecast = `If both teams play on like ${agent}, ${TITLE[other]} nearly always wins ${edge}.`;
-  return `${forecast} Others slip, so play for points.${doubtful ? DOUBT : ""}`;
+  const forecast = `If both teams play on like ${advice.agent}, ${TITLE[other]} nearly always wins ${edge}.`;
+  return `${forecast}${doubt(advice)} Others slip, so play for points.`;
 }
 
 /** @param {Fault} fault */
@@ -194,7 +196,7 @@ export async function showReview(record, team, onPick) {
   const [panel, list, note] = ["costly", "costly-list", "costly-note"].map(byId);
   panel.hidden = false;
   note.textContent = "Thinking…";
-  /** @type {{agent: string, doubtful: boolean, throws: Fault[]}} */
+  /** @type {Forecaster & {throws: Fault[]}} */
   const review = await request("records/review", record, SLOW_SECONDS).catch((error) => {
     panel.hidden = true;
     throw error;

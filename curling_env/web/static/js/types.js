@@ -87,7 +87,8 @@
  *
  * @typedef {{angles: number[], weights: number[], values: number[][]}} ValueMap By angle, then weight.
  * @typedef {Record<Team | "draw", number>} Chances
- * @typedef {{agent: string, doubtful: boolean, best: Shot, purpose: string, for_points: boolean, chances: Chances, map: ValueMap}} Advice
+ * @typedef {{agent: string, doubtful: boolean, unchecked: string}} Forecaster
+ * @typedef {Forecaster & {best: Shot, purpose: string, for_points: boolean, chances: Chances, map: ValueMap}} Advice
  * @typedef {{index: number, team: Team, end: number, stone: number, cost: number, for_points: boolean, better: string}} Fault
  */
 export {};
