@@ -14,6 +14,7 @@ from curling_env.agents.search.hands import is_too_shaky
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.sides import OneGame, PastThrow
 from curling_env.cli import options
+from curling_env.evaluation.chances import unchecked
 from curling_env.evaluation.match import naming_faults
 from curling_env.game.games import game_of
 from curling_env.game.records import GameRecord
@@ -84,6 +85,14 @@ def _choice_of(agent: Agent, state: GameState, history: list[PastThrow], seed: i
     return player.choose(state, np.random.default_rng(seed))
 
 
+def _caveat(forecaster: Player, doubt: str) -> str:
+    """A sentence on how far to trust the chances, given what was not checked about them."""
+    name = printable(forecaster.short_name)
+    if doubt:
+        return f"The chances are {name}'s own estimates, and have not been checked {doubt}."
+    return f"The chances hold if both teams play on like {name}."
+
+
 @app.command(name="analyze")
 def command(
     position: Annotated[
@@ -117,48 +126,59 @@ def command(
     """Find the best throws in a position, with the chance to win and the end's likely score."""
     state, history = _read_position(position, throw, game)
     seed = check_seed(seed)
-    usual = game_of(state.rules).analyst
+    analyst = game_of(state.rules).analyst
     if out is not None:
         plots.check_plot(out)
     with options.only_results_on_stdout():
-        player = Player.of(agent or usual, hand, apply_assignments(settings, fold=True))
+        player = Player.of(agent or analyst, hand, apply_assignments(settings, fold=True))
         asked = player.make()
         check_rules(asked, state.rules)
-        own, name = None, player.name
         if isinstance(asked, SearchPlayer) and judged_by is None:
-            search = asked
+            forecaster = player
+            own = None
         else:
-            search = as_search(name := judged_by or usual, hand)
-            search.check_rules(state.rules)
+            name = judged_by or analyst
+            as_search(name, hand).check_rules(state.rules)
+            forecaster = Player.of(name, hand)
             with naming_faults(player):
                 shot = _choice_of(asked, state, history, seed)
             own = judge(state, shot, as_search(name, player.hand))
-    if unknown := is_too_shaky(search.hand, state.rules.game):
+        search = as_search(forecaster.make())
+    if is_too_shaky(search.hand, state.rules.game):
         warnings.warn(
             "No search has trained with a hand shakier than Easy's, so the chances may be far off.",
             stacklevel=2,
         )
     analysis = analyze(state, search, seed=seed)
+    doubt = unchecked(forecaster, state.rules, [search.hand, player.hand])
+    caveat = _caveat(forecaster, doubt)
     if out is not None:
         with plots.figure(out, 12, 4.2) as figure:
             draw_analysis(figure, analysis)
+            if doubt:
+                figure.supxlabel(caveat, x=0.01, ha="left", fontsize="small")
         options.say(f"Wrote {out}")
     if as_json:
-        result = {"format": 1, "agent": player.name, "settings": player.settings, "seed": seed}
-        result |= {"hand": str(search.hand), "to_throw": state.to_throw.value}
-        result["throws"] = [option.to_dict() for option in analysis.options]
+        result = {
+            "format": 1,
+            "agent": player.name,
+            "settings": player.settings,
+            "seed": seed,
+            "hand": str(search.hand),
+            "to_throw": state.to_throw.value,
+            "checked": not doubt,
+            "throws": [option.to_dict() for option in analysis.options],
+        }
         if own:
-            result |= {"agent_throw": own.to_dict(), "agent_hand": str(player.hand), "judge": name}
+            result["agent_throw"] = own.to_dict()
+            result["agent_hand"] = str(player.hand)
+            result["judge"] = forecaster.name
         options.print_json(result)
         return
     named = {str(rank): option for rank, option in enumerate(analysis.options, 1)}
-    named |= {f"{printable(player.name)}'s": own} if own else {}
+    if own:
+        named[f"{printable(player.name)}'s"] = own
     print(_table(state, search.hand, named).text())
-    if own and player.hand != search.hand:
+    if player.hand != search.hand:
         print(f"The last row is for the {player.hand} hand, which that agent always throws with.")
-    if unknown:
-        return
-    if Player.unloaded(name).source == usual:
-        print(f"The chances hold if both teams play on like {usual.title()}.")
-    else:
-        print(f"The chances hold if {printable(name)} plays on against those it was trained on.")
+    print(caveat)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, Field
 
+from curling_env.game.cover import straight_sheet
 from curling_env.game.rules import Rules
 from curling_env.support.configs import differences, merge
 from curling_env.support.fields import Count, Whole
@@ -17,13 +18,13 @@ Seed = Annotated[Whole, Field(ge=0, lt=2**60)]
 SampleSize = Annotated[Count, Field(ge=2)]
 
 
-def _of_the_table(rules: Rules) -> Rules:
-    if rules.game != "table":
-        raise ValueError("guards and kinds of shot are defined for the table game only")
+def _has_cover(rules: Rules) -> Rules:
+    straight_sheet(rules)
     return rules
 
 
-TableRules = Annotated[Rules, AfterValidator(_of_the_table)]
+TableRules = Annotated[Rules, AfterValidator(_has_cover)]
+"""Rules under which guards and kinds of shot are defined."""
 
 
 class Recipe(Settings):

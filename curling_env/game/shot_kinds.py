@@ -6,7 +6,7 @@ import numpy as np
 
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
-from curling_env.game.cover import counts, cover, is_guard
+from curling_env.game.cover import counts, cover, is_guard, straight_sheet
 from curling_env.game.rules import pack_rules
 from curling_env.physics.table.motion import new_slide
 from curling_env.support.jit import Struct, inline, inner, kernel, struct
@@ -19,7 +19,7 @@ within a quarter of a stone of one behind it and else a draw; as a guard; or any
 DRAW, GUARD, TAKE_OUT, RAISE, FREEZE, THROW_AWAY = range(6)
 
 PLACE = struct(x="f8", y="f8", cover="f8")
-"""All NaN where there is no such stone."""
+"""Where a stone lies, and its cover. All are NaN where there is no such stone."""
 
 OUTCOME = struct(
     thrown=PLACE,
@@ -32,8 +32,12 @@ OUTCOME = struct(
 
 @inline
 def _kind(sheet: Struct, game: Struct, house: Struct) -> int:
-    thrown, width = game.count, sheet.stone_diameter
-    x, y, raised, frozen = house.x[thrown], house.y[thrown], False, False
+    """The kind of the throw that turned a game's stones into this house."""
+    thrown = game.count
+    width = sheet.stone_diameter
+    x, y = house.x[thrown], house.y[thrown]
+    raised = False
+    frozen = False
     for i in range(thrown):
         stays = (house.x[i] - game.x[i]) ** 2 + (house.y[i] - game.y[i]) ** 2 <= width * width
         if not stays and house.team[i] != house.team[thrown]:
@@ -50,6 +54,7 @@ def _kind(sheet: Struct, game: Struct, house: Struct) -> int:
 
 @inner
 def _place(sheet: Struct, house: Struct, stone: int, place: Struct) -> None:
+    """Fill a `PLACE` for one stone of a house, or for none if `stone` is negative."""
     place.x = place.y = place.cover = math.nan
     if stone >= 0 and not math.isnan(house.x[stone]):
         place.x, place.y = house.x[stone], house.y[stone]
@@ -58,23 +63,30 @@ def _place(sheet: Struct, house: Struct, stone: int, place: Struct) -> None:
 
 @inner
 def _describe(rules: Struct, game: Struct, house: Struct, outcome: Struct) -> None:
-    team, best, nearest = engine.thrower(game.first, game.thrown), -1, math.inf
+    """Fill an outcome's `best` and `lies` from a house, for the game's thrower."""
+    team = engine.thrower(game.first, game.thrown)
+    best = -1
+    nearest = math.inf
     for i in range(house.count):
         own = house.team[i] == team and counts(rules.sheet, house.x[i], house.y[i])
         if own and house.square[i] < nearest:
             best, nearest = i, house.square[i]
     _place(rules.sheet, house, best, outcome.best)
-    outcome.lies = engine.house_points(rules, house) * (1 - 2 * team)
+    points = engine.house_points(rules, house)  # As Coral sees them.
+    outcome.lies = points if team == 0 else -points
 
 
 @kernel
 def _foresee(packed: np.ndarray, games: np.ndarray, shots: np.ndarray, out: np.ndarray) -> None:
-    rules, slide, house = packed[0], new_slide(), engine.new_house()
+    rules = packed[0]
+    slide = new_slide()
+    house = engine.new_house()
     for row in range(len(games)):
         game = games[row]
         engine.set_out(rules, game, slide, house)
         for k in range(shots.shape[1]):
-            shot, outcome = (shots[row, k, 0], shots[row, k, 1]), out[row, k]
+            shot = shots[row, k, 0], shots[row, k, 1]
+            outcome = out[row, k]
             engine.try_throw(rules, game, slide, house, shot)
             _describe(rules, game, house, outcome)
             _place(rules.sheet, house, house.count - 1, outcome.thrown)
@@ -84,6 +96,7 @@ def _foresee(packed: np.ndarray, games: np.ndarray, shots: np.ndarray, out: np.n
 
 def foresee(games: GameBatch, shots: np.ndarray) -> np.ndarray:
     """The (k, m) `OUTCOME` of each of (k, m, 2) legal shots in k games, which stay as they are."""
+    straight_sheet(games.rules)
     shots = np.require(shots, np.float64, ["C", "W"])
     out = np.zeros(shots.shape[:2], OUTCOME)
     _foresee(pack_rules(games.rules), games.records, shots, out)
@@ -100,6 +113,7 @@ def _survey(packed: np.ndarray, games: np.ndarray, out: np.ndarray) -> None:
 
 def survey(games: GameBatch) -> np.ndarray:
     """A (k,) `OUTCOME` of which only `best` and `lies` are filled: the houses before the throw."""
+    straight_sheet(games.rules)
     out = np.zeros(len(games), OUTCOME)
     _survey(pack_rules(games.rules), games.records, out)
     return out

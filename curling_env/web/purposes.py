@@ -1,4 +1,4 @@
-"""What a shot is for, in a player's words. The kinds of shot are the guard study's."""
+"""What a shot is for, in a player's words. It starts from the shot's kind."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from curling_env.game import shot_kinds
 from curling_env.game.batch import GameBatch
-from curling_env.game.cover import counts, is_guard, shadow
+from curling_env.game.cover import counts, is_guard, shadow, straight_sheet
 from curling_env.game.shots import AnyShot
 from curling_env.game.state import GameState, Stone, Throw
 
@@ -42,13 +42,14 @@ def purpose(state: GameState, shot: AnyShot) -> str:
 
 def _gain(throw: Throw, lies: int) -> str:
     """What the thrower has to show for it. `lies` is negative for the other team's points."""
-    team, before = throw.before.to_throw, throw.before.scoring
+    team = throw.before.to_throw
     if throw.after.winner is team:
         return ", to win the game"
     if throw.after.is_over and not throw.after.winner:
         return ", to tie the game"
     if throw.points is None:
-        return f", to lie {lies}" if lies > sum(stone.team is team for stone in before) else ""
+        lay_before = sum(stone.team is team for stone in throw.before.scoring)
+        return f", to lie {lies}" if lies > lay_before else ""
     if lies < 0:
         return f", and give up {-lies}"
     return f", to score {lies}" if lies else ", to blank the end"
@@ -59,7 +60,8 @@ class _Words:
 
     def __init__(self, throw: Throw) -> None:
         assert throw.trajectory is not None
-        self._sheet, self._team = throw.before.rules.physics, throw.before.to_throw
+        self._sheet = straight_sheet(throw.before.rules)
+        self._team = throw.before.to_throw
         self._stones = throw.before.stones
         rests = throw.trajectory.positions[-1].tolist()
         self._moved = {
@@ -99,7 +101,8 @@ class _Words:
     def draw(self, thrown: Stone, covered: bool) -> str:
         if shielded := self._shielded_by(thrown):
             return f"draw in front of {self._name(shielded)}"
-        return f"draw to {self._place(thrown)}" + (", behind cover" if covered else "")
+        words = f"draw to {self._place(thrown)}"
+        return f"{words}, behind cover" if covered else words
 
     def guard(self, thrown: Stone) -> str:
         if shielded := self._shielded_by(thrown):
@@ -122,7 +125,7 @@ class _Words:
         return None
 
     def _place(self, stone: Stone) -> str:
-        """A part of the house."""
+        """The part of the house in which a stone lies, in words."""
         if stone.distance <= self._sheet.stone_diameter:
             return "the button"
         if abs(stone.x) > abs(stone.y):

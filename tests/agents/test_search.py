@@ -147,7 +147,7 @@ def test_the_command_reports_and_draws(curling, tmp_path):
     assert (result["agent_throw"]["loss"], result["judge"]) == (1, "master")
     judged = curling("analyze", tmp_path / "p.json", "--agent", "points", "--judge", "champion")
     assert "points's" in judged.out
-    assert "if champion plays on" in judged.out
+    assert "Champion's own estimates, and have not been checked" in judged.out
     assert "search player" in curling("analyze", tmp_path / "p.json", "--judge", "hard").error
     shown = curling("analyze", tmp_path / "p.json", "--out", tmp_path / "a.png")
     assert "100.0%" in shown.out
@@ -170,7 +170,26 @@ def test_analyze_warns_of_a_hand_that_no_search_has_met(curling, tmp_path):
     asked = ("analyze", file, "--set", "budget=100", "--hand")
     shaky, easy = curling(*asked, "0.05,0.15"), curling(*asked, "easy")
     assert "may be far off" in shaky.err and "chances hold" not in shaky.out
-    assert "may be far off" not in easy.err and "chances hold" in easy.out
+    assert "may be far off" not in easy.err
+
+
+@pytest.mark.parametrize(
+    ("rules", "flags", "words"),
+    [
+        ({"physics": {"min_weight": 0.9}}, [], "under these rules"),
+        ({}, ["--hand", "easy"], "with the easy hand"),
+        ({}, ["--agent", "normal"], "with the normal hand"),
+        ({}, ["--set", "budget=100"], "for this player"),
+    ],
+)
+def test_analyze_promises_no_chances_that_were_never_checked(
+    curling, tmp_path, rules, flags, words
+):
+    position(end=2, thrown=7, rules=rules).save(file := tmp_path / "position.json")
+    printed = curling("analyze", file, *flags).out
+    assert printed.endswith(f"have not been checked {words}.\n")
+    assert "chances hold" not in printed
+    assert curling("analyze", file, *flags, "--json").json["checked"] is False
 
 
 def test_analyze_names_the_line_at_which_an_agent_fails(curling, tmp_path):

@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from curling_env.support.locks import locked
 
 from curling_env.experiments.comparison.curves import CurvesFile
+from curling_env.support.locks import locked
 
 CURVES = Path(__file__).parents[1] / "samples" / "curves-1.json"
 CELL = ("--against", "random", "--opening", "empty", "--games", "2")

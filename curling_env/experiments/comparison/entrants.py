@@ -139,7 +139,8 @@ def read_entrants(names: Iterable[str], last: bool = False) -> list[Entrant]:
     labelled: dict[str, list[str]] = {}
     for text in map(str.strip, names):
         parts = None if os.path.exists(user_path(text)) else _LABELLED.fullmatch(text)  # noqa: PTH110
-        label, name = map(str.strip, parts.groups()) if parts else (text.rstrip("/\\"), text)
+        label = parts[1].strip() if parts else text.rstrip("/\\")
+        name = parts[2].strip() if parts else text
         labelled.setdefault(label, []).append(name)
     entrants = []
     for label, (name, *more) in labelled.items():

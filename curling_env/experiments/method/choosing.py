@@ -18,7 +18,7 @@ from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.evaluation.play_outs import play_on, without_repeats
 from curling_env.experiments.method.arms import TRIES, Arm
 from curling_env.game.batch import GameBatch
-from curling_env.support.draws import child_keys
+from curling_env.support.draws import STUDY_FINAL, STUDY_PLAY_OUTS, STUDY_RETRIES, child_keys
 from curling_env.support.fields import Number, Whole
 from curling_env.support.settings import Settings
 
@@ -29,8 +29,6 @@ _SEARCH_COUNTS_AS = 8
 _PLAY_OUTS_A_CANDIDATE = 24
 _FEWEST_CANDIDATES = 4
 _MOST_PLAY_OUTS = 20_000
-_PLAY_OUTS, _FINAL, _RETRIES = 2**41, 2**42, 2**43
-"""Numbers for the children of a search's key, past any that the search draws."""
 
 
 class Effort(Settings):
@@ -98,7 +96,7 @@ def _best_shots(arm: Arm, games: GameBatch, search: SearchPlayer, tries: int) ->
     for again in range(1, min(tries, TRIES)):
         rows = np.flatnonzero(np.isnan(shots[:, 0]))
         if len(rows):
-            keys = child_keys(games.keys[rows], _RETRIES + again)
+            keys = child_keys(games.keys[rows], STUDY_RETRIES + again)
             shots[rows] = arm.best_shots(games.take(rows).with_keys(keys), search)
     return shots
 
@@ -158,8 +156,8 @@ def choose(task: Choice) -> np.ndarray:
     for column, arm in enumerate(task.arms):
         others = _other_candidates(arm, task.positions, search, task.candidates - 1)
         offered = np.concatenate([shots[rows, column, None], others], axis=1)
-        shots[rows, column] = _halve(task, search, offered, task.play_outs, _PLAY_OUTS)
+        shots[rows, column] = _halve(task, search, offered, task.play_outs, STUDY_PLAY_OUTS)
     finalists = np.concatenate([shots[rows, ::-1], task.given], axis=1)
     play_outs = task.play_outs * finalists.shape[1] // 2
-    shots[rows, -1] = _halve(task, search, finalists, play_outs, _FINAL)
+    shots[rows, -1] = _halve(task, search, finalists, play_outs, STUDY_FINAL)
     return shots

@@ -68,7 +68,7 @@ class ShotTrial:
     ) -> np.ndarray:
         """(shots, count): whether each try succeeds. All meet the same standard errors."""
         errors = np.random.default_rng([self.seed, stream]).normal(size=(count, 3))
-        thrown = shots[:, None] + errors * (*self.hand.in_game("ice"), 0)
+        thrown = shots[:, None] + errors * (*self.hand.in_game(self.ice.game), 0)
         thrown = self.ice.delivered_space.clamp(thrown.reshape(-1, 3))
         return test(simulate_throws(stones, thrown, self.ice)).reshape(len(shots), count)
 

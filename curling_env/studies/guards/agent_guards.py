@@ -24,6 +24,7 @@ from curling_env.experiments.method.throws import (
 from curling_env.experiments.recipe import Recipe, TableRules
 from curling_env.experiments.runner import TaskRunner
 from curling_env.experiments.words import hand_in_words, hand_name, hands_of, range_of
+from curling_env.game.cover import straight_sheet
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HandSetting, check_opening
 from curling_env.studies.guards.no_guards import NO_GUARDS, control_of_ban, cost_of_ban
@@ -163,7 +164,7 @@ def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
         Plot(
             "rest",
             f"Where its first {MAPPED:,} stones came to rest, unless they left play.",
-            lambda figure: draw_maps(figure, maps, 1, recipe.rules.physics),
+            lambda figure: draw_maps(figure, maps, 1, straight_sheet(recipe.rules)),
             (max(6.5, 2.3 * len(maps)), 4.0),
         ),
         DataTable("throws", "Its kinds of throw", rows),

@@ -86,7 +86,9 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     margin = recipe.matters.match_score
     count = 4 * len(answers) * len(ROUTES) * len(_STONES)
     rows: list[dict[str, Any]] = []
-    compared, gains, findings = [], [], {}
+    compared = []
+    gains = []
+    findings = {}
     for (cell, result), (number, route), throw in itertools.product(
         answers.items(), enumerate(ROUTES), _STONES
     ):

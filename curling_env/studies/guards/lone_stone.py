@@ -80,7 +80,8 @@ def _either(costs: list[Estimate], margin: float) -> Weighed:
 
 def _answer(costs: Mapping[tuple[StudyCell, str], dict], right: str, margin: float) -> Answer:
     """For each kind of play and each case, the better of the two other shots over all the hands."""
-    gains, actions = [], {}
+    gains = []
+    actions = {}
     for play in PLAYS:
         clauses = []
         for case in _HAMMER:

@@ -13,7 +13,7 @@ from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import weighed
 from curling_env.experiments.runner import TaskRunner
 from curling_env.experiments.words import hand_in_words, hand_name, hand_title, in_a_list, range_of
-from curling_env.game.cover import cover
+from curling_env.game.cover import cover, straight_sheet
 from curling_env.game.rules import Team
 from curling_env.game.state import GameState, Stone
 from curling_env.reporting import plots
@@ -36,7 +36,9 @@ DISTANCES = (120, 160, 200, 240, 280)
 """How far in front of the button the guard is tried."""
 OFFSETS = (0, 8, 16, 24, 32, 48)
 """How far off the centre line the guard is tried."""
-_OPEN, _GUIDES, _LONG = "Open stone", "Guard 160 in front", "Guard 280 in front"
+_OPEN = "Open stone"
+_GUIDES = "Guard 160 in front"
+_LONG = "Guard 280 in front"
 _CASES = {_GUIDES: "Chance lost to a near guard", _LONG: "Chance lost to a far guard"}
 
 
@@ -161,7 +163,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     ]
     places = [
         {**cell.columns, "Distance": distance, "Offset": x}
-        | {"Cover": cover(design.rules.physics, (0.0, x), (0.0, -distance), 2, 0)}
+        | {"Cover": cover(straight_sheet(design.rules), (0.0, x), (0.0, -distance), 2, 0)}
         | _columns(found[(distance, x), cell], 2 * len(guarded) * len(design.cells))
         for cell in design.cells
         for distance, x in guarded

@@ -8,7 +8,7 @@ import numpy as np
 
 from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.game.batch import GameBatch
-from curling_env.game.cover import counts, shadow
+from curling_env.game.cover import counts, shadow, straight_sheet
 from curling_env.game.grids import ComputerSettings
 from curling_env.game.shot_kinds import foresee
 from curling_env.game.shots import Shot
@@ -42,7 +42,7 @@ class _Attempt:
 
 def _removes(state: GameState, shots: np.ndarray) -> np.ndarray:
     """Whether each shot, thrown exactly, puts the position's first stone out of the house."""
-    physics = state.rules.physics
+    physics = straight_sheet(state.rules)
     rest = simulate_throws([stone[1:] for stone in state.stones], shots, physics)
     return ~np.asarray(counts(physics, rest[:, 0, 0], rest[:, 0, 1]))  # type: ignore[arg-type]
 
@@ -78,7 +78,7 @@ def _best_shots(task: _Attempt) -> list[dict[str, BestShot]]:
     state = task.state
     fine = grid(ANGLES, WEIGHTS)
     removed = _removes(state, fine).reshape(len(ANGLES), -1).astype(float)
-    low, high = shadow(state.rules.physics, *state.stones[-1][1:]) if task.via else (-1, 1)
+    low, high = shadow(straight_sheet(state.rules), *state.stones[-1][1:]) if task.via else (-1, 1)
     steps = np.array([ANGLES[1] - ANGLES[0], WEIGHTS[1] - WEIGHTS[0]])
     grids = {COMPUTER: grid(*computers_shots(task.computer)), SEARCH: fine}
     results = []

@@ -16,6 +16,7 @@ from curling_env.experiments.method.statistics import share_that_gain
 from curling_env.experiments.method.trials import FREE, Measure, TrialResult
 from curling_env.experiments.method.verdicts import Weighed, reaches, weighed
 from curling_env.experiments.runner import TaskRunner
+from curling_env.game.cover import straight_sheet
 from curling_env.game.rules import Team
 from curling_env.game.shot_kinds import foresee
 from curling_env.game.state import Stone
@@ -93,7 +94,8 @@ def _set_rows(
         "Free choice's match score": (match, FREE, "score"),
     }
     count = len(columns) * sum(len(_cases(answer)) for answer in points.values())
-    rows, compared = {}, []
+    rows = {}
+    compared = []
     for cell, answer in points.items():
         for case, where in _cases(answer).items():
             row = {**cell.columns, "Case": case, "Play-outs": answer.results("guard")[where].size}
@@ -171,7 +173,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "or the best draw that leaves it lying two, and plays on. It does so for the end's points, "
         "and again, with shots chosen afresh, for the match. "
         f"The median guard stops at y = {np.median(np.concatenate(depths)):.0f}, and "
-        f"the hog line is at {design.rules.physics.hog_line:.0f}.",
+        f"the hog line is at {straight_sheet(design.rules).hog_line:.0f}.",
         f"“Often” means at least {matters.often:.0%} of the real positions in which the thrower "
         "lies one, not yet covered, and has both shots. Each such position is played out many "
         f"times, and counts for the shot that gains at least {matters.points:g} points there. Luck "

@@ -15,6 +15,7 @@ from curling_env.experiments.method.trials import Measure, TrialResult
 from curling_env.experiments.method.verdicts import weigh
 from curling_env.experiments.runner import TaskRunner
 from curling_env.experiments.words import hand_in_words
+from curling_env.game.cover import straight_sheet
 from curling_env.game.rules import Rules
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import Estimate
@@ -195,7 +196,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     usual: dict[tuple[str, str], str] = {}
     compared = []
     for change, design in designs.items():
-        hits = cover.direct_hits(design.rules.physics, design.computer_settings)
+        hits = cover.direct_hits(straight_sheet(design.rules), design.computer_settings)
         found: list[tuple[str, StudyCell, Estimate, Finding]] = []
         for cell in design.cells:
             past, tried = hits[cell.play]

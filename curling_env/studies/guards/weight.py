@@ -16,6 +16,7 @@ from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.trials import FREE, TrialResult
 from curling_env.experiments.method.verdicts import weighed
 from curling_env.experiments.runner import TaskRunner
+from curling_env.game.cover import straight_sheet
 from curling_env.game.rules import Team
 from curling_env.game.shot_kinds import foresee
 from curling_env.game.state import Stone
@@ -112,7 +113,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             "points",
         ),
     )
-    physics = design.rules.physics
+    physics = straight_sheet(design.rules)
     rows = list(costs.values())
     out = physics.aim_at(0.0, physics.top_limit)[1]
     title = f"Cost of {EXTRA}% (points)"
