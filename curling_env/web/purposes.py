@@ -17,9 +17,7 @@ _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight")
 
 def purpose(state: GameState, shot: AnyShot) -> str:
     """Such as "take out Mint's best stone, to lie 2": what the shot does if thrown exactly."""
-    outcome = shot_kinds.foresee(GameBatch.of([state]), np.array([[[shot.angle, shot.weight]]]))[
-        0, 0
-    ]
+    outcome = shot_kinds.foresee(GameBatch.of([state]), np.array([[shot]]))[0, 0]
     throw = state.follow(shot)
     words = _Words(throw)
     kind = shot_kinds.KINDS[outcome["kind"]]

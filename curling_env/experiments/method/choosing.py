@@ -22,8 +22,10 @@ from curling_env.support.draws import STUDY_FINAL, STUDY_PLAY_OUTS, STUDY_RETRIE
 from curling_env.support.fields import Number, Whole
 from curling_env.support.settings import Settings
 
-_CLOSE, _FAR = np.array([0.006, 0.012]), np.array([0.04, 0.07])
-"""How far apart, in angle or weight, the variations on the best shots lie, and the other ideas."""
+_CLOSE = np.array([0.006, 0.012])
+"""How far apart, in angle or weight, the candidates that vary the best shots lie."""
+_FAR = np.array([0.04, 0.07])
+"""How far apart, in angle or weight, the candidates that are other ideas lie."""
 _SEARCH_COUNTS_AS = 8
 """The search's own value of a shot counts as so many play-outs, which settles close cases."""
 _PLAY_OUTS_A_CANDIDATE = 24

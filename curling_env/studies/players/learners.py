@@ -69,8 +69,14 @@ def run(recipe: LearnersRecipe, runner: TaskRunner) -> Section:
     entrants += [Entrant(name, [name]) for name in recipe.agents()]
     rules = check_entrants(entrants)
     assert rules is not None  # A recipe has at least one learner.
-    how = {"games": recipe.games, "seed": recipe.seed, "workers": runner.workers}
-    scored = score_entrants(entrants, rules, progress=runner.progress, **how)
+    scored = score_entrants(
+        entrants,
+        rules,
+        progress=runner.progress,
+        games=recipe.games,
+        seed=recipe.seed,
+        workers=runner.workers,
+    )
     section = comparison_section("learners", recipe.TITLE, entrants, scored)
     blocks: list[Block] = [_method(recipe), *section.blocks]
     folders = [
