@@ -17,12 +17,12 @@ _MODELS = (EnvOptions, Rules, *(game.physics for game in GAMES.values()))
 _SETTINGS = frozenset().union(*(model.model_fields for model in _MODELS))
 _SET_ONCE = frozenset({"render_mode", "autoreset_mode", "num_envs"})
 _FORM_OPTIONS = _SET_ONCE | {"threads"}
-_GAMES = frozenset({"state", "states", "games", "game_state", "position"})
-_NOT_SETTABLE = _SETTINGS | _FORM_OPTIONS | _GAMES
+_POSITION_NAMES = frozenset({"state", "states", "games", "game_state", "position"})
+_NOT_SETTABLE = _SETTINGS | _FORM_OPTIONS | _POSITION_NAMES
 _RESET_OPTIONS = ("position", "reset_mask")
 
 _LIBRARIES = ("gymnasium.", "pettingzoo.", "stable_baselines3.")
-_PASSING_ON = frozenset({"reset", "step", "step_wait", "env_reset_passive_checker"})
+_RESETS = ("reset", "env_reset_passive_checker")
 
 
 class SettingError(InputError, AttributeError):
@@ -31,7 +31,7 @@ class SettingError(InputError, AttributeError):
 
 def refusal(name: str, way: str) -> SettingError:
     """The error for a setting given in some way, such as "as an attribute"."""
-    if name in _GAMES:
+    if name in _POSITION_NAMES:
         advice = 'pass options={"position": ...} to reset'
     elif name in CONFIGURABLE:
         advice = f"call env.unwrapped.configure({name}=...), which acts from the next game"
@@ -48,11 +48,30 @@ def read_reset_options(options: Any) -> Mapping[str, Any]:
         raise InputError(f"The options of reset must be a dict, not {show(options)}.")
     for key in options.keys() - _RESET_OPTIONS:
         known = (*_RESET_OPTIONS, *_SETTINGS - {"positions"}, *_FORM_OPTIONS, "state")
-        for near in difflib.get_close_matches(str(key)[:100].lower(), known, 1, 0.85):
-            if near in _RESET_OPTIONS:
-                raise InputError(f"Unknown reset option {show(key)}; did you mean {near!r}?")
-            raise refusal(near, "by reset's options")
+        near = difflib.get_close_matches(str(key)[:100].lower(), known, n=1, cutoff=0.85)
+        if not near:
+            continue
+        if near[0] in _RESET_OPTIONS:
+            raise InputError(f"Unknown reset option {show(key)}; did you mean {near[0]!r}?")
+        raise refusal(near[0], "by reset's options")
     return options
+
+
+def refuse_settings_on_wrappers() -> None:
+    """From a single environment's `reset`: refuse a setting assigned to a library's wrapper.
+
+    Stable-Baselines3's `DummyVecEnv.set_attr` assigns to the outermost wrapper, usually a
+    `Monitor`, and tells nobody. An environment has no link to its wrappers, so they are found as
+    the callers of its `reset`.
+    """
+    frame = inspect.currentframe().f_back  # type: ignore[union-attr]
+    while frame is not None and frame.f_code.co_name in _RESETS:
+        caller = frame.f_locals.get("self")
+        if type(caller).__module__.startswith(_LIBRARIES):
+            assigned = _SETTINGS.intersection(vars(caller))
+            if assigned:
+                raise refusal(min(assigned), f"as an attribute of {type(caller).__name__}")
+        frame = frame.f_back
 
 
 class RefusesSettings:
@@ -123,20 +142,12 @@ class Configurable(RefusesSettings):
         if self._spec is not None:
             self.spec = dataclasses.replace(self._spec, kwargs=self._spec_kwargs | options)
 
-    def _refuse_stray_settings(self) -> None:
-        """Refuse settings that were put where this environment could not see them arrive.
-
-        Those places are its spec and the libraries' wrappers: `DummyVecEnv.set_attr` assigns to the
-        outermost, which is usually a `Monitor`. An environment has no link to its wrappers, so they
-        are found as the callers of this `reset` or `step`.
-        """
-        if self._spec is not None and (now := self._spec.kwargs) != (made := self._spec_kwargs):
-            name = next(key for key in {**made, **now} if now.get(key, now) is not made.get(key))
-            raise refusal(name, "in env.spec.kwargs")
-        frame = inspect.currentframe().f_back.f_back  # type: ignore[union-attr]
-        while frame is not None and frame.f_code.co_name in _PASSING_ON:
-            caller = frame.f_locals.get("self")
-            if type(caller).__module__.startswith(_LIBRARIES):
-                for name in _SETTINGS.intersection(vars(caller)):
-                    raise refusal(name, f"as an attribute of {type(caller).__name__}")
-            frame = frame.f_back
+    def _refuse_changed_spec(self) -> None:
+        """Refuse a setting that was written into `spec.kwargs`, which is only a description."""
+        if self._spec is None or self._spec.kwargs == self._spec_kwargs:
+            return
+        now = self._spec.kwargs
+        made = self._spec_kwargs
+        for name in made | now:
+            if name not in now or name not in made or now[name] is not made[name]:
+                raise refusal(name, "in env.spec.kwargs")

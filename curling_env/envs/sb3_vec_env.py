@@ -37,7 +37,7 @@ class TableCurlingVecEnv(Configurable, HasSeat, VecEnv):
 
     def reset(self) -> np.ndarray:
         """Start new games, with whatever `seed` and `set_options` gave since the last reset."""
-        self._refuse_stray_settings()
+        self._refuse_changed_spec()
         positions = [read_reset_options(options).get("position") for options in self._options]
         given = any(position is not None for position in positions)
         reports, observations, *_ = self._batch.reset(self._seeds, positions if given else None)
@@ -59,7 +59,7 @@ class TableCurlingVecEnv(Configurable, HasSeat, VecEnv):
         """Throw in every game. A finished one starts anew, and leaves `terminal_observation`."""
         if self._actions is None:
             raise RuntimeError("There are no actions to throw: call step_async() first.")
-        self._refuse_stray_settings()
+        self._refuse_changed_spec()
         batch, actions, self._actions = self._batch, self._actions, None
         if self.render_mode:
             batch.remember()

@@ -9,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 
 from curling_env.envs.batch import NO_ACTIONS, EnvBatch
-from curling_env.envs.changes import Configurable, read_reset_options
+from curling_env.envs.changes import Configurable, read_reset_options, refuse_settings_on_wrappers
 from curling_env.envs.inputs import GameOver, read_actions
 from curling_env.envs.layout import DELIVERED, INTENDED, NEW, REPLY, SECOND_REPLY
 from curling_env.envs.options import EnvOptions
@@ -87,7 +87,8 @@ class TableCurlingEnv(Configurable, HasSeat, gym.Env[np.ndarray, np.ndarray]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         """Start a game, or go on from `options["position"]`, and play up to the learner's throw."""
-        self._refuse_stray_settings()
+        self._refuse_changed_spec()
+        refuse_settings_on_wrappers()
         if seed is None and not options and self._batch.started and self._has_its_seed():
             saved = self._batch.save()
             self._stage[0] = NEW

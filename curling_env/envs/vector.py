@@ -91,7 +91,7 @@ class TableCurlingVectorEnv(Configurable, HasSeat, VectorEnv):
 
         `seed` and `options["position"]` are each one for all rows, or a list with one a row.
         """
-        self._refuse_stray_settings()
+        self._refuse_changed_spec()
         batch, given = self._batch, read_reset_options(options)
         mask = read_mask(given["reset_mask"], self.num_envs) if "reset_mask" in given else None
         reports, observations, *_ = batch.reset(seed, given.get("position"), mask)
@@ -104,7 +104,7 @@ class TableCurlingVectorEnv(Configurable, HasSeat, VectorEnv):
         """Throw in every game, and play each on until the learner's next throw or the finish."""
         batch, mode = self._batch, self.autoreset_mode
         batch.require_start()
-        self._refuse_stray_settings()
+        self._refuse_changed_spec()
         if mode is AutoresetMode.DISABLED and (over := batch.envs["stage"] == FINISHED).any():
             raise GameOver(
                 f"The game in row {np.argmax(over)} is over and autoreset is disabled: call "

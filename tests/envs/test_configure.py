@@ -112,15 +112,21 @@ SETTINGS = {"opponent": "hard", "hand": "easy", "rules": {"ends": 3}, "decelerat
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("name", SETTINGS)
-def test_a_setting_as_an_attribute_or_a_reset_option_is_refused(form, name):
+def test_a_setting_as_a_reset_option_is_refused(form, name):
+    env = FORMS[form]()
+    env.reset(seed=0, options={"for_a_wrapper": 1})
+    with pytest.raises(ValueError, match=f"'{name}' cannot be changed by reset.*configure"):
+        env.reset(options={name: SETTINGS[name]})
+
+
+@pytest.mark.parametrize("form", [form for form in FORMS if form != "Gymnasium's vector wrapper"])
+@pytest.mark.parametrize("name", SETTINGS)
+def test_a_setting_as_an_attribute_is_refused(form, name):
     def assign_and_reset():
         setattr(env, name, SETTINGS[name])
         env.reset()
 
     env = FORMS[form]()
-    env.reset(seed=0, options={"for_a_wrapper": 1})
-    with pytest.raises(ValueError, match=f"'{name}' cannot be changed by reset.*configure"):
-        env.reset(options={name: SETTINGS[name]})
     with pytest.raises(AttributeError, match=f"'{name}' cannot be changed as an attr.*configure"):
         assign_and_reset()
 

@@ -209,7 +209,7 @@ def test_configure_acts_from_the_next_game(maker):
     "attempt",
     [
         lambda venv: venv.set_attr("opponent", "hard"),
-        lambda venv: setattr(venv, "opponent", "hard"),
+        lambda venv: setattr(venv.unwrapped, "opponent", "hard"),
         lambda venv: venv.set_options({"opponent": "hard"}),
         lambda venv: venv.env_method("set_wrapper_attr", "opponent", "hard"),
     ],
