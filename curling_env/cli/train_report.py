@@ -73,24 +73,12 @@ def _evaluate_command(run: Run) -> str:
     return command_line(*words)
 
 
-def _conditions(run: Run) -> str:
-    """What a run's evaluations were played under, for a table's caption."""
-    config = run.config
-    parts = [f"{config.hand} hand"]
-    if config.evaluation_draws():
-        parts.append(f"{' and '.join(config.evaluation_draws())} drawn for each game")
-    if config.evaluation.hidden:
-        parts.append("draws hidden")
-    parts += [f"{run.best.cells[0].games:,} games a cell", f"seed {config.evaluation.seed}"]
-    return ", ".join(parts)
-
-
 def run_report(run: Run) -> str:
     """The best model's scores, and how to measure it on fresh games."""
     table = Table(
         ("Opponent", "Opening", "Score", "95% interval"),
         [(c.opponent, c.opening, c.score, f"{c.low:.3f} to {c.high:.3f}") for c in run.best.cells],
-        f"Best model, after {run.best.steps:,} steps: {_conditions(run)}",
+        f"Best model, after {run.best.steps:,} steps: {run.config.evaluation_conditions()}",
         text_columns=2,
     )
     lines = (
@@ -105,7 +93,7 @@ def seeds_report(runs: list[Run], out: Path) -> str:
     table = Table(
         ("Seed", "Best after", "Worst cell", "Mean"),
         [(str(r.config.seed), f"{r.best.steps:,} steps", r.best.worst, r.best.mean) for r in runs],
-        f"Best models: {_conditions(runs[0])}",
+        f"Best models: {runs[0].config.evaluation_conditions()}",
         text_columns=2,
     )
     command = command_line("compare", as_argument(out), *_match_flags(runs[0].config))

@@ -38,7 +38,7 @@ def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
         row[0].set_ylabel("Match score")
         row[0].legend(loc="lower right", frameon=True, framealpha=1)
         note = (
-            f"{printable(config.name)}, training seed {config.seed}, {config.hand} hand. "
-            f"{cells[0].games:,} games a point on seed {config.evaluation.seed}; 95% intervals."
+            f"{printable(config.name)}, training seed {config.seed}, with 95% intervals.\n"
+            f"Evaluations: {config.evaluation_conditions()}."
         )
-        figure.supxlabel(note, x=0.01, ha="left", fontsize=8.5)
+        figure.supxlabel(note, x=0.01, ha="left", fontsize=8.5, wrap=True)

@@ -7,8 +7,9 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 import pydantic
 from pydantic import Field
 
+from curling_env.game.games import DEFAULT_GAME, game_of
 from curling_env.game.randomize import Randomization
-from curling_env.game.rules import Rules
+from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import HANDS, Hand, HandSetting, check_opening
 from curling_env.migrations.configs import CONFIG_FORMAT, upgrade_config
 from curling_env.support.configs import merge
@@ -190,6 +191,25 @@ class TrainConfig(Settings):
         """What the run's evaluations draw anew for each game."""
         drawn = self.evaluation.randomize
         return Randomization.parse(self.goal().randomize if drawn is None else drawn).to_dict()
+
+    def evaluation_conditions(self) -> str:
+        """What the run's evaluations are played under, for a caption."""
+        parts = []
+        game = game_of(self.rules)
+        if game is not DEFAULT_GAME:
+            parts.append(game.place)
+        benchmark = Rules.over(defaults_of(game.name), None)
+        if self.rules != benchmark:
+            parts.append("the run's own rules")
+        parts.append(f"{self.hand} hand")
+        drawn = " and ".join(self.evaluation_draws())
+        if drawn and self.evaluation.hidden:
+            parts.append(f"{drawn} drawn and hidden")
+        elif drawn:
+            parts.append(f"{drawn} drawn")
+        parts.append(f"{self.evaluation.games:,} games a cell")
+        parts.append(f"seed {self.evaluation.seed}")
+        return ", ".join(parts)
 
     def agent_names(self) -> list[str]:
         """The agents that the run depends on, for resuming to notice if their files change."""

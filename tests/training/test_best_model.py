@@ -78,3 +78,8 @@ def test_a_stored_run_keeps_the_best_model_that_it_had(tmp_path):
         each["cells"] = [{**cell, "score": score} for cell in each["cells"]]
     (folder / "progress.json").write_text(json.dumps(stored))
     assert stored["format"] == 1 and Run.read(folder).best.steps == 0
+
+
+def test_a_sample_of_todays_format_names_its_best_model():
+    run = Run.read(Path(__file__).parents[1] / "samples" / "run-2")
+    assert (run.best.steps, run.points[-1].steps, run.config.ppo.optimizer) == (128, 256, "soap")
