@@ -44,7 +44,7 @@ def late_imports(function: FunctionType, stored: Container[str]) -> dict[str, An
     """
     if function.__builtins__["__import__"] is not builtins.__import__:
         stored = ()  # It is from an agent's file, and its modules are live.
-    modules = {}
+    modules: dict[str, Any] = {}
     for module, members in _imports(function.__code__):
         if not module:
             continue
@@ -53,7 +53,8 @@ def late_imports(function: FunctionType, stored: Container[str]) -> dict[str, An
             top = name.partition(".")[0]
             if top not in stored and is_users(top):
                 imported = _import_as(function, name, members)
-                modules |= imported if is_users(top) else {}
+                if is_users(top):  # Only now does it show whether the module is compiled.
+                    modules |= imported
     return modules
 
 

@@ -199,7 +199,7 @@ _running: dict[tuple[str, str], EntryProcess] = {}
 def process_for(player: Player) -> EntryProcess:
     """This worker's process for a player. The one unused for longest makes room."""
     key = player.name, player.fingerprint
-    _running[key] = _running.pop(key, None) or EntryProcess()  # It goes to the end of the line.
+    _running[key] = _running.pop(key, EntryProcess())  # It goes to the end of the line.
     if len(_running) > KEPT_RUNNING:
         oldest = next(iter(_running))
         _running.pop(oldest).stop()

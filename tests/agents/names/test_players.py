@@ -103,8 +103,7 @@ def test_a_level_keeps_a_hand_that_was_set_on_it(tmp_path):
 @pytest.mark.parametrize("name", ["master", "ice-champion", "policy", SAMPLES / "policy-1.npz"])
 def test_playing_is_no_change(name, tmp_path):
     agent = ce.make_agent(name)
-    game = "ice" if name == "ice-champion" else "table"
-    rules = ce.Rules.ice() if game == "ice" else ce.Rules()
+    rules = ce.Rules.ice(ends=2, extra_ends=False) if name == "ice-champion" else ce.Rules()
     agent.choose(ce.GameState.new(rules), np.random.default_rng(0))
     assert Player.of(agent).fingerprint == Player.of(name).fingerprint
     ce.save_agent(agent, tmp_path / "ours.agent")

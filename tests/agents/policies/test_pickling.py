@@ -11,15 +11,9 @@ import pytest
 
 import curling_env as ce
 from curling_env.agents.names.players import Player
+from tests.agents.files.test_neighbours import AGENT
 from tests.agents.policies.tools import throw
 
-AGENT = """import curling_env as ce
-{top}
-class Bot:
-    def choose(self, state, rng):
-        {inside}
-        return ce.Shot(0.0, weight)
-"""
 TOOLS = "WEIGHT = 0.6\ndef press():\n    global WEIGHT\n    WEIGHT = 0.7"
 CACHED = """import functools
 @functools.cache
