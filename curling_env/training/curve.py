@@ -1,6 +1,7 @@
 """A run's learning curve."""
 
 from curling_env.reporting import plots
+from curling_env.reporting.plot_text import short_names
 from curling_env.support.errors import printable
 from curling_env.support.files import PathLike
 from curling_env.training.progress import Progress
@@ -12,6 +13,7 @@ def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
     points = progress.points
     cells = points[0].cells
     openings = list(dict.fromkeys(cell.opening for cell in cells))
+    names = short_names((cell.opponent for cell in cells), 24)
     steps = [point.steps for point in points]
     with plots.figure(path, 2.0 + 3.2 * len(openings), 3.8) as figure:
         from matplotlib.ticker import EngFormatter, MaxNLocator
@@ -25,7 +27,7 @@ def plot_curve(config: TrainConfig, progress: Progress, path: PathLike) -> None:
             spare = others[index // len(openings) % len(others)]
             colour = plots.LEVEL_COLOURS.get(cell.opponent, spare)
             scores, lows, highs = zip(*((c.score, c.low, c.high) for c in line), strict=True)
-            label = f"against {printable(cell.opponent)[-24:]}"
+            label = f"against {names[cell.opponent]}"
             axes.plot(steps, scores, ".-", color=colour, label=label, clip_on=False)
             axes.fill_between(steps, lows, highs, color=colour, alpha=0.15, linewidth=0)
         for opening, axes in panels.items():

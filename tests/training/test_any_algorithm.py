@@ -122,8 +122,9 @@ def test_a_users_class_gets_its_arguments_and_keeps_its_own_state():
     assert first.weight.shape == (3, 12) and isinstance(activation, torch.nn.ELU)
 
 
-def test_running_statistics_go_on_from_where_they_were():
-    env = restored(ce.train(BRIEF, "run", set=KINDS["normalised"])).env
+@pytest.mark.parametrize("wrappers", ["Mirror, VecNormalize", "VecNormalize, DiscreteActions"])
+def test_running_statistics_go_on_from_where_they_were(wrappers):
+    env = restored(ce.train(BRIEF, "run", set={"ppo": ROLLOUT, "env.wrappers": wrappers})).env
     assert env.obs_rms.count == pytest.approx(4 + 64, abs=0.01)  # The reset, and each step.
 
 
