@@ -72,14 +72,17 @@ class AgentFile:
     def beside(self) -> dict[str, str]:
         """The SHA-256 of each file that belongs with it."""
         files = {file: source for _, file, source in self.neighbours}
-        files |= {} if self.statistics is None else {STATISTICS[0]: self.statistics}
+        if self.statistics is not None:
+            files[STATISTICS[0]] = self.statistics
         return {file: hashlib.sha256(data).hexdigest() for file, data in files.items()}
 
     @functools.cached_property
     def sha256(self) -> str:
         """The file's SHA-256, or if others belong with it, one over them all."""
-        own, others = hashlib.sha256(self.data).hexdigest(), self.beside
-        return hashlib.sha256(json.dumps([own, others]).encode()).hexdigest() if others else own
+        own = hashlib.sha256(self.data).hexdigest()
+        if not self.beside:
+            return own
+        return hashlib.sha256(json.dumps([own, self.beside]).encode()).hexdigest()
 
 
 def run_model(folder: Path) -> Path | None:

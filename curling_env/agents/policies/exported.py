@@ -5,6 +5,7 @@ Where a library has a format of its own, that is used. Stored agents name the `l
 
 import inspect
 import io
+from pathlib import Path
 from typing import Any
 
 from curling_env.agents.policies.libraries import is_a
@@ -90,12 +91,15 @@ def load_no_guards() -> Any:
 
 
 def _onnx_bytes(session: Any) -> bytes:
-    """A session has no public way to its model."""
+    """The model that a session was made from, to which it offers no public way."""
     if session._model_bytes:
         return session._model_bytes
-    import onnx
+    model = Path(session._model_path).read_bytes()
+    if b"location" not in model:  # The key by which a model names a file of its weights.
+        return model
+    import onnx  # Whatever wrote two files had this.
 
-    return onnx.load(session._model_path).SerializeToString()  # With any weights kept beside it.
+    return onnx.load(session._model_path).SerializeToString()
 
 
 def load_session(data: bytes) -> Any:
