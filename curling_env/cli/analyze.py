@@ -89,7 +89,7 @@ def _caveat(forecaster: Player, doubt: str) -> str:
     """A sentence on how far to trust the chances, given what was not checked about them."""
     name = printable(forecaster.short_name)
     if doubt:
-        return f"The chances are {name}'s own estimates, and have not been checked {doubt}."
+        return f"The chances are {name}'s own, and may be far off: they were never checked {doubt}."
     return f"The chances hold if both teams play on like {name}."
 
 

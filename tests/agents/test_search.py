@@ -147,7 +147,7 @@ def test_the_command_reports_and_draws(curling, tmp_path):
     assert (result["agent_throw"]["loss"], result["judge"]) == (1, "master")
     judged = curling("analyze", tmp_path / "p.json", "--agent", "points", "--judge", "champion")
     assert "points's" in judged.out
-    assert "Champion's own estimates, and have not been checked" in judged.out
+    assert "Champion's own, and may be far off" in judged.out
     assert "search player" in curling("analyze", tmp_path / "p.json", "--judge", "hard").error
     shown = curling("analyze", tmp_path / "p.json", "--out", tmp_path / "a.png")
     assert "100.0%" in shown.out
@@ -187,7 +187,7 @@ def test_analyze_promises_no_chances_that_were_never_checked(
 ):
     position(end=2, thrown=7, rules=rules).save(file := tmp_path / "position.json")
     printed = curling("analyze", file, *flags).out
-    assert printed.endswith(f"have not been checked {words}.\n")
+    assert printed.endswith(f"never checked {words}.\n")
     assert "chances hold" not in printed
     assert curling("analyze", file, *flags, "--json").json["checked"] is False
 
