@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curling_env.agents.base import Agent, hand_of
-from curling_env.agents.sides import ONLY_ROW, Side, side_of
+from curling_env.agents.sides import Side, side_of
 from curling_env.game.batch import GameBatch
+from curling_env.game.lone_game import LoneGame
 from curling_env.game.shots import HANDS, Hand, HandLike
 
 OPENING_SEAT = -1
@@ -105,21 +106,18 @@ def play_alone(
 
     It makes the throws that `play_out` would, at a fraction of that loop's cost for one game.
     """
-    game, rows = _view(games, row), np.array([row])
+    game = LoneGame(games, row, hands)
+    rows = np.array([row])
     with _in_play(games, rows, sides) as inform:
-        while not game.over[0]:
-            before = game.take(ONLY_ROW)
-            team = game.to_throw[0]
-            intended = None if game.opening_due[0] else sides[team].choose(rows, before)
-            ply = Ply(rows, before, intended, game.throw(ONLY_ROW, intended, hands[team]))
+        while True:
+            over, opening_due, team = game.turn()
+            if over:
+                return
+            before = game.batch.copy()
+            intended = None if opening_due else sides[team].choose(rows, before)
+            ply = Ply(rows, before, intended, game.throw(team, intended))
             inform(ply)
             watch(ply)
-
-
-def _view(games: GameBatch, row: int) -> GameBatch:
-    """One game as a batch of its own, which shares the whole batch's memory."""
-    drawn = None if games.drawn is None else games.drawn[row : row + 1]
-    return GameBatch(games.rules, games.records[row : row + 1], drawn)
 
 
 def rehearse(
@@ -130,7 +128,8 @@ def rehearse(
     Agents then see each game whole and in order, while whatever watches the games is still given
     many at a time, by `play_out`. Throws are cheap, and watching them one by one is not.
     """
-    copies, script = games.take(np.arange(len(games))), _Script(len(games))
+    copies = games.copy()
+    script = _Script(len(games))
     for row in range(len(games)):
         coral = hands[0] if coral_hands is None else Hand(*coral_hands[row].tolist())
         play_alone(copies, row, sides, (coral, hands[1]), script.note)

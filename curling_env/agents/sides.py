@@ -10,6 +10,8 @@ import numpy as np
 from curling_env.agents.base import Agent, batch_of_one
 from curling_env.game.batch import GameBatch
 from curling_env.game.batch_inputs import checked_shots
+from curling_env.game.games import game_of
+from curling_env.game.rules import Rules
 from curling_env.game.shots import AnyShot, shot_from
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, show
@@ -134,16 +136,21 @@ def past_throw(before: GameBatch, shots: np.ndarray, after: GameBatch, k: int) -
 
 def _ask(agent: Agent, games: GameBatch) -> np.ndarray:
     """Ask for a shot in each game, in a batch if the agent can, and refuse a bad answer."""
+    count = len(games)
     if hasattr(agent, "choose_batch"):
-        return checked_shots(games.widest_rules, agent.choose_batch(games), len(games))
-    space = games.rules.physics.shot_space
-    shots = []
-    for row in range(len(games)):
-        shot = agent.choose(games.state(row), games.rng(row))
-        if not (isinstance(shot, AnyShot) and hasattr(shot, space.names[1])):
-            raise InputError(f"An agent must choose {space.example}, not {show(shot)}.")
-        shots.append(shot)
-    return checked_shots(games.widest_rules, shots, len(games))  # type: ignore[arg-type]
+        return checked_shots(games.widest_rules, agent.choose_batch(games), count)
+    shots = [
+        _numbers(agent.choose(games.state(k), games.rng(k)), games.rules) for k in range(count)
+    ]
+    return checked_shots(games.widest_rules, np.array(shots, float), count)
+
+
+def _numbers(shot: object, rules: Rules) -> tuple[float, ...]:
+    """The numbers of what an agent chose, which must be a shot of these rules' game."""
+    if not isinstance(shot, game_of(rules).shot):
+        example = rules.physics.shot_space.example
+        raise InputError(f"An agent must choose {example}, not {show(shot)}.")
+    return tuple(shot)
 
 
 _in_play: weakref.WeakValueDictionary[int, Side] = weakref.WeakValueDictionary()

@@ -27,7 +27,7 @@ class Follower:
     def __init__(self, games: GameBatch, opponents_teams: Sequence[int]) -> None:
         self.learners: dict[int, Side] = {}
         self._opponents_teams = opponents_teams
-        self._copies = games.take(np.arange(len(games)))
+        self._copies = games.copy()
         self._followed = np.zeros(len(games), bool)
 
     def resume(self, envs: np.ndarray, games: GameBatch, opponents: Opponents) -> None:

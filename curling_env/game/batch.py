@@ -24,19 +24,29 @@ from curling_env.game.shots import (
 from curling_env.game.state import GameState, from_record, read_state, to_records
 from curling_env.physics.games import put_shot, shot_in
 from curling_env.support.counts import check_count
-from curling_env.support.draws import CHOICE, COPIES, HAND, OPENING, child_keys, game_keys, seed_key
+from curling_env.support.draws import (
+    CHOICE,
+    COPIES,
+    HAND,
+    OPENING,
+    Key,
+    child_keys,
+    game_keys,
+    seed_key,
+)
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.jit import kernel
 
 
 @kernel
-def _throw(
+def throw_in_rows(
     rules: np.ndarray,
     games: np.ndarray,
     rows: np.ndarray,
     shots: np.ndarray,
     hand: tuple[float, ...],
 ) -> None:
+    """Play a legal shot in each of some games. `shots` is left holding them as delivered."""
     for k in range(len(rows)):
         own = rules[min(rows[k], len(rules) - 1)]
         game = games[rows[k]]
@@ -47,6 +57,11 @@ def _throw(
             shot = deliver(own.sheet, shot, (hand[0], hand[1]), engine.draw_key(game, HAND))
         engine.play(own, game, shot)
         put_shot(shots, k, shot)
+
+
+@kernel
+def _choice_key(games: np.ndarray, row: int) -> Key:
+    return engine.draw_key(games[row], CHOICE)
 
 
 def _column(name: str, doc: str) -> property:
@@ -163,6 +178,10 @@ class GameBatch:
         drawn = None if self.drawn is None else self.drawn.take(rows)
         return GameBatch(self.rules, self.records.take(rows), drawn)
 
+    def copy(self) -> "GameBatch":
+        """A copy of all the games."""
+        return self._copy_rows(np.arange(len(self.records)))
+
     def take(self, rows: ArrayLike) -> "GameBatch":
         """A copy of some of the games, by their indices or a mask.
 
@@ -201,7 +220,7 @@ class GameBatch:
         if not legal.all():
             row = going[np.argmin(legal)]
             physics.check_shot(tuple(shots[row]), f"A shot for game {row // each}")
-        _throw(games.packed_rules, games.records, going, shots.take(going, 0), tuple(bounds))
+        throw_in_rows(games.packed_rules, games.records, going, shots.take(going, 0), tuple(bounds))
         return games._opened()
 
     def _opened(self) -> "GameBatch":
@@ -233,7 +252,7 @@ class GameBatch:
 
     def rng(self, row: int) -> np.random.Generator:
         """The generator for an agent's choice at one game's next throw."""
-        return np.random.default_rng(int(self._copy_rows(np.array([row])).choice_keys[0]))
+        return np.random.default_rng(_choice_key(self.records, range(len(self.records))[row]))
 
     @property
     def choice_keys(self) -> np.ndarray:
@@ -275,7 +294,7 @@ class GameBatch:
         return engine.opening_due(self.random_opening, self.thrown) & ~self.over
 
     def _with(self, **columns: ArrayLike) -> "GameBatch":
-        games = self._copy_rows(np.arange(len(self)))
+        games = self.copy()
         for name, values in columns.items():
             games.records[name] = values
         return games
@@ -318,5 +337,5 @@ class GameBatch:
         else:
             delivered = checked_shots(self.widest_rules, shots, len(indices)).copy()
         bounds = tuple(hand.in_game(self.rules.game))
-        _throw(self.packed_rules, self.records, indices, delivered, bounds)
+        throw_in_rows(self.packed_rules, self.records, indices, delivered, bounds)
         return delivered

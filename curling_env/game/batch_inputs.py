@@ -50,7 +50,11 @@ def shots_for_each(rules: Rules, shots: Any, count: int) -> tuple[np.ndarray, in
 
 def checked_shots(rules: Rules, shots: ArrayLike, count: int) -> np.ndarray:
     """Return an agent's answer for `count` games as an array of legal shots, or refuse it."""
-    rows = read_shots(rules.physics, shots)
+    rows = shot_array(rules.physics, shots)
+    if len(rows) == 1:  # Games that are played one at a time come here at every throw.
+        rules.physics.check_shot(tuple(rows[0].tolist()))
+    else:
+        read_shots(rules.physics, rows)
     if len(rows) != count:
         raise InputError(f"Expected {count} shots, one for each game, but got {len(rows)}.")
     return rows

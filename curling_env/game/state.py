@@ -59,18 +59,21 @@ class Score:
 
 def scoring_stones(stones: Iterable[Stone], rules: Rules) -> tuple[Stone, ...]:
     """The stones that would score if the end finished now, nearest the button first."""
-    ranked = sorted((stone.x * stone.x + stone.y * stone.y, stone) for stone in stones)
-    squares = [square for square, _ in ranked]
-    teams = [stone.team.number for _, stone in ranked]
+    ranked = sorted([(stone.x * stone.x + stone.y * stone.y, stone) for stone in stones])
+    if not ranked:
+        return ()
+    squares, nearest = zip(*ranked, strict=True)
+    teams = [stone.team is Team.MINT for stone in nearest]
     points = end_points(squares, teams, len(ranked), rules.physics.counting_radius**2)
-    return tuple(stone for _, stone in ranked[: abs(points)])
+    return nearest[: abs(points)]
 
 
 def _stones_in(row: np.void) -> tuple[Stone, ...]:
     """The stones in play in a `GAME` or `HOUSE` struct."""
-    columns = (row[name][: row["count"]].tolist() for name in ("team", "x", "y"))
-    stones = zip(*columns, strict=True)
-    return tuple(Stone(TEAMS[team], x, y) for team, x, y in stones if not math.isnan(x))
+    count = row["count"]
+    teams = row["team"][:count].tolist()
+    stones = zip(teams, row["x"][:count].tolist(), row["y"][:count].tolist(), strict=True)
+    return tuple([Stone(TEAMS[team], x, y) for team, x, y in stones if not math.isnan(x)])
 
 
 @kernel
