@@ -13,7 +13,8 @@ class Search:
     """Looks one throw ahead, and allows for its hand, which it is given as a pair of bounds."""
 
     def __init__(self, hand: tuple[float, float] = (0.004, 0.006), throws: int = 600) -> None:
-        self.hand, self.throws = np.array(hand), throws
+        self.hand = np.array(hand)
+        self.throws = throws
 
     def rate(self, state: ce.GameState, shots: np.ndarray) -> np.ndarray:
         """A rating for each of (k, 2) shots. This is the part to improve."""

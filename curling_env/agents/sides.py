@@ -3,6 +3,7 @@
 import copy
 import math
 import weakref
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -114,7 +115,8 @@ def side_of(agent: Agent | Side) -> Side:
 
 def ask_once(agent: Agent | Side, games: GameBatch) -> np.ndarray:
     """An agent's (k, size) shots in lone positions. Each is a game that starts there."""
-    side, rows = side_of(agent), np.arange(len(games))
+    side = side_of(agent)
+    rows = np.arange(len(games))
     if not side.remembers:
         return side.choose(rows, games)
     shots = []
@@ -126,6 +128,18 @@ def ask_once(agent: Agent | Side, games: GameBatch) -> np.ndarray:
         finally:
             side.end(some)
     return np.concatenate(shots)
+
+
+def choose_by_team(sides: Sequence[Side], rows: np.ndarray, games: GameBatch) -> np.ndarray:
+    """The (k, size) shots of one agent, which has a side as Coral and one as Mint."""
+    if not sides[0].remembers:
+        return sides[0].choose(rows, games)
+    shots = np.empty((len(rows), games.rules.physics.shot_space.size))
+    for team, side in enumerate(sides):
+        some = np.flatnonzero(games.to_throw == team)
+        if len(some):
+            shots[some] = side.choose(rows[some], games.take(some))
+    return shots
 
 
 def past_throw(before: GameBatch, shots: np.ndarray, after: GameBatch, k: int) -> PastThrow:

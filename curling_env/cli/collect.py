@@ -10,6 +10,7 @@ from curling_env.cli import options
 from curling_env.envs.inputs import refuse_unknown
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.registration import PRESETS
+from curling_env.evaluation.benchmark import split_names
 from curling_env.evaluation.datasets import collection
 from curling_env.evaluation.datasets.minari_export import check_minari_id
 from curling_env.evaluation.outputs import check_file
@@ -22,12 +23,6 @@ app = typer.Typer(add_completion=False)
 
 def _text(metavar: str, help: str, *flags: str) -> Any:
     return typer.Option(*flags, metavar=metavar, help=help, show_default=False)
-
-
-def _opponents(against: list[str]) -> list[str]:
-    """The names, in which a repeat is a larger share. A path may itself hold a comma."""
-    parts = ([text] if os.path.exists(text) else text.split(",") for text in against)  # noqa: PTH110
-    return [name.strip() for names in parts for name in names if name.strip()]
 
 
 @app.command()
@@ -57,6 +52,7 @@ def collect(
     ] = None,
     rules: options.RulesOption = None,
     randomize: options.RandomizeOption = None,
+    hidden: options.HiddenOption = False,
     others: Annotated[
         list[str] | None,
         _text(
@@ -81,17 +77,18 @@ def collect(
     env_id = collection.environment_for(env, game)
     defaults = PRESETS[env_id].get("default_rules", {})
     flags = {
-        "opponent": against and _opponents(against),
+        "opponent": against and split_names(against),
         "opening": opening,
         "hand": hand,
         "opponent_hand": opponent_hand,
         "rules": rules and options.parse_rules(rules, defaults=defaults),
         "randomize": randomize and options.parse_randomize(randomize),
+        "hidden": hidden or None,
     }
     chosen = {key: value for key, value in flags.items() if value is not None}
     more = apply_assignments(others or (), fold=True)
-    for key in sorted(chosen.keys() & more.keys()):
-        raise InputError(f"--option sets {key}, and so does a flag of its own; keep one.")
+    if twice := sorted(chosen.keys() & more.keys()):
+        raise InputError(f"--option sets {twice[0]}, and so does a flag of its own; keep one.")
     refuse_unknown(more, [*EnvOptions.model_fields])  # `seed=1` must not reach `collect`'s own.
     given: dict[str, Any] = chosen | more
     with options.only_results_on_stdout():

@@ -20,7 +20,7 @@ from curling_env.support.errors import choice
 SEATS = ("coral_0", "mint_0")
 _OPTIONS = (
     *("hand", "opening", "first", "reward", "rules", "positions", "position_share"),
-    *("info", "randomize", "render_mode"),
+    *("info", "randomize", "hidden", "render_mode"),
 )
 
 Wrap = Callable[[gym.Env], gym.Env]

@@ -12,7 +12,7 @@ from gymnasium import spaces
 
 from curling_env.agents.policies.live import check_read, note_reset
 from curling_env.agents.policies.stamps import stamp
-from curling_env.agents.sides import Side
+from curling_env.agents.sides import Side, choose_by_team
 from curling_env.envs import stepping
 from curling_env.envs.following import Follower
 from curling_env.envs.inputs import GameOver, random_roots, read_seeds
@@ -214,20 +214,25 @@ class EnvBatch:
         """The environments' games themselves, not a copy."""
         return GameBatch(self.rules, self._games, self._drawn if len(self._drawn) else None)
 
+    @property
+    def shown_games(self) -> GameBatch:
+        """The environments' games as the learner may see them, without any hidden draws."""
+        return GameBatch(self.rules, self._games) if self.options.hidden else self.games
+
     def drawn_views(self) -> dict[str, np.ndarray]:
-        """What `randomize` has drawn for each environment, as views that change with its games."""
-        return self.options.randomize.values(self._drawn)
+        """The draws that each environment shows, as views that change with its games."""
+        return {} if self.options.hidden else self.options.randomize.values(self._drawn)
 
     def drawn_values(self) -> dict[str, np.ndarray]:
-        """A copy of those for the present games."""
+        """A copy of the draws that the environments show for their present games."""
         if not len(self._drawn):
             return {}
         return {key: view.copy() for key, view in self.drawn_views().items()}
 
     def state(self, row: int) -> GameState:
-        """One environment's position, with the physics by which its stones move."""
+        """One environment's position, with its drawn physics unless they are hidden."""
         self.require_own_game()
-        return self.games.state(row)
+        return self.shown_games.state(row)
 
     def observation(self, row: int, team: int) -> np.ndarray:
         """One environment's game from either team's side."""
@@ -250,7 +255,10 @@ class EnvBatch:
 
     def scene(self, row: int = 0) -> Scene:
         """A position, with its last step's throws if that step was remembered."""
-        now, env, throws = self.state(row), self.envs[row], []
+        self.require_own_game()
+        now = self.games.state(row)
+        env = self.envs[row]
+        throws = []
         if self._before is not None:
             state = from_record(now.rules, self._before[row])
             for shot in env["log"][: env["logged"]].tolist():
@@ -292,7 +300,8 @@ class EnvBatch:
         facing = envs["opponent"][waiting]
         for number in np.unique(facing):
             rows = waiting[facing == number]
-            envs["answer"][rows] = self.opponents.choose(number, rows, self.games.take(rows))
+            sides = self.opponents.sides[number]
+            envs["answer"][rows] = choose_by_team(sides, rows, self.games.take(rows))
         envs["stage"][waiting] = ANSWERED
 
     def _read_positions(self, position: Any) -> tuple[np.ndarray, np.ndarray | None]:

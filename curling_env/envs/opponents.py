@@ -13,7 +13,6 @@ from curling_env.agents.sides import Side, side_of
 from curling_env.envs.inputs import check_number
 from curling_env.envs.layout import OPPONENT
 from curling_env.envs.options import EnvOptions
-from curling_env.game.batch import GameBatch
 from curling_env.support.errors import InputError, show
 
 MAX_OPPONENTS = 10_000
@@ -54,18 +53,6 @@ class Opponents(NamedTuple):
                 packed["computer"][row] = agent.packed(options.rules)[0]  # type: ignore[attr-defined]
         names = [_name(entry, agent) for entry, agent in zip(entries, agents, strict=True)]
         return cls(names, sides, remembers, packed)
-
-    def choose(self, number: int, rows: np.ndarray, games: GameBatch) -> np.ndarray:
-        """One opponent's (k, size) shots in the games of some environments' rows."""
-        coral, mint = self.sides[number]
-        as_mint = games.to_throw == 1
-        if as_mint.all() or not mint.remembers:
-            return mint.choose(rows, games)
-        shots = np.empty((len(rows), games.rules.physics.shot_space.size))
-        for side, some in ((coral, ~as_mint), (mint, as_mint)):
-            if some.any():
-                shots[some] = side.choose(rows[some], games.take(some))
-        return shots
 
     def followed_by(self, former: Self, numbers: np.ndarray) -> Self:
         """These, and then some former opponents, who finish their games and are never drawn."""

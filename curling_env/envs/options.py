@@ -61,6 +61,8 @@ class EnvOptions(Settings):
         randomize: what to draw anew for each game. A number of the physics takes a least and a
             greatest value, or one value. `hand` takes a list of up to 100 hands or a dict of their
             shares, and replaces the option `hand`.
+        hidden: the learner is not shown what `randomize` drew. `info` leaves it out, and `state`
+            and `games` have the physics of `rules`.
     """
 
     opponent: Annotated[Any, BeforeValidator(read_opponents)] = "normal"
@@ -78,6 +80,7 @@ class EnvOptions(Settings):
     randomize: Annotated[
         Randomization, PlainValidator(Randomization.parse), PlainSerializer(Randomization.to_dict)
     ] = Randomization()
+    hidden: bool = False
 
     @classmethod
     def of(cls, given: Mapping[str, Any], *form_options: str) -> Self:
@@ -112,6 +115,8 @@ class EnvOptions(Settings):
 
     @model_validator(mode="after")
     def _suit_each_other(self) -> Self:
+        if self.hidden and not self.randomize:
+            raise InputError("hidden hides what randomize draws, so give randomize as well.")
         if self.task:
             for rules in self.randomize.extremes(self.rules):
                 check_task_rules(self.task, rules)

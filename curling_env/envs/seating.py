@@ -44,7 +44,7 @@ class HasSeat:
             self_play=options.self_play,
             one_throw=options.task is not None,
             info=options.info,
-            drawn=tuple(options.randomize.to_dict()),
+            drawn=() if options.hidden else tuple(options.randomize.to_dict()),
             opponent=PurePath(self._batch.opponents.names[0]).name,
         )
         public = {name: value for name, value in vars(self).items() if not name.startswith("_")}

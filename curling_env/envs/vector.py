@@ -71,7 +71,7 @@ class TableCurlingVectorEnv(Configurable, HasSeat, VectorEnv):
     def games(self) -> GameBatch:
         """A copy of the rows' current games, for a planner or `choose_shots`."""
         self._batch.require_own_game()
-        return self._batch.games.take(np.arange(self.num_envs))
+        return self._batch.shown_games.copy()
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Call a method once for all rows, such as `configure`, or read an attribute."""

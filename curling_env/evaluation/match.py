@@ -101,7 +101,8 @@ class Fixture:
 
     def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> None:
         """Play dealt games in place, one after another if either side wants that."""
-        coral, mint = self.player.make(), self.opponent.make()
+        coral = self.player.make()
+        mint = self.opponent.make()
         sides = [side_of(coral), side_of(mint)]
         if self.hidden:
             sides[0] = UnawareSide(sides[0])

@@ -1,7 +1,10 @@
 """`new_game` and `inform`, and the order in which an agent sees its games."""
 
+import re
 import threading
+from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
@@ -219,3 +222,61 @@ def test_hidden_needs_something_to_hide(curling):
         "--hidden cannot go with --ladder"
         in curling("evaluate", "easy", "--hidden", "--ladder").error
     )
+
+
+def test_analyze_tells_an_agent_of_a_records_earlier_throws(curling, tmp_path, diary):
+    (record,) = play_match("easy", "easy", games=1, record=1).records
+    record.save(tmp_path / "game.json")
+    agent = write_witness(tmp_path / "mine.py", diary, "assert len(self.throws) == 10")
+    options = "--throw", 11, "--agent", agent, "--judge", "champion@budget=300", "--json"
+    assert "agent_throw" in curling("analyze", tmp_path / "game.json", *options).json
+
+
+def test_the_manuals_agent_corrects_its_weight(capsys):
+    page = (Path(__file__).parents[2] / "docs/how-to/memory.md").read_text("utf-8")
+    code = re.search(r"```python\n(.*?)```", page, re.S)[1]
+    exec(code.replace("games=200", "games=2"), names := {})
+    assert "draws hidden from the agent" in capsys.readouterr().out
+    player = names["Corrects"]()
+    player.new_game()
+    slow = ce.GameState.new({"physics": {"deceleration": 230}})
+    misses = []
+    for _ in range(2):
+        shot = player.choose(ce.GameState.new(), None)
+        player.inform(slow, shot, slow.play(shot))
+        misses.append(slow.play(shot).stones[0].distance)
+    assert misses[1] < misses[0] / 4
+
+
+@pytest.mark.parametrize("self_play", [False, True])
+def test_collect_tells_an_agent_of_its_games(diary, self_play):
+    env_id = "TableCurlingSelfPlay-v0" if self_play else None
+    data = ce.collect(Witness(diary), 3, env_id=env_id, opening="random")
+    games = games_in(diary)
+    assert [game["team"] for game in games] == ["coral", "mint"][: 1 + self_play] * 3
+    assert {(game["told"], game["asked"], game["as_delivered"]) for game in games} == {
+        (16, 6, True)
+    }
+    assert len(data) == 6 * len(games)
+
+
+def test_collect_plays_the_same_games_in_order():
+    agent = Noting()
+    ce.collect(agent, 3, opponent=agent, opening="empty")
+    assert agent.asked == THROWS * 3
+    options = {"opponent": ["easy", "hard"], "randomize": SLOWING}
+    one, other = (ce.collect(a, 6, **options) for a in (Scattering(), Batched(Scattering())))
+    for name in ("observations", "actions", "rewards", "games", "final_observations"):
+        assert np.array_equal(getattr(one, name), getattr(other, name))
+    assert one.conditions["opponent"].tolist() == other.conditions["opponent"].tolist()
+
+
+def test_collect_and_the_environment_hide_their_draws():
+    agent = Peeking()
+    data = ce.collect(agent, 3, randomize=SLOWING, hidden=True)
+    assert agent.seen == {190} and data.header.options["hidden"]
+    assert len(set(data.conditions["deceleration"])) == 3
+    envs = gym.make_vec("TableCurling-v0", 2, randomize=SLOWING, hidden=True)
+    assert "deceleration" not in envs.reset(seed=0)[1]
+    states = *envs.unwrapped.states, envs.unwrapped.games.state(1)
+    assert {state.rules.physics.deceleration for state in states} == {190}

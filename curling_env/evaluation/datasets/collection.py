@@ -9,11 +9,9 @@ import numpy as np
 
 from curling_env.agents.base import check_rules
 from curling_env.agents.names.players import Player
-from curling_env.agents.sides import ask_once
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.registration import PRESETS
 from curling_env.envs.specs import plain_options
-from curling_env.envs.vector import TableCurlingVectorEnv
 from curling_env.evaluation.datasets.dataset import (
     MAX_DATASET_BYTES,
     PER_STEP,
@@ -21,20 +19,19 @@ from curling_env.evaluation.datasets.dataset import (
     DatasetHeader,
     row_types,
 )
+from curling_env.evaluation.datasets.playing import Arrays, joined, play_games
 from curling_env.evaluation.match import CHUNK_GAMES, naming_faults
-from curling_env.game.actions import shots_to_actions
+from curling_env.game.games import game_named
 from curling_env.game.rules import Rules
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.counts import check_count
 from curling_env.support.draws import check_seed, game_keys
-from curling_env.support.errors import InputError, choice, show, suggest
+from curling_env.support.errors import InputError, show, suggest
 from curling_env.support.progress import progress_bar
 from curling_env.support.version import __version__
 
 ENV_IDS = {"table": "TableCurlingBenchmark-v0", "ice": "IceCurlingBenchmark-v0"}
 DEFAULT_GAMES = 1000
-
-Arrays = dict[str, np.ndarray]
 
 
 def collect(
@@ -60,10 +57,11 @@ def collect(
         settings: for a named agent, such as `{"budget": 2000}`.
         workers, ray: a number of processes, or a cluster's address. Neither changes the data.
         progress: show a bar on standard error.
-        options: the environment's, such as `opponent`, `hand`, `rules` and `randomize`. A computer
-            level throws with its own hand unless `hand` is given.
+        options: the environment's, such as `opponent`, `hand`, `rules`, `randomize` and
+            `hidden`. A computer level throws with its own hand unless `hand` is given.
     """
-    games, seed = check_count("The number of games", games, 2**31), check_seed(seed)
+    games = check_count("The number of games", games, 2**31)
+    seed = check_seed(seed)
     plan = _Collection.of(agent, settings, environment_for(env_id, game), options, seed)
     steps = games * plan.steps_a_game
     _check_size(plan.options.rules, steps, games)
@@ -76,7 +74,7 @@ def collect(
 
 def environment_for(env_id: str | None, game: str | None) -> str:
     """The environment that is named, or else the game's benchmark."""
-    chosen = "table" if game is None else choice("game", game, ENV_IDS)
+    chosen = game_named(game).name
     env_id = ENV_IDS[chosen] if env_id is None else str(env_id).removeprefix("curling_env:")
     if env_id not in PRESETS:
         if "Aimed" in env_id:
@@ -85,7 +83,8 @@ def environment_for(env_id: str | None, game: str | None) -> str:
                 f"shot is; collect from {env_id.replace('Aimed', 'Benchmark')}."
             )
         raise InputError(f"Cannot collect from {show(env_id)}; {suggest(env_id, PRESETS)}")
-    if game is not None and PRESETS[env_id].get("default_rules", {}).get("game", "table") != chosen:
+    own = game_named(PRESETS[env_id].get("default_rules", {}).get("game")).name
+    if game is not None and own != chosen:
         raise InputError(f"{env_id} is not an environment of the {chosen} game; name only one.")
     return env_id
 
@@ -150,41 +149,19 @@ def _like(opponent: Any, entries: list[Any]) -> Any:
 def _as_json(options: EnvOptions, opponents: list[Player]) -> dict[str, Any]:
     plain = plain_options(options)
     del plain["opponent"]
+    if not options.hidden:
+        plain.pop("hidden", None)
     if opponents:
         plain["opponent"] = _like(options.opponent, [each.name for each in opponents])
     return plain
 
 
 def _play_chunk(task: tuple[_Collection, range]) -> tuple[Arrays, Arrays]:
-    """The arrays and the conditions of some games, each the first of one row of a batch."""
+    """The arrays and the conditions of some games, by their numbers."""
     plan, numbers = task
-    count, rules = len(numbers), plan.options.rules
     seeds = (game_keys(plan.header.seed, numbers) >> np.uint64(1)).astype(np.int64)
-    agent, steps, going = plan.player.make(), [], np.arange(count)
-    envs = TableCurlingVectorEnv(count, **dict(plan.options.replace(info="sparse")))
     with naming_faults(plan.player, *plan.opponents):
-        observations, info = envs.reset(seed=seeds.tolist())
-        conditions = {key: info[key].copy() for key in plan.options.randomize.to_dict()}
-        finals, opponents = np.empty_like(observations), np.empty(count, object)
-        while len(going):  # A finished row plays on unheeded, with actions of zero.
-            games, before = envs.games.take(going), observations[going]
-            actions = np.zeros((count, rules.physics.shot_space.size), np.float32)
-            actions[going] = shots_to_actions(rules.physics, ask_once(agent, games))
-            observations, rewards, finished, _, info = envs.step(actions)
-            done = finished[going]
-            step = (before, actions[going], rewards[going], done, going + numbers.start)
-            steps.append((*step, games.to_throw))
-            if done.any():
-                finals[going[done]] = observations[going[done]]
-                if plan.opponents:
-                    opponents[going[done]] = info["opponent"][going[done]]
-            going = going[~done]
-    columns = dict(zip(PER_STEP, map(np.concatenate, zip(*steps, strict=True)), strict=True))
-    by_game = np.argsort(columns["games"], kind="stable")
-    arrays = {name: column[by_game] for name, column in columns.items()}
-    if plan.opponents:
-        conditions["opponent"] = opponents.astype(str)
-    return arrays | {"final_observations": finals, "seeds": seeds}, conditions
+        return play_games(plan.player.make(), plan.options, np.array(numbers), seeds)
 
 
 def _check_size(rules: Rules, steps: int, games: int) -> None:
@@ -211,7 +188,8 @@ def _gather(
         whole = {n: np.empty(steps if n in PER_STEP else games, kind) for n, kind in types.items()}
     except MemoryError:
         raise InputError(f"This machine lacks the memory for {games:,} games.") from None
-    filled, drawn = dict.fromkeys(whole, 0), []
+    filled = dict.fromkeys(whole, 0)
+    drawn = []
     for part, conditions in parts:
         if (needed := filled["games"] + len(part["games"])) > steps:  # Extra ends were played.
             _check_size(rules, needed, games)
@@ -223,7 +201,7 @@ def _gather(
         drawn.append(conditions)
         advance(len(part["seeds"]))
     _resize_steps(whole, filled["games"])
-    return whole, {key: np.concatenate([each[key] for each in drawn]) for key in drawn[0]}
+    return whole, joined(drawn)
 
 
 def _resize_steps(arrays: Arrays, steps: int) -> None:

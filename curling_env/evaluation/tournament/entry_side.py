@@ -16,7 +16,8 @@ class EntrySide(Side):
     """An entry from a file. Where it is at fault it throws a stand-in, and notes a forfeit."""
 
     def __init__(self, player: Player, rules: Rules, seed: int, seconds: float) -> None:
-        self._name, self._seconds = player.name, seconds
+        self._name = player.name
+        self._seconds = seconds
         self._process = process_for(player)
         self._histories: dict[int, list[PastThrow]] = {}
         self._forfeits: list[tuple[int, Forfeits]] = []
@@ -67,7 +68,8 @@ class EntrySide(Side):
 
     def take_forfeits(self) -> list[tuple[int, Forfeits]]:
         """The forfeits since this was last called, each with its game's row."""
-        taken, self._forfeits = self._forfeits, []
+        taken = self._forfeits
+        self._forfeits = []
         return taken
 
     def _forfeit(self, row: int, fault: ForfeitError, position: GameState) -> None:
