@@ -1,5 +1,6 @@
 """A seat: what stands where the environment stood, while a policy plays under its own wrappers."""
 
+import copy
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,7 +9,6 @@ import gymnasium as gym
 import numpy as np
 
 from curling_env.agents.policies.turns import Played, Positions, Turn
-from curling_env.envs.inputs import read_actions
 from curling_env.envs.screen import Scene, Screen
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import observe_records
@@ -122,8 +122,7 @@ class Seat(gym.Env):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Throw, and wait for the next turn."""
         sign = 1 if self.turn.own else -1
-        shape = (self.rules.physics.shot_space.size,)
-        turn = self._turn = self._hand_over(read_actions(action, shape).copy())
+        turn = self._turn = self._hand_over(copy.copy(action))
         self._resets = 0
         self._stepped = True
         info: dict[str, Any] = {}
@@ -140,8 +139,8 @@ class Seat(gym.Env):
         info = self._complete(info, sign * reward)
         return self._observation(), reward, self.options.one_throw, False, info
 
-    def _observation(self) -> np.ndarray:
-        return self.turn.positions.observations[self.turn.row].copy()
+    def _observation(self) -> Any:
+        return copy.copy(self.turn.positions.observations[self.turn.row])  # type: ignore[index]
 
     def _complete(self, info: dict[str, Any], corals_reward: float) -> dict[str, Any]:
         """Add to the usual `info` what the options ask for."""

@@ -10,9 +10,9 @@ from curling_env.agents.files.agent_files import MAX_AGENT_BYTES, AgentFile
 from curling_env.agents.files.python_file import package_of
 from curling_env.agents.policies.bare_model import bare_model_agent
 from curling_env.agents.policies.policy_agent import PolicyAgent
-from curling_env.agents.policies.registered import check_settings, id_in_path, read_id
+from curling_env.agents.policies.registered import check_settings, read_id
 from curling_env.agents.policies.sb3_policy import RECIPE, ModelPolicy
-from curling_env.agents.policies.stamps import STAMP, stamp_of
+from curling_env.agents.policies.stamps import STAMP
 from curling_env.game.shots import Hand
 from curling_env.migrations.renames import moved_attributes
 from curling_env.support.errors import InputError, require_extra, show
@@ -46,8 +46,6 @@ def load_sb3_model(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> Pol
             f"The policy in {file.path} cannot be built from its class and settings ({cause}); "
             "load the model with its own algorithm and pass it to evaluate or save_agent."
         ) from error
-    if not (env_id or stamp_of(stored["observation_space"])):
-        env_id = id_in_path(file.path)
     return bare_model_agent(policy, stored, file.path, file.statistics, env_id, normalize)
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import gymnasium as gym
@@ -43,10 +43,7 @@ class Asker:
             return _as_array(self._call(observations, masks, None)[0])
         rows = rows_of(observations)
         pairs = zip(rows, [None] * len(rows) if masks is None else masks, strict=True)
-        actions = [_as_array(self._call(row, mask, None)[0]) for row, mask in pairs]
-        if len({action.shape for action in actions}) > 1:
-            raise InputError("The policy returned actions of different shapes.")
-        return np.array(actions)
+        return stacked_actions(self._call(row, mask, None)[0] for row, mask in pairs)
 
     def answers(self, questions: list[Question], space: gym.Space) -> list[tuple[Any, Any]]:
         """For each question, an action in a space and the memory that follows it."""
@@ -72,6 +69,14 @@ class Asker:
             )
         action, memory = answer
         return action, _detached(memory)
+
+
+def stacked_actions(actions: Iterable[Any]) -> np.ndarray:
+    """One action for each game, as one array. Each is copied before the next is asked for."""
+    arrays = [_as_array(action) for action in actions]
+    if len({array.shape for array in arrays}) > 1:
+        raise InputError("The policy returned actions of different shapes.")
+    return np.array(arrays)
 
 
 def _each(what: str, batch: Any, count: int) -> list[Any]:

@@ -1,10 +1,10 @@
 """A policy's wrapped environment: whether it can be played under, and by which path."""
 
 import functools
+import itertools
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 
 from curling_env.agents.policies.copying import is_onlooker, is_transform
 from curling_env.agents.policies.layers import (
@@ -17,12 +17,12 @@ from curling_env.agents.policies.layers import (
     rows_in,
 )
 from curling_env.agents.policies.libraries import is_stock
+from curling_env.agents.policies.views import SHOWS_BY
 from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, show
 
 _BOOKKEEPERS = ("Monitor", "OrderEnforcing", "RecordEpisodeStatistics", "VecMonitor")
 """What `gym.make` and the learners put around any environment, unasked. None changes play."""
-_SHOWS_BY = {"VecNormalize": "normalize_obs", "VecTransposeImage": "transpose_observations"}
 _STEPPING = ("reset", "step", "step_async", "step_wait")
 _PETTINGZOO_CHECKERS = ("AssertOutOfBoundsWrapper", "OrderEnforcingWrapper")
 
@@ -33,7 +33,9 @@ class Chain:
     Attributes:
         env: the outermost, or the bare environment.
         layers: from that to the game.
-        is_direct: no wrapper has a memory, so that `views` can serve many games in one call.
+        is_direct: no wrapper has a memory, so that a `View` serves many games in one call.
+        direct: the innermost layers, if they have no memory and no user's code lies outside to
+            look at them. Those are then not stepped, and the seat gives what they would.
     """
 
     def __init__(self, env: Any) -> None:
@@ -43,7 +45,10 @@ class Chain:
                 fetch_rows(layer)
         self.layers = layers_of(self.env)
         _check(self.layers)
-        self.is_direct = all(map(_is_direct, self.layers))
+        self.direct = list(itertools.takewhile(_is_direct, reversed(self.layers)))[::-1]
+        self.is_direct = len(self.direct) == len(self.layers)
+        if any(map(_runs_users_code, self.layers[: -len(self.direct)])):
+            self.direct = []
 
     @property
     def rules(self) -> Rules:
@@ -61,17 +66,6 @@ class Chain:
         held = (vars(layer).get("transform") for layer in reversed(self.layers))
         return list(filter(is_transform, held))
 
-    def views(self, count: int) -> list[Any]:
-        """From the inside out, what shows `count` games to the policy and passes its actions on."""
-        views = []
-        for layer in reversed(self.layers):
-            if is_transform(transform := vars(layer).get("transform")):
-                if transform.changes_play:
-                    views.append(transform.for_play(count))
-            elif method := _SHOWS_BY.get(type(layer).__name__):
-                views.append(_ObservationView(getattr(layer, method)))
-        return views
-
 
 @functools.lru_cache(maxsize=8)
 def bare_chain(rules: Rules) -> Chain:
@@ -82,14 +76,6 @@ def bare_chain(rules: Rules) -> Chain:
 def bare_env(rules: Rules, **options: Any) -> gym.Env:
     """One environment with no wrapper, to put a policy's wrappers around."""
     return gym.make("TableCurling-v0", rules=rules, **options).unwrapped
-
-
-class _ObservationView:
-    def __init__(self, show: Any) -> None:
-        self.show = show
-
-    def act(self, actions: np.ndarray) -> np.ndarray:
-        return actions
 
 
 def _without_pettingzoo(env: Any) -> Any:
@@ -128,6 +114,11 @@ def _steps_its_own_way(layer: Any) -> bool:
     return not all(map(is_stock, methods)) or not vars(layer).keys().isdisjoint(_STEPPING)
 
 
+def _runs_users_code(layer: Any) -> bool:
+    functions = filter(callable, vars(layer).values())
+    return not all(map(is_stock, (type(layer), *functions)))
+
+
 def _is_idle(layer: Any) -> bool:
     is_bookkeeper = is_stock(type(layer)) and type(layer).__name__ in _BOOKKEEPERS
     return (is_bookkeeper or is_onlooker(layer)) and not _steps_its_own_way(layer)
@@ -136,5 +127,5 @@ def _is_idle(layer: Any) -> bool:
 def _is_direct(layer: Any) -> bool:
     if inner_of(layer) is None or _is_idle(layer):
         return True
-    has_no_memory = is_transform(vars(layer).get("transform")) or type(layer).__name__ in _SHOWS_BY
+    has_no_memory = is_transform(vars(layer).get("transform")) or type(layer).__name__ in SHOWS_BY
     return has_no_memory and is_stock(type(layer)) and not _steps_its_own_way(layer)

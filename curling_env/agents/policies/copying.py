@@ -91,17 +91,18 @@ def reduce_wrapper(wrapper: Any) -> Any:
     return object.__new__, (type(wrapper),), attributes, None, None, set_attributes
 
 
-def reduce_batch(batch: Any, num_envs: int | None = None) -> Any:
-    """A batch as its first row's wrappers around a seat, shown as `num_envs` rows or as many."""
+def reduce_batch(batch: Any, num_envs: int | None = None, row: Any = None) -> Any:
+    """A batch as one `row`, by default its first, shown as `num_envs` rows or as many as now."""
     like = {name: getattr(batch, name) for name in _SPACES if hasattr(batch, name)}
     if isinstance(batch, gym.vector.VectorEnv):
         form = VectorRows
         like["metadata"] = dict(batch.metadata)
-        like["autoreset_mode"] = batch.autoreset_mode  # type: ignore[attr-defined]
+        like["autoreset_mode"] = batch.unwrapped.autoreset_mode  # type: ignore[attr-defined]
         like["render_mode"] = batch.render_mode
     else:
         form = pkgutil.resolve_name("curling_env.agents.policies.sb3_rows:VecEnvRows")
-    row = batch.new_seat() if is_game(batch) else rows_in(batch)[0]
+    if row is None:
+        row = batch.new_seat() if is_game(batch) else rows_in(batch)[0]
     state = {"env": row, "num_envs": num_envs or batch.num_envs, "like": like}
     return object.__new__, (form,), state
 

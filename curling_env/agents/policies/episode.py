@@ -50,21 +50,18 @@ class Episode:
             return False
         return True
 
-    def begin(self, snapshot: Snapshot, shared: list[Any]) -> None:
-        """Start the loop on a new copy, and send it whatever an earlier one was sent.
-
-        `shared` is the generators that all games draw from in turn.
-        """
+    def begin(self, snapshot: Snapshot) -> None:
+        """Start the loop on a new copy, and send it whatever an earlier one was sent."""
         key, memory, with_masks = self._arguments
         env, self._streams = snapshot.copy(key)
-        self._shared = shared
+        self._shared = snapshot.generators
         self._loop = greenlet(_loop)
         self._loop.switch(env, self._streams.seed, memory, with_masks)
         for message in self._sent:
             self._switch(message)
 
-    def send(self, message: Turn | tuple[Any, Any]) -> Question | np.ndarray:
-        """Give it a turn or an answer. It runs to its next question, or to the seat's action."""
+    def send(self, message: Turn | tuple[Any, Any]) -> Any:
+        """Give it a turn or an answer. It runs to its next `Question`, or to the seat's action."""
         reply = self._switch(message)
         self._sent.append(message)
         return reply
@@ -100,12 +97,13 @@ def _loop(env: Any, seed: int, first_memory: Any, with_masks: bool) -> NoReturn:
 
 
 def _masks(layers: list[Any]) -> np.ndarray | None:
-    """The masks of the outermost wrapper that has any."""
+    """The masks of the outermost wrapper that has any, or of those that the seat stands for."""
     for layer in layers:
         if hasattr(type(layer), "action_masks") or "action_masks" in vars(layer):
             masks = np.asarray(layer.action_masks())
             return masks[0] if is_vector(layer) else masks
-    return None
+    turn = layers[-1].turn
+    return None if turn.positions.masks is None else turn.positions.masks[turn.row]
 
 
 class _Single:

@@ -12,13 +12,12 @@ from curling_env.agents.policies.live import choosing
 from curling_env.agents.policies.pickling import PicklesAlone
 from curling_env.agents.policies.snapshot import Snapshot
 from curling_env.agents.policies.stepped import SteppedSide
+from curling_env.agents.policies.views import View
 from curling_env.agents.sides import OneGame, Side, ask_once
 from curling_env.agents.trained import TrainedAgent
-from curling_env.game.actions import actions_to_shots
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.migrations.policies import POLICY_FORMAT, current_policy
-from curling_env.support.errors import InputError
 
 _REBUILT = ("asker", "chain")
 
@@ -99,22 +98,8 @@ class PolicyAgent(PicklesAlone, TrainedAgent):
 
     def choose_as_trained(self, games: GameBatch) -> np.ndarray:
         """The (k, size) intended shots, where nothing has a memory."""
-        views = [] if self.chain is None else self.chain.views(len(games))
-        observations = games.observations()
-        for view in views:
-            observations = view.show(observations)
-        masking = [view for view in views if hasattr(view, "action_masks")]
-        masks = masking[-1].action_masks() if masking and self.asker.takes_masks else None
+        view = View([] if self.chain is None else self.chain.layers, games, games.rules)
+        masks = view.masks() if self.asker.takes_masks else None
         with choosing():
-            actions = self.asker.actions(observations, masks)
-        for view in reversed(views):
-            actions = view.act(actions)
-        size = games.rules.physics.shot_space.size
-        if actions.shape != (len(games), size):
-            wanted = (len(games), size) if self.asker.batched else (size,)
-            found = actions.shape if self.asker.batched else actions.shape[1:]
-            raise InputError(
-                f"The policy must return shape {wanted}, not {found}; "
-                "if it was trained under wrappers, pass that environment as env=."
-            )
-        return actions_to_shots(games.rules, actions)
+            actions = self.asker.actions(view.observations, masks)
+        return view.shots(actions)

@@ -1,6 +1,5 @@
 """Our environments by their ids, for a model that does not carry its own."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -36,12 +35,6 @@ def check_settings(source: str, settings: Mapping[str, Any], known: Sequence[str
         raise InputError(
             f"{source} has no setting {show(unknown[0])}; {suggest(unknown[0], known)}"
         )
-
-
-def id_in_path(path: str) -> str | None:
-    """The id by which the RL Zoo names a model's file or its folder, if there is one."""
-    names = "/".join(re.split(r"[/\\]", path)[-2:])
-    return next((each for each in our_ids() if each in names), None)
 
 
 def is_aimed(env_id: str) -> bool:

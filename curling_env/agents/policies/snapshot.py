@@ -1,9 +1,12 @@
 """A wrapped environment as it is at one moment, from which each game gets a copy of its own."""
 
+import copy
 import inspect
 import io
 import pickle
+import sys
 import types
+from collections.abc import Sequence
 from typing import Any
 
 import cloudpickle
@@ -16,9 +19,14 @@ from curling_env.agents.policies.copying import (
     reduce_environment,
     set_attributes,
 )
-from curling_env.agents.policies.layers import inner_of, is_game, is_vector, layers_of
+from curling_env.agents.policies.layers import inner_of, is_game, is_vector, layers_of, spaces_of
 from curling_env.agents.policies.libraries import ancestry, is_a, is_stock
-from curling_env.agents.policies.streams import GameStreams, generators_around, kind_of_generator
+from curling_env.agents.policies.streams import (
+    GameStreams,
+    generators_around,
+    global_generators,
+    kind_of_generator,
+)
 from curling_env.support.errors import InputError
 
 _PLAIN = frozenset({type(None), bool, int, float, str, bytes, tuple, list, dict, set, np.ndarray})
@@ -42,16 +50,19 @@ class Snapshot:
     and every row shows the same game.
 
     Attributes:
-        generators: the random generators that the wrappers' code may find in its modules.
+        generators: those that a user's code may draw from, and that no copy has to itself.
     """
 
-    def __init__(self, env: Any) -> None:
+    def __init__(self, env: Any, direct: Sequence[Any] = ()) -> None:
+        """`direct` is some innermost layers, for all of which the seat is to stand."""
         with io.BytesIO() as stream:
-            pickler = _Pickler(stream, layers_of(env))
+            pickler = _Pickler(stream, layers_of(env), direct)
             pickler.dump(env)
             self._pickled = stream.getvalue()
         self._shared = pickler.shared
         self.generators = list(pickler.generators.values())
+        if pickler.met_users_code:
+            self.generators += global_generators()
 
     def copy(self, key: int = 0) -> tuple[Any, GameStreams]:
         """A new copy, and the streams of a game's key, from which its generators draw."""
@@ -86,11 +97,13 @@ class _Original:
 class _Pickler(cloudpickle.Pickler):
     """Pickles for this process alone. A shared value is a number, and a generator its kind."""
 
-    def __init__(self, stream: io.BytesIO, layers: list[Any]) -> None:
+    def __init__(self, stream: io.BytesIO, layers: list[Any], direct: Sequence[Any]) -> None:
         super().__init__(stream, protocol=5)
         self.shared: list[Any] = []
         self.generators: dict[int, Any] = {}
+        self.met_users_code = False
         self._layers = layers
+        self._seated = direct[0] if direct else None
         vector = [layer for layer in layers if is_vector(layer)]
         self._width = vector[0].num_envs if vector else 1
         is_users = any(not is_stock(type(layer)) or "func" in vars(layer) for layer in vector)
@@ -101,7 +114,8 @@ class _Pickler(cloudpickle.Pickler):
             return None
         if kind := kind_of_generator(value):
             return kind
-        if inspect.isclass(value) or inspect.isfunction(value):
+        if callable(value) and _is_users(value):
+            self.met_users_code = True
             self.generators |= {id(each): each for each in generators_around(value)}
         if not _is_shared(value):
             return None
@@ -109,6 +123,8 @@ class _Pickler(cloudpickle.Pickler):
         return len(self.shared) - 1
 
     def reducer_override(self, value: Any) -> Any:
+        if value is self._seated:
+            return self._reduce_to_seat(value)
         if isinstance(value, gym.Space):
             return _reduce_space(value)
         if is_transform(value):
@@ -128,6 +144,14 @@ class _Pickler(cloudpickle.Pickler):
             return *reduced[:2], self._narrowed(reduced[2]), *reduced[3:]
         return reduced
 
+    def _reduce_to_seat(self, layer: Any) -> Any:
+        """A seat with a layer's spaces, as a batch if some vector wrapper lies outside it."""
+        seat = copy.copy(self._layers[-1].new_seat())
+        seat.observation_space, seat.action_space = spaces_of(layer)
+        if is_vector(layer) and layer is not self._layers[0]:
+            return reduce_batch(layer, self._rows, seat)
+        return seat.__reduce__()
+
     def _narrowed(self, attributes: dict[str, Any]) -> dict[str, Any]:
         """A vector wrapper's attributes, with only the rows that its copy has."""
         narrowed = {}
@@ -143,6 +167,13 @@ class _Pickler(cloudpickle.Pickler):
             else:
                 narrowed[name] = value
         return narrowed
+
+
+def _is_users(code: Any) -> bool:
+    """Whether a class or a function might draw from a generator that is not passed to it."""
+    package = str(getattr(code, "__module__", None)).partition(".")[0]
+    is_plumbing = package in sys.stdlib_module_names or package in ("numpy", "cloudpickle")
+    return not (is_plumbing or is_stock(code))
 
 
 def _is_environment(value: Any) -> bool:

@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from curling_env.agents.policies.asker import Asker
+from curling_env.agents.policies.asker import Asker, stacked_actions
+from curling_env.agents.policies.batching import rows_of
 from curling_env.agents.policies.chain import Chain
 from curling_env.agents.policies.episode import Episode, Question
 from curling_env.agents.policies.layers import spaces_of
 from curling_env.agents.policies.live import choosing
 from curling_env.agents.policies.snapshot import Snapshot
-from curling_env.agents.policies.streams import global_generators, restoring
+from curling_env.agents.policies.streams import restoring
 from curling_env.agents.policies.turns import Played, Positions, Turn
+from curling_env.agents.policies.views import View
 from curling_env.agents.sides import Side
-from curling_env.game.actions import actions_to_shots
 from curling_env.game.batch import GameBatch
 from curling_env.game.batch_inputs import checked_shots
+from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError
 
 MAX_STEPS_A_THROW = 1000
@@ -80,7 +82,7 @@ class SteppedSide(Side):
         self, rows: np.ndarray, before: GameBatch, shots: np.ndarray, after: GameBatch
     ) -> None:
         """Keep a throw for each game's next turn."""
-        positions = Positions(before, self.agent.rules_as_seen(before.rules))
+        positions = Positions(before)
         columns = (before.to_throw, before.opening_due, after.end != before.end)
         throwers, openings, scored = (column.tolist() for column in columns)
         corals_points = (after.lead - before.lead).tolist()
@@ -98,15 +100,11 @@ class SteppedSide(Side):
     def choose(self, rows: np.ndarray, games: GameBatch) -> np.ndarray:
         """The shots that reach the seats. A position that is asked about again gets the same."""
         self.agent.check_rules(games.rules)
-        now = Positions(games, self.agent.rules_as_seen(games.rules))
         playing = [self._games[row] for row in rows.tolist()]
         places = list(zip(games.end.tolist(), games.thrown.tolist(), strict=True))
         due = [k for k, game in enumerate(playing) if game.asked_at != places[k]]
         if due:
-            actions = self._play(now, {k: playing[k] for k in due})
-            shots = actions_to_shots(now.seen_through, actions)
-            if now.seen_through is not games.rules:
-                shots = games.widest_rules.physics.shot_space.clamp(shots)
+            shots = self._shots(games.take(due), [playing[k] for k in due])
             for k, shot in zip(due, shots, strict=True):
                 playing[k].throws = []
                 playing[k].asked_at = places[k]
@@ -114,24 +112,42 @@ class SteppedSide(Side):
         intended = np.array([game.intended for game in playing])
         return checked_shots(games.widest_rules, intended, len(games))
 
-    def _play(self, now: Positions, playing: dict[int, _Game]) -> list[np.ndarray]:
-        """The actions in some of the positions, by their rows."""
-        chain: Chain = self.agent.chain_for(now.seen_through)
-        idle = [game.episode for game in playing.values() if not game.episode.is_running_here()]
-        snapshot = Snapshot(chain.env) if idle else None
-        if snapshot:
-            self._generators[:] = global_generators() + snapshot.generators
+    def _shots(self, games: GameBatch, playing: list[_Game]) -> np.ndarray:
+        rules = self.agent.rules_as_seen(games.rules)
+        chain: Chain = self.agent.chain_for(rules)
+        now = Positions(games)
+        view = self._show(now, chain, rules)
         self_play = chain.self_play
-        turns = {k: game.turns_until(now, k, self_play) for k, game in playing.items()}
-        actions: dict[int, np.ndarray] = {}
+        turns = [game.turns_until(now, row, self_play) for row, game in enumerate(playing)]
+        for earlier in (turn.positions for each in turns for turn in each[:-1]):
+            if earlier.observations is None:
+                self._show(earlier, chain, rules)
+        actions = self._play(chain, [game.episode for game in playing], turns)
+        shots = view.shots(stacked_actions(actions))
+        return shots if rules is games.rules else games.widest_rules.physics.shot_space.clamp(shots)
+
+    def _show(self, positions: Positions, chain: Chain, rules: Rules) -> View:
+        """Fill in what the seats give in some positions."""
+        view = View(chain.direct, positions.games, rules)
+        positions.observations = rows_of(view.observations)
+        positions.masks = view.masks() if self.agent.asker.takes_masks else None
+        return view
+
+    def _play(self, chain: Chain, episodes: list[Episode], turns: list[list[Turn]]) -> list[Any]:
+        """Take each episode through its turns, and return the action at its last."""
+        idle = [episode for episode in episodes if not episode.is_running_here()]
+        if idle:
+            snapshot = Snapshot(chain.env, chain.direct)
+            self._generators = snapshot.generators
+        actions: dict[int, Any] = {}
         with choosing(), restoring(self._generators):
             for episode in idle:
-                episode.begin(snapshot, self._generators)  # type: ignore[arg-type]
-            while due := [k for k in playing if turns[k]]:
-                episodes = [playing[k].episode for k in due]
-                thrown = self._take_turns(chain, episodes, [turns[k].pop(0) for k in due])
+                episode.begin(snapshot)
+            while due := [k for k, left in enumerate(turns) if left]:
+                next_turns = [turns[k].pop(0) for k in due]
+                thrown = self._take_turns(chain, [episodes[k] for k in due], next_turns)
                 actions.update(zip(due, thrown, strict=True))
-        return [actions[k] for k in playing]
+        return [actions[k] for k in range(len(episodes))]
 
     def _take_turns(self, chain: Chain, episodes: list[Episode], turns: list[Turn]) -> list[Any]:
         """Each seat's action. A wrapper may ask the policy once for it, several times or never."""

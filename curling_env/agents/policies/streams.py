@@ -25,8 +25,6 @@ def kind_of_generator(value: Any) -> str | None:
 
 def generators_around(code: Any) -> list[Any]:
     """The generators that a user's function or class may find in its module or class."""
-    if is_stock(code):
-        return []
     members = [code]
     if inspect.isclass(code):
         members = [each for cls in code.__mro__ if not is_stock(cls) for each in vars(cls).values()]
@@ -60,30 +58,33 @@ class GameStreams:
         return sys.modules["torch"].Generator().manual_seed(self._next_seed())
 
     def take_over(self, shared: Sequence[Any]) -> None:
-        """Have `np.random`, and some generators that all games share, draw for this game."""
-        np.random.set_bit_generator(self._bits)  # type: ignore[attr-defined]
+        """Have some generators that all games share draw for this one."""
         for generator in shared:
-            _reseed(generator, self._next_seed())
+            if generator is np.random:
+                generator.set_bit_generator(self._bits)  # It is much quicker than seeding.
+            else:
+                _reseed(generator, self._next_seed())
 
     def _next_seed(self) -> int:
         return int(self._bits.random_raw()) >> 1
 
 
 def global_generators() -> list[Any]:
-    """Python's own generator, and torch's if torch is in use."""
+    """numpy's and Python's own generators, and torch's if torch is in use."""
     torch = sys.modules.get("torch")
-    return [random] if torch is None else [random, torch.default_generator]
+    return [np.random, random] if torch is None else [np.random, random, torch.default_generator]
 
 
 @contextlib.contextmanager
 def restoring(shared: Sequence[Any]) -> Iterator[None]:
-    """Leave `np.random` and some generators as they were, so that no training is disturbed."""
+    """Leave some generators as they were, so that no training is disturbed."""
     bits = np.random.get_bit_generator()  # type: ignore[attr-defined]
-    states = [(generator, _state_of(generator)) for generator in (np.random, *shared)]
+    states = [(generator, _state_of(generator)) for generator in shared]
     try:
         yield
     finally:
-        np.random.set_bit_generator(bits)  # type: ignore[attr-defined]
+        if np.random in shared:
+            np.random.set_bit_generator(bits)  # type: ignore[attr-defined]
         for generator, state in states:
             _set_state(generator, state)
 

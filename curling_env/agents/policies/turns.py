@@ -1,30 +1,24 @@
 """What a seat is told of its game: the position at each turn, and the throws that led there."""
 
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from curling_env.game.batch import GameBatch
-from curling_env.game.encoding import observe_records
-from curling_env.game.rules import Rules
 
 
+@dataclass(eq=False)
 class Positions:
-    """Some games at one moment, whose observations are made together when one is first wanted.
+    """Some games at one moment.
 
     Attributes:
-        seen_through: the rules under which the policy is shown them.
+        observations, masks: each game's, which are made together if one of them is a turn.
     """
 
-    def __init__(self, games: GameBatch, seen_through: Rules) -> None:
-        self.games = games
-        self.seen_through = seen_through
-
-    @cached_property
-    def observations(self) -> np.ndarray:
-        """(k, size) each game from its thrower's side."""
-        return observe_records(self.seen_through, self.games.records, self.games.to_throw)
+    games: GameBatch
+    observations: list[Any] | None = None
+    masks: np.ndarray | None = None
 
 
 class Played(NamedTuple):

@@ -180,6 +180,9 @@ VEC_ENV = {
     "VecNormalize of a stack": lambda venv: learned(
         vec_env.VecNormalize(vec_env.VecFrameStack(ce.wrappers.Mirror(venv, "left"), 2))
     ),
+    "VecFrameStack of ours": lambda venv: vec_env.VecFrameStack(
+        ce.wrappers.StoneFeatures(ce.wrappers.AimedActions(ce.wrappers.Mirror(venv, "best"))), 2
+    ),
     "VecTransposeImage": lambda venv: vec_env.VecTransposeImage(picture(venv)),
 }
 

@@ -474,7 +474,9 @@ def test_a_policy_that_reads_a_live_environment_is_refused(what):
     read()
 
 
-@pytest.mark.parametrize("wrap", [lambda env: env, Blurred])
+@pytest.mark.parametrize(
+    "wrap", [lambda env: env, Blurred, lambda env: wrappers.DelayObservation(env, 1)]
+)
 def test_a_function_is_given_masks_if_it_asks_for_them(wrap):
     options = witnessed()
     env = wrap(gym.make("TableCurlingAimed-v0", flat=True, opening="empty", hand="exact"))
