@@ -1,5 +1,6 @@
 """Playing an `.onnx` file, which comes from any framework and holds none of its author's code."""
 
+import functools
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,14 @@ from curling_env.agents.policies.registered import (
     our_ids,
     read_id,
 )
+from curling_env.game.encoding import observation_size
+from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, printable, require_extra
 
 MASKS = "action_masks"
+MAX_NUMBERS = 1_000_000
+"""In one game's row of any input."""
 _TYPES = {
     "tensor(float)": np.float32,
     "tensor(double)": np.float64,
@@ -60,7 +65,11 @@ class OnnxPolicy:
             raise InputError(f"{source} must take observations as (games, size), not as {shape}.")
         self.size = shape[-1]
         self.takes_masks = self._masks is not None
-        self.mask_size = None if self._masks is None else self._masks.shape[-1]
+        self.mask_size = 0 if self._masks is None else [None, *self._masks.shape][-1]
+        if not isinstance(self.mask_size, int) or max(self.size, self.mask_size) > MAX_NUMBERS:
+            raise InputError(
+                f"Each input of {source} must have a fixed size, up to {MAX_NUMBERS:,}."
+            )
         self.memory = tuple(map(self._blank, self._parts)) or None
         if len(self._session.get_outputs()) <= len(self._parts):
             raise InputError(f"{source} must give an action, and then each part of its memory.")
@@ -73,12 +82,22 @@ class OnnxPolicy:
         """What its author noted in the file."""
         return self._session.get_modelmeta().custom_metadata_map
 
+    @functools.cached_property
+    def output_size(self) -> int:
+        """The numbers that it gives for one observation."""
+        memory = [part[None] for part in self.memory or ()]
+        masks = None if self._masks is None else np.ones((1, self.mask_size))
+        return self._run(np.zeros((1, self.size)), memory, masks)[0].size
+
     def _blank(self, part: Any) -> np.ndarray:
         shape = part.shape[len(self._seen.shape) - 1 :]
-        if not all(isinstance(side, int) for side in shape) or np.prod(shape, dtype=float) > 1e6:
+        if (
+            not all(isinstance(side, int) for side in shape)
+            or np.prod(shape, dtype=float) > MAX_NUMBERS
+        ):
             raise InputError(
                 f"The input {printable(part.name)} of {self.source} is taken for a memory, with "
-                f"a row of up to 1,000,000 numbers for each game, but its shape is {part.shape}."
+                f"a row of up to {MAX_NUMBERS:,} numbers a game, but its shape is {part.shape}."
             )
         return np.zeros(shape, _TYPES[part.type])
 
@@ -86,17 +105,12 @@ class OnnxPolicy:
         self, observations: np.ndarray, memory: Any = None, action_masks: np.ndarray | None = None
     ) -> Any:
         """The actions. Given the k games' memories, it returns the next ones too."""
-        actions, *memory_after = self.run(observations, memory or (), action_masks)
+        actions, *memory_after = self._run(observations, memory or (), action_masks)
         actions = _chosen(actions.reshape(len(observations), -1), self.action_space)
         return actions if memory is None else (actions, tuple(memory_after))
 
-    def run(self, observations: np.ndarray, memory: Any, masks: Any) -> list[np.ndarray]:
+    def _run(self, observations: np.ndarray, memory: Any, masks: Any) -> list[np.ndarray]:
         """The first output and those of the memory, each with a row for each game."""
-        if observations.shape[1] != self.size:
-            raise InputError(
-                f"{self.source} takes {self.size} numbers, and under these rules an observation "
-                f"has {observations.shape[1]}."
-            )
         given = [(self._seen, observations), *zip(self._parts, memory, strict=True)]
         if self._masks is not None and masks is None:
             raise InputError(f"{self.source} takes {MASKS}, which its environment does not have.")
@@ -122,6 +136,26 @@ class OnnxPolicy:
         return [np.atleast_1d(outputs[0]), *memory]
 
 
+class OnnxAgent(ModelAgent):
+    """Without an id, it plays the plain observation and action under any rules of their sizes."""
+
+    def check_rules(self, rules: Rules) -> None:
+        """Refuse rules that it does not fit."""
+        super().check_rules(rules)
+        if self.rules is not None:
+            return
+        policy: Any = self.asker.act
+        if policy.size != (seen := observation_size(rules)):
+            raise InputError(
+                f"{self.source} takes {policy.size} numbers, and under these rules an observation "
+                f"has {seen}."
+            )
+        if policy.output_size != (thrown := rules.physics.shot_space.size):
+            raise InputError(
+                f"{self.source} gives {policy.output_size} numbers, but an action has {thrown}."
+            )
+
+
 def load_onnx_model(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> PolicyAgent:
     """The player in an `.onnx` file, on the id that `env` names or else that its sizes fit."""
     check_settings(file.path, settings, ("env",))
@@ -140,19 +174,15 @@ def load_onnx_model(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> Po
             f"{(sized or forms)[0].action_space}."
         )
     policy.action_space = None if env is None else env.action_space
-    return ModelAgent(policy, True, env, policy.memory, file.path)
+    return OnnxAgent(policy, True, env, policy.memory, file.path)
 
 
 def _fits(policy: OnnxPolicy, env: gym.Env) -> bool:
     """Whether a network's output is an environment's action, or a score for each choice."""
     space = env.action_space
     choices = sum(_choices(space))
-    memory = [part[None] for part in policy.memory or ()]
-    masks = np.ones((1, choices), bool) if choices else None
-    if isinstance(policy.mask_size, int) and policy.mask_size != choices:
-        return False
-    output = policy.run(np.zeros((1, policy.size), np.float32), memory, masks)[0]
-    return output.size in (int(np.prod(space.shape or ())), choices)
+    sizes = (int(np.prod(space.shape or ())), choices)
+    return policy.mask_size in (0, choices) and policy.output_size in sizes
 
 
 def _choices(space: gym.Space | None) -> list[int]:
