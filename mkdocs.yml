@@ -39,6 +39,7 @@ nav:
       - how-to/own-learner.md
       - how-to/libraries.md
       - how-to/agents.md
+      - how-to/memory.md
       - how-to/evaluation.md
       - how-to/comparing.md
       - how-to/tournaments.md
@@ -65,6 +66,7 @@ nav:
       - results/players.md
       - results/learners.md
       - results/examples.md
+      - results/memory.md
       - results/guard-study.md
       - results/ice.md
       - results/dice.md
