@@ -40,6 +40,8 @@ nav:
       - how-to/libraries.md
       - how-to/agents.md
       - how-to/memory.md
+      - how-to/policies.md
+      - how-to/onnx.md
       - how-to/evaluation.md
       - how-to/comparing.md
       - how-to/tournaments.md

@@ -1,9 +1,9 @@
 """Wrappers for the environments.
 
-All but `RecordVideo` take one environment, a Gymnasium vector environment or a Stable-Baselines3
-`VecEnv`, and return the same kind. To score a policy trained under them, pass the wrapped
-environment to `agent_from_policy`. `Mirror`, `AimedActions` and `CountShaping` read the plain
-observation, so put them inside any wrapper that changes it.
+All but `RecordVideo` take one environment, a Gymnasium vector environment, a Stable-Baselines3
+`VecEnv` or our PettingZoo environment, and return the same kind. To score a policy trained under
+them, pass the wrapped environment to `agent_from_policy`. `Mirror`, `AimedActions` and
+`CountShaping` read the plain observation, so put them inside any wrapper that changes it.
 """
 
 from curling_env.envs.wrappers.actions import DiscreteActions

@@ -46,16 +46,13 @@ def run_example(heading: str) -> dict[str, Any]:
 
 def zoo() -> None:
     """The Zoo's own command, with each of our configs."""
-    import stable_baselines3
 
     for line in re.findall(r"rl_zoo3\.train .*", example("RL Zoo")):
         sys.argv = [str(ROOT / word) if "/" in word else word for word in line.split()]
         algo, env_id = (sys.argv[sys.argv.index(flag) + 1] for flag in ("--algo", "--env"))
         sys.argv += ["--verbose", "0"]
         runpy.run_module("rl_zoo3.train", run_name="__main__")
-        saved = f"logs/{algo}/{env_id}_1/{env_id}.zip"
-        env = gym.make("TableCurlingAimed-v0", flat=algo == "dqn")
-        judge(f"RL Zoo {algo}", getattr(stable_baselines3, algo.upper()).load(saved, env))
+        judge(f"RL Zoo {algo}", f"logs/{algo}/{env_id}_1")
 
 
 def torchrl() -> None:

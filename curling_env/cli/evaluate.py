@@ -67,8 +67,9 @@ def evaluate(
     agent: Annotated[
         str,
         typer.Argument(
-            help="random, easy, normal, hard, a shipped player, a run folder, .npz weights, a "
-            "Stable-Baselines3 .zip, or FILE.py:Name. The last two run their author's code."
+            help="random, easy, normal, hard, a shipped player, a run folder, .npz weights, an "
+            ".onnx network, a saved .agent, a Stable-Baselines3 .zip, or FILE.py:Name. The last "
+            "three run their author's code."
         ),
     ],
     ladder: LadderOption = False,

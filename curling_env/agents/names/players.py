@@ -37,9 +37,10 @@ def make_agent(name: PathLike, hand: HandLike = "hard", **settings: Any) -> Agen
 
     Args:
         name: `random`, `easy`, `normal`, `hard`, a shipped player, a run folder, exported `.npz`
-            weights, a saved `.agent`, a Stable-Baselines3 `.zip`, or `file.py:Name`. The last
-            three run code from the file. A built-in name wins over a folder of that name, which
-            is then `./name`. Settings may follow it, as in `champion@budget=300`.
+            weights, an `.onnx` network, a saved `.agent`, a Stable-Baselines3 `.zip`, or
+            `file.py:Name`. The last three run code from the file. A built-in name wins over a
+            folder of that name, which is then `./name`. Settings may follow it, as in
+            `champion@budget=300` or `model.onnx@env=TableCurlingAimed-v0`.
         hand: the hand to allow for. Whoever runs the game applies it.
         settings: such as the computer's grid and bonuses, or a search's `budget`.
     """
