@@ -45,7 +45,8 @@ export class Aim {
   /** A button of the pad does what its key does, and an arrow repeats while held. @param {HTMLButtonElement} button */
   #connect(button) {
     const arrow = ARROWS[button.dataset.key ?? ""];
-    let [holding, pressed] = [0, false];
+    let holding = 0;
+    let pressed = false;
     /** @param {number} size @param {number} wait */
     const repeat = (size, wait) => {
       if (!arrow || !this.active) return;
@@ -138,7 +139,8 @@ export class Aim {
   /** @param {KeyboardEvent} event */
   #key(event) {
     if (!this.active || isTaken(event)) return;
-    const [arrow, size] = [ARROWS[event.key], event.shiftKey ? STEP.fine : 1];
+    const arrow = ARROWS[event.key];
+    const size = event.shiftKey ? STEP.fine : 1;
     if (arrow) {
       this.#step(arrow, size);
       this.#rink.canvas.focus({ preventScroll: true });

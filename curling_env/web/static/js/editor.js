@@ -40,11 +40,13 @@ export async function runEditor() {
   const earlier = kept?.earlier ?? [];
   const table = new Table(shown.sheet);
   const coach = new Coach(table, "editor", aimAt);
-  const [fields, agents] = [typed("fields", HTMLFormElement), typed("ask-agent", HTMLSelectElement)];
+  const fields = typed("fields", HTMLFormElement);
+  const agents = typed("ask-agent", HTMLSelectElement);
   const tools = [...byId("tool").querySelectorAll("input")];
   const tool = () => tools.find((input) => input.checked)?.value;
   const field = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ (fields.elements.namedItem(name));
-  let [listedRules, pending] = ["", Promise.resolve()];
+  let listedRules = "";
+  let pending = Promise.resolve();
 
   /** Changes are made one at a time, each to the result of the last. @param {() => Promise<Shown | void>} makeNext */
   function change(makeNext) {
@@ -159,7 +161,8 @@ export async function runEditor() {
 
   fields.onchange = (event) => {
     const input = /** @type {HTMLInputElement} */ (event.target);
-    const [name, value] = [input.name, input.type === "checkbox" ? input.checked : input.value];
+    const name = input.name;
+    const value = input.type === "checkbox" ? input.checked : input.value;
     edit(({ score, rules }) => {
       if (name in score) return { score: { ...score, [name]: value } };
       return RULE_NAMES.includes(name) ? { rules: { ...rules, [name]: value } } : { [name]: value };
@@ -179,7 +182,8 @@ export async function runEditor() {
   }));
   offer("original-rules", () => edit(({ rules: { ends, stones_per_team } }) => ({ rules: { ends, stones_per_team } })));
   offer("ask", async () => {
-    const [{ game }, name] = [shown, agents.selectedOptions[0].text];
+    const { game } = shown;
+    const name = agents.selectedOptions[0].text;
     const shot = await request("positions/ask", { position: game.position, agent: agents.value }, SLOW_SECONDS);
     if (game !== shown.game) return;
     aimAt(shot);

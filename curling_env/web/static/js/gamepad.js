@@ -13,7 +13,8 @@ function eased(axis) {
  * @param {() => void} onPress Called as A goes down.
  */
 export function watchGamepads(onStick, onPress) {
-  let [wasDown, last] = [false, performance.now()];
+  let wasDown = false;
+  let last = performance.now();
   const poll = () => {
     const pads = [...(navigator.getGamepads?.() ?? [])].filter((pad) => pad !== null);
     const now = performance.now();
@@ -21,12 +22,14 @@ export function watchGamepads(onStick, onPress) {
     const down = pads.some((pad) => pad.buttons[0]?.pressed);
     if (!document.hidden && !document.querySelector("dialog[open]")) {
       for (const pad of pads) {
-        const [right, up] = [eased(pad.axes[0] ?? 0), -eased(pad.axes[1] ?? 0)];
+        const right = eased(pad.axes[0] ?? 0);
+        const up = -eased(pad.axes[1] ?? 0);
         if (right || up) onStick(right * seconds, up * seconds);
       }
       if (down && !wasDown) onPress();
     }
-    [wasDown, last] = [down, now];
+    wasDown = down;
+    last = now;
     setTimeout(poll, pads.length ? 16 : 250);
   };
   poll();

@@ -44,7 +44,9 @@ export class Link {
       this.#end();
     });
     addEventListener("offline", () => this.#lose("lost"));
-    addEventListener("online", () => this.#welcomed || this.#lose("lost"));
+    addEventListener("online", () => {
+      if (!this.#welcomed) this.#lose("lost");
+    });
     this.#connect();
   }
 
@@ -67,7 +69,8 @@ export class Link {
   }
 
   #connect() {
-    const socket = (this.#socket = new WebSocket(new URL("rooms", location.href.replace(/^http/, "ws"))));
+    const socket = new WebSocket(new URL("rooms", location.href.replace(/^http/, "ws")));
+    this.#socket = socket;
     const name = thisBrowser.get("name") ?? "";
     socket.onopen = () => socket.send(JSON.stringify({ ...this.#hello, protocol: PROTOCOL, name }));
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
@@ -84,7 +87,8 @@ export class Link {
   #hangUp() {
     clearTimeout(this.#timer);
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
-    [this.#socket, this.#welcomed] = [null, false];
+    this.#socket = null;
+    this.#welcomed = false;
   }
 
   #end() {
@@ -103,7 +107,9 @@ export class Link {
   /** @param {{code: string, token: string | null, silence: number}} welcome */
   #settle({ code, token, silence }) {
     const { watch } = this.#hello;
-    [this.#hello, this.#welcomed, this.#silence] = [{ type: "join", code, token, watch }, true, silence];
+    this.#hello = { type: "join", code, token, watch };
+    this.#welcomed = true;
+    this.#silence = silence;
     if (token) {
       forgetSeat(code);
       thisTab.set("seat", { code, token, watch });

@@ -101,7 +101,8 @@ export async function playLocal(started) {
     offer("save", async () => saveGame(await request(`games/${id}/record`)));
   }
 
-  for (takeUp(started); ; hideResult()) {
+  takeUp(started);
+  for (;;) {
     showControls(true);
     while (!game.over) await advance();
     table.show(game, "");
@@ -112,5 +113,6 @@ export async function playLocal(started) {
       showResult(game, table.names, { mine: opponent ? "coral" : null, record, next: ["Play again", () => again(null)] });
     });
     takeUp(await newGame(seats.map((seat) => seat.agent), game.position.rules));
+    hideResult();
   }
 }

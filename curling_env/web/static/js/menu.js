@@ -54,7 +54,8 @@ async function offerGames() {
     const people = ["2", "3", "4", "5", "6"].map((players) => link({ players }, { "aria-label": `${players} players` }, players));
     byId("people").replaceChildren(...people);
     const wrong = wrongField();
-    byId("rules-note").textContent = wrong ? "not valid" : Object.keys(rules()).length ? "changed" : "the original game";
+    const note = Object.keys(rules()).length ? "changed" : "the original game";
+    byId("rules-note").textContent = wrong ? "not valid" : note;
     byId("rules-fault").textContent = wrong ? `${wrong.labels?.[0].textContent?.trim()} must be a whole number from ${wrong.min} to ${wrong.max}.` : "";
     byId("watch-fault").textContent = selects.map(refusalOf).find(Boolean) ?? "";
   }
@@ -100,7 +101,8 @@ function offerRooms() {
 /** Ways back to a game that is still going. */
 async function offerReturns() {
   const add = (/** @type {string} */ href, /** @type {string} */ text) => byId("returns").append(make("a", { class: "button primary", href }, text));
-  const [[seat], game] = [keptSeats(), thisTab.get("game")];
+  const [seat] = keptSeats();
+  const game = thisTab.get("game");
   if (seat && (await request("rooms/seat", { code: seat.code, token: seat.token })).held) {
     add(roomAddress(seat.code), `Rejoin room ${seat.code}`);
   }

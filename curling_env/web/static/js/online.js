@@ -66,7 +66,9 @@ class Online {
     document.addEventListener("visibilitychange", () => {
       // Only while seats are open: whoever filled the room has seen it full.
       const elsewhere = document.hidden && this.room?.phase === "lobby" && this.seat !== null;
-      if (elsewhere !== this.#elsewhere) this.link.send({ type: "away", away: (this.#elsewhere = elsewhere) });
+      if (elsewhere === this.#elsewhere) return;
+      this.#elsewhere = elsewhere;
+      this.link.send({ type: "away", away: elsewhere });
     });
   }
 
@@ -92,13 +94,16 @@ class Online {
     else if (type === "room" && !this.#throws.length) this.#show(message.room);
     else if (type === "throw") {
       const late = this.#confirm({ ...message.throw, turn: message.turn });
-      if (this.#throws.push({ ...message, late }) === 1) this.#playThrows(this.#throws);
+      this.#throws.push({ ...message, late });
+      if (this.#throws.length === 1) this.#playThrows(this.#throws);
     }
   }
 
   /** Start again from what the server says, whatever was being shown. @param {any} welcome */
   #welcome({ seat, log, calls, lost }) {
-    [this.seat, this.#missed, this.#throws] = [seat, log, []];
+    this.seat = seat;
+    this.#missed = log;
+    this.#throws = [];
     for (const made of log) this.#confirm(made);
     for (const call of calls) this.#hear(call);
     if (this.#unconfirmed) this.link.send(this.#unconfirmed);
@@ -128,7 +133,8 @@ class Online {
   #take(room) {
     const now = performance.now() / 1000;
     this.room = room;
-    [this.#ready, this.#deadline] = [now + room.ready_in, now + (room.seconds ?? Infinity)];
+    this.#ready = now + room.ready_in;
+    this.#deadline = now + (room.seconds ?? Infinity);
     if (room.phase !== "playing") this.#unconfirmed = null;
     if (this.#missed) {
       this.table.rink.stop();
@@ -137,7 +143,8 @@ class Online {
     }
     remember({ room, seat: this.seat });
     this.players.show(room, this.seat);
-    this.leaving.guard(room.phase === "playing" && this.link.hasPlace ? (this.seat === null ? "host" : "player") : null);
+    const role = this.seat === null ? "host" : "player";
+    this.leaving.guard(room.phase === "playing" && this.link.hasPlace ? role : null);
   }
 
   /** @param {any} error */
@@ -147,7 +154,8 @@ class Online {
     this.leaving.guard(null);
     const final = explainEnding(error, this.room?.code ?? ("code" in this.wish ? this.wish.code : ""), this.wish.watch);
     if (!final) return;
-    [this.seat, this.#ending] = [final.seat, final];
+    this.seat = final.seat;
+    this.#ending = final;
     this.table.rink.stop();
     this.#take(final.room);
     this.#show(final.room);
@@ -156,13 +164,16 @@ class Online {
   /** @param {any[]} throws A welcome puts a new list in its place, which stops this. */
   async #playThrows(throws) {
     this.#stopControls();
-    for (let made; (made = throws[0]); throws.shift()) {
-      const [name, { game }] = [this.#name(made.seat, made.room), made.room];
+    while (throws.length) {
+      const made = throws[0];
+      const name = this.#name(made.seat, made.room);
+      const { game } = made.room;
       if (made.skipped && !made.late) toast(`${name} ${SKIPS[made.skipped]}, so the stone is skipped.`);
       if (game.position.end === 1 && game.position.thrown === 1) this.table.showLog([]);
       await this.table.play({ throw: made.throw, game }, name);
       if (throws !== this.#throws) return;
       if (throws.length > 1) this.table.show(game, this.#turnText(made.room));
+      throws.shift();
     }
     if (this.room) this.#show(this.room);
   }
@@ -198,8 +209,11 @@ class Online {
 
   /** @param {Room} room */
   #show(room) {
-    const [{ table }, { phase, game }, inLobby] = [this, room, isBeforeGame(room)];
-    const [starts, wasTyping] = [!byId("lobby").hidden && !inLobby, this.players.isTyping];
+    const { table } = this;
+    const { phase, game } = room;
+    const inLobby = isBeforeGame(room);
+    const starts = !byId("lobby").hidden && !inLobby;
+    const wasTyping = this.players.isTyping;
     table.names = this.#teamNames(room);
     table.show(game, this.#turnText(room));
     if (inLobby) {
@@ -224,7 +238,8 @@ class Online {
 
   /** @param {Room} room */
   #showButtons(room) {
-    const [playing, [earlier]] = [room.phase === "playing", lastGame(room.code)];
+    const playing = room.phase === "playing";
+    const [earlier] = lastGame(room.code);
     const vacant = room.seats.some((seat) => !seat || seat.status === "left");
     byId("reactions").hidden = this.seat === null || this.#ending !== null;
     if (this.#ending) byId("show-players").hidden = true;
@@ -244,7 +259,8 @@ class Online {
     this.#stopControls();
     this.#turn = turn;
     const onThrow = (/** @type {Shot} */ shot) => {
-      this.link.send((this.#unconfirmed = { type: "throw", turn, ...shot }));
+      this.#unconfirmed = { type: "throw", turn, ...shot };
+      this.link.send(this.#unconfirmed);
       this.table.awaitThrow();
     };
     if (seat === this.seat) this.table.aim.begin(team, onThrow);

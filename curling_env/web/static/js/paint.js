@@ -43,7 +43,9 @@ function trace(pen, ...points) {
 /** @param {Pen} pen @param {Sheet} sheet */
 export function paintIce(pen, sheet) {
   const { sheet_width: width, sheet_length: length, top_edge: top, house_radius: house } = sheet;
-  const [side, bottom, button] = [width / 2, top - length, { x: 0, y: 0 }];
+  const side = width / 2;
+  const bottom = top - length;
+  const button = { x: 0, y: 0 };
   const ice = pen.createLinearGradient(0, top, 0, bottom);
   ice.addColorStop(0, "#e6f2fb");
   ice.addColorStop(0.35, "#f8fcff");
@@ -84,7 +86,8 @@ export function paintGlow(pen, sheet, at) {
 
 /** @param {Pen} pen @param {Sheet} sheet @param {Stone} stone @param {number} opacity */
 export function paintStone(pen, sheet, stone, opacity = 1) {
-  const [colours, centre] = [TEAM[stone.team], { x: 0, y: 0 }];
+  const colours = TEAM[stone.team];
+  const centre = { x: 0, y: 0 };
   /** @param {string} light @param {string} dark */
   const lit = (light, dark) => {
     const gradient = pen.createLinearGradient(-0.6, 0.8, 0.6, -0.8);
@@ -118,7 +121,8 @@ export function paintTrail(pen, sheet, path, time) {
 
 /** A shot's free path and resting place. @param {Pen} pen @param {Sheet} sheet @param {Shot} shot @param {Team | null} team Null for the coach. */
 export function paintAim(pen, sheet, shot, team) {
-  const [end, radius] = [freePath(sheet, shot), sheet.stone_diameter / 2];
+  const end = freePath(sheet, shot);
+  const radius = sheet.stone_diameter / 2;
   const colour = team ? TEAM[team].line : "#4a1aa0";
   trace(pen, { x: 0, y: sheet.delivery_y }, end);
   stroke(pen, colour, 1.8, team ? [7, 7] : []);
@@ -167,9 +171,12 @@ export function shades(map) {
 
 /** Tint the ice where the better throws would come to rest. @param {Pen} pen @param {Sheet} sheet @param {ValueMap} map */
 export function paintValues(pen, sheet, map) {
-  const [width, height] = [240, 440];
-  const [left, bottom] = [-sheet.sheet_width / 2, sheet.top_edge - sheet.sheet_length];
-  const [image, shade] = [new ImageData(width, height), shades(map)];
+  const width = 240;
+  const height = 440;
+  const left = -sheet.sheet_width / 2;
+  const bottom = sheet.top_edge - sheet.sheet_length;
+  const image = new ImageData(width, height);
+  const shade = shades(map);
   /** @param {number[]} axis @param {number} value */
   const cell = (axis, value) => Math.round((value - axis[0]) / (axis[1] - axis[0]));
   for (let pixel = 0; pixel < width * height; pixel++) {

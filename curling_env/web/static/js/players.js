@@ -76,7 +76,8 @@ export class Players {
     byId("roll").hidden = byId("show-players").hidden = inLobby;
     this.#field.hidden = mine === null;
     byId("show-players").textContent = mine !== null && !this.#field.value ? "Your name" : "Players";
-    const [away, left] = [namesOf(room, "away"), namesOf(room, "left")];
+    const away = namesOf(room, "away");
+    const left = namesOf(room, "left");
     const notes = [
       away.length > 1 ? `Away: ${away.join(", ")}` : away.map((name) => `${name} is away`).join(),
       left.length > 1 ? `${left.length} have left` : left.map((name) => `${name} left`).join(),

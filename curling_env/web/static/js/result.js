@@ -9,7 +9,8 @@ import { resultText, scoreText } from "./words.js";
 
 /** @param {boolean} shown */
 function setCard(shown) {
-  [byId("result").hidden, byId("show-result").hidden] = [!shown, shown];
+  byId("result").hidden = !shown;
+  byId("show-result").hidden = shown;
   // Not the button: one press of Space too many would start the next game.
   byId(shown ? "result" : "sheet").focus({ preventScroll: true });
 }
@@ -28,7 +29,8 @@ const isOut = () => !byId("result").hidden || !byId("show-result").hidden;
  */
 export function showResult(game, names, { mine, record, next, note = "", seated }) {
   const title = mine && game.winner === mine ? `You win${game.forfeit ? " by forfeit" : "!"}` : resultText(game, names);
-  const [first, news] = [!isOut(), note && note !== byId("again-note").textContent];
+  const first = !isOut();
+  const news = note && note !== byId("again-note").textContent;
   byId("result").className = `panel ${game.winner ?? ""}`;
   byId("result-title").textContent = title;
   byId("result-score").textContent = scoreText(game);

@@ -28,7 +28,9 @@ export const penOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas
 export function fitPixels(canvas) {
   const { width, height } = canvas.getBoundingClientRect();
   const [wide, high] = [width, height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
-  if (canvas.width !== wide || canvas.height !== high) [canvas.width, canvas.height] = [wide, high];
+  if (canvas.width === wide && canvas.height === high) return;
+  canvas.width = wide;
+  canvas.height = high;
 }
 
 export class Rink {
@@ -131,9 +133,12 @@ export class Rink {
   }
 
   #drawIce() {
-    const [ice, canvas] = [this.#ice, this.canvas];
+    const ice = this.#ice;
+    const canvas = this.canvas;
     if (this.#iceIsStale || ice.width !== canvas.width || ice.height !== canvas.height) {
-      [ice.width, ice.height, this.#iceIsStale] = [canvas.width, canvas.height, false];
+      ice.width = canvas.width;
+      ice.height = canvas.height;
+      this.#iceIsStale = false;
       const pen = this.#penInSheetUnits(ice);
       paint.paintIce(pen, this.sheet);
       if (this.#values) paint.paintValues(pen, this.sheet, this.#values);

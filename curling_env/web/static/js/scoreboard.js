@@ -33,13 +33,16 @@ function endCell(points, team) {
 /** @param {Game} next @param {Record<Team, string>} names @param {number} [finished] An end that is over, but still on the sheet. */
 export function showScore(next, names, finished) {
   const game = finished ? { ...next, left: { coral: 0, mint: 0 } } : next;
-  const [{ rules, score }, end] = [game.position, finished ?? game.position.end];
+  const { rules, score } = game.position;
+  const end = finished ?? game.position.end;
   const going = !game.over && !finished;
   const ends = Array.from({ length: Math.max(rules.ends, game.over && !game.forfeit ? end - 1 : end) }, (_, i) => i);
   const heads = ends.map((i) =>
     make("th", { scope: "col", class: i + 1 === end && !game.over ? "now" : "" }, `${i + 1}`),
   );
-  const stage = game.over ? "Final" : end > rules.ends ? "Extra end" : `End ${end} of ${rules.ends}`;
+  let stage = `End ${end} of ${rules.ends}`;
+  if (game.over) stage = "Final";
+  else if (end > rules.ends) stage = "Extra end";
   const rows = TEAMS.map((team) =>
     make(
       "tr",

@@ -30,7 +30,8 @@ export class Refusal extends Error {
 
 /** Say what is wrong with the connection, or with null that nothing is. @param {keyof FAULTS | null} fault */
 export function showFault(fault) {
-  const [banner, text] = [byId("offline"), fault ? FAULTS[navigator.onLine ? fault : "offline"] : ""];
+  const banner = byId("offline");
+  const text = fault ? FAULTS[navigator.onLine ? fault : "offline"] : "";
   banner.hidden = !fault;
   if (banner.textContent !== text) banner.textContent = text;
 }
@@ -59,11 +60,12 @@ export async function request(route, body, seconds = QUICK_SECONDS) {
     underWay.delete(attempt);
     // A proxy answers for a server that is down, but not in JSON.
     const gone = !response || (!answer && (response.ok || response.status > 500));
-    showFault(gone ? (attempt.signal.aborted ? "stalled" : "refused") : null);
-    if (!gone && response.ok) return answer;
     if (!gone) {
+      showFault(null);
+      if (response.ok) return answer;
       throw new Refusal(answer?.code, answer?.message ?? `The server said ${response.status}.`);
     }
+    showFault(attempt.signal.aborted ? "stalled" : "refused");
     await sleep(1);
   }
 }

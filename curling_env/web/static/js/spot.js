@@ -56,7 +56,9 @@ export class Spot {
   use(pointing) {
     this.#pointing = pointing;
     this.#rink.canvas.classList.toggle("pointing", pointing !== null);
-    if (!pointing) this.#rink.set({ cursor: (this.#from = null) });
+    if (pointing) return;
+    this.#from = null;
+    this.#rink.set({ cursor: null });
   }
 
   /** Move the cursor by a stick's tilt times the seconds held. @param {number} right @param {number} up */
@@ -79,7 +81,8 @@ export class Spot {
   /** @param {KeyboardEvent} event */
   #key(event) {
     if (!this.#pointing || event.defaultPrevented || isTaken(event)) return;
-    const [arrow, size] = [ARROWS[event.key], event.shiftKey ? STEP.fine : STEP.usual];
+    const arrow = ARROWS[event.key];
+    const size = event.shiftKey ? STEP.fine : STEP.usual;
     if (arrow) {
       this.#move(arrow[0] * size, arrow[1] * size);
       this.#rink.canvas.focus({ preventScroll: true });

@@ -82,14 +82,16 @@ export class Table {
 
   /** Show the end that has just finished, with the stones that scored. @param {Game} game @param {House} house */
   showEnd(game, house) {
-    const [end, points] = [game.ends.length, game.ends.at(-1) ?? 0];
+    const end = game.ends.length;
+    const points = game.ends.at(-1) ?? 0;
     this.#shows++;
     this.rink.set({ waiting: null });
     this.#lay(house);
     byId("count").textContent = "";
     showScore(game, this.names, end);
     this.say(`End ${end} is over`, null);
-    this.banner(endText(points), points ? (points > 0 ? "coral" : "mint") : "");
+    const scorer = points > 0 ? "coral" : "mint";
+    this.banner(endText(points), points ? scorer : "");
   }
 
   /** @param {House} house */
@@ -149,7 +151,7 @@ export class Table {
     return true;
   }
 
-  /** `slide`, and then for a moment the end's result, if another end follows. @param {Step} step @param {string} who */
+  /** Show a throw, and then for a moment the end's result, if another end follows. @param {Step} step @param {string} who */
   async play(step, who) {
     const { game } = step;
     if (!(await this.slide(step, who)) || !game.house || game.over) return;

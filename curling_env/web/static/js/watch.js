@@ -36,12 +36,17 @@ class Player {
     this.table.speed = () => Number(this.#playing);
     this.coach = new Coach(this.table, "replay");
     // The coach speaks of stones at rest, so a throw that is paused goes back to its start.
-    this.coach.onSwitch = () => this.#inThrow && !this.#playing && this.seek(this.#at, true);
+    this.coach.onSwitch = () => {
+      if (this.#inThrow && !this.#playing) this.seek(this.#at, true);
+    };
     this.growing = false;
     byId("player").hidden = false;
     offer("play", () => this.toggle());
     offer("back", () => this.seek(this.#at - 1));
-    offer("next", () => (this.coach.wanted && this.#house && !this.#game.over ? this.seek(this.#at, true) : this.seek(this.#at + 1)));
+    offer("next", () => {
+      if (this.coach.wanted && this.#house && !this.#game.over) this.seek(this.#at, true);
+      else this.seek(this.#at + 1);
+    });
     offer("to-editor", () => editPosition(this.#gameAt(this.#at - (this.#house ? 1 : 0)).position));
     this.#slider.oninput = () => this.seek(this.#slider.valueAsNumber);
     document.addEventListener("keydown", (event) => {
@@ -64,7 +69,8 @@ class Player {
 
   /** Who throws after so many throws. A record has a team's players in one name. @param {number} at */
   #thrower(at) {
-    const [{ names, hands }, { seat }] = [this.replay, this.#gameAt(at)];
+    const { names, hands } = this.replay;
+    const { seat } = this.#gameAt(at);
     const players = names[teamOf(seat)].split(", ");
     return players.length === Math.ceil((hands.length - (seat % 2)) / 2) ? players[Math.floor(seat / 2)] : TITLE[teamOf(seat)];
   }
@@ -117,7 +123,9 @@ class Player {
   }
 
   #show() {
-    const [game, house, { table, coach }] = [this.#game, this.#house, this];
+    const game = this.#game;
+    const house = this.#house;
+    const { table, coach } = this;
     table.rink.set({ aim: null });
     if (house && !game.over) table.showEnd(game, house);
     else table.show(game, turnText(this.#thrower(this.#at)));
@@ -178,7 +186,9 @@ export async function watchAgents({ id, seats, game }) {
   offer("save", async () => saveGame(await fetchRecord()));
   player.growing = true;
   player.toggle();
-  for (let last; !(last = replay.steps.at(-1)?.game ?? replay.game).over; player.refresh()) {
+  for (;;) {
+    const last = replay.steps.at(-1)?.game ?? replay.game;
+    if (last.over) break;
     await visible();
     try {
       replay.steps.push(await request(`games/${id}/agent`, { turn: last.turn }, SLOW_SECONDS));
@@ -186,6 +196,7 @@ export async function watchAgents({ id, seats, game }) {
       if (!(error instanceof Refusal) || error.code !== "stale_turn") throw error;
       replay.steps = (await fetchReplay()).steps;
     }
+    player.refresh();
   }
   player.growing = false;
   replay.record = await fetchRecord();

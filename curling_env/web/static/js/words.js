@@ -22,7 +22,11 @@ export const listText = (names) => new Intl.ListFormat("en-GB").format(names);
 export const percent = (share, digits = 0) => `${Number((100 * share).toFixed(digits))}%`;
 
 /** A forecast, which is never rounded to a certainty. @param {number} chance */
-export const chanceText = (chance) => (chance > 0.99 ? ">99%" : chance < 0.01 ? "<1%" : percent(chance));
+export function chanceText(chance) {
+  if (chance > 0.99) return ">99%";
+  if (chance < 0.01) return "<1%";
+  return percent(chance);
+}
 
 /** @param {number} angle */
 export function radians(angle) {
