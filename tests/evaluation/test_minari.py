@@ -32,6 +32,19 @@ def test_episodes_replay_in_the_environment_that_minari_recovers(curling, env_id
         assert list(episode.infos["team"][:-1]) == teams[:-1]
 
 
+def test_a_data_set_that_another_process_has_just_made_is_kept(monkeypatch):
+    create = minari.create_dataset_from_buffers
+
+    def after_the_other(dataset_id, buffers, env, **metadata):
+        create(dataset_id, buffers, env, **metadata)
+        return create(dataset_id, [], env, **metadata)
+
+    monkeypatch.setattr(minari, "create_dataset_from_buffers", after_the_other)
+    with pytest.raises(ce.InputError, match="already has curling/easy-v0"):
+        ce.collect("easy", 2).to_minari("curling/easy-v0")
+    assert minari.load_dataset("curling/easy-v0").total_episodes == 2
+
+
 @pytest.mark.parametrize(
     "options",
     [{}, {"game": "ice"}, {"env_id": "TableCurlingShot-v0"}, {"env_id": "TableCurlingSelfPlay-v0"}],

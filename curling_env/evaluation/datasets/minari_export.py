@@ -9,9 +9,14 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 
 from curling_env.support.errors import InputError, require_extra, show
+from curling_env.support.files import writing
 
 if TYPE_CHECKING:
     from minari import MinariDataset
+
+
+def _taken(dataset_id: str, folder: Path) -> InputError:
+    return InputError(f"Minari already has {dataset_id}, in {folder}; choose another version.")
 
 
 def check_minari_id(dataset_id: str) -> Path:
@@ -31,7 +36,7 @@ def check_minari_id(dataset_id: str) -> Path:
     except OSError as error:
         raise InputError(f"Cannot use Minari's folder: {error.strerror}.") from None
     if taken:
-        raise InputError(f"Minari already has {dataset_id}, in {folder}; choose another version.")
+        raise _taken(dataset_id, folder)
     return folder
 
 
@@ -44,12 +49,13 @@ def write_minari(
     from minari.data_collector import EpisodeBuffer
 
     buffers: Any = (EpisodeBuffer(**episode) for episode in episodes)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*is (set to )?None")  # Of each optional field.
+    with writing(folder), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*is (set to )?None")  # Of each optional field.
+        try:
             return minari.create_dataset_from_buffers(dataset_id, buffers, env, **metadata)
-    except BaseException as error:
-        shutil.rmtree(folder, ignore_errors=True)
-        if isinstance(error, OSError):
-            raise InputError(f"Cannot write {folder}: {error.strerror or error}.") from None
-        raise
+        except BaseException as error:
+            if isinstance(error, FileExistsError) or "already exists" in str(error):
+                # Another process has taken the id since it was checked, so the folder is not ours.
+                raise _taken(dataset_id, folder) from None
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
