@@ -28,7 +28,7 @@ def _hand_shown(record: GameRecord, team: Team) -> Hand:
     angle = weight = 0.0
     for state, throw in zip(record.states(), record.throws, strict=False):
         if state.to_throw is team and throw.shot and throw.intended:
-            angle_error, weight_error = np.abs(np.subtract(throw.shot, throw.intended))
+            angle_error, weight_error = np.abs(np.array(throw.shot) - np.array(throw.intended))
             angle = max(angle, angle_error)
             weight = max(weight, weight_error)
     wide_enough = (hand for hand in HANDS.values() if angle <= hand.angle and weight <= hand.weight)

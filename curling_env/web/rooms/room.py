@@ -7,7 +7,7 @@ import math
 import random
 
 from curling_env.game.rules import Team
-from curling_env.game.shots import Hand, Shot
+from curling_env.game.shots import AnyShot, Hand
 from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import in_play
 from curling_env.web.limits import Clock, Limits, Refusal
@@ -143,7 +143,7 @@ class Room:
         self._deadline = math.inf
         self._changed("filled", seat)
 
-    def throw(self, seat: int, turn: int, shot: Shot | None) -> None:
+    def throw(self, seat: int, turn: int, shot: AnyShot | None) -> None:
         """Play a seat's throw. None is for an agent that failed to choose one."""
         if turn >= self.game.turn and self.phase != "playing":
             raise Refusal("out_of_turn", "No game is being played just now.")
@@ -301,7 +301,7 @@ class Room:
         self._deadline = self._ready + self._limits.turn
         self._agent_due = self._ready if self.seats.occupant(self.game.seat).agent else math.inf
 
-    def _play(self, shot: Shot | None, skipped: str | None) -> None:
+    def _play(self, shot: AnyShot | None, skipped: str | None) -> None:
         seat = self.game.seat
         turn = self.game.turn
         throw = throw_view(self.game.play(shot, self.seats.occupant(seat).hand))
