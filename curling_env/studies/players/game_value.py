@@ -90,7 +90,8 @@ def _draw(lines: dict[Hand, np.ndarray], figure: Figure) -> None:
 def _row(name: str, hand: Hand, match: Match) -> dict[str, Value]:
     first = match.first_ends
     sign = np.where(first["hammer"], 1, -1)
-    margins, points = match.margins * sign, first["points"] * sign
+    margins = match.margins * sign
+    points = first["points"] * sign
     return {
         "Players": name,
         "Hand": str(hand),
