@@ -182,6 +182,8 @@ class Evaluation:
         try:
             cells = tuple(Cell(**c | {"interval": tuple(c["interval"])}) for c in data["results"])
             trained_physics = data.get("trained_physics", {})
+            if not data["agent"].keys() >= {"name", "hand", "settings"}:
+                raise KeyError("agent")
             return cls(
                 agent=data["agent"],
                 rules=Rules.parse(data["rules"], source).in_version(data["game_version"], source),
