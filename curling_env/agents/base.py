@@ -46,7 +46,8 @@ class BatchAgent(abc.ABC):
 
 def batch_of_one(state: GameState, rng: np.random.Generator) -> GameBatch:
     """An unfinished game as a batch, keyed by one draw from a generator."""
-    if (state := read_state(state)).is_over:
+    state = read_state(state)
+    if state.is_over:
         raise InputError("The game is over, so there is no shot to choose.")
     return GameBatch.of([state], rng.integers(2**64, dtype=np.uint64))
 

@@ -216,6 +216,23 @@ def test_hidden_draws_move_the_stones_and_are_shown_only_to_the_opponent(kind):
     assert type(hidden).from_dict(hidden.to_dict()).hidden
 
 
+@pytest.mark.parametrize("hidden", [True, False])
+def test_a_policys_wrappers_are_shown_the_draw_unless_it_is_hidden(hidden):
+    seen = set()
+
+    class Peeks(gym.Wrapper):
+        def step(self, action):
+            *outcome, info = self.env.step(action)
+            seen.update((info["deceleration"], self.unwrapped.state.rules.physics.deceleration))
+            return *outcome, info
+
+    env = Peeks(gym.make("TableCurling-v0", randomize=SLOWING))
+    agent = ce.agent_from_policy(lambda observation: np.zeros(2), env=env)
+    seen.clear()
+    ce.evaluate(agent, "easy", "empty", games=4, randomize=SLOWING, hidden=hidden)
+    assert (seen == {190}) if hidden else len(seen - {190}) == 4
+
+
 def test_hidden_needs_something_to_hide(curling):
     assert "give randomize" in curling("evaluate", "easy", "--hidden").error
     assert (
