@@ -65,7 +65,7 @@ class OnnxPolicy:
             raise InputError(f"{source} must take observations as (games, size), not as {shape}.")
         self.size = shape[-1]
         self.takes_masks = self._masks is not None
-        self.mask_size = 0 if self._masks is None else [None, *self._masks.shape][-1]
+        self.mask_size: Any = 0 if self._masks is None else [None, *self._masks.shape][-1]
         if not isinstance(self.mask_size, int) or max(self.size, self.mask_size) > MAX_NUMBERS:
             raise InputError(
                 f"Each input of {source} must have a fixed size, up to {MAX_NUMBERS:,}."

@@ -17,7 +17,15 @@ from curling_env.game.shots import Hand
 from curling_env.migrations.renames import moved_attributes
 from curling_env.support.errors import InputError, require_extra, show
 
-_NEEDED = (*RECIPE, STAMP, "buffer_size", "num_timesteps", "_last_obs", "_last_original_obs")
+_NEEDED = (
+    *RECIPE,
+    STAMP,
+    "buffer_size",
+    "num_timesteps",
+    "_total_timesteps",
+    "_last_obs",
+    "_last_original_obs",
+)
 
 
 def load_sb3_model(file: AgentFile, hand: Hand, settings: dict[str, Any]) -> PolicyAgent:

@@ -54,7 +54,11 @@ def reduce_environment(value: Any, keep_games: bool = False) -> Any:
     if isinstance(value, EnvSpec):  # It holds the options, and so the opponents.
         return type(None), ()
     if is_transform(value):
-        return value.made_by.make_transform, (value.rules, value.inner_spaces, value.settings)
+        # cloudpickle would store the code of a class method that was named directly.
+        make = operator.methodcaller(
+            "make_transform", value.rules, value.inner_spaces, value.settings
+        )
+        return make, (value.made_by,)
     if is_vector(value) and (is_game(value) or rows_in(value)):
         return reduce_batch(value)
     if isinstance(value, gym.Env) and is_game(value):

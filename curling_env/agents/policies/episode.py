@@ -66,6 +66,14 @@ class Episode:
         self._sent.append(message)
         return reply
 
+    def __len__(self) -> int:
+        return len(self._sent)
+
+    def rewind(self, length: int) -> None:
+        """Forget all but the first messages, so that a turn which failed can be taken again."""
+        del self._sent[length:]
+        self._loop = None
+
     def _switch(self, message: Any) -> Any:
         self._streams.take_over(self._shared)
         try:

@@ -15,6 +15,8 @@ from curling_env.support.errors import InputError
 
 _SAVED_IN_TRAINING = re.compile(r"(best_model|_\d+_steps)\.zip$")
 """The names under which `EvalCallback` and `CheckpointCallback` save."""
+_MAX_OVERRUN = 2
+"""How many times a run's steps its statistics may have seen, as evaluating adds some."""
 
 
 def was_normalised(model: Mapping[str, Any]) -> bool | None:
@@ -94,7 +96,10 @@ def _is_its_own(normaliser: Any, model: Mapping[str, Any], source: str) -> bool:
         return same_origin and could_be_ours(last, space) is None
     if any(_made(each, last, space) for each in (normaliser, _one_step_earlier(normaliser))):
         return True
-    is_later = _moments(normaliser)[0].count > model["num_timesteps"] + normaliser.num_envs + 1
+    # A model that is loaded and trained anew keeps its origin, so the run's length must fit too.
+    steps = _moments(normaliser)[0].count - normaliser.num_envs - 1
+    longest = _MAX_OVERRUN * max(model["num_timesteps"], model.get("_total_timesteps") or 0)
+    is_later = model["num_timesteps"] < steps <= longest
     if origins == [None, None]:
         return is_later and bool(_SAVED_IN_TRAINING.search(source))
     return is_later and same_origin

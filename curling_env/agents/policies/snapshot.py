@@ -116,7 +116,7 @@ class _Pickler(cloudpickle.Pickler):
             return kind
         if callable(value) and _is_users(value):
             self.met_users_code = True
-            self.generators |= {id(each): each for each in generators_around(value)}
+            self.generators |= {id(pair[1]): pair for pair in generators_around(value)}
         if not _is_shared(value):
             return None
         self.shared.append(value.value if isinstance(value, _Original) else value)

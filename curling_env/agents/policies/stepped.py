@@ -122,8 +122,14 @@ class SteppedSide(Side):
         for earlier in (turn.positions for each in turns for turn in each[:-1]):
             if earlier.observations is None:
                 self._show(earlier, chain, rules)
-        actions = self._play(chain, [game.episode for game in playing], turns)
-        shots = view.shots(stacked_actions(actions))
+        episodes = [game.episode for game in playing]
+        lengths = list(map(len, episodes))
+        try:
+            shots = view.shots(stacked_actions(self._play(chain, episodes, turns)))
+        except BaseException:
+            for episode, length in zip(episodes, lengths, strict=True):
+                episode.rewind(length)
+            raise
         return shots if rules is games.rules else games.widest_rules.physics.shot_space.clamp(shots)
 
     def _show(self, positions: Positions, chain: Chain, rules: Rules) -> View:

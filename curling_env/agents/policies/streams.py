@@ -1,10 +1,11 @@
 """The random numbers that a game's wrappers draw, which derive from that game's seed alone."""
 
 import contextlib
+import hashlib
 import inspect
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,9 @@ _LEGACY = "numpy:RandomState"
 _PYTHON = "random:Random"
 _TORCH = "torch:Generator"
 
+Shared = list[tuple[str, Any]]
+"""Generators that no copy has to itself, each with the name of its variable."""
+
 
 def kind_of_generator(value: Any) -> str | None:
     """The `library_name` of a random generator's class, and None for any other value."""
@@ -23,16 +27,25 @@ def kind_of_generator(value: Any) -> str | None:
     return name if name in (_NUMPY, _LEGACY, _PYTHON, _TORCH) else None
 
 
-def generators_around(code: Any) -> list[Any]:
+def generators_around(code: Any) -> Shared:
     """The generators that a user's function or class may find in its module or class."""
+    namespaces: list[Mapping[str, Any]] = []
     members = [code]
     if inspect.isclass(code):
-        members = [each for cls in code.__mro__ if not is_stock(cls) for each in vars(cls).values()]
-    modules = {
-        id(each.__globals__): each.__globals__ for each in filter(inspect.isfunction, members)
-    }
-    variables = [value for namespace in modules.values() for value in namespace.values()]
-    return list(filter(kind_of_generator, members + variables))
+        namespaces = [vars(cls) for cls in code.__mro__ if not is_stock(cls)]
+        members = [member for namespace in namespaces for member in namespace.values()]
+    functions = filter(inspect.isfunction, members)
+    namespaces += {id(each.__globals__): each.__globals__ for each in functions}.values()
+    variables = (pair for namespace in namespaces for pair in namespace.items())
+    return [(name, value) for name, value in variables if kind_of_generator(value)]
+
+
+def global_generators() -> Shared:
+    """numpy's and Python's own generators, and torch's if torch is in use."""
+    found: Shared = [("np.random", np.random), ("random", random)]
+    if "torch" in sys.modules:
+        found.append(("torch", sys.modules["torch"].default_generator))
+    return found
 
 
 class GameStreams:
@@ -44,6 +57,8 @@ class GameStreams:
 
     def __init__(self, key: int) -> None:
         self.seed = key % 2**31
+        self._key = key
+        self._takeovers = 0
         self._bits = np.random.PCG64(key)
         self._generator = np.random.Generator(self._bits)
 
@@ -53,39 +68,36 @@ class GameStreams:
             return self._generator
         if kind == _LEGACY:
             return np.random.RandomState(self._bits)
+        seed = int(self._generator.integers(2**63))
         if kind == _PYTHON:
-            return random.Random(self._next_seed())
-        return sys.modules["torch"].Generator().manual_seed(self._next_seed())
+            return random.Random(seed)
+        return sys.modules["torch"].Generator().manual_seed(seed)
 
-    def take_over(self, shared: Sequence[Any]) -> None:
-        """Have some generators that all games share draw for this one."""
-        for generator in shared:
+    def take_over(self, shared: Shared) -> None:
+        """Have some generators that all games share draw for this one.
+
+        Each is seeded by its name, as another process may find other generators beside it.
+        """
+        self._takeovers += 1
+        for name, generator in shared:
             if generator is np.random:
                 generator.set_bit_generator(self._bits)  # It is much quicker than seeding.
             else:
-                _reseed(generator, self._next_seed())
-
-    def _next_seed(self) -> int:
-        return int(self._bits.random_raw()) >> 1
-
-
-def global_generators() -> list[Any]:
-    """numpy's and Python's own generators, and torch's if torch is in use."""
-    torch = sys.modules.get("torch")
-    return [np.random, random] if torch is None else [np.random, random, torch.default_generator]
+                label = f"{self._key} {self._takeovers} {name}".encode()
+                _reseed(generator, int.from_bytes(hashlib.sha256(label).digest()[:7]))
 
 
 @contextlib.contextmanager
-def restoring(shared: Sequence[Any]) -> Iterator[None]:
+def restoring(shared: Shared) -> Iterator[None]:
     """Leave some generators as they were, so that no training is disturbed."""
     bits = np.random.get_bit_generator()  # type: ignore[attr-defined]
-    states = [(generator, _state_of(generator)) for generator in shared]
+    states = [(generator, _state_of(generator)) for _, generator in shared]
     try:
         yield
     finally:
-        if np.random in shared:
-            np.random.set_bit_generator(bits)  # type: ignore[attr-defined]
         for generator, state in states:
+            if generator is np.random:
+                generator.set_bit_generator(bits)
             _set_state(generator, state)
 
 

@@ -148,6 +148,17 @@ def test_a_zip_is_never_played_with_another_runs_statistics(algorithm, env_id, s
     assert_plays_as(first, tmp_path / "first.zip")
 
 
+def test_a_model_trained_anew_is_not_played_with_the_statistics_of_its_first_run(tmp_path):
+    first = normalised_run()
+    first.get_env().training = True
+    first.learn(64).save(tmp_path / "first.zip")
+    first.get_env().save(tmp_path / "vecnormalize.pkl")
+    PPO.load(tmp_path / "first.zip", VecNormalize(batch())).learn(16).save(tmp_path / "second.zip")
+    with pytest.raises(ce.InputError, match="does not seem to be from its run"):
+        ce.make_agent(tmp_path / "second.zip")
+    assert ce.make_agent(f"{tmp_path}/second.zip@normalize=true")
+
+
 @pytest.mark.parametrize("stamped", [True, False])
 def test_a_checkpoint_plays_with_the_statistics_of_its_moment_or_of_its_runs_end(stamped, tmp_path):
     model = normalised_run()

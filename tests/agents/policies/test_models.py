@@ -230,3 +230,10 @@ def test_a_format_1_model_still_plays():
     for row in json.loads((SAMPLES / "model-1-throws.json").read_text()):
         state = ce.GameState.from_dict(row["position"])
         assert throw(agent, state) == pytest.approx(row["shot"], abs=1e-4)
+
+
+def test_a_format_2_model_still_plays():
+    """It is RecurrentPPO on a normalised stack of the aimed batch. The game was played there."""
+    stored = json.loads((SAMPLES / "model-2-game.json").read_text())
+    expected = {(end, thrown): places for end, thrown, places in stored}
+    assert_same_game(in_a_match(ce.make_agent(SAMPLES / "model-2.agent")), expected)

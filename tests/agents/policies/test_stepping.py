@@ -379,6 +379,27 @@ def test_a_game_goes_on_from_a_copy_and_in_another_thread():
             assert (step() if step else copies[2].step(draw(None)))[0].tolist() == expected
 
 
+def test_a_turn_at_which_the_policy_raised_can_be_taken_again():
+    def act(observation, count):
+        if failures:
+            raise failures.pop()
+        return draw(observation) + count / 50, count + 1
+
+    failures, positions = [], []
+    for interrupted in (False, True):
+        player = ce.agent_from_policy(act, memory=0).new_game()
+        state = ce.GameState.new()
+        while state.thrown < 5:
+            if interrupted and state.thrown == 2:
+                failures.append(KeyboardInterrupt())
+                with pytest.raises(KeyboardInterrupt):
+                    player.choose(state, RNG)
+            shot = ce.Shot(0.1, 0.6) if state.thrown % 2 else player.choose(state, RNG)
+            player.inform(state, shot, state := state.play(shot))
+        positions.append(state)
+    assert positions[0] == positions[1]
+
+
 def test_a_finished_game_frees_its_copy_of_the_wrappers():
     class Tracked(gym.Wrapper):
         def reset(self, **options):
