@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from importlib import util
 from pathlib import Path
 
-from benchmarking import footprint, learning, report, revisions, workloads
+from benchmarking import first_run, footprint, learning, report, revisions, workloads
 from benchmarking.timing import in_turns, ratio, spread
 from curling_env.support.files import write_json, write_text
 from manual import pages
@@ -64,12 +64,14 @@ def _speeds(effort: Effort) -> report.Results:
         "random": workloads.batched(4096, "random"),
         "self_play": workloads.self_play(4096),
         "randomized": workloads.batched(4096, "random", randomize=_RANDOMIZE),
+        "aimed": workloads.aimed(4096),
         "loop": workloads.nodes_in_a_loop(states),
         "batch": workloads.nodes_in_a_batch(states),
         "decision": workloads.decisions(),
         "master": workloads.decisions("master"),
         "hard": workloads.batched(256, "hard"),
         "threads": workloads.batched(256, "hard", threads=2),
+        "ice": workloads.on_ice(16),
     }
     rates = in_turns(works, effort.repeats, effort.seconds)
     ratios = {name: ratio(rates[name], rates[unit]) for name, unit in _UNITS.items()}
@@ -110,6 +112,7 @@ def against(revision: str, effort: Effort) -> report.Results:
             "theirs": {name: spread(rates) for name, rates in theirs.items()},
             "ours": {name: spread(rates) for name, rates in ours.items()},
             "ratios": {name: ratio(ours[name], theirs[name]) for name in ours},
+            "first_run": first_run.waits_in_turns([tree, revisions.ROOT]) if effort.cold else None,
             "default_run": learning.default_run(tree) if effort.training else None,
         }
 
@@ -117,7 +120,7 @@ def against(revision: str, effort: Effort) -> report.Results:
 def measure(effort: Effort) -> report.Results:
     """Every figure, ready for JSON."""
     machine = report.machine("numba", "numpy", "gymnasium", "pymunk")
-    results = {"format": 2, "machine": machine, "effort": asdict(effort), **_speeds(effort)}
+    results = {"format": 3, "machine": machine, "effort": asdict(effort), **_speeds(effort)}
     results["growth"] = _growth(effort)
     _say("memory")
     results["memory"] = {
@@ -125,14 +128,12 @@ def measure(effort: Effort) -> report.Results:
         "steps": effort.memory_steps,
         "growth": footprint.growth_in_bytes(effort.memory_steps),
     }
-    _say("start-up and compilation")
-    ours, floor, cold = footprint.start_up(min(effort.repeats, 5), effort.cold)
-    results["start_up"] = {
-        "seconds": spread(ours),
-        "over_floor": ratio(ours, floor),
-        "cold_seconds": cold and round(cold, 1),
-    }
+    _say("start-up")
+    ours, floor = footprint.start_up(min(effort.repeats, 5))
+    results["start_up"] = {"seconds": spread(ours), "over_floor": ratio(ours, floor)}
     if effort.cold:
+        _say("the first run")
+        (results["first_run"],) = first_run.waits_in_turns([revisions.ROOT])
         _say("the commands of Dice Curling")
         results["commands"] = {line: spread(times) for line, times in footprint.commands(3).items()}
     if effort.training:

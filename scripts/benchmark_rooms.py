@@ -35,6 +35,8 @@ PACE = 10
 HUMAN_SECONDS_A_THROW = 5.0
 """About half for the stones to slide, and half to aim."""
 THROWS_A_GAME = 16
+WARM_UP_SECONDS = 5
+"""The server loads its players and its coach from the cache after it has begun to answer."""
 IDLE_GAMES, IDLE_GAP = 20, 0.02
 ROOM_IDLE_SECONDS = 8
 """In place of half an hour, so that the rooms expire within the run."""
@@ -195,6 +197,7 @@ def main() -> int:
     try:
         os.sched_setaffinity(0, others or [core])
         url, pid = ours.recv(), server.pid or 0
+        time.sleep(WARM_UP_SECONDS)
         gc.disable()  # The clients' own pauses would be counted against the server.
         print("One room on the idle server...", file=sys.stderr)
         asyncio.run(play_room(url, 1, IDLE_GAP, random.Random(0), ThrowLog()))

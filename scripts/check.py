@@ -61,7 +61,7 @@ def skip_reasons(report: Path) -> list[str]:
 
 def _tests(python: Path) -> bool:
     print("Compiling the kernels once, so that each worker need not.", flush=True)
-    warm_up: list[object] = [python, ROOT / "scripts" / "smoke.py", "core"]
+    warm_up: list[object] = [python, "-m", "curling_env", "compile"]
     workers = ["-n", "2", "--dist", "loadfile"] if (os.cpu_count() or 1) > 1 else []
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.xml")

@@ -1,7 +1,5 @@
 """Use whichever curling-env is installed, as a newcomer would. check_wheel.py and
 check_oldest.py run this.
-
-`python scripts/smoke.py core` also fills the cache of compiled kernels.
 """
 
 import json

@@ -10,16 +10,17 @@ import numpy as np
 
 from curling_env.agents import ice_grid, table_grid
 from curling_env.agents.base import BatchAgent
+from curling_env.compiling.parts import link, part
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.games import DEFAULT_GAME, GAMES, action_to_shot
 from curling_env.game.grids import MAX_GRID
-from curling_env.game.rules import Rules
+from curling_env.game.rules import RULES, Rules
 from curling_env.game.shots import HANDS
-from curling_env.physics.games import put_shot
-from curling_env.support.draws import CHOICE, Key, symmetric, uniform
+from curling_env.physics.games import SWEEP_PARTS, put_shot, shot_in
+from curling_env.support.draws import CHOICE, symmetric, uniform
 from curling_env.support.errors import InputError
-from curling_env.support.jit import Struct, by_game, inline, kernel, macro, pack, scratch, struct
+from curling_env.support.jit import Struct, by_game, inline, kernel, pack, scratch, struct
 
 LEVELS = {"easy": 0.30, "normal": 0.06, "hard": 0.0}
 """The share of the best-rated throws that each level picks among. It is at least one throw."""
@@ -33,6 +34,8 @@ COMPUTER = struct(
         for name, field in game.grid.model_fields.items()
     },
 )
+_SHOT = struct(numbers=("f8", (1, 3)))
+_new_shot = scratch(_SHOT)
 _new_grid = scratch(struct(ratings=("f8", MAX_GRID), spare=("f8", MAX_GRID)))
 
 _rate_grid = by_game(table=table_grid.rate_grid, ice=ice_grid.rate_grid)
@@ -70,8 +73,10 @@ def _rating_at_rank(ratings: np.ndarray, spare: np.ndarray, size: int, rank: int
     return pivot
 
 
-@macro
-def _choose_from_grid(rules: Struct, game: Struct, computer: Struct, key: Key) -> int:
+@part({game: (RULES[game], engine.GAME, COMPUTER, _SHOT) for game in RULES}, calls=SWEEP_PARTS)
+def choose_from_grid(rules: Struct, game: Struct, computer: Struct, shot: Struct) -> None:
+    """Fill in the shot that a level picks from its grid at a game's next throw."""
+    key = engine.draw_key(game, CHOICE)
     grid = _new_grid()
     size = computer.size
     _rate_grid(rules, game, computer, grid.ratings)
@@ -81,19 +86,20 @@ def _choose_from_grid(rules: Struct, game: Struct, computer: Struct, key: Key) -
     for i in range(size):
         grid.spare[ties] = i
         ties += grid.ratings[i] == rating
-    return int(grid.spare[int(uniform(key, 1) * ties)])
+    index = int(grid.spare[int(uniform(key, 1) * ties)])
+    put_shot(shot.numbers, 0, _shot_at(rules.sheet, computer, index))
 
 
-@macro
+@inline
 def choose_compiled(rules: Struct, game: Struct, computer: Struct) -> tuple[float, ...]:
     """The shot that a `COMPUTER` struct intends at a game's next throw."""
-    key = engine.draw_key(game, CHOICE)
     if computer.picks == 0:
-        return action_to_shot(
-            rules.sheet, (symmetric(key, 0), symmetric(key, 1), symmetric(key, 2))
-        )
-    index = _choose_from_grid(rules, game, computer, key)
-    return _shot_at(rules.sheet, computer, index)
+        key = engine.draw_key(game, CHOICE)
+        action = symmetric(key, 0), symmetric(key, 1), symmetric(key, 2)
+        return action_to_shot(rules.sheet, action)
+    shot = _new_shot()
+    choose_from_grid(rules, game, computer, shot)
+    return shot_in(rules, shot.numbers[0])
 
 
 @kernel
@@ -113,7 +119,10 @@ class CompiledAgent(BatchAgent):
     def choose_batch(self, games: GameBatch) -> np.ndarray:
         """The (k, size) intended shots."""
         shots = np.empty((len(games), games.rules.physics.shot_space.size))
-        _choose_all(games.packed_rules, games.records, self.packed(games.rules), shots)
+        packed = self.packed(games.rules)
+        if packed["picks"][0]:
+            link(games.rules.game, choose_from_grid)
+        _choose_all(games.packed_rules, games.records, packed, shots)
         return shots
 
 

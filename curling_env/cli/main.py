@@ -27,6 +27,7 @@ COMMANDS = {
     "connect": "Play a game of ice curling on a DigitalCurling 3 server.",
     "dice": "Dice Curling: exact odds, play, simulation and a printable sheet.",
     "play": "Play in the browser.",
+    "compile": "Compile all the code now, so that no later run waits for it.",
 }
 
 _COMPILED_PARTS = {

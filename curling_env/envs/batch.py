@@ -1,18 +1,18 @@
 """The core that every form of the environment shares: k environments, stepped by one kernel."""
 
 import functools
-import itertools
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from gymnasium import spaces
 
+from curling_env.agents.computer import choose_from_grid
 from curling_env.agents.policies.live import check_read, note_reset
 from curling_env.agents.policies.stamps import stamp
 from curling_env.agents.sides import Side, choose_by_team
+from curling_env.compiling.parts import link
 from curling_env.envs import stepping
 from curling_env.envs.following import Follower
 from curling_env.envs.inputs import GameOver, random_roots, read_seeds
@@ -20,7 +20,7 @@ from curling_env.envs.layout import ANSWERED, GIVEN, INTENDED, LAYOUTS, NEW, OPP
 from curling_env.envs.opponents import Opponents
 from curling_env.envs.options import EnvOptions
 from curling_env.envs.screen import Scene
-from curling_env.envs.threads import MAX_THREADS, sum_over
+from curling_env.envs.threads import Threads
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.encoding import observation_bounds, observation_size, observe_records
@@ -30,6 +30,7 @@ from curling_env.game.shots import shot_from
 from curling_env.game.state import GameState, from_record, to_records
 from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError
+from curling_env.support.jit import compile_for
 
 MAX_ENVS = 2**22
 NO_ACTIONS = np.empty((0, 0), np.float32)
@@ -62,10 +63,10 @@ class EnvBatch:
     """k environments under the same options. `envs` holds the layout's `env` for each."""
 
     def __init__(
-        self, count: int, options: EnvOptions, same_step: bool = False, threads: int = 1
+        self, count: int, options: EnvOptions, same_step: bool = False, threads: int | None = None
     ) -> None:
         count = check_count("The number of environments", count, MAX_ENVS)
-        self._threads = min(check_count("threads", threads, MAX_THREADS), count)
+        self._threads = Threads(count, threads)
         self._same_step = same_step
         self.rules, self.started = options.rules, False
         self.action_shape = (count, self.rules.physics.shot_space.size)
@@ -85,13 +86,8 @@ class EnvBatch:
         self._asks_python = not opponents.packed["compiled"].all()
         if opponents.remembers.any():
             self._follow()
-        # A grid's replies are slow and uneven, so small chunks keep every thread busy to the end.
-        count, threads = len(self.envs), self._threads
-        grids = not options.self_play and opponents.packed["computer"]["picks"].any()
-        uneven = threads > 1 and grids
-        parts = min(16 * threads, max(threads, count // 8)) if uneven else threads
-        edges = [count * part // parts for part in range(parts + 1)]
-        self._chunks = [slice(*pair) for pair in itertools.pairwise(edges)]
+        self._parts = stepping.parts_for(options, len(self.envs), opponents.packed)
+        self._linked = False
 
     def _follow(self) -> Follower:
         """What tells agents with a memory of the games. It is made when first needed."""
@@ -124,7 +120,7 @@ class EnvBatch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Unpickled arrays may be read-only, and numba is slow to recognise a copy of a dtype.
-        self.__dict__.update(state)
+        self.__dict__.update(state, _linked=False)
         layout, drawn = LAYOUTS[self.rules.game], DRAWN[self.rules.game]
         dtypes = (layout.env, engine.GAME, drawn, layout.setup, OPPONENT, engine.GAME)
         arrays = zip((*self._by_row, *self._shared), dtypes, strict=True)
@@ -206,8 +202,15 @@ class EnvBatch:
         if self._asks_python:
             return functools.partial(self.advance, actions, outputs)
         arguments = (*self._shared, *self._by_row, actions, *outputs)
-        compiled = stepping.advance.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
-        return functools.partial(compiled, *arguments)
+        self._link(arguments)
+        return functools.partial(compile_for(stepping.advance, arguments), *arguments)
+
+    def _link(self, arguments: Sequence[np.ndarray]) -> None:
+        """Make the parts ready that the kernel will call under these options."""
+        compile_kernel = functools.partial(compile_for, stepping.advance, arguments)
+        link(self.rules.game, *self._parts, meanwhile=compile_kernel)
+        compile_kernel()  # So that compiling is never timed as a step.
+        self._linked = True
 
     @property
     def games(self) -> GameBatch:
@@ -273,13 +276,10 @@ class EnvBatch:
 
     def _run(self, actions: np.ndarray, outputs: Outputs) -> int:
         arrays = (self.envs, self._games, self._drawn, actions, *outputs)
-        if len(self._chunks) == 1:
-            return stepping.advance(*self._shared, *arrays)
-        return sum_over(
-            lambda rows: stepping.advance(*self._shared, *[array[rows] for array in arrays]),
-            self._chunks,
-            self._threads,
-        )
+        if not self._linked:
+            self._link((*self._shared, *arrays))
+        uneven = choose_from_grid in self._parts  # A grid's replies are slow, and vary.
+        return self._threads.run(stepping.advance, self._shared, arrays, uneven)
 
     def _run_and_tell(self, actions: np.ndarray, outputs: Outputs) -> int:
         if self._follower is None:

@@ -24,7 +24,11 @@ class TableCurlingVecEnv(Configurable, HasSeat, VecEnv):
     """`num_envs` games. It writes the `episode` infos itself, so it needs no `Monitor`."""
 
     def __init__(
-        self, num_envs: int, threads: int = 1, render_mode: str | None = None, **options: Any
+        self,
+        num_envs: int,
+        threads: int | None = None,
+        render_mode: str | None = None,
+        **options: Any,
     ) -> None:
         chosen = EnvOptions.of(options, "threads", "render_mode", "num_envs", "env_id", "seed")
         self._batch = EnvBatch(num_envs, chosen, same_step=True, threads=threads)

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from curling_env.agents.computer import choose_compiled
+from curling_env.agents.computer import choose_compiled, choose_from_grid
+from curling_env.compiling.parts import Function
 from curling_env.envs.layout import (
     ANSWERED,
     DELIVERED,
@@ -21,17 +22,20 @@ from curling_env.envs.layout import (
     REPLY,
     WAITING,
 )
+from curling_env.envs.options import EnvOptions
 from curling_env.envs.tasks import HAMMER, WHOLE_GAME, set_task, task_result
 from curling_env.game import engine
 from curling_env.game.encoding import BLOCK, encode, new_views
 from curling_env.game.games import action_to_shot, deliver, opening_shot
 from curling_env.game.many_throws import (
+    FEW_THROWS,
     add_throw,
     begin_throws,
     new_throws,
     play_if_plain,
     play_one_into,
     solve,
+    solve_in_lanes,
 )
 from curling_env.game.randomize import draw_conditions
 from curling_env.physics.games import NO_SHOT, put_shot, shot_in
@@ -327,3 +331,18 @@ def advance(
                 encode(setup.rules, games, finals, final_observations)
         encode(setup.rules, games, views, observations)
     return waiting
+
+
+def parts_for(options: EnvOptions, count: int, opponents: np.ndarray) -> tuple[Function, ...]:
+    """The parts that `advance` calls for some environments, with the longest to compile first."""
+    parts: list[Function] = []
+    if not options.self_play and opponents["computer"]["picks"].any():
+        parts.append(choose_from_grid)
+    parts += [engine.play_into, encode]
+    if count >= FEW_THROWS:
+        parts.append(solve_in_lanes)
+    if options.randomize:
+        parts.append(draw_conditions)
+    if options.task:
+        parts += [set_task, task_result]
+    return tuple(parts)

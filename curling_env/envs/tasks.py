@@ -2,17 +2,21 @@
 
 import math
 
+import numba
+
+from curling_env.compiling.parts import part
 from curling_env.game import engine
-from curling_env.game.rules import Rules, Team
+from curling_env.game.rules import RULES, Rules, Team
 from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import Physics, launch_speed, slide_length
 from curling_env.support.draws import TASK_STONE
 from curling_env.support.errors import InputError
-from curling_env.support.jit import Struct, inline, inner
+from curling_env.support.jit import Struct, inline
 
 TASKS = ("draw", "guard", "takeout", "raise", "hammer")
 DRAW, GUARD, TAKEOUT, RAISE, HAMMER, WHOLE_GAME = range(6)
 
+_RESULT = numba.types.Tuple((numba.float64, numba.boolean))
 _GUARDED = 0.6
 """A guard needs room in front of its stone, so that stone lies this much nearer the button."""
 
@@ -86,7 +90,7 @@ def check_task_position(task: str, state: GameState) -> None:
         )
 
 
-@inner
+@part({game: (RULES[game], engine.GAME, numba.int64) for game in RULES})
 def set_task(rules: Struct, game: Struct, task: int) -> None:
     """Turn a new game into a task's position. The hammer's is then reached by play."""
     sheet = rules.sheet
@@ -106,7 +110,7 @@ def set_task(rules: Struct, game: Struct, task: int) -> None:
     game.thrown = 1 if task == TAKEOUT else 2
 
 
-@inner
+@part({game: (RULES[game], engine.HOUSE, numba.int64) for game in RULES}, _RESULT)
 def task_result(rules: Struct, house: Struct, task: int) -> tuple[float, bool]:
     """The reward of a task's throw and whether it succeeded, from the house that it left."""
     sheet = rules.sheet

@@ -43,7 +43,7 @@ class TableCurlingVectorEnv(Configurable, HasSeat, VectorEnv):
     def __init__(
         self,
         num_envs: int = 1,
-        threads: int = 1,
+        threads: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,

@@ -41,15 +41,14 @@ _new_stones = scratch(struct(x=_EACH, ahead=_EACH, bearing=_EACH, length=_EACH))
 
 
 @inline
-def _locate(sheet: Struct, observation: np.ndarray, slots: int, stones: Struct) -> None:
-    for i in range(slots):
-        stones.length[i] = math.inf
-        if observation[i * _PER_STONE] > 0.0:
-            stones.x[i] = observation[i * _PER_STONE + 1] * sheet.counting_radius
-            stones.ahead[i] = observation[i * _PER_STONE + 2] * sheet.counting_radius
-            stones.ahead[i] -= sheet.delivery_y
-            stones.bearing[i], length = draw_path(stones.x[i], stones.ahead[i])
-            stones.length[i] = max(length, sheet.stone_diameter)
+def _locate(sheet: Struct, observation: np.ndarray, i: int, stones: Struct) -> None:
+    stones.length[i] = math.inf
+    if observation[i * _PER_STONE] > 0.0:
+        stones.x[i] = observation[i * _PER_STONE + 1] * sheet.counting_radius
+        stones.ahead[i] = observation[i * _PER_STONE + 2] * sheet.counting_radius
+        stones.ahead[i] -= sheet.delivery_y
+        stones.bearing[i], length = draw_path(stones.x[i], stones.ahead[i])
+        stones.length[i] = max(length, sheet.stone_diameter)
 
 
 @inner
@@ -126,7 +125,11 @@ def aim_all(
         i = choices[row, 0] - 1
         offset = choices[row, 1]
         weight = choices[row, 2]
-        _locate(sheet, observations[row], slots, stones)
+        if offset >= CLEAR:
+            for j in range(slots):
+                _locate(sheet, observations[row], j, stones)
+        elif i >= 0:  # A fixed offset depends on no other stone.
+            _locate(sheet, observations[row], i, stones)
         if i >= 0 and stones.length[i] < math.inf:
             angle, slide = _at_stone(sheet, stones, slots, i, offset, weight)
         else:

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from curling_env.game import engine
 from curling_env.game.batch_inputs import MAX_GAMES, checked_shots, read_rows, shots_for_each
 from curling_env.game.encoding import observe_records
-from curling_env.game.games import deliver, opening_shot
 from curling_env.game.randomize import DRAWN, drawn_rules, widest_rules
 from curling_env.game.rules import Rules, pack_rules
 from curling_env.game.shots import (
@@ -22,13 +21,11 @@ from curling_env.game.shots import (
     check_opening,
 )
 from curling_env.game.state import GameState, from_record, read_state, to_records
-from curling_env.physics.games import put_shot, shot_in
+from curling_env.game.throwing import throw_in_rows
 from curling_env.support.counts import check_count
 from curling_env.support.draws import (
     CHOICE,
     COPIES,
-    HAND,
-    OPENING,
     Key,
     child_keys,
     game_keys,
@@ -36,27 +33,6 @@ from curling_env.support.draws import (
 )
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.jit import kernel
-
-
-@kernel
-def throw_in_rows(
-    rules: np.ndarray,
-    games: np.ndarray,
-    rows: np.ndarray,
-    shots: np.ndarray,
-    hand: tuple[float, ...],
-) -> None:
-    """Play a legal shot in each of some games. `shots` is left holding them as delivered."""
-    for k in range(len(rows)):
-        own = rules[min(rows[k], len(rules) - 1)]
-        game = games[rows[k]]
-        shot = shot_in(own, shots[k])
-        if engine.opening_due(game.random_opening, game.thrown):
-            shot = opening_shot(own.sheet, engine.draw_key(game, OPENING))
-        elif not math.isnan(shot[0]):
-            shot = deliver(own.sheet, shot, (hand[0], hand[1]), engine.draw_key(game, HAND))
-        engine.play(own, game, shot)
-        put_shot(shots, k, shot)
 
 
 @kernel
@@ -220,7 +196,8 @@ class GameBatch:
         if not legal.all():
             row = going[np.argmin(legal)]
             physics.check_shot(tuple(shots[row]), f"A shot for game {row // each}")
-        throw_in_rows(games.packed_rules, games.records, going, shots.take(going, 0), tuple(bounds))
+        shots = shots.take(going, 0)
+        throw_in_rows(self.rules.game, games.packed_rules, games.records, going, shots, bounds)
         return games._opened()
 
     def _opened(self) -> "GameBatch":
@@ -336,6 +313,6 @@ class GameBatch:
             delivered = np.full((len(indices), self.rules.physics.shot_space.size), math.nan)
         else:
             delivered = checked_shots(self.widest_rules, shots, len(indices)).copy()
-        bounds = tuple(hand.in_game(self.rules.game))
-        throw_in_rows(self.packed_rules, self.records, indices, delivered, bounds)
+        bounds = hand.in_game(self.rules.game)
+        throw_in_rows(self.rules.game, self.packed_rules, self.records, indices, delivered, bounds)
         return delivered

@@ -2,19 +2,20 @@
 
 import math
 
+import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
+from curling_env.compiling.parts import link, part, rows_of
 from curling_env.game import engine
 from curling_env.game.games import bearing_and_range
-from curling_env.game.rules import Rules, pack_rules
+from curling_env.game.rules import RULES, Rules, pack_rules
 from curling_env.game.state import GameState, read_state, to_records
 from curling_env.physics.table.many_sheets import MAX_SHEETS
 from curling_env.physics.table.motion import series
 from curling_env.support.jit import (
     Struct,
     inline,
-    inner,
     kernel,
     scratch,
     struct,
@@ -204,7 +205,7 @@ def _encode_game(rules: Struct, game: Struct, viewer: int, points: int, out: np.
     out[k + 5] = points
 
 
-@inner
+@part({game: (RULES[game], rows_of(engine.GAME), VIEWS, numba.float32[:, ::1]) for game in RULES})
 def encode(rules: Struct, games: np.ndarray, views: Struct, out: np.ndarray) -> None:
     """Write the observations that a `VIEWS` struct asks for into the same rows of `out`.
 
@@ -243,6 +244,7 @@ def _encode_all(rules: np.ndarray, games: np.ndarray, viewers: np.ndarray, out: 
 def observe_records(rules: Rules, games: np.ndarray, viewers: ArrayLike) -> np.ndarray:
     """A new (k, size) array with the observation of each `GAME` struct by a team's number."""
     out = np.empty((len(games), observation_size(rules)), np.float32)
+    link(rules.game, encode)
     _encode_all(pack_rules(rules), games, np.full(len(games), viewers, np.int64), out)
     return out
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from curling_env.game import engine
-from curling_env.game.batch import GameBatch, throw_in_rows
+from curling_env.game.batch import GameBatch
 from curling_env.game.shots import Hand
+from curling_env.game.throwing import throw_in_rows
 from curling_env.support.jit import kernel
 
 _FIRST_ROW = np.zeros(1, np.int64)
@@ -31,7 +32,7 @@ class LoneGame:
         drawn = None if games.drawn is None else games.drawn[row : row + 1]
         self.batch = GameBatch(games.rules, games.records[row : row + 1], drawn)
         self._rules = self.batch.packed_rules
-        self._bounds = [tuple(hand.in_game(games.rules.game)) for hand in hands]
+        self._bounds = [hand.in_game(games.rules.game) for hand in hands]
         self._no_shot = np.full((1, games.rules.physics.shot_space.size), math.nan)
 
     def turn(self) -> tuple[bool, bool, int]:
@@ -44,5 +45,7 @@ class LoneGame:
         None is the opening's throw if one is due, or else a skip.
         """
         delivered = (self._no_shot if intended is None else intended).copy()
-        throw_in_rows(self._rules, self.batch.records, _FIRST_ROW, delivered, self._bounds[team])
+        game = self.batch.rules.game
+        hand = self._bounds[team]
+        throw_in_rows(game, self._rules, self.batch.records, _FIRST_ROW, delivered, hand)
         return delivered

@@ -8,20 +8,22 @@ import math
 
 import numpy as np
 
+from curling_env.compiling.parts import part, rows_of
 from curling_env.game import engine
 from curling_env.game.house_rules import any_in_force, may_break
+from curling_env.game.randomize import DRAWN
+from curling_env.game.rules import RULES
 from curling_env.physics.games import put_shot, shot_in
 from curling_env.physics.table.many_sheets import MAX_SHEETS, SHEETS, set_physics, throw_on_each
 from curling_env.physics.table.solver import is_hogged
 from curling_env.support.jit import Struct, by_game, inline, scratch_by_game, struct, whole_vectors
 
-new_throws = scratch_by_game(
-    table=struct(sheets=SHEETS, row=("u8", MAX_SHEETS), count="i8"),
-    ice=struct(shots=("f8", (MAX_SHEETS, 3)), row=("u8", MAX_SHEETS), count="i8"),
-)
+_ON_TABLE = struct(sheets=SHEETS, row=("u8", MAX_SHEETS), count="i8")
+_ON_ICE = struct(shots=("f8", (MAX_SHEETS, 3)), row=("u8", MAX_SHEETS), count="i8")
+new_throws = scratch_by_game(table=_ON_TABLE, ice=_ON_ICE)
 """Up to `MAX_SHEETS` throws, each in the game of some row."""
 
-_FEW = 3
+FEW_THROWS = 3
 """Fewer throws than this are quicker one at a time."""
 
 
@@ -43,16 +45,12 @@ def _add_throw(rules: Struct, throws: Struct, row: int, shot: tuple[float, ...])
     throws.count += 1
 
 
-@inline
-def _solve(rules: Struct, games: np.ndarray, drawn: np.ndarray, throws: Struct) -> None:
+@part({"table": (RULES["table"], rows_of(engine.GAME), rows_of(DRAWN["table"]), _ON_TABLE)})
+def solve_in_lanes(rules: Struct, games: np.ndarray, drawn: np.ndarray, throws: Struct) -> None:
     """Work out the simple throws, under each row's own physics if any is `drawn`."""
     sheets = throws.sheets
     count = throws.count
     most = 0
-    if count < _FEW:
-        for n in range(count):
-            sheets.solved[n] = 0
-        return
     for n in range(count):
         sheets.stones[n] = games[throws.row[n]].count
         most = max(most, sheets.stones[n])
@@ -69,6 +67,15 @@ def _solve(rules: Struct, games: np.ndarray, drawn: np.ndarray, throws: Struct) 
             sheets.x[i, n], sheets.x[i + 1, n] = game.x[i], game.x[i + 1]
             sheets.y[i, n], sheets.y[i + 1, n] = game.y[i], game.y[i + 1]
     throw_on_each(sheets, whole_vectors(count), most)
+
+
+@inline
+def _solve(rules: Struct, games: np.ndarray, drawn: np.ndarray, throws: Struct) -> None:
+    if throws.count >= FEW_THROWS:
+        solve_in_lanes(rules, games, drawn, throws)
+        return
+    for n in range(throws.count):
+        throws.sheets.solved[n] = 0
 
 
 @inline

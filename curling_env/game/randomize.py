@@ -10,10 +10,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
+import numba
 import numpy as np
 from numba import literal_unroll
 from pydantic import TypeAdapter, ValidationError
 
+from curling_env.compiling.parts import link, part
 from curling_env.game import engine
 from curling_env.game.games import GAMES, game_of
 from curling_env.game.rules import RULES, Rules, pack_rules
@@ -73,11 +75,16 @@ def _drawing(numbers: tuple[str, ...], complete_sheet: Callable[[Struct], None])
     return draw
 
 
-draw_conditions = by_game(
+_draw = by_game(
     table=_drawing(tuple(table.Physics.model_fields), table.complete_sheet),
     ice=_drawing(tuple(ice.IcePhysics.model_fields), ice.complete_sheet),
 )
-"""Draw a game's physics and hand into a `DRAWN` struct that already holds the other rules."""
+
+
+@part({game: (RANGES[game], numba.uint64, DRAWN[game]) for game in RULES})
+def draw_conditions(ranges: Struct, key: Key, drawn: Struct) -> None:
+    """Draw a game's physics and hand into a `DRAWN` struct that already holds the other rules."""
+    _draw(ranges, key, drawn)
 
 
 @kernel
@@ -219,6 +226,7 @@ class Randomization:
     def draw(self, rules: Rules, hand: Hand, keys: np.ndarray) -> np.ndarray:
         """The `DRAWN` struct of each of the games that have some keys."""
         drawn = undrawn(rules, len(keys))
+        link(rules.game, draw_conditions)
         _draw_all(self.packed(rules, hand), keys, drawn)
         return drawn
 

@@ -5,6 +5,7 @@ import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
+import numba
 import numpy as np
 from pydantic import Field, SerializeAsAny, WrapValidator, model_serializer, model_validator
 
@@ -188,6 +189,10 @@ def table_physics(rules: Rules, what: str) -> Physics:
 
 _COUNTS = [name for name in Rules.model_fields if name != "physics"]
 RULES = {game: struct(sheet=SOLVERS[game].sheet, **dict.fromkeys(_COUNTS, "i8")) for game in GAMES}
+SHOTS = {
+    name: numba.types.UniTuple(numba.float64, len(game.wording)) for name, game in GAMES.items()
+}
+"""The type of each game's shot in a kernel."""
 
 
 @functools.lru_cache(maxsize=256)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from curling_env.compiling.parts import link
 from curling_env.game import engine
 from curling_env.game.games import DEFAULT_GAME, game_of
 from curling_env.game.house_rules import FAIR, HOUSE_RULES
@@ -224,6 +225,7 @@ class GameState:
         game = to_records([self])
         house = np.zeros(1, engine.HOUSE)
         numbers = shot or (math.nan,) * self.rules.physics.shot_space.size
+        link(self.rules.game, engine.play_into)
         broken = _play(pack_rules(self.rules), game, house, numbers)
         return from_record(self.rules, game[0]), house, broken
 

@@ -18,6 +18,7 @@ from typing import IO, Any
 
 import cloudpickle
 
+from curling_env.parallel.cores import RUNS_TASKS
 from curling_env.parallel.watchdog import Watchdog
 from curling_env.support.errors import InputError
 from curling_env.support.stops import STOP_PASSED_ON
@@ -54,6 +55,7 @@ def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
 
 def run_call(call: bytes) -> bytes:
     """Make a packed call, and pickle its result or its exception as the reply."""
+    RUNS_TASKS.set()
     try:
         function, task = pickle.loads(call)
         return cloudpickle.dumps((True, function(task)))

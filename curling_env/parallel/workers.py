@@ -2,7 +2,6 @@
 
 import collections
 import contextlib
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from functools import partial
@@ -10,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 from curling_env.parallel.child import pack_call, unpack_reply
 from curling_env.parallel.cluster import Cluster
+from curling_env.parallel.cores import allowed_cores
 from curling_env.parallel.local import LocalPool
 from curling_env.parallel.polling import polling
 from curling_env.support.clock import cpu_seconds
@@ -62,7 +62,7 @@ class Workers:
 
     def __init__(self, count: int = 1, ray: str | None = None) -> None:
         count = check_count("The number of workers (0 for one a core)", count, MAX_WORKERS, 0)
-        self.count = count or _cores()
+        self.count = count or allowed_cores()
         self.remote = ray is not None
         self.cpu_seconds = 0.0
         self._backend: LocalPool | Cluster | None = None
@@ -155,10 +155,3 @@ def using(
     if isinstance(workers, Workers):
         return contextlib.nullcontext(workers)
     return Workers(workers, ray)
-
-
-def _cores() -> int:
-    """How many cores this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

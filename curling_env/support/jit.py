@@ -4,7 +4,10 @@ Kernels work on numpy structs, which numba passes as bare pointers. They allocat
 no references, so threads that share a struct do not contend for it.
 """
 
-from collections.abc import Callable
+import gc
+import sys
+import time
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numba
@@ -21,6 +24,9 @@ Struct = Any
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PATIENCE = 3.0
+"""The seconds of compiling after which a program that has not been told of it says why it waits."""
+_WHY_THE_WAIT = "curling-env is compiling its kernels. Later runs load them from the cache."
 _TAG = "game_is_"
 _VECTOR = 8
 """The widest processors hold this many numbers in a register."""
@@ -31,32 +37,74 @@ on_compile: list[Callable[[Callable[..., Any]], None]] = []
 """Each is given a kernel's function when that is not in the cache, just before it is compiled."""
 
 
-class _Announcer(event.Listener):
+class _Watcher(event.Listener):
+    """Hears every function that numba compiles, and acts while one of our kernels is under way."""
+
+    def __init__(self) -> None:
+        self._began: float | None = None
+        self._waited = 0.0
+        self._collects = False
+        self._has_spoken = False
+
     def on_start(self, compiling: Any) -> None:
-        if (function := compiling.data["dispatcher"].py_func) in _KERNELS:
+        function = compiling.data["dispatcher"].py_func
+        if function in _KERNELS:
             for callback in list(on_compile):
                 callback(function)
+            self._began = time.monotonic()
+            # The compiler makes a great many objects, and searching them for garbage slows it.
+            self._collects = gc.isenabled()
+            gc.disable()
+        elif self._began is not None:
+            self._explain(self._waited + time.monotonic() - self._began)
 
     def on_end(self, compiling: Any) -> None:
-        """There is nothing to say."""
+        if compiling.data["dispatcher"].py_func in _KERNELS and self._began is not None:
+            self._waited += time.monotonic() - self._began
+            self._began = None
+            if self._collects:
+                gc.enable()
+
+    def _explain(self, waited: float) -> None:
+        if waited > _PATIENCE and not self._has_spoken and not on_compile:
+            self._has_spoken = True
+            print(_WHY_THE_WAIT, file=sys.stderr, flush=True)
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Watcher())
 
 
-def _refuse_to_interpret(*arguments: Any) -> None:
-    raise InputError("Stones move only in compiled code, so unset NUMBA_DISABLE_JIT.")
+def require_compiler(*_: Any) -> None:
+    """Refuse to go on if numba is switched off, as tools that measure coverage often have it."""
+    if numba.config.DISABLE_JIT:
+        raise InputError("Stones move only in compiled code, so unset NUMBA_DISABLE_JIT.")
+
+
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
+    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+    enable_cache(dispatcher)
+    _KERNELS.add(function)
+    return dispatcher
 
 
 def kernel(function: _F) -> _F:
     """Compile an entry point that Python calls. It releases the GIL and is cached on disk."""
     if numba.config.DISABLE_JIT:
-        return _refuse_to_interpret  # type: ignore[return-value]
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+        return require_compiler  # type: ignore[return-value]
+    dispatcher = _cached(function, nogil=True)
     dispatcher.__reduce_ex__ = lambda _: function.__qualname__  # Pickle it by name, as a function.
-    enable_cache(dispatcher)
-    _KERNELS.add(function)
     return dispatcher
+
+
+def kernel_without_entry(function: Callable[..., Any]) -> Any:
+    """The compiler of a function that is cached on disk, but that only machine code calls."""
+    return _cached(function, no_cpython_wrapper=True)
+
+
+def compile_for(compiled: Any, arguments: Sequence[Any]) -> Callable[..., Any]:
+    """Compile a kernel for some arguments. The result calls it with no check of their types."""
+    require_compiler()
+    return compiled.compile(tuple(map(numba.typeof, arguments)))
 
 
 def inner(function: _F) -> _F:
@@ -87,6 +135,11 @@ def _tag_in(dtype: np.dtype) -> str | None:
     return None
 
 
+def game_in(kind: Any) -> str:
+    """The game that numba's type of a struct is tagged with, at any depth."""
+    return str(_tag_in(kind.dtype))
+
+
 def by_game(**functions: Callable[..., Any]) -> Any:
     """One name for each game's `inner` or `inline` function, as in `by_game(table=f, ice=g)`.
 
@@ -100,7 +153,7 @@ def by_game(**functions: Callable[..., Any]) -> Any:
     def offer(game: str, function: Callable[..., Any]) -> None:
         options = {**_OPTIONS, "forceinline": function in _ABSORBED}
         overload(chosen, jit_options=options, strict=False)(
-            lambda *kinds: function if _tag_in(kinds[0].dtype) == game else None
+            lambda *kinds: function if game_in(kinds[0]) == game else None
         )
 
     for game, function in functions.items():
@@ -139,7 +192,7 @@ def scratch_by_game(**dtypes: np.dtype) -> Callable[[Struct], Struct]:
     """Make a function that gives a kernel an uninitialised struct of its argument's game."""
 
     def allocate(typing_context: Any, chooser: Any) -> Any:
-        return numba.from_dtype(dtypes[str(_tag_in(chooser.dtype))])(chooser), _allocate
+        return numba.from_dtype(dtypes[game_in(chooser)])(chooser), _allocate
 
     return intrinsic(allocate)
 

@@ -18,7 +18,7 @@ from typing import Any
 
 import llvmlite
 import numba
-from numba.core import caching, serialize
+from numba.core import caching, serialize, sigutils
 
 _ROOT = Path(__file__).resolve().parents[2]
 _IMPORT = re.compile(rb"^from (curling_env[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -58,18 +58,25 @@ class _KernelCache(caching.NullCache):
         self._fingerprint = _fingerprint(source)
         self._store = caching.CompileResultCacheImpl(function)
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
+    @property
+    def cache_path(self) -> str:
+        """The folder of its files."""
+        return str(self._store.locator.get_cache_path())
+
+    def path(self, signature: Any, codegen: Any) -> Path:
+        """Where the code for some types of argument is kept."""
         processor = codegen.magic_tuple()
         compiler = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__)
-        recipe = repr((self._fingerprint, signature, processor, compiler))
+        arguments, _ = sigutils.normalize_signature(signature)
+        recipe = repr((self._fingerprint, tuple(arguments), processor, compiler))
         stamp = hashlib.sha256(recipe.encode()).hexdigest()[:24]
-        return Path(self._store.locator.get_cache_path(), f"{self._name}.{stamp}.kernel")
+        return Path(self.cache_path, f"{self._name}.{stamp}.kernel")
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled kernel for some types of argument, or None if it must be compiled."""
         context.refresh()
         try:
-            path = self._path(signature, context.codegen())
+            path = self.path(signature, context.codegen())
             stored = path.read_bytes()
             checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
             if checksum != _checksum(path, code):
@@ -83,7 +90,7 @@ class _KernelCache(caching.NullCache):
         with contextlib.suppress(Exception):
             if not self._store.check_cachable(compiled):
                 return
-            path = self._path(signature, compiled.codegen)
+            path = self.path(signature, compiled.codegen)
             code = serialize.dumps(self._store.reduce(compiled))
             partial = path.with_suffix(f".{uuid.uuid4().hex[:8]}")
             try:
@@ -102,3 +109,11 @@ def enable_cache(dispatcher: Any) -> None:
     """Cache a kernel. With nowhere to write, or a numba that works otherwise, it gets no cache."""
     with contextlib.suppress(Exception):
         dispatcher._cache = _KernelCache(dispatcher.py_func)
+
+
+def is_cached(dispatcher: Any, signature: Any) -> bool:
+    """Whether another process could add nothing: the kernel is in its cache, or it has no cache."""
+    cache = dispatcher._cache
+    if not isinstance(cache, _KernelCache):
+        return True
+    return cache.path(signature, dispatcher.targetctx.codegen()).exists()

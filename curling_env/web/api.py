@@ -1,9 +1,10 @@
 """The HTTP routes that the page calls. They serve this version's page, and are not public."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field
 from starlette.requests import ClientDisconnect
 
@@ -122,9 +123,15 @@ def _opened(data: Any, source: str) -> Json:
 
 
 def routes(
-    games: LocalGames, rooms: RoomManager, roster: Roster, coach: Coach, limits: Limits
+    games: LocalGames,
+    rooms: RoomManager,
+    roster: Roster,
+    coach: Coach,
+    limits: Limits,
+    until_ready: Callable[[], Awaitable[None]],
 ) -> APIRouter:
-    """Games, records, positions and the coach."""
+    """Games, records, positions and the coach. Whatever moves stones awaits `until_ready`."""
+    moves_stones = [Depends(until_ready)]
     api = APIRouter(prefix="/api")
     threads = ThreadPool("The server", 2)
 
@@ -161,13 +168,13 @@ def routes(
     async def game(id: str) -> Response:
         return reply(games.find(id).view())
 
-    @api.post("/games/{id}/throw")
+    @api.post("/games/{id}/throw", dependencies=moves_stones)
     async def throw(id: str, request: Request) -> Response:
         asked = await read(request, ThrowMessage)
         shot = Shot(asked.angle, asked.weight)
         return reply(await games.find(id).throw(asked.turn, shot, limits.thinking))
 
-    @api.post("/games/{id}/agent")
+    @api.post("/games/{id}/agent", dependencies=moves_stones)
     async def agent_throw(id: str, request: Request) -> Response:
         asked = await read(request, _TurnRequest)
         return reply(await games.find(id).agent_throw(asked.turn, limits.thinking))
@@ -181,21 +188,21 @@ def routes(
         asked = await read(request, _SeatRequest)
         return reply({"held": rooms.holds_seat(asked.code, asked.token)})
 
-    @api.post("/records/replay")
+    @api.post("/records/replay", dependencies=moves_stones)
     async def replay(request: Request) -> Response:
         opened = await read_record(request)
         return await threads.run(lambda: reply(replay_view(opened)), limits.thinking)
 
-    @api.post("/records/review")
+    @api.post("/records/review", dependencies=moves_stones)
     async def review(request: Request) -> Response:
         return reply(await coach.review(await read_record(request)))
 
-    @api.post("/positions/open")
+    @api.post("/positions/open", dependencies=moves_stones)
     async def open_position(request: Request) -> Response:
         data, source = await read_file(request)
         return reply(await threads.run(lambda: _opened(data, source), limits.thinking))
 
-    @api.post("/positions/edit")
+    @api.post("/positions/edit", dependencies=moves_stones)
     async def edit(request: Request) -> Response:
         asked = await read(request, _EditRequest)
         try:
@@ -206,7 +213,7 @@ def routes(
         # A stone was added, so more throws may have to have been made.
         return reply(_position(_read_position({**asked.position, "thrown": None})))
 
-    @api.post("/positions/throw")
+    @api.post("/positions/throw", dependencies=moves_stones)
     async def try_throw(request: Request) -> Response:
         asked = await read(request, _ShotRequest)
 
@@ -216,14 +223,14 @@ def routes(
 
         return await threads.run(follow, limits.thinking)
 
-    @api.post("/positions/ask")
+    @api.post("/positions/ask", dependencies=moves_stones)
     async def ask(request: Request) -> Response:
         asked = await read(request, _AgentRequest)
         state = _unfinished(asked.state())
         shot = await roster.pick(asked.agent, state.rules).choose(state, limits.thinking)
         return reply(shot_view(shot))
 
-    @api.post("/positions/coach")
+    @api.post("/positions/coach", dependencies=moves_stones)
     async def advise(request: Request) -> Response:
         asked = await read(request, _CoachRequest)
         return reply(await coach.advise(_unfinished(asked.state()), asked.hand))

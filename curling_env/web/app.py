@@ -6,7 +6,7 @@ import itertools
 import logging
 import mimetypes
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response, WebSocket
@@ -39,18 +39,24 @@ def make_app(
     names: Iterable[str] = (),
     public_url: str | None = None,
     network_url: str | None = None,
-    coach: str | None = None,
+    coach: Coach | None = None,
+    can_play: Callable[[], bool] = lambda: True,
 ) -> ASGIApp:
     """The application.
 
     Args:
         names: the host names to answer to, besides localhost, IP addresses and `public_url`.
         network_url: how other machines reach the server, for the links that players share.
-        coach: the name of a search player, in place of the usual one.
+        coach: in place of the usual one.
+        can_play: whether the kernels are compiled yet. Until then whatever needs them waits.
     """
     games = LocalGames(limits, clock)
     rooms = RoomManager(roster, limits, clock)
     requests = RateLimiter(limits.requests_per_address, clock)
+
+    async def until_ready() -> None:
+        while not can_play():
+            await asyncio.sleep(_TICK)
 
     async def run_clocks() -> None:
         for tick in itertools.count():
@@ -70,7 +76,7 @@ def make_app(
         task.cancel()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.include_router(routes(games, rooms, roster, Coach(limits, coach), limits))
+    app.include_router(routes(games, rooms, roster, coach or Coach(limits), limits, until_ready))
 
     @app.exception_handler(InputError)
     async def refused(_: Request, error: InputError) -> Response:
@@ -84,6 +90,10 @@ def make_app(
     async def setup() -> Response:
         return reply({"sheet": sheet_view(Rules()), "share_url": public_url or network_url})
 
+    @app.get("/api/ready")
+    async def ready() -> Response:
+        return reply({"ready": can_play()})
+
     @app.get("/api/status")
     async def status() -> Response:
         return reply({"games": len(games), **rooms.counts()})
@@ -91,6 +101,7 @@ def make_app(
     @app.websocket("/rooms")
     async def room_socket(socket: WebSocket) -> None:
         await socket.accept()
+        await until_ready()
         connection = Connection(socket, limits, clock)
         rooms.connect(connection)
         try:

@@ -54,6 +54,10 @@ class Coach:
         if self._player(EXACT).objective != "match":
             raise InputError(f"A coach must play to win the game, and {show(agent)} does not.")
 
+    def warm_up(self) -> None:
+        """Load or compile its kernels now, so that nobody who asks it waits for them."""
+        self._advise(GameState.new(), EXACT)
+
     async def advise(self, state: GameState, hand: Hand) -> Json:
         """The best shot, its chances, and the map of values, 0 to 1, by angle and then weight."""
         return await self._threads.run(lambda: self._advise(state, hand), self._seconds)

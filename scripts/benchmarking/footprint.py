@@ -1,4 +1,4 @@
-"""Start-up, first compilation and memory."""
+"""Start-up and memory."""
 
 import os
 import subprocess
@@ -35,24 +35,21 @@ _COMMANDS = (
 )
 
 
-def _seconds(*arguments: Path | str, **variables: str) -> float:
-    start, environment = time.perf_counter(), {**os.environ, **variables}
-    subprocess.run(
-        [sys.executable, *arguments], env=environment, check=True, stdout=subprocess.PIPE
-    )
+def _seconds(*arguments: Path | str) -> float:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.PIPE)
     return time.perf_counter() - start
 
 
-def start_up(repeats: int, cold: bool) -> tuple[list[float], list[float], float | None]:
-    """Seconds to the first step, those of the floor beside them, and those with no cache."""
+def start_up(repeats: int) -> tuple[list[float], list[float]]:
+    """Seconds to the first step once the kernels are cached, and those of the floor beside them."""
     with tempfile.TemporaryDirectory() as folder:
         ours, floor = Path(folder, "ours.py"), Path(folder, "floor.py")
         ours.write_text(_OURS)
         floor.write_text(_FLOOR)
         _seconds(floor)  # Ours is in the cache already.
         turns = [(_seconds(ours), _seconds(floor)) for _ in range(repeats)]
-        first = _seconds(ours, NUMBA_CACHE_DIR=str(Path(folder, "empty"))) if cold else None
-    return [turn[0] for turn in turns], [turn[1] for turn in turns], first
+    return [turn[0] for turn in turns], [turn[1] for turn in turns]
 
 
 def commands(repeats: int) -> dict[str, list[float]]:
@@ -69,7 +66,7 @@ def bytes_an_environment(count: int) -> int:
     actions = np.zeros((count, 2), np.float32)
     tracemalloc.start()
     try:
-        envs = gym.make_vec(workloads.ENV_ID, count, opponent="random")
+        envs = gym.make_vec(workloads.ENV_ID, count, opponent="random", threads=1)
         result: object = envs.reset(seed=0)
         for _ in range(9):
             result = envs.step(actions)  # noqa: F841 (a caller holds one step's arrays)

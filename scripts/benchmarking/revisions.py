@@ -17,11 +17,14 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def compared() -> dict[str, Work]:
-    """The work that is compared. It uses only what the first release had."""
+    """The work that is compared. It uses only what release 0.2.0 had."""
     return {
         "hard": workloads.batched(256, "hard", opening="mixed"),
         "normal": workloads.batched(256, "normal", opening="mixed"),
         "random": workloads.batched(4096, "random"),
+        "aimed": workloads.aimed(4096),
+        "ice": workloads.on_ice(16),
+        "master": workloads.decisions("master"),
         "decision": workloads.decisions(),
         "throws": workloads.throws(workloads.sheets(8)),
         "single": workloads.single(),

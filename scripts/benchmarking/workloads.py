@@ -108,15 +108,32 @@ def _any_length(envs: gym.vector.VectorEnv, actions: np.ndarray) -> Work:
 
 def self_play(count: int) -> Work:
     """Throws by both teams."""
-    envs = gym.make_vec("TableCurlingSelfPlay-v0", count)
+    envs = gym.make_vec("TableCurlingSelfPlay-v0", count, threads=1)
     envs.reset(seed=0)
     return _any_length(envs, _actions(19, count))
+
+
+def _sampled(env_id: str, count: int, opponent: str) -> Work:
+    envs = gym.make_vec(env_id, count, opponent=opponent, threads=1)
+    envs.reset(seed=0)
+    envs.action_space.seed(0)
+    return _any_length(envs, np.array([envs.action_space.sample() for _ in range(19)]))
+
+
+def aimed(count: int) -> Work:
+    """Steps of the aimed environment against `random`, with any of its actions."""
+    return _sampled("TableCurlingAimed-v0", count, "random")
+
+
+def on_ice(count: int) -> Work:
+    """Steps of two-end games on ice against Hard, with any legal shots."""
+    return _sampled("IceCurlingBenchmark-v0", count, "hard")
 
 
 def batched(count: int, opponent: str, stones: int = 4, **options: Any) -> Work:
     """One whole game in each row, since late throws cost more. Only the learner's throws count."""
     rules = ce.Rules(stones_per_team=stones)
-    envs = gym.make_vec(ENV_ID, count, opponent=opponent, rules=rules, **options)
+    envs = gym.make_vec(ENV_ID, count, opponent=opponent, rules=rules, **{"threads": 1, **options})
     envs.reset(seed=0)
     if "opening" in options:
         return _any_length(envs, _actions(64, count))

@@ -30,10 +30,10 @@ def test_each_commit_is_timed_with_its_own_package(tmp_path):
             shutil.copy(module.__file__, package)
         (package / "__init__.py").touch()
         (package / "workloads.py").write_text(
-            f"batched = decisions = throws = sheets = single = lambda *a, **k: lambda: {count}"
+            f"def __getattr__(name): return lambda *a, **k: lambda: {count}"
         )
     slow, fast = revisions.rates_in_turns([tmp_path / "slow", tmp_path / "fast"], 2, 0.0)
-    assert [len(rates) for rates in slow.values()] == [2] * 6
+    assert [len(rates) for rates in slow.values()] == [2] * 9
     assert max(slow["hard"]) < 10**9 < min(fast["hard"])
 
 

@@ -10,6 +10,7 @@ from websockets.sync.client import connect
 
 from curling_env.web.addresses import listen
 from curling_env.web.app import make_app
+from curling_env.web.coach import Coach
 from curling_env.web.limits import Limits
 from curling_env.web.roster import Roster
 from curling_env.web.server import make_server, warm_up
@@ -41,10 +42,20 @@ class Site:
         for name, agent in (agents or {}).items():
             self.roster.add(name, agent)
         warm_up(self.roster)
+        self.can_play = threading.Event()
+        self.can_play.set()
         listener = listen("127.0.0.1", port)
         self.port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}/"
-        app = make_app(self.roster, self.limits, self.clock, names, public_url, coach=coach)
+        app = make_app(
+            self.roster,
+            self.limits,
+            self.clock,
+            names,
+            public_url,
+            coach=Coach(self.limits, coach),
+            can_play=self.can_play.is_set,
+        )
         self._server = make_server(app, self.limits)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()

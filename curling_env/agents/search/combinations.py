@@ -11,11 +11,12 @@ import math
 
 import numpy as np
 
-from curling_env.agents.search.features import INPUTS, SEEN, WIDTH, ramp
+from curling_env.agents.search.features import DESCRIBING, INPUTS, SEEN, WIDTH, ramp
+from curling_env.compiling.parts import part
 from curling_env.game import engine
 from curling_env.physics.ice.curve import straight_leg, time_and_spin
 from curling_env.physics.table.sheet import launch_speed
-from curling_env.support.jit import Struct, by_game, inline, inner, scratch, struct, whole_vectors
+from curling_env.support.jit import Struct, by_game, inline, scratch, struct, whole_vectors
 
 _PER_STONE = 12
 COMBINATION_INPUTS = 2 * SEEN * _PER_STONE
@@ -124,7 +125,7 @@ def _keep_best(
         best.drives_other[i, k] = max(best.drives_other[i, k], pair.raised[k] * other)
 
 
-@inner
+@part(DESCRIBING)
 def describe_combinations(sheet: Struct, houses: Struct, out: np.ndarray) -> None:
     """After `features.describe`, write each house's `COMBINATION_INPUTS` into its row of `out`."""
     first = _new_first()

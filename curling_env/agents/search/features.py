@@ -7,10 +7,13 @@ time, one in each of the processor's vector lanes: `k` is always the lane, and `
 
 import math
 
+import numba
 import numpy as np
 
+from curling_env.compiling.parts import part
 from curling_env.game import engine
-from curling_env.support.jit import Struct, inline, inner, scratch, struct, unmasked, whole_vectors
+from curling_env.physics.solvers import SOLVERS
+from curling_env.support.jit import Struct, inline, scratch, struct, unmasked, whole_vectors
 
 SEEN = 4
 """The stones of a team that are described, nearest the button first. All of them give cover."""
@@ -43,6 +46,10 @@ HOUSES = struct(
     count="i8",
 )
 new_houses = scratch(HOUSES)
+DESCRIBING = {
+    game: (solver.sheet, HOUSES, numba.float32[:, ::1]) for game, solver in SOLVERS.items()
+}
+"""The arguments of a part that describes houses."""
 
 # Working space. As structs apart, LLVM can see that they do not overlap, and so can vectorise.
 _new_view = scratch(
@@ -226,7 +233,7 @@ def _describe_house(
         out[8, k] = ramp(5.0 * (other - own))
 
 
-@inner
+@part(DESCRIBING)
 def describe(sheet: Struct, houses: Struct, out: np.ndarray) -> None:
     """Write the first `STAGE_INPUTS` features of each house into its row of `out`."""
     view = _new_view()

@@ -8,6 +8,7 @@ import numpy as np
 from curling_env.agents.search import features
 from curling_env.agents.search.combinations import describe_combinations
 from curling_env.agents.search.hands import as_input
+from curling_env.compiling.parts import link
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
@@ -81,6 +82,7 @@ def inputs_of(
         np.empty(size),
     )
     houses = games.records if later is None else later.records
+    link(games.rules.game, features.describe, describe_combinations)
     _fill(
         pack_rules(games.rules),
         games.records,

@@ -217,7 +217,8 @@ class SearchPlayer(BatchAgent):
         values = np.empty(shots.shape[:2])
         hand = as_input(self.hand, self.design.game)[:2]
         rules = pack_rules(games.rules)
-        value_throws(rules, games.records, shots, self._layers, hand, payoffs, values, spreads)
+        arrays = (games.records, shots, self._layers, hand, payoffs, values, spreads)
+        value_throws(games.rules.game, rules, *arrays)
         return values
 
     def values(self, games: GameBatch, shots: np.ndarray, tie_break: bool = True) -> np.ndarray:

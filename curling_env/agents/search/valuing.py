@@ -1,20 +1,31 @@
 """The search's inner loop: simulate a shot, then value the house that it leaves."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from curling_env.agents.search import features, network
 from curling_env.agents.search.combinations import describe_combinations
+from curling_env.compiling.parts import link
 from curling_env.game import engine
 from curling_env.game.rules import MAX_STONES_PER_TEAM
-from curling_env.physics.games import begin_sweep, new_slide, new_sweep, shot_in
+from curling_env.physics.games import SWEEP_PARTS, begin_sweep, new_slide, new_sweep, shot_in
 from curling_env.physics.ice import sheet as ice
 from curling_env.physics.ice.sweep import add_shot
 from curling_env.physics.interface import MAX_THROWS
 from curling_env.physics.table.sheet import clamp_shot
 from curling_env.physics.table.sweep import add_throws
-from curling_env.support.jit import Struct, by_game, inline, kernel, scratch, struct, whole_vectors
+from curling_env.support.jit import (
+    Struct,
+    by_game,
+    compile_for,
+    inline,
+    kernel,
+    scratch,
+    struct,
+    whole_vectors,
+)
 
 SPREAD = 2 * MAX_STONES_PER_TEAM + 1
 """A spread holds the chance of each score of the end for the thrower, from -8 to 8."""
@@ -68,7 +79,7 @@ def _take_houses(sweep: Struct, start: int, house: Struct, houses: Struct) -> No
 
 
 @kernel
-def value_throws(
+def _value_throws(
     rules_: np.ndarray,
     games: np.ndarray,
     shots: np.ndarray,
@@ -115,9 +126,9 @@ def value_throws(
                 continue
             for start in range(0, sweep.count, features.WIDTH):
                 _take_houses(sweep, start, house, houses)
-                features.describe(rules.sheet, houses, units.inputs)
+                features.describe(rules.sheet, houses, units.inputs[:])
                 if network.sees_combinations(layers):
-                    describe_combinations(rules.sheet, houses, units.inputs)
+                    describe_combinations(rules.sheet, houses, units.inputs[:])
                 network.predict(layers, features.stage_of(left), units, houses.count)
                 for k in range(houses.count):
                     shot = throws.shot[start + k]
@@ -128,3 +139,10 @@ def value_throws(
                     if len(spreads):
                         for i in range(network.OUTCOMES):
                             spreads[row, shot, _FIRST_PREDICTED + i] = units.chances[i, k]
+
+
+def value_throws(game: str, *arguments: Any) -> None:
+    """Throw shots and value their houses, as `_value_throws` says, in a named game."""
+    parts = (*SWEEP_PARTS, features.describe, describe_combinations)
+    link(game, *parts, meanwhile=lambda: compile_for(_value_throws, arguments))
+    _value_throws(*arguments)

@@ -31,12 +31,14 @@ def read_indices(actions: Any, space: Any, shape: tuple[int, ...] | None) -> np.
     if indices.dtype.kind not in "fiu" or indices.shape != wanted:
         kind = f"whole numbers of shape {wanted}" if wanted else "a whole number"
         raise InputError(f"The action must be {kind}, not {show(actions)}.")
-    fits = (indices >= 0) & (indices < sizes)
+    # numpy is slow along a short last axis, so each part of the actions is made a row.
+    parts = np.ascontiguousarray(indices.reshape(-1, sizes.size).T)
+    fits = (parts >= 0) & (parts < sizes.reshape(-1, 1))
     if indices.dtype.kind == "f":
-        fits &= indices == np.floor(indices)
+        fits &= parts == np.floor(parts)
     if not fits.all():
         kind = "whole numbers" if space.shape else "a whole number"
-        unfit = indices.reshape(-1, *space.shape)[np.argmin(fits) // sizes.size]
+        unfit = indices.reshape(-1, *space.shape)[np.argmin(fits.all(axis=0))]
         raise InputError(
             f"An action must be {kind} from 0 to {(sizes - 1).tolist()}, not {unfit.tolist()}."
         )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from curling_env.compiling.parts import link
 from curling_env.physics.ice.sheet import IcePhysics, clamp_delivered, pack_sheet
 from curling_env.physics.ice.solver import lay, new_slide, put_back, throw
 from curling_env.support.jit import kernel
@@ -27,6 +28,7 @@ def simulate(physics: IcePhysics, stones: np.ndarray, shots: np.ndarray) -> np.n
     if not legal.all():
         illegal = int(np.argmin(legal))
         physics.check_delivered(tuple(shots[illegal]), f"Shot {illegal}")
+    link(physics.game, throw)
     rest = np.empty((len(shots), len(stones) + 1, 2))
     _simulate(pack_sheet(physics), stones, shots, rest)
     return rest

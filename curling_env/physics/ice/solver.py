@@ -6,15 +6,17 @@ are contacts. A stone that has left the sheet keeps its path, and its contacts a
 
 import math
 
+import numba
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from curling_env.compiling.parts import part
 from curling_env.physics.ice.curve import slowing
 from curling_env.physics.ice.detect import NEVER, exit_time, first_contact, may_touch
 from curling_env.physics.ice.paths import PATH, collide, lie, motion_at, release
-from curling_env.physics.ice.sheet import IcePhysics, in_play
+from curling_env.physics.ice.sheet import SHEET, IcePhysics, in_play
 from curling_env.physics.interface import MAX_EVENTS, NO_REST
 from curling_env.support.errors import InputError
-from curling_env.support.jit import Struct, inline, inner, scratch, struct
+from curling_env.support.jit import Struct, inline, scratch, struct
 
 MAX_STONES = IcePhysics.max_stones
 
@@ -139,7 +141,7 @@ def finish(sheet: Struct, slide: Struct) -> None:
         slide.x[i], slide.y[i] = (path.x, path.y) if stays else (math.nan, math.nan)
 
 
-@inner
+@part({"ice": (SHEET, SLIDE, numba.types.UniTuple(numba.float64, 3))})
 def throw(sheet: Struct, slide: Struct, shot: tuple[float, ...]) -> None:
     """Throw a shot that may leave the hand, until all is at rest."""
     now = begin(sheet, slide, shot)

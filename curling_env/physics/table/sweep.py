@@ -9,13 +9,14 @@ import math
 
 import numpy as np
 
+from curling_env.compiling.parts import part
 from curling_env.physics.interface import MAX_THROWS
 from curling_env.physics.table.lanes import LANES, STONES, WIDTH, settle_lanes
-from curling_env.physics.table.motion import Mover
+from curling_env.physics.table.motion import SLIDE, Mover
 from curling_env.physics.table.one_contact import after_hit, may_meet, slide_apart
-from curling_env.physics.table.sheet import launch_speed
+from curling_env.physics.table.sheet import SHEET, launch_speed
 from curling_env.physics.table.solver import aim, first_stop, is_hogged
-from curling_env.support.jit import Struct, inline, inner, macro, scratch, struct, whole_vectors
+from curling_env.support.jit import Struct, inline, macro, scratch, struct, whole_vectors
 
 _ROOM = whole_vectors(MAX_THROWS + 1)
 _REALS, _WHOLES = ("f8", _ROOM), ("i8", _ROOM)
@@ -143,7 +144,7 @@ def _settle_the_rest(sheet: Struct, slide: Struct, sweep: Struct, count: int) ->
                 sweep.x[i, throw], sweep.y[i, throw] = lanes.x[i, k], lanes.y[i, k]
 
 
-@inner
+@part({"table": (SHEET, SLIDE, SWEEP)})
 def finish_sweep(sheet: Struct, slide: Struct, sweep: Struct) -> None:
     """Make each throw that was added, separately, at the stones that were laid."""
     hits = sweep.hits

@@ -267,3 +267,16 @@ def test_a_team_room_without_https_copies_its_link_and_shows_a_call(visit):
         says(host, "announcer", "Coral 2 calls 10 left")
         host.close()
         mate.close()
+
+
+def test_on_a_first_run_the_page_opens_at_once_and_a_throw_waits_for_the_computer(visit, site):
+    site.can_play.clear()
+    page = visit("?opponent=easy")
+    expect(page.locator("#getting-ready")).to_be_visible()
+    throw(page)
+    page.wait_for_timeout(300)
+    assert shots(site, page) == []
+    site.can_play.set()
+    expect(page.locator("#getting-ready")).to_be_hidden()
+    my_turn(page)
+    assert len(shots(site, page)) == 2

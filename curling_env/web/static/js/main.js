@@ -8,7 +8,7 @@ import { giveUp, newGame, playLocal } from "./local.js";
 import { showMenu } from "./menu.js";
 import { playOnline } from "./online.js";
 import { rulesIn } from "./rules.js";
-import { TABLE_ONLY, keepWatch, request } from "./server.js";
+import { TABLE_ONLY, keepWatch, request, untilReady } from "./server.js";
 import { watchAgents, watchRecord } from "./watch.js";
 
 /** The seats of the new game that an address asks for, if it does. @param {URLSearchParams} query */
@@ -30,6 +30,8 @@ async function open(query) {
   const [code, size, id] = ["room", "host", "game"].map((name) => query.get(name));
   if (id === "ice") throw new Error(TABLE_ONLY);
   const watch = query.has("watch");
+  const ready = untilReady();
+  if (code !== null || size !== null) await ready;
   if (code !== null) return codeIn(code) ? playOnline({ code: codeIn(code), watch }) : askForCode(BLANK_CODE, "", watch);
   if (size !== null) {
     if (!/^[1-3]?$/.test(size.trim())) throw new Error("A room has one, two or three players a team.");

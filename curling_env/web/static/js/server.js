@@ -6,6 +6,8 @@ const CHECK_SECONDS = 2;
 const QUICK_SECONDS = 4;
 /** For a request that makes an agent think or carries a file. The server gives up after 60. */
 export const SLOW_SECONDS = 70;
+/** A first run compiles its code while the page is open, and a throw waits for that. */
+const COMPILE_SECONDS = 120;
 const MAX_FILE_BYTES = 1_000_000;
 export const TABLE_ONLY = "The browser plays only Table Curling.";
 
@@ -18,6 +20,12 @@ const FAULTS = {
 
 /** @type {Set<AbortController>} */
 const underWay = new Set();
+
+let gettingReady = false;
+
+function giveUpOnAll() {
+  underWay.forEach((attempt) => attempt.abort());
+}
 
 /** The server's answer to a request that it did not carry out. */
 export class Refusal extends Error {
@@ -53,7 +61,7 @@ export async function request(route, body, seconds = QUICK_SECONDS) {
     const attempt = new AbortController();
     underWay.add(attempt);
     // Once one request is overdue the slow ones are lost too, so they all start again.
-    const overdue = setTimeout(() => underWay.forEach((other) => other.abort()), 1000 * seconds);
+    const overdue = setTimeout(giveUpOnAll, 1000 * (seconds + (gettingReady ? COMPILE_SECONDS : 0)));
     const response = await fetch(`api/${route}`, { ...options, signal: attempt.signal }).catch(() => null);
     const answer = await response?.json().catch(() => null);
     clearTimeout(overdue);
@@ -78,6 +86,16 @@ export async function upload(route, file) {
   }
   const bytes = new Blob([await file.arrayBuffer()]);
   return request(`${route}?name=${encodeURIComponent(file.name)}`, bytes, SLOW_SECONDS);
+}
+
+/** Wait until the server can move stones, and say so meanwhile. */
+export async function untilReady() {
+  for (;;) {
+    gettingReady = !(await request("ready").catch(() => ({ ready: true }))).ready;
+    byId("getting-ready").hidden = !gettingReady;
+    if (!gettingReady) return;
+    await sleep(0.5);
+  }
 }
 
 /** Notice a lost server even while nothing is being asked of it. */
