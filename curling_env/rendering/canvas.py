@@ -1,13 +1,14 @@
 """Anti-aliased drawing: Pillow's shapes have hard edges, so they are drawn large and shrunk."""
 
 import functools
-import unicodedata
 from collections.abc import Sequence
 
+from anyascii import anyascii
 from PIL import Image, ImageDraw, ImageFont
 
 from curling_env.game.rules import Team
 from curling_env.rendering import style
+from curling_env.support.errors import printable
 
 OVERSAMPLE = 4
 
@@ -21,9 +22,8 @@ def _font(size: float) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 def _lettered(text: str) -> str:
-    """Pillow's own font has only ASCII: drop accents, and put ? for anything else."""
-    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return "".join(c if " " <= c <= "~" else "?" for c in letters)
+    """Text in the only letters that Pillow's own font has, which are ASCII's."""
+    return printable(anyascii(text))
 
 
 class Canvas:

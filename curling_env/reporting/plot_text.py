@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from anyascii import anyascii
+
 from curling_env.support.errors import printable, show
 
 if TYPE_CHECKING:
@@ -45,8 +47,6 @@ def _font_for(character: str) -> str | None:
 @functools.cache
 def _spellings(characters: str) -> dict[int, str]:
     """Latin letters for some characters, for `str.translate`. It warns the first time."""
-    from anyascii import anyascii
-
     spellings = {ord(one): anyascii(one) or f"U+{ord(one):04X}" for one in characters}
     warnings.warn(
         f"No installed font can draw {show(characters)}, so plots use Latin letters instead.",

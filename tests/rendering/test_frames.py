@@ -114,3 +114,8 @@ def test_captions(state, shot, caption):
 def test_a_silly_scale_is_refused(scale):
     with pytest.raises(InputError, match="scale"):
         draw_state(GameState.new(), scale=scale)
+
+
+def test_a_name_in_another_script_is_drawn_in_latin_letters():
+    state = GameState.new()
+    assert np.array_equal(draw_state(state, ("Иван", "Zoë")), draw_state(state, ("Ivan", "Zoe")))
