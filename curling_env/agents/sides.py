@@ -160,8 +160,14 @@ def _ask(agent: Agent, games: GameBatch) -> np.ndarray:
 
 
 def _numbers(shot: object, rules: Rules) -> tuple[float, ...]:
-    """The numbers of what an agent chose, which must be a shot of these rules' game."""
-    if not isinstance(shot, game_of(rules).shot):
+    """The numbers of what an agent chose, which must be a shot of these rules' game.
+
+    A plain tuple, such as `aim_at` gives, is one too. An array is not, as it may well be an action.
+    """
+    game = game_of(rules)
+    if type(shot) is tuple and len(shot) == len(game.wording):
+        shot = game.shot(*shot)
+    if not isinstance(shot, game.shot):
         example = rules.physics.shot_space.example
         raise InputError(f"An agent must choose {example}, not {show(shot)}.")
     return tuple(shot)

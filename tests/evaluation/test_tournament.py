@@ -51,7 +51,7 @@ print("chatter"); os.write(1, b"raw"); os.write(2, b"raw")
 if n == 2: raise KeyError("oops")
 if n == 3: input()
 if n == 4: return ce.Shot(0, 66)
-if n == 5: return (0, 0.6)
+if n == 5: return [0, 0.6]
 if n == 6: return ce.Shot(float("nan"), 0.6)
 if n == 7: sys.exit(3)
 if n == 8: os._exit(4)

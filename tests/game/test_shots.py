@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -41,3 +43,13 @@ def test_take_reads_rows_as_numpy_does(rows, taken):
 def test_take_refuses_what_is_not_a_row(rows):
     with pytest.raises(ce.InputError, match="not rows of 4 games"):
         ce.GameBatch.start(4).take(rows)
+
+
+def test_an_agent_may_choose_a_tuple_but_not_an_array():
+    def scored(form):
+        agent = SimpleNamespace(choose=lambda state, rng: form(ce.Shot(0, 0.665)))
+        return ce.evaluate(agent, "random", "empty", games=4).worst
+
+    assert scored(tuple) == scored(lambda shot: shot)
+    with pytest.raises(ce.InputError, match="must choose a Shot"):
+        scored(np.array)
