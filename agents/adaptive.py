@@ -36,11 +36,6 @@ class Adaptive:
         self.learns = learns
         self.deceleration = USUAL
 
-    def check_rules(self, rules: ce.Rules) -> None:
-        """Refuse the ice, whose stones slow by another law."""
-        if not isinstance(rules.physics, ce.Physics):
-            raise ce.InputError("Adaptive plays only Table Curling.")
-
     def new_game(self) -> "Adaptive":
         """The player of one game. It is a new object, so that no game learns from another."""
         return copy.copy(self)
@@ -49,25 +44,32 @@ class Adaptive:
         """Learn from a throw by either team, if its stone slid to rest and touched nothing."""
         if not (self.learns and shot and slid_freely(before, after)):
             return
-        physics = before.rules.physics
+        physics = table_of(before)
         stone = after.stones[-1]
         slide = math.hypot(stone.x, stone.y - physics.delivery_y)
-        self.deceleration = speed_of(shot, physics) ** 2 / (2 * slide)
+        self.deceleration = speed_of(shot.weight, physics) ** 2 / (2 * slide)
 
     def choose(self, state: ce.GameState, rng: np.random.Generator) -> ce.Shot:
         """The player's shot, at the speed that has the same effect on this sheet."""
-        physics = state.rules.physics.replace(deceleration=USUAL)
+        physics = table_of(state).replace(deceleration=USUAL)
         position = state.to_dict() | {"rules": state.rules.replace(physics=physics)}
-        shot = self.player.choose(ce.GameState.from_dict(position), rng)
+        angle, weight = self.player.choose(ce.GameState.from_dict(position), rng)
         # A stone slides speed**2 / (2 * deceleration), so this keeps every stone's slide the same.
-        speed = speed_of(shot, physics) * math.sqrt(self.deceleration / USUAL)
+        speed = speed_of(weight, physics) * math.sqrt(self.deceleration / USUAL)
         weight = (speed - physics.base_speed) / physics.speed_per_weight
-        return ce.Shot(shot.angle, min(max(weight, physics.min_weight), 1.0))
+        return ce.Shot(angle, min(max(weight, physics.min_weight), 1.0))
 
 
-def speed_of(shot: ce.Shot, physics: ce.Physics) -> float:
+def table_of(state: ce.GameState) -> ce.Physics:
+    """A position's physics. The ice is refused, as its stones slow by another law."""
+    if not isinstance(state.rules.physics, ce.Physics):
+        raise ce.InputError("Adaptive plays only Table Curling.")
+    return state.rules.physics
+
+
+def speed_of(weight: float, physics: ce.Physics) -> float:
     """How fast a stone leaves the hand."""
-    return physics.base_speed + physics.speed_per_weight * shot.weight
+    return physics.base_speed + physics.speed_per_weight * weight
 
 
 def slid_freely(before: ce.GameState, after: ce.GameState) -> bool:
