@@ -19,6 +19,21 @@ from bootstrap import ROOT, Failure, call, heading, inspect_python, program, run
 
 TRIALS = ("commands", "core", "libraries", "web", "train", "tournament")
 """Of smoke.py's."""
+TESTS = (
+    "agents/files/test_onnx.py",
+    "agents/policies/test_stepping.py",
+    "envs/test_specs.py",
+    "evaluation/test_minari.py",
+    "evaluation/test_ratings.py",
+    "evaluation/test_ray.py",  # Only the test starts Ray so that it keeps to this machine.
+    "reporting/test_intervals.py",
+    "reporting/test_plot_text.py",
+    "reporting/test_tables.py",
+    "support/test_locks.py",
+    "support/test_readers.py",
+)
+"""Those that lean on a library which the trials hardly use."""
+_FOR_TESTS = ("pytest", "hypothesis", "onnx", "minari[create]")
 
 
 def oldest_versions(project: dict[str, Any]) -> dict[str, str]:
@@ -41,7 +56,7 @@ def _install(python: Path, folder: Path) -> dict[str, str]:
     heading(f"Installing {' '.join(pins)}")
     extras = ",".join(name for name in project["optional-dependencies"] if name != "dev")
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]
-    if call([*pip, *pins, "pytest", f"{ROOT}[{extras}]"], folder):
+    if call([*pip, *pins, *_FOR_TESTS, f"{ROOT}[{extras}]"], folder):
         raise Failure("pip could not install the oldest versions together; raise a floor.")
     return versions
 
@@ -63,10 +78,11 @@ def main() -> None:
         shutil.copy(ROOT / "scripts" / "smoke.py", folder)
         heading("Using them")
         failed = [trial for trial in TRIALS if call([python, "-I", "smoke.py", trial], folder)]
-        # Only the test starts Ray so that it keeps to this machine.
-        shutil.copytree(ROOT / "tests" / "evaluation", folder / "tests" / "evaluation")
-        if call([python, "-m", "pytest", "-q", "tests/evaluation/test_ray.py"], folder):
-            failed.append("ray")
+        for part in ("tests", "configs", "docs/results"):
+            shutil.copytree(ROOT / part, folder / part)
+        tests = [f"tests/{file}" for file in TESTS]
+        if call([python, "-m", "pytest", "-q", "--import-mode=importlib", *tests], folder):
+            failed.append("the tests")
     if failed:
         raise Failure(f"Under the oldest versions, these failed: {', '.join(failed)}.")
     heading(f"The oldest versions work, with torch {versions['torch']}")

@@ -1,4 +1,4 @@
-"""Really train with the RL Zoo, RLlib, TorchRL and Tianshou, each in its own virtual environment.
+"""Really train with the RL Zoo, RLlib, TorchRL, Tianshou and d3rlpy, each in its own environment.
 
 RLlib pins gymnasium 1.2.2, so the environments' tests are run under that version too.
 """
@@ -20,7 +20,10 @@ STACKS = {
     ],
     "torchrl": ["torchrl"],
     "tianshou": ["tianshou"],
+    "d3rlpy": ["minari[hdf5]"],
 }
+_FIRST = {"d3rlpy": ["d3rlpy"]}
+"""What pins an older gymnasium than ours, and so is installed before curling-env upgrades it."""
 _PINNED = ("numba==", "numpy==", "ray==", "stable_baselines3==")
 """The rest of constraints.txt is left to each stack, which has limits of its own."""
 _OLD_GYMNASIUM_TESTS = (
@@ -32,16 +35,17 @@ _OLD_GYMNASIUM_TESTS = (
 
 def _install(stack: str, folder: Path) -> Path:
     """Make or update the stack's environment, and return its Python."""
-    heading(f"Installing {' '.join(STACKS[stack])}")
+    heading(f"Installing {stack}")
     if not (folder / "pyvenv.cfg").exists():
         venv.create(folder, symlinks=sys.platform != "win32")
     lines = pins((ROOT / "constraints.txt").read_text("utf-8"), sys.version_info[:2], None)
     constraints, python = folder / "constraints.txt", program(folder)
     kept = [line for line in lines if line.startswith(_PINNED)]
     constraints.write_text("\n".join(kept), "utf-8")
-    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet"]
-    if call([*pip, "-c", constraints, "-e", ROOT, "torch==2.13.0", *STACKS[stack]]):
-        raise Failure(f"pip could not install the {stack} stack.")
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]
+    for packages in (["torch==2.13.0", *_FIRST.get(stack, [])], ["-e", ROOT, *STACKS[stack]]):
+        if call([*pip, "-c", constraints, *packages]):
+            raise Failure(f"pip could not install the {stack} stack.")
     return python
 
 

@@ -28,7 +28,7 @@ def example(heading: str) -> str:
     return section.split("```")[1].partition("\n")[2]
 
 
-def judge(name: str, agent: Any) -> None:
+def report_score(name: str, agent: Any) -> None:
     """Print an agent's scores, and insist that it beats Normal from both openings."""
     seconds, results = time.process_time(), ce.evaluate(agent)
     print(f"{name}, at {seconds:.0f} CPU-seconds\n{results}", flush=True)
@@ -37,10 +37,10 @@ def judge(name: str, agent: Any) -> None:
 
 
 def run_example(heading: str) -> dict[str, Any]:
-    """Run a Python example, with `judge` in place of its last line, and return its variables."""
+    """Run a Python example, scored by `report_score`, and return its variables."""
     variables: dict[str, Any] = {}
     exec(example(heading).removesuffix("print(ce.evaluate(agent))\n"), variables)
-    judge(heading, variables["agent"])
+    report_score(heading, variables["agent"])
     return variables
 
 
@@ -52,7 +52,7 @@ def zoo() -> None:
         algo, env_id = (sys.argv[sys.argv.index(flag) + 1] for flag in ("--algo", "--env"))
         sys.argv += ["--verbose", "0"]
         runpy.run_module("rl_zoo3.train", run_name="__main__")
-        judge(f"RL Zoo {algo}", f"logs/{algo}/{env_id}_1")
+        report_score(f"RL Zoo {algo}", f"logs/{algo}/{env_id}_1")
 
 
 def torchrl() -> None:
@@ -75,6 +75,21 @@ def torchrl() -> None:
 def tianshou() -> None:
     """Tianshou's trainer on single environments."""
     run_example("Tianshou")
+
+
+def d3rlpy() -> None:
+    """The example, and then its data set through Minari, whose spec d3rlpy reads."""
+    from d3rlpy.datasets import get_minari
+
+    run_example("d3rlpy")
+    os.environ["MINARI_DATASETS_PATH"] = str(Path("minari").resolve())
+    data = ce.collect("ppo", games=4)
+    data.to_minari("curling/ppo-v0")
+    buffer, env = get_minari("curling/ppo-v0")
+    env.reset(seed=int(data.seeds[0]))
+    steps = [env.step(action) for action in buffer.episodes[0].actions]
+    if buffer.transition_count != len(data) or steps[-1][2:4] != (True, False):
+        sys.exit("Through Minari, d3rlpy lost steps or cut a game short.")
 
 
 @contextlib.contextmanager
@@ -114,6 +129,6 @@ def rllib() -> None:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     trials: dict[str, Callable[[], None]] = {
-        trial.__name__: trial for trial in (zoo, rllib, torchrl, tianshou)
+        trial.__name__: trial for trial in (zoo, rllib, torchrl, tianshou, d3rlpy)
     }
     trials[sys.argv[1]]()
