@@ -160,13 +160,20 @@ class _Pickler(cloudpickle.Pickler):
                 narrowed[name] = self._rows
             elif name == "class_attributes":
                 narrowed[name] = _Original(value)
-            elif isinstance(value, np.ndarray) and value.shape[:1] == (self._width,):
+            elif _has_rows(value, self._width):
                 narrowed[name] = value[: self._rows] if self._rows < self._width else value
             elif isinstance(value, dict) and self._rows < self._width:
                 narrowed[name] = self._narrowed(value)
             else:
                 narrowed[name] = value
         return narrowed
+
+
+def _has_rows(value: Any, count: int) -> bool:
+    """Whether a stock vector wrapper's attribute has something for each of its rows."""
+    if isinstance(value, list):  # Seeds, options and infos.
+        return len(value) == count and isinstance(value[0], dict | None)
+    return isinstance(value, np.ndarray) and value.shape[:1] == (count,)
 
 
 def _is_users(code: Any) -> bool:

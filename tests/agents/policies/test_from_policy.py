@@ -2,6 +2,8 @@
 
 import copy
 import pickle
+import re
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -135,3 +137,14 @@ def test_an_environment_that_is_not_the_games_is_refused():
         ce.agent_from_policy(np.sum, env=gym.make("CartPole-v1"))
     with pytest.raises(ValueError, match="ends is 2, not 3"):
         ce.evaluate(ce.agent_from_policy(np.sum, env=make(rules={"ends": 3})), games=2)
+
+
+def test_the_manuals_examples_have_a_memory_and_beat_random_throws(monkeypatch):
+    def evaluate(agent):
+        scores.append(real(agent, "random", "empty", games=20).worst.value * agent.remembers)
+
+    real, scores = ce.evaluate, []
+    monkeypatch.setattr(ce, "evaluate", evaluate)
+    page = (Path(__file__).parents[3] / "docs/how-to/policies.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"^```python\n(.*?)^```", page, re.S | re.M)), {})
+    assert len(scores) == 2 and min(scores) > 0.7
