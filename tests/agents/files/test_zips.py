@@ -223,3 +223,12 @@ def test_a_zip_that_never_stepped_uses_the_statistics_of_its_environment(tmp_pat
     model.save(tmp_path / "copy.zip")
     env.save(tmp_path / "vecnormalize.pkl")
     assert_plays_as(teacher, tmp_path / "copy.zip")
+
+
+def test_a_released_zip_that_names_mirror_without_its_settings_needs_its_environment(tmp_path):
+    model = trained(PPO, ce.wrappers.Mirror(batch(), "left"))
+    model.observation_space.curling_env = {"game_version": 0, "rules": {}, "wrapper": "Mirror"}
+    model.save(tmp_path / "model.zip")
+    with pytest.raises(ce.InputError, match="saw the game through Mirror"):
+        ce.make_agent(tmp_path / "model.zip")
+    assert ce.agent_from_policy(PPO.load(tmp_path / "model.zip", env=model.get_env()))
