@@ -110,7 +110,7 @@ class _Pickler(cloudpickle.Pickler):
         self._rows = self._width if is_users else 1
 
     def persistent_id(self, value: Any) -> int | str | None:
-        if type(value) in _PLAIN:
+        if type(value) in _PLAIN or isinstance(value, pickle.PickleBuffer):  # An array's numbers.
             return None
         if kind := kind_of_generator(value):
             return kind

@@ -148,6 +148,33 @@ def test_a_users_wrapper_plays_as_either_team_and_in_every_copy(name, tmp_path):
         assert_same_game(each, expected)
 
 
+class Totals(gym.ObservationWrapper):
+    """It shows the sum of a game's observations, which it keeps in one array."""
+
+    def __init__(self, env):
+        super().__init__(env)
+        self.total = np.zeros(54, np.float32)
+
+    def reset(self, **options):
+        self.total[:] = 0
+        return super().reset(**options)
+
+    def observation(self, observation):
+        self.total += observation
+        return self.total.copy()
+
+
+def test_an_array_that_a_wrapper_writes_in_place_is_each_games_own():
+    options = witnessed()
+    env = Totals(gym.make(GAME, **options))
+    act = policy_for(env)
+    witness = Witness()
+    games = ce.GameBatch.start(3, first="coral")
+    play_out(games, (ce.agent_from_policy(act, env=env), witness), ("exact", "exact"))
+    assert not env.total.any(), "The live wrapper must be left alone."
+    assert_same_game(witness.seen, really_stepped(env, act, options["opponent"]))
+
+
 def test_a_wrapper_may_plan_in_an_environment_of_its_own_and_hold_a_lock():
     options = witnessed()
     env = Rehearses(gym.make(GAME, **options))
