@@ -45,18 +45,20 @@ class _Frame:
         left, right, height = (
             2 * round(side * scale / 2) for side in (sheet.WIDTH, scoreboard.WIDTH, sheet.HEIGHT)
         )
-        self.sheet = sheet.painter_for(state.rules.physics, scale, (left, height))
+        self.painter: sheet.SheetPainter = sheet.painter_for(
+            state.rules.physics, scale, (left, height)
+        )
         self.picture: Image.Image = Image.new("RGB", (left + right, height))
-        self.picture.paste(self.sheet.background)
+        self.picture.paste(self.painter.background)
         self.picture.paste(draw_scoreboard(board, scale, (right, height)), (left, 0))
 
     def mark(self, places: Sequence[Stone], kind: str) -> None:
-        self.sheet.draw(self.picture, places, kind)
+        self.painter.draw(self.picture, places, kind)
 
     def with_stones(self, stones: Sequence[Stone], scoring: Sequence[Stone] = ()) -> np.ndarray:
         picture = self.picture.copy()
-        self.sheet.draw(picture, scoring, "scoring")  # First, so that no gold covers a neighbour.
-        self.sheet.draw(picture, stones)
+        self.painter.draw(picture, scoring, "scoring")  # First, so that no gold covers a neighbour.
+        self.painter.draw(picture, stones)
         return np.array(picture)
 
 

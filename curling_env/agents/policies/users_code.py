@@ -42,7 +42,7 @@ def late_imports(function: FunctionType, stored: Container[str]) -> dict[str, An
     Args:
         stored: the modules that came with the function, if it was itself unpickled.
     """
-    if function.__builtins__["__import__"] is not builtins.__import__:
+    if function.__builtins__["__import__"] is not builtins.__import__:  # type: ignore[attr-defined]
         stored = ()  # It is from an agent's file, and its modules are live.
     modules: dict[str, Any] = {}
     for module, members in _imports(function.__code__):
@@ -65,7 +65,7 @@ def computes_imports(function: FunctionType) -> bool:
 
 def _import_as(function: FunctionType, name: str, members: tuple[str, ...]) -> dict[str, Any]:
     """A module and the packages above it. A function from an agent's file has its own importer."""
-    importer = function.__builtins__["__import__"]
+    importer = function.__builtins__["__import__"]  # type: ignore[attr-defined]
     modules = {name: importer(name, function.__globals__, None, members or ["__name__"])}
     while name := name.rpartition(".")[0]:
         modules[name] = importer(name, function.__globals__, None, ["__name__"])
