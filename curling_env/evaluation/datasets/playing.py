@@ -52,9 +52,10 @@ def _play_together(
 ) -> tuple[Arrays, Arrays]:
     """Play one game in each of a batch's environments."""
     observations = batch.reset(seeds.tolist()).observations
+    live = batch.games
     conditions = {}
-    if (drawn := batch.games.drawn) is not None:
-        conditions = batch.options.randomize.values(drawn.copy())
+    if live.drawn is not None:
+        conditions = batch.options.randomize.values(live.drawn.copy())
     if not batch.options.self_play:
         names = [batch.opponents.names[number] for number in batch.envs["opponent"]]
         conditions["opponent"] = np.array(names)
@@ -62,7 +63,7 @@ def _play_together(
     going = np.arange(len(numbers))
     steps = []
     while len(going):  # A finished row plays on unheeded, with actions of zero.
-        games = batch.games.take(going)
+        games = live.copy() if len(going) == len(numbers) else live.take(going)
         before = observations[going]
         actions = np.zeros(batch.action_shape, np.float32)
         actions[going] = shots_to_actions(batch.rules.physics, choose_by_team(sides, going, games))
