@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from curling_env.agents.policies.batching import rows_of, stack
+from curling_env.agents.policies.batching import rows_of, stack, tuple_like
 from curling_env.agents.policies.episode import Question
 from curling_env.agents.policies.libraries import is_a
 from curling_env.game.actions import refuse_shots
@@ -56,7 +56,9 @@ class Asker:
         actions = _each("action", _read(actions, space, as_tensors), len(questions))
         if self.memory is None:
             return [(action, None) for action in actions]
-        return list(zip(actions, _each("memory", memories, len(questions)), strict=True))
+        rows = _each("memory", memories, len(questions))
+        copies = rows_of(stack(rows))  # The policy may reuse its array.
+        return list(zip(actions, copies, strict=True))
 
     def _call(self, observation: Any, masks: np.ndarray | None, memory: Any) -> tuple[Any, Any]:
         options = {} if masks is None else {"action_masks": masks}
@@ -88,8 +90,10 @@ def _each(what: str, batch: Any, count: int) -> list[Any]:
 
 def _detached(memory: Any) -> Any:
     """A memory that holds on to no gradients."""
-    if type(memory) is tuple:
-        return tuple(map(_detached, memory))
+    if isinstance(memory, tuple):
+        return tuple_like(memory, map(_detached, memory))
+    if type(memory) is dict:
+        return {key: _detached(part) for key, part in memory.items()}
     return memory.detach() if is_a(memory, "torch:Tensor") else memory
 
 

@@ -4,12 +4,17 @@ Each is an array, a tensor or a number, or a dict or tuple of those.
 """
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from curling_env.agents.policies.libraries import is_a
+
+
+def tuple_like(model: tuple[Any, ...], parts: Iterable[Any]) -> tuple[Any, ...]:
+    """Some parts as a tuple, with the names of another if that is a named one."""
+    return type(model)(*parts) if hasattr(model, "_fields") else tuple(parts)
 
 
 def stack(rows: Sequence[Any]) -> Any:
@@ -20,7 +25,7 @@ def stack(rows: Sequence[Any]) -> Any:
     if isinstance(first, Mapping):
         return {key: stack([row[key] for row in rows]) for key in first}
     if isinstance(first, tuple):
-        return tuple(stack(parts) for parts in zip(*rows, strict=True))
+        return tuple_like(first, map(stack, zip(*rows, strict=True)))
     if is_a(first, "torch:Tensor"):
         return sys.modules["torch"].stack(list(rows))
     return np.array(rows)
@@ -32,7 +37,7 @@ def rows_of(batch: Any) -> list[Any]:
         rows = zip(*map(rows_of, batch.values()), strict=True)
         return [dict(zip(batch, row, strict=True)) for row in rows]
     if isinstance(batch, tuple):
-        return list(zip(*map(rows_of, batch), strict=True))
+        return [tuple_like(batch, row) for row in zip(*map(rows_of, batch), strict=True)]
     return list(batch)
 
 

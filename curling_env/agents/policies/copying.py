@@ -1,5 +1,7 @@
 """How environments and wrappers are pickled: the wrappers as they are, around a seat."""
 
+import collections
+import inspect
 import io
 import operator
 import os
@@ -8,6 +10,7 @@ import sys
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from curling_env.agents.policies.layers import (
@@ -49,6 +52,8 @@ def reduce_environment(value: Any, keep_games: bool = False) -> Any:
         return (type(None), ()) if value.closed and keep_games else reduce_batch(value)
     if keep_games:
         return NotImplemented
+    if inspect.ismethod(value) and _is_replaced(value.__self__):
+        return getattr, (value.__self__, value.__name__)
     if isinstance(value, Rules):
         return stamped_rules, (rules_note(value), "A stored policy")
     if isinstance(value, EnvSpec):  # It holds the options, and so the opponents.
@@ -88,6 +93,8 @@ def reduce_wrapper(wrapper: Any) -> Any:
     if get_state is not object.__getstate__ and not is_stock(get_state):
         return NotImplemented
     attributes = dict(vars(wrapper))
+    if not is_stock(type(wrapper)):
+        attributes |= _parts_of_arrays(attributes)
     if "class_attributes" in attributes:  # Only its keys are used, to find who has an attribute.
         attributes["class_attributes"] = dict.fromkeys(attributes["class_attributes"])
     if is_a(wrapper, "stable_baselines3:Monitor"):
@@ -114,6 +121,37 @@ def reduce_batch(batch: Any, num_envs: int | None = None, row: Any = None) -> An
 def set_attributes(target: Any, attributes: dict[str, Any]) -> None:
     """Fill in a blank object without running any code of its class."""
     vars(target).update(attributes)
+
+
+def _is_replaced(value: Any) -> bool:
+    """Whether something of another class stands in this one's place in a copy."""
+    return is_game(value) or is_onlooker(value) or bool(rows_in(value))
+
+
+class _PartOfArray:
+    """Pickles as a view of an array, which numpy would make an array apart."""
+
+    def __init__(self, part: np.ndarray, whole: np.ndarray) -> None:
+        offset = part.ctypes.data - whole.ctypes.data
+        self._arguments = part.shape, part.dtype, whole, offset, part.strides
+
+    def __reduce__(self) -> Any:
+        return np.ndarray, self._arguments
+
+
+def _parts_of_arrays(attributes: dict[str, Any]) -> dict[str, _PartOfArray]:
+    """What to pickle for attributes that are views of one array, so that they remain so."""
+    arrays = {name: value for name, value in attributes.items() if type(value) is np.ndarray}
+    wholes = {
+        name: array.base if isinstance(array.base, np.ndarray) else array
+        for name, array in arrays.items()
+    }
+    users = collections.Counter(map(id, wholes.values()))
+    return {
+        name: _PartOfArray(arrays[name], whole)
+        for name, whole in wholes.items()
+        if users[id(whole)] > 1 and whole.flags.c_contiguous and not whole.dtype.hasobject
+    }
 
 
 def _is_open_log(value: Any) -> bool:

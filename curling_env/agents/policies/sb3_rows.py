@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from curling_env.agents.policies.rows import SameGame, as_rows
 
@@ -39,3 +40,12 @@ class VecEnvRows(SameGame, DummyVecEnv):
             np.full(count, done, bool),
             [dict(info) for _ in range(count)],
         )
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """Call a method of the environment once, and give its answer for each row asked."""
+        rows = list(self._get_indices(indices))
+        if not rows:
+            return []
+        return super().env_method(method_name, *args, indices=0, **kwargs) * len(rows)

@@ -66,9 +66,9 @@ class GameStreams:
         """What a copy of a wrapper gets in place of a generator of some kind."""
         if kind == _NUMPY:
             return self._generator
-        if kind == _LEGACY:
-            return np.random.RandomState(self._bits)
         seed = int(self._generator.integers(2**63))
+        if kind == _LEGACY:
+            return np.random.RandomState(seed % 2**32)
         if kind == _PYTHON:
             return random.Random(seed)
         return sys.modules["torch"].Generator().manual_seed(seed)

@@ -18,7 +18,12 @@ import torch
 from gymnasium import wrappers
 from gymnasium.utils.env_checker import data_equivalence
 from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack
+from stable_baselines3.common.vec_env import (
+    DummyVecEnv,
+    SubprocVecEnv,
+    VecEnvWrapper,
+    VecFrameStack,
+)
 
 import curling_env as ce
 from curling_env.agents.driver import play_out
@@ -114,6 +119,41 @@ class Rehearses(gym.ActionWrapper):
         return action + len(self.practice.state.stones) / 200
 
 
+class InHalves(gym.ObservationWrapper):
+    """It writes to the halves of an array, and shows the whole."""
+
+    def __init__(self, env):
+        super().__init__(env)
+        self.whole = np.zeros(54, np.float32)
+        self.front, self.back = self.whole[:27], self.whole[27:]
+
+    def observation(self, observation):
+        self.front[:], self.back[:] = observation[27:], observation[:27]
+        return self.whole.copy()
+
+
+class KeepsAMethod(gym.ObservationWrapper):
+    def __init__(self, env):
+        super().__init__(env)
+        self.look = env.unwrapped.observation_for
+
+    def observation(self, observation):
+        return self.look(1)
+
+
+class Reseeds(gym.ActionWrapper):
+    def __init__(self, env):
+        super().__init__(env)
+        self.rng = np.random.RandomState()
+
+    def reset(self, **options):
+        self.rng.seed(5)
+        return super().reset(**options)
+
+    def action(self, action):
+        return action + np.float32([self.rng.uniform() / 10, 0])
+
+
 def from_a_variable(env):
     return wrappers.TransformObservation(env, lambda o: o * env.unwrapped.state.thrown, None)
 
@@ -124,6 +164,9 @@ OWN = {
     "a note written in place": lambda env: AimsByTheNote(wrappers.ClipAction(Noted(env))),
     "the position": AtTheLastStone,
     "the environment in a lambda": from_a_variable,
+    "views of one array": InHalves,
+    "a method of the environment": KeepsAMethod,
+    "a generator that it seeds": Reseeds,
     "two steps a throw": InTwoSteps,
     "ours around a user's": lambda env: ce.wrappers.DiscreteActions(Blurred(env), max_angle=0.03),
     "a user's around ours": lambda env: Blurred(
@@ -173,6 +216,49 @@ def test_an_array_that_a_wrapper_writes_in_place_is_each_games_own():
     play_out(games, (ce.agent_from_policy(act, env=env), witness), ("exact", "exact"))
     assert not env.total.any(), "The live wrapper must be left alone."
     assert_same_game(witness.seen, really_stepped(env, act, options["opponent"]))
+
+
+class Counts(gym.Wrapper):
+    count = 0
+
+    def next_count(self):
+        self.count += 1
+        return self.count
+
+
+class AimsByTheCount(VecEnvWrapper):
+    def reset(self):
+        return self.venv.reset()
+
+    def step_async(self, actions):
+        self.venv.step_async(actions + np.outer(self.env_method("next_count"), [0.01, 0]))
+
+    def step_wait(self):
+        return self.venv.step_wait()
+
+
+def test_a_method_that_is_called_in_every_row_is_called_once_a_game():
+    options = witnessed()
+    env = AimsByTheCount(DummyVecEnv([lambda: Counts(gym.make(GAME, **options))] * 3))
+    found = in_a_match(ce.agent_from_policy(draw, env=env))
+    assert_same_game(found, really_stepped(env, draw, options["opponent"]))
+
+
+def test_a_batched_memory_may_be_a_named_tuple_in_an_array_that_is_reused():
+    Memory = collections.namedtuple("Memory", "total")
+    reused = np.zeros(12)
+
+    def lone(observation, total):
+        total = total + observation[-1] + 0.3
+        return [np.sin(total) / 50, 0.108], total
+
+    def batched(observations, memory):
+        totals = reused[: len(observations)]
+        totals[:] = memory.total + observations[:, -1] + 0.3
+        return np.column_stack([np.sin(totals) / 50, np.full(len(totals), 0.108)]), Memory(totals)
+
+    expected = margins(ce.agent_from_policy(lone, memory=np.float64(0)))
+    assert margins(ce.agent_from_policy(batched, memory=Memory(0.0), batched=True)) == expected
 
 
 def test_a_wrapper_may_plan_in_an_environment_of_its_own_and_hold_a_lock():
