@@ -54,7 +54,8 @@ def _speeds(effort: Effort) -> report.Results:
     from benchmarking import pymunk_sheet
 
     _say("throws and steps")
-    sheets, shots = workloads.sheets(effort.games), workloads.shots(workloads.SHOTS)
+    sheets = workloads.sheets(effort.games)
+    shots = workloads.shots(workloads.SHOTS)
     states = workloads.positions(effort.games)
     works = {  # Those that are compared stand side by side.
         "pymunk": pymunk_sheet.throws(sheets, shots, 1 / 120),

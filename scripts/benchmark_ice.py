@@ -42,11 +42,13 @@ def speed(repeats: int, seconds: float, shots: int) -> report.Results:
     from benchmarking import ice
 
     throws = [throw for throw in ice.reference_throws() if len(throw["stones"]) <= MOST_STONES]
-    rng, hand = np.random.default_rng(0), HANDS["hard"].in_game("ice")
+    rng = np.random.default_rng(0)
+    hand = HANDS["hard"].in_game("ice")
     errors = rng.normal(0, (*hand, 0), (shots, 3))
     own = [throw["shot"] + errors for throw in throws]
     mixed = rng.choice([throw["shot"] for throw in throws], shots) + errors
-    next_throw, misses = itertools.cycle(throws), []
+    next_throw = itertools.cycle(throws)
+    misses = []
 
     def ours(batches: list[np.ndarray]) -> int:
         pairs = zip(throws, batches, strict=True)

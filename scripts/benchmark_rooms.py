@@ -37,11 +37,14 @@ HUMAN_SECONDS_A_THROW = 5.0
 THROWS_A_GAME = 16
 WARM_UP_SECONDS = 5
 """The server loads its players and its coach from the cache after it has begun to answer."""
-IDLE_GAMES, IDLE_GAP = 20, 0.02
+IDLE_GAMES = 20
+IDLE_GAP = 0.02
 ROOM_IDLE_SECONDS = 8
-"""In place of half an hour, so that the rooms expire within the run."""
-LATENCY_TARGET, GROWTH_TARGET = 50, 0.005
-"""Resident memory would hide a small leak, so live containers are counted too."""
+"""How long an idle room lasts. It is short, so that the rooms expire within the run."""
+LATENCY_TARGET = 50
+"""How many times slower the load may make the slowest throws."""
+GROWTH_TARGET = 0.005
+"""The share by which live containers may grow a round. Resident memory would hide a small leak."""
 RESULTS = pages.ROOT / "docs" / "results" / "rooms.json"
 
 
@@ -89,7 +92,8 @@ async def play_room(
     await asyncio.sleep(rng.uniform(0, 4 * gap))
     address = f"{url.replace('http', 'ws')}rooms"
     sockets: list[ClientConnection] = []
-    hello, turn = {"type": "host", "protocol": 1}, 0
+    hello = {"type": "host", "protocol": 1}
+    turn = 0
     try:
         for _ in range(2):
             sockets.append(await connect(address, compression=None, ping_interval=None))
@@ -97,8 +101,9 @@ async def play_room(
             code = (await until(sockets[-1], "welcome"))["code"]
             hello = {"type": "join", "protocol": 1, "code": code}
         for number in range(games):
-            for socket in sockets if number else ():
-                await socket.send('{"type": "rematch"}')
+            if number > 0:
+                for socket in sockets:
+                    await socket.send('{"type": "rematch"}')
             heard = [await until(socket, "room", "started") for socket in sockets]
             for _ in range(THROWS_A_GAME):
                 await asyncio.sleep(gap * rng.uniform(0.5, 1.5))
@@ -135,9 +140,12 @@ async def play_rounds(
     url: str, pid: int, pipe: Connection, rounds: int, rooms: int, games: int, gap: float
 ) -> dict[str, Any]:
     """In each round, play rooms at once, and then leave them idle until the server closes them."""
-    log, loads, resident = ThrowLog(), [], []
+    log = ThrowLog()
+    loads = []
+    resident = []
     for _ in range(rounds):
-        began, used = time.monotonic(), processor_seconds(pid)
+        began = time.monotonic()
+        used = processor_seconds(pid)
         plays = [play_room(url, games, gap, random.Random(seed), log) for seed in range(rooms)]
         sockets = await asyncio.gather(*plays)
         loads.append((processor_seconds(pid) - used) / (time.monotonic() - began))
@@ -161,7 +169,8 @@ async def play_rounds(
 
 def failures(rooms: int, idle: dict[str, Any], full: dict[str, Any]) -> list[str]:
     """Each way in which the server was unsound, in a sentence."""
-    ratio, resident = full["tail"] / idle["tail"], full["resident"]
+    ratio = full["tail"] / idle["tail"]
+    resident = full["resident"]
     growth = (resident[-1] / resident[0] - 1) / (len(resident) - 1)
     kept = full["objects"] - idle["objects"]
     faults = full["faults"] + idle["faults"]
@@ -196,7 +205,8 @@ def main() -> int:
     theirs.close()
     try:
         os.sched_setaffinity(0, others or [core])
-        url, pid = ours.recv(), server.pid or 0
+        url = ours.recv()
+        pid = server.pid or 0
         time.sleep(WARM_UP_SECONDS)
         gc.disable()  # The clients' own pauses would be counted against the server.
         print("One room on the idle server...", file=sys.stderr)

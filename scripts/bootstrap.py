@@ -100,7 +100,8 @@ def prepare(extras: set[str], root: Path = ROOT) -> Path:
     """Make sure that .venv has the project with some extras, and return its Python."""
     _check_python(sys.version_info[:2], "this is", "run the script with a newer one")
     venv = root / ".venv"
-    python, stamp = program(venv), venv / _STAMP
+    python = program(venv)
+    stamp = venv / _STAMP
     if not (venv / "pyvenv.cfg").exists():
         heading("Creating .venv")
         if call([sys.executable, "-m", "venv", venv], root):

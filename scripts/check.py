@@ -128,8 +128,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checks", nargs="*", help=f"only these: {', '.join(CHECKS)}")
     names = parser.parse_args().checks or list(CHECKS)
-    for name in set(names) - set(CHECKS):
-        raise Failure(f"Unknown check {name!r}; the choices are {', '.join(CHECKS)}.")
+    if unknown := [name for name in names if name not in CHECKS]:
+        raise Failure(f"Unknown check {unknown[0]!r}; the choices are {', '.join(CHECKS)}.")
     python = prepare({"dev"})
     for library in ("OMP", "OPENBLAS"):  # The test workers already fill the cores.
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")

@@ -39,7 +39,8 @@ def _install(stack: str, folder: Path) -> Path:
     if not (folder / "pyvenv.cfg").exists():
         venv.create(folder, symlinks=sys.platform != "win32")
     lines = pins((ROOT / "constraints.txt").read_text("utf-8"), sys.version_info[:2], None)
-    constraints, python = folder / "constraints.txt", program(folder)
+    constraints = folder / "constraints.txt"
+    python = program(folder)
     kept = [line for line in lines if line.startswith(_PINNED)]
     constraints.write_text("\n".join(kept), "utf-8")
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]

@@ -46,7 +46,8 @@ class _Environment:
 
     def __init__(self, folder: Path) -> None:
         venv.create(folder / "venv", symlinks=sys.platform != "win32")
-        self._folder, self._python = folder, program(folder / "venv")
+        self._folder = folder
+        self._python = program(folder / "venv")
         lines = pins((ROOT / "constraints.txt").read_text("utf-8"), sys.version_info[:2], None)
         (folder / "constraints.txt").write_text("\n".join(lines), "utf-8")
         shutil.copy(ROOT / "scripts" / "smoke.py", folder)

@@ -30,7 +30,8 @@ def example(heading: str) -> str:
 
 def report_score(name: str, agent: Any) -> None:
     """Print an agent's scores, and insist that it beats Normal from both openings."""
-    seconds, results = time.process_time(), ce.evaluate(agent)
+    seconds = time.process_time()
+    results = ce.evaluate(agent)
     print(f"{name}, at {seconds:.0f} CPU-seconds\n{results}", flush=True)
     if any(results["normal", opening].interval[0] <= 0.5 for opening in ("empty", "random")):
         sys.exit(f"{name} did not beat Normal from both openings.")

@@ -19,18 +19,21 @@ from rich.progress import track
 import curling_env as ce
 from curling_env.support.counts import parse_whole
 
-TABLE, ICE = ce.Physics(), ce.IcePhysics()
+TABLE = ce.Physics()
+ICE = ce.IcePhysics()
 DIAMETER = TABLE.stone_diameter
 """Houses are built for the table, and shrunk for the ice."""
 TOLERANCE = 1e-6
-SHOTS_A_HOUSE, TRACED_A_HOUSE = 1000, 5
+SHOTS_A_HOUSE = 1000
+TRACED_A_HOUSE = 5
 
 Rng = np.random.Generator
 
 
 def _grown(rng: Rng, widest_gap: float) -> np.ndarray:
     """Up to 15 stones, each laid beside an earlier one. Places are complex numbers, x + iy."""
-    stones, count = [0j], rng.integers(6, 16)
+    stones = [0j]
+    count = rng.integers(6, 16)
     while len(stones) < count:
         reach = DIAMETER + rng.uniform(0, widest_gap)
         place = stones[rng.integers(len(stones))] + reach * np.exp(2j * np.pi * rng.random())
@@ -91,7 +94,8 @@ def try_house(stones: np.ndarray, shots: np.ndarray, physics: Any = TABLE) -> tu
     for what, bad in (("overlaps", overlaps > TOLERANCE), ("rests off the sheet", off.any(axis=1))):
         if bad.any():
             raise Fault(what, stones, shots[bad][:1])
-    deepest, most = overlaps.max(), 0
+    deepest = overlaps.max()
+    most = 0
     for k, (angle, weight, *turn) in enumerate(shots[:TRACED_A_HOUSE]):
         trajectory = ce.trace_throw(stones, angle, weight, physics, turn=turn[0] if turn else None)
         if trajectory.velocities[-1].any() or not np.array_equal(trajectory.rest, rest[k], True):
@@ -127,7 +131,8 @@ GAMES: dict[str, Any] = {"table": (TABLE, _table_shots), "ice": (ICE, _ice_shots
 
 def stress(throws: int, seed: int, game: str = "table") -> str:
     """Make the throws, a house of each kind in turn, and return the report."""
-    rng, kinds = np.random.default_rng(seed), list(HOUSES)
+    rng = np.random.default_rng(seed)
+    kinds = list(HOUSES)
     physics, shots_at = GAMES[game]
     scale = physics.stone_diameter / DIAMETER
     results: dict[str, list[tuple[int, float, int]]] = {}

@@ -68,7 +68,8 @@ class EnvBatch:
         count = check_count("The number of environments", count, MAX_ENVS)
         self._threads = Threads(count, threads)
         self._same_step = same_step
-        self.rules, self.started = options.rules, False
+        self.rules = options.rules
+        self.started = False
         self.action_shape = (count, self.rules.physics.shot_space.size)
         self._observations_shape = (count, observation_size(self.rules))
         self.envs = np.zeros(count, LAYOUTS[self.rules.game].env)
@@ -146,7 +147,8 @@ class EnvBatch:
 
         `seed` and `position` are each one for all, or a list in which None leaves one out.
         """
-        envs, count = self.envs, len(self.envs)
+        envs = self.envs
+        count = len(envs)
         if mask is not None and not self.started and not mask.all():
             raise InputError("The first reset must be of every environment, with no reset_mask.")
         chosen = np.ones(count, bool) if mask is None else mask
@@ -160,7 +162,8 @@ class EnvBatch:
         envs["stage"][chosen] = NEW
         if games is not None:
             given &= chosen
-            self._games[given], envs["stage"][given] = games[given], GIVEN
+            self._games[given] = games[given]
+            envs["stage"][given] = GIVEN
         outputs = self.new_outputs()
         self.advance(NO_ACTIONS, outputs, saved)
         self.started = True
@@ -305,7 +308,8 @@ class EnvBatch:
         envs["stage"][waiting] = ANSWERED
 
     def _read_positions(self, position: Any) -> tuple[np.ndarray, np.ndarray | None]:
-        count, read = len(self.envs), self.options.read_position
+        count = len(self.envs)
+        read = self.options.read_position
         if position is None:
             return np.zeros(count, bool), None
         if not isinstance(position, Sequence) or isinstance(position, str):

@@ -103,7 +103,8 @@ class Follower:
     def _tell(self, ply: Ply, envs: np.ndarray, opponents: Opponents) -> None:
         for side, _, some in self._sides(ply.rows, envs, opponents):
             places = np.searchsorted(ply.rows, some)
-            before, after = ply.before.take(places), self._copies.take(some)
+            before = ply.before.take(places)
+            after = self._copies.take(some)
             side.inform(some, before, ply.delivered[places], after)
 
     def _sides(

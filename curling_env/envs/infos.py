@@ -25,8 +25,11 @@ def columns_of(
 
     `drawn` holds the values that `randomize` gave the games in the reports.
     """
-    options, columns = batch.options, {}
-    fixed, shots, replies = options.info == "fixed", reports["shots"], reports["replies"].copy()
+    options = batch.options
+    columns = {}
+    fixed = options.info == "fixed"
+    shots = reports["shots"]
+    replies = reports["replies"].copy()
     if fixed or options.self_play or drawn:
         rows = np.ones(len(reports), bool) if rows is None else rows
 
@@ -36,7 +39,8 @@ def columns_of(
         elif np.count_nonzero(has):
             columns[key] = values, has
 
-    threw, scored = reports["threw"].copy(), reports["scored"].copy()
+    threw = reports["threw"].copy()
+    scored = reports["scored"].copy()
     finished = reports["finished"].copy()
     add("intended_shot", shots[:, INTENDED], threw)
     add("delivered_shot", shots[:, DELIVERED], threw.copy())
@@ -45,10 +49,12 @@ def columns_of(
         add("opponent_second_shot", shots[:, SECOND_REPLY], replies > 1)
     add("end_points", reports["end_points"], scored)
     if fixed or np.count_nonzero(finished):
-        scores, opponents = reports["score"].copy(), reports["opponent"].astype(np.intp)
+        scores = reports["score"].copy()
+        opponents = reports["opponent"].astype(np.intp)
         if not fixed:
             going = np.flatnonzero(~finished)
-            scores[going], opponents[going] = 0, -1
+            scores[going] = 0
+            opponents[going] = -1
         add("score", scores, finished)
         add("is_success", reports["success"], finished.copy())
         if not options.self_play:
@@ -113,7 +119,8 @@ def played_reports(outputs: Outputs, finished: np.ndarray) -> np.ndarray:
 
 def row_infos(columns: Columns, count: int) -> list[Info]:
     """A dict for each of `count` rows."""
-    columns, usual = dict(columns), ("intended_shot", "delivered_shot", "opponent_shot")
+    columns = dict(columns)
+    usual = ("intended_shot", "delivered_shot", "opponent_shot")
     if all(key in columns for key in usual):
         # Nearly every row of a step has just these, and a dict is quickest made whole.
         (intended, _), (delivered, _), (replies, replied) = map(columns.pop, usual)

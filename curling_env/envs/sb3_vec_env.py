@@ -64,7 +64,9 @@ class TableCurlingVecEnv(Configurable, HasSeat, VecEnv):
         if self._actions is None:
             raise RuntimeError("There are no actions to throw: call step_async() first.")
         self._refuse_changed_spec()
-        batch, actions, self._actions = self._batch, self._actions, None
+        batch = self._batch
+        actions = self._actions
+        self._actions = None
         if self.render_mode:
             batch.remember()
         drawn = batch.drawn_values()
@@ -76,11 +78,13 @@ class TableCurlingVecEnv(Configurable, HasSeat, VecEnv):
         if len(rows):
             drawn = {key: view[rows] for key, view in batch.drawn_views().items()}
             begun = self._infos(outputs.reports.take(rows), drawn)
-            finals, seconds = outputs.final_observations[rows], round(time.time() - self._began, 6)
+            finals = outputs.final_observations[rows]
+            seconds = round(time.time() - self._began, 6)
             returns, lengths = reports["episode_return"][rows], reports["episode_length"][rows]
             columns = (column.tolist() for column in (rows, returns, lengths))
             for row, total, length, final, new in zip(*columns, finals, begun, strict=True):
-                info, self.reset_infos[row] = infos[row], new
+                info = infos[row]
+                self.reset_infos[row] = new
                 info["episode"] = {"r": total, "l": length, "t": seconds}
                 info["terminal_observation"], info["TimeLimit.truncated"] = final, False
         self._screen.follow(batch.scene)

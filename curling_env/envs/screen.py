@@ -72,7 +72,8 @@ class Screen:
         if self.mode == "rgb_array":
             return still_frame(scene())
         if self.mode == "rgb_array_list":
-            scenes, self._unseen = self._unseen, []
+            scenes = self._unseen
+            self._unseen = []
             return [frame for each in scenes for frame in slide_frames(each, FPS)]
         if self.mode == "ansi":
             from curling_env.rendering.text import draw_text

@@ -50,7 +50,8 @@ class TableCurlingEnv(Configurable, HasSeat, gym.Env[np.ndarray, np.ndarray]):
         self._outputs = reports, observations, *_ = self._batch.new_outputs()
         self._actions = np.zeros(self._batch.action_shape, np.float32)
         self._action, self._observation = self._actions[0], observations[0]
-        self._bytes, self._shots = reports.view(np.uint8), reports["shots"][0]
+        self._bytes = reports.view(np.uint8)
+        self._shots = reports["shots"][0]
         self._summary: Any = reports[["reward", "finished", "scored", "end_points", "replies"]]
         self._finish, self._score = reports[["success", "opponent"]], reports["score"][0]
         self._drawn = self._batch.drawn_views()
@@ -118,7 +119,8 @@ class TableCurlingEnv(Configurable, HasSeat, gym.Env[np.ndarray, np.ndarray]):
             seed = int(self.np_random.integers(2**63))
         reports, observations, *_ = self._batch.reset(seed, position)
         self._seeded_from = self._np_random
-        self._bytes[:], self._observation[:] = reports.view(np.uint8), observations[0]
+        self._bytes[:] = reports.view(np.uint8)
+        self._observation[:] = observations[0]
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         """Throw, and play on until the learner's next throw or the finish."""

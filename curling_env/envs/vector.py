@@ -92,7 +92,8 @@ class TableCurlingVectorEnv(Configurable, HasSeat, VectorEnv):
         `seed` and `options["position"]` are each one for all rows, or a list with one a row.
         """
         self._refuse_changed_spec()
-        batch, given = self._batch, read_reset_options(options)
+        batch = self._batch
+        given = read_reset_options(options)
         mask = read_mask(given["reset_mask"], self.num_envs) if "reset_mask" in given else None
         reports, observations, *_ = batch.reset(seed, given.get("position"), mask)
         if isinstance(seed, int | np.integer):
@@ -116,11 +117,13 @@ class TableCurlingVectorEnv(Configurable, HasSeat, VectorEnv):
         if mode is AutoresetMode.SAME_STEP:
             drawn_before = batch.drawn_values()
             reports, observations, finals, _ = outputs = batch.step(actions)
-            rewards, finished = reports["reward"] + finals["reward"], finals["finished"].copy()
+            rewards = reports["reward"] + finals["reward"]
+            finished = finals["finished"].copy()
             info = same_step_info(batch, outputs, finished, drawn_before)
         else:
             reports, observations, *_ = batch.step(actions)
-            rewards, finished = reports["reward"].copy(), reports["finished"].copy()
+            rewards = reports["reward"].copy()
+            finished = reports["finished"].copy()
             info = vector_info(columns_of(batch, reports, batch.drawn_values()))
         if self.render_mode:
             self._screen.follow(batch.scene)

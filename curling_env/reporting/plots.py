@@ -19,9 +19,14 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-CORAL, GOLD, INK = "#f0604d", "#ffc21a", "#14233a"
+CORAL = "#f0604d"
+GOLD = "#ffc21a"
+INK = "#14233a"
 MINT = "#2eb892"  # The stones' own is too pale for a thin line on white.
-BLUE, PURPLE, GREY, PALE = "#3b78c2", "#8d62c4", "#8793a0", "#dde3e9"
+BLUE = "#3b78c2"
+PURPLE = "#8d62c4"
+GREY = "#8793a0"
+PALE = "#dde3e9"
 SERIES = (BLUE, CORAL, MINT, GOLD, PURPLE, GREY, INK)
 """The order in which lines take their colours."""
 LEVEL_COLOURS = {"easy": MINT, "normal": BLUE, "hard": CORAL}

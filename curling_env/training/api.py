@@ -120,7 +120,8 @@ class TrainingPlan:
     ) -> "TrainingPlan":
         file = user_path(config) if isinstance(config, str | os.PathLike) else None
         if file and out is None and os.path.isdir(file):  # noqa: PTH112 (Path's own can raise)
-            config, out = None, file
+            config = None
+            out = file
         folder = _latest_folder() if out is None else user_path(out)
         is_lone = RunFolder(folder).holds_run
         started = [] if is_lone else seeds_in(folder)

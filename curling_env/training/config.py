@@ -19,7 +19,8 @@ Changes = Iterable[tuple[str, Any]]
 """Dotted keys and their values, in the order in which they apply."""
 
 _CHANGES = "In the settings given"
-_BUDGETS = ("steps", "cpu_minutes")
+BUDGETS = ("steps", "cpu_minutes")
+"""The keys that give a run's length. A later one replaces an earlier one, in either unit."""
 
 
 def _algo(data: Mapping[str, Any], source: object) -> str:
@@ -88,8 +89,8 @@ def _spelt_out(data: Mapping[str, Any], algo: str, section: str, key: str) -> An
 
 def _with_changes(data: Mapping[str, Any], changes: Changes) -> TrainConfig:
     changes = list(changes)
-    if any(key in _BUDGETS and value is not None for key, value in changes):
-        data = {key: value for key, value in data.items() if key not in _BUDGETS}
+    if any(key in BUDGETS and value is not None for key, value in changes):
+        data = {key: value for key, value in data.items() if key not in BUDGETS}
     algo = _algo({**data, **dict(changes)}, _CHANGES)
     sections = _sections(algo)
     for key, value in changes:

@@ -57,18 +57,23 @@ def pymunk_throw(stones: np.ndarray, shot: np.ndarray) -> np.ndarray:
     pymunk has no such friction, so Python applies it, and only to stones that have been in a
     contact. The step is the C function itself, without `Space.step`'s bookkeeping.
     """
-    space, radius, bodies = pymunk.Space(), ICE.stone_diameter / 2, []
+    space = pymunk.Space()
+    radius = ICE.stone_diameter / 2
+    bodies = []
     space.collision_slop = 0.001
     for x, y in [*stones.tolist(), (0.0, ICE.delivery_y)]:
-        bodies.append(body := pymunk.Body(1.0, radius**2 / 2))
-        body.position, shape = (x, y), pymunk.Circle(body, radius)
+        body = pymunk.Body(1.0, radius**2 / 2)
+        bodies.append(body)
+        body.position = (x, y)
+        shape = pymunk.Circle(body, radius)
         # pymunk multiplies the pair's.
         shape.elasticity, shape.friction = ICE.restitution**0.5, ICE.stone_friction**0.5
         space.add(body, shape)
     angle, speed, turn = shot
     body.velocity = speed * math.sin(angle), speed * math.cos(angle)
     body.angular_velocity = -turn * ICE.spin
-    touched, sliding = {body}, True
+    touched = {body}
+    sliding = True
     space.on_collision(begin=lambda arbiter, *_: touched.update(arbiter.bodies))
     while sliding:
         sliding = False

@@ -29,7 +29,8 @@ class PymunkSheet:
         self._step = step
         self._space = space = pymunk.Space()
         space.iterations = 1
-        space.sleep_time_threshold, space.idle_speed_threshold = step, 1e-3
+        space.sleep_time_threshold = step
+        space.idle_speed_threshold = 1e-3
         space.collision_slop = 0.01
         self._parts = []
         for _ in range(_MOST_STONES):
@@ -37,7 +38,8 @@ class PymunkSheet:
             shape = pymunk.Circle(body, _PHYSICS.stone_diameter / 2)
             shape.elasticity = math.sqrt(_PHYSICS.restitution)  # pymunk multiplies the pair's.
             ice = pymunk.PivotJoint(space.static_body, body, (0, 0), (0, 0))
-            ice.max_bias, ice.max_force = 0, _PHYSICS.deceleration
+            ice.max_bias = 0
+            ice.max_force = _PHYSICS.deceleration
             self._parts.append((body, shape, ice))
         self._bodies: list[pymunk.Body] = []
 
@@ -58,7 +60,8 @@ class PymunkSheet:
         rest = []
         for angle, weight in shots.tolist():
             for body, place in zip(bodies, places, strict=True):
-                body.position, body.velocity = place, (0, 0)
+                body.position = place
+                body.velocity = (0, 0)
             speed = _PHYSICS.base_speed + _PHYSICS.speed_per_weight * weight
             sliding: pymunk.Body | None = bodies[-1]
             bodies[-1].velocity = (speed * math.sin(angle), speed * math.cos(angle))
@@ -93,7 +96,9 @@ def error(sheets: list[np.ndarray], shots: np.ndarray, step: float) -> dict[str,
 
     A throw's error is its worst stone's. One whose stones have all left play has none.
     """
-    peer, worst, disputed = PymunkSheet(step), [], []
+    peer = PymunkSheet(step)
+    worst = []
+    disputed = []
     for stones, some in zip(sheets, np.array_split(shots, len(sheets)), strict=True):
         for exact, stepped in zip(
             ce.simulate_throws(stones, some), peer.throws(stones, some), strict=True

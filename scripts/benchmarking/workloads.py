@@ -30,7 +30,9 @@ def _actions(*shape: int) -> np.ndarray:
 def positions(games: int) -> list["ce.GameState"]:
     """The position before each of one side's throws, in games of Hard against Hard."""
     env = gym.make(ENV_ID, opponent="hard", hand="hard")
-    hard, rng, found = ce.make_agent("hard"), np.random.default_rng(0), []
+    hard = ce.make_agent("hard")
+    rng = np.random.default_rng(0)
+    found = []
     for game in range(games):
         env.reset(seed=game)
         while not (state := env.get_wrapper_attr("state")).is_over:
@@ -46,7 +48,8 @@ def sheets(games: int) -> list[np.ndarray]:
 
 def decisions(name: str = "champion") -> Work:
     """A decision by a search, at its default budget, in each of some positions."""
-    search, states = ce.make_agent(name), positions(4)
+    search = ce.make_agent(name)
+    states = positions(4)
     return lambda: len([search.choose(state, np.random.default_rng(0)) for state in states])
 
 
@@ -58,7 +61,8 @@ def nodes_in_a_loop(states: list["ce.GameState"]) -> Work:
 
 def nodes_in_a_batch(states: list["ce.GameState"]) -> Work:
     """The same with a `GameBatch`, and 1,500 shots from one position at a time."""
-    roots, many = [ce.GameBatch.of([state]) for state in states], shots(1500)[None]
+    roots = [ce.GameBatch.of([state]) for state in states]
+    many = shots(1500)[None]
     return lambda: sum(len(root.play(many).observations()) for root in roots)
 
 
@@ -93,7 +97,8 @@ def single() -> Work:
 
 def _any_length(envs: gym.vector.VectorEnv, actions: np.ndarray) -> Work:
     """Steps of games that finish at different times. One that resets a game is not counted."""
-    endless, resetting = itertools.cycle(actions), 0
+    endless = itertools.cycle(actions)
+    resetting = 0
 
     def work() -> int:
         nonlocal resetting

@@ -48,7 +48,8 @@ def find(path: str) -> Any:
 
 
 def _parsed(docstring: str) -> tuple[str, dict[str, str]]:
-    texts, parts = [], {}
+    texts = []
+    parts = {}
     for section in griffe.Docstring(docstring).parse("google", warnings=False):
         if isinstance(section, _LISTS):
             for part in section.value:  # Griffe reads "a, b:" as a name and its type.
@@ -124,7 +125,8 @@ def _fields(kind: Any) -> Iterator[tuple[str, str, str]]:
 
 def keys(path: str) -> list[Key]:
     """The fields of some settings, as its docstring and those of its bases describe them."""
-    kind, texts = find(path), dict[str, str]()
+    kind = find(path)
+    texts = dict[str, str]()
     for base in reversed(kind.__mro__):
         if base.__module__.startswith("curling_env"):
             for names, text in _parsed(inspect.cleandoc(base.__doc__ or ""))[1].items():

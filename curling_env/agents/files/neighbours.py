@@ -86,9 +86,11 @@ def _imports(tree: ast.Module, package: list[str]) -> Iterator[str]:
             start = "." * node.level + (f"{node.module}." if node.module else "")
             yield from (absolute(start + alias.name) for alias in node.names)
         elif isinstance(node, ast.Call) and _called_name(node) in IMPORT_FUNCTIONS and node.args:
-            literal = isinstance(node.args[0], ast.Constant)
-            yield from (absolute(text + "*" * (not literal)) for text in _texts(node.args[0]))
-            if not literal:
+            texts = _texts(node.args[0])
+            if isinstance(node.args[0], ast.Constant):
+                yield from map(absolute, texts)
+            else:
+                yield from (absolute(text + "*") for text in texts)
                 yield "*"
 
 
@@ -189,8 +191,10 @@ def _modules_in_model(data: bytes) -> Iterable[str]:
         stored = json.loads(stream.read(10 * MAX_SOURCE_BYTES))
     for key in ("policy_class", "policy_kwargs"):
         pickled = base64.b64decode(stored[key].get(":serialized:", ""))
+        if not pickled:
+            continue
         texts: list[str] = []
-        for operation, argument, _ in pickletools.genops(pickled) if pickled else ():
+        for operation, argument, _ in pickletools.genops(pickled):
             if isinstance(argument, str):
                 texts.append(argument)
             elif operation.name == "STACK_GLOBAL":  # It follows a module's name and a member's.

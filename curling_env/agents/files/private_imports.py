@@ -115,8 +115,8 @@ class _Finder:
     def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if package := _packages.get(name.partition(".")[0]):
             return package.private_spec(name)
-        for package in _visible[-1:]:
-            return package.plain_spec(name, path)
+        if innermost := _visible[-1:]:  # Read once, as any thread may be importing.
+            return innermost[0].plain_spec(name, path)
         return None
 
 

@@ -42,14 +42,17 @@ class RecordVideo(gym.wrappers.RecordVideo):
         from moviepy.video.io.ffmpeg_writer import FFMPEG_VideoWriter
 
         scenes: list[Scene] = self.recorded_frames  # type: ignore[assignment]
-        self.recorded_frames, self.recording = [], False
+        self.recorded_frames = []
+        self.recording = False
         if not scenes:
             return
-        path, fps = Path(self.video_folder, f"{self._video_name}.mp4"), self.frames_per_sec
+        path = Path(self.video_folder, f"{self._video_name}.mp4")
+        fps = self.frames_per_sec
         with atomic(path) as partial, contextlib.ExitStack() as writers:
             writer = None
             for frame in (frame for scene in scenes for frame in slide_frames(scene, fps)):
-                writer = writer or writers.enter_context(
-                    FFMPEG_VideoWriter(str(partial), frame.shape[1::-1], fps)
-                )
+                if writer is None:
+                    height, width, _ = frame.shape
+                    writer = FFMPEG_VideoWriter(str(partial), (width, height), fps)
+                    writers.enter_context(writer)
                 writer.write_frame(frame)

@@ -91,7 +91,8 @@ class Dataset:
         return len(self.games)
 
     def __repr__(self) -> str:
-        agent, games = self.header.agent, len(self.seeds)
+        agent = self.header.agent
+        games = len(self.seeds)
         noun = "game" if games == 1 else "games"
         return (
             f"{len(self):,} steps of {games:,} {noun} by {agent['name']} "
@@ -139,7 +140,8 @@ class Dataset:
         Its infos are `team` and the conditions. It can recover the environment, unless an opponent
         was an object and not a name.
         """
-        header, options = self.header, dict(self.header.options)
+        header = self.header
+        options = dict(header.options)
         if header.unnamed_opponents:
             del options["opponent"]
         env = gym.make(header.env_id, **options).unwrapped
@@ -151,7 +153,8 @@ class Dataset:
     def _episodes(self) -> Iterator[dict[str, Any]]:
         edges = [0, *(np.flatnonzero(self.terminations) + 1)]
         for game, (start, stop) in enumerate(itertools.pairwise(edges)):
-            steps, final = slice(start, stop), self.final_observations[game]
+            steps = slice(start, stop)
+            final = self.final_observations[game]
             # Minari has an info for each observation, which is one more than the steps.
             rows = [game] * (stop - start + 1)
             infos = {key: _as_minari_info(each[rows]) for key, each in self.conditions.items()}
@@ -174,7 +177,8 @@ def _as_minari_info(values: np.ndarray) -> Any:
 
 def row_types(rules: Rules) -> dict[str, np.dtype]:
     """The type and shape of one row of each array."""
-    seen, action = observation_size(rules), rules.physics.shot_space.size
+    seen = observation_size(rules)
+    action = rules.physics.shot_space.size
     kinds = (f"({seen},)f4", f"({action},)f4", "f4", "?", "i4", "i1", f"({seen},)f4", "i8")
     return dict(zip((*PER_STEP, *PER_GAME), map(np.dtype, kinds), strict=True))
 

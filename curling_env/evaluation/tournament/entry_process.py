@@ -26,7 +26,11 @@ MAX_REASON = 300
 KEPT_RUNNING = 5
 """Each worker keeps the processes of this many entries between pairings."""
 
-LOAD, ERROR, BAD_SHOT, TIME, EXIT = "load", "error", "bad shot", "time", "exit"
+LOAD = "load"
+ERROR = "error"
+BAD_SHOT = "bad shot"
+TIME = "time"
+EXIT = "exit"
 """The causes of a forfeit."""
 
 _loaded: tuple[Player, Agent]

@@ -17,12 +17,12 @@ from curling_env.support.configs import merge
 from curling_env.support.errors import InputError, require_extra, show, suggest
 from curling_env.support.fields import AnyCase, Listed, Number, Whole
 from curling_env.support.yaml_files import read_yaml
-from curling_env.training.config import parse_config
+from curling_env.training.config import BUDGETS, parse_config
 from curling_env.training.run import check_config
 from curling_env.training.settings import TrainConfig
 
 GUARD_STRATEGY = "agents/guard.py:Guard"
-"""It is in a clone and not in the wheel, so the comparison goes on without it if need be."""
+"""A baseline that is in a clone and not in the wheel. The comparison can go on without it."""
 
 STOCK = {
     "Anchored PPO": "ppo_anchored.yaml",
@@ -36,9 +36,7 @@ STOCK = {
 
 _IN_A_WHEEL = Path(__file__).with_name("configs")
 STOCK_FOLDER = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[3] / "configs"
-"""Where those configs are. The build copies them from the project's configs/ into the wheel."""
-
-_BUDGETS = ("steps", "cpu_minutes")
+"""Where our learners' configs are. The build copies them from configs/ into the wheel."""
 
 
 def _is_file(name: str) -> bool:
@@ -79,8 +77,8 @@ def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
     """Configs laid over each other. A later budget, in either unit, replaces an earlier one."""
     config: dict[str, Any] = {}
     for layer in layers:
-        if layer.keys() & _BUDGETS:
-            config = {key: value for key, value in config.items() if key not in _BUDGETS}
+        if layer.keys() & BUDGETS:
+            config = {key: value for key, value in config.items() if key not in BUDGETS}
         config = merge(config, layer)
     return config
 
@@ -166,7 +164,7 @@ class LearnersRecipe(Recipe):
     @staticmethod
     def has_own_budget(learner: Mapping[str, Any]) -> bool:
         """Whether a learner's own keys take it out of the common budget."""
-        return bool(learner.keys() & _BUDGETS)
+        return bool(learner.keys() & BUDGETS)
 
     def agents(self) -> list[str]:
         """The baselines that are to hand."""

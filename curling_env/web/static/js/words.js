@@ -67,6 +67,6 @@ export function throwText(made) {
     hog_rule: ["short of the hog line, so removed"],
     free_guard_zone: ["broke the free guard zone, so removed"],
     fair: [made.knocked_out && `knocks out ${made.knocked_out}`, made.went_out && "goes out"],
-  }[made.rule_broken ?? "fair"];
+  }[made.rule_broken ?? "fair"] ?? ["broke a house rule, so removed"];
   return [shotText(made.shot), ...fate].filter(Boolean).join(", ");
 }
