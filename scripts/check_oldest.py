@@ -18,7 +18,7 @@ from typing import Any
 from bootstrap import ROOT, Failure, call, heading, inspect_python, program, run_main
 
 TRIALS = ("commands", "core", "libraries", "web", "train", "tournament")
-"""Of smoke.py's."""
+"""The trials of smoke.py that are run under the oldest libraries."""
 TESTS = (
     "agents/files/test_onnx.py",
     "agents/policies/test_stepping.py",
@@ -32,7 +32,7 @@ TESTS = (
     "support/test_locks.py",
     "support/test_readers.py",
 )
-"""Those that lean on a library which the trials hardly use."""
+"""The tests that lean on a library which the trials hardly use."""
 _FOR_TESTS = ("pytest", "hypothesis", "onnx", "minari[create]")
 
 

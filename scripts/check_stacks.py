@@ -25,7 +25,7 @@ STACKS = {
 _FIRST = {"d3rlpy": ["d3rlpy"]}
 """What pins an older gymnasium than ours, and so is installed before curling-env upgrades it."""
 _PINNED = ("numba==", "numpy==", "ray==", "stable_baselines3==")
-"""The rest of constraints.txt is left to each stack, which has limits of its own."""
+"""The pins kept from constraints.txt. The rest are left to each stack, which has its own limits."""
 _OLD_GYMNASIUM_TESTS = (
     *(f"tests/envs/test_{name}.py" for name in ("single", "cases", "vector", "wrappers", "aimed")),
     *(f"tests/envs/test_{name}.py" for name in ("rendering", "golden")),

@@ -51,7 +51,7 @@ def levels(folder: Path) -> None:
 
 
 def core(folder: Path) -> None:
-    """All that needs no extra: those, the physics, the shipped players and a replay."""
+    """All that needs no extra: the levels, the physics, the shipped players and a replay."""
     levels(folder)
     rest = ce.simulate_throws([(0, 0)], [(0, 0.8)])
     _expect(np.allclose(rest[0, :, 1], (135.37, -25.45), atol=0.01), f"A take-out gave {rest}.")

@@ -81,7 +81,7 @@ def both_rewards(reports: np.ndarray) -> np.ndarray:
 
 
 def vector_info(columns: Columns) -> Info:
-    """Arrays with `_key` masks, as in Gymnasium's own."""
+    """A vector environment's info: arrays with `_key` masks, as in Gymnasium's own."""
     info = {}
     for key, (values, rows) in columns.items():
         info[key], info[f"_{key}"] = values, rows
@@ -91,7 +91,7 @@ def vector_info(columns: Columns) -> Info:
 def same_step_info(
     batch: EnvBatch, outputs: Outputs, finished: np.ndarray, drawn_before: Mapping[str, np.ndarray]
 ) -> Info:
-    """The same, with the rows that finished told under `final_obs` and `final_info`."""
+    """A vector step's info, with the rows that finished told under `final_obs` and `final_info`."""
     columns = columns_of(batch, outputs.reports, batch.drawn_values())
     if not np.count_nonzero(finished):
         return vector_info(columns)

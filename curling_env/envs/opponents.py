@@ -55,7 +55,7 @@ class Opponents(NamedTuple):
         return cls(names, sides, remembers, packed)
 
     def followed_by(self, former: Self, numbers: np.ndarray) -> Self:
-        """These, and then some former opponents, who finish their games and are never drawn."""
+        """A copy with some former opponents added, who finish their games and are never drawn."""
         return type(self)(
             self.names + [former.names[number] for number in numbers],
             self.sides + [former.sides[number] for number in numbers],

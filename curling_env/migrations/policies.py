@@ -38,7 +38,7 @@ class StandIn(gym.Env):
 
     @property
     def unwrapped(self) -> Any:
-        """The innermost."""
+        """The innermost of the stored wrappers, or the environment that they hold."""
         return self.env.unwrapped if "env" in vars(self) else self
 
 

@@ -13,7 +13,7 @@ from curling_env.rendering import style
 from curling_env.rendering.canvas import Canvas
 
 WIDTH = 216
-"""In pixels at scale 1."""
+"""The scoreboard's width, in pixels at scale 1."""
 
 _LEFT = 2
 _RIGHT = WIDTH - 12

@@ -15,7 +15,7 @@ from curling_env.rendering.canvas import OVERSAMPLE, Canvas, Point
 
 WIDTH = 360
 HEIGHT = 624
-"""In pixels at scale 1. A sheet of any shape is fitted into this."""
+"""The size of the sheet's picture, in pixels at scale 1. A sheet of any shape is fitted in."""
 
 _MARGIN = 18
 _BUMPER = 6

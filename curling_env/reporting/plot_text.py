@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FONT = "DejaVu Sans"
-"""It comes with matplotlib, so plots look alike everywhere."""
+"""The plots' font. It comes with matplotlib, so plots look alike everywhere."""
 
 _DRAWS_ONLY_BOXES = "Last Resort"
 _REGULAR_WEIGHT = 400

@@ -31,7 +31,7 @@ DEFAULT_COACH = "master"
 _LOST = 0.05
 """The match score under which the coach plays for points."""
 _LOST_IN_THE_LAST_END = 0.01
-"""It gives up later in the last end, where a long shot is the only way to win."""
+"""The match score under which the coach plays for points when only a long shot can still win."""
 _LEAST_COST = 0.01
 """The least match score that a review counts as a fault."""
 _LEAST_POINTS = 0.25

@@ -16,7 +16,7 @@ _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight")
 
 
 def purpose(state: GameState, shot: AnyShot) -> str:
-    """Such as "take out Mint's best stone, to lie 2": what the shot does if thrown exactly."""
+    """What a shot does if thrown exactly, such as "take out Mint's best stone, to lie 2"."""
     outcome = shot_kinds.foresee(GameBatch.of([state]), np.array([[shot]]))[0, 0]
     throw = state.follow(shot)
     words = _Words(throw)

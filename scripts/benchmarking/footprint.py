@@ -42,7 +42,7 @@ def _seconds(*arguments: Path | str) -> float:
 
 
 def start_up(repeats: int) -> tuple[list[float], list[float]]:
-    """Seconds to the first step once the kernels are cached, and those of the floor beside them."""
+    """Seconds to the first step with cached kernels, and to start Gymnasium and numba alone."""
     with tempfile.TemporaryDirectory() as folder:
         ours, floor = Path(folder, "ours.py"), Path(folder, "floor.py")
         ours.write_text(_OURS)

@@ -1,4 +1,4 @@
-"""The same game in pymunk, a general engine, set up to be as fast as we could make it.
+"""Table Curling in pymunk, a general engine, set up to be as fast as we could make it.
 
 One space and its bodies are reused. A pivot joint with a force limit is the ice's friction. No
 Python callback runs in a step, resting stones sleep, and the solver makes one pass. Nothing tests

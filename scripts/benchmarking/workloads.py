@@ -42,7 +42,7 @@ def positions(games: int) -> list["ce.GameState"]:
 
 
 def sheets(games: int) -> list[np.ndarray]:
-    """The (n, 2) stones of those positions."""
+    """The (n, 2) stones before each of one side's throws, in games of Hard against Hard."""
     return [np.reshape([(s.x, s.y) for s in state.stones], (-1, 2)) for state in positions(games)]
 
 
@@ -60,7 +60,7 @@ def nodes_in_a_loop(states: list["ce.GameState"]) -> Work:
 
 
 def nodes_in_a_batch(states: list["ce.GameState"]) -> Work:
-    """The same with a `GameBatch`, and 1,500 shots from one position at a time."""
+    """Play and observe 1,500 shots from each position in turn, with a `GameBatch`."""
     roots = [ce.GameBatch.of([state]) for state in states]
     many = shots(1500)[None]
     return lambda: sum(len(root.play(many).observations()) for root in roots)

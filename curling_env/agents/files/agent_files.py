@@ -65,7 +65,7 @@ class AgentFile:
 
     @property
     def suffix(self) -> str:
-        """Such as `.py`, in lower case."""
+        """The file's suffix in lower case, such as `.py`."""
         return Path(self.name).suffix.lower()
 
     @property

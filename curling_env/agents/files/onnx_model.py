@@ -25,7 +25,7 @@ from curling_env.support.errors import InputError, printable, require_extra
 
 MASKS = "action_masks"
 MAX_NUMBERS = 1_000_000
-"""In one game's row of any input."""
+"""The most numbers in one game's row of any input."""
 _TYPES = {
     "tensor(float)": np.float32,
     "tensor(double)": np.float64,

@@ -31,7 +31,7 @@ PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 HEADER = "agent.json"
 PICKLE = "agent.pkl"
-"""The agent itself."""
+"""The member of the zip that holds the agent itself."""
 CHANGES = "changes.pkl"
 """The attributes that were set on a built-in agent, or one from weights, after it was made."""
 STATISTICS = "vecnormalize.pkl"

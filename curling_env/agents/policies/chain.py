@@ -52,7 +52,7 @@ class Chain:
 
     @property
     def rules(self) -> Rules:
-        """The environment's."""
+        """The rules of the environment inside the wrappers."""
         return self.layers[-1].rules
 
     @property

@@ -15,7 +15,7 @@ _NOT_FOR_GRAPHS = ("train", "eval", "_tracer_cls")
 
 
 def reduce_exported(value: Any) -> Any:
-    """How to pickle such a network, or `NotImplemented` for anything else."""
+    """How to pickle a network that pickle refuses, or `NotImplemented` for anything else."""
     if is_a(value, "torch:ScriptModule") or is_a(value, "torch:ScriptFunction"):
         return load_script, (value.save_to_buffer(),)
     if is_a(value, "torch:ScriptMethod"):

@@ -6,7 +6,7 @@ _KNOWN = ("gymnasium.", "stable_baselines3.", "sb3_contrib.", "pettingzoo.", "cu
 
 
 def library_name(cls: type) -> str:
-    """Such as `stable_baselines3:VecNormalize`, whichever of its modules the class is in."""
+    """A class's library and name, without its module, such as `stable_baselines3:VecNormalize`."""
     return f"{str(cls.__module__).partition('.')[0]}:{cls.__name__}"
 
 

@@ -100,7 +100,7 @@ class CurlingWrapper(ConfiguresInside, gym.Wrapper, gym.utils.RecordConstructorA
         return rows_of(self.transform.show(stack([observation])))[0], info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """Throw."""
+        """Throw the transformed action, and transform the observation and the reward."""
         transform = self.transform
         observation, reward, terminated, truncated, info = self.env.step(transform.act(action, ()))
         reached = stack([observation])

@@ -30,7 +30,7 @@ class _DictTransform(Transform):
 
 
 class DictObservation(CurlingWrapper):
-    """The same numbers by name: `own_stones` and `other_stones`, a row a stone, and the rest."""
+    """The observation by name: `own_stones` and `other_stones`, a row a stone, and the rest."""
 
     transform_class = _DictTransform
 

@@ -107,7 +107,7 @@ class TransformedVecEnv(RefusesSettings, VecEnv):
 
 
 class VecEnvTransformWrapper(TransformedVecEnv, VecEnvWrapper):
-    """The same as a `VecEnvWrapper`, through which Stable-Baselines3 finds those inside it."""
+    """A transformed batch that is a `VecEnvWrapper`, so Stable-Baselines3 finds what is inside."""
 
     def __init__(self, venv: VecEnv, transform: Transform) -> None:
         super().__init__(venv, transform)

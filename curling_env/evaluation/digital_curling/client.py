@@ -26,7 +26,7 @@ _THINKING_SHARE = 0.8
 """The share of the time left that the agent may use. The rest is for the network and for us."""
 _MOST_SECONDS = 600.0
 _FINISH_SECONDS = 5.0
-"""For an agent to take in the game's last throws."""
+"""How long an agent has to take in the game's last throws."""
 
 
 def seconds_for_a_throw(state: GameState, remaining: float) -> float:

@@ -14,7 +14,7 @@ from curling_env.reporting.intervals import TAIL, Estimate, Tally
 
 ANCHOR_RATING = 1500.0
 POINTS = 400 / math.log(10)
-"""For each unit of strength, so that 400 points are ten wins for every loss."""
+"""Rating points for each unit of strength, so that 400 are ten wins for every loss."""
 
 PRIOR_GAMES = 0.5
 """Each entry is given this many wins, draws and losses, spread over its opponents. Without them,

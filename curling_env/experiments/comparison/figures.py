@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _CLOCKS: dict[Clock, str] = {"steps": "Steps", "cpu_seconds": "CPU seconds of training"}
 _DASHES = ((5, 2), (1, 1.5), (6, 1.5, 1, 1.5), (2.5, 4), (10, 2), (1, 4))
 _MARKERS = ".xs^vD+*"
-"""With the colours, enough for the most rows that a comparison may have."""
+"""The curves' markers. With the colours, they tell apart all the rows of any comparison."""
 _NAME_WIDTH = 32
 
 
