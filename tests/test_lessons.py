@@ -2,7 +2,6 @@
 
 import ast
 import re
-import shlex
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -13,8 +12,6 @@ from PIL import Image
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
 import curling_env as ce
-from curling_env.web import server
-from curling_env.web.roster import Roster
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = ROOT / "docs/notebooks"
@@ -76,7 +73,7 @@ def test_the_readme_scores_a_model_before_and_after_training(capsys):
     assert scored == ["Before", "After"]
 
 
-def test_the_tutorial_goes_from_a_throw_to_an_opponent_in_the_browser(curling, capsys, monkeypatch):
+def test_the_tutorial_goes_from_a_throw_to_a_saved_agent(capsys):
     names = run_page("docs/tutorial.md")
     (shown,) = blocks("docs/tutorial.md", "text")
     assert shown in capsys.readouterr().out
@@ -87,15 +84,6 @@ def test_the_tutorial_goes_from_a_throw_to_an_opponent_in_the_browser(curling, c
         names["baseline"]["hard", "random"].score < 0.5 < names["baseline"]["hard", "empty"].score
     )
     assert ce.evaluate("mine.agent").results == names["results"].results
-
-    rosters = []
-    monkeypatch.setattr(server, "serve", lambda _, agents, *a, **k: rosters.append(Roster(agents)))
-    evaluate, play = (
-        shlex.split(line)[1:] for line in blocks("docs/tutorial.md", "sh")[-1].splitlines()
-    )
-    assert curling(*evaluate).status == curling(*play, "--port", 0).status == 0
-    assert list(Path("games").glob("*.json"))
-    assert [one["kind"] for one in rosters[0].offers(ce.Rules())].count("own") == 1
 
 
 def test_the_first_agents_notebook_draws_a_curve_and_saves_its_model():

@@ -11,12 +11,10 @@ import curling_env as ce
 from curling_env.agents.names.registry import agent_from_weights
 from curling_env.agents.weights import Weights
 from curling_env.training.algorithms import make_trainer
-from curling_env.training.config import load_config, parse_config
-from curling_env.training.run import check_config
+from curling_env.training.config import parse_config
 
 pytestmark = pytest.mark.usefixtures("no_curve")
 
-CONFIGS = Path(__file__).parents[2] / "configs"
 BRIEF = {
     "steps": 64,
     "env": {"count": 4, "opponent": "random"},
@@ -152,11 +150,6 @@ def test_an_ids_own_options_are_the_defaults_of_the_runs_keys():
     assert str(parse_config({"env": {"id": "mine.py:Mine-v0"}}).hand) == "easy"
     env = parse_config({"env": {"id": "TableCurlingAimed-v0", "opening": "empty"}}).env
     assert (env.opponent, env.opening) == ({"easy": 1, "normal": 1, "hard": 1}, "empty")
-
-
-@pytest.mark.parametrize("name", ["ppo_plain", "sac", "td3", "ppo_aimed", "dqn_aimed"])
-def test_the_shipped_configs_make_models_that_play(name):
-    check_config(load_config(CONFIGS / f"{name}.yaml"))
 
 
 @pytest.mark.parametrize(

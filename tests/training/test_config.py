@@ -19,9 +19,6 @@ def read(tmp_path, text, encoding="utf-8"):
 
 @pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_config_comes_back_from_its_resolved_form(path, tmp_path):
-    if "algo:" not in path.read_text() and path.stem != "quickstart":
-        assert "policy:" in path.read_text()  # The RL Zoo's, which has a schema of its own.
-        return
     config = load_config(path)
     assert read(tmp_path, yaml.safe_dump(config.resolved())) == config
 
