@@ -44,8 +44,8 @@ def _install(stack: str, folder: Path) -> Path:
     kept = [line for line in lines if line.startswith(_PINNED)]
     constraints.write_text("\n".join(kept), "utf-8")
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]
-    for packages in (["torch==2.13.0", *_FIRST.get(stack, [])], ["-e", ROOT, *STACKS[stack]]):
-        if call([*pip, "-c", constraints, *packages]):
+    for packages in (_FIRST.get(stack, []), ["-e", ROOT, *STACKS[stack]]):
+        if packages and call([*pip, "-c", constraints, "torch==2.13.0", *packages]):
             raise Failure(f"pip could not install the {stack} stack.")
     return python
 
