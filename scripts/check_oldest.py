@@ -21,6 +21,10 @@ TRIALS = ("commands", "core", "libraries", "web", "train", "tournament")
 """The trials of smoke.py that are run under the oldest libraries."""
 TESTS = (
     "agents/files/test_onnx.py",
+    "agents/policies/test_draws.py",
+    "agents/policies/test_memory.py",
+    "agents/policies/test_refusals.py",
+    "agents/policies/test_seat.py",
     "agents/policies/test_stepping.py",
     "envs/test_specs.py",
     "evaluation/test_minari.py",

@@ -17,6 +17,15 @@ def single(**options):
     return gym.make(GAME, **OPTIONS | options)
 
 
+def draw(_):
+    return np.float32([0, 0.108])
+
+
+class Nudged(gym.Wrapper):
+    def step(self, action):
+        return self.env.step(action + np.float32([0.02, 0.05]))
+
+
 def throw(agent, state=None):
     return dataclasses.astuple(agent.choose(state or ce.GameState.new(), RNG))
 
