@@ -153,10 +153,13 @@ def _ask(agent: Agent, games: GameBatch) -> np.ndarray:
     count = len(games)
     if hasattr(agent, "choose_batch"):
         return checked_shots(games.widest_rules, agent.choose_batch(games), count)
-    shots = [
-        _numbers(agent.choose(games.state(k), games.rng(k)), games.rules) for k in range(count)
-    ]
-    return checked_shots(games.widest_rules, np.array(shots, float), count)
+    physics = games.widest_rules.physics
+    shots = []
+    for k in range(count):
+        numbers = _numbers(agent.choose(games.state(k), games.rng(k)), games.rules)
+        physics.check_shot(numbers)
+        shots.append(numbers)
+    return np.array(shots, float)
 
 
 def _numbers(shot: object, rules: Rules) -> tuple[float, ...]:
