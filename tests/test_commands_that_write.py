@@ -1,6 +1,5 @@
 """Commands keep what was there: on a full disk, beside a second copy, and over other files."""
 
-import contextlib
 import errno
 import io
 import sys
@@ -11,6 +10,7 @@ from PIL import Image
 
 import curling_env as ce
 from curling_env.cli.main import run
+from tests.disks import full_disk
 
 SAMPLES = Path(__file__).parent / "samples"
 SMALL = "--games 2 --rules ends=1,stones_per_team=2"
@@ -36,17 +36,6 @@ def _in_a_folder_with_a_record(tmp_path, monkeypatch):
 
 def files():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-
-
-@contextlib.contextmanager
-def full_disk():
-    resource = pytest.importorskip("resource")
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (50, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 @pytest.mark.parametrize(

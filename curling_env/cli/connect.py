@@ -27,7 +27,7 @@ from curling_env.support.assignments import apply_assignments
 from curling_env.support.draws import check_seed
 from curling_env.support.errors import InputError, printable
 from curling_env.support.files import new_file, numbered, user_path
-from curling_env.support.stops import cleanup_before_exit
+from curling_env.support.stops import cleanup_before_exit, stops_postponed
 
 app = typer.Typer(add_completion=False)
 
@@ -37,8 +37,10 @@ def _say_score(state: GameState) -> None:
         options.say(f"After end {state.end - 1}: {state.score.coral} to {state.score.mint}")
 
 
-def _outcome(record: GameRecord, ours: int) -> str:
-    """How a finished game went for the team of a number, in a sentence."""
+def _outcome(match: ServerMatch) -> str:
+    """How a finished game went for our team, in a sentence."""
+    record = GameRecord.of_transcript(match.heard)
+    ours = SERVER_TEAMS.index(str(match.heard.team))
     result = record.about["result"]
     team = TEAMS[ours]
     names = record.coral, record.mint
@@ -61,7 +63,7 @@ def _refuse_if_for_the_table(agent: Agent) -> None:
         check_rules(agent, Rules.ice())
 
 
-def _save_record(match: ServerMatch, player: Player, seed: int, out: Path | None) -> GameRecord:
+def _save_record(match: ServerMatch, player: Player, seed: int, out: Path | None) -> None:
     """Write as much of the game as was played."""
     record = GameRecord.of_transcript(match.heard)
     about = {
@@ -74,7 +76,6 @@ def _save_record(match: ServerMatch, player: Player, seed: int, out: Path | None
     with new_file(_record_names(out)) as file:
         replace(record, about=about).save(file)
     options.say(f"Wrote {file}")
-    return record
 
 
 def _record_names(out: Path | None) -> Iterator[Path]:
@@ -113,7 +114,8 @@ def connect(
     with cleanup_before_exit():
         try:
             match.play(address, _say_score)
+            print(printable(_outcome(match)))  # First, as the record may not fit on the disk.
         finally:
             if match.heard.start is not None:
-                record = _save_record(match, player, seed, out)
-    print(printable(_outcome(record, SERVER_TEAMS.index(str(match.heard.team)))))
+                with stops_postponed():  # The game cannot be played again.
+                    _save_record(match, player, seed, out)

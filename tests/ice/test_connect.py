@@ -4,6 +4,7 @@ import contextlib
 import copy
 import json
 import math
+import signal
 import socket
 
 import numpy as np
@@ -13,6 +14,7 @@ from PIL import Image
 import curling_env as ce
 from curling_env.evaluation.digital_curling.link import MAX_LINE_BYTES
 from tests.agents.witness import games_in, write_witness
+from tests.disks import full_disk
 from tests.ice.server import SAMPLES, SENT, Referee, recorded, serving
 
 LOG = SAMPLES / "ice-game.dcl2"
@@ -125,6 +127,26 @@ def test_a_server_that_cannot_be_played_gets_one_sentence(connect, tmp_path, scr
 def test_a_hang_up_in_play_keeps_the_game_so_far(connect):
     assert "hung up" in connect(lambda peer: recorded(peer, updates=6)).error
     assert len(ce.GameRecord.load("ice-game-1.json").throws) == 5
+
+
+def test_a_full_disk_does_not_hide_the_result(connect, tmp_path):
+    with full_disk():
+        outcome = connect(recorded, "random")
+    assert outcome.out == "first lost against second, 0 to 2.\n"
+    assert "Cannot write ice-game-1.json" in outcome.error
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_stop_waits_for_the_record(connect, monkeypatch):
+    save = ce.GameRecord.save
+
+    def stopped(record, path):
+        signal.raise_signal(signal.SIGINT)
+        save(record, path)
+
+    monkeypatch.setattr(ce.GameRecord, "save", stopped)
+    assert connect(recorded, "random").status == 130
+    assert ce.GameRecord.load("ice-game-1.json").states()[-1].is_over
 
 
 def test_a_refused_connection_and_bad_arguments_get_one_sentence(curling):

@@ -1,4 +1,5 @@
 import asyncio
+import errno
 import re
 import signal
 import subprocess
@@ -13,6 +14,7 @@ from curling_env.support.errors import InputError
 from curling_env.web.addresses import check_public_url, urls
 from curling_env.web.rooms.client import RoomClient, read_link
 from curling_env.web.roster import Roster
+from tests.disks import full_disk
 from tests.web.agents import Broken, Wide
 from tests.web.serving import PATIENCE, Site, wait_until
 
@@ -102,22 +104,23 @@ def test_addresses_are_written_as_browsers_write_them():
     )
 
 
+def play_away(site, host):
+    host.until("room", event="joined", seat=1)
+    site.clock.now += 3
+    host.until("room", event="started")
+    while host.room["phase"] == "playing":
+        if host.room["game"]["seat"] == 0:
+            host.throw(host.room["game"]["turn"], 0.65, 1)
+        host.until("throw")
+
+
 def test_an_agent_joins_by_link_and_throws_with_hards_hand(curling, site, agent_file, tmp_path):
     host = site.host(hand="0,0.000001")
     link = f"{site.url}?room={host.code.lower()}"
     (earlier := tmp_path / "game-0001-draw.json").write_text("kept")
 
-    def play_away():
-        host.until("room", event="joined", seat=1)
-        site.clock.now += 3
-        host.until("room", event="started")
-        while host.room["phase"] == "playing":
-            if host.room["game"]["seat"] == 0:
-                host.throw(host.room["game"]["turn"], 0.65, 1)
-            host.until("throw")
-
     with ThreadPoolExecutor() as pool:
-        opponent = pool.submit(play_away)
+        opponent = pool.submit(play_away, site, host)
         outcome = curling("play", "--join", link, "--agent", agent_file, "--record", tmp_path)
         opponent.result()
     score = host.room["game"]["position"]["score"]["mint"]
@@ -126,6 +129,25 @@ def test_an_agent_joins_by_link_and_throws_with_hards_hand(curling, site, agent_
     assert len(theirs) == 8 and all(0 < abs(shot["angle"]) <= 0.004 for shot in theirs)
     saved = GameRecord.load(tmp_path / "game-0002-win.json")
     assert (saved.to_dict(), earlier.read_text()) == (host.room["record"], "kept")
+
+
+def test_a_record_that_cannot_be_written_does_not_hide_the_result(curling, site, tmp_path):
+    host = site.host(hand="0,0.000001")
+    link = f"{site.url}?room={host.code}"
+    with ThreadPoolExecutor() as pool, full_disk():
+        opponent = pool.submit(play_away, site, host)
+        outcome = curling("play", "--join", link, "--agent", "easy", "--record", tmp_path)
+        opponent.result()
+    assert ": Coral 0, Mint " in outcome.out.splitlines()[-1]
+    assert "Cannot write" in outcome.error and not list(tmp_path.iterdir())
+
+
+def test_output_to_a_full_disk_is_not_blamed_on_the_server(site):
+    def say(text):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(OSError, match="No space"):
+        asyncio.run(RoomClient(f"{site.url}?host=1", "One", Wide(), 1, say).play())
 
 
 def test_a_remote_agent_that_raises_loses_its_stone_at_once():

@@ -18,7 +18,8 @@ from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, printable, show
-from curling_env.support.files import new_file
+from curling_env.support.files import full_disk, new_file
+from curling_env.support.stops import stops_postponed
 from curling_env.web.hosted import HostedAgent
 from curling_env.web.limits import Limits, Refusal
 from curling_env.web.rooms.joined_game import JoinedGame, throws_made
@@ -101,6 +102,8 @@ class RoomClient:
                     self._say(f"Another player has left, with {self._games_left} still to play.")
                 return
             except (OSError, UnicodeError, WebSocketException) as error:
+                if full_disk(error):  # It was our output that failed, and not the connection.
+                    raise
                 if self._seat < 0:
                     raise InputError(f"Cannot reach a game at {self._page} ({error}).") from None
                 if time.monotonic() - self._last_heard > self._grace:
@@ -172,8 +175,10 @@ class RoomClient:
         if self._last_finish != game["turn"]:
             self._last_finish = game["turn"]
             self._games_left -= 1
-            self._save(room)
-            self._say(self._result(room))
+            try:
+                self._save(room)
+            finally:
+                self._say(self._result(room))
             await self._hosted.finish(self._game, Limits.thinking)
             if self._games_left and room["watchers"]:
                 await asyncio.sleep(_RESULT_PAUSE)
@@ -214,7 +219,7 @@ class RoomClient:
         stems = (f"game-{number:04}" for number in itertools.count(1))
         outcome = self._outcome(room)
         names = (folder / f"{stem}-{outcome}.json" for stem in stems if stem not in taken)
-        with new_file(names) as file:
+        with stops_postponed(), new_file(names) as file:  # The game cannot be played again.
             record.save(file)
         self._say(f"Wrote {file}")
 
