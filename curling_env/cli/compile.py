@@ -24,4 +24,4 @@ def compile_kernels(
     """
     began = time.monotonic()
     fill_cache(GAMES if game is None else [game_named(game).name])
-    typer.echo(f"The cache is full, after {time.monotonic() - began:.0f} s.")
+    typer.echo(f"The compiled code is in the cache, after {time.monotonic() - began:.0f} s.")

@@ -1,8 +1,9 @@
 """Filling the kernels' cache, by playing a little of everything."""
 
 import contextlib
-import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from curling_env import dice
 from curling_env.agents.names.players import make_agent
 from curling_env.agents.names.registry import SHIPPED
 from curling_env.agents.search.inputs import inputs_of
-from curling_env.compiling.helpers import side_by_side
+from curling_env.compiling.helpers import Job, side_by_side
 from curling_env.compiling.parts import compile_jobs
 from curling_env.envs.aimed import make_vector
 from curling_env.envs.single import TableCurlingEnv
@@ -24,9 +25,10 @@ from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shot_kinds import foresee, survey
 from curling_env.game.shots import HANDS
+from curling_env.parallel.child import Child, pack_call, unpack_reply
 from curling_env.physics.throws import simulate_throws
+from curling_env.support import jit
 from curling_env.support.errors import InputError
-from curling_env.support.jit import require_compiler
 
 
 def _step(rules: Rules) -> None:
@@ -66,17 +68,43 @@ def _roll() -> None:
     dice.simulate(games=1)
 
 
+def _do_without_compiling(jobs: list[Job]) -> None:
+    """In a new process: do some jobs, but raise `LookupError` at a kernel that is not cached."""
+
+    def refuse(function: Callable[..., Any]) -> None:
+        raise LookupError(function.__name__)
+
+    jit.on_compile.append(refuse)
+    for job in jobs:
+        job()
+
+
+def _are_cached(jobs: list[Job]) -> bool:
+    """Whether a later run would compile nothing for some jobs. The cache hides failed writes."""
+    child = Child(quiet=True)
+    try:
+        unpack_reply(child.call(pack_call(_do_without_compiling, jobs)))
+    except LookupError:
+        return False
+    finally:
+        child.kill()
+    return True
+
+
 def fill_cache(games: Iterable[str] = GAMES) -> None:
     """Compile every kernel of some games, on every core."""
-    require_compiler()
+    jit.require_compiler()
     folder = advance.stats.cache_path  # type: ignore[attr-defined]
     if folder is None:
         raise InputError("There is nowhere to keep compiled code: set NUMBA_CACHE_DIR to a folder.")
+    not_kept = InputError(f"The compiled code could not be kept in {folder}; is its disk full?")
     games = list(games)
     if parts := [job for game in games for job in compile_jobs(game)]:
         side_by_side(parts.pop(0), parts)
     if any(compile_jobs(game) for game in games):
-        raise InputError(f"The compiled code could not be kept in {folder}; is its disk full?")
+        raise not_kept
     rules = [Rules.parse(defaults_of(game)) for game in games]
-    jobs = [functools.partial(job, each) for job in (_choose, _step, _throw) for each in rules]
+    jobs: list[Job] = [partial(job, each) for job in (_choose, _step, _throw) for each in rules]
     side_by_side(_roll, jobs)
+    if not _are_cached([_roll, *jobs]):
+        raise not_kept

@@ -1,3 +1,4 @@
+import importlib
 import itertools
 import operator
 import subprocess
@@ -9,9 +10,11 @@ import numpy as np
 import pytest
 
 import curling_env
-from curling_env.envs import threads
+from curling_env.compiling import helpers
+from curling_env.envs import threads, warm_up
 from curling_env.parallel.cores import own_cores
 from curling_env.parallel.workers import Workers
+from tests.disks import full_disk
 
 LEFT_OUT = """
 import sys
@@ -25,6 +28,16 @@ modules = [module for name, module in sys.modules.items() if name.startswith("cu
 values = [value for module in modules for value in vars(module).values()]
 print(len({value for value in values if is_jitted(value) and value.signatures}))
 """
+TOY = """
+from curling_env.support.jit import kernel
+
+@kernel
+def twice(number):
+    return 2 * number
+
+def job(rules=None):
+    twice(1)
+"""
 
 
 def test_curling_compile_reaches_every_kernel():
@@ -32,6 +45,18 @@ def test_curling_compile_reaches_every_kernel():
     declared = sum(path.read_text("utf-8").count("\n@kernel\n") for path in sources)
     said = subprocess.check_output([sys.executable, "-c", LEFT_OUT], text=True)
     assert int(said.split()[-1]) == declared
+
+
+def test_curling_compile_says_when_a_kernel_could_not_be_kept(curling, tmp_path, monkeypatch):
+    (tmp_path / "never_cached.py").write_text(TOY)
+    monkeypatch.syspath_prepend(tmp_path)
+    for job in ("_roll", "_choose", "_step", "_throw"):
+        monkeypatch.setattr(warm_up, job, importlib.import_module("never_cached").job)
+    monkeypatch.setattr(warm_up, "compile_jobs", lambda game: [])
+    monkeypatch.setattr(helpers, "own_cores", lambda: 1)
+    with full_disk():
+        outcome = curling("compile")
+    assert "could not be kept" in outcome.error
 
 
 @pytest.mark.parametrize(
