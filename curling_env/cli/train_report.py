@@ -13,6 +13,7 @@ from curling_env.reporting.tables import Table
 from curling_env.support.configs import differences
 from curling_env.support.errors import printable
 from curling_env.training.folder import RunFolder
+from curling_env.training.progress import Point
 from curling_env.training.runs import Run
 from curling_env.training.settings import EvaluationSettings, TrainConfig
 
@@ -88,11 +89,19 @@ def run_report(run: Run) -> str:
     return "\n".join([table.text(), "", *map(printable, lines)])
 
 
+def _scores(point: Point) -> dict[str, float]:
+    """An evaluation in brief, by heading. One cell is its own worst and mean."""
+    if len(point.cells) == 1:
+        (cell,) = point.cells
+        return {f"Against {cell.opponent}, {cell.opening}": cell.score}
+    return {"Worst cell": point.worst, "Mean": point.mean}
+
+
 def seeds_report(runs: list[Run], out: Path) -> str:
     """Each seed's best model, and how to measure them all on fresh games."""
     table = Table(
-        ("Seed", "Best after", "Worst cell", "Mean"),
-        [(str(r.config.seed), f"{r.best.steps:,} steps", r.best.worst, r.best.mean) for r in runs],
+        ("Seed", "Best after", *_scores(runs[0].best)),
+        [(str(r.config.seed), f"{r.best.steps:,} steps", *_scores(r.best).values()) for r in runs],
         f"Best models: {runs[0].config.evaluation_conditions()}",
         text_columns=2,
     )

@@ -201,8 +201,10 @@ class TrainConfig(Settings):
         benchmark = Rules.over(defaults_of(game.name), None)
         if self.rules != benchmark:
             parts.append("the run's own rules")
-        parts.append(f"{self.hand} hand")
-        drawn = " and ".join(self.evaluation_draws())
+        draws = self.evaluation_draws()
+        if "hand" not in draws:
+            parts.append(f"{self.hand} hand")
+        drawn = " and ".join(draws)
         if drawn and self.evaluation.hidden:
             parts.append(f"{drawn} drawn and hidden")
         elif drawn:

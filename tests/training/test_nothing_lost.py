@@ -17,7 +17,7 @@ from curling_env.training.api import TrainingPlan
 from curling_env.training.folder import RunFolder
 from curling_env.training.runs import Run
 from curling_env.training.sb3.trainer import SB3Trainer
-from tests.training.small import SMALL, SMALL_FLAGS
+from tests.training.small import SMALL, SMALL_FLAGS, small
 
 pytestmark = pytest.mark.usefixtures("no_curve")
 CONFIGS = Path(__file__).parents[2] / "configs"
@@ -101,7 +101,13 @@ def test_the_advice_repeats_the_runs_own_evaluation(curling, flags):
     assert results.get("hidden", False) == run.config.evaluation.hidden
 
 
+def test_a_caption_names_no_hand_where_hands_are_drawn():
+    caption = small(evaluation__randomize={"hand": ["easy", "normal"]}).evaluation_conditions()
+    assert "hand drawn" in caption and "hard hand" not in caption
+
+
 def test_the_advice_after_several_seeds_works(curling):
     flags = ["--set", "rules.stones_per_team=1", "--set", "env.opening=empty", "--seeds", 2]
-    advice = curling("train", *SMALL_FLAGS, *flags).out.rpartition("For fresh ones: curling ")[2]
+    table, _, advice = curling("train", *SMALL_FLAGS, *flags).out.partition("fresh ones: curling ")
+    assert "Against random, empty" in table and "Mean" not in table
     assert curling(*shlex.split(advice), "--games", 2).status == 0
