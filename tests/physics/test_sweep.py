@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 import curling_env as ce
+from curling_env.compiling.parts import link
 from curling_env.game import engine
 from curling_env.game.rules import pack_rules
 from curling_env.game.state import Score, Stone, to_records
+from curling_env.physics.games import SWEEP_PARTS
 from curling_env.physics.table.motion import new_slide
 from curling_env.physics.table.sweep import add_throws, begin_sweep, new_sweep
 from tests.physics import houses
@@ -36,6 +38,7 @@ def state_of(stones, rules):
 
 def swept(state):
     out = np.empty((len(GRID), len(state.stones) + 1, 2))
+    link("table", *SWEEP_PARTS)
     _sweep(pack_rules(state.rules), to_records([state]), ANGLES, WEIGHTS, out)
     return out
 
