@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.base import Agent, batch_of_one
+from curling_env.agents.signatures import can_take
 from curling_env.game.batch import GameBatch
 from curling_env.game.batch_inputs import checked_shots
 from curling_env.game.games import game_of
 from curling_env.game.rules import Rules
-from curling_env.game.shots import AnyShot, shot_from
+from curling_env.game.shots import OPENING_THROWS, AnyShot, shot_from
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, show
 
@@ -108,7 +109,7 @@ def side_of(agent: Agent | Side) -> Side:
         return agent
     if hasattr(type(agent), "new_side"):
         return agent.new_side()  # type: ignore[attr-defined]
-    if hasattr(agent, "new_game") or hasattr(agent, "inform"):
+    if _has_method(agent, "new_game") or _has_method(agent, "inform"):
         return _PlayerForEachGame(agent)
     return Side(agent)
 
@@ -216,8 +217,8 @@ class _PlayerForEachGame(Side):
         self, rows: np.ndarray, before: GameBatch, shots: np.ndarray, after: GameBatch
     ) -> None:
         for k, row in enumerate(rows.tolist()):
-            if hasattr(player := self._players[row], "inform"):
-                player.inform(*past_throw(before, shots, after, k))
+            if _has_method(player := self._players[row], "inform"):
+                player.inform(*past_throw(before, shots, after, k))  # type: ignore[attr-defined]
 
     def end(self, rows: np.ndarray) -> None:
         for row in rows.tolist():
@@ -240,14 +241,31 @@ class _PlayerForEachGame(Side):
 
 def _new_player(agent: Agent) -> Agent:
     """What an agent's `new_game` returns, or the agent itself if that is nothing."""
-    player = agent.new_game() if hasattr(agent, "new_game") else None
+    player = None
+    if _has_method(agent, "new_game"):
+        player = _checked_method(agent, "new_game")()
     if player is None:
-        return agent
+        player = agent
     if not (hasattr(player, "choose") or hasattr(player, "choose_batch")):
         raise InputError(f"new_game must return an agent or None, not {show(player)}.")
-    if id(player) in _in_play and hasattr(player, "inform"):
-        raise InputError("new_game returned a player that is still in another game.")
+    if _has_method(player, "inform"):
+        _checked_method(player, "inform", "before", "shot", "after")
+        if id(player) in _in_play:
+            raise InputError("new_game returned a player that is still in another game.")
     return player
+
+
+def _has_method(agent: Agent, name: str) -> bool:
+    """An agent may well have a flag called `new_game`."""
+    return callable(getattr(agent, name, None))
+
+
+def _checked_method(agent: Agent, name: str, *arguments: str) -> Any:
+    """An agent's method, which must be able to take some arguments."""
+    method = getattr(agent, name)
+    if not can_take(method, len(arguments)):
+        raise InputError(f"An agent's {name} must be {name}({', '.join(('self', *arguments))}).")
+    return method
 
 
 class OneGame:
@@ -260,17 +278,24 @@ class OneGame:
     def __init__(self, agent: Agent) -> None:
         self._side = side_of(agent)
         self._keys: np.ndarray | None = None
+        self._random_opening = False
         self._held_back: list[PastThrow] = []
 
     def choose(self, state: GameState, rng: np.random.Generator) -> AnyShot:
-        """The shot that the thrower intends. The game draws from the first `rng` that it gets."""
+        """The shot that the thrower intends. The game draws from the first `rng` that it gets.
+
+        If its team's first stone, and no other, was thrown for it, the game has a random opening.
+        """
         game = batch_of_one(state, rng)
+        if self._keys is None and len(self._held_back) == state.thrown:
+            game.records["random_opening"] = state.thrown in (OPENING_THROWS, OPENING_THROWS + 1)
         return self.choose_in(game if self._keys is None else game.with_keys(self._keys))
 
     def choose_in(self, game: GameBatch) -> AnyShot:
         """The shot that the thrower intends in a batch that holds only this game."""
         if self._keys is None:
-            start = GameBatch.of([self._held_back[0][0]], game.keys) if self._held_back else game
+            self._random_opening = bool(game.random_opening[0])
+            start = self._batch_of(self._held_back[0][0], game.keys) if self._held_back else game
             self._side.start(ONLY_ROW, start, game.to_throw)
             self._keys = game.keys
             for throw in self._held_back:
@@ -284,7 +309,7 @@ class OneGame:
             return
         names = before.rules.physics.shot_space.names
         shots = np.array([[math.nan if shot is None else getattr(shot, name) for name in names]])
-        was, now = (GameBatch.of([state], self._keys) for state in (before, after))
+        was, now = (self._batch_of(state, self._keys) for state in (before, after))
         self._side.inform(ONLY_ROW, was, shots, now)
         if after.is_over:
             self.end()
@@ -292,3 +317,9 @@ class OneGame:
     def end(self) -> None:
         """Free the game's memory. A game that is played to its finish does so by itself."""
         self._side.end(ONLY_ROW)
+
+    def _batch_of(self, state: GameState, keys: np.ndarray) -> GameBatch:
+        """A position of this game, with the opening that a state does not tell."""
+        game = GameBatch.of([state], keys)
+        game.records["random_opening"] = self._random_opening
+        return game

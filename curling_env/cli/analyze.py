@@ -2,12 +2,12 @@
 
 import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import typer
 
-from curling_env.agents.base import Agent, check_rules
+from curling_env.agents.base import Agent, batch_of_one, check_rules
 from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.analysis import Option, analyze, judge
 from curling_env.agents.search.hands import is_too_shaky
@@ -19,7 +19,7 @@ from curling_env.evaluation.match import naming_faults
 from curling_env.game.games import game_of
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules, defaults_of
-from curling_env.game.shots import AnyShot, Hand
+from curling_env.game.shots import OPENING_THROWS, AnyShot, Hand
 from curling_env.game.state import GameState
 from curling_env.rendering.analysis import draw_analysis
 from curling_env.reporting import plots
@@ -51,12 +51,17 @@ def _table(state: GameState, hand: Hand, named: dict[str, Option]) -> Table:
     return Table(["Throw", *numbers, "Win", "Draw", "Loss", "This end"], rows, title=title)
 
 
-def _read_position(
-    path: Path, throw: int | None, game: str | None
-) -> tuple[GameState, list[PastThrow]]:
-    """The position in a file, and the throws that led to it if the file is a game."""
+class _Past(NamedTuple):
+    """The throws of a game so far, and whether the first of each end were the opening's."""
+
+    throws: list[PastThrow]
+    random_opening: bool
+
+
+def _read_position(path: Path, throw: int | None, game: str | None) -> tuple[GameState, _Past]:
+    """The position in a file, and what led to it if the file is a game."""
     defaults = defaults_of(game)
-    history: list[PastThrow] = []
+    past = _Past([], False)
     data = {"throws": ()} if path.suffix.lower() == ".dcl2" else read_json(path)
     if isinstance(data, dict) and "throws" in data:
         record = GameRecord.load(path)
@@ -66,6 +71,7 @@ def _read_position(
         made = check_count("--throw", throw, len(states)) - 1
         state = states[made]
         history = [(states[k], record.throws[k].shot, states[k + 1]) for k in range(made)]
+        past = _Past(history, made >= OPENING_THROWS and record.throws[0].opening)
     elif throw is not None:
         raise InputError(f"--throw is for a game, and {path} is one position.")
     elif game and isinstance(data, dict):
@@ -75,14 +81,16 @@ def _read_position(
     else:
         state = GameState.from_dict(data, path)
     Rules.over(defaults, state.rules)  # This refuses another game's.
-    return state, history
+    return state, past
 
 
-def _choice_of(agent: Agent, state: GameState, history: list[PastThrow], seed: int) -> AnyShot:
+def _choice_of(agent: Agent, state: GameState, past: _Past, seed: int) -> AnyShot:
     player = OneGame(agent)
-    for throw in history:
+    for throw in past.throws:
         player.inform(*throw)
-    return player.choose(state, np.random.default_rng(seed))
+    game = batch_of_one(state, np.random.default_rng(seed))
+    game.records["random_opening"] = past.random_opening
+    return player.choose_in(game)
 
 
 def _caveat(forecaster: Player, doubt: str) -> str:
@@ -124,7 +132,7 @@ def command(
     as_json: options.JsonOption = False,
 ) -> None:
     """Find the best throws in a position, with the chance to win and the end's likely score."""
-    state, history = _read_position(position, throw, game)
+    state, past = _read_position(position, throw, game)
     seed = check_seed(seed)
     analyst = game_of(state.rules).analyst
     if out is not None:
@@ -141,7 +149,7 @@ def command(
             as_search(name, hand).check_rules(state.rules)
             forecaster = Player.of(name, hand)
             with naming_faults(player):
-                shot = _choice_of(asked, state, history, seed)
+                shot = _choice_of(asked, state, past, seed)
             own = judge(state, shot, as_search(name, player.hand))
         search = as_search(forecaster.make())
     if is_too_shaky(search.hand, state.rules.game):

@@ -23,6 +23,7 @@ _NEEDED = (
     "buffer_size",
     "num_timesteps",
     "_total_timesteps",
+    *("_n_updates", "n_envs", "n_steps", "n_epochs", "train_freq", "gradient_steps"),
     "_last_obs",
     "_last_original_obs",
 )

@@ -5,6 +5,7 @@ from typing import Any
 from gymnasium import spaces
 
 from curling_env.agents.base import Agent
+from curling_env.agents.policies.asker import takes_masks
 from curling_env.agents.policies.bare_model import bare_model_agent
 from curling_env.agents.policies.layers import spaces_of
 from curling_env.agents.policies.libraries import is_a
@@ -12,6 +13,7 @@ from curling_env.agents.policies.normalising import was_normalised
 from curling_env.agents.policies.policy_agent import PolicyAgent
 from curling_env.agents.policies.sb3_policy import ModelPolicy, is_model
 from curling_env.agents.policies.stamps import stamp_of
+from curling_env.agents.signatures import can_take
 from curling_env.support.errors import InputError, show
 
 MAX_NAME = 200
@@ -55,12 +57,21 @@ def agent_from_policy(
         agent = _agent_from_model(act, vars(act).get("env") if env is None else env)
         name = name or type(act).__name__
     elif callable(act):
+        _check_parameters(act, memory is not None)
         agent = PolicyAgent(act, batched, env, memory)
     else:
         raise InputError(f"A policy is a function from observation to action, not {show(act)}.")
     if name:
         agent.name = name.strip()
     return agent
+
+
+def _check_parameters(act: Any, has_memory: bool) -> None:
+    masks = ["action_masks"] if takes_masks(act) else []
+    if has_memory and not can_take(act, 2, *masks):
+        raise InputError("With memory=, the policy must take (observation, memory).")
+    if not has_memory and not can_take(act, 1, *masks):
+        raise InputError("The policy must take only an observation, unless memory= is given.")
 
 
 def _agent_from_model(model: Any, env: Any) -> PolicyAgent:

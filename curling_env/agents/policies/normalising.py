@@ -96,13 +96,28 @@ def _is_its_own(normaliser: Any, model: Mapping[str, Any], source: str) -> bool:
         return same_origin and could_be_ours(last, space) is None
     if any(_made(each, last, space) for each in (normaliser, _one_step_earlier(normaliser))):
         return True
-    # A model that is loaded and trained anew keeps its origin, so the run's length must fit too.
+    # A model that is loaded and trained anew keeps its origin, so its history must fit too.
     steps = _moments(normaliser)[0].count - normaliser.num_envs - 1
     longest = _MAX_OVERRUN * max(model["num_timesteps"], model.get("_total_timesteps") or 0)
     is_later = model["num_timesteps"] < steps <= longest
     if origins == [None, None]:
         return is_later and bool(_SAVED_IN_TRAINING.search(source))
-    return is_later and same_origin
+    return is_later and same_origin and not _had_an_earlier_run(model)
+
+
+def _had_an_earlier_run(model: Mapping[str, Any]) -> bool:
+    """Whether a model has had more updates than the steps of its present run allow."""
+    if not model.get("_n_updates"):
+        return False
+    if "train_freq" in model:
+        steps = model["train_freq"].frequency * model["n_envs"]
+        updates = steps if model["gradient_steps"] < 0 else model["gradient_steps"]
+    elif "n_steps" in model:
+        steps = model["n_steps"] * model["n_envs"]
+        updates = model.get("n_epochs", 1)
+    else:
+        return False
+    return model["_n_updates"] > model["num_timesteps"] // steps * updates
 
 
 def _made(normaliser: Any, last: Any, space: Any) -> bool:

@@ -148,12 +148,16 @@ def test_a_zip_is_never_played_with_another_runs_statistics(algorithm, env_id, s
     assert_plays_as(first, tmp_path / "first.zip")
 
 
-def test_a_model_trained_anew_is_not_played_with_the_statistics_of_its_first_run(tmp_path):
-    first = normalised_run()
+@pytest.mark.parametrize(("algorithm", "share"), [(PPO, 0.2), (PPO, 0.7), (SAC, 0.7)])
+def test_a_model_trained_anew_is_not_played_with_its_first_runs_statistics(
+    algorithm, share, tmp_path
+):
+    first = normalised_run(algorithm)
     first.get_env().training = True
     first.learn(64).save(tmp_path / "first.zip")
     first.get_env().save(tmp_path / "vecnormalize.pkl")
-    PPO.load(tmp_path / "first.zip", VecNormalize(batch())).learn(16).save(tmp_path / "second.zip")
+    second = algorithm.load(tmp_path / "first.zip", VecNormalize(batch()))
+    second.learn(int(share * first.get_env().obs_rms.count)).save(tmp_path / "second.zip")
     with pytest.raises(ce.InputError, match="does not seem to be from its run"):
         ce.make_agent(tmp_path / "second.zip")
     assert ce.make_agent(f"{tmp_path}/second.zip@normalize=true")
