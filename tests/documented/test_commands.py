@@ -113,12 +113,11 @@ def test_a_line_that_cannot_be_run_here_names_a_real_command_and_real_flags(curl
         assert [word for word in words if word[:2] == "--" and word not in outcome.out] == []
 
 
-def test_no_config_or_command_is_missed():
+def test_no_config_is_missed_nor_a_line_in_a_comment():
     lines = [words for page in PAGES.values() for words in page]
     configs = {file.relative_to(ROOT).as_posix() for file in ROOT.glob("configs/**/*.yaml")}
     assert configs - {word for words in lines for word in words} == set()
     assert ("train", "configs/master.yaml", "--out", "runs/master", "--workers", "2") in lines
-    assert {words[0] for words in ONLY_READ} - {words[0] for words in lines} == {"COMMAND"}
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,7 @@ def test_long_names_stay_apart(names, labels):
 def test_letters_that_no_font_has_are_spelt_in_latin_ones(tmp_path, only_our_font):
     with warnings.catch_warnings(record=True) as said:
         warnings.simplefilter("always")
+        warnings.filterwarnings("ignore", ".* deprecated")  # Of an old matplotlib's own calls.
         texts = draw(tmp_path / "plot.png", f"北京 Ж {PRIVATE}")
     assert [text.get_text() for text in texts] == ["BeiJing Ж U+F1234"] * 3
     assert [str(one.message)[:26] for one in said] == ["No installed font can draw"]
