@@ -1,5 +1,6 @@
 """`new_game` and `inform`, and the order in which an agent sees its games."""
 
+import itertools
 import re
 import threading
 from pathlib import Path
@@ -301,6 +302,22 @@ def test_collect_and_the_environment_hide_their_draws():
 
 def sways(observation, count):
     return [np.sin(3 * count) / 30, 0.108], count + 1
+
+
+@pytest.mark.parametrize("wrap", [lambda env: env, gym.wrappers.ClipAction])
+def test_a_function_that_keeps_its_own_count_sees_each_game_whole(wrap):
+    calls = itertools.count()
+
+    def counting(observation):
+        return sways(observation, next(calls) % 8)[0]
+
+    def shots(agent):
+        records = play_match(agent, "random", games=3, record=3).records
+        return [throw.shot for record in records for throw in record.throws]
+
+    env = wrap(gym.make("TableCurling-v0"))
+    expected = shots(ce.agent_from_policy(sways, env=env, memory=0))
+    assert shots(ce.agent_from_policy(counting, env=env)) == expected
 
 
 class Delegates:

@@ -55,7 +55,7 @@ class Chain:
         """The rules of the environment inside the wrappers."""
         return self.layers[-1].rules
 
-    @property
+    @functools.cached_property
     def self_play(self) -> bool:
         """Whether the environment asks for both teams' throws."""
         return self.layers[-1].new_seat().options.self_play

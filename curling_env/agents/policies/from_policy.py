@@ -44,6 +44,7 @@ def agent_from_policy(
         env: the wrapped environment that it was trained on, in any form. It is neither stepped nor
             changed.
         batched: `act` takes k observations at once and returns k actions, which is much faster.
+            Without this or `memory`, a match shows it each game whole and in order.
         memory: what the policy remembers as a game begins, such as an array of zeros. It is then
             called as `act(observation, memory)`, and returns `(action, memory)`. If `batched`, the
             memory is an array or tensor, or a tuple or dict of them, and gets a row for each game.

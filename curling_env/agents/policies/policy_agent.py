@@ -85,8 +85,14 @@ class PolicyAgent(PicklesAlone, TrainedAgent):
         return bare_chain(rules) if self.chain is None else self.chain
 
     def new_side(self) -> Side:
-        """How whoever runs games is to ask it."""
-        return SteppedSide(self) if self.remembers else Side(self)
+        """How whoever runs games is to ask it.
+
+        A policy that takes one observation and declares no memory may still keep one of its own,
+        so it sees each game whole and in order.
+        """
+        side = SteppedSide(self) if self.remembers else Side(self)
+        side.one_game_at_a_time = not self.asker.batched and self.asker.memory is None
+        return side
 
     def new_game(self) -> Any:
         """The player of one game, which is to be told of every throw by its `inform`."""

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import curling_env as ce
+from curling_env.agents.sides import side_of
 from curling_env.wrappers import (
     CountShaping,
     DictObservation,
@@ -140,11 +141,12 @@ def test_an_environment_that_is_not_the_games_is_refused():
 
 
 def test_the_manuals_examples_have_a_memory_and_beat_random_throws(monkeypatch):
-    def evaluate(agent):
-        scores.append(real(agent, "random", "empty", games=20).worst.value * agent.remembers)
+    def evaluate(agent, *_, **__):
+        assert side_of(agent).remembers
+        scores.append(real(agent, "random", "empty", games=20).worst.value)
 
     real, scores = ce.evaluate, []
     monkeypatch.setattr(ce, "evaluate", evaluate)
     page = (Path(__file__).parents[3] / "docs/how-to/policies.md").read_text("utf-8")
     exec("\n".join(re.findall(r"^```python\n(.*?)^```", page, re.S | re.M)), {})
-    assert len(scores) == 2 and min(scores) > 0.7
+    assert len(scores) == 3 and min(scores) > 0.7
