@@ -9,6 +9,7 @@ from curling_env.training.algorithms import make_trainer
 from curling_env.training.config import parse_config
 
 CLASSES = """
+import collections
 import torch
 from stable_baselines3 import A2C
 
@@ -59,6 +60,21 @@ class MadeInTraining(Base):
         if not hasattr(self, "optimiser"):
             _, self.optimiser, self.scheduler = self.make_parts(self.policy.action_net)
         return self.policy.action_net, self.optimiser, self.scheduler
+
+class InAQueue(Base):
+    def _setup_model(self):
+        super()._setup_model()
+        self.layer = torch.nn.Linear(1, 2)
+        self.queue = collections.deque(self.make_parts(self.layer)[1:])
+    def parts(self):
+        return self.layer, *self.queue
+
+class ClosedOverInTraining(Base):
+    def parts(self):
+        if not hasattr(self, "made"):
+            parts = self.make_parts(self.policy.action_net)
+            self.made = lambda: parts
+        return self.made()
 """
 ENV = {"count": 2, "opponent": "random"}
 
@@ -71,7 +87,15 @@ def users_file(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("edited", [False, True])
 @pytest.mark.parametrize(
-    "name", ["InADict", "InAnObject", "OnThePolicysOptimiser", "MadeInTraining"]
+    "name",
+    [
+        "InADict",
+        "InAnObject",
+        "OnThePolicysOptimiser",
+        "MadeInTraining",
+        "InAQueue",
+        "ClosedOverInTraining",
+    ],
 )
 def test_optimisers_and_schedulers_go_on_where_they_stopped(tmp_path, name, edited):
     config = parse_config({"algo": f"mine.py:{name}", "env": ENV, "evaluation": {"times": 4}})
@@ -87,6 +111,8 @@ def test_optimisers_and_schedulers_go_on_where_they_stopped(tmp_path, name, edit
         resumed.advance(done, 40)
     # Under a constant gradient, each of Adam's steps is its rate: a half and a quarter of 0.01.
     torch.testing.assert_close(resumed.model.parts()[0].bias.detach(), before + 0.0075)
+    layer = getattr(resumed.model, "layer", resumed.model.policy.action_net)
+    assert resumed.model.parts()[0].bias is layer.bias
 
 
 @pytest.mark.parametrize(

@@ -24,14 +24,14 @@ from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
 _STATEFUL = (Module, Optimizer, LRScheduler, Tensor)
-_RESTORED_APART = (BaseAlgorithm, BaseBuffer, Logger, VecEnv)
+RESTORED_APART = (BaseAlgorithm, BaseBuffer, Logger, VecEnv)
 
 
 def attribute_digests(model: Any) -> dict[str, bytes]:
     """A digest of each attribute that may be a hyperparameter, to see which training changes."""
     digests = {}
     for name, value in vars(model).items():
-        if not isinstance(value, _STATEFUL + _RESTORED_APART):
+        if not isinstance(value, _STATEFUL + RESTORED_APART):
             with contextlib.suppress(Exception):  # What cannot be pickled is not stored either.
                 digests[name] = hashlib.sha256(cloudpickle.dumps(value)).digest()
     return digests
@@ -66,7 +66,7 @@ def _parts(value: Any) -> Mapping[Any, Any]:
     if isinstance(value, Module):
         public = {name: part for name, part in vars(value).items() if not name.startswith("_")}
         return {**public, **dict(value.named_children())}
-    if isinstance(value, _STATEFUL + _RESTORED_APART) or _is_code(value) or inspect.ismodule(value):
+    if isinstance(value, _STATEFUL + RESTORED_APART) or _is_code(value) or inspect.ismodule(value):
         return {}
     return getattr(value, "__dict__", {})
 
@@ -82,7 +82,7 @@ def _everything_in(value: Any, seen: set[int]) -> Iterator[Any]:
 
 def _may_refer_to_the_model(value: Any) -> bool:
     parts = _everything_in(value, set())
-    return any(isinstance(part, _STATEFUL + _RESTORED_APART) or _is_code(part) for part in parts)
+    return any(isinstance(part, _STATEFUL + RESTORED_APART) or _is_code(part) for part in parts)
 
 
 class _Restorer:
@@ -94,7 +94,7 @@ class _Restorer:
 
     def restored(self, fresh: Any, stored: Any) -> Any:
         """The fresh value with the stored one's state, or the stored one if it stands alone."""
-        if isinstance(fresh, _RESTORED_APART) or (_is_code(fresh) and _is_code(stored)):
+        if isinstance(fresh, RESTORED_APART) or (_is_code(fresh) and _is_code(stored)):
             return fresh
         if isinstance(fresh, Tensor) and isinstance(stored, Tensor):
             if (fresh.shape, fresh.dtype) == (stored.shape, stored.dtype):
@@ -161,7 +161,8 @@ def _tie_to_equal_weights(optimiser: Optimizer, live: list[Tensor]) -> None:
 def tie_optimisers(model: Any) -> None:
     """Tie to a restored model the optimisers and schedulers that it made while it trained.
 
-    A fresh model has none of those to take their state, so they came back with copies.
+    A fresh model has none of those to take their state. They came back with copies of the weights
+    that `ties.pkl` does not name, such as those of a network that was made in training too.
     """
     parts = list(_everything_in([model.policy, vars(model)], set()))
     live: list[Tensor] = []

@@ -17,6 +17,7 @@ from curling_env.training.sb3.attributes import (
     tie_optimisers,
     with_own_settings,
 )
+from curling_env.training.sb3.ties import load_ties
 
 _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 _MOMENTS = ("mean", "var", "count")
@@ -127,6 +128,9 @@ def restore_model(
         own = model.get_parameters()
         states = {name: with_own_settings(states[name], own.get(name, {})) for name in states}
     if attributes:
+        tied = load_ties(model, stored.keys(), folder)
+        # These go last: a network is restored once, and in them it has the fresh weights.
+        stored = {name: value for name, value in stored.items() if name not in tied} | tied
         kept = {name: value for name, value in stored.items() if name not in (renewed or ())}
         restore_attributes(model, kept, code_changed)
     model.set_parameters(states, device=model.device)

@@ -33,6 +33,7 @@ from curling_env.training.sb3.env import configure, make_env, needs_gamma
 from curling_env.training.sb3.export import export, start_from
 from curling_env.training.sb3.iterations import IterationCallback, learn_for_an_iteration
 from curling_env.training.sb3.settings import SB3Config
+from curling_env.training.sb3.ties import networks_of, save_ties
 from curling_env.training.sources import source_fingerprints
 
 UPDATES_AN_ITERATION = 64
@@ -62,6 +63,8 @@ class SB3Trainer:
         if config.network.start_from is not None:
             start_from(self.model, config, config.network.start_from)
         self._sources = source_fingerprints(config) if config.code_names() else {}
+        self._is_named_class = split_reference(config.algo) is not None
+        self._networks = networks_of(self.model)
         self._as_constructed = attribute_digests(self.model) if self._sources else {}
 
     def algorithm(self) -> type[BaseAlgorithm]:
@@ -174,6 +177,8 @@ class SB3Trainer:
     def save(self, folder: Path) -> None:
         """Write the model, and whatever else it needs to go on."""
         save_model(self.model, folder)
+        if self._is_named_class:
+            save_ties(self.model, self._networks, folder)
         if self._sources:
             same = attribute_digests(self.model).items() & self._as_constructed.items()
             names = sorted(name for name, _ in same)
@@ -186,8 +191,7 @@ class SB3Trainer:
             noted = read_json(folder / _HYPERPARAMETERS)
             if noted["sources"] != self._sources:
                 renewed = noted["names"]
-        is_named_class = split_reference(self.config.algo) is not None
-        restore_model(self.model, folder, attributes=is_named_class, renewed=renewed)
+        restore_model(self.model, folder, attributes=self._is_named_class, renewed=renewed)
         self.model.num_timesteps = done
         self._seed(done)
         self.model.action_space.seed(self.config.seed_for(done))
