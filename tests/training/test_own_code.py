@@ -117,7 +117,7 @@ def test_such_a_run_removes_nothing_else():
 
 def test_a_recorder_leaves_nothing_only_if_it_has_stored_no_training():
     unstorable = constant()
-    unstorable.act.rows = (row for row in ())
+    unstorable.asker.act.rows = (row for row in ())
     recorder = ce.Recorder("run", 10, evaluation=PLAN)
     with pytest.raises(ce.InputError, match="cannot be stored"), recorder:
         recorder.record(5, unstorable)
