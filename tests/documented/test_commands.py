@@ -18,6 +18,7 @@ import anyio
 import pytest
 import uvicorn
 
+from curling_env.experiments import plan
 from curling_env.training import monitor
 from curling_env.web import server
 from tests.documented import reader
@@ -40,11 +41,12 @@ def finished():
     return {}
 
 
-def resumed_if_known(words, finished):
+def resumed_if_known(words, finished, patches):
     """Several pages show the same long experiment. A later one resumes the first one's folder."""
     work, out = work_of(words), Path(value_of("--out", words) or f"runs/{len(finished)}")
     if work in finished and "--workers" not in words:
         shutil.copytree(finished[work], out, dirs_exist_ok=True)
+        patches.setattr(plan, "write_report", lambda *_, **__: None)  # The folder has it already.
     finished[work] = out.resolve()
     return [] if "--out" in words else ["--out", str(out)]
 
@@ -79,13 +81,15 @@ def follow(curling, own_files, finished, pages_served, tmp_path, monkeypatch):
         reader.supply([w for w in words if w not in written or "--resume" in words], own_files)
         monkeypatch.setattr(sys, "stdin", io.StringIO("\n" * 1000))
         given = smaller(words)
-        with contextlib.ExitStack() as servers:
+        with contextlib.ExitStack() as stack:
             if words[0] == "connect":
-                given[1] = servers.enter_context(serving(recorded))
+                given[1] = stack.enter_context(serving(recorded))
             if words[0] == "play":
                 given += ["--port", "0"]
             if words[0] == "experiment" and words[1] != "list":
-                given += resumed_if_known(words, finished)
+                given += resumed_if_known(
+                    words, finished, stack.enter_context(monkeypatch.context())
+                )
             outcome = curling(*given)
         assert outcome.status == status, f"curling {shlex.join(given)}\n{outcome.err}"
         assert [name for name in written if not Path(name).exists()] == []
