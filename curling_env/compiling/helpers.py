@@ -29,7 +29,10 @@ def side_by_side(own_job: Job, jobs: Sequence[Job]) -> None:
     helpers = []
     with contextlib.ExitStack() as stack:
         for _ in range(min(own_cores() - 1, len(jobs))):
-            child = Child(quiet=True)
+            try:
+                child = Child(quiet=True)
+            except OSError:  # The system allows no more processes, so this one does the rest.
+                break
             stack.callback(child.kill)
             helpers.append(threading.Thread(target=_serve, args=(child, waiting), daemon=True))
             helpers[-1].start()

@@ -22,7 +22,7 @@ from curling_env.support.kernel_cache import is_cached
 _F = TypeVar("_F", bound=Callable[..., Any])
 Function = Callable[..., Any]
 _CONVERTED = (numba.types.Number, numba.types.UniTuple)
-"""Any other argument of a part must have exactly the type that was declared."""
+"""The kinds of argument that are converted for a part. Any other must have its declared type."""
 
 
 class _Part(NamedTuple):

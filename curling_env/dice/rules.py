@@ -20,7 +20,7 @@ BUTTON = 12
 RINGS = range(OUTER_RING, BUTTON + 1)
 MAX_ENDS = 20
 MAX_STONES = 12
-"""In the house at once: five thrown and one placed for each team."""
+"""The most stones in the house at once: five thrown and one placed for each team."""
 
 WAYS = {roll: 6 - abs(roll - 7) for roll in range(2, 13)}
 """How many of the 36 falls of two dice give each sum."""

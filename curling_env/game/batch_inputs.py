@@ -10,7 +10,7 @@ from curling_env.physics.interface import read_shots, shot_array
 from curling_env.support.errors import InputError, show
 
 MAX_GAMES = 20_000_000
-"""In a batch that `start` or `play` makes. A game takes about 350 bytes."""
+"""The most games in a batch that `start` or `play` makes. A game takes about 350 bytes."""
 
 
 def read_rows(rows: Any, count: int) -> np.ndarray:

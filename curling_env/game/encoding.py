@@ -24,7 +24,7 @@ from curling_env.support.jit import (
 )
 
 STONE_FEATURES = ("present", "x", "y", "distance", "bearing", "range")
-"""Of each of the viewer's stones and then each of the other team's, nearest the button first.
+"""A stone's numbers. The viewer's stones come first, and each team's nearest the button first.
 
 x, y and distance are in counting radii. Bearing and range are the action that stops a free throw
 on that spot, clamped to ±1. On ice the bearing is that of the straight line, before any allowance
@@ -32,8 +32,10 @@ for curl. An empty slot is all zeros.
 """
 
 GAME_FEATURES = ("own_left", "other_left", "hammer", "end", "lead", "count")
-"""After the stones. The stones left and the end are shares of the whole, the hammer is 1 if the
-viewer has it, and the lead and the count (what the house now lies) are the viewer's, in points.
+"""The numbers of an observation that follow those of the stones.
+
+The stones left and the end are shares of the whole, the hammer is 1 if the viewer has it, and the
+lead and the count (what the house now lies) are the viewer's, in points.
 """
 
 _PER_STONE, _PER_GAME = len(STONE_FEATURES), len(GAME_FEATURES)

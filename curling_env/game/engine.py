@@ -6,7 +6,7 @@ import numba
 
 from curling_env.compiling.parts import part
 from curling_env.game.house_rules import FAIR, any_in_force, puts_stones_back, rule_broken
-from curling_env.game.rules import MAX_ENDS_PLAYED, MAX_STONES_PER_TEAM, RULES, SHOTS
+from curling_env.game.rules import MAX_ENDS_PLAYED, MAX_STONES_PER_TEAM, RULES, SHOT_TYPES
 from curling_env.game.scoring import end_points, next_first
 from curling_env.game.shots import OPENING_THROWS
 from curling_env.physics.games import (
@@ -219,7 +219,9 @@ def move_on(rules: Struct, game: Struct, house: Struct) -> None:
     game.over = is_finished(rules, game.end, game.score[0] - game.score[1])
 
 
-@part({game: (RULES[game], GAME, HOUSE, SHOTS[game]) for game in RULES}, numba.int64, THROW_PARTS)
+@part(
+    {game: (RULES[game], GAME, HOUSE, SHOT_TYPES[game]) for game in RULES}, numba.int64, THROW_PARTS
+)
 def play_into(rules: Struct, game: Struct, house: Struct, shot: tuple[float, ...]) -> int:
     """Play a legal shot exactly, or skip the throw if it is NaN.
 

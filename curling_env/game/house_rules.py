@@ -27,7 +27,11 @@ HOUSE_RULES = {
 
 @inline
 def may_break(rules: Struct, game: Struct, hit: bool, hogged: bool) -> bool:
-    """Whether a game's next throw could break a rule, if it hits a stone or is hogged."""
+    """Whether a game's next throw could break a rule, given whether it hits and is hogged.
+
+    A throw for which this is false is never shown to `rule_broken`. A rule that turns on anything
+    else, such as where the stone rests, answers true whenever it is switched on.
+    """
     in_guard_zone = hit & (game.thrown < rules.free_guard_zone)
     return in_guard_zone | (hogged & (rules.hog_rule != 0))
 
@@ -35,7 +39,9 @@ def may_break(rules: Struct, game: Struct, hit: bool, hogged: bool) -> bool:
 @inline
 def any_in_force(rules: Struct, game: Struct) -> bool:
     """Whether any throw at all could break a rule at a game's next throw."""
-    return may_break(rules, game, True, True)
+    with_a_hit = may_break(rules, game, True, True) | may_break(rules, game, True, False)
+    without = may_break(rules, game, False, True) | may_break(rules, game, False, False)
+    return with_a_hit | without
 
 
 @inner
@@ -62,7 +68,9 @@ def rule_broken(
 
     Args:
         game: as it was before the throw.
-        rest: the x and the y of its stones afterwards, and then the thrown one's. NaN if out.
+        thrower: the thrown stone's team.
+        rest: the x and the y of each stone afterwards, or NaN if it is out of play. The thrown
+            stone's are at `game.count`.
         hit: whether the thrown stone touched another.
         hogged: whether it stopped short of the hog line, as its game's physics counts that.
     """

@@ -13,6 +13,7 @@ from curling_env.game.games import DEFAULT_GAME, GAMES, game_named, game_of
 from curling_env.game.ice import ICE
 from curling_env.physics.solvers import SOLVERS, AnyPhysics
 from curling_env.physics.table.sheet import Physics
+from curling_env.support import configs
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.fields import Whole
 from curling_env.support.jit import pack, struct
@@ -150,7 +151,7 @@ class Rules(Settings):
         """The game if it is not the table, and what differs from its defaults, ready for JSON."""
         defaults = {name: field.default for name, field in Rules.model_fields.items()}
         defaults |= game_of(self).default_rules
-        values = {name: getattr(self, name) for name in _COUNTS}
+        values = {name: getattr(self, name) for name in _PLAIN_FIELDS}
         changed = {name: value for name, value in values.items() if value != defaults[name]}
         if physics := self.physics.changed():
             changed["physics"] = physics
@@ -167,9 +168,12 @@ class Rules(Settings):
         """A phrase for each setting in which these rules differ: "ends is 4, not 2"."""
         if self.game != other.game:
             return [f"game is {self.game}, not {other.game}"]
-        mine, theirs = ({**dict(rules), **dict(rules.physics)} for rules in (self, other))
-        changed = [key for key in mine if key != "physics" and mine[key] != theirs[key]]
-        return [f"{key} is {mine[key]}, not {theirs[key]}" for key in changed]
+        changed = configs.differences(self._every_setting(), other._every_setting())
+        return [f"{key} is {mine}, not {theirs}" for key, mine, theirs in changed]
+
+    def _every_setting(self) -> dict[str, Any]:
+        """The rules' own settings and then those of the physics, in one flat mapping."""
+        return {name: getattr(self, name) for name in _PLAIN_FIELDS} | dict(self.physics)
 
 
 def defaults_of(game: object) -> dict[str, Any]:
@@ -187,9 +191,12 @@ def table_physics(rules: Rules, what: str) -> Physics:
     return rules.physics
 
 
-_COUNTS = [name for name in Rules.model_fields if name != "physics"]
-RULES = {game: struct(sheet=SOLVERS[game].sheet, **dict.fromkeys(_COUNTS, "i8")) for game in GAMES}
-SHOTS = {
+_PLAIN_FIELDS = [name for name in Rules.model_fields if name != "physics"]
+"""The fields of `Rules` that are whole numbers or flags. Kernels see each as an integer."""
+RULES = {
+    game: struct(sheet=SOLVERS[game].sheet, **dict.fromkeys(_PLAIN_FIELDS, "i8")) for game in GAMES
+}
+SHOT_TYPES = {
     name: numba.types.UniTuple(numba.float64, len(game.wording)) for name, game in GAMES.items()
 }
 """The type of each game's shot in a kernel."""
@@ -198,6 +205,6 @@ SHOTS = {
 @functools.lru_cache(maxsize=256)
 def pack_rules(rules: Rules) -> np.ndarray:
     """The `RULES` struct of a `Rules`. It is shared, so nobody may change it."""
-    counts = {name: getattr(rules, name) for name in _COUNTS}
+    fields = {name: getattr(rules, name) for name in _PLAIN_FIELDS}
     sheet = SOLVERS[rules.game].pack_sheet(rules.physics)
-    return pack(RULES[rules.game], sheet=sheet, **counts)
+    return pack(RULES[rules.game], sheet=sheet, **fields)

@@ -70,7 +70,8 @@ def _describe(rules: Struct, game: Struct, house: Struct, outcome: Struct) -> No
     for i in range(house.count):
         own = house.team[i] == team and counts(rules.sheet, house.x[i], house.y[i])
         if own and house.square[i] < nearest:
-            best, nearest = i, house.square[i]
+            best = i
+            nearest = house.square[i]
     _place(rules.sheet, house, best, outcome.best)
     points = engine.house_points(rules, house)  # As Coral sees them.
     outcome.lies = points if team == 0 else -points

@@ -21,7 +21,7 @@ STOP, BUMPER = -1, -2
 """What a stone meets in an event, where it is not another stone."""
 
 MAX_THROWS = 744
-"""In one sweep, which is many throws at the same stones. The table computer's grid fits."""
+"""The most throws in one sweep, all at the same stones. The table computer's grid fits."""
 
 MAX_EVENTS = 10_000_000
 NO_REST = "A throw has too many contacts to follow; raise restitution or least_parting_speed."

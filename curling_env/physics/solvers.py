@@ -40,7 +40,7 @@ SOLVERS = {
         ice_sheet.SHEET, ice_sheet.pack_sheet, ice_simulate.simulate, ice_trajectory.trace
     ),
 }
-"""By the `game` of a physics."""
+"""Each game's solver, by the `game` of a physics."""
 
 _TABLE = table_sheet.Physics()
 

@@ -35,6 +35,9 @@ STUDY_PLAY_OUTS, STUDY_FINAL, STUDY_RETRIES = 2**41, 2**42, 2**43
 SEARCH_NEIGHBOURS, SEARCH_VARIETY, SEARCH_REPLIES = 2**40, 2**41, 2**42
 """Children of a throw's `CHOICE` key, past those that a search's first scatter takes."""
 
+SELF_PLAY_BRANCHES = 1
+"""Beside a self-play task's seed, what seeds the keys of the games that it branches into."""
+
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
 _MIX_2 = np.uint64(0x94D049BB133111EB)

@@ -101,7 +101,7 @@ class _KernelCache(caching.NullCache):
 
 
 def _checksum(path: Path, code: bytes) -> bytes:
-    """It covers the file's name too, so that code under another kernel's name is not believed."""
+    """A digest of the code and its file's name, so that another kernel's code is not believed."""
     return hashlib.sha256(path.name.encode() + code).digest()
 
 

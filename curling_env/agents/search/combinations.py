@@ -20,7 +20,7 @@ from curling_env.support.jit import Struct, by_game, inline, scratch, struct, wh
 
 _PER_STONE = 12
 COMBINATION_INPUTS = 2 * SEEN * _PER_STONE
-"""They follow the first `INPUTS`."""
+"""How many of the network's inputs describe combinations. They follow the first `INPUTS`."""
 
 _EACH, _LANE = ("f8", (engine.SLOTS, WIDTH)), ("f8", WIDTH)
 # The stone that is hit first, as turned: the direction to it, and the slide left when it is met.
@@ -101,7 +101,8 @@ def _aim_at(sheet: Struct, houses: Struct, i: int, first: Struct, width: int) ->
         ahead = y - sheet.delivery_y
         length = math.sqrt(x * x + ahead * ahead) if ahead > sheet.stone_diameter else math.nan
         inverse = 1.0 / length
-        first.x[k], first.y[k], first.ux[k], first.uy[k] = x, y, x * inverse, ahead * inverse
+        first.x[k], first.y[k] = x, y
+        first.ux[k], first.uy[k] = x * inverse, ahead * inverse
         first.reach[k] = longest - length + sheet.stone_diameter
         first.own[k] = houses.own[i, k]
         first.left[k], first.right[k] = houses.left[i, k], houses.right[i, k]
@@ -112,7 +113,8 @@ def _keep_best(
     houses: Struct, first: Struct, pair: Struct, best: Struct, i: int, j: int, width: int
 ) -> None:
     for k in range(width):
-        own, other = first.own[k], 1.0 - first.own[k]
+        own = first.own[k]
+        other = 1.0 - own
         best.raised_own[j, k] = max(best.raised_own[j, k], pair.raised[k] * own)
         best.raised_other[j, k] = max(best.raised_other[j, k], pair.raised[k] * other)
         best.carom_own[j, k] = max(best.carom_own[j, k], pair.carom[k] * own)
@@ -120,7 +122,8 @@ def _keep_best(
         best.double_own[j, k] = max(best.double_own[j, k], pair.double[k] * own)
         best.double_other[j, k] = max(best.double_other[j, k], pair.double[k] * other)
     for k in range(width):
-        own, other = houses.own[j, k], 1.0 - houses.own[j, k]
+        own = houses.own[j, k]
+        other = 1.0 - own
         best.drives_own[i, k] = max(best.drives_own[i, k], pair.raised[k] * own)
         best.drives_other[i, k] = max(best.drives_other[i, k], pair.raised[k] * other)
 

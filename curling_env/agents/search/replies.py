@@ -29,7 +29,7 @@ def _legal(games: GameBatch, shots: np.ndarray) -> np.ndarray:
 
 
 class ReplySearchPlayer(SearchPlayer):
-    """Also searches the replies to its best second-last stones."""
+    """A search player that also searches the replies to its best second-last stones."""
 
     def _sees_replies(self, games: GameBatch) -> np.ndarray:
         return (games.throws_left == 2) & (self.budget >= _BUDGET_A_REPLY * _FEWEST_REPLIES)

@@ -23,8 +23,9 @@ _Shot = tuple[float, ...]
 _FULL_WEIGHT = 0.4
 """The share of a scatter's hits that are at full weight."""
 _GOLDEN = (5**0.5 - 1) / 2
+"""The step whose multiples fill a line most evenly."""
 _PLASTIC = 0.7548776662466927
-"""Their multiples fill a line, and with the second's square a plane, most evenly."""
+"""The step whose multiples, with those of its square, fill a plane most evenly."""
 
 _EACH = ("f8", engine.SLOTS)
 _new_shadows = scratch(struct(low=_EACH, high=_EACH, range=_EACH, count="i8", width="f8"))

@@ -22,7 +22,7 @@ MAX_STONES = IcePhysics.max_stones
 
 _MANY_CONTACTS = 4000
 _FIRM_PARTING = 0.02
-"""Metres a second. It is the most that `least_parting_speed` may be."""
+"""The least parting speed after `_MANY_CONTACTS`, in metres a second. No setting is higher."""
 
 SLIDE = struct(
     x=("f8", MAX_STONES + 1),  # NaN when out of play.

@@ -47,7 +47,7 @@ def set_physics(sheets: Struct, n: int, sheet: Struct) -> None:
 
 @inline
 def _physics(sheets: Struct, n: int, sheet: Struct) -> Struct:
-    """Fill a struct with those numbers. The compiler keeps it in registers."""
+    """Fill a struct with lane n's physics. The compiler keeps it in registers."""
     p = sheets.physics
     sheet.side_limit, sheet.top_limit, sheet.bottom_limit = p[0, n], p[1, n], p[2, n]
     sheet.delivery_y, sheet.base_speed, sheet.speed_per_weight = p[3, n], p[4, n], p[5, n]

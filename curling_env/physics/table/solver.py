@@ -25,7 +25,7 @@ from curling_env.support.jit import Struct, inline, inner
 _TOLERANCE = Physics.overlap_tolerance
 _STONES_IN_A_GAME = 16
 _MOST_PAIRS = 200_000_000
-"""Of stones, over all of a throw's events. It takes about a second to look at so many."""
+"""The most pairs of stones to look at, over all of a throw's events. It takes about a second."""
 
 Ray = tuple[float, float, int, float]
 """The path of a delivery: its direction, the first stone on it (or -1), and the length to that."""

@@ -14,6 +14,7 @@ from curling_env.agents.search.rounds import Found, shifted
 from curling_env.agents.search.valuing import PREDICTED
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import MAX_ENDS_PLAYED
+from curling_env.support.draws import SELF_PLAY_BRANCHES
 from curling_env.training.league.opponents import LeagueTask
 from curling_env.training.self_play.settings import SelfPlaySettings
 
@@ -163,7 +164,8 @@ def _branches(
         shots.append(decision.runners_up[late].reshape(-1, decision.runners_up.shape[-1]))
     before = GameBatch.concatenate(starts)
     rows = np.arange(len(before))
-    games = before.with_keys(np.random.default_rng([task.seed, 1]).integers(2**63, size=len(rows)))
+    rng = np.random.default_rng([task.seed, SELF_PLAY_BRANCHES])
+    games = before.with_keys(rng.integers(2**63, size=len(rows)))
     games.throw(rows, np.concatenate(shots), task.hand)
     inputs = inputs_of(before, task.hand, games, player.design.inputs)
     if opponent is None and task.settings.targets == "reply" and len(games):
