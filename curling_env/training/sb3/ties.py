@@ -16,8 +16,10 @@ import cloudpickle
 from torch.nn import Module
 
 from curling_env.migrations.renames import Unpickler
+from curling_env.support.settings import check_format
 from curling_env.training.sb3.attributes import RESTORED_APART
 
+TIES_FORMAT = 1
 _FILE = "ties.pkl"
 
 
@@ -73,13 +75,17 @@ def save_ties(model: Any, networks: Collection[str], folder: Path) -> None:
             if pickler.met_one:
                 pickles[name] = stream.getvalue()
     if pickles:
-        (folder / _FILE).write_bytes(pickle.dumps(pickles))
+        (folder / _FILE).write_bytes(pickle.dumps({"format": TIES_FORMAT, "attributes": pickles}))
 
 
 def load_ties(model: Any, names: Collection[str], folder: Path) -> dict[str, Any]:
     """Those of some attributes that `save_ties` stored, with a fresh model's own weights."""
     file = folder / _FILE
-    pickles = pickle.loads(file.read_bytes()) if file.exists() else {}
+    if not file.exists():
+        return {}
+    stored = pickle.loads(file.read_bytes())
+    check_format(stored, TIES_FORMAT, file)
+    pickles = stored["attributes"]
     named = _by_name(model, networks_of(model))
     attributes = {}
     for name in pickles.keys() & names:
