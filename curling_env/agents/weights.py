@@ -36,7 +36,8 @@ class Header(Settings):
     format: Whole = WEIGHTS_FORMAT
     kind: str
     rules: Rules
-    game_version: Whole = Field(default_factory=lambda fields: fields["rules"].version)
+    # pydantic 2.12 asks for this default even when it has refused the rules.
+    game_version: Whole = Field(default_factory=lambda fields: fields.get("rules", Rules()).version)
     model: dict[str, Any] = Field(default_factory=dict)
     about: dict[str, Any] = Field(default_factory=dict)
 
