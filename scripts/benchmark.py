@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from importlib import util
 from pathlib import Path
 
-from benchmarking import first_run, footprint, learning, report, revisions, workloads
+from benchmarking import first_run, footprint, report, revisions, workloads
 from benchmarking.timing import in_turns, ratio, spread
 from curling_env.support.files import write_json, write_text
 from manual import pages
@@ -27,10 +27,9 @@ class Effort:
     stones: tuple[int, ...] = tuple(range(1, 9))
     memory_steps: int = 10_000_000
     cold: bool = True
-    training: bool = True
 
 
-QUICK = Effort(1, 0.0, 1, 1, 16, (1, 16), (1, 2), 50_000, cold=False, training=False)
+QUICK = Effort(1, 0.0, 1, 1, 16, (1, 16), (1, 2), 50_000, cold=False)
 _RANDOMIZE = {"deceleration": (170, 210), "restitution": (0.8, 0.95), "hand": ["hard", "easy"]}
 _UNITS = {
     "throws": "pymunk",
@@ -114,7 +113,6 @@ def against(revision: str, effort: Effort) -> report.Results:
             "ours": {name: spread(rates) for name, rates in ours.items()},
             "ratios": {name: ratio(ours[name], theirs[name]) for name in ours},
             "first_run": first_run.waits_in_turns([tree, revisions.ROOT]) if effort.cold else None,
-            "default_run": learning.default_run(tree) if effort.training else None,
         }
 
 
@@ -137,9 +135,6 @@ def measure(effort: Effort) -> report.Results:
         (results["first_run"],) = first_run.waits_in_turns([revisions.ROOT])
         _say("the commands of Dice Curling")
         results["commands"] = {line: spread(times) for line, times in footprint.commands(3).items()}
-    if effort.training:
-        _say("the default training run")
-        results["default_run"] = learning.default_run(revisions.ROOT)
     return results
 
 
