@@ -46,8 +46,10 @@ def actions_to_shots(rules: Rules, actions: ArrayLike) -> np.ndarray:
 
 def shots_to_actions(physics: AnyPhysics, shots: np.ndarray) -> np.ndarray:
     """The actions nearest to (k, size) shots."""
-    low, high = np.array(physics.shot_space.low), np.array(physics.shot_space.high)
-    return np.clip((2 * shots - (low + high)) / (high - low), -1, 1)
+    space = physics.shot_space
+    low, high = np.array(space.low), np.array(space.high)
+    actions = (2 * shots - (low + high)) / (high - low)
+    return np.minimum(np.maximum(actions, -1.0), 1.0)  # For one game, np.clip is far slower.
 
 
 def action_for(shot: AnyShot, physics: AnyPhysics | None = None) -> np.ndarray:

@@ -66,7 +66,7 @@ class Table:
     def text(self) -> str:
         """Aligned plain text, which no narrow terminal or pipe cuts short."""
         table = self._laid_out("simple", self.cells())
-        return f"{printable(self.title)}\n{table}" if self.title else table
+        return "\n".join(part for part in (printable(self.title), table) if part)
 
     def markdown(self) -> str:
         """A Markdown table, without the title."""

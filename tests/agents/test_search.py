@@ -59,9 +59,9 @@ def test_a_poor_hand_prefers_the_safe_shot():
 def test_the_search_keeps_to_its_budget(monkeypatch, hand, budget, name):
     thrown, real = [], player_module.value_throws
 
-    def counting(rules, games, shots, *rest):
+    def counting(game, rules, games, shots, *rest):
         thrown.append(shots.shape[1])
-        real(rules, games, shots, *rest)
+        real(game, rules, games, shots, *rest)
 
     monkeypatch.setattr(player_module, "value_throws", counting)
     choose(HOUSE, hand, name, **({"budget": budget} if budget else {}))

@@ -145,7 +145,7 @@ def test_a_stone_that_was_in_a_contact_is_hogged_too():
         (lambda: ce.simulate_throws([], [(0, 0.6)], ICE), r"shape \(n, 3\)"),
         (lambda: ce.simulate_throws([], [(0, 2.4, 1), (0, 5, 1)], ICE), "Shot 1 has speed 5"),
         (lambda: ce.simulate_throws([], [(0, 2.4, 0)], ICE), "must be 1 or -1"),
-        (lambda: ce.simulate_throws([], [ce.Shot(0, 0.6)], ICE), "rows of 3"),
+        (lambda: ce.simulate_throws([], [ce.Shot(0, 0.6)], ICE), r"shape \(n, 3\), not \(1, 2\)"),
         (lambda: ce.simulate_throws([(0, 0), (0.2, 0)], [(0, 2.4, 1)], ICE), "overlap"),
         (lambda: ce.simulate_throws([(0, -7)], [(0, 2.4, 1)], ICE), "off the sheet"),
         (lambda: ce.trace_throw([], 0, 2.4, ICE), "has a turn"),

@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 import curling_env as ce
-from curling_env.agents.search.analysis import aim_line, analyze
+from curling_env.agents.search.analysis import analyze
+from curling_env.agents.search.maps import aim_line
 from curling_env.studies.curl.measures import blocked_share
 from tests.ice.server import SAMPLES
 from tests.ice.test_game import RULES, position
