@@ -128,7 +128,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checks", nargs="*", help=f"only these: {', '.join(CHECKS)}")
     names = parser.parse_args().checks or list(CHECKS)
-    if unknown := [name for name in names if name not in CHECKS]:
+    unknown = [name for name in names if name not in CHECKS]
+    if unknown:
         raise Failure(f"Unknown check {unknown[0]!r}; the choices are {', '.join(CHECKS)}.")
     python = prepare({"dev"})
     for library in ("OMP", "OPENBLAS"):  # The test workers already fill the cores.

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from dataclasses import dataclass
 
 import pytest
@@ -9,6 +10,7 @@ from curling_env.cli.main import run
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

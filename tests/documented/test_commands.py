@@ -7,6 +7,7 @@ to `reader.py`.
 
 import contextlib
 import io
+import itertools
 import shlex
 import shutil
 import sys
@@ -27,6 +28,7 @@ from tests.documented.sizes import smaller, work_of
 from tests.ice.server import recorded, serving
 
 PAGES, ONLY_READ = documented()
+NUMBERS = itertools.count()
 OUTPUT_FLAGS = ("--out", "--html", "--csv", "--plot", "--record")
 
 
@@ -43,7 +45,7 @@ def finished():
 
 def resumed_if_known(words, finished, patches):
     """Several pages show the same long experiment. A later one resumes the first one's folder."""
-    work, out = work_of(words), Path(value_of("--out", words) or f"runs/{len(finished)}")
+    work, out = work_of(words), Path(value_of("--out", words) or f"runs/{next(NUMBERS)}")
     if work in finished and "--workers" not in words:
         shutil.copytree(finished[work], out, dirs_exist_ok=True)
         patches.setattr(plan, "write_report", lambda *_, **__: None)  # The folder has it already.

@@ -42,7 +42,7 @@ def late_imports(function: FunctionType, stored: Container[str]) -> dict[str, An
     Args:
         stored: the modules that came with the function, if it was itself unpickled.
     """
-    if function.__builtins__["__import__"] is not builtins.__import__:  # type: ignore[attr-defined]
+    if _importer_of(function) is not builtins.__import__:
         stored = ()  # It is from an agent's file, and its modules are live.
     modules: dict[str, Any] = {}
     for module, members in _imports(function.__code__):
@@ -63,9 +63,14 @@ def computes_imports(function: FunctionType) -> bool:
     return any(each.module is None for each in _imports(function.__code__))
 
 
+def _importer_of(function: Any) -> Any:
+    """The `__import__` that a function's own import statements call."""
+    return function.__builtins__["__import__"]
+
+
 def _import_as(function: FunctionType, name: str, members: tuple[str, ...]) -> dict[str, Any]:
     """A module and the packages above it. A function from an agent's file has its own importer."""
-    importer = function.__builtins__["__import__"]  # type: ignore[attr-defined]
+    importer = _importer_of(function)
     modules = {name: importer(name, function.__globals__, None, members or ["__name__"])}
     while name := name.rpartition(".")[0]:
         modules[name] = importer(name, function.__globals__, None, ["__name__"])

@@ -150,7 +150,7 @@ def test_a_finished_game_frees_its_copy_of_the_wrappers():
     )
     margins(agent)
     gc.collect()
-    assert (max(counts), len(alive)) == (12, 0)
+    assert (max(counts), len(alive)) == (1, 0)  # Its games are played one after another.
 
 
 @pytest.mark.parametrize(
