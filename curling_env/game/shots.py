@@ -1,5 +1,6 @@
 """Either game's shot, the hands that deliver it, and the openings that are thrown for players."""
 
+import functools
 import math
 from typing import Annotated, Any, NamedTuple
 
@@ -55,16 +56,7 @@ class Hand(NamedTuple):
 
     def in_game(self, game: str) -> "Hand":
         """The numbers that a game's kernels take. A name stands for other numbers on ice."""
-        played = game_named(game)
-        errors = played.hands.get(name := str(self), self)
-        if errors == self:
-            return self
-        if not isinstance(self, _NamedHand):  # Results would give it the name.
-            raise InputError(
-                f"The hand {self.angle:g},{self.weight:g} is the table's {name}; {played.place} "
-                "give the name, or other standard deviations."
-            )
-        return Hand(*errors)
+        return _numbers_in(game, self)
 
 
 class _NamedHand(Hand):
@@ -74,6 +66,22 @@ class _NamedHand(Hand):
 
 
 HANDS: dict[str, Hand] = {name: _NamedHand(*errors) for name, errors in TABLE.hands.items()}
+
+
+@functools.lru_cache(maxsize=1024, typed=True)  # It is asked at every throw.
+def _numbers_in(game: str, hand: Hand) -> Hand:
+    played = game_named(game)
+    name = str(hand)
+    errors = played.hands.get(name, hand)
+    if errors == hand:
+        return hand
+    if not isinstance(hand, _NamedHand):  # Results would give it the name.
+        raise InputError(
+            f"The hand {hand.angle:g},{hand.weight:g} is the table's {name}; {played.place} "
+            "give the name, or other standard deviations."
+        )
+    return Hand(*errors)
+
 
 HandLike = str | tuple[float, float]
 HandSetting = Annotated[Hand, pydantic.PlainValidator(Hand.parse), pydantic.PlainSerializer(str)]
