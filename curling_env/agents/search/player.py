@@ -172,17 +172,19 @@ class SearchPlayer(BatchAgent):
 
     def check_rules(self, rules: Rules) -> None:
         """Warn of rules that the network was not trained for. The search plays them anyway."""
-        if differences := rules.differences(self.weights.header.rules):
-            if rules.game != (own := self.design.game):
-                raise InputError(
-                    f"This search plays only the {own} game (--game {own}), "
-                    f"not the {rules.game} game."
-                )
-            warnings.warn(
-                f"This search was trained for other rules ({'; '.join(differences)}), "
-                "so it may play below its strength.",
-                stacklevel=2,
+        trained_for = self.weights.header.rules
+        if rules == trained_for:
+            return
+        if rules.game != (own := self.design.game):
+            raise InputError(
+                f"This search plays only the {own} game (--game {own}), not the {rules.game} game."
             )
+        differences = "; ".join(rules.differences(trained_for))
+        warnings.warn(
+            f"This search was trained for other rules ({differences}), "
+            "so it may play below its strength.",
+            stacklevel=2,
+        )
 
     def choose(self, state: GameState, rng: np.random.Generator) -> AnyShot:
         """The shot that the thrower intends. Whoever runs batches checks the rules beforehand."""
