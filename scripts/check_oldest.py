@@ -82,7 +82,7 @@ def main() -> None:
         shutil.copy(ROOT / "scripts" / "smoke.py", folder)
         heading("Using them")
         failed = [trial for trial in TRIALS if call([python, "-I", "smoke.py", trial], folder)]
-        for part in ("tests", "configs", "docs/results"):
+        for part in ("tests", "configs", "docs"):
             shutil.copytree(ROOT / part, folder / part)
         tests = [f"tests/{file}" for file in TESTS]
         if call([python, "-m", "pytest", "-q", "--import-mode=importlib", *tests], folder):

@@ -19,7 +19,7 @@ STACKS = {
         *("pygame-ce", "moviepy", "pytest", "hypothesis"),
     ],
     "torchrl": ["torchrl"],
-    "tianshou": ["tianshou"],
+    "tianshou": ["tianshou>=2"],
     "d3rlpy": ["minari[hdf5]"],
 }
 _FIRST = {"d3rlpy": ["d3rlpy"]}

@@ -4,6 +4,7 @@ import io
 import json
 import warnings
 import zipfile
+from importlib.util import find_spec
 from typing import Any
 
 from curling_env.agents.files.agent_files import MAX_AGENT_BYTES, AgentFile
@@ -67,7 +68,8 @@ def _read(file: AgentFile) -> dict[str, Any]:
             # Schedules and such may be code for another Python, so they are never unpickled.
             data = archive.read("data")
             unneeded = dict.fromkeys(json.loads(data).keys() - set(_NEEDED))
-        require_extra("train", "Playing a Stable-Baselines3 model")
+        if not find_spec("stable_baselines3"):  # Playing needs no more of the extra than this.
+            require_extra("train", "Playing a Stable-Baselines3 model")
         from stable_baselines3.common.save_util import load_from_zip_file
 
         with warnings.catch_warnings(action="ignore"):
