@@ -32,7 +32,7 @@ from curling_env.support.files import read_json
 
 app = typer.Typer(add_completion=False)
 
-_USUAL = "master, or on ice ice-champion"
+_USUAL = "master, or on ice ice-master"
 
 
 def _table(state: GameState, hand: Hand, named: dict[str, Option]) -> Table:

@@ -284,6 +284,11 @@ class GameBatch:
         """A copy in which other teams throw first."""
         return self._with(first=first)
 
+    def with_scoreboard(self, end: ArrayLike, lead: ArrayLike) -> "GameBatch":
+        """A copy in other ends, in which Coral has some lead and the team behind has no points."""
+        scores = np.maximum(np.multiply.outer(lead, (1, -1)), 0)
+        return self._with(end=end, score=scores)
+
     def swapped(self, which: np.ndarray) -> "GameBatch":
         """A copy with the teams exchanged in the games of a (k,) mask."""
         scores = np.where(which[:, None], self.scores[:, ::-1], self.scores)

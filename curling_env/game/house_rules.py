@@ -18,10 +18,11 @@ class HouseRule(NamedTuple):
     caption: str
 
 
-FAIR, HOGGED, GUARD_ZONE_BROKEN = range(3)
+FAIR, HOGGED, GUARD_ZONE_BROKEN, TICKED = range(4)
 HOUSE_RULES = {
     HOGGED: HouseRule("hog_rule", "Short of the hog line"),
     GUARD_ZONE_BROKEN: HouseRule("free_guard_zone", "Free guard zone broken"),
+    TICKED: HouseRule("no_tick", "No-tick rule broken"),
 }
 
 
@@ -32,7 +33,7 @@ def may_break(rules: Struct, game: Struct, hit: bool, hogged: bool) -> bool:
     A throw for which this is false is never shown to `rule_broken`. A rule that turns on anything
     else, such as where the stone rests, answers true whenever it is switched on.
     """
-    in_guard_zone = hit & (game.thrown < rules.free_guard_zone)
+    in_guard_zone = hit & (game.thrown < rules.free_guard_zone)  # This covers no-tick too.
     return in_guard_zone | (hogged & (rules.hog_rule != 0))
 
 
@@ -45,14 +46,21 @@ def any_in_force(rules: Struct, game: Struct) -> bool:
 
 
 @inner
-def _removed_a_guard(rules: Struct, game: Struct, thrower: int, rest_x: Struct) -> bool:
+def _guard_rule_broken(rules: Struct, game: Struct, thrower: int, rest_x: Struct) -> int:
+    """The rule that a throw in the free guard zone broke by moving an opposing guard, or FAIR."""
     radius = rules.sheet.counting_radius
+    stone_radius = 0.5 * rules.sheet.stone_diameter
+    broken = FAIR
     for i in range(game.count):
         x, y = game.x[i], game.y[i]
         is_guard = is_in_front(rules.sheet, x, y) and x * x + y * y > radius * radius
-        if is_guard and game.team[i] != thrower and math.isnan(rest_x[i]):
-            return True
-    return False
+        if not is_guard or game.team[i] == thrower:
+            continue
+        if math.isnan(rest_x[i]):
+            return GUARD_ZONE_BROKEN
+        if rules.no_tick and abs(x) <= stone_radius < abs(rest_x[i]):
+            broken = TICKED
+    return broken
 
 
 @inline
@@ -76,9 +84,10 @@ def rule_broken(
     """
     if not may_break(rules, game, hit, hogged):
         return FAIR
-    in_guard_zone = hit and game.thrown < rules.free_guard_zone
-    if in_guard_zone and _removed_a_guard(rules, game, thrower, rest[0]):
-        return GUARD_ZONE_BROKEN
+    if hit and game.thrown < rules.free_guard_zone:
+        broken = _guard_rule_broken(rules, game, thrower, rest[0])
+        if broken != FAIR:
+            return broken
     if hogged and rules.hog_rule:
         return HOGGED
     return FAIR
@@ -87,4 +96,4 @@ def rule_broken(
 @inline
 def puts_stones_back(broken: int) -> bool:
     """Whether the other stones return to their places after a throw that broke some rule."""
-    return broken == GUARD_ZONE_BROKEN
+    return (broken == GUARD_ZONE_BROKEN) | (broken == TICKED)

@@ -67,7 +67,7 @@ ICE = Game(
     benchmark_rules={"ends": 2, "extra_ends": False},
     fixed_rules={"hog_rule": "on ice the hog rule always holds; move physics.hog_line instead"},
     grid=IceComputerSettings,
-    analyst="ice-champion",
+    analyst="ice-master",
     look=Look(pace=4.0, lines=("back_line",), gauge=False),  # A draw takes 12 s from the hog line.
 )
 

@@ -69,6 +69,8 @@ class Rules(Settings):
         free_guard_zone: a throw among an end's first this many may not put out of play an
             opposing stone in front of the button and outside the house. If it does, it is
             removed and the other stones go back.
+        no_tick: nor may those throws move such a stone off the centre line, if it touched that
+            line. The penalty is the same. It needs a `free_guard_zone`.
         physics: the sheet and the motion of stones: a `Physics`, or an `IcePhysics`.
         version: the game's version, as in the environments' names. A file without one has 0.
     """
@@ -78,6 +80,7 @@ class Rules(Settings):
     extra_ends: bool = False
     hog_rule: bool = False
     free_guard_zone: Whole = Field(0, ge=0, le=2 * MAX_STONES_PER_TEAM)
+    no_tick: bool = Field(False, exclude_if=lambda no_tick: not no_tick)
     physics: _EitherPhysics = Physics()
     version: Whole = Field(0, exclude_if=lambda version: version == 0, repr=False)
 
@@ -131,7 +134,16 @@ class Rules(Settings):
         for rule, reason in game.fixed_rules.items():
             if getattr(self, rule) != game.default_rules[rule]:
                 raise ValueError(reason)
+        if self.no_tick and not self.free_guard_zone:
+            raise ValueError(
+                "no_tick holds only in the free guard zone, so set free_guard_zone too"
+            )
         return self.in_version(self.version, "it")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A rule that was added after these were pickled is off.
+        defaults = {name: field.default for name, field in Rules.model_fields.items()}
+        super().__setstate__({**state, "__dict__": defaults | state["__dict__"]})
 
     @property
     def game(self) -> str:

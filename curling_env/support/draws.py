@@ -37,6 +37,8 @@ SEARCH_NEIGHBOURS, SEARCH_VARIETY, SEARCH_REPLIES = 2**40, 2**41, 2**42
 
 SELF_PLAY_BRANCHES = 1
 """Beside a self-play task's seed, what seeds the keys of the games that it branches into."""
+SELF_PLAY_SCOREBOARDS = 2
+"""Beside a self-play task's seed, what seeds the scoreboards of its single ends."""
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)

@@ -44,7 +44,7 @@ def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
     found = curling("analyze", log, "--throw", 32, "--game", "ice", "--json", "--out", picture).json
     best, last = found["throws"][0], ce.GameRecord.load(log).states()[31]
     # Coral is one behind, against one stone, and can only force an extra end without the hammer.
-    assert found["agent"] == "ice-champion" and 0.1 < best["win"] < 0.5
+    assert found["agent"] == "ice-master" and 0.1 < best["win"] < 0.5
     assert best["spread"]["1"] > 0.95
     after = last.play(ce.IceShot(best["angle"], best["speed"], best["turn"]))
     assert (after.end, after.score.coral, after.hammer) == (3, after.score.mint, "mint")
