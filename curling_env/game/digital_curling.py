@@ -14,6 +14,7 @@ import pydantic
 from pydantic import Field
 
 from curling_env.game.ice import ICE, IceShot
+from curling_env.game.numbering import ThrowNumber
 from curling_env.game.rules import TEAMS, Rules
 from curling_env.game.shots import HANDS, Hand
 from curling_env.game.state import GameState
@@ -267,13 +268,9 @@ class Transcript:
 
 def check_follows(before: GameState, after: GameState, source: str) -> None:
     """Refuse a position that is not one throw on from another."""
-    last = before.thrown + 1 == 2 * before.rules.stones_per_team
-    due = (before.end + 1, 0) if last else (before.end, before.thrown + 1)
-    if before.is_over or (after.end, after.thrown) != due:
-        raise InputError(
-            f"{source}: stone {after.thrown + 1} of end {after.end} cannot follow stone "
-            f"{before.thrown + 1} of end {before.end}."
-        )
+    number = ThrowNumber.of(after)
+    if before.is_over or number != ThrowNumber.of(before, later=1):
+        raise InputError(f"{source}: {number} cannot follow {ThrowNumber.of(before)}.")
 
 
 def read_log(path: PathLike) -> Transcript:

@@ -10,6 +10,7 @@ from pydantic import Field, create_model
 from curling_env.game.digital_curling import Transcript, check_follows, read_log
 from curling_env.game.engine import SLOTS
 from curling_env.game.games import GAMES, game_of
+from curling_env.game.numbering import ThrowNumber
 from curling_env.game.position import StoredScore
 from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
 from curling_env.game.shots import AnyShot
@@ -144,13 +145,14 @@ class GameRecord:
     def states(self) -> list[GameState]:
         """The position before each throw, and then the last one."""
         states = [self.start]
-        for number, throw in enumerate(self.throws, 1):
+        for throw in self.throws:
+            number = ThrowNumber.of(states[-1])
             try:
                 states.append(states[-1].play(throw.shot) if throw.shot else states[-1].skip())
             except InputError as error:
-                raise InputError(f"throw {number}: {error}") from None
+                raise InputError(f"{number}: {error}") from None
             if throw.after is not None:
-                check_follows(states[-2], throw.after, f"throw {number}")
+                check_follows(states[-2], throw.after, str(number))
                 states[-1] = throw.after
         return states
 
@@ -185,8 +187,8 @@ class GameRecord:
         start = GameState.from_dict(stored.start, f"{source}: start")
         start = replace(start, rules=start.rules.in_version(stored.game_version, source))
         throws = tuple(
-            _read_throw(throw, start.rules, f"{source}: throw {number}")
-            for number, throw in enumerate(stored.throws, 1)
+            _read_throw(throw, start.rules, f"{source}: {ThrowNumber.of(start, made)}")
+            for made, throw in enumerate(stored.throws)
         )
         about = upgrade_about(stored.about)
         record = cls(start, throws, stored.players.coral, stored.players.mint, about)

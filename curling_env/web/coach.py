@@ -15,13 +15,13 @@ from curling_env.agents.search.valuing import POINTS
 from curling_env.evaluation.chances import unchecked
 from curling_env.game import shot_kinds
 from curling_env.game.batch import GameBatch
+from curling_env.game.purposes import purpose
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand, Shot
 from curling_env.game.state import GameState
 from curling_env.support.errors import InputError, show
 from curling_env.web.limits import Limits
-from curling_env.web.purposes import purpose
 from curling_env.web.replays import hands_of
 from curling_env.web.seated_game import EXACT, check_table
 from curling_env.web.threads import ThreadPool

@@ -22,8 +22,8 @@ def test_format_1_opens_and_is_written_back_the_same(tmp_path):
     ("damage", "words"),
     [
         (lambda r: r["score"].update(coral=2), "throws give 0 to 1, but it says 2 to 1"),
-        (lambda r: r["throws"].append({"shot": None}), "throw 5: The game is over"),
-        (lambda r: r["throws"][0]["shot"].update(weight=66), "throw 1: .*did you mean 0.66"),
+        (lambda r: r["throws"].append({"shot": None}), "end 2, throw 1: The game is over"),
+        (lambda r: r["throws"][0]["shot"].update(weight=66), "end 1, throw 1: .*did you mean 0.66"),
         (lambda r: r["throws"].extend([{"shot": None}] * 2000), "at most 1600"),
         (lambda r: r.update(game_version=1), "version 1 of the game"),
         (lambda r: r.update(format=2), "format 2"),

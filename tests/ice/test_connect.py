@@ -84,7 +84,7 @@ def test_one_hang_costs_one_stone_and_the_spare_hears_the_whole_game(connect, tm
     once = "(state.end, state.thrown) == (1, 3) and time.sleep(600)"
     slow = write_witness(tmp_path / "slow.py", tmp_path / "diary", once)
     outcome = connect(Referee(lambda state: (0.0, 2.0, 1), seconds=20.0), slow)
-    assert "stone 4 of end 1 (no answer within" in outcome.err
+    assert "end 1, throw 4 (no answer within" in outcome.err
     record = ce.GameRecord.load("ice-game-1.json")
     assert record.about["faults"] == 1
     (game,) = games_in(tmp_path / "diary")

@@ -4,10 +4,10 @@ import pytest
 
 from curling_env import GameRecord, GameState, InputError, Shot, make_agent
 from curling_env.agents.search.analysis import analyze, judge
+from curling_env.game.purposes import purpose
 from curling_env.game.records import RecordedThrow
 from curling_env.web.coach import Coach
 from curling_env.web.limits import Limits
-from curling_env.web.purposes import purpose
 from curling_env.web.replays import hands_of
 from tests.web.serving import AWAY, DRAW, Site, play_out, start
 

@@ -14,6 +14,7 @@ from curling_env.evaluation.digital_curling.timed_agent import TimedAgent
 from curling_env.evaluation.tournament.entry_process import ForfeitError
 from curling_env.game.batch import GameBatch
 from curling_env.game.digital_curling import SERVER_TEAMS, Transcript, move_of
+from curling_env.game.numbering import ThrowNumber
 from curling_env.game.shots import Hand, IceShot
 from curling_env.game.state import GameState
 from curling_env.support.draws import game_keys
@@ -125,7 +126,7 @@ class ServerMatch:
         if fault is not None:
             self.faults += 1
             warnings.warn(
-                f"{self._player.name} failed at stone {state.thrown + 1} of end {state.end} "
+                f"{self._player.name} failed at {ThrowNumber.of(state)} "
                 f"({fault.rstrip('.')}), so it threw a harmless stone.",
                 stacklevel=2,
             )
