@@ -39,6 +39,7 @@ _COMPILED_PARTS = {
     "game.encoding": "observations and actions",
     "game.actions": "observations and actions",
     "game.shot_kinds": "the kinds of shot",
+    "game.cover": "cover",
     "game": "the rules",
     "features.anchors": "the networks' inputs",
     "features.stones": "the networks' inputs",

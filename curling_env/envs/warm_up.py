@@ -19,6 +19,7 @@ from curling_env.envs.stepping import advance
 from curling_env.envs.wrappers.image import ImageObservation
 from curling_env.game.actions import actions_to_shots
 from curling_env.game.batch import GameBatch
+from curling_env.game.cover import hidden_by
 from curling_env.game.games import GAMES, game_of
 from curling_env.game.lone_game import LoneGame
 from curling_env.game.randomize import Randomization
@@ -59,9 +60,9 @@ def _throw(rules: Rules) -> None:
     assert throw.trajectory
     throw.trajectory.at(0.0)
     rules.physics.aim_at(0, 0)
-    if not game_of(rules).curls:
-        foresee(games, shots[None])
-        survey(games)
+    foresee(games, shots[None])
+    survey(games)
+    hidden_by(rules.physics, (0.0, 0.0), [])
 
 
 def _roll() -> None:

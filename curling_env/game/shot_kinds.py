@@ -4,19 +4,46 @@ import math
 
 import numpy as np
 
+from curling_env.compiling.parts import link
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
-from curling_env.game.cover import counts, cover, is_guard, straight_sheet
+from curling_env.game.cover import counts, cover
+from curling_env.game.games import game_of
 from curling_env.game.rules import pack_rules
-from curling_env.physics.table.motion import new_slide
-from curling_env.support.jit import Struct, inline, inner, kernel, struct
+from curling_env.game.shot_names import (
+    DRAW,
+    FREEZE,
+    GUARD,
+    KINDS,
+    NAMES,
+    RAISE,
+    TAKE_OUT,
+    THROW_AWAY,
+    TURNS,
+    kind_of,
+    name_of,
+)
+from curling_env.game.shots import AnyShot
+from curling_env.game.state import GameState
+from curling_env.physics.games import THROW_PARTS, new_slide, shot_in
+from curling_env.support.jit import Struct, inner, kernel, struct
 
-KINDS = ("draw", "guard", "take-out", "raise", "freeze", "throw-away")
-"""A throw that shifts an opposing stone by more than its width is a take-out, and else one that so
-shifts an own stone is a raise. Any other is named by where it stops: in the house, a freeze if
-within a quarter of a stone of one behind it and else a draw; as a guard; or anywhere else.
-"""
-DRAW, GUARD, TAKE_OUT, RAISE, FREEZE, THROW_AWAY = range(6)
+__all__ = [
+    "DRAW",
+    "FREEZE",
+    "GUARD",
+    "KINDS",
+    "NAMES",
+    "OUTCOME",
+    "PLACE",
+    "RAISE",
+    "TAKE_OUT",
+    "THROW_AWAY",
+    "TURNS",
+    "foresee",
+    "shot_name",
+    "survey",
+]
 
 PLACE = struct(x="f8", y="f8", cover="f8")
 """Where a stone lies, and its cover. All are NaN where there is no such stone."""
@@ -24,32 +51,11 @@ PLACE = struct(x="f8", y="f8", cover="f8")
 OUTCOME = struct(
     thrown=PLACE,
     best=PLACE,  # The thrower's counting stone nearest the button.
-    kind="i1",
+    kind="i1",  # An index in `KINDS`,
+    name="i1",  # and in `NAMES`.
     lies="i1",  # The points that the thrower lies, or minus the opponent's.
     touches="?",  # Whether the thrown stone meets another.
 )
-
-
-@inline
-def _kind(sheet: Struct, game: Struct, house: Struct) -> int:
-    """The kind of the throw that turned a game's stones into this house."""
-    thrown = game.count
-    width = sheet.stone_diameter
-    x, y = house.x[thrown], house.y[thrown]
-    raised = False
-    frozen = False
-    for i in range(thrown):
-        stays = (house.x[i] - game.x[i]) ** 2 + (house.y[i] - game.y[i]) ** 2 <= width * width
-        if not stays and house.team[i] != house.team[thrown]:
-            return TAKE_OUT
-        raised |= not stays
-        dx, dy = house.x[i] - x, house.y[i] - y
-        frozen |= dy > abs(dx) and dx * dx + dy * dy <= (1.25 * width) ** 2
-    if raised:
-        return RAISE
-    if counts(sheet, x, y):
-        return FREEZE if frozen else DRAW
-    return GUARD if is_guard(sheet, x, y) else THROW_AWAY
 
 
 @inner
@@ -80,28 +86,37 @@ def _describe(rules: Struct, game: Struct, house: Struct, outcome: Struct) -> No
 @kernel
 def _foresee(packed: np.ndarray, games: np.ndarray, shots: np.ndarray, out: np.ndarray) -> None:
     rules = packed[0]
-    slide = new_slide()
+    slide = new_slide(rules)
     house = engine.new_house()
     for row in range(len(games)):
         game = games[row]
         engine.set_out(rules, game, slide, house)
         for k in range(shots.shape[1]):
-            shot = shots[row, k, 0], shots[row, k, 1]
+            shot = shot_in(rules.sheet, shots[row, k])
             outcome = out[row, k]
             engine.try_throw(rules, game, slide, house, shot)
             _describe(rules, game, house, outcome)
             _place(rules.sheet, house, house.count - 1, outcome.thrown)
-            outcome.kind = _kind(rules.sheet, game, house)
+            kind = kind_of(rules.sheet, game, house)
+            outcome.kind = kind
+            outcome.name = name_of(rules.sheet, game, house, shot, kind, outcome.thrown.cover)
             outcome.touches = slide.struck != 0
 
 
 def foresee(games: GameBatch, shots: np.ndarray) -> np.ndarray:
-    """The (k, m) `OUTCOME` of each of (k, m, 2) legal shots in k games, which stay as they are."""
-    straight_sheet(games.rules)
+    """The (k, m) `OUTCOME` of (k, m, size) legal shots in k games, which stay as they are."""
+    link(games.rules.game, *THROW_PARTS)
     shots = np.require(shots, np.float64, ["C", "W"])
     out = np.zeros(shots.shape[:2], OUTCOME)
     _foresee(pack_rules(games.rules), games.records, shots, out)
     return out
+
+
+def shot_name(state: GameState, shot: AnyShot) -> str:
+    """What curlers would call a shot, such as "centre guard", or on ice "in-turn come-around"."""
+    outcome = foresee(GameBatch.of([state]), np.array([[tuple(shot)]]))[0, 0]
+    name = NAMES[outcome["name"]]
+    return f"{TURNS[int(shot[2])]} {name}" if game_of(state.rules).curls else name
 
 
 @kernel
@@ -114,7 +129,6 @@ def _survey(packed: np.ndarray, games: np.ndarray, out: np.ndarray) -> None:
 
 def survey(games: GameBatch) -> np.ndarray:
     """A (k,) `OUTCOME` of which only `best` and `lies` are filled: the houses before the throw."""
-    straight_sheet(games.rules)
     out = np.zeros(len(games), OUTCOME)
     _survey(pack_rules(games.rules), games.records, out)
     return out

@@ -144,7 +144,7 @@ def test_a_situation_that_never_arises_is_not_settled(ask):
         ({"position": None, "real_play": {"throw": 7, "hammer": True}}, "even-numbered"),
         ({"opponent": "hrad"}, "did you mean 'hard'?"),
         ({"search": "hard"}, "needs a search player"),
-        ({"rules": {"game": "ice"}}, "for the table game only"),
+        ({"rules": {"game": "ice"}}, "for Table Curling only"),
         ({"hands": "steady"}, "Unknown hand"),
         ({"games": 10**6, "play_outs": 1000}, "over the limit"),
         ({"measure": "match", "matters": 3}, "3% is 0.03"),

@@ -10,7 +10,6 @@ from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import Physics
 from curling_env.physics.throws import trace_throw
 from curling_env.studies.guards import cover as sweeps
-from curling_env.support.errors import InputError
 
 SHEET = Physics()
 
@@ -116,10 +115,3 @@ def test_no_straight_draw_stops_behind_a_guard():
     angles = np.repeat(sweeps.every_shot(SHEET)[0], 76)
     covers = outcomes["best"]["cover"][np.abs(angles) > 0.1005]
     assert 0.45 < np.nanmax(covers) < 0.5
-
-
-def test_a_game_whose_stones_curl_has_no_cover():
-    games = GameBatch.of([GameState.from_dict({"rules": {"game": "ice"}})])
-    for ask in (survey, lambda games: foresee(games, np.array([[(0, 2.4, 1)]]))):
-        with pytest.raises(InputError, match="table game only, as stones curl on ice"):
-            ask(games)
