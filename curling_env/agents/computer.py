@@ -123,6 +123,7 @@ class CompiledAgent(BatchAgent):
         if packed["picks"][0]:
             link(games.rules.game, choose_from_grid)
         _choose_all(games.packed_rules, games.records, packed, shots)
+        games.count_throws(packed["size"].repeat(len(games)))
         return shots
 
 

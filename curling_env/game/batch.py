@@ -33,6 +33,7 @@ from curling_env.support.draws import (
 )
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.jit import kernel
+from curling_env.support.throw_count import count_throws
 
 
 @kernel
@@ -51,20 +52,23 @@ class GameBatch:
     It is also what an agent's `choose_batch` is given. In shapes, k is the number of games. In
     arrays Coral is team 0, and Mint is team 1.
 
-    The public members are `start`, `of`, `play`, `take`, `state`, `observations`, `rules`,
-    `stones`, `teams`, `to_throw`, `first`, `end`, `thrown`, `throws_left`, `over`, `scores` and
-    `lead`. The rest are for this package's own drivers, and may change.
+    The public members are `start`, `of`, `concatenate`, `play`, `take`, `state`, `observations`,
+    `rng`, `rules`, `stones`, `teams`, `to_throw`, `first`, `end`, `thrown`, `throws_left`, `over`,
+    `scores` and `lead`. The rest are for this package's own drivers, and may change.
 
     Attributes:
         rules: those of every game.
         records: (k,) of `engine.GAME`, for kernels. Everything else uses the accessors.
         drawn: under `randomize`, (k,) of `DRAWN`. Each game's stones then move by its own physics,
             which `state` has, while observations and actions still go by `rules`.
+        decisions: while an agent is asked about many games, (k,) the decision that each is for.
+            Copies keep it, so that a simulated throw counts for the decision that it serves.
     """
 
     rules: Rules
     records: np.ndarray
     drawn: np.ndarray | None = None
+    decisions: np.ndarray | None = None
 
     end = _column("end", "(k,) the end being played, from 1. It is one past the last when over.")
     first = _column("first", "(k,) the team that throws first in this end.")
@@ -130,13 +134,19 @@ class GameBatch:
 
     @classmethod
     def concatenate(cls, batches: Sequence["GameBatch"]) -> "GameBatch":
-        """The games of one or more batches under the same rules."""
-        if len({(batch.rules, batch.drawn is None) for batch in batches}) != 1:
+        """The games of a list of one or more batches under the same rules, in order."""
+        is_list = isinstance(batches, Sequence) and len(batches) > 0
+        if not is_list or not all(isinstance(batch, GameBatch) for batch in batches):
+            raise InputError(f"Expected a list of one or more batches, not {show(batches)}.")
+        kind = batches[0].rules, batches[0].drawn is None
+        if any((batch.rules, batch.drawn is None) != kind for batch in batches):
             raise InputError("Batches can be joined only if they have the same rules.")
         parts = [batch.records for batch in batches]
         drawn = [batch.drawn for batch in batches if batch.drawn is not None]
         own = np.concatenate(drawn, dtype=drawn[0].dtype) if drawn else None
-        return cls(batches[0].rules, np.concatenate(parts, dtype=engine.GAME), own)
+        numbered = [batch.decisions for batch in batches if batch.decisions is not None]
+        decisions = np.concatenate(numbered) if len(numbered) == len(batches) else None
+        return cls(batches[0].rules, np.concatenate(parts, dtype=engine.GAME), own, decisions)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -152,7 +162,8 @@ class GameBatch:
 
     def _copy_rows(self, rows: np.ndarray) -> "GameBatch":
         drawn = None if self.drawn is None else self.drawn.take(rows)
-        return GameBatch(self.rules, self.records.take(rows), drawn)
+        decisions = None if self.decisions is None else self.decisions.take(rows)
+        return GameBatch(self.rules, self.records.take(rows), drawn, decisions)
 
     def copy(self) -> "GameBatch":
         """A copy of all the games."""
@@ -198,7 +209,15 @@ class GameBatch:
             physics.check_shot(tuple(shots[row]), f"A shot for game {row // each}")
         shots = shots.take(going, 0)
         throw_in_rows(self.rules.game, games.packed_rules, games.records, going, shots, bounds)
+        if self.decisions is None:
+            count_throws(len(going))
+        else:
+            self.count_throws(each * ~self.over)
         return games._opened()
+
+    def count_throws(self, throws: np.ndarray) -> None:
+        """Note the (k,) throws that were simulated from these games, for whoever is counting."""
+        count_throws(throws.sum() if self.decisions is None else throws, self.decisions)
 
     def _opened(self) -> "GameBatch":
         while len(due := np.flatnonzero(self.opening_due)):
@@ -228,7 +247,7 @@ class GameBatch:
         return observe_records(self.rules, self.records, self.to_throw)
 
     def rng(self, row: int) -> np.random.Generator:
-        """The generator for an agent's choice at one game's next throw."""
+        """The generator that `choose` would get at one game's next throw, for `choose_batch`."""
         return np.random.default_rng(_choice_key(self.records, range(len(self.records))[row]))
 
     @property

@@ -55,7 +55,7 @@ class Hand(NamedTuple):
         return next(names, f"{self.angle!r},{self.weight!r}")
 
     def in_game(self, game: str) -> "Hand":
-        """The numbers that a game's kernels take. A name stands for other numbers on ice."""
+        """Its numbers in a game, such as `rules.game`. A name stands for other numbers on ice."""
         return _numbers_in(game, self)
 
 

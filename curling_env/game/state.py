@@ -22,6 +22,7 @@ from curling_env.support.display import painter
 from curling_env.support.errors import InputError, show
 from curling_env.support.files import PathLike, read_json, write_json
 from curling_env.support.jit import kernel
+from curling_env.support.throw_count import count_throws
 
 _STONES_LISTED = 3
 
@@ -227,6 +228,8 @@ class GameState:
         numbers = shot or (math.nan,) * self.rules.physics.shot_space.size
         link(self.rules.game, engine.play_into)
         broken = _play(pack_rules(self.rules), game, house, numbers)
+        if shot is not None:
+            count_throws(1)
         return from_record(self.rules, game[0]), house, broken
 
 

@@ -46,7 +46,13 @@ def as_rows(values: ArrayLike, width: int, what: str) -> np.ndarray:
 
 @dataclass(frozen=True)
 class ShotSpace:
-    """The numbers that make a shot, and the least and greatest value of each."""
+    """The legal range of a shot, as `rules.physics.shot_space` gives it for either game.
+
+    Attributes:
+        names: the numbers that make a shot: an angle and a weight, or on ice an angle, a speed and
+            a turn.
+        low, high: the least and the greatest value of each. A turn has no values between the two.
+    """
 
     names: tuple[str, ...]
     low: tuple[float, ...]
@@ -62,16 +68,26 @@ class ShotSpace:
         """How a message asks for a shot."""
         return f"a Shot({', '.join(self.names)})"
 
-    def contains(self, shots: np.ndarray, slack: float = ROUNDING) -> np.ndarray:
-        """Which of (..., size) shots are legal. NaN is not."""
+    def contains(self, shots: ArrayLike, slack: float = ROUNDING) -> np.ndarray:
+        """Which of (..., size) shots are legal, or within `slack` of that. NaN is not."""
+        shots = self._as_array(shots)
         legal = np.ones(shots.shape[:-1], bool)
         for i, (low, high) in enumerate(zip(self.low, self.high, strict=True)):
             legal &= (shots[..., i] >= low - slack) & (shots[..., i] <= high + slack)
         return legal
 
     def clamp(self, shots: ArrayLike) -> np.ndarray:
-        """The nearest legal (..., size) shots."""
-        return np.clip(shots, self.low, self.high)
+        """The nearest legal (..., size) shots, as a new array."""
+        return np.clip(self._as_array(shots), self.low, self.high)
+
+    def _as_array(self, shots: ArrayLike) -> np.ndarray:
+        try:
+            array = np.asarray(shots)
+        except ValueError:
+            array = np.asarray(None)
+        if array.dtype.kind not in "fiu" or array.shape[-1:] != (self.size,):
+            raise InputError(f"Expected shots of shape (..., {self.size}), not {show(shots)}.")
+        return array
 
 
 class GamePhysics(Protocol):
@@ -91,7 +107,7 @@ class GamePhysics(Protocol):
 
     @property
     def shot_space(self) -> ShotSpace:
-        """What a player may intend."""
+        """The legal range of a shot: what a player may intend."""
         ...
 
     @property

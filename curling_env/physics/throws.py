@@ -7,6 +7,7 @@ from curling_env.physics.checks import check_stones
 from curling_env.physics.interface import read_shot, shot_array
 from curling_env.physics.solvers import SOLVERS, AnyPhysics, AnyTrajectory, read_physics
 from curling_env.support.errors import InputError
+from curling_env.support.throw_count import count_throws
 
 
 def simulate_throws(
@@ -25,7 +26,9 @@ def simulate_throws(
     """
     physics = read_physics(physics)
     simulate = SOLVERS[physics.game].simulate
-    return simulate(physics, check_stones(physics, stones), shot_array(physics, shots))
+    rest = simulate(physics, check_stones(physics, stones), shot_array(physics, shots))
+    count_throws(len(rest))
+    return rest
 
 
 def trace_throw(
@@ -48,7 +51,9 @@ def trace_throw(
     shot = (angle, weight) if turn is None else (angle, weight, turn)
     if len(shot) != physics.shot_space.size:
         raise InputError("A throw has a turn, 1 or -1, exactly when its physics is IcePhysics.")
-    return trace_shot(stones, shot, physics)
+    trajectory = trace_shot(stones, shot, physics)
+    count_throws(1)
+    return trajectory
 
 
 def trace_shot(stones: ArrayLike, shot: tuple[float, ...], physics: AnyPhysics) -> AnyTrajectory:

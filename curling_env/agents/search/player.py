@@ -221,6 +221,7 @@ class SearchPlayer(BatchAgent):
         rules = pack_rules(games.rules)
         arrays = (games.records, shots, self._layers, hand, payoffs, values, spreads)
         value_throws(games.rules.game, rules, *arrays)
+        games.count_throws(np.isfinite(values).sum(axis=1))
         return values
 
     def values(self, games: GameBatch, shots: np.ndarray, tie_break: bool = True) -> np.ndarray:

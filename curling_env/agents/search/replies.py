@@ -43,6 +43,7 @@ class ReplySearchPlayer(SearchPlayer):
         # These keys are not the game's own, whose later draws a player may not foresee.
         after = after.with_keys(child_keys(games.choice_keys, SEARCH_REPLIES).repeat(count))
         after.throw(np.arange(len(after)), shots.reshape(-1, 2), HANDS["exact"])
+        games.count_throws(np.full(len(games), count))
         replier = (self.speaks_for or self).using(self.hand, budget)
         replies = replier.choose_batch(after)[:, None]
         return replier.spreads(after, replies, side)[..., ::-1].reshape(len(games), count, -1)

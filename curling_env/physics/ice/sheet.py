@@ -48,9 +48,9 @@ class IceShotSpace(ShotSpace):
         if turn not in (1, -1):
             raise InputError(f"{name} has turn {turn}; that must be 1 or -1.")
 
-    def contains(self, shots: np.ndarray, slack: float = ROUNDING) -> np.ndarray:
+    def contains(self, shots: ArrayLike, slack: float = ROUNDING) -> np.ndarray:
         """Which of (..., 3) shots are legal. NaN is not."""
-        return super().contains(shots, slack) & (np.abs(shots[..., 2]) == 1)
+        return super().contains(shots, slack) & (np.abs(np.asarray(shots)[..., 2]) == 1)
 
     def clamp(self, shots: ArrayLike) -> np.ndarray:
         """The nearest legal (..., 3) shots."""
@@ -164,7 +164,7 @@ class IcePhysics(Settings):
 
     @property
     def shot_space(self) -> IceShotSpace:
-        """What a player may intend."""
+        """The legal range of a shot, which is an angle, a speed and a turn."""
         low, high = (-self.max_angle, self.min_speed, -1.0), (self.max_angle, self.max_speed, 1.0)
         return IceShotSpace(("angle", "speed", "turn"), low, high)
 

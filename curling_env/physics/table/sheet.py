@@ -99,7 +99,7 @@ class Physics(Settings):
 
     @property
     def shot_space(self) -> ShotSpace:
-        """A shot is an angle and a weight."""
+        """The legal range of a shot, which is an angle and a weight."""
         low, high = (-self.max_angle, self.min_weight), (self.max_angle, 1.0)
         return ShotSpace(("angle", "weight"), low, high)
 
