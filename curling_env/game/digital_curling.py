@@ -1,4 +1,4 @@
-"""The messages of a DigitalCurling 3 server, and its logs, as our rules, positions and shots.
+"""The messages of a DigitalCurling 3 server, as our rules, positions and shots.
 
 team0 is Coral and team1 is Mint. The server measures y from the release point, and counts ends from
 0. Keys that we have no use for are passed over, and those that a server may leave out have the
@@ -6,31 +6,33 @@ competition's values.
 """
 
 import math
-import warnings
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import pydantic
 from pydantic import Field
 
 from curling_env.game.ice import ICE, IceShot
-from curling_env.game.numbering import ThrowNumber
-from curling_env.game.rules import TEAMS, Rules
+from curling_env.game.rules import TEAMS, Rules, Team
 from curling_env.game.shots import HANDS, Hand
-from curling_env.game.state import GameState
+from curling_env.game.state import GameState, Score, Stone
 from curling_env.physics.ice.sheet import IcePhysics
-from curling_env.support.errors import InputError, show
+from curling_env.support.errors import show
 from curling_env.support.fields import Number, Whole
-from curling_env.support.files import PathLike, parse_json, read_text
 from curling_env.support.settings import Settings
-
-MAX_LOG_BYTES = 50_000_000
 
 _TeamName = Literal["team0", "team1"]
 SERVER_TEAMS: tuple[_TeamName, ...] = ("team0", "team1")
 
+TOP_SPEED_LIMIT = 6.0
+"""The greatest `max_speed` that our physics takes."""
+
 _EDGE = 1e-4
 """The server's float32 may leave a stone this far past one of our limits."""
+
+
+def team_of(name: str) -> Team:
+    """Our team of the server's `team0` or `team1`."""
+    return Team.MINT if name == "team1" else Team.CORAL
 
 
 class _Message(Settings):
@@ -42,20 +44,25 @@ class _Vector(_Message):
     y: Number
 
 
-class _ServerMove(_Message):
+class ServerMove(_Message):
+    """A shot or a concession."""
+
     type: str
     velocity: _Vector = _Vector(x=0, y=0)
     rotation: Literal["cw", "ccw"] = "cw"
 
-    def shot(self, rules: Rules) -> IceShot | None:
-        """The shot that the move makes, or None for a concession."""
+    @property
+    def shot(self) -> IceShot | None:
+        """The shot that the move makes, within our limits or not, or None for a concession."""
+        if self.type != "shot":
+            return None
         x, y = self.velocity.x, self.velocity.y
-        turn = 1 if self.rotation == "cw" else -1
-        numbers = rules.physics.delivered_space.clamp([math.atan2(x, y), math.hypot(x, y), turn])
-        return IceShot(*numbers) if self.type == "shot" else None
+        return IceShot(math.atan2(x, y), math.hypot(x, y), 1 if self.rotation == "cw" else -1)
 
 
-class _ServerPlayer(_Message):
+class ServerPlayer(_Message):
+    """One of a team's four players. An `identical` one has no error and no speed limit."""
+
     type: Literal["normal_dist", "identical"] = "normal_dist"
     max_speed: Number = 4.0
     stddev_angle: Number = ICE.hands["hard"][0]
@@ -63,13 +70,20 @@ class _ServerPlayer(_Message):
 
     @property
     def hand(self) -> Hand:
+        """The player's errors, under their name if they have one."""
         if self.type == "identical":
             return HANDS["exact"]
         hand = Hand.parse((round(self.stddev_angle, 7), round(self.stddev_speed, 7)))
         return next((HANDS[name] for name, known in ICE.hands.items() if known == hand), hand)
 
+    def capped(self, shot: IceShot) -> IceShot:
+        """The shot to which the player adds an error, when asked for some shot."""
+        if self.type == "identical":
+            return shot
+        return IceShot(shot.angle, min(shot.speed, self.max_speed), shot.turn)
 
-_Four = Annotated[tuple[_ServerPlayer, ...], Field(min_length=4, max_length=4)]
+
+_Four = Annotated[tuple[ServerPlayer, ...], Field(min_length=4, max_length=4)]
 
 
 class _ServerSetting(_Message):
@@ -98,29 +112,41 @@ class ServerGame(_Message):
             raise ValueError(f"its rule is {show(self.rule)}, and only 'normal' is played here")
         return self
 
-    def _players(self, team: str) -> tuple[_ServerPlayer, ...]:
-        return next((p for name, p in self.players.items() if name == team), (_ServerPlayer(),) * 4)
-
-    def hands(self, team: str) -> list[Hand]:
-        """The hands of a team's four players, who throw two stones each."""
-        return [player.hand for player in self._players(team)]
+    def players_of(self, team: str) -> tuple[ServerPlayer, ...]:
+        """A team's four players, as the server lists them."""
+        return next((p for name, p in self.players.items() if name == team), (ServerPlayer(),) * 4)
 
     def rules(self, team: str | None, ends: int) -> Rules:
         """The rules, with a speed limit that all of a team keep, or else one that any may reach."""
-        limits = [
-            p.max_speed for each in ([team] if team else SERVER_TEAMS) for p in self._players(each)
-        ]
+        teams = [team] if team else SERVER_TEAMS
+        limits = [player.max_speed for each in teams for player in self.players_of(each)]
         width = round(self.setting.sheet_width, 6)
-        fastest = (min if team else max)(limits)
+        fastest = round(min(limits) if team else max(limits), 6)
         return Rules.ice(
             ends=ends if self.setting.max_end is None else self.setting.max_end,
             free_guard_zone=5 if self.setting.five_rock_rule else 4,
-            physics=IcePhysics(sheet_width=width, max_speed=min(round(fastest, 6), 6.0)),
+            physics=IcePhysics(sheet_width=width, max_speed=min(fastest, TOP_SPEED_LIMIT)),
         )
 
 
 class _ServerStone(_Message):
     position: _Vector
+
+
+_Stones = dict[_TeamName, Annotated[list[_ServerStone | None], Field(max_length=8)]]
+
+
+def _in_order_thrown(stones: _Stones, first: Team, rules: Rules) -> tuple[Stone, ...]:
+    sheet = rules.physics
+    by_throw = {}
+    for team, name in zip(TEAMS, SERVER_TEAMS, strict=True):
+        for k, stone in enumerate(stones.get(name, ())):
+            if stone is not None:
+                x = _within(stone.position.x, -sheet.side_limit, sheet.side_limit)
+                y = stone.position.y + sheet.delivery_y
+                y = _within(y, sheet.bottom_limit, sheet.top_limit)
+                by_throw[2 * k + (team is not first)] = Stone(team, x, y)
+    return tuple(by_throw[throw] for throw in sorted(by_throw))
 
 
 class _ServerResult(_Message):
@@ -134,26 +160,34 @@ class _ServerState(_Message):
     hammer: _TeamName | None
     scores: dict[_TeamName, Annotated[list[Whole | None], Field(max_length=255)]]
     extra_end_score: dict[_TeamName, Whole | None] = Field(default_factory=dict)
-    stones: dict[_TeamName, Annotated[list[_ServerStone | None], Field(max_length=8)]]
+    stones: _Stones
     thinking_time_remaining: dict[_TeamName, Number] = Field(default_factory=dict)
     game_result: _ServerResult | None = None
 
-    def position(self, rules: Rules, source: str) -> GameState:
-        sheet = rules.physics
-        first = int(self.hammer == "team0")
-        stones = {}  # By the order in which they were thrown.
-        score = {}
-        for team, name in zip(TEAMS, SERVER_TEAMS, strict=True):
-            ends = [*self.scores.get(name, ()), self.extra_end_score.get(name)]
-            score[team.value] = sum(filter(None, ends))
-            for k, stone in enumerate(self.stones.get(name, ())):
-                if stone is not None:
-                    x = _within(stone.position.x, -sheet.side_limit, sheet.side_limit)
-                    y = stone.position.y + sheet.delivery_y
-                    y = _within(y, sheet.bottom_limit, sheet.top_limit)
-                    stones[2 * k + (team.number != first)] = {"team": team, "x": x, "y": y}
-        position = {"rules": rules, "end": self.end + 1, "first": TEAMS[first], "score": score}
-        position |= {"thrown": self.shot, "stones": [stones[k] for k in sorted(stones)]}
+    def _total(self, team: _TeamName) -> int:
+        ends = [*self.scores.get(team, ()), self.extra_end_score.get(team)]
+        return sum(filter(None, ends))
+
+    def _first(self, score: Score, before: GameState | None) -> Team:
+        """Who throws first. A finished game names no hammer, so there the last end tells."""
+        if self.hammer is not None:
+            return team_of(self.hammer).other
+        if before is None:
+            return Team.CORAL
+        scorers = (team for team in TEAMS if score[team] > before.score[team])
+        return next(scorers, before.first)
+
+    def position(self, rules: Rules, before: GameState | None, source: str) -> GameState:
+        score = Score(*map(self._total, SERVER_TEAMS))
+        first = self._first(score, before)
+        position = {
+            "rules": rules,
+            "end": self.end + 1,
+            "first": first,
+            "thrown": self.shot,
+            "score": score.to_dict(),
+            "stones": [stone._asdict() for stone in _in_order_thrown(self.stones, first, rules)],
+        }
         return GameState.from_dict(position, source)
 
 
@@ -162,8 +196,23 @@ def _within(value: float, low: float, high: float) -> float:
     return min(max(value, low + 1e-9), high - 1e-9) if near else value
 
 
-class _LastMove(_Message):
-    actual_move: _ServerMove
+class _Trajectory(_Message):
+    finish: _Stones | None = None
+
+
+class PlayedMove(_Message):
+    """The `last_move` of an update, or the `log` of a shot's own file."""
+
+    actual_move: ServerMove
+    free_guard_zone_foul: bool = False
+    trajectory: _Trajectory | None = None
+    game_id: str | None = None
+
+    def house(self, before: GameState) -> tuple[Stone, ...] | None:
+        """The stones as the move left them, if the server said."""
+        if self.trajectory is None or self.trajectory.finish is None:
+            return None
+        return _in_order_thrown(self.trajectory.finish, before.first, before.rules)
 
 
 class ServerUpdate(_Message):
@@ -171,18 +220,35 @@ class ServerUpdate(_Message):
 
     state: _ServerState
     next_team: _TeamName | None = None
-    last_move: _LastMove | None = None
+    last_move: PlayedMove | None = None
 
 
 class _Config(_Message):
     game: ServerGame | None = None
 
 
-class _Meta(_Message):
+class ServerMeta(_Message):
+    """A log's `meta` message."""
+
     config: _Config = _Config()
 
 
-class _NewGame(_Message):
+class ServerOrder(_Message):
+    """A log's `ready_ok` message."""
+
+    team: _TeamName | None = None
+    player_order: tuple[Whole, ...] = (0, 1, 2, 3)
+
+    @pydantic.model_validator(mode="after")
+    def _is_an_order(self) -> "ServerOrder":
+        if sorted(self.player_order) != [0, 1, 2, 3]:
+            raise ValueError("player_order must hold each of 0 to 3 once")
+        return self
+
+
+class ServerNames(_Message):
+    """A `new_game` message."""
+
     name: dict[_TeamName, str] = Field(default_factory=dict)
 
 
@@ -190,108 +256,3 @@ def move_of(shot: IceShot) -> dict[str, Any]:
     """A shot as the `move` of a message."""
     velocity = {"x": shot.speed * math.sin(shot.angle), "y": shot.speed * math.cos(shot.angle)}
     return {"type": "shot", "velocity": velocity, "rotation": "cw" if shot.turn > 0 else "ccw"}
-
-
-class HeardThrow(NamedTuple):
-    """A throw as delivered, as intended if that is known, and the position that the server gave."""
-
-    shot: IceShot
-    intended: IceShot | None
-    after: GameState
-
-
-@dataclass
-class Transcript:
-    """A game, put together from a server's messages in order.
-
-    Attributes:
-        team: whose speed limit the rules have, if it is one team's view.
-        update: the latest.
-        about: the game's `result`, once it has one, and who lost by `forfeit`, if a team did.
-    """
-
-    team: str | None = None
-    game: ServerGame = field(default_factory=ServerGame)
-    names: tuple[str, str] = ("Coral", "Mint")
-    start: GameState | None = None
-    throws: list[HeardThrow] = field(default_factory=list)
-    update: ServerUpdate | None = None
-    about: dict[str, Any] = field(default_factory=dict)
-    _move: _ServerMove | None = None
-    _configured: ServerGame | None = None
-
-    @property
-    def state(self) -> GameState | None:
-        """The latest position."""
-        return self.throws[-1].after if self.throws else self.start
-
-    def rules(self, source: str, ends: int = 10) -> Rules:
-        """The rules that the server gave, with `ends` ends if it left their number out."""
-        try:
-            return self.game.rules(self.team, ends)
-        except InputError as error:
-            raise InputError(f"{source}: {error}") from None
-
-    def hear(self, message: dict[str, Any], source: str) -> None:
-        """Take note of a message from either side. Errors begin with `source`."""
-        command = message.get("cmd")
-        if command == "meta":  # A log has the whole game here, whatever the clients were told.
-            self._configured = _Meta.parse(message, source).config.game or self._configured
-        elif command == "is_ready":
-            self.game = self._configured or ServerGame.parse(message.get("game") or {}, source)
-        elif command == "new_game":
-            names = _NewGame.parse(message, source).name
-            self.names = names.get("team0", "Coral"), names.get("team1", "Mint")
-        elif command == "move":
-            self._move = _ServerMove.parse(message.get("move"), source)
-        elif command == "update":
-            self._follow(ServerUpdate.parse(message, source), source)
-
-    def _follow(self, update: ServerUpdate, source: str) -> None:
-        before = self.state
-        move = self._move
-        self.update = update
-        self._move = None
-        if before is None:
-            ends = max(map(len, update.state.scores.values()), default=10)
-            self.start = update.state.position(self.rules(source, ends), source)
-        elif update.last_move and (shot := update.last_move.actual_move.shot(before.rules)):
-            after = update.state.position(before.rules, source)
-            check_follows(before, after, source)
-            self.throws.append(HeardThrow(shot, move.shot(before.rules) if move else None, after))
-        if result := update.state.game_result:
-            winner = result.winner and TEAMS[SERVER_TEAMS.index(result.winner)].value
-            self.about["result"] = {"winner": winner, "reason": result.reason}
-            if result.winner and result.reason != "score":
-                self.about["forfeit"] = TEAMS[1 - SERVER_TEAMS.index(result.winner)].value
-
-
-def check_follows(before: GameState, after: GameState, source: str) -> None:
-    """Refuse a position that is not one throw on from another."""
-    number = ThrowNumber.of(after)
-    if before.is_over or number != ThrowNumber.of(before, later=1):
-        raise InputError(f"{source}: {number} cannot follow {ThrowNumber.of(before)}.")
-
-
-def read_log(path: PathLike) -> Transcript:
-    """The game in a `game.dcl2`. One that is cut off gives the throws that it has, and warns."""
-    lines = read_text(path, MAX_LOG_BYTES).rstrip().split("\n")
-    transcript = Transcript()
-    for number, line in enumerate(lines, 1):
-        source = f"{path}, line {number}"
-        try:
-            entry = parse_json(line, source) if line.strip() else {"log": {}}
-        except InputError:
-            if 1 < number == len(lines):
-                break
-            raise
-        if not (isinstance(entry, dict) and "log" in entry):
-            raise InputError(f"{source} has no 'log', so this is not a DigitalCurling log.")
-        if isinstance(entry["log"], dict):
-            transcript.hear(entry["log"], source)
-    if transcript.start is None:
-        raise InputError(f"{path} holds no game: it has no 'update' message.")
-    if "result" not in transcript.about:
-        throws = "1 throw" if len(transcript.throws) == 1 else f"{len(transcript.throws)} throws"
-        warnings.warn(f"{path} is cut off after {throws}.", stacklevel=3)
-    return transcript

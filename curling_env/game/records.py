@@ -1,5 +1,6 @@
 """Game records: a starting position and every throw, from which the whole game replays."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import PurePath
@@ -7,14 +8,23 @@ from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
-from curling_env.game.digital_curling import Transcript, check_follows, read_log
+from curling_env.game.digital_curling import SERVER_TEAMS, team_of
 from curling_env.game.engine import SLOTS
 from curling_env.game.games import GAMES, game_of
 from curling_env.game.numbering import ThrowNumber
-from curling_env.game.position import StoredScore
+from curling_env.game.position import StoredScore, StoredStone
 from curling_env.game.rules import MAX_ENDS_PLAYED, Rules
-from curling_env.game.shots import AnyShot
-from curling_env.game.state import GameState, Throw, read_state
+from curling_env.game.shots import AnyShot, Hand
+from curling_env.game.state import GameState, Stone, Throw, read_state
+from curling_env.game.transcripts import (
+    Transcript,
+    check_follows,
+    check_house,
+    playable,
+    player_number,
+    read_log,
+    within_rules,
+)
 from curling_env.migrations.records import upgrade_about
 from curling_env.support.display import painter
 from curling_env.support.errors import InputError, show
@@ -22,7 +32,8 @@ from curling_env.support.fields import Number, Whole
 from curling_env.support.files import PathLike, read_json, write_json
 from curling_env.support.settings import Settings, check_format
 
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2
+"""It adds a throw's `house` and `foul`. A record that has neither is written as format 1."""
 MAX_NAME = 500
 
 _Name = Annotated[str, Field(max_length=MAX_NAME)]
@@ -44,6 +55,8 @@ class _StoredThrow(Settings):
     intended: dict[str, Any] | None = None
     opening: bool = False
     after: dict[str, Any] | None = None
+    house: Annotated[tuple[StoredStone, ...], Field(max_length=SLOTS)] | None = None
+    foul: bool = False
 
 
 class _StoredPlayers(Settings):
@@ -70,21 +83,29 @@ class RecordedThrow:
         intended: before the hand's error, where that is known.
         opening: whether it was thrown for the player.
         after: the position that it left, if another simulator played it. Ours would drift.
+        house: the stones that an end's last throw left in that simulator, where they are known.
+        foul: whether that simulator found it to break the free guard zone.
     """
 
     shot: AnyShot | None
     intended: AnyShot | None = None
     opening: bool = False
     after: GameState | None = None
+    house: tuple[Stone, ...] | None = None
+    foul: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """The throw, ready for JSON."""
         stored: dict[str, Any] = {"shot": self.shot and asdict(self.shot)}
-        if self.intended not in (None, self.shot) and self.intended:
+        if self.intended and (self.intended != self.shot or self.after is not None):
             stored["intended"] = asdict(self.intended)
         if self.after is not None:
             stored["after"] = self.after.to_dict()
             del stored["after"]["format"], stored["after"]["rules"]
+        if self.house is not None:
+            stored["house"] = [{"team": team.value, "x": x, "y": y} for team, x, y in self.house]
+        if self.foul:
+            stored["foul"] = True
         return {**stored, "opening": True} if self.opening else stored
 
 
@@ -104,14 +125,30 @@ def _read_throw(stored: _StoredThrow, rules: Rules, source: str) -> RecordedThro
     after = None
     if stored.after is not None:
         after = GameState.from_dict({**stored.after, "rules": rules}, source)
-    return RecordedThrow(shot, intended, stored.opening, after)
+    house = None
+    if stored.house is not None:
+        house = tuple(Stone(stone.team, stone.x, stone.y) for stone in stored.house)
+        check_house(house, rules, source)
+    return RecordedThrow(shot, intended, stored.opening, after, house, stored.foul)
 
 
-def _as_given(throw: Throw, after: GameState) -> Throw:
-    """A throw that ends in a given position. The last of an end has only our own stones to show."""
-    stones = after.stones if after.end == throw.before.end else throw.stones
-    rule_broken = throw.rule_broken if len(stones) == len(throw.stones) else None
-    return replace(throw, stones=stones, rule_broken=rule_broken, after=after)
+def _as_given(before: GameState, recorded: RecordedThrow, after: GameState) -> Throw:
+    """A throw that another simulator played. Only the paths are our solver's."""
+    shot = recorded.shot
+    ours = before.follow(shot and playable(shot, before.rules))
+    stones = after.stones if after.end == before.end else recorded.house
+    if stones is None:
+        stones = ours.stones
+        if ours.after.score != after.score:
+            warnings.warn(
+                f"The house after end {before.end} is our solver's, and differs from the one that "
+                "was scored. The server's is in the shot files that it writes beside its log.",
+                stacklevel=3,
+            )
+    rule_broken = ours.rule_broken if stones == ours.stones else None
+    if recorded.foul:
+        rule_broken = "free_guard_zone"
+    return Throw(before, shot, ours.trajectory, stones, rule_broken, after)
 
 
 @dataclass(frozen=True, repr=False)
@@ -147,28 +184,39 @@ class GameRecord:
         states = [self.start]
         for throw in self.throws:
             number = ThrowNumber.of(states[-1])
+            if throw.after is not None:
+                check_follows(states[-1], throw.after, str(number))
+                states.append(throw.after)
+                continue
             try:
                 states.append(states[-1].play(throw.shot) if throw.shot else states[-1].skip())
             except InputError as error:
                 raise InputError(f"{number}: {error}") from None
-            if throw.after is not None:
-                check_follows(states[-2], throw.after, str(number))
-                states[-1] = throw.after
         return states
 
     def replay(self) -> Iterator[Throw]:
         """Each throw with its trajectory."""
         state = self.start
         for recorded in self.throws:
-            throw = state.follow(recorded.shot)
-            throw = throw if recorded.after is None else _as_given(throw, recorded.after)
+            if recorded.after is None:
+                throw = state.follow(recorded.shot)
+            else:
+                throw = _as_given(state, recorded, recorded.after)
             state = throw.after
             yield throw
 
+    def server_hand(self, state: GameState) -> Hand | None:
+        """The hand of the player to throw in a position, if a DigitalCurling server gave it."""
+        match self.about.get(state.to_throw.value):
+            case {"hands": [str(), str(), str(), str()] as hands}:
+                return Hand.parse(hands[player_number(state)])
+        return None
+
     def to_dict(self) -> dict[str, Any]:
         """The record, ready for JSON."""
+        plain = all(throw.house is None and not throw.foul for throw in self.throws)
         return {
-            "format": RECORD_FORMAT,
+            "format": 1 if plain else RECORD_FORMAT,
             "game_version": self.start.rules.version,
             "players": {"coral": self.coral[:MAX_NAME], "mint": self.mint[:MAX_NAME]},
             "about": dict(self.about),
@@ -206,8 +254,14 @@ class GameRecord:
     @classmethod
     def of_transcript(cls, heard: Transcript) -> "GameRecord":
         """The record of a game that has begun on a DigitalCurling server."""
-        throws = (RecordedThrow(shot, meant, after=after) for shot, meant, after in heard.throws)
-        return cls(read_state(heard.start), tuple(throws), *heard.names, heard.about)
+        start = read_state(heard.start)
+        rules = heard.record_rules(start.rules)
+        throws = [RecordedThrow(**within_rules(throw, rules)._asdict()) for throw in heard.throws]
+        about = dict(heard.about)
+        for team in SERVER_TEAMS:
+            hands = [str(hand) for hand in heard.hands(team)]
+            about[team_of(team).value] = {"hand": hands[-1], "hands": hands}
+        return cls(replace(start, rules=rules), tuple(throws), *heard.names, about)
 
     @classmethod
     def load(cls, path: PathLike) -> "GameRecord":

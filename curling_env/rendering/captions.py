@@ -32,9 +32,17 @@ def state_caption(state: GameState) -> str:
 
 
 def forfeit_of(record: GameRecord) -> Team | None:
-    """The team that gave up an unfinished game, if the record's `about` names one."""
+    """The team that gave up the game, if the record's `about` names one.
+
+    A game that was played out has no forfeit, but a server scores an end that was given up at its
+    last stone, which may be the game's last.
+    """
     named = record.about.get("forfeit")
-    return Team(named) if named in TEAMS and not record.states()[-1].is_over else None
+    if named not in TEAMS:
+        return None
+    last = record.throws[-1] if record.throws else None
+    given_up_last = last is not None and last.shot is None and last.after is not None
+    return Team(named) if given_up_last or not record.states()[-1].is_over else None
 
 
 def forfeit_caption(loser: Team) -> str:

@@ -97,6 +97,13 @@ def forfeit_frames(
     return [_Frame(state, board, scale).with_stones(state.stones)] * math.ceil(_END_SECONDS * fps)
 
 
+def _counted(throw: Throw) -> tuple[Stone, ...]:
+    """The stones to ring after a throw: none, if another simulator scored the end differently."""
+    scoring = scoring_stones(throw.stones, throw.before.rules)
+    points = sum(1 if stone.team is Team.CORAL else -1 for stone in scoring)
+    return scoring if throw.points in (None, points) else ()
+
+
 def _times_in_view(throw: Throw, trajectory: AnyTrajectory, a_second: float) -> np.ndarray:
     """Even times from when the thrown stone comes into the picture, so many a second as shown."""
     rules = throw.before.rules
@@ -150,8 +157,7 @@ def throw_frames(
         frame = _Frame(before, board, scale)
         for _, place, kind in marks:
             frame.mark([place], kind)
-        scoring = scoring_stones(throw.stones, before.rules)
-        return [frame.with_stones(throw.stones, scoring)] * math.ceil(seconds * fps)
+        return [frame.with_stones(throw.stones, _counted(throw))] * math.ceil(seconds * fps)
 
     score = (after.score.coral, after.score.mint)
     board = replace(board, score=score, caption=captions.outcome_caption(throw))

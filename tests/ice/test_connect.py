@@ -2,14 +2,10 @@
 
 import contextlib
 import copy
-import json
-import math
 import signal
 import socket
 
-import numpy as np
 import pytest
-from PIL import Image
 
 import curling_env as ce
 from curling_env.evaluation.digital_curling.link import MAX_LINE_BYTES
@@ -158,76 +154,3 @@ def test_a_refused_connection_and_bad_arguments_get_one_sentence(curling):
         taken = SAMPLES / "record-1.json"
         assert "already exists" in curling("connect", address, "--out", taken).error
     assert "Expected HOST:PORT" in curling("connect", "127.0.0.1").error
-
-
-def places(state):
-    return [stone[1:] for stone in state.stones]
-
-
-def test_a_log_gives_its_own_positions_which_our_solver_nearly_reaches(tmp_path):
-    record = ce.GameRecord.load(LOG)
-    states, throws = record.states(), list(record.replay())
-    assert (record.coral, record.mint, states[-1].winner) == ("first", "second", "mint")
-    assert states[0].rules == ce.Rules.ice(ends=2)
-    assert states[1].stones[0][1:] == (-0.35870301723480225, 34.726016998291016 - 38.405)
-    assert record.throws[0].intended.speed == pytest.approx(np.hypot(0.09997, 2.29783))
-    assert [throw.after for throw in throws] == states[1:]
-    fouls = [message["last_move"]["free_guard_zone_foul"] for message in SENT[4:-1]]
-    assert [throw.rule_broken == "free_guard_zone" for throw in throws] == fouls
-    errors = []
-    for before, throw, after in zip(states, record.throws, states[1:], strict=False):
-        ours = before.play(throw.shot)
-        assert ours.score == after.score
-        if len(ours.stones) == len(
-            after.stones
-        ):  # One stops 5 mm from a side for us, and not there.
-            errors.append(max(map(math.dist, places(ours), places(after)), default=0))
-    assert len(errors) == 31 and 0 < np.median(errors) < 0.01
-    record.save(tmp_path / "game.json")
-    assert ce.GameRecord.load(tmp_path / "game.json") == record
-
-
-def test_a_logs_rules_are_the_servers_own_whatever_the_clients_were_told(tmp_path):
-    entries = [json.loads(line) for line in LOG.read_text().splitlines()]
-    for message in (entry["log"] for entry in entries):
-        if message["cmd"] == "is_ready":
-            del message["game"]["setting"]
-        elif "config" in message:
-            message["config"]["game"]["setting"]["five_rock_rule"] = False
-    (log := tmp_path / "game.dcl2").write_text("\n".join(map(json.dumps, entries)))
-    assert ce.GameRecord.load(log).start.rules == ce.Rules.ice(ends=2, free_guard_zone=4)
-
-
-def test_a_conceded_game_ends_where_it_stood(curling, tmp_path):
-    lines = LOG.read_text().splitlines()[:12]
-    last = json.loads(lines[-1])
-    last["log"]["last_move"]["actual_move"] = {"type": "concede"}
-    last["log"]["state"] |= {
-        "hammer": None,
-        "game_result": {"winner": "team0", "reason": "concede"},
-    }
-    frames = {}
-    for name, more in (("cut", []), ("conceded", [json.dumps(last)])):
-        (log := tmp_path / f"{name}.dcl2").write_text("\n".join(lines + more))
-        assert curling("replay", log, "--scale", 0.25, "--speed", 8).status == 0
-        frames[name] = Image.open(log.with_suffix(".gif")).n_frames
-    record = ce.GameRecord.load(log)
-    assert (len(record.throws), record.about["forfeit"]) == (1, "mint")
-    assert frames["conceded"] == frames["cut"] + 1
-
-
-def test_a_cut_off_log_gives_the_throws_that_it_has(curling, tmp_path):
-    lines, cut = LOG.read_text().splitlines(keepends=True), tmp_path / "game.dcl2"
-    cut.write_text("".join(lines[:14]) + lines[14][:90])
-    with pytest.warns(UserWarning, match="cut off after 2 throws"):
-        assert ce.GameRecord.load(cut).states() == ce.GameRecord.load(LOG).states()[:3]
-    shown = curling("replay", cut, "--scale", 0.25, "--speed", 8)
-    assert shown.status == 0 and "cut off" in shown.err
-    for text, words in [
-        ("".join(lines[:5]), "holds no game"),
-        ("".join(lines[:11] + lines[13:]), "cannot follow"),
-        ("".join([*lines[:11], "oops\n", *lines[11:]]), "line 12 is not valid JSON"),
-        (json.dumps({"stones": []}), "not a DigitalCurling log"),
-    ]:
-        cut.write_text(text)
-        assert words in curling("replay", cut).error

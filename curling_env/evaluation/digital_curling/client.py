@@ -13,10 +13,11 @@ from curling_env.evaluation.digital_curling.link import ServerLink
 from curling_env.evaluation.digital_curling.timed_agent import TimedAgent
 from curling_env.evaluation.tournament.entry_process import ForfeitError
 from curling_env.game.batch import GameBatch
-from curling_env.game.digital_curling import SERVER_TEAMS, Transcript, move_of
+from curling_env.game.digital_curling import SERVER_TEAMS, move_of
 from curling_env.game.numbering import ThrowNumber
 from curling_env.game.shots import Hand, IceShot
 from curling_env.game.state import GameState
+from curling_env.game.transcripts import Transcript, playable, player_number
 from curling_env.support.draws import game_keys
 from curling_env.support.errors import InputError, show
 
@@ -67,7 +68,7 @@ class ServerMatch:
                     self._answer(link)
                     if watch and self.heard.state:
                         watch(self.heard.state)
-                if "result" not in self.heard.about:
+                if not self.heard.is_finished:
                     raise InputError(f"{link.name} ended the game without a result.")
             for agent in self._agents.values():
                 agent.finish(self._history, _FINISH_SECONDS)
@@ -87,7 +88,7 @@ class ServerMatch:
             raise InputError(f"{link.name} gave us the team {show(team)}, not team0 or team1.")
         self.heard.team = team
         self.heard.hear(ready, link.name)
-        self.hands = self.heard.game.hands(team)
+        self.hands = self.heard.hands(team)
         for hand in set(self.hands):
             agent = self._agents[hand]  # No clock runs until we say that we are ready.
             agent.load(replace(self._player, hand=hand), self.heard.rules(link.name), self._seed)
@@ -99,7 +100,8 @@ class ServerMatch:
         for throw in self.heard.throws[len(self._history) :]:
             before = self._history[-1][2] if self._history else self.heard.start
             assert before
-            self._history.append((before, throw.shot, throw.after))
+            shot = throw.shot and playable(throw.shot, before.rules)
+            self._history.append((before, shot, throw.after))
 
     def _answer(self, link: ServerLink) -> None:
         """Throw, if it is our turn."""
@@ -111,7 +113,7 @@ class ServerMatch:
         if state.is_over or SERVER_TEAMS[state.to_throw.number] != team:
             raise InputError(f"{link.name} asked for a throw that is not ours by its own position.")
         remaining = update.state.thinking_time_remaining.get(update.next_team, _MOST_SECONDS)
-        agent = self._agents[self.hands[state.thrown // 4]]
+        agent = self._agents[self.hands[player_number(state)]]
         game = GameBatch.of([state], game_keys(self._seed, [0]))
         seconds = seconds_for_a_throw(state, remaining)
         fault = None
