@@ -26,7 +26,7 @@ def test_format_1_opens_and_is_written_back_the_same(tmp_path):
         (lambda r: r["throws"][0]["shot"].update(weight=66), "end 1, throw 1: .*did you mean 0.66"),
         (lambda r: r["throws"].extend([{"shot": None}] * 2000), "at most 1600"),
         (lambda r: r.update(game_version=1), "version 1 of the game"),
-        (lambda r: r.update(format=2), "format 2"),
+        (lambda r: r.update(format=3), "format 3"),
         (lambda r: r.pop("throws"), "not a game record"),
     ],
 )

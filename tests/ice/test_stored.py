@@ -1,6 +1,7 @@
 """Version 0 of the ice game still plays its recorded games, and its stored files still open."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -23,4 +24,5 @@ def test_a_stored_record_keeps_the_servers_positions():
     stored, log = (
         ce.GameRecord.load(SAMPLES / name) for name in ("ice-record-1.json", "ice-game.dcl2")
     )
-    assert stored.throws == log.throws[:3]
+    assert stored.throws == tuple(replace(throw, foul=False) for throw in log.throws[:3])
+    assert [throw.rule_broken for throw in stored.replay()] == [None, "free_guard_zone", None]
