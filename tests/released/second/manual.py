@@ -145,7 +145,7 @@ def collecting():
 def analysing():
     ce.GameState.from_dict(POSITION).save("position.json")
     record, small = STORED / "results" / "ice-record.json", ("--set", "budget=300")
-    on_ice = curling_json("analyze", record, "--throw", 9, *small)
+    on_ice = curling_json("analyze", record, "--throw", 9, "--agent", "ice-champion", *small)
     return {
         "master": near(curling_json("analyze", "position.json", *small), 1e-4),
         "ice": near(on_ice, 1e-4),
