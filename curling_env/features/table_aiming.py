@@ -36,12 +36,13 @@ _THINNEST_HIT = 0.95
 _PER_STONE = len(STONE_FEATURES)
 
 _EACH = ("f8", SLOTS)
-_new_stones = scratch(struct(x=_EACH, ahead=_EACH, bearing=_EACH, length=_EACH))
+new_stones = scratch(struct(x=_EACH, ahead=_EACH, bearing=_EACH, length=_EACH))
 """By slot, as seen from the delivery point. An empty slot's length is infinite."""
 
 
 @inline
-def _locate(sheet: Struct, observation: np.ndarray, i: int, stones: Struct) -> None:
+def locate(sheet: Struct, observation: np.ndarray, i: int, stones: Struct) -> None:
+    """Fill in one slot of `new_stones` from an observation."""
     stones.length[i] = math.inf
     if observation[i * _PER_STONE] > 0.0:
         stones.x[i] = observation[i * _PER_STONE + 1] * sheet.counting_radius
@@ -52,7 +53,7 @@ def _locate(sheet: Struct, observation: np.ndarray, i: int, stones: Struct) -> N
 
 
 @inner
-def _clear_lines(
+def clear_lines(
     diameter: float, stones: Struct, slots: int, bearing: float, length: float
 ) -> tuple[float, float, float]:
     """The nearest angles to a bearing that miss all stones within a length: either, left, right."""
@@ -81,7 +82,7 @@ def _at_house(
     ahead = max(_HOUSE_Y[weight] - sheet.delivery_y, 0.0)
     if offset < CLEAR:
         return draw_path(DRAW_X[offset], ahead)
-    lines = _clear_lines(diameter, stones, slots, 0.0, 0.5 * diameter - sheet.delivery_y)
+    lines = clear_lines(diameter, stones, slots, 0.0, 0.5 * diameter - sheet.delivery_y)
     angle = lines[offset - CLEAR]
     return angle, ahead * max(math.cos(angle), 0.0)  # As near the centre line's spot as it gets.
 
@@ -96,7 +97,7 @@ def _at_stone(
     if offset < CLEAR:
         aside = HIT_OFFSETS[offset]
     elif offset == CLEAR:
-        angle = _clear_lines(diameter, stones, slots, bearing, length)[0]
+        angle = clear_lines(diameter, stones, slots, bearing, length)[0]
         aside = min(max((angle - bearing) * length / diameter, -_THINNEST_HIT), _THINNEST_HIT)
     else:
         j = partner_of(i, slots // 2)
@@ -120,16 +121,16 @@ def aim_all(
     """Fill (k, 2) actions from (k, 3) choices. Target 0, or an empty slot, is the house."""
     sheet = rules[0].sheet
     slots = 2 * rules[0].stones_per_team
-    stones = _new_stones()
+    stones = new_stones()
     for row in range(len(choices)):
         i = choices[row, 0] - 1
         offset = choices[row, 1]
         weight = choices[row, 2]
         if offset >= CLEAR:
             for j in range(slots):
-                _locate(sheet, observations[row], j, stones)
+                locate(sheet, observations[row], j, stones)
         elif i >= 0:  # A fixed offset depends on no other stone.
-            _locate(sheet, observations[row], i, stones)
+            locate(sheet, observations[row], i, stones)
         if i >= 0 and stones.length[i] < math.inf:
             angle, slide = _at_stone(sheet, stones, slots, i, offset, weight)
         else:
