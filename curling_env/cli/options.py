@@ -4,6 +4,7 @@ import contextlib
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -71,6 +72,9 @@ RandomizeOption = Annotated[
 ]
 HiddenOption = Annotated[
     bool, typer.Option("--hidden", help="Do not show the agent what --randomize drew.")
+]
+RecordOption = Annotated[
+    Path | None, _option("--record", "DIR", "Save games here, for `curling replay`.")
 ]
 SettingsOption = Annotated[
     list[str] | None,

@@ -100,7 +100,7 @@ def play_cells(
             matches.append(match)
             advance(0, f"{match.tally.score:.3f} against {fixture.opponent.name[-30:]}")
             if folder:
-                folder.save(fixture, match)
+                folder.save((fixture.opponent.name, fixture.opening), match.records, match.margins)
     return matches
 
 

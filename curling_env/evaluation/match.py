@@ -195,7 +195,7 @@ def _mean(values: np.ndarray) -> float | None:
     return float(values.mean()) if values.size else None
 
 
-class _Scorer:
+class Scorer:
     """Watches a batch, and notes each end's result and the throws that are to be kept."""
 
     def __init__(self, fixture: Fixture, games: GameBatch, numbers: range) -> None:
@@ -206,6 +206,7 @@ class _Scorer:
         self.throws: list[np.ndarray] = []
 
     def __call__(self, ply: Ply) -> None:
+        """Note a ply."""
         before = ply.before
         numbers = ply.rows + self.numbers.start
         done = self.games.end[ply.rows] != before.end
@@ -220,6 +221,10 @@ class _Scorer:
             throws = self.fixture.describe(ply)
             throws["game"] = numbers
             self.throws.append(throws)
+        self.record(ply)
+
+    def record(self, ply: Ply) -> None:
+        """Note only what the games' records need of a ply."""
         for k in np.flatnonzero(ply.rows < len(self.starts)):
             intended = None if ply.intended is None else shot_from(ply.intended[k])
             throw = RecordedThrow(shot_from(ply.delivered[k]), intended, opening=intended is None)
@@ -241,8 +246,13 @@ class _Scorer:
             about["hidden"] = True
         return GameRecord(self.starts[row], tuple(self.recorded[row]), coral.name, mint.name, about)
 
+    def records(self) -> tuple[GameRecord, ...]:
+        """The games that are to be kept."""
+        return tuple(self._record(row) for row in range(len(self.starts)))
+
     def match(self) -> Match:
-        records = tuple(self._record(row) for row in range(len(self.starts)))
+        """All that was noted of the finished games."""
+        records = self.records()
         ends = np.concatenate(self.ends)
         throws = np.concatenate(self.throws or [np.empty(0)])
         return Match(self.games.lead, ends[ends["game"].argsort(kind="stable")], throws, records)
@@ -268,7 +278,7 @@ def play_chunk(task: tuple[Fixture, range]) -> Match:
     """Play some of a fixture's games, by their numbers, as one batch."""
     fixture, numbers = task
     games = fixture.deal(numbers)
-    scorer = _Scorer(fixture, games, numbers)
+    scorer = Scorer(fixture, games, numbers)
     with naming_faults(fixture.player, fixture.opponent):
         fixture.play(games, scorer)
     return scorer.match()

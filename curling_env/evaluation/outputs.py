@@ -1,12 +1,17 @@
 """Where results go. A place that cannot be written is refused before the games, not after them."""
 
+import csv
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from curling_env.agents.names.players import unused_name
-from curling_env.evaluation.match import Fixture, Match
+from curling_env.evaluation.match import match_score
+from curling_env.game.records import GameRecord
+from curling_env.reporting.pages import is_our_page
 from curling_env.support.errors import InputError
 from curling_env.support.files import PathLike, new_file, numbered, user_path
 
@@ -44,6 +49,23 @@ def check_replaceable(path: Path, kind: str, is_that_kind: Callable[[Path], bool
     raise InputError(f"{path} exists and is not {kind}; remove it, or choose another name.")
 
 
+def check_page(path: Path) -> None:
+    """Refuse a web page that could not be written, or only over one that is not ours."""
+    check_file(path, ".html", ".htm")
+    check_replaceable(path, "a page that curling-env wrote", is_our_page)
+
+
+def headings_of(file: Path) -> list[str]:
+    """The first row of a CSV file."""
+    with file.open(encoding="utf-8-sig", newline="") as stream:
+        return next(csv.reader([stream.readline(100_000)]))
+
+
+def file_stem(name: str) -> str:
+    """A player's name as part of a file's: short, in lower case, and without punctuation."""
+    return re.sub(r"[\W_]+", "_", name.lower())[-40:].strip("_") or "player"
+
+
 class RecordFolder:
     """Game records, named as in `hard-random-0003-loss.json`."""
 
@@ -53,12 +75,13 @@ class RecordFolder:
         if any(_RECORD_NAME.fullmatch(file.name) for file in self._folder.glob("*.json")):
             raise InputError(f"{path} already holds game records; choose another folder.")
 
-    def save(self, fixture: Fixture, match: Match) -> None:
-        """Write a match's records."""
-        opponent = re.sub(r"[\W_]+", "_", fixture.opponent.name.lower())[-40:].strip("_")
-        stem = unused_name(f"{opponent or 'opponent'}-{fixture.opening}", "{}_{}", self._stems)
+    def save(
+        self, names: Sequence[str], records: Sequence[GameRecord], margins: np.ndarray
+    ) -> None:
+        """Write a match's first games, under such names as the opponent's and the opening's."""
+        stem = unused_name("-".join(map(file_stem, names)), "{}_{}", self._stems)
         self._stems.add(stem)
-        for number, (game, score) in enumerate(zip(match.records, match.scores, strict=False)):
+        for number, (game, score) in enumerate(zip(records, match_score(margins), strict=False)):
             name = f"{stem}-{number:04}-{_OUTCOMES[int(2 * score)]}.json"
             # Another command may have begun to use the folder since it was checked.
             with new_file(numbered(self._folder / name)) as file:

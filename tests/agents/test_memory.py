@@ -179,8 +179,8 @@ def test_an_entry_that_loses_its_process_or_fails_to_listen_forfeits_one_game(tm
     assert [(one.cause, one.games) for one in standings.forfeits] == [("exit", 1)]
     assert len(games_in(diary)) == 2
     unwritable = write_witness(tmp_path / "deaf.py", tmp_path / "nowhere" / "diary")
-    (forfeit,) = run_tournament([unwritable], games=2).forfeits
-    assert (forfeit.games, "FileNotFoundError" in forfeit.reason) == (2, True)
+    ((_, problem),) = run_tournament([unwritable], games=2).unrated
+    assert "forfeited every game" in problem.reason and "FileNotFoundError" in problem.reason
 
 
 class Peeking:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from curling_env.evaluation.tournament import entries, entry_process
-from curling_env.evaluation.tournament import round_robin as tournament
+import curling_env as ce
+from curling_env.evaluation.tournament import entries, entry_process, refereeing
 from curling_env.evaluation.tournament.entries import gather_entries
 from curling_env.evaluation.tournament.round_robin import run_tournament
 from curling_env.game.shots import HANDS
@@ -76,61 +76,82 @@ return ce.Shot{OUT}"""
 def test_a_folder_is_a_leaderboard(curling, tmp_path):
     folder = tmp_path / "class"
     # Each draws to the button. `half` would win every game against `waster`, but forfeits half.
-    write_agent(folder / "half.py", "assert state.hammer == state.to_throw", "")
+    write_agent(folder / "half.py", "assert state.hammer == state.to_throw, 'my secret'", "")
     write_agent(folder / "=waster&co" / "agent.py", f"return ce.Shot{OUT}")
     with (folder / "half.py").open("a") as file:
         file.write("Entry.own_hand = 'exact'\n")
     (folder / "typo.py").write_text("class Entry\n")
-    (folder / "notes.txt").touch()
+    write_agent(folder / "broken.py", "raise KeyError('private')")
+    (folder / "erin.pt").touch()
     (folder / "._half.py").touch()
     outcome = curling(
         *("tournament", folder, "--games", 6, "--opening", "empty", "--json", "--time-limit", 60),
         *("--rules", "ends=1,stones_per_team=1", "--title", "<b>Class</b>"),
         *("--csv", tmp_path / "board.csv", "--html", tmp_path / "board.html"),
+        *("--record", tmp_path / "games", "--record-games", 2),
     )
     report = outcome.json
     assert pair(report, "half", "=waster&co") == (3, 0, 3)
-    assert pair(report, "typo", "=waster&co") == (0, 0, 6)
-    assert [(one["entry"], one["cause"], one["games"]) for one in report["forfeits"]] == [
-        ("half", "error", 6),
-        ("typo", "load", 18),
+    assert [(one["name"], one["games"]) for one in report["entries"]] == [
+        (name, 12) for name in ("normal", "half", "=waster&co")
     ]
-    assert report["forfeits"][0]["position"]["thrown"] == 0
-    assert "typo forfeits every game: typo.py failed to load (SyntaxError" in outcome.err
-    assert "'notes.txt'" in outcome.err
+    assert [(one["name"], one["cause"]) for one in report["unrated"]] == [
+        ("broken", "error"),
+        ("erin.pt", "file"),
+        ("typo", "load"),
+    ]
+    (forfeit,) = report["forfeits"]
+    assert (forfeit["entry"], forfeit["cause"], forfeit["games"]) == ("half", "error", 6)
+    assert forfeit["position"]["thrown"] == 0
+    assert "typo is unrated: typo.py failed to load (SyntaxError" in outcome.err
+
+    won, lost = (
+        ce.GameRecord.load(tmp_path / "games" / f"waster_co-half-{name}.json")
+        for name in ("0001-win", "0000-loss")
+    )
+    assert (won.throws, won.about["forfeit"], won.about["cause"]) == ((), "mint", "error")
+    assert (lost.mint, lost.states()[-1].winner) == ("half", "mint")
 
     with (tmp_path / "board.csv").open(newline="") as stream:
         rows = {row["entry"]: row for row in csv.DictReader(stream)}
-    assert rows.keys() == {"normal", "half", "typo", "'=waster&co"}
+    assert rows.keys() == {"normal", "half", "typo", "'=waster&co", "broken", "erin.pt"}
     assert [rows["half"][key] for key in ("vs =waster&co", "forfeits", "hand")] == [
         "0.5",
         "6",
         "hard",
     ]
-    assert (rows["typo"]["rank"], rows["normal"]["rating"]) == ("4", "1500.0")
+    assert (rows["half"]["forfeits_error"], rows["half"]["forfeits_time"]) == ("6", "0")
+    assert rows["half"]["note"] == "error in 6 games (line 6: AssertionError: my secret)"
+    assert (rows["typo"]["rank"], rows["normal"]["rating"]) == ("unrated", "1500.0")
+    assert "SyntaxError" in rows["typo"]["note"]
     page = (tmp_path / "board.html").read_text()
-    assert "=waster&amp;co" in page and "&lt;b&gt;Class" in page and "SyntaxError" in page
+    assert "=waster&amp;co" in page and "&lt;b&gt;Class" in page
+    assert "erin.pt" in page and "it failed to load" in page
+    assert not any(words in page for words in ("SyntaxError", "my secret", "private"))
     assert str(tmp_path) not in page
     assert not entry_process._running
 
 
 def test_an_entry_that_never_loads_or_always_stalls_is_not_waited_for(tmp_path, monkeypatch):
-    monkeypatch.setattr(tournament, "TRIAL_GAMES", 2)
+    monkeypatch.setattr(refereeing, "TRIAL_GAMES", 2)
     monkeypatch.setattr(entry_process, "LOAD_SECONDS", 2.0)
     write_agent(tmp_path / "sleeps.py", "pass", top="time.sleep(3600)")
     write_agent(tmp_path / "quits.py", "sys.exit()")
-    with pytest.warns(UserWarning, match="forfeits every game"):
+    with pytest.warns(UserWarning, match="is unrated"):
         standings = run_tournament([tmp_path], games=1_000_000, time_limit=60, **SHORT)
-    assert [(one.entry, one.games, one.reason) for one in standings.forfeits] == [
-        ("quits", 1_000_000, "line 6: SystemExit, in each of 2 trial games"),
-        ("sleeps", 1_000_000, "no answer within 2 s"),
+    assert [(player.name, problem.reason) for player, problem in standings.unrated] == [
+        ("quits", "it forfeited all 2 trial games (line 6: SystemExit)"),
+        ("sleeps", "no answer within 2 s"),
     ]
-    assert "Forfeits" in standings.text()
+    assert "no answer within 2 s" in standings.text()
+    assert json.loads(json.dumps(standings.to_dict(), allow_nan=False))["results"] == []
+    assert len(standings.sheet().rows) == 3
 
 
 def test_entries_get_distinct_names_and_none_takes_a_levels(tmp_path):
     for name in ("normal.py", "ann.py", "ann.npz", "bob.zip", "cy/best.npz", "_helper.py"):
         write_agent(tmp_path / name, "pass")
+    (tmp_path / "bob_vecnormalize.pkl").touch()
     found = gather_entries([tmp_path, "normal", "easy", "EASY", "easy@angles=5"], HANDS["hard"])
     assert [entry.player.name for entry in found] == [
         *("normal", "ann.npz", "ann.py", "bob", "cy", "easy", "easy@angles=5", "normal.py")

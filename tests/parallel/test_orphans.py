@@ -98,7 +98,7 @@ def test_an_entry_past_its_time_takes_its_own_process_with_it(stuck):
     file, gone_after = stuck
     short = {"rules": {"ends": 1, "stones_per_team": 1}, "opening": "empty"}
     standings = run_tournament([file], games=1, time_limit=2, **short)
-    assert [one.cause for one in standings.forfeits] == ["time"]
+    assert [problem.cause for _, problem in standings.unrated] == ["time"]
     assert gone_after(lambda: None)
 
 

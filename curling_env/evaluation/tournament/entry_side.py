@@ -5,7 +5,7 @@ import numpy as np
 from curling_env.agents.names.players import Player
 from curling_env.agents.sides import PastThrow, Side, past_throw
 from curling_env.evaluation.tournament.entry_process import ForfeitError, process_for
-from curling_env.evaluation.tournament.standings import Forfeits
+from curling_env.evaluation.tournament.forfeits import Forfeits
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState

@@ -3,91 +3,38 @@
 import contextlib
 import hashlib
 import itertools
-import numbers
-import os
-import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from curling_env.agents.base import check_rules, hand_of
-from curling_env.agents.driver import Ply, play_alone, play_out
-from curling_env.agents.sides import Side, side_of
+from curling_env.agents.base import check_rules
+from curling_env.evaluation.benchmark import RECORD_GAMES, recording
 from curling_env.evaluation.match import Fixture
+from curling_env.evaluation.outputs import RecordFolder
 from curling_env.evaluation.tournament import entry_process
 from curling_env.evaluation.tournament.entries import Entry, gather_entries
-from curling_env.evaluation.tournament.entry_process import ForfeitError
-from curling_env.evaluation.tournament.entry_side import EntrySide
-from curling_env.evaluation.tournament.ratings import fit_nu
-from curling_env.evaluation.tournament.standings import Forfeits, Standings, rank_entries
+from curling_env.evaluation.tournament.forfeits import Forfeits, games_lost, never_finished
+from curling_env.evaluation.tournament.refereeing import (
+    TIME_LIMIT,
+    Bout,
+    Played,
+    check_entries,
+    check_time_limit,
+    play_bout,
+)
+from curling_env.evaluation.tournament.standings import Standings, rank_entries
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand, HandLike
 from curling_env.parallel.workers import Workers, using
 from curling_env.reporting.intervals import Tally
-from curling_env.support.errors import InputError, show
+from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar
 
 DEFAULT_GAMES = 200
-TIME_LIMIT = 5.0
-MAX_TIME_LIMIT = 3600.0
-TRIAL_GAMES = 20
-"""An entry that hangs or ends its process in all of this many games is not waited for again."""
 
-
-def _play_chunk(task: tuple[Fixture, range, float]) -> tuple[Tally, list[Forfeits]]:
-    """Play some games of a pair, with a time limit for each shot. A forfeited game is lost."""
-    fixture, numbers, seconds = task
-    sides: list[Side] = []
-    hands = []
-    for player in (fixture.player, fixture.opponent):
-        if player.file:
-            sides.append(EntrySide(player, fixture.rules, fixture.seed + numbers.start, seconds))
-            hands.append(player.hand)
-        else:
-            agent = player.make()
-            sides.append(side_of(agent))
-            hands.append(hand_of(agent, player.hand))
-    games = fixture.deal(numbers)
-    awarded = np.zeros(len(numbers))
-    forfeits = []
-
-    def note_forfeits(ply: Ply) -> None:
-        for side, sign in zip(sides, (-1, 1), strict=True):
-            if not isinstance(side, EntrySide):
-                continue
-            for row, forfeit in side.take_forfeits():
-                if not awarded[row]:
-                    games.concede([row])
-                    awarded[row] = sign
-                    forfeits.append(forfeit)
-
-    if any(side.one_game_at_a_time for side in sides):
-        for row in range(len(games)):
-            play_alone(games, row, sides, hands, note_forfeits)
-    else:
-        play_out(games, sides, hands, note_forfeits)
-    return Tally.of(np.where(awarded, awarded, games.lead)), Forfeits.merged(forfeits)
-
-
-def _check_entry(task: tuple[Entry, Fixture, bool, float]) -> Entry:
-    """Load an entry, and note whatever would keep it from playing at all."""
-    entry, trial, with_trial, seconds = task
-    if entry.problem or not entry.player.file:
-        return entry
-    try:
-        loaded = entry_process.process_for(entry.player).load(entry.player, trial.rules, 0)
-    except ForfeitError as fault:
-        return replace(entry, problem=fault.args[1])
-    if with_trial:
-        fixture = replace(trial, player=entry.player)
-        _, forfeits = _play_chunk((fixture, range(TRIAL_GAMES), seconds))
-        stalls = [one for one in forfeits if one.cause in (entry_process.TIME, entry_process.EXIT)]
-        if sum(one.games for one in stalls) == TRIAL_GAMES:
-            problem = f"{stalls[0].reason}, in each of {TRIAL_GAMES} trial games"
-            return replace(entry, problem=problem)
-    return Entry(replace(entry.player, settings=loaded.settings))
+_Results = dict[tuple[str, str], tuple[Tally, list[Forfeits]]]
+"""By the names of a pair, the first one's games, and the forfeits of both."""
 
 
 @dataclass(frozen=True)
@@ -113,34 +60,47 @@ class _Schedule:
 
 
 def _play_all(
-    schedule: _Schedule, seconds: float, pool: Workers, progress: bool
-) -> tuple[dict[tuple[int, int], Tally], list[Forfeits]]:
-    """Each pair's tally, and all forfeits. Two entries that both cannot play do not meet."""
-    entries = schedule.entries
-    games = schedule.template.games
-    tallies = {}
-    forfeits = []
-    chunks = []
-    for i, j in schedule.pairs:
-        match [entry for entry in (entries[i], entries[j]) if entry.problem]:
-            case []:
-                chunks += [((i, j), numbers) for numbers in schedule.template.chunks()]
-            case [absent]:
-                tallies[i, j] = Tally(0, 0, games) if absent is entries[i] else Tally(games, 0, 0)
-                reason = str(absent.problem)
-                forfeits.append(Forfeits(absent.player.name, entry_process.LOAD, games, reason))
-    tasks = ((schedule.fixture(*pair), numbers, seconds) for pair, numbers in chunks)
-    total = sum(len(numbers) for _, numbers in chunks)
-    with progress_bar("Playing", total, show=progress) as advance:
-        for (pair, _), (tally, faults) in zip(chunks, pool.imap(_play_chunk, tasks), strict=True):
-            tallies[pair] = Tally.total([tallies.get(pair, Tally(0, 0, 0)), tally])
-            forfeits += faults
-            advance(tally.games)
-    return tallies, Forfeits.merged(forfeits)
+    schedule: _Schedule, seconds: float, pool: Workers, folder: RecordFolder | None, progress: bool
+) -> _Results:
+    """Play every pair, and save its records as it ends."""
+    fixtures = [schedule.fixture(*pair) for pair in schedule.pairs]
+    chunks = schedule.template.chunks()
+    bouts = (Bout(fixture, numbers, seconds) for fixture in fixtures for numbers in chunks)
+    all_played = pool.imap(play_bout, bouts)
+    results = {}
+    with progress_bar("Playing", len(fixtures) * schedule.template.games, show=progress) as advance:
+        for fixture in fixtures:
+            parts = []
+            for part in itertools.islice(all_played, len(chunks)):
+                parts.append(part)
+                advance(len(part.margins))
+            played = Played.joined(parts)
+            names = fixture.player.name, fixture.opponent.name
+            results[names] = played.tally, played.forfeits
+            if folder:
+                folder.save(names, played.records, played.margins)
+    return results
+
+
+def _after_play(entries: list[Entry], results: _Results) -> list[Entry]:
+    """The entries, with a problem for each that forfeited games and played none to its finish."""
+    finished = set()
+    for names, (tally, forfeits) in results.items():
+        if games_lost(forfeits) < tally.games:
+            finished.update(names)
+    anchor = entries[0].player.name
+    judged = entries[:1]
+    for entry in entries[1:]:
+        if entry.problem or entry.player.name in finished:
+            judged.append(entry)
+        else:  # The anchor never forfeits, so all the faults of that match are the entry's.
+            _, forfeits = results[anchor, entry.player.name]
+            judged.append(replace(entry, problem=never_finished(forfeits)))
+    return judged
 
 
 def run_tournament(
-    names: Iterable[str | os.PathLike[str]],
+    names: Iterable[PathLike],
     *,
     games: int = DEFAULT_GAMES,
     opening: str = "mixed",
@@ -148,51 +108,58 @@ def run_tournament(
     seed: int = 0,
     rules: Rules | Mapping[str, Any] | None = None,
     time_limit: float = TIME_LIMIT,
+    record: PathLike | None = None,
+    record_games: int = RECORD_GAMES,
+    outputs: Collection[Path] = (),
     workers: int | Workers = 1,
     ray: str | None = None,
     progress: bool = False,
 ) -> Standings:
     """Play every pair of the named agents, the entries in any named folders, and Normal.
 
+    An entry that cannot play is unrated, and no game of its counts for anybody.
+
     Args:
         games: for each pair, half from each seat.
         time_limit: seconds for one shot, for an entry that comes from a file.
+        record: a folder for the records of each pair's first `record_games` games.
+        outputs: the command's own files, which are no entries if they lie in a folder of them.
     """
-    if not (isinstance(time_limit, numbers.Real) and 0 < time_limit <= MAX_TIME_LIMIT):
-        raise InputError(
-            f"The time limit is more than 0 and at most {MAX_TIME_LIMIT:g} seconds, "
-            f"not {show(time_limit)}."
-        )
+    check_time_limit(time_limit)
     bounds = Hand.parse(hand)
     chosen = Rules.or_default(rules)
-    entries = gather_entries(names, bounds)
+    folder, recorded = recording(record, record_games)
+    entries = gather_entries(names, bounds, outputs)
     anchor = entries[0].player
-    template = Fixture(anchor, anchor, chosen, opening, games, seed)
+    template = Fixture(anchor, anchor, chosen, opening, games, seed, recorded)
     for entry in entries:
         if not (entry.player.file or entry.problem):
             check_rules(entry.player.make(), chosen)
-    with_trial = games * (len(entries) - 1) > 2 * TRIAL_GAMES
+    each = template.games * (len(entries) - 1)
     with using(workers, ray) as pool, contextlib.ExitStack() as stack:
         stack.callback(entry_process.stop_all)
-        tasks = [(entry, template, with_trial, time_limit) for entry in entries]
-        with progress_bar("Loading entries", len(entries), show=progress) as advance:
-            for index, entry in enumerate(pool.imap(_check_entry, tasks)):
-                entries[index] = entry
-                advance(1)
-        for entry in entries:
-            if entry.problem:
-                message = f"{entry.player.name} forfeits every game: {entry.problem}"
-                warnings.warn(message, stacklevel=2)
-        tallies, forfeits = _play_all(_Schedule(entries, template), time_limit, pool, progress)
-    ranked = rank_entries([entry.player for entry in entries], tallies, anchor=0)
+        entries = check_entries(entries, template, each, time_limit, pool, progress)
+        schedule = _Schedule([entry for entry in entries if not entry.problem], template)
+        results = _play_all(schedule, time_limit, pool, folder, progress)
+    entries = _after_play(entries, results)
+    rated = [entry.player for entry in entries if not entry.problem]
+    places = {player.name: place for place, player in enumerate(rated)}
+    tallies = {}
+    forfeits = []
+    for (one, other), (tally, lost) in results.items():
+        if one in places and other in places:
+            tallies[places[one], places[other]] = tally
+            forfeits += lost
+    ranked, nu = rank_entries(rated, tallies)
     return Standings(
         ranked,
-        forfeits,
+        Forfeits.merged(forfeits),
+        [(entry.player, entry.problem) for entry in entries if entry.problem],
         chosen,
         template.opening,
         bounds,
         template.games,
         template.seed,
         time_limit,
-        fit_nu(len(entries), tallies),
+        nu,
     )

@@ -1,13 +1,21 @@
 """The result of a tournament, as tables, JSON, CSV and a page."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.results import settings_phrases
-from curling_env.evaluation.tournament.ratings import ANCHOR_RATING, fit_ratings
+from curling_env.evaluation.tournament.forfeits import (
+    COUNT_COLUMNS,
+    UNRATED,
+    Forfeits,
+    Problem,
+    games_by_cause,
+    games_lost,
+)
+from curling_env.evaluation.tournament.ratings import ANCHOR_RATING, fit_nu, fit_ratings
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand
 from curling_env.reporting import pages
@@ -22,27 +30,6 @@ _SCALE = (
     f"Ratings count draws. Normal is fixed at {ANCHOR_RATING:.0f}, and 400 points are ten wins for "
     "each loss."
 )
-
-
-@dataclass(frozen=True)
-class Forfeits:
-    """The games that an entry lost for one cause, with the reason and position of the first."""
-
-    entry: str
-    cause: str
-    games: int
-    reason: str
-    position: dict[str, Any] | None = None
-
-    @staticmethod
-    def merged(forfeits: Iterable["Forfeits"]) -> list["Forfeits"]:
-        """The forfeits added up, one for each entry and cause."""
-        groups: dict[tuple[str, str], Forfeits] = {}
-        for one in forfeits:
-            key = one.entry, one.cause
-            known = groups.get(key)
-            groups[key] = replace(known, games=known.games + one.games) if known else one
-        return [groups[key] for key in sorted(groups)]
 
 
 @dataclass(frozen=True)
@@ -61,19 +48,27 @@ class Standing:
     @property
     def tally(self) -> Tally:
         """The wins, draws and losses of all the entry's games."""
-        return Tally.total(self.against.values())
+        return Tally.total([Tally(0, 0, 0), *self.against.values()])
+
+    @property
+    def score(self) -> float | None:
+        """The match score, or None if no other entry could play."""
+        return self.tally.score if self.against else None
 
 
 def rank_entries(
-    players: Sequence[Player], tallies: Mapping[tuple[int, int], Tally], anchor: int
-) -> list[Standing]:
-    """Rate the players from each pair's games, and put the best first."""
-    ratings = fit_ratings(len(players), tallies, anchor)
+    players: Sequence[Player], tallies: Mapping[tuple[int, int], Tally]
+) -> tuple[list[Standing], float]:
+    """The players' lines from the best down, and the model's nu. The first player is the anchor."""
+    if len(players) == 1:
+        return [Standing(players[0], Estimate.exact(ANCHOR_RATING), {})], 0.0
+    ratings = fit_ratings(len(players), tallies, anchor=0)
     lines = [Standing(player, rating, {}) for player, rating in zip(players, ratings, strict=True)]
     for (i, j), tally in sorted(tallies.items()):
         lines[i].against[lines[j].name] = tally
         lines[j].against[lines[i].name] = tally.reversed
-    return sorted(lines, key=lambda line: (-round(line.rating.value, 2), line.name))
+    lines.sort(key=lambda line: (-round(line.rating.value, 2), line.name))
+    return lines, fit_nu(len(players), tallies)
 
 
 def _interval_text(rating: Estimate) -> str:
@@ -83,7 +78,11 @@ def _interval_text(rating: Estimate) -> str:
 
 
 def _counted(tally: Tally) -> dict[str, Any]:
-    return {"games": tally.games, **tally._asdict(), "score": tally.score}
+    return {"games": tally.games, **tally._asdict(), "score": tally.score if tally.games else None}
+
+
+def _rounded(score: float | None) -> float | None:
+    return None if score is None else round(score, 4)
 
 
 @dataclass(frozen=True)
@@ -91,11 +90,13 @@ class Standings:
     """A finished tournament. `entries` has the best first, and `games` is for each pair.
 
     Attributes:
+        unrated: those that could not play. None of their games is counted anywhere.
         nu: how common draws are in the ratings' model.
     """
 
     entries: list[Standing]
     forfeits: list[Forfeits]
+    unrated: list[tuple[Player, Problem]]
     rules: Rules
     opening: str
     hand: Hand
@@ -104,8 +105,11 @@ class Standings:
     time_limit: float
     nu: float
 
+    def _forfeits_of(self, line: Standing) -> list[Forfeits]:
+        return [one for one in self.forfeits if one.entry == line.name]
+
     def _forfeited(self, line: Standing) -> int:
-        return sum(one.games for one in self.forfeits if one.entry == line.name)
+        return games_lost(self._forfeits_of(line))
 
     def _scores(self, line: Standing) -> list[float | None]:
         tallies = (line.against.get(other.name) for other in self.entries)
@@ -123,21 +127,35 @@ class Standings:
         ]
         return ", ".join(parts)
 
-    def tables(self) -> list[Table]:
-        """The ratings, the cross table, and the forfeits if there were any."""
+    def tables(self, quote_errors: bool = True) -> list[Table]:
+        """The ratings and the cross table, and then any forfeits and unrated entries.
+
+        Args:
+            quote_errors: show the entries' own error messages, which are not for publishing.
+        """
         tables = [self._ratings_table(), self._cross_table()]
         if self.forfeits:
-            rows = [(one.entry, one.cause, one.games, one.reason) for one in self.forfeits]
-            tables.append(Table(("Entry", "Cause", "Games", "First case"), rows, "Forfeits", 4))
+            width = 4 if quote_errors else 3
+            columns = ("Entry", "Cause", "Games", "First case")[:width]
+            rows = [(one.entry, one.cause, one.games, one.reason)[:width] for one in self.forfeits]
+            tables.append(Table(columns, rows, "Forfeits", width))
+        if self.unrated:
+            reasons = [
+                (player.name, problem.reason if quote_errors else problem.in_our_words)
+                for player, problem in self.unrated
+            ]
+            tables.append(Table(("Entry", "Reason"), reasons, "Unrated, and counted for nobody", 2))
         return tables
 
     def _ratings_table(self) -> Table:
-        rows = []
+        rows: list[tuple[Any, ...]] = []
         for rank, line in enumerate(self.entries, 1):
             rating = f"{line.rating.value:.0f}", _interval_text(line.rating)
-            results = line.tally.score, *line.tally, self._forfeited(line)
+            results = line.score, *line.tally, self._forfeited(line)
             rows.append((rank, line.name, *rating, *results))
         headings = "Rating", "95% interval", "Score", "Wins", "Draws", "Losses", "Forfeits"
+        gaps = [None] * (len(headings) - 1)
+        rows += [(None, player.name, UNRATED, *gaps) for player, _ in self.unrated]
         return Table(("#", "Entry", *headings), rows, "Ratings", 2)
 
     def _cross_table(self) -> Table:
@@ -153,24 +171,31 @@ class Standings:
         return "\n\n".join([f"Tournament: {printable(self.conditions)}\n{_SCALE}", *tables])
 
     def html(self, title: str) -> str:
-        """A page that needs no other file."""
+        """A page for publishing, which needs no other file."""
         notes = f"{self.conditions}.", _SCALE
-        return pages.render("tables.html", title=title, notes=notes, tables=self.tables())
+        tables = self.tables(quote_errors=False)
+        return pages.render("tables.html", title=title, notes=notes, tables=tables)
 
     def sheet(self) -> Table:
         """For CSV: a row for each entry, with its match score against each other one."""
         counts = ("games", "wins", "draws", "losses", "score", "forfeits")
         columns = ["rank", "entry", "rating", "rating_low", "rating_high", *counts]
-        columns += ["hand", "opening", "seed", *(f"vs {line.name}" for line in self.entries)]
-        rows = []
-        for rank, line in enumerate(self.entries, 1):
-            tally = line.tally
-            rating = [round(bound, 1) for bound in line.rating]
-            results = tally.games, *tally, round(tally.score, 4), self._forfeited(line)
-            conditions = str(line.player.hand), self.opening, self.seed
-            scores = [None if score is None else round(score, 4) for score in self._scores(line)]
-            rows.append((rank, line.name, *rating, *results, *conditions, *scores))
+        columns += ["hand", "opening", "seed", *COUNT_COLUMNS, "note"]
+        columns += [f"vs {line.name}" for line in self.entries]
+        rows = [self._sheet_row(rank, line) for rank, line in enumerate(self.entries, 1)]
+        for player, problem in self.unrated:
+            known = {"rank": UNRATED, "entry": player.name, "note": problem.reason}
+            rows.append([known.get(column) for column in columns])
         return Table(columns, rows)
+
+    def _sheet_row(self, rank: int, line: Standing) -> list[Any]:
+        rating = [round(bound, 1) for bound in line.rating]
+        forfeits = self._forfeits_of(line)
+        results = line.tally.games, *line.tally, _rounded(line.score), games_lost(forfeits)
+        conditions = str(line.player.hand), self.opening, self.seed
+        faults = *games_by_cause(forfeits), "; ".join(map(str, forfeits))
+        scores = map(_rounded, self._scores(line))
+        return [rank, line.name, *rating, *results, *conditions, *faults, *scores]
 
     def to_dict(self) -> dict[str, Any]:
         """The whole result, ready for JSON. `results` has each pair once, the better first."""
@@ -188,6 +213,7 @@ class Standings:
             "entries": [self._entry_to_dict(line) for line in self.entries],
             "results": self._matches(),
             "forfeits": [asdict(one) for one in self.forfeits],
+            UNRATED: [player.to_dict() | problem._asdict() for player, problem in self.unrated],
         }
 
     def _entry_to_dict(self, line: Standing) -> dict[str, Any]:
