@@ -5,6 +5,9 @@ from .agents.base import Agent as Agent
 from .agents.names.asking import choose_shots as choose_shots
 from .agents.names.players import make_agent as make_agent
 from .agents.names.saving import save_agent as save_agent
+from .agents.names.values import forecast as forecast
+from .agents.names.values import propose_shots as propose_shots
+from .agents.names.values import shot_values as shot_values
 from .agents.policies.from_policy import agent_from_policy as agent_from_policy
 from .envs.registration import make_aec_env as make_aec_env
 from .envs.registration import make_sb3_env as make_sb3_env
@@ -19,6 +22,7 @@ from .game.encoding import observe as observe
 from .game.records import GameRecord as GameRecord
 from .game.rules import Rules as Rules
 from .game.rules import Team as Team
+from .game.shots import Hand as Hand
 from .game.shots import IceShot as IceShot
 from .game.shots import Shot as Shot
 from .game.state import GameState as GameState

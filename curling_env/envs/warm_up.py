@@ -10,6 +10,7 @@ import numpy as np
 from curling_env import dice
 from curling_env.agents.names.players import make_agent
 from curling_env.agents.names.registry import SHIPPED
+from curling_env.agents.names.values import forecast
 from curling_env.agents.search.inputs import inputs_of
 from curling_env.compiling.helpers import Job, side_by_side
 from curling_env.compiling.parts import compile_jobs
@@ -46,6 +47,7 @@ def _choose(rules: Rules) -> None:
         with contextlib.suppress(InputError):  # A shipped player refuses the other game.
             player.choose(games.state(0), np.random.default_rng(0))
     inputs_of(games, HANDS["hard"])
+    forecast(games)
 
 
 def _throw(rules: Rules) -> None:
