@@ -16,7 +16,7 @@ from curling_env.support.errors import InputError, require_extra
 app = typer.Typer(add_completion=False)
 
 _SERVING = ("host", "port", "public_url", "coach")
-_JOINING = ("games", "record")
+_JOINING = ("name", "games", "record")
 
 
 @app.command()
@@ -43,6 +43,9 @@ def play(
         str | None,
         typer.Option(metavar="URL", help="Serve nothing, and seat --agent in this link's room."),
     ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="With --join, what the room calls the agent.")
+    ] = None,
     games: Annotated[int, whole("With --join, how many games to play.")] = 1,
     record: Annotated[
         Path | None, typer.Option(metavar="DIR", help="With --join, save each game here.")
@@ -61,7 +64,7 @@ def play(
         port = check_count("--port", port, 65535, 0)
         _serve(agent or [], coach, host, port, public_url, not no_browser)
     else:
-        _join(join, agent or [], check_count("--games", games), record)
+        _join(join, agent or [], name, check_count("--games", games), record)
 
 
 def _serve(
@@ -88,7 +91,7 @@ def _serve(
         serve(listener, agents, ready, [host], public_url, coach=coach)
 
 
-def _join(link: str, agents: list[str], games: int, record: Path | None) -> None:
+def _join(link: str, agents: list[str], name: str | None, games: int, record: Path | None) -> None:
     from curling_env.agents.names.players import Player
     from curling_env.evaluation.outputs import check_folder
     from curling_env.web.rooms.client import RoomClient
@@ -97,5 +100,5 @@ def _join(link: str, agents: list[str], games: int, record: Path | None) -> None
         raise InputError("--join seats one agent, so it needs exactly one --agent NAME.")
     player = Player.unloaded(agents[0])
     folder = None if record is None else check_folder(record)
-    client = RoomClient(link, player.short_name, player.make(), games, typer.echo, folder)
+    client = RoomClient(link, name or player.short_name, player.make(), games, typer.echo, folder)
     asyncio.run(client.play())

@@ -186,7 +186,7 @@ def routes(
     @api.post("/rooms/seat")
     async def seat(request: Request) -> Response:
         asked = await read(request, _SeatRequest)
-        return reply({"held": rooms.holds_seat(asked.code, asked.token)})
+        return reply(rooms.about_seat(asked.code, asked.token))
 
     @api.post("/records/replay", dependencies=moves_stones)
     async def replay(request: Request) -> Response:

@@ -57,6 +57,7 @@ class Limits:
         rooms: open at once.
         rooms_per_address: opened from one address.
         watchers_per_room: connections without a seat.
+        results_per_room: the finished games that a room keeps. The oldest is forgotten first.
         lost_seats: those whose results are remembered. The oldest is forgotten first.
         first_message: the seconds of silence before a new connection gets `too_slow`.
         heartbeat: the seconds between heartbeats, for a client that asks for them.
@@ -86,6 +87,7 @@ class Limits:
     rooms: int = 1000
     rooms_per_address: int = 300
     watchers_per_room: int = 200
+    results_per_room: int = 100
     lost_seats: int = 2000
     first_message: float = 10
     heartbeat: float = 1.5

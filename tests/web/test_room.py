@@ -94,7 +94,7 @@ def test_a_host_who_never_comes_back_forfeits_nothing():
     room.drop(0)
     room.join("", EXACT, "friend")
     wait(301)
-    assert (room.phase, room.host, room.seats[0]) == ("lobby", 1, None)
+    assert (room.phase, room.seats.host, room.seats[0]) == ("lobby", 1, None)
     assert "more than 5 minutes" in room.lost["secret-0"]["reason"]
 
 
@@ -143,6 +143,61 @@ def test_a_rematch_needs_everyone_and_opens_a_leavers_seat():
     assert (room.phase, room.game.seat) == ("playing", 1)
     with pytest.raises(InputError, match="already been played"):
         room.throw(1, 0, DRAW)
+
+
+def test_a_rematch_waits_for_a_player_who_asked_for_it_and_then_looked_elsewhere():
+    room, wait = playing()
+    for turn in range(16):
+        room.throw(room.game.seat, turn, DRAW)
+    room.rematch(0)
+    room.look_away(0, True)
+    room.rematch(1)
+    wait(60)
+    assert room.phase == "countdown"
+
+
+def test_after_an_outage_the_first_one_back_does_not_win_at_once():
+    room, wait = playing()
+    room.drop(0)
+    wait(20)
+    room.drop(1)
+    wait(25)
+    room.resume(1)
+    wait(29.9)
+    assert room.phase == "playing"
+    wait(0.2)
+    assert room.view()["game"]["winner"] == "mint"
+
+
+def test_an_outage_leaves_a_host_without_a_seat_an_empty_lobby():
+    room, wait = room_of(1, 0)
+    room.host_unseated("teacher")
+    for token in "ab":
+        room.join("", EXACT, token)
+    wait(3)
+    room.drop(0)
+    room.drop(1)
+    wait(31)
+    assert (room.phase, list(room.seats), room.series.last()) == ("lobby", [None, None], None)
+    assert [room.lost[token]["result"] for token in "ab"] == [None, None]
+
+
+def test_only_the_host_frees_a_seat_and_only_that_of_a_player_who_is_away():
+    room, _ = room_of(2, 3)
+    room.drop(2)
+    for by, seat in [(1, 2), (0, 1), (0, 3), (0, 5)]:
+        with pytest.raises(InputError):
+            room.free(by, seat)
+    room.free(0, 2)
+    assert room.seats[2] is None and "freed your seat" in room.lost["secret-2"]["reason"]
+
+
+def test_the_tally_starts_again_when_a_seat_changes_hands():
+    room, _ = playing()
+    room.leave(1)
+    assert room.view()["series"] == {"coral": 1, "mint": 0, "draws": 0}
+    room.join("", EXACT, "newcomer")
+    assert room.view()["series"] == {"coral": 0, "mint": 0, "draws": 0}
 
 
 def test_an_idle_room_closes():

@@ -32,7 +32,7 @@ _HARMLESS = ("stale_turn", "out_of_turn", "game_over", "not_allowed")
 _SKIPS = {"clock": "ran out of time", "left": "has left", "failed": "failed to choose a shot"}
 _VERBS = {"win": "wins", "loss": "loses", "draw": "draws"}
 _RESULT_PAUSE = 5.0
-"""Seconds in which watchers see a game's last stone and its result, before a rematch."""
+"""Seconds in which watchers see a game's result, before a rematch."""
 
 
 def read_link(link: str) -> tuple[str, str, Json]:
@@ -181,7 +181,7 @@ class RoomClient:
                 self._say(self._result(room))
             await self._hosted.finish(self._game, Limits.thinking)
             if self._games_left and room["watchers"]:
-                await asyncio.sleep(_RESULT_PAUSE)
+                await asyncio.sleep(room["ready_in"] + _RESULT_PAUSE)
         if not self._games_left or any(seat["status"] == "left" for seat in room["seats"]):
             return False
         if not room["seats"][self._seat]["rematch"]:

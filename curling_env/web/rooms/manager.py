@@ -17,6 +17,7 @@ from curling_env.web.rooms.open_room import OpenRoom
 from curling_env.web.rooms.room import Room
 from curling_env.web.rooms.tokens import Tokens
 from curling_env.web.roster import Roster
+from curling_env.web.views import Json
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 
@@ -40,9 +41,14 @@ class RoomManager:
         """How many rooms and connections there are."""
         return {"rooms": len(self._rooms), "connections": len(self._connections)}
 
-    def holds_seat(self, code: str, token: str) -> bool:
-        """Whether a token would still get its seat back."""
-        return code in self._rooms and self._rooms[code].room.seats.held_by(token) is not None
+    def about_seat(self, code: str, token: str) -> Json:
+        """Whether a token still holds a seat, that seat is connected, and its room is full."""
+        opened = self._rooms.get(code)
+        seat = opened.room.seats.held_by(token) if opened else None
+        if opened is None or seat is None:
+            return {"held": False, "connected": False, "full": False}
+        full = opened.room.phase == "playing" or not opened.room.seats.vacant()
+        return {"held": True, "connected": seat in opened.members.values(), "full": full}
 
     def connect(self, connection: Connection) -> None:
         """Take a new connection in, or turn it away."""
@@ -121,7 +127,7 @@ class RoomManager:
                 opened.room.resume(seat)
         if seat is None and not hello.watch:
             seat = opened.room.join(hello.name, hand, token)
-        opened.admit(connection, seat, None if seat is None else token, lost)
+        opened.admit(connection, seat, None if seat is None else token, lost, hello.results)
         self._connections[connection] = opened
         self._deliver(opened)
 

@@ -31,12 +31,16 @@ _Name = Annotated[str, AfterValidator(_tidy)]
 
 
 class HelloMessage(Settings):
-    """What the first message of every connection has. With `watch`, it takes no seat."""
+    """What the first message of every connection has.
+
+    With `watch` it takes no seat, and with `results` its welcome has the room's finished games.
+    """
 
     protocol: Whole
     name: _Name = ""
     hand: str = Field("exact", max_length=60)
     watch: bool = False
+    results: bool = False
 
 
 class HostMessage(HelloMessage):
@@ -106,6 +110,12 @@ class FillMessage(Settings):
     agent: str | None
 
 
+class FreeMessage(Settings):
+    """As the host, take the seat of a player who is away, between games."""
+
+    seat: Whole = Field(ge=0, le=5)
+
+
 class RematchMessage(Settings):
     """Ask to play again."""
 
@@ -128,6 +138,7 @@ _TYPES: dict[str, type[Settings]] = {
     "away": AwayMessage,
     "heartbeat": HeartbeatMessage,
     "save": SaveMessage,
+    "free": FreeMessage,
 }
 ACCEPTED = tuple(_TYPES)
 

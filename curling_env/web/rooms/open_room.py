@@ -13,7 +13,7 @@ from curling_env.web.seated_game import team_of
 from curling_env.web.views import Json, encode, sheet_view
 
 _FOR_WATCHERS = (messages.HeartbeatMessage, messages.SaveMessage, messages.LeaveMessage)
-_FOR_UNSEATED_HOST = (*_FOR_WATCHERS, messages.FillMessage, messages.RematchMessage)
+_FOR_HOST = (messages.FillMessage, messages.FreeMessage, messages.RematchMessage)
 
 
 def _team_at(seat: int | None) -> Team | None:
@@ -39,7 +39,12 @@ class OpenRoom:
         self.members: dict[Connection, int | None] = {}
 
     def admit(
-        self, connection: Connection, seat: int | None, token: str | None, lost: Json | None
+        self,
+        connection: Connection,
+        seat: int | None,
+        token: str | None,
+        lost: Json | None,
+        wants_results: bool,
     ) -> None:
         """Welcome a connection with all that it has missed. It replaces its seat's earlier one."""
         room = self.room
@@ -47,10 +52,8 @@ class OpenRoom:
         seated = team is not None
         if seat is None and room.watchers >= self._limits.watchers_per_room:
             raise Refusal("too_many", f"Room {room.code} has as many watchers as it allows.")
-        for earlier, its_seat in list(self.members.items()):
-            if seat is not None and its_seat == seat:
-                self.remove(earlier)
-                earlier.fail(Refusal("replaced", "Your seat is in use elsewhere."))
+        if seat is not None:
+            self._turn_out(seat, Refusal("replaced", "Your seat is in use elsewhere."))
         self.members[connection] = seat
         if not seated:
             room.watchers += 1
@@ -68,6 +71,8 @@ class OpenRoom:
             "calls": [call for caller, call in room.calls.items() if team_of(caller) == team],
             "lost": lost,
         }
+        if wants_results:
+            welcome["results"] = room.series.results()
         connection.send(encode(welcome))
         if not seated:  # The players are not told who comes to watch.
             first = {"type": "room", "event": "watching", "seat": None, "room": room.view()}
@@ -80,11 +85,18 @@ class OpenRoom:
             self.room.watchers -= 1
         return seat
 
+    def _turn_out(self, seat: int, why: Refusal) -> None:
+        """End the connection that is in a seat, if one is."""
+        for connection, its_seat in list(self.members.items()):
+            if its_seat == seat:
+                self.remove(connection)
+                connection.fail(why)
+
     def act(self, connection: Connection, message: Settings) -> None:
         """Do what a member asks."""
         room = self.room
         seat = self.members[connection]
-        allowed = _FOR_UNSEATED_HOST if seat == NO_SEAT else _FOR_WATCHERS
+        allowed = _FOR_WATCHERS + _FOR_HOST if seat == NO_SEAT else _FOR_WATCHERS
         if _team_at(seat) is None and not isinstance(message, allowed):
             raise Refusal("not_allowed", "That takes a seat, and you are watching.")
         match message:
@@ -121,6 +133,8 @@ class OpenRoom:
                 room.fill(seat, message.seat, Occupant(agent.name, agent.hand, agent=agent.id))
             case messages.FillMessage():
                 room.fill(seat, message.seat, None)
+            case messages.FreeMessage():
+                self._turn_out(message.seat, Refusal("seat_lost", room.free(seat, message.seat)))
             case messages.RematchMessage():
                 room.rematch(seat)
             case _:
@@ -132,10 +146,18 @@ class OpenRoom:
             text = encode(message)
             for connection, seat in self.members.items():
                 if "room" in message and self._is_newcomer(seat):
-                    connection.send(encode({**message, "room": self.room.newcomers_view()}))
+                    connection.send(encode({**message, "room": self._newcomers_view()}))
                 elif team is None or team == _team_at(seat):
                     connection.send(text)
         self.room.outbox.clear()
+
+    def _newcomers_view(self) -> Json:
+        """The next game's lobby, which is all that a newcomer sees of a finished game's room."""
+        view = self.room.view()
+        for seat in self.room.seats.vacant():
+            view["seats"][seat] = None
+        lobby = {"phase": "lobby", "forfeit": None, "record": None}
+        return {**view, **lobby, "game": self.room.next_game().view()}
 
     def _is_newcomer(self, seat: int | None) -> bool:
         return seat is not None and self.room.seats.occupant(seat).newcomer

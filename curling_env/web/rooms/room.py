@@ -11,7 +11,9 @@ from curling_env.game.shots import AnyShot, Hand
 from curling_env.game.state import GameState
 from curling_env.physics.table.sheet import in_play
 from curling_env.web.limits import Clock, Limits, Refusal
+from curling_env.web.rooms.grace import Grace
 from curling_env.web.rooms.seats import NO_SEAT, Occupant, Seats
+from curling_env.web.rooms.series import Series
 from curling_env.web.seated_game import EXACT, SeatedGame, original_rules, seat_label, team_of
 from curling_env.web.views import Json, throw_view
 
@@ -45,7 +47,8 @@ class Room:
         self.seats = Seats([None] * (2 * size))
         self.phase = "lobby"
         self.watchers = 0
-        self.host: int | None = None
+        self.series = Series(self.seats, limits.results_per_room)
+        self._grace = Grace(self.seats, limits)
         self.wanted: str | None = None
         self.outbox: list[tuple[Json, Team | None]] = []
         self.lost: dict[str, Json] = {}
@@ -61,7 +64,7 @@ class Room:
     def host_unseated(self, token: str) -> int:
         """Let a client run a new room without playing in it."""
         self.seats.unseated = Occupant(token=token)
-        self.host = NO_SEAT
+        self.seats.host = NO_SEAT
         return NO_SEAT
 
     def join(self, name: str, hand: Hand, token: str) -> int:
@@ -73,13 +76,16 @@ class Room:
         seat = self.seats.vacant()[0]
         late = self.phase == "over"
         self.seats[seat] = Occupant(name, hand, token, rematch=late, newcomer=late)
-        if self.host is None:
-            self.host = seat
+        if self.seats.host is None:
+            self.seats.host = seat
         self._changed("joined", seat)
         return seat
 
     def resume(self, seat: int) -> None:
-        """A seat's client has connected again."""
+        """A seat's client has connected again. After an outage, the others get a fresh grace."""
+        if seat != NO_SEAT and self._grace.is_outage(self.phase):
+            for _, other in self.seats.players():
+                other.away_since = self._clock()
         player = self.seats.occupant(seat)
         player.away_since = None
         player.elsewhere = False
@@ -93,8 +99,7 @@ class Room:
     def look_away(self, seat: int, away: bool) -> None:
         """Hold the start for a player who is looking elsewhere. Once started, a game goes on."""
         player = self.seats.occupant(seat)
-        waiting = self.phase in _BEFORE_A_GAME or player.newcomer
-        if player.elsewhere != away and (waiting or not away):
+        if player.elsewhere != away and (self.phase != "playing" or not away):
             player.elsewhere = away
             self._changed("dropped" if away else "returned", seat)
 
@@ -103,12 +108,7 @@ class Room:
 
         `because` is for a client that did not choose to leave, and may come back to ask.
         """
-        player = self.seats.occupant(seat)
-        player.left = True
-        player.lost_because = because
-        self._note_lost(seat, player)
-        if seat == self.host:
-            self.host = next((other for other, _ in self.seats.clients()), None)
+        self._note_lost(seat, self.seats.give_up(seat, because))
         if seat != NO_SEAT and self.phase in _BEFORE_A_GAME:
             self.seats[seat] = None
             self.phase = "lobby"
@@ -116,11 +116,11 @@ class Room:
         if seat != NO_SEAT and self.phase == "playing" and self.seats.all_left(team_of(seat)):
             self.game.forfeit = team_of(seat)
             self._finish()
-        if self.host is None:
+        if self.seats.host is None:
             self._close("Everyone has left the room.")
             return
         if seat == NO_SEAT:
-            self._changed("host", self.host, active=False)
+            self._changed("host", self.seats.host, active=False)
         else:
             self._changed("left", seat, active=False)
         self._skip_leavers()
@@ -132,7 +132,7 @@ class Room:
 
     def fill(self, by: int, seat: int, agent: Occupant | None) -> None:
         """Let the host give a seat to an agent, or open an agent's seat again."""
-        if by != self.host:
+        if by != self.seats.host:
             raise Refusal("not_allowed", "Only the host can fill a seat.")
         if self.phase not in _BEFORE_A_GAME:
             raise Refusal("not_allowed", "Seats can be filled only before a game.")
@@ -142,6 +142,17 @@ class Room:
         self.phase = "lobby"
         self._deadline = math.inf
         self._changed("filled", seat)
+
+    def free(self, by: int, seat: int) -> str:
+        """Let the host take the seat of a player who is away. It returns what to tell them."""
+        if by != self.seats.host or self.phase == "playing":
+            raise Refusal("not_allowed", "Only the host can free a seat, and not during a game.")
+        holder = dict(self.seats.players()).get(seat)
+        if seat == by or not holder or not holder.away:
+            raise Refusal("not_allowed", f"{seat_label(seat)} is not a player who is away.")
+        reason = f"The host freed your seat in room {self.code} while you were away."
+        self.leave(seat, reason)
+        return reason
 
     def throw(self, seat: int, turn: int, shot: AnyShot | None) -> None:
         """Play a seat's throw. None is for an agent that failed to choose one."""
@@ -186,9 +197,11 @@ class Room:
         """Do whatever has fallen due, in the order that it did."""
         while self.phase != "closed" and self.due <= self._clock():
             due = self.due
-            gone = [seat for seat, _ in self.seats.clients() if self._leaves(seat) <= due]
-            if gone:
-                away = f"You were away for more than {_span(self._grace(gone[0]))}"
+            gone = [seat for seat, end in self._grace.ends(self.phase).items() if end <= due]
+            if gone and gone[0] != NO_SEAT and self._grace.is_outage(self.phase):
+                self._abandon()
+            elif gone:
+                away = f"You were away for more than {self._grace.words(gone[0], self.phase)}"
                 self.leave(gone[0], f"{away}, so you lost your place in room {self.code}.")
             elif self._active + self._limits.room_idle <= due:
                 self._close(f"Room {self.code} was idle for too long, and has closed.")
@@ -197,7 +210,8 @@ class Room:
                 self._agent_due = math.inf
             elif self._deadline <= due and self.phase == "countdown":
                 self.phase = "playing"
-                self._open_turn(0.0)
+                self._ready = self._clock()
+                self._open_turn()
                 self._changed("started", None, active=False)
             elif self._deadline <= due:
                 self._play(None, "clock")
@@ -210,8 +224,9 @@ class Room:
         return {
             "code": self.code,
             "phase": self.phase,
-            "host": None if self.host == NO_SEAT else self.host,
-            "seats": [player and player.view(seat) for seat, player in enumerate(self.seats)],
+            "host": None if self.seats.host == NO_SEAT else self.seats.host,
+            "seats": self.seats.view(),
+            "series": self.series.tally(),
             "watchers": self.watchers,
             "game": self.game.view(),
             "ready_in": round(max(0.0, self._ready - now), 3),
@@ -220,14 +235,12 @@ class Room:
             "record": self._record,
         }
 
-    def newcomers_view(self) -> Json:
-        """The next game's lobby, which is all that a newcomer sees of a finished game's room."""
-        view = self.view()
-        seats = view["seats"]
-        for seat in self.seats.vacant():
-            seats[seat] = None
-        lobby = {"phase": "lobby", "seats": seats, "forfeit": None, "record": None}
-        return {**view, **lobby, "game": self._next_game().view()}
+    def next_game(self) -> SeatedGame:
+        """A rematch, in which the other team throws first."""
+        start = GameState.new(self.rules, self.game.start.first.other)
+        # Turns count on, past any that was cut short, so no late throw lands in this game.
+        turn = self.game.turn if self.game.state.is_over else self.game.turn + 1
+        return SeatedGame(start, len(self.seats), self._rng, turn)
 
     def record(self) -> Json:
         """The record of the game so far."""
@@ -237,30 +250,15 @@ class Room:
     def _send(self, message: Json, team: Team | None = None) -> None:
         self.outbox.append((message, team))
 
-    def _grace(self, seat: int) -> float:
-        # A phone drops its connection while its owner is in another app, sending the link.
-        waiting = seat == NO_SEAT or (seat == self.host and self.phase in _BEFORE_A_GAME)
-        return self._limits.waiting_host_grace if waiting else self._limits.grace
-
-    def _leaves(self, seat: int) -> float:
-        """When a seat's grace time runs out."""
-        since = self.seats.occupant(seat).away_since
-        return math.inf if since is None else since + self._grace(seat)
-
     def _note_lost(self, seat: int, player: Occupant) -> None:
         if player.token and player.lost_because:
             result = self.view() if self.phase == "over" and not player.newcomer else None
-            place = None if seat == NO_SEAT else seat
-            self.lost[player.token] = {
-                "reason": player.lost_because,
-                "seat": place,
-                "result": result,
-            }
+            story = {"reason": player.lost_because, "seat": None if seat == NO_SEAT else seat}
+            self.lost[player.token] = {**story, "result": result}
 
     def _schedule(self) -> None:
-        leaving = (self._leaves(seat) for seat, _ in self.seats.clients())
         idle = self._active + self._limits.room_idle
-        self.due = min(idle, self._deadline, self._agent_due, *leaving)
+        self.due = min(idle, self._deadline, self._agent_due, self._grace.next_end(self.phase))
 
     def _changed(self, event: str, seat: int | None, active: bool = True) -> None:
         """Start what a change allows, and tell everyone. An `active` one resets the idle time."""
@@ -279,41 +277,36 @@ class Room:
         if seat != NO_SEAT:
             self._send({"type": "room", "event": event, "seat": seat, "room": self.view()})
 
-    def _next_game(self) -> SeatedGame:
-        """A rematch, in which the other team throws first."""
-        start = GameState.new(self.rules, self.game.start.first.other)
-        # Turns count on, past any that a forfeit cut short, so no late throw lands in this game.
-        turn = self.game.turn + 1 if self.game.forfeit else self.game.turn
-        return SeatedGame(start, len(self.seats), self._rng, turn)
-
     def _reset(self) -> None:
-        for seat in self.seats.vacant():
-            self.seats[seat] = None
-        for _, player in self.seats.players():
-            player.rematch = player.newcomer = False
+        self.seats.clear_for_next_game()
         self.phase = "lobby"
-        self.game = self._next_game()
+        self.game = self.next_game()
         self._record = None
 
-    def _open_turn(self, showing: float) -> None:
-        """Start the next turn's clock once pages have had `showing` seconds for the last throw."""
-        self._ready = self._clock() + showing
+    def _open_turn(self) -> None:
+        """Start the next turn's clock from when the pages will have shown the last throw."""
         self._deadline = self._ready + self._limits.turn
         self._agent_due = self._ready if self.seats.occupant(self.game.seat).agent else math.inf
+
+    def _close_turn(self) -> None:
+        self.wanted = None
+        self.calls = {}
+        self._deadline = math.inf
+        self._agent_due = math.inf
 
     def _play(self, shot: AnyShot | None, skipped: str | None) -> None:
         seat = self.game.seat
         turn = self.game.turn
         throw = throw_view(self.game.play(shot, self.seats.occupant(seat).hand))
-        self.wanted = None
-        self.calls = {}
+        self._close_turn()
+        now = self._clock()
+        self._ready = now + throw["duration"] if shot else max(now, self._ready)
         if self.game.state.is_over:
             self._finish()
         else:
-            showing = throw["duration"] if shot else max(0.0, self._ready - self._clock())
             if throw["points"] is not None:
-                showing += END_PAUSE
-            self._open_turn(showing)
+                self._ready += END_PAUSE
+            self._open_turn()
         self._schedule()
         made = {"type": "throw", "turn": turn, "seat": seat, "skipped": skipped, "throw": throw}
         self._send({**made, "room": self.view()})
@@ -324,13 +317,24 @@ class Room:
 
     def _finish(self) -> None:
         self.phase = "over"
-        self.wanted = None
-        self._deadline = math.inf
-        self._agent_due = math.inf
+        self._close_turn()
         self._record = self.record()
-        self.calls = {}
+        self.series.count(self.game.view()["winner"])
+        self.series.keep(self.view())
         for seat in self.seats.vacant():
             self._note_lost(seat, self.seats.occupant(seat))
+
+    def _abandon(self) -> None:
+        """End a game with no result, as neither team is there to have won it."""
+        reason = f"Both teams lost their connections, so nobody won the game in room {self.code}."
+        for seat, _ in self.seats.players():
+            self._note_lost(seat, self.seats.give_up(seat, reason))
+        if self.seats.host is None:
+            self._close(reason)
+            return
+        self._close_turn()
+        self._reset()
+        self._changed("abandoned", None, active=False)
 
     def _close(self, reason: str) -> None:
         for seat, player in self.seats.clients():
@@ -339,8 +343,5 @@ class Room:
         self.phase = "closed"
         self.wanted = None
         self.due = math.inf
-        self._send({"type": "error", "code": "room_closed", "message": reason})
-
-
-def _span(seconds: float) -> str:
-    return f"{seconds / 60:g} minutes" if seconds > 60 else f"{seconds:g} seconds"
+        closed = {"type": "error", "code": "room_closed", "message": reason}
+        self._send({**closed, "last_game": self.series.last()})

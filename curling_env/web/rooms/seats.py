@@ -1,6 +1,7 @@
 """Who is in a room: the seats' occupants, and a host who may hold no seat."""
 
 import secrets
+from collections import Counter
 from dataclasses import dataclass
 
 from curling_env.game.rules import Team
@@ -46,10 +47,10 @@ class Occupant:
             return "left"
         return "away" if self.away else "here"
 
-    def view(self, seat: int) -> Json:
-        """The occupant as every client sees it, with no token."""
+    def view(self, name: str) -> Json:
+        """The occupant as every client sees it, under its seat's name and with no token."""
         return {
-            "name": self.name or seat_label(seat),
+            "name": name,
             "agent": self.agent,
             "hand": str(self.hand),
             "status": self.status,
@@ -62,9 +63,11 @@ class Seats(list[Occupant | None]):
 
     Attributes:
         unseated: the host who opened the room without taking a seat, if one did.
+        host: the host's seat, which may be `NO_SEAT`, or None in an empty room.
     """
 
     unseated: Occupant | None = None
+    host: int | None = None
 
     def occupant(self, seat: int) -> Occupant:
         """Whoever holds a seat that is known to be taken, or `NO_SEAT`."""
@@ -106,8 +109,35 @@ class Seats(list[Occupant | None]):
         return [seat for seat, player in enumerate(self) if not player or player.left]
 
     def names(self) -> list[str]:
-        """Each seat's name."""
-        return [
+        """Each seat's name. Those that are the same are told apart, as in "guard (Mint 1)"."""
+        names = [
             player.name if player and player.name else seat_label(seat)
             for seat, player in enumerate(self)
         ]
+        uses = Counter(names)
+        return [
+            f"{name} ({seat_label(seat)})" if uses[name] > 1 else name
+            for seat, name in enumerate(names)
+        ]
+
+    def view(self) -> list[Json | None]:
+        """Each occupant as every client sees it."""
+        named = zip(self, self.names(), strict=True)
+        return [player.view(name) if player else None for player, name in named]
+
+    def give_up(self, seat: int, because: str | None) -> Occupant:
+        """Mark a client as having left. If it was the host, the first who remains takes over."""
+        client = self.occupant(seat)
+        client.left = True
+        client.lost_because = because
+        if seat == self.host:
+            self.host = next((other for other, _ in self.clients()), None)
+        return client
+
+    def clear_for_next_game(self) -> None:
+        """Open the leavers' seats, and forget who has asked for a rematch."""
+        for seat in self.vacant():
+            self[seat] = None
+        for _, player in self.players():
+            player.rematch = False
+            player.newcomer = False

@@ -179,7 +179,8 @@ def test_back_asks_the_menu_rejoins_and_a_lost_seat_is_explained(visit, site):
     says(page, "result", "You were away for more than 30 seconds")
     click(page, "Join again")
     says(page, "turn", "Waiting for the others to play again")
-    assert saved(page, "Save last game")["about"]["forfeit"] == "coral"
+    click(page, "Games")
+    assert saved(page, "Save game: Coral 0, Mint 0")["about"]["forfeit"] == "coral"
 
 
 def test_a_teacher_runs_two_agents_and_a_pupil_watches_by_the_link(visit, site):
@@ -195,7 +196,7 @@ def test_a_teacher_runs_two_agents_and_a_pupil_watches_by_the_link(visit, site):
     says(pupil, "toast", "You are watching")
     site.clock.now += 3
     for page in (teacher, pupil):
-        says(page, "log", "Normal: ")
+        says(page, "log", "Normal (Coral 1): ")
         expect(page.locator("#pad")).to_be_hidden()
     assert pupil.url == f"{teacher.url}&watch"
 

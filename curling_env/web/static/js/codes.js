@@ -11,6 +11,9 @@ export const codeIn = (text) => (/[?&]room=([^&#]*)/.exec(text)?.[1] ?? text).no
 /** @param {string} code @param {boolean} watch */
 export const roomAddress = (code, watch = false) => `?${new URLSearchParams({ room: code })}${watch ? "&watch" : ""}`;
 
+/** The address for what was typed. A link for watching stays one. @param {string} text @param {boolean} watch */
+export const addressIn = (text, watch) => roomAddress(codeIn(text), watch || /[?&]watch(?![^=&#\s])/.test(text));
+
 /** @param {number} size @param {boolean} watch */
 export const hostAddress = (size, watch) => `?host=${size}${watch ? "&watch" : ""}`;
 
@@ -21,7 +24,7 @@ export function askForCode(text, code, watch) {
   byId("correct").hidden = false;
   byId("correct").onsubmit = (event) => {
     event.preventDefault();
-    if (codeIn(field.value)) location.replace(roomAddress(codeIn(field.value), watch));
+    if (codeIn(field.value)) location.replace(addressIn(field.value, watch));
     else byId("trouble-text").textContent = BLANK_CODE;
   };
   trouble(text);

@@ -3,7 +3,7 @@
 import { askForCode, hostAddress, roomAddress } from "./codes.js";
 import { TRY_AGAIN, trouble } from "./dialogs.js";
 import { saveGame, thisBrowser, thisTab } from "./files.js";
-import { forgetSeat } from "./link.js";
+import { forgetSeat } from "./seats.js";
 
 /** @import { Choice } from "./dialogs.js" */
 /** @import { Room } from "./types.js" */
@@ -30,7 +30,7 @@ export function joinAfresh(code) {
 
 /**
  * Explain an error that ended the link to a room.
- * @param {{code: string, message: string, reason?: string, result?: Room, seat?: number | null}} error
+ * @param {{code: string, message: string, reason?: string, result?: Room, last_game?: Room, seat?: number | null}} error
  * @param {string} code
  * @param {boolean} watch
  * @returns {(Visit & {note: string, next: Choice}) | void} A finished game to show, in place of a dialog.
@@ -48,9 +48,11 @@ export function explainEnding(error, code, watch) {
   const newRoom = hostAddress((last?.room.seats.length ?? 2) / 2, last?.seat === null);
   /** @type {Choice} */
   const next = lostSeat ? ["Join again", () => joinAfresh(code)] : ["New room", () => location.replace(newRoom)];
-  const final = error.result ? { room: error.result, seat: error.seat ?? null } : last;
+  const result = error.result ?? (last?.room.phase === "over" ? null : error.last_game);
+  const final = result ? { room: result, seat: error.seat ?? null } : last;
   if (final?.room.phase === "over") return { ...final, note, next };
   /** @type {Choice} */
   const look = ["Watch", () => location.replace(roomAddress(code, true))];
-  trouble(lostSeat ? `${note} The room has gone on without you.` : note, lostSeat ? look : next, ...lastGame(code));
+  if (lostSeat) trouble(`${note} The room has gone on without you.`, next, look, ...lastGame(code));
+  else trouble(note, next, ...lastGame(code));
 }

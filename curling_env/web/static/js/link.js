@@ -1,29 +1,22 @@
 /** The connection to a room. It notices when it has died, and takes its seat back. */
 
 import { roomAddress } from "./codes.js";
-import { thisBrowser, thisTab } from "./files.js";
+import { thisBrowser } from "./files.js";
+import { forgetSeat, hasMoved, keepSeat } from "./seats.js";
 import { showFault } from "./server.js";
 
-/** @typedef {{code: string, token: string, watch: boolean}} KeptSeat */
-/** @typedef {({size: number} | {code: string}) & {watch: boolean}} Wish A room to open or to join. */
+/** @typedef {({size: number} | {code: string, token?: string}) & {watch: boolean}} Wish A room to open or to join. */
 
 const PROTOCOL = 1;
 const RETRY_MILLISECONDS = 700;
 const CONNECTING_SECONDS = 5;
-const FINAL_ERRORS = ["room_closed", "replaced"];
-
-/** The seats that this tab holds, or that a closed one held. @returns {KeptSeat[]} */
-export const keptSeats = () => [thisTab.get("seat"), thisBrowser.get("seat")].filter(Boolean);
-
-/** @param {string} code */
-export function forgetSeat(code) {
-  for (const shelf of [thisTab, thisBrowser]) if (shelf.get("seat")?.code === code) shelf.set("seat", null);
-}
+const FINAL_ERRORS = ["room_closed", "replaced", "seat_lost"];
 
 export class Link {
   /** @type {WebSocket | null} */
   #socket = null;
   #welcomed = false;
+  #hasSettled = false;
   #ended = false;
   #silence = CONNECTING_SECONDS;
   /** Either the wait for the next sign of life, or the pause before connecting again. */
@@ -34,15 +27,9 @@ export class Link {
 
   /** @param {Wish} wish @param {(message: any) => void} onMessage An error that ends the link has the type "ended". */
   constructor(wish, onMessage) {
-    const kept = "code" in wish && !wish.watch ? keptSeats().find((seat) => seat.code === wish.code) : null;
-    this.#hello = { type: "code" in wish ? "join" : "host", ...wish, ...kept };
+    this.#hello = { type: "code" in wish ? "join" : "host", ...wish };
     this.#onMessage = onMessage;
-    // A tab's own storage dies with it, so a closing tab leaves its seat for the next to find.
-    addEventListener("pagehide", () => {
-      const { code, token, watch } = this.#hello;
-      if (token && !this.#ended) thisBrowser.set("seat", { code, token, watch });
-      this.#end();
-    });
+    addEventListener("pagehide", () => this.#end());
     addEventListener("offline", () => this.#lose("lost"));
     addEventListener("online", () => {
       if (!this.#welcomed) this.#lose("lost");
@@ -72,7 +59,7 @@ export class Link {
     const socket = new WebSocket(new URL("rooms", location.href.replace(/^http/, "ws")));
     this.#socket = socket;
     const name = thisBrowser.get("name") ?? "";
-    socket.onopen = () => socket.send(JSON.stringify({ ...this.#hello, protocol: PROTOCOL, name }));
+    socket.onopen = () => socket.send(JSON.stringify({ ...this.#hello, protocol: PROTOCOL, name, results: true }));
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
     socket.onclose = () => this.#lose(this.#welcomed ? "lost" : "refused");
     this.#expectNews(CONNECTING_SECONDS);
@@ -101,7 +88,13 @@ export class Link {
     if (this.#ended) return;
     this.#hangUp();
     showFault(fault);
-    this.#timer = setTimeout(() => this.#connect(), RETRY_MILLISECONDS);
+    this.#timer = setTimeout(() => this.#reconnect(), RETRY_MILLISECONDS);
+  }
+
+  /** A tab that wakes up leaves the seat to the one in which the player has gone on. */
+  #reconnect() {
+    if (!this.#hasSettled || !hasMoved(this.#hello.token ?? "")) return this.#connect();
+    this.#receive({ type: "error", code: "replaced", message: "Your seat is in use in another tab." });
   }
 
   /** @param {{code: string, token: string | null, silence: number}} welcome */
@@ -109,11 +102,9 @@ export class Link {
     const { watch } = this.#hello;
     this.#hello = { type: "join", code, token, watch };
     this.#welcomed = true;
+    this.#hasSettled = true;
     this.#silence = silence;
-    if (token) {
-      forgetSeat(code);
-      thisTab.set("seat", { code, token, watch });
-    }
+    if (token) keepSeat({ code, token, watch });
     history.replaceState(history.state, "", roomAddress(code, !token));
     this.send({ type: "heartbeat" });
   }

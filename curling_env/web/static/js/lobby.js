@@ -57,7 +57,7 @@ export class Lobby {
       this.#showLink(false);
     }
     const focused = document.activeElement?.closest("#seats button")?.id;
-    const rows = seatRows(room, mine);
+    const rows = seatRows(room, mine, this.#link);
     byId("agent-choice").hidden = !hosting || room.seats.every((seat) => seat && !seat.agent);
     room.seats.forEach((seat, index) => {
       if (!hosting || (seat && !seat.agent)) return;

@@ -1,13 +1,13 @@
 /** The first screen. Every choice on it is a link to another address of this page. */
 
-import { BLANK_CODE, codeIn, hostAddress, roomAddress } from "./codes.js";
+import { BLANK_CODE, addressIn, codeIn, hostAddress, roomAddress } from "./codes.js";
 import { byId, guarded, make, typed } from "./dom.js";
 import { lastGame } from "./endings.js";
 import { pickFile, thisTab } from "./files.js";
-import { keptSeats } from "./link.js";
 import { listOffers, refusalOf } from "./offers.js";
 import { Rink } from "./rink.js";
 import { rulesIn } from "./rules.js";
+import { roomToRejoin } from "./seats.js";
 import { request, upload } from "./server.js";
 
 /** @import { Offer, Stone } from "./types.js" */
@@ -92,20 +92,18 @@ function offerRooms() {
   showHosts();
   byId("join").onsubmit = (event) => {
     event.preventDefault();
-    const code = codeIn(typed("join-code", HTMLInputElement).value);
-    byId("join-fault").textContent = code ? "" : BLANK_CODE;
-    if (code) location.assign(roomAddress(code, watching.checked));
+    const text = typed("join-code", HTMLInputElement).value;
+    byId("join-fault").textContent = codeIn(text) ? "" : BLANK_CODE;
+    if (codeIn(text)) location.assign(addressIn(text, watching.checked));
   };
 }
 
 /** Ways back to a game that is still going. */
 async function offerReturns() {
   const add = (/** @type {string} */ href, /** @type {string} */ text) => byId("returns").append(make("a", { class: "button primary", href }, text));
-  const [seat] = keptSeats();
+  const code = await roomToRejoin();
   const game = thisTab.get("game");
-  if (seat && (await request("rooms/seat", { code: seat.code, token: seat.token })).held) {
-    add(roomAddress(seat.code), `Rejoin room ${seat.code}`);
-  }
+  if (code) add(roomAddress(code), `Rejoin room ${code}`);
   if (game) add(`?game=${game}`, "Back to your game");
 }
 

@@ -1,13 +1,16 @@
 /** A place in an online room. The server decides everything, and this shows what it says. */
 
-import { announce, byId, offer, toast } from "./dom.js";
-import { explainEnding, joinAfresh, lastGame, remember } from "./endings.js";
+import { Backlog } from "./backlog.js";
+import { announce, byId, offer, sleep, toast } from "./dom.js";
+import { explainEnding, joinAfresh, remember } from "./endings.js";
 import { saveGame } from "./files.js";
 import { Leaving } from "./leaving.js";
 import { Link } from "./link.js";
 import { Lobby } from "./lobby.js";
 import { Players, namesOf } from "./players.js";
 import { hideResult, showResult } from "./result.js";
+import { hasSeveralSeats, seatFor } from "./seats.js";
+import { Series, tallyText } from "./series.js";
 import { request } from "./server.js";
 import { Signals } from "./signals.js";
 import { Table } from "./table.js";
@@ -19,8 +22,8 @@ import { TITLE, listText, resultText, scoreText, seatLabel, teamOf, turnText } f
 /** @import { Logged, Offer, Room, Sheet, Shot } from "./types.js" */
 
 const WARNING_SECONDS = 5;
-/** How many throws a page may fall behind. A player's clock does not wait, but a watcher has none. */
-const MOST_BEHIND = { player: 2, watcher: 30 };
+/** For how long a watcher sees a result before the next game. */
+const RESULT_SECONDS = 5;
 
 /** @type {Record<string, string | undefined>} */
 const NEWS = { joined: "joined", dropped: "is away", returned: "is back", left: "left" };
@@ -39,8 +42,10 @@ class Online {
   #deadline = Infinity;
   #ready = 0;
   #ticking = 0;
-  /** @type {any[]} Throws waiting to be shown, the one in progress first. */
-  #throws = [];
+  #backlog = new Backlog((message, isCurrent) => this.#showNext(message, isCurrent));
+  #series = new Series();
+  /** The turn at which the game finished whose result was last held on the screen. */
+  #held = -1;
   /** @type {(Shot & {type: "throw", turn: number}) | null} A throw that the server has not yet confirmed. */
   #unconfirmed = null;
   /** @type {Logged[] | null} The game so far, as a welcome gave it. */
@@ -53,23 +58,23 @@ class Online {
   constructor(setup, offers, wish) {
     this.wish = wish;
     this.table = new Table(setup.sheet);
-    this.table.speed = () => {
-      const behind = this.#throws.length;
-      if (document.hidden || behind > MOST_BEHIND[this.seat === null ? "watcher" : "player"]) return Infinity;
-      return this.seat === null ? 1 : behind ** 2;
-    };
+    this.table.speed = () => this.#backlog.speed(this.seat === null ? "watcher" : "player");
     this.link = new Link(wish, (message) => this.#receive(message));
     this.lobby = new Lobby(this.link, offers, setup.share_url);
-    this.players = new Players(this.link);
+    this.players = new Players(this.link, () => this.#sayIfAway());
     this.signals = new Signals(this.table, this.link);
     this.leaving = new Leaving(this.link);
-    document.addEventListener("visibilitychange", () => {
-      // Only while seats are open: whoever filled the room has seen it full.
-      const elsewhere = document.hidden && this.room?.phase === "lobby" && this.seat !== null;
-      if (elsewhere === this.#elsewhere) return;
-      this.#elsewhere = elsewhere;
-      this.link.send({ type: "away", away: elsewhere });
-    });
+    document.addEventListener("visibilitychange", () => this.#sayIfAway());
+  }
+
+  /** Hold a game's start for a player who is in another tab, or typing a name. */
+  #sayIfAway() {
+    const { room } = this;
+    if (!room || this.seat === null) return;
+    const unseen = document.hidden && !hasSeveralSeats(room.code);
+    const typing = this.players.isTyping && room.phase === "countdown";
+    const away = room.phase !== "playing" && (unseen || typing);
+    if (away !== this.#elsewhere && this.link.send({ type: "away", away })) this.#elsewhere = away;
   }
 
   /** @param {number} seat */
@@ -90,24 +95,21 @@ class Online {
     else if (type === "record") saveGame(message.record);
     // A throw that came too late has been explained already, in a player's words.
     else if (type === "error" && message.code !== "stale_turn") toast(message.message);
-    else if (type === "ended") this.#end(message);
-    else if (type === "room" && !this.#throws.length) this.#show(message.room);
-    else if (type === "throw") {
-      const late = this.#confirm({ ...message.throw, turn: message.turn });
-      this.#throws.push({ ...message, late });
-      if (this.#throws.length === 1) this.#playThrows(this.#throws);
-    }
+    else if (type === "ended") this.#hearEnd(message);
+    else if (type === "room") this.#backlog.add(message);
+    else if (type === "throw") this.#backlog.add({ ...message, late: this.#confirm({ ...message.throw, turn: message.turn }) });
   }
 
   /** Start again from what the server says, whatever was being shown. @param {any} welcome */
-  #welcome({ seat, log, calls, lost }) {
+  #welcome({ seat, log, calls, lost, results }) {
     this.seat = seat;
     this.#missed = log;
-    this.#throws = [];
+    this.#backlog.clear();
+    for (const result of results) this.#series.note(result);
     for (const made of log) this.#confirm(made);
     for (const call of calls) this.#hear(call);
     if (this.#unconfirmed) this.link.send(this.#unconfirmed);
-    if (this.#elsewhere) this.link.send({ type: "away", away: true });
+    this.#elsewhere = false;
     if (this.room && seat !== null) this.players.sendName();
     if (!lost) return;
     const game = lost.result?.game;
@@ -142,14 +144,20 @@ class Online {
       this.#missed = null;
     }
     remember({ room, seat: this.seat });
+    this.#sayIfAway();
     this.players.show(room, this.seat);
     const role = this.seat === null ? "host" : "player";
     this.leaving.guard(room.phase === "playing" && this.link.hasPlace ? role : null);
   }
 
+  /** A room that closes is first shown to its finish. @param {any} error */
+  #hearEnd(error) {
+    if (error.code !== "room_closed") this.#backlog.clear();
+    this.#backlog.add(error);
+  }
+
   /** @param {any} error */
   #end(error) {
-    this.#throws = [];
     this.#stopControls();
     this.leaving.guard(null);
     const final = explainEnding(error, this.room?.code ?? ("code" in this.wish ? this.wish.code : ""), this.wish.watch);
@@ -161,21 +169,28 @@ class Online {
     this.#show(final.room);
   }
 
-  /** @param {any[]} throws A welcome puts a new list in its place, which stops this. */
-  async #playThrows(throws) {
+  /** @param {any} message @param {() => boolean} isCurrent False once a welcome has started afresh. */
+  async #showNext(message, isCurrent) {
+    if (message.type === "ended") return this.#end(message);
+    if (message.event === "abandoned") toast("Both teams lost their connections, so nobody won that game.");
+    if (message.type === "throw") await this.#playThrow(message);
+    if (!isCurrent()) return;
+    const { room } = message;
+    if (this.#backlog.hasMore && room.phase === "playing" && this.seat !== null) return this.table.show(room.game, this.#turnText(room));
+    this.#show(room);
+    if (room.phase !== "over" || this.seat !== null || this.#held === room.game.turn) return;
+    this.#held = room.game.turn;
+    await sleep(RESULT_SECONDS / this.table.speed());
+  }
+
+  /** @param {any} made */
+  async #playThrow(made) {
+    const name = this.#name(made.seat, made.room);
+    const { game } = made.room;
     this.#stopControls();
-    while (throws.length) {
-      const made = throws[0];
-      const name = this.#name(made.seat, made.room);
-      const { game } = made.room;
-      if (made.skipped && !made.late) toast(`${name} ${SKIPS[made.skipped]}, so the stone is skipped.`);
-      if (game.position.end === 1 && game.position.thrown === 1) this.table.showLog([]);
-      await this.table.play({ throw: made.throw, game }, name);
-      if (throws !== this.#throws) return;
-      if (throws.length > 1) this.table.show(game, this.#turnText(made.room));
-      throws.shift();
-    }
-    if (this.room) this.#show(this.room);
+    if (made.skipped && !made.late) toast(`${name} ${SKIPS[made.skipped]}, so the stone is skipped.`);
+    if (game.position.end === 1 && game.position.thrown === 1) this.table.showLog([]);
+    await this.table.play({ throw: made.throw, game }, name);
   }
 
   #stopControls() {
@@ -213,7 +228,6 @@ class Online {
     const { phase, game } = room;
     const inLobby = isBeforeGame(room);
     const starts = !byId("lobby").hidden && !inLobby;
-    const wasTyping = this.players.isTyping;
     table.names = this.#teamNames(room);
     table.show(game, this.#turnText(room));
     if (inLobby) {
@@ -222,12 +236,13 @@ class Online {
       this.lobby.show(room, this.seat, this.link.hasPlace && room.host === this.seat);
     }
     byId("lobby").hidden = !inLobby;
-    if (starts && wasTyping) this.players.open();
-    else if (starts) table.focus();
+    if (starts) table.focus();
     if (phase !== "playing") this.#stopControls();
     else if (game.turn !== this.#turn) this.#openTurn(room);
     if (phase === "over") this.#showResult(room);
     else hideResult();
+    this.#series.note(room);
+    byId("tally").textContent = tallyText(room, table.names);
     this.#showButtons(room);
     this.signals.mark(this.#turn);
     clearInterval(this.#ticking);
@@ -239,13 +254,12 @@ class Online {
   /** @param {Room} room */
   #showButtons(room) {
     const playing = room.phase === "playing";
-    const [earlier] = lastGame(room.code);
     const vacant = room.seats.some((seat) => !seat || seat.status === "left");
     byId("reactions").hidden = this.seat === null || this.#ending !== null;
+    byId("watching").hidden = this.seat !== null || this.#ending !== null;
     if (this.#ending) byId("show-players").hidden = true;
     byId("pad").hidden = byId("keys").hidden = this.seat === null || !playing;
     offer("take-seat", () => joinAfresh(room.code), vacant && !playing && !this.link.hasPlace && !this.#ending);
-    offer("save-last", () => earlier[1](), Boolean(earlier) && isBeforeGame(room));
     if (room.phase !== "over") offer("save", () => this.#ask({ type: "save" }), playing);
   }
 
@@ -299,5 +313,6 @@ class Online {
 /** @param {Wish} wish */
 export async function playOnline(wish) {
   const [setup, offers] = await Promise.all([request("setup"), request("agents", {})]);
-  return new Online(setup, offers, wish);
+  const seat = "code" in wish && !wish.watch ? await seatFor(wish.code) : null;
+  return new Online(setup, offers, seat ?? wish);
 }

@@ -9,16 +9,25 @@ import { seatLabel, teamOf } from "./words.js";
 /** @import { Room } from "./types.js" */
 
 const TYPING_MILLISECONDS = 400;
+/** For how long after a key a player counts as still typing. */
+const THINKING_MILLISECONDS = 1500;
 
-/** One line for each seat. @param {Room} room @param {number | null} mine */
-export function seatRows(room, mine) {
+/**
+ * One line for each seat. Between games, the host can free that of a player who is away.
+ * @param {Room} room @param {number | null} mine @param {Link} link
+ */
+export function seatRows(room, mine, link) {
+  const mayFree = link.hasPlace && room.host === mine && room.phase !== "playing";
   return room.seats.map((seat, index) => {
     const label = seatLabel(index);
     const notes = [index === mine && "you", seat?.status !== "here" && seat?.status];
     const name = make("bdi", {}, seat?.name ?? label);
     const role = make("small", { class: "role" }, seat && seat.name !== label ? label : "");
     const note = make("small", {}, seat ? notes.filter(Boolean).join(" · ") : "open");
-    return make("li", { class: seat?.status ?? "open" }, stoneIcon(teamOf(index)), name, role, note);
+    const free = make("button", { type: "button", "aria-label": `Free the seat of ${seat?.name}, who is away` }, "Free seat");
+    free.onclick = () => link.send({ type: "free", seat: index });
+    const last = mayFree && index !== mine && seat?.status === "away" ? free : note;
+    return make("li", { class: seat?.status ?? "open" }, stoneIcon(teamOf(index)), name, role, last);
   });
 }
 
@@ -29,17 +38,27 @@ export class Players {
   /** There is one field, which the dialog borrows from the lobby. */
   #field = typed("name", HTMLInputElement);
   #link;
+  /** Whether a name is being typed, so that a game should not start under the player's fingers. */
+  isTyping = false;
 
-  /** @param {Link} link */
-  constructor(link) {
+  /** @param {Link} link @param {() => void} onTyping Called as typing starts and stops. */
+  constructor(link, onTyping) {
     const field = this.#field;
     let typing = 0;
+    let thinking = 0;
+    const setTyping = (/** @type {boolean} */ isTyping) => {
+      this.isTyping = isTyping;
+      onTyping();
+    };
     this.#link = link;
     field.value = thisBrowser.get("name") ?? "";
     field.oninput = () => {
       thisBrowser.set("name", field.value);
       clearTimeout(typing);
       typing = setTimeout(() => this.sendName(), TYPING_MILLISECONDS);
+      clearTimeout(thinking);
+      thinking = setTimeout(() => setTyping(false), THINKING_MILLISECONDS);
+      setTyping(true);
     };
     field.onkeydown = (event) => {
       if (event.key !== "Enter") return;
@@ -51,26 +70,21 @@ export class Players {
     offer("show-players", () => this.open(), false);
   }
 
-  get isTyping() {
-    return document.activeElement === this.#field;
-  }
-
   sendName() {
     this.#link.send({ type: "rename", name: this.#field.value });
   }
 
   open() {
-    const wantsField = this.isTyping || !this.#field.value;
     byId("players-name").append(this.#field);
     openDialog("players");
-    if (wantsField) this.#field.focus();
+    if (!this.#field.value) this.#field.focus();
   }
 
   /** @param {Room} room @param {number | null} mine */
   show(room, mine) {
     for (const id of ["roll", "players"]) {
       byId(id).querySelector("h2")?.replaceChildren(`Room ${room.code}`);
-      byId(id).querySelector("ul")?.replaceChildren(...seatRows(room, mine));
+      byId(id).querySelector("ul")?.replaceChildren(...seatRows(room, mine, this.#link));
     }
     const inLobby = ["lobby", "countdown"].includes(room.phase);
     byId("roll").hidden = byId("show-players").hidden = inLobby;

@@ -81,6 +81,7 @@
  * @property {number | null} host
  * @property {(RoomSeat | null)[]} seats
  * @property {Game} game
+ * @property {Record<Team | "draws", number>} series
  * @property {number} ready_in
  * @property {number | null} seconds
  * @property {{players: Record<Team, string>} | null} record
