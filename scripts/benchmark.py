@@ -147,9 +147,6 @@ def publish(results: report.Results, folder: Path) -> None:
     """Write the data and the plot. The manual is filled in, and another folder gets the tables."""
     own = {name: part for name, part in results.items() if name != "against"}
     write_json(folder / "results" / "performance.json", own)
-    if "against" in results:
-        other = {"machine": results["machine"], **results["against"]}
-        write_json(folder / "results" / "performance-against.json", other)
     (folder / "figures").mkdir(exist_ok=True)
     report.plot(results, folder / "figures" / "performance.png")
     if folder.resolve() == DOCS:
