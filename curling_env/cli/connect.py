@@ -73,6 +73,8 @@ def _save_record(match: ServerMatch, player: Player, seed: int, out: Path | None
         "faults": match.faults,
         "seed": seed,
     }
+    if match.budgets:
+        about["budgets"] = match.budgets
     with new_file(_record_names(out)) as file:
         replace(record, about=about).save(file)
     options.say(f"Wrote {file}")
@@ -90,7 +92,7 @@ def connect(
     address: Annotated[str, typer.Argument(metavar="HOST:PORT", help="One team's port.")],
     agent: Annotated[
         str, typer.Option(metavar="NAME", help="Any agent that `evaluate --game ice` takes.")
-    ] = "ice-champion",
+    ] = "ice-master",
     name: Annotated[
         str | None, typer.Option(help="What the server calls the team, if not the agent's name.")
     ] = None,

@@ -8,10 +8,11 @@ import socket
 import pytest
 
 import curling_env as ce
+from curling_env.evaluation.digital_curling.clock import MOST_BUDGET
 from curling_env.evaluation.digital_curling.link import MAX_LINE_BYTES
 from tests.agents.witness import games_in, write_witness
 from tests.disks import full_disk
-from tests.ice.server import SAMPLES, SENT, Referee, recorded, serving
+from tests.ice.server import SAMPLES, SENT, Peer, Referee, recorded, serving
 
 LOG = SAMPLES / "ice-game.dcl2"
 FAULTY = """
@@ -25,13 +26,24 @@ class Faulty:
     def choose(self, state, rng):
         assert (state.rules.free_guard_zone, state.rules.physics.sheet_width) == (4, 5.0)
         assert self.hand == (0.002, 0.01)
-        if state.end == 1 and state.thrown:
-            if state.thrown == 1:
-                raise RuntimeError("a bug")
-            if state.thrown == 3:
-                time.sleep(600)
+        if (state.end, state.thrown) == (1, 11):
+            raise RuntimeError("a bug")
+        if (state.end, state.thrown) == (1, 13):
             return ce.Shot(0, 0.6)
-        return ce.IceShot(*state.rules.physics.aim_at(0, 0))
+        return ce.IceShot(0, 2.0, 1) if state.end == 1 else state.rules.physics.aim_at(0, 0)
+"""
+LAZY = """
+import curling_env as ce
+
+class Lazy:
+    loaded = False
+
+    def choose(self, state, rng):
+        if state.stones and not self.loaded:
+            self.loaded = True
+            with open("loads", "a") as file:
+                file.write("x")
+        return ce.IceShot(0, 2.0, 1)
 """
 
 
@@ -58,22 +70,53 @@ def test_it_follows_the_real_servers_messages_and_saves_the_game_of_its_log(conn
     assert record.about["agent"]["hand"] == ["hard"] * 4 and record.about["faults"] == 0
 
 
-def test_a_failing_agent_throws_harmless_stones_in_time_and_wins_the_extra_end(connect, tmp_path):
+def test_hard_throws_for_an_agent_that_fails(connect, tmp_path):
     (tmp_path / "faulty.py").write_text(FAULTY)
-
-    def rival(state):
-        return 0.0, 2.0, 1
-
-    referee = Referee(rival, seconds=20.0, five_rock_rule=False, sheet_width=5.0)
+    referee = Referee(lambda state: (0.0, 2.0, 1), five_rock_rule=False, sheet_width=5.0)
     for player in referee.ready["game"]["players"]["team1"]:
         player |= {"stddev_angle": 0.002, "stddev_speed": 0.01}
     outcome = connect(referee, "faulty.py:Faulty")
     assert outcome.out.startswith("second won against first")
-    assert "RuntimeError: a bug" in outcome.err and "no answer within" in outcome.err
-    assert referee.least > 0 and referee.state.end == 3
+    assert "end 1, throw 12 (line 13: RuntimeError: a bug), so Hard threw" in outcome.err
     record = ce.GameRecord.load("ice-game-1.json")
-    assert not any(state.stones for state in record.states()[:17])
-    assert record.states()[-1].score == referee.state.score and record.about["faults"] >= 8
+    assert not any(state.stones for state in record.states()[:12])
+    assert record.states()[12].scoring and record.about["faults"] == 2
+    assert record.states()[-1].score == referee.state.score
+
+
+def test_an_agent_meets_stones_before_the_clock_starts_and_plays_extra_ends(connect, tmp_path):
+    (tmp_path / "lazy.py").write_text(LAZY)
+    referee = Referee(lambda state: ce.IcePhysics().aim_at(0, 0) if state.end > 2 else (0, 2.0, 1))
+    when_ready = []
+
+    def greet(peer, ready):
+        Peer.greet(peer, ready)
+        when_ready.append((tmp_path / "loads").read_text())
+
+    def script(peer):
+        peer.greet = lambda ready: greet(peer, ready)
+        referee(peer)
+
+    assert connect(script, "lazy.py").status == 0
+    assert when_ready == ["xx"] == [(tmp_path / "loads").read_text()]
+    assert referee.state.end == 4
+
+
+@pytest.mark.parametrize(
+    ("agent", "grows"), [("ice-master", True), ("ice-master@budget=300", False)]
+)
+def test_a_search_gets_more_budget_unless_it_was_given_one(connect, agent, grows):
+    def script(peer):
+        peer.greet()
+        for message in copy.deepcopy(SENT[3:7]):
+            message["state"]["thinking_time_remaining"]["team0"] = 1e6
+            peer.send(message)
+            if message["next_team"] == "team0":
+                peer.expect("move")
+
+    assert "hung up" in connect(script, agent).error
+    budgets = ce.GameRecord.load("ice-game-1.json").about.get("budgets")
+    assert budgets == ([1500, MOST_BUDGET] if grows else None)
 
 
 def test_one_hang_costs_one_stone_and_the_spare_hears_the_whole_game(connect, tmp_path):

@@ -2,40 +2,39 @@
 
 import collections
 import contextlib
+import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from curling_env.agents.names.players import Player
+from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.sides import PastThrow
+from curling_env.evaluation.digital_curling.clock import USUAL_SECONDS, Clock
 from curling_env.evaluation.digital_curling.link import ServerLink
+from curling_env.evaluation.digital_curling.rehearsal import QUICK_LEVEL, quick_shot, rehearse
 from curling_env.evaluation.digital_curling.timed_agent import TimedAgent
-from curling_env.evaluation.tournament.entry_process import ForfeitError
+from curling_env.evaluation.tournament.entry_process import TIME, ForfeitError
 from curling_env.game.batch import GameBatch
 from curling_env.game.digital_curling import SERVER_TEAMS, move_of
 from curling_env.game.numbering import ThrowNumber
-from curling_env.game.shots import Hand, IceShot
+from curling_env.game.shots import AnyShot, Hand, IceShot
 from curling_env.game.state import GameState
 from curling_env.game.transcripts import Transcript, playable, player_number
 from curling_env.support.draws import game_keys
 from curling_env.support.errors import InputError, show
 
-HARMLESS = IceShot(0.0, 1.0, 1)
-"""Thrown when the agent fails. It stops far short of the hog line."""
-
-_THINKING_SHARE = 0.8
-"""The share of the time left that the agent may use. The rest is for the network and for us."""
-_MOST_SECONDS = 600.0
 _FINISH_SECONDS = 5.0
 """How long an agent has to take in the game's last throws."""
 
 
-def seconds_for_a_throw(state: GameState, remaining: float) -> float:
-    """An even share of the time left. An extra end has a clock of its own."""
-    later_ends = max(state.rules.ends - state.end, 0)
-    throws = state.stones_left(state.to_throw) + later_ends * state.rules.stones_per_team
-    return min(_THINKING_SHARE * max(remaining, 0.0) / throws, _MOST_SECONDS)
+def _chooses_its_effort(player: Player) -> bool:
+    """Whether a player is a search, by its name or weights, whose budget was left open."""
+    by_weights = player.file.suffix == ".npz" if player.file else isinstance(player.source, str)
+    if not by_weights or "budget" in player.arguments:
+        return False
+    return isinstance(player.make(), SearchPlayer)
 
 
 class ServerMatch:
@@ -45,17 +44,21 @@ class ServerMatch:
         heard: the game so far, whether or not `play` got to its end.
         hands: the hands of our four players.
         faults: the number of throws at which the agent failed.
+        budgets: of each throw that a search made, if its budget went by the clock.
     """
 
     def __init__(self, player: Player, name: str, seed: int = 0) -> None:
         self._player = player
         self._name = name
         self._seed = seed
+        self._clock = Clock()
+        self._chooses_effort = _chooses_its_effort(player)
         self._agents: dict[Hand, TimedAgent] = collections.defaultdict(TimedAgent)
         self._history: list[PastThrow] = []
         self.hands: list[Hand] = []
         self.heard = Transcript()
         self.faults = 0
+        self.budgets: list[int] = []
 
     def play(self, address: str, watch: Callable[[GameState], None] | None = None) -> None:
         """Play to the end. `watch` is shown each position."""
@@ -89,9 +92,9 @@ class ServerMatch:
         self.heard.team = team
         self.heard.hear(ready, link.name)
         self.hands = self.heard.hands(team)
+        rehearsal = rehearse(self.heard.rules(link.name))  # No clock runs until we are ready.
         for hand in set(self.hands):
-            agent = self._agents[hand]  # No clock runs until we say that we are ready.
-            agent.load(replace(self._player, hand=hand), self.heard.rules(link.name), self._seed)
+            self._agents[hand].load(replace(self._player, hand=hand), rehearsal, self._seed)
         link.send({"cmd": "ready_ok", "player_order": [0, 1, 2, 3]})
         self.heard.hear(link.receive("new_game"), link.name)
 
@@ -112,23 +115,35 @@ class ServerMatch:
             return
         if state.is_over or SERVER_TEAMS[state.to_throw.number] != team:
             raise InputError(f"{link.name} asked for a throw that is not ours by its own position.")
-        remaining = update.state.thinking_time_remaining.get(update.next_team, _MOST_SECONDS)
-        agent = self._agents[self.hands[player_number(state)]]
+        remaining = update.state.thinking_time_remaining.get(update.next_team, USUAL_SECONDS)
         game = GameBatch.of([state], game_keys(self._seed, [0]))
-        seconds = seconds_for_a_throw(state, remaining)
         fault = None
         try:
-            shot = agent.shot(game, self._history, seconds)
+            shot = self._agents_shot(state, game, remaining)
         except ForfeitError as error:
-            shot = HARMLESS
+            shot = quick_shot(game)
             fault = error.args[1]
-        move = {"cmd": "move", "move": move_of(shot)}
+        move = {"cmd": "move", "move": move_of(cast(IceShot, shot))}
         link.send(move)
         self.heard.hear(move, "Our move")
         if fault is not None:
             self.faults += 1
             warnings.warn(
                 f"{self._player.name} failed at {ThrowNumber.of(state)} "
-                f"({fault.rstrip('.')}), so it threw a harmless stone.",
+                f"({fault.rstrip('.')}), so {QUICK_LEVEL.title()} threw in its place.",
                 stacklevel=2,
             )
+
+    def _agents_shot(self, state: GameState, game: GameBatch, remaining: float) -> AnyShot:
+        """The agent's shot, within the time that the clock can spare, or a `ForfeitError`."""
+        seconds = self._clock.limit(state, remaining)
+        if seconds <= 0:
+            raise ForfeitError(TIME, "the clock has no time left for it")
+        budget = self._clock.budget(state, remaining) if self._chooses_effort else None
+        agent = self._agents[self.hands[player_number(state)]]
+        began = time.monotonic()
+        shot = agent.shot(game, self._history, seconds, budget)
+        self._clock.note(time.monotonic() - began, budget)
+        if budget is not None:
+            self.budgets.append(budget)
+        return shot

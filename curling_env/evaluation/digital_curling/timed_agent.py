@@ -2,7 +2,6 @@
 
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
-from typing import cast
 
 from curling_env.agents.names.players import Player
 from curling_env.agents.sides import PastThrow
@@ -14,8 +13,7 @@ from curling_env.evaluation.tournament.entry_process import (
     ForfeitError,
 )
 from curling_env.game.batch import GameBatch
-from curling_env.game.rules import Rules
-from curling_env.game.shots import IceShot
+from curling_env.game.shots import AnyShot
 from curling_env.support.errors import InputError
 
 
@@ -26,30 +24,45 @@ class _Copy:
         self._process = EntryProcess()
         self._thread = ThreadPoolExecutor(1)
 
-    def load(self, player: Player, rules: Rules, seed: int) -> None:
-        """Make the agent and ask it for a throw, so that nothing compiles on the clock."""
-        self._task = player, rules, seed
+    def load(self, player: Player, rehearsal: list[PastThrow], seed: int) -> None:
+        """Make the agent and rehearse with it, so that nothing loads or compiles on the clock."""
+        self._task = player, rehearsal[0][0].rules, seed
+        self._rehearsal = rehearsal
         try:
             self._load()
         except ForfeitError as fault:
             raise InputError(f"{player.name} cannot play: {fault.args[1].rstrip('.')}.") from None
 
     def _load(self) -> None:
-        player, rules, seed = self._task
-        self._process.load(player, rules, seed)
-        try:
-            self._process.shot(GameBatch.start(1, rules), [], LOAD_SECONDS)
-        except ForfeitError:  # It may do better in the game, where a fault costs one stone.
-            self._process.load(player, rules, seed)
+        self._process.load(*self._task)
+        for team in range(2):
+            history: list[PastThrow] = []
+            for thrown in (team, len(self._rehearsal) - 2 + team):  # Its first and last stones.
+                history += self._rehearsal[len(history) : thrown]
+                game = GameBatch.of([self._rehearsal[thrown][0]])
+                with contextlib.suppress(ForfeitError):  # It may do better in the game.
+                    self._process.shot(game, history, LOAD_SECONDS)
+                if not self._process.running:
+                    self._process.load(*self._task)
+                    return
 
-    def shot(self, game: GameBatch, history: list[PastThrow], seconds: float) -> IceShot:
+    def _ask(
+        self, game: GameBatch, history: list[PastThrow], seconds: float, budget: int | None
+    ) -> AnyShot:
+        if budget is not None:
+            self._process.set_budget(budget, seconds)
+        return self._process.shot(game, history, seconds)
+
+    def shot(
+        self, game: GameBatch, history: list[PastThrow], seconds: float, budget: int | None
+    ) -> AnyShot:
         """The shot that it intends in a batch of one game, in time, or a `ForfeitError`."""
-        asked = self._thread.submit(self._process.shot, game, history, seconds)
+        asked = self._thread.submit(self._ask, game, history, seconds, budget)
         try:
-            return cast(IceShot, asked.result(seconds))
+            return asked.result(seconds)
         except TimeoutError:
             why = "it was still restarting after" if asked.cancel() else "no answer within"
-            raise ForfeitError(TIME, f"{why} {seconds:.2g} s") from None
+            raise ForfeitError(TIME, f"{why} {seconds:.3g} s") from None
         finally:
             self._thread.submit(self._restart_if_lost)
 
@@ -79,15 +92,20 @@ class TimedAgent:
     def __init__(self) -> None:
         self._copies = [_Copy(), _Copy()]
 
-    def load(self, player: Player, rules: Rules, seed: int) -> None:
+    def load(self, player: Player, rehearsal: list[PastThrow], seed: int) -> None:
         """Make the agent in both processes, ready to throw."""
         for copy in self._copies:
-            copy.load(player, rules, seed)
+            copy.load(player, rehearsal, seed)
 
-    def shot(self, game: GameBatch, history: list[PastThrow], seconds: float) -> IceShot:
-        """The shot that it intends in a batch of one game, in time, or a `ForfeitError`."""
+    def shot(
+        self, game: GameBatch, history: list[PastThrow], seconds: float, budget: int | None = None
+    ) -> AnyShot:
+        """The shot that it intends in a batch of one game, in time, or a `ForfeitError`.
+
+        A `budget` is for a search player.
+        """
         try:
-            return self._copies[0].shot(game, history, seconds)
+            return self._copies[0].shot(game, history, seconds, budget)
         except ForfeitError as fault:
             if fault.args[0] in (TIME, EXIT):
                 self._copies.reverse()

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curling_env.agents.base import Agent, check_rules
-from curling_env.agents.names.players import Player
+from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.sides import OneGame, PastThrow, side_of
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
@@ -119,6 +119,11 @@ def _follow(news: _News) -> AnyShot | None:
         raise ForfeitError(cause, _described(error, player)) from None
 
 
+def _set_budget(budget: int) -> None:
+    _, agent = _loaded
+    as_search(agent).budget = budget
+
+
 class EntryProcess:
     """Asks an entry's process for one shot at a time, and starts another if it is lost."""
 
@@ -159,6 +164,12 @@ class EntryProcess:
         if self._child is None:
             self.load(*self._task)
         return self._ask(_follow, self._news(history, game), seconds)
+
+    def set_budget(self, budget: int, seconds: float) -> None:
+        """Change the budget of a search player, for as long as this process lasts."""
+        if self._child is None:
+            self.load(*self._task)
+        self._ask(_set_budget, budget, seconds)
 
     def finish(self, history: list[PastThrow], seconds: float) -> None:
         """Tell it of the last throws of a game that it has played in, if it has a memory."""
