@@ -83,6 +83,10 @@ def evaluate(
     rules: options.RulesOption = None,
     randomize: options.RandomizeOption = None,
     hidden: options.HiddenOption = False,
+    positions: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Go on from these positions, such as a review's."),
+    ] = None,
     opponent_hand: Annotated[
         str, typer.Option(metavar="HAND", help="For opponents other than the three levels.")
     ] = "hard",
@@ -125,6 +129,7 @@ def evaluate(
                 rules=rules,
                 randomize=randomize,
                 hidden=hidden,
+                positions=positions,
             )
             results = evaluate_ladder(agent, progress=True, **shared)
         else:
@@ -133,7 +138,8 @@ def evaluate(
                 against or benchmark.OPPONENTS,
                 opening or benchmark.OPENINGS,
                 hand=hand,
-                rules=options.parse_rules(rules, game),
+                rules=options.parse_rules(rules, game) if rules or game else None,
+                positions=positions,
                 randomize=options.parse_randomize(randomize),
                 hidden=hidden,
                 opponent_hand=opponent_hand,

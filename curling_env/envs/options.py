@@ -1,16 +1,18 @@
 """The environments' options."""
 
 import dataclasses
+import os
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BeforeValidator, PlainSerializer, PlainValidator, model_validator
+from pydantic import BeforeValidator, PlainSerializer, PlainValidator, ValidationInfo, model_validator
 
 from curling_env.envs.inputs import refuse_unknown
 from curling_env.envs.layout import LAYOUTS
 from curling_env.envs.opponent_labels import read_opponents
 from curling_env.envs.tasks import TASKS, WHOLE_GAME, check_task_position, check_task_rules
+from curling_env.game.position_files import load_positions
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules, Team, pack_rules
 from curling_env.game.shots import HANDS, OPENINGS, HandSetting, check_opening
@@ -32,9 +34,11 @@ def _read_task(name: object) -> str | None:
     return None if name is None else choice("task", plain, TASKS)
 
 
-def _read_list(positions: Any) -> tuple[Any, ...]:
-    if isinstance(positions, Mapping | str) or not np.iterable(positions):
-        raise InputError("it must be a list of positions")
+def _read_list(positions: Any, read: ValidationInfo) -> tuple[Any, ...]:
+    if isinstance(positions, str | os.PathLike):
+        return load_positions(positions, read.data.get("rules"))
+    if isinstance(positions, Mapping) or not np.iterable(positions):
+        raise InputError("it must be a list of positions, or the name of their file")
     return tuple(positions)
 
 
@@ -52,7 +56,7 @@ class EnvOptions(Settings):
             `coral`, `mint` or `random`.
         reward: `points` or `win`.
         rules: a `Rules`, or a dict such as `{"stones_per_team": 6, "ends": 4}`.
-        positions: a list of positions that new games go on from.
+        positions: those that new games go on from: a list, or a file such as a review writes.
         position_share: the share of new games that do so.
         task: makes an episode one throw: `draw`, `guard`, `takeout`, `raise` or `hammer`.
         self_play: the learner throws for both teams. There is then no `opponent`, `opponent_hand`

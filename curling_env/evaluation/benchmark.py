@@ -1,5 +1,7 @@
 """The benchmark protocol: an agent against each opponent from each opening."""
 
+import hashlib
+import json
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,6 +13,8 @@ from curling_env.agents.trained import TrainedAgent
 from curling_env.evaluation.match import Fixture, Match, play_fixtures
 from curling_env.evaluation.outputs import RecordFolder
 from curling_env.evaluation.results import Cell, Evaluation
+from curling_env.game.position_files import load_positions, stored_positions
+from curling_env.game.state import GameState, read_state
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import HandLike
@@ -38,6 +42,7 @@ def evaluate(
     rules: Rules | Mapping[str, Any] | None = None,
     randomize: Mapping[str, Any] | None = None,
     hidden: bool = False,
+    positions: PathLike | Iterable[Any] | None = None,
     settings: Mapping[str, Any] | None = None,
     opponent_hand: HandLike = "hard",
     record: PathLike | None = None,
@@ -62,24 +67,61 @@ def evaluate(
             such as `{"deceleration": (170, 210)}`, and the agent's `hand`.
         hidden: the agent is not shown what was drawn. Its positions have the physics of `rules`,
             so it can learn of the draw only from where the stones stop.
+        positions: a list, or a file such as a review writes. Games go on from them in turn, with
+            the agent as Coral, and under their rules unless `game` or `rules` is given.
         settings: for a named agent, such as `{"budget": 2000}`.
         record: a folder for the records of each cell's first `record_games` games.
         workers, ray: a number of processes, or a cluster's address. Neither changes the results.
         progress: show a bar on standard error.
     """
     chosen = Rules.over(defaults_of(game), rules)
+    starts: tuple[GameState, ...] = ()
+    if positions is not None:
+        starts = _starts(positions, chosen, insist=game is not None or rules is not None)
+        chosen = starts[0].rules
     folder, recorded = recording(record, record_games)
     player = Player.of(agent, hand, settings)
     opponents = distinct([Player.of(one, opponent_hand) for one in listed("opponent", against)])
     openings = listed("opening", opening)
     drawn: dict[str, Any] = {"randomize": Randomization.parse(randomize), "hidden": hidden}
+    for state in starts:
+        drawn["randomize"].check_position(state)
     fixtures = [
-        Fixture(player, opponent, chosen, start, games, seed, recorded, **drawn)
+        Fixture(player, opponent, chosen, start, games, seed, recorded, positions=starts, **drawn)
         for opponent in opponents
         for start in openings
     ]
     with using(workers, ray) as pool:
         return sum_up(fixtures, play_cells("Evaluating", fixtures, pool, folder, progress))
+
+
+def _starts(positions: Any, rules: Rules, insist: bool) -> tuple[GameState, ...]:
+    """Positions that games can go on from. All have the first one's rules, or these if `insist`."""
+    if isinstance(positions, str | os.PathLike):
+        positions = load_positions(positions, rules)
+    if isinstance(positions, Mapping) or not isinstance(positions, Iterable):
+        raise InputError(f"Expected a list of positions or their file, not {show(positions)}.")
+    ruled = ({"rules": rules, **one} if isinstance(one, Mapping) else one for one in positions)
+    states = tuple(map(read_state, ruled))
+    if not states:
+        raise InputError("Give at least one position.")
+    shared = rules if insist else states[0].rules
+    for number, state in enumerate(states, 1):
+        if state.rules != shared:
+            differences = "; ".join(state.rules.differences(shared))
+            raise InputError(f"Position {number} has other rules than the games: {differences}.")
+        if state.is_over:
+            raise InputError(f"The game in position {number} is over, so it cannot go on.")
+    return states
+
+
+def _about_positions(fixture: Fixture) -> dict[str, Any]:
+    """How many positions a fixture's games went on from, and a digest of those."""
+    used = fixture.positions[: fixture.games]
+    if not used:
+        return {}
+    text = json.dumps(stored_positions(used, fixture.rules)["positions"])
+    return {"count": len(used), "sha256": hashlib.sha256(text.encode()).hexdigest()}
 
 
 def recording(record: PathLike | None, record_games: int) -> tuple[RecordFolder | None, int]:
@@ -118,6 +160,7 @@ def sum_up(fixtures: list[Fixture], matches: list[Match]) -> Evaluation:
         randomize=first.randomize.to_dict(),
         trained_physics=_trained_physics([first.player, *opponents], first.rules),
         hidden=first.hidden,
+        positions=_about_positions(first),
     )
 
 

@@ -71,6 +71,7 @@ def _protocol(results: Evaluation) -> dict[str, Any]:
         "number of games a cell": results[0].games,
         "list of opponents": sorted({opponent for opponent, _ in cells}),
         "list of openings": sorted({opening for _, opening in cells}),
+        "SHA-256 of the positions": results.positions.get("sha256"),
         "drawn physics": {key: ends for key, ends in results.randomize.items() if key != "hand"},
     }
     for (name, _), cell in cells.items():

@@ -17,6 +17,7 @@ from curling_env.game.randomize import Randomization
 from curling_env.game.records import GameRecord, RecordedThrow
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand, HandLike, check_opening, shot_from
+from curling_env.game.state import GameState
 from curling_env.parallel.workers import Workers, using
 from curling_env.reporting.intervals import Estimate, Tally, score_interval
 from curling_env.support.counts import check_count
@@ -50,6 +51,7 @@ class Fixture:
             field `game` is filled in with the game's number.
         randomize: what is drawn for each game. A drawn hand is the player's.
         hidden: the player is not shown what was drawn.
+        positions: the games go on from these in turn, if there are any.
     """
 
     player: Player
@@ -62,6 +64,7 @@ class Fixture:
     describe: Callable[[Ply], np.ndarray] | None = None
     randomize: Randomization = field(default=Randomization(), kw_only=True)
     hidden: bool = field(default=False, kw_only=True)
+    positions: tuple[GameState, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "opening", check_opening(self.opening, self.rules))
@@ -91,6 +94,11 @@ class Fixture:
         """Some of the games, before their first throws."""
         indices = np.array(numbers)
         games = GameBatch.new(self.rules, self.seed, indices, indices % 2, self.opening)
+        if self.positions:
+            starts = [self.positions[number % len(self.positions)] for number in numbers]
+            random_opening = games.random_opening
+            games = GameBatch.of(starts, games.keys)
+            games.records["random_opening"] = random_opening
         if not self.randomize:
             return games
         return replace(games, drawn=self.randomize.draw(self.rules, self.player.hand, games.keys))

@@ -93,6 +93,7 @@ class Evaluation:
         trained_physics: for each policy that was trained under other physics than the rules', by
             name, the numbers that differ. It saw the game through those.
         hidden: the agent was not shown what was drawn.
+        positions: the `count` and `sha256` of any positions that the games went on from.
     """
 
     agent: dict[str, Any]
@@ -104,6 +105,7 @@ class Evaluation:
     randomize: dict[str, Any] = field(default_factory=dict)
     trained_physics: dict[str, dict[str, float]] = field(default_factory=dict)
     hidden: bool = False
+    positions: dict[str, Any] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(self.results)
@@ -166,6 +168,8 @@ class Evaluation:
             stored["randomize"] = self.randomize
         if self.hidden:
             stored["hidden"] = True
+        if self.positions:
+            stored["positions"] = self.positions
         if self.trained_physics:
             stored["trained_physics"] = self.trained_physics
         if self._margins is not None:
@@ -194,6 +198,7 @@ class Evaluation:
                 randomize=Randomization.parse(data.get("randomize")).to_dict(),
                 trained_physics={name: dict(one) for name, one in trained_physics.items()},
                 hidden=data.get("hidden") is True,
+                positions=dict(data.get("positions", {})),
             )
         except InputError:
             raise
@@ -212,6 +217,8 @@ class Evaluation:
             *settings_phrases(self.rules.changed()),
             *(_drawn_phrase(name, values) for name, values in self.randomize.items()),
         ]
+        if count := self.positions.get("count"):
+            parts.append("from 1 position" if count == 1 else f"from {count} positions")
         if self.hidden:
             parts.append("draws hidden from the agent")
         for name, numbers in self.trained_physics.items():

@@ -115,7 +115,7 @@ def train_runs(
             folder.check_free()
         if not alone:
             _check_importable(config)
-        names = (*config.agent_names(), *config.code_names())
+        names = (*config.agent_names(), *config.code_names(), *config.data_names())
         if names not in sources:
             sources[names] = source_fingerprints(config)
         files = _zipped(folder.path) if workers.remote else None

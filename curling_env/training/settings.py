@@ -217,6 +217,10 @@ class TrainConfig(Settings):
         """The agents that the run depends on, for resuming to notice if their files change."""
         return list(self.evaluation.against)
 
+    def data_names(self) -> list[str]:
+        """The other files that the run reads, for resuming to notice if they change."""
+        return []
+
     def code_names(self) -> list[str]:
         """The code that the config names, as `MODULE:NAME` or `file.py:Name`."""
         return []

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from curling_env.agents.files.agent_files import AgentFile
 from curling_env.agents.names.players import Player
-from curling_env.support.files import user_path
+from curling_env.game.position_files import MAX_POSITIONS_BYTES
+from curling_env.support.files import read_bytes, user_path
 from curling_env.training.references import load_reference
 from curling_env.training.settings import TrainConfig
 
@@ -42,10 +43,11 @@ def _code_fingerprint(reference: str) -> str | None:
 
 
 def source_fingerprints(config: TrainConfig) -> dict[str, str]:
-    """A hash for each agent and each reference in a config that comes from the user's files."""
+    """A hash for each agent, reference and data file in a config that comes from the user's files."""
     players = {name: Player.unloaded(name) for name in config.agent_names()}
     found = {name: player.sha256 for name, player in players.items() if player.file}
     found |= {reference: _code_fingerprint(reference) for reference in config.code_names()}
+    found |= {name: _digest(read_bytes(name, MAX_POSITIONS_BYTES)) for name in config.data_names()}
     return {name: fingerprint for name, fingerprint in found.items() if fingerprint}
 
 

@@ -141,6 +141,11 @@ class SB3Config(TrainConfig):
         """The opponents in training and in the evaluations."""
         return [*super().agent_names(), *self.env.opponent]
 
+    def data_names(self) -> list[str]:
+        """Any file of positions."""
+        positions = self.env.options.get("positions")
+        return [positions] if isinstance(positions, str) else []
+
     def code_names(self) -> list[str]:
         """The classes and functions, and any module that registers the environment."""
         env = self.env
