@@ -16,6 +16,7 @@ from .evaluation.comparison import compare as compare
 from .evaluation.datasets.collection import collect as collect
 from .evaluation.datasets.dataset import Dataset as Dataset
 from .evaluation.ladder.climb import evaluate_ladder as evaluate_ladder
+from .evaluation.review.api import review as review
 from .game.actions import action_for as action_for
 from .game.batch import GameBatch as GameBatch
 from .game.encoding import observe as observe

@@ -6,7 +6,13 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BeforeValidator, PlainSerializer, PlainValidator, ValidationInfo, model_validator
+from pydantic import (
+    BeforeValidator,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    model_validator,
+)
 
 from curling_env.envs.inputs import refuse_unknown
 from curling_env.envs.layout import LAYOUTS

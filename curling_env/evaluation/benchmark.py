@@ -14,10 +14,10 @@ from curling_env.evaluation.match import Fixture, Match, play_fixtures
 from curling_env.evaluation.outputs import RecordFolder
 from curling_env.evaluation.results import Cell, Evaluation
 from curling_env.game.position_files import load_positions, stored_positions
-from curling_env.game.state import GameState, read_state
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import HandLike
+from curling_env.game.state import GameState, read_state
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.counts import check_count
 from curling_env.support.errors import InputError, show

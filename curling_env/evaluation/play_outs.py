@@ -6,10 +6,11 @@ from curling_env.agents.driver import Ply
 from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.evaluation.match import match_score, naming_faults
 from curling_env.game.batch import GameBatch
+from curling_env.game.shots import HANDS
 from curling_env.support.draws import child_keys
 
 
-def _first_alike(shots: np.ndarray) -> np.ndarray:
+def first_alike(shots: np.ndarray) -> np.ndarray:
     """(k, m): for each of (k, m, 2) shots, the first column of its row that holds the same one."""
     alike = (shots[:, :, None] == shots[:, None]).all(axis=-1)
     alike |= np.eye(shots.shape[1], dtype=bool)  # NaN is not equal to itself.
@@ -18,7 +19,7 @@ def _first_alike(shots: np.ndarray) -> np.ndarray:
 
 def without_repeats(shots: np.ndarray) -> np.ndarray:
     """(k, m, 2) shots, with NaN in place of any that an earlier column holds."""
-    is_first = _first_alike(shots) == np.arange(shots.shape[1])
+    is_first = first_alike(shots) == np.arange(shots.shape[1])
     return np.where(is_first[..., None], shots, np.nan)
 
 
@@ -56,10 +57,15 @@ def _finish_without_a_break(
     return lead_after_end
 
 
-def _play_shots(fixture: AdvisedFixture, games: GameBatch, shots: np.ndarray) -> np.ndarray:
+def _play_shots(
+    fixture: AdvisedFixture, games: GameBatch, shots: np.ndarray, exactly: bool
+) -> np.ndarray:
     """(2, k): the end's points and the match score, after one shot in each of k games."""
     lead, end = games.lead, games.end
-    fixture.throw(games, shots)
+    if exactly:
+        games.throw(np.arange(len(games)), shots, HANDS["exact"])
+    else:
+        fixture.throw(games, shots)
     if fixture.has_memory and not fixture.one_end:
         points = _finish_without_a_break(fixture, games, end) - lead
         return np.stack([points, match_score(games.lead)])
@@ -71,13 +77,17 @@ def _play_shots(fixture: AdvisedFixture, games: GameBatch, shots: np.ndarray) ->
 
 
 def play_on(
-    fixture: AdvisedFixture, positions: GameBatch, shots: np.ndarray, numbers: range
+    fixture: AdvisedFixture,
+    positions: GameBatch,
+    shots: np.ndarray,
+    numbers: range,
+    exactly: bool = False,
 ) -> np.ndarray:
     """(2, k, m, play-outs): the end's points, and the match score, after (k, m, 2) shots.
 
     `numbers` are those of the play-outs. Play-outs of one position and number meet the same draws,
     whatever the shot. A NaN shot gives NaN, and so does the match score if the fixture stops after
-    one end.
+    one end. The shots are thrown with the advised team's hand, unless `exactly`.
     """
     results = np.full((2, *shots.shape[:2], len(numbers)), np.nan)
     is_new = ~np.isnan(without_repeats(shots)[..., :1])
@@ -87,5 +97,6 @@ def play_on(
     keys = child_keys(positions.keys[rows], repeats + numbers[0])
     games = positions.take(rows).with_keys(keys)
     with naming_faults(fixture.player, fixture.opponent):
-        results[:, rows, columns, repeats] = _play_shots(fixture, games, shots[rows, columns])
-    return np.take_along_axis(results, _first_alike(shots)[None, :, :, None], axis=2)
+        played = _play_shots(fixture, games, shots[rows, columns], exactly)
+    results[:, rows, columns, repeats] = played
+    return np.take_along_axis(results, first_alike(shots)[None, :, :, None], axis=2)

@@ -170,3 +170,19 @@ def draw_throw(throw: Throw, names: Names = _TEAM_NAMES, scale: float = 1.0) -> 
     """The stones at rest after a throw, with their tracks."""
     *_, frame = throw_frames(throw, names, scale, _NO_SLIDE_FPS)
     return frame
+
+
+def draw_shot(throw: Throw) -> Image.Image:
+    """The sheet alone after a throw, with the tracks, and with ghosts where stones lay before."""
+    before = throw.before
+    painter = sheet.painter_for(before.rules.physics, 1.0, (sheet.WIDTH, sheet.HEIGHT))
+    picture = painter.background.copy()
+    painter.draw(picture, before.stones, "ghost")
+    if throw.trajectory is not None:
+        teams = [*(stone.team for stone in before.stones), before.to_throw]
+        times = _times_in_view(throw, throw.trajectory, 2 / _TRAIL_SECONDS)
+        for _, place, kind in _marks(throw.trajectory, times, teams):
+            painter.draw(picture, [place], kind)
+    painter.draw(picture, scoring_stones(throw.stones, before.rules), "scoring")
+    painter.draw(picture, throw.stones)
+    return picture.crop(painter.rim)

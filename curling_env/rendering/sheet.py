@@ -36,7 +36,10 @@ def _sprite(team: Team, kind: str, radius: float, offset: Point) -> Image.Image:
             canvas.line((x - arm, y - side), (x + arm, y + side), colour, radius / 3.5)
     else:
         canvas.stone(centre, radius, team, scoring=kind == "scoring")
-    return canvas.finish()
+    sprite = canvas.finish()
+    if kind == "ghost":
+        sprite.putalpha(sprite.getchannel("A").point(lambda alpha: alpha // 3))
+    return sprite
 
 
 def nearest_in_view(physics: AnyPhysics) -> float:
@@ -59,6 +62,14 @@ class SheetPainter:
     def _place(self, x: float, y: float) -> Point:
         middle = self._physics.top_edge - self._physics.sheet_length / 2
         return WIDTH / 2 + x * self._zoom, HEIGHT / 2 - (y - middle) * self._zoom
+
+    @property
+    def rim(self) -> tuple[int, int, int, int]:
+        """The pixels that hold the sheet and its bumpers, as Pillow's `crop` takes them."""
+        left, top = self._place(-self._physics.sheet_width / 2, self._physics.top_edge)
+        edges = left - _BUMPER, top - _BUMPER, WIDTH - left + _BUMPER, HEIGHT - top + _BUMPER
+        left, top, right, bottom = (round(edge * self._scale) for edge in edges)
+        return left, top, right, bottom
 
     def _paint(self, size: tuple[int, int]) -> Image.Image:
         physics = self._physics
@@ -90,7 +101,7 @@ class SheetPainter:
         return picture
 
     def draw(self, picture: Image.Image, stones: Iterable[Stone], kind: str = "stone") -> None:
-        """Add a "stone", "scoring" stone, "trail" dot or "out" cross at each place in view."""
+        """Add a "stone", "scoring" or "ghost" stone, "trail" dot or "out" cross where in view."""
         radius = self._physics.stone_diameter / 2 * self._zoom * self._scale
         radius = max(radius / 7 if kind == "trail" else radius, 1.0)
         for team, x, y in stones:

@@ -43,7 +43,7 @@ def _code_fingerprint(reference: str) -> str | None:
 
 
 def source_fingerprints(config: TrainConfig) -> dict[str, str]:
-    """A hash for each agent, reference and data file in a config that comes from the user's files."""
+    """A hash for each agent, reference and data file of the user's that a config names."""
     players = {name: Player.unloaded(name) for name in config.agent_names()}
     found = {name: player.sha256 for name, player in players.items() if player.file}
     found |= {reference: _code_fingerprint(reference) for reference in config.code_names()}
