@@ -17,6 +17,8 @@ from curling_env.cli import options
 from curling_env.evaluation.chances import unchecked
 from curling_env.evaluation.match import naming_faults
 from curling_env.game.games import game_of
+from curling_env.game.numbering import ThrowNumber
+from curling_env.game.purposes import leaves_play, purpose
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import OPENING_THROWS, AnyShot, Hand
@@ -40,25 +42,43 @@ def _table(state: GameState, hand: Hand, named: dict[str, Option]) -> Table:
     rows = []
     for name, option in named.items():
         spread = ", ".join(f"{p:+d}: {c:.0%}" for p, c in option.spread.items() if c >= 0.02)
+        aim = purpose(state, option.shot)
+        stone = "leaves play" if leaves_play(state, option.shot) else "stays"
         shot = [f"{option.shot.angle:+.4f}", *game.in_words(option.shot)[1:]]
         chances = (f"{chance:.1%}" for chance in (option.win, option.draw, option.loss))
-        rows.append([name, *shot, *chances, spread.replace("+0:", "0:")])
-    title = (
-        f"{state.to_throw.title()} to throw stone {state.thrown + 1} of end {state.end}, "
-        f"with the {hand} hand"
-    )
+        rows.append([name, aim, stone, *shot, *chances, spread.replace("+0:", "0:")])
+    title = f"{ThrowNumber.of(state).heading}: {state.to_throw.title()}, with the {hand} hand"
     numbers = [wording.label for wording in game.wording]
-    return Table(["Throw", *numbers, "Win", "Draw", "Loss", "This end"], rows, title=title)
+    columns = ["Shot", "What it is for", "Its stone", *numbers, "Win", "Level", "Loss", "This end"]
+    return Table(columns, rows, title=title, text_columns=3)
 
 
 class _Past(NamedTuple):
-    """The throws of a game so far, and whether the first of each end were the opening's."""
+    """A game's throws so far, whether it has the random opening, and any hand that it names."""
 
     throws: list[PastThrow]
     random_opening: bool
+    hand: Hand | None = None
 
 
-def _read_position(path: Path, throw: int | None, game: str | None) -> tuple[GameState, _Past]:
+def _throws_before(path: Path, states: list[GameState], end: int | None, throw: int | None) -> int:
+    """How many of a game's throws come before one. Without an end, throws count on through all."""
+    if not states:
+        raise InputError(f"The game in {path} is over before its first throw.")
+    numbers = [ThrowNumber.of(state) for state in states]
+    span = f"from {numbers[0]} to {numbers[-1]}"
+    if throw is None:
+        raise InputError(f"{path} is a whole game; choose an --end and a --throw, {span}.")
+    if end is None:
+        return check_count("Without --end, --throw", throw, len(states)) - 1
+    if (end, throw) not in numbers:
+        raise InputError(f"{path} has no {ThrowNumber(end, throw)}: it goes {span}.")
+    return numbers.index(ThrowNumber(end, throw))
+
+
+def _read_position(
+    path: Path, end: int | None, throw: int | None, game: str | None
+) -> tuple[GameState, _Past]:
     """The position in a file, and what led to it if the file is a game."""
     defaults = defaults_of(game)
     past = _Past([], False)
@@ -66,14 +86,13 @@ def _read_position(path: Path, throw: int | None, game: str | None) -> tuple[Gam
     if isinstance(data, dict) and "throws" in data:
         record = GameRecord.load(path)
         states = [state for state in record.states() if not state.is_over]
-        if throw is None:
-            raise InputError(f"{path} is a whole game; choose a --throw from 1 to {len(states)}.")
-        made = check_count("--throw", throw, len(states)) - 1
+        made = _throws_before(path, states, end, throw)
         state = states[made]
         history = [(states[k], record.throws[k].shot, states[k + 1]) for k in range(made)]
-        past = _Past(history, made >= OPENING_THROWS and record.throws[0].opening)
-    elif throw is not None:
-        raise InputError(f"--throw is for a game, and {path} is one position.")
+        random_opening = made >= OPENING_THROWS and record.throws[0].opening
+        past = _Past(history, random_opening, record.server_hand(state))
+    elif throw is not None or end is not None:
+        raise InputError(f"--end and --throw are for a game, and {path} is one position.")
     elif game and isinstance(data, dict):
         rules = Rules.over(defaults, data.get("rules"), f"{path}: rules")
         said = isinstance(data.get("rules"), dict) and "game" in data["rules"]
@@ -119,20 +138,26 @@ def command(
         str | None,
         typer.Option("--judge", metavar="NAME", help="A search player.", show_default=_USUAL),
     ] = None,
+    end: Annotated[int | None, options.whole("In a game, the end of --throw, from 1.")] = None,
     throw: Annotated[
-        int | None, options.whole("In a game, the position before this throw, counted from 1.")
+        int | None,
+        options.whole(
+            "The position before this throw of that end, from 1. Without --end, the count runs on "
+            "through the game."
+        ),
     ] = None,
     game: Annotated[
         str | None, typer.Option(metavar="NAME", help="table or ice, if the file does not say.")
     ] = None,
-    hand: options.HandOption = "hard",
+    hand: options.RecordedHandOption = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw it too.")] = None,
     settings: options.SettingsOption = None,
     seed: options.SeedOption = 0,
     as_json: options.JsonOption = False,
 ) -> None:
     """Find the best throws in a position, with the chance to win and the end's likely score."""
-    state, past = _read_position(position, throw, game)
+    state, past = _read_position(position, end, throw, game)
+    hand = str(past.hand or "hard") if hand is None else hand
     seed = check_seed(seed)
     analyst = game_of(state.rules).analyst
     if out is not None:
@@ -161,8 +186,8 @@ def command(
     doubt = unchecked(forecaster, state.rules, [search.hand, player.hand])
     caveat = _caveat(forecaster, doubt)
     if out is not None:
-        with plots.figure(out, 12, 4.2) as figure:
-            draw_analysis(figure, analysis)
+        with plots.figure(out, 14.5 if own else 12, 4.2) as figure:
+            draw_analysis(figure, analysis, own and (player.short_name, own))
             if doubt:
                 figure.supxlabel(caveat, x=0.01, ha="left", fontsize="small")
         options.say(f"Wrote {out}")

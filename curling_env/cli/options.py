@@ -44,9 +44,11 @@ RayOption = Annotated[
 ]
 SeedOption = Annotated[int, whole("Fixes every random draw.", "--seed")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
-HandOption = Annotated[
-    str,
-    _option("--hand", "HAND", "The throws' error: exact, hard, normal, easy, or ANGLE,WEIGHT."),
+_HAND = "The throws' error: exact, hard, normal, easy, or ANGLE,WEIGHT."
+HandOption = Annotated[str, _option("--hand", "HAND", _HAND)]
+RecordedHandOption = Annotated[
+    str | None,
+    typer.Option("--hand", metavar="HAND", help=_HAND, show_default="hard, or a game's own"),
 ]
 GameOption = Annotated[
     str | None,

@@ -75,15 +75,7 @@ def command(
             show_default="both teams'",
         ),
     ] = None,
-    hand: Annotated[
-        str | None,
-        typer.Option(
-            "--hand",
-            metavar="HAND",
-            help="The throws' error: exact, hard, normal, easy, or ANGLE,WEIGHT.",
-            show_default="hard, or a record's own",
-        ),
-    ] = None,
+    hand: options.RecordedHandOption = None,
     opponent_hand: Annotated[
         str, typer.Option(metavar="HAND", help="For opponents other than the three levels.")
     ] = "hard",

@@ -5,51 +5,60 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from curling_env.agents.search.analysis import Analysis
+from curling_env.agents.search.analysis import Analysis, Option
 from curling_env.agents.search.maps import aim_line
 from curling_env.game.games import game_of
 from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones
 from curling_env.rendering.style import INK, TEAM_COLOURS
+from curling_env.reporting.plot_text import short_names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-def _paths(axes: "Axes", analysis: Analysis) -> None:
+_OWN = "A"
+"""Marks an agent's own throw on the map."""
+
+_Marked = dict[str, Option]
+
+
+def _paths(axes: "Axes", analysis: Analysis, name: str, option: Option) -> None:
     state = analysis.state
-    shot = analysis.options[0].shot
+    shot = option.shot
     throw = state.follow(shot)
     draw_sheet(axes, state.rules.physics)
     draw_stones(axes, state.stones, state.rules, ghost=True)
     draw_paths(axes, throw)
     draw_stones(axes, throw.stones, state.rules)
     angle, strength, *_ = game_of(state.rules).in_words(shot)
-    axes.set_title(f"Best: {angle} at {strength}")
+    axes.set_title(name)
+    axes.set_xlabel(f"{angle} at {strength}\n{_label(analysis)}: {option.value:z.2f}")
 
 
 def _label(analysis: Analysis) -> str:
     return "Expected match score" if analysis.objective == "match" else "Expected points"
 
 
-def _number(axes: "Axes", spots: dict[int, tuple[float, float]]) -> None:
+def _number(axes: "Axes", spots: dict[str, tuple[float, float]]) -> None:
     ring = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "edgecolor": INK, "alpha": 0.85}
     for rank, spot in reversed(spots.items()):
-        axes.annotate(str(rank), spot, ha="center", va="center", fontsize=7, bbox=ring)
+        axes.annotate(rank, spot, ha="center", va="center", fontsize=7, bbox=ring)
     axes.grid(False)
 
 
-def _map(figure: "Figure", axes: "Axes", analysis: Analysis) -> None:
+def _map(figure: "Figure", axes: "Axes", analysis: Analysis, marked: _Marked) -> None:
     mesh = axes.pcolormesh(
         analysis.angles, 100 * analysis.weights, analysis.values, cmap="viridis", rasterized=True
     )
     figure.colorbar(mesh, ax=axes, label=_label(analysis), pad=0.02)
-    shots = enumerate((option.shot for option in analysis.options), 1)
-    _number(axes, {rank: (angle, 100 * weight) for rank, (angle, weight) in shots})
+    _number(axes, {rank: (one.shot[0], 100 * one.shot[1]) for rank, one in marked.items()})
     axes.set(xlabel="Angle (rad)", ylabel="Weight (%)", title=f"Every throw, {analysis.hand} hand")
 
 
-def _maps_by_turn(figure: "Figure", pair: Sequence["Axes"], analysis: Analysis) -> None:
+def _maps_by_turn(
+    figure: "Figure", pair: Sequence["Axes"], analysis: Analysis, marked: _Marked
+) -> None:
     """A map for each turn. Its rows are of one height, so its scale of speeds is not even."""
     speeds = analysis.weights
     rows = np.arange(len(analysis.weights))
@@ -57,7 +66,7 @@ def _maps_by_turn(figure: "Figure", pair: Sequence["Axes"], analysis: Analysis) 
     for axes, turn, values in zip(pair, (-1, 1), analysis.values, strict=True):
         mesh = axes.pcolormesh(analysis.angles, rows, values, rasterized=True, **colours)
         spots = {}
-        for rank, option in enumerate(analysis.options, 1):
+        for rank, option in marked.items():
             angle, speed, own_turn = option.shot
             if own_turn == turn:
                 straight, ahead = aim_line(analysis.state.rules.physics, speed)
@@ -87,13 +96,24 @@ def _spread(axes: "Axes", analysis: Analysis) -> None:
     axes.yaxis.set(ticks_position="right", label_position="right")  # Clear of the colour bar.
 
 
-def draw_analysis(figure: "Figure", analysis: Analysis) -> None:
-    """Fill an empty figure of about 12 by 4.2 inches."""
-    if game_of(analysis.state.rules).curls:
-        sheet, *pair, spread = figure.subplots(1, 4, width_ratios=(0.9, 1.1, 1.1, 0.9))
-        _maps_by_turn(figure, pair, analysis)
+def draw_analysis(
+    figure: "Figure", analysis: Analysis, own: tuple[str, Option] | None = None
+) -> None:
+    """Fill an empty figure of about 12 by 4.2 inches, or 14.5 wide with a named agent's throw."""
+    shown = {"Best (1)": analysis.options[0]}
+    marked = {str(rank): option for rank, option in enumerate(analysis.options, 1)}
+    if own:
+        (name,) = short_names([own[0]], 18).values()
+        shown[f"{name}'s ({_OWN})"] = own[1]
+        marked = {_OWN: own[1], **marked}
+    curls = game_of(analysis.state.rules).curls
+    maps = [1.1, 1.1] if curls else [1.9]
+    widths = [*([0.95] * len(shown)), *maps, 0.9]
+    *panels, spread = figure.subplots(1, len(widths), width_ratios=widths)
+    for axes, (title, option) in zip(panels, shown.items(), strict=False):
+        _paths(axes, analysis, title, option)
+    if curls:
+        _maps_by_turn(figure, panels[-2:], analysis, marked)
     else:
-        sheet, values, spread = figure.subplots(1, 3, width_ratios=(1.0, 1.9, 0.9))
-        _map(figure, values, analysis)
-    _paths(sheet, analysis)
+        _map(figure, panels[-1], analysis, marked)
     _spread(spread, analysis)

@@ -49,7 +49,7 @@ def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
     after = last.play(ce.IceShot(best["angle"], best["speed"], best["turn"]))
     assert (after.end, after.score.coral, after.hammer) == (3, after.score.mint, "mint")
     assert Image.open(picture).width > 1000
-    assert "from 1 to 32" in curling("analyze", log).error
+    assert "from end 1, throw 1 to end 2, throw 16" in curling("analyze", log).error
     assert "for the ice game" in curling("analyze", log, "--throw", 1, "--game", "table").error
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curling_env.game.batch import GameBatch
-from curling_env.game.shot_kinds import KINDS, foresee
+from curling_env.game.shot_kinds import KINDS, NAMES, foresee
 from curling_env.reporting.intervals import Estimate, student_margin
 
 HAMMERS = ("with hammer", "without hammer")
@@ -15,7 +15,9 @@ STANDINGS = ("behind", "level", "ahead")
 _COST = np.dtype(
     [
         *((name, "i8") for name in ("game", "end", "throw", "left", "hammer", "standing")),
-        *(("thrown", "i8"), ("better", "i8"), ("choice", "f8"), ("hand", "f8")),
+        *((name, "i8") for name in ("thrown", "better", "better_kind")),
+        ("choice", "f8"),
+        ("hand", "f8"),
     ]
 )
 
@@ -37,7 +39,9 @@ def cost_rows(
     rows["left"] = positions.throws_left
     rows["hammer"] = positions.to_throw == positions.first
     rows["standing"] = 1 + np.sign(positions.lead * (1 - 2 * positions.to_throw))
-    rows["thrown"], rows["better"] = foresee(positions, shots)["kind"].T
+    outcomes = foresee(positions, shots)
+    rows["thrown"], rows["better"] = outcomes["name"].T
+    rows["better_kind"] = outcomes["kind"][:, 1]
     rows["choice"], rows["hand"] = costs.T
     return rows
 
@@ -47,8 +51,9 @@ class Costs:
     """The throws of some games, each with its cost.
 
     Attributes:
-        rows: from `cost_rows`. `hammer`, `standing`, `thrown` and `better` are indices in
-            `HAMMERS`, `STANDINGS` and `KINDS`, and `left` counts the end's throws still to come.
+        rows: from `cost_rows`. `hammer` is an index in `HAMMERS`, `standing` in `STANDINGS`,
+            `thrown` and `better` in `NAMES`, and `better_kind` in `KINDS`. `left` counts the end's
+            throws still to come.
         weight: how many throws each row stands for.
         unseen: for the choice and the hand, the most that the play-outs may have missed by luck, in
             all the games together. It keeps a run of equal results from passing for certainty.
@@ -84,10 +89,11 @@ class Costs:
 
     def by_kind(self) -> dict[str, Estimate]:
         """By the kind of the better shot."""
-        return {kind: self.lost(self.rows["better"] == index) for index, kind in enumerate(KINDS)}
+        better = self.rows["better_kind"]
+        return {kind: self.lost(better == index) for index, kind in enumerate(KINDS)}
 
     def by_change(self, among: np.ndarray | None = None) -> dict[tuple[str, str], Estimate]:
-        """By the kind that was thrown and the kind that was better, dearest first."""
+        """By curlers' names for the shot that was thrown and the better one, dearest first."""
         changes = self.by("thrown", "better", among=among).items()
         ranked = sorted(changes, key=lambda change: -change[1].value)
-        return {(KINDS[thrown], KINDS[better]): lost for (thrown, better), lost in ranked}
+        return {(NAMES[thrown], NAMES[better]): lost for (thrown, better), lost in ranked}

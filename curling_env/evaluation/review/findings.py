@@ -8,21 +8,13 @@ from curling_env.reporting.intervals import Estimate
 
 _MOST_OF = 0.7
 """One end is named alone if it has this share of what a throw loses in all the ends."""
-_THROWING = {
-    "draw": "drawing",
-    "guard": "guarding",
-    "take-out": "hitting",
-    "raise": "raising",
-    "freeze": "freezing",
-    "throw-away": "wasting the stone",
-}
 _PLACES = {1: "last", 2: "second-last"}
 
 
 def change_words(thrown: str, better: str) -> str:
-    """Such as "hitting where a draw was better"."""
+    """Such as "playing a take-out where a draw was better"."""
     article = "another" if thrown == better else "a"
-    return f"{_THROWING[thrown]} where {article} {better} was better"
+    return f"playing a {thrown} where {article} {better} was better"
 
 
 def _amount(lost: Estimate, total: Estimate) -> str:

@@ -87,7 +87,7 @@ def breakdowns(costs: Costs) -> list[Breakdown]:
         ("By end and throw", "Throw", throws),
         ("By hammer and score", "Situation", situations),
         ("By the kind of shot that was better", "Better", kinds),
-        ("The dearest changes of kind", "Thrown → better", changes),
+        ("The dearest changes of shot", "Thrown → better", changes),
     ]
     if len(throws) > _MOST_BARS:
         ends = {f"End {end}": lost for (end,), lost in costs.by("end").items()}

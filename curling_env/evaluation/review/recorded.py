@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from curling_env.agents.driver import seat_to_throw
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.evaluation.review.hands import hands_of
@@ -11,8 +13,9 @@ from curling_env.game.batch import GameBatch
 from curling_env.game.numbering import ThrowNumber
 from curling_env.game.records import GameRecord, RecordedThrow
 from curling_env.game.rules import Team
-from curling_env.game.shots import HANDS, AnyShot, Hand
+from curling_env.game.shots import HANDS, AnyShot, Hand, shot_from
 from curling_env.game.state import GameState
+from curling_env.game.transcripts import playable
 
 LEAST_COST = 0.01
 """The least match score that counts as a fault."""
@@ -81,11 +84,23 @@ def _costs_seen(
         return 0.0, 0.0
     team = state.to_throw
     steady = search.using(HANDS["exact"], search.budget)
-    delivered = Chances.after(state, throw.shot, steady).score(team)
+    legal = shot_from(state.rules.physics.shot_space.clamp(np.array(tuple(throw.shot))))
+    delivered = Chances.after(state, legal, steady).score(team)
     chosen = delivered
-    if throw.intended not in (None, throw.shot) and throw.intended:
+    if throw.intended and throw.intended != throw.shot:
         chosen = Chances.after(state, throw.intended, search).score(team)
     return chosen - delivered, before.score(team) - delivered
+
+
+def _throwers_hands(
+    record: GameRecord, states: list[GameState], given: Sequence[Hand] | None
+) -> list[Hand]:
+    """The hand that is to throw in each position. A server gives each of four players their own."""
+    hands = given or hands_of(record)
+    seated = [hands[seat] for seat in seat_to_throw(GameBatch.of(states), len(hands))]
+    if given:
+        return seated
+    return [record.server_hand(state) or hand for state, hand in zip(states, seated, strict=True)]
 
 
 def review_record(
@@ -99,9 +114,8 @@ def review_record(
         search_for: gives the search that allows for a hand.
         hands: by seat. By default they are those that the record names or shows.
     """
-    hands = hands or hands_of(record)
     states = record.states()
-    in_hand = [hands[seat] for seat in seat_to_throw(GameBatch.of(states), len(hands))]
+    in_hand = _throwers_hands(record, states, hands)
     views = [outlook(state, search_for(hand)) for state, hand in zip(states, in_hand, strict=True)]
     judged = []
     for index, throw in enumerate(record.throws):
@@ -114,8 +128,8 @@ def review_record(
                 index=index,
                 state=state,
                 hand=in_hand[index],
-                shot=throw.shot,
-                intended=throw.shot and (throw.intended or throw.shot),
+                shot=throw.shot and playable(throw.shot, state.rules),
+                intended=throw.shot and (throw.intended or playable(throw.shot, state.rules)),
                 is_choice=throw.shot is not None and not throw.opening,
                 better=better,
                 before=before,

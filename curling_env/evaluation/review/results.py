@@ -114,7 +114,7 @@ class Review:
 
     @functools.cached_property
     def by_change(self) -> dict[tuple[str, str], Estimate]:
-        """The same by the kind thrown and then the better kind, dearest first."""
+        """The same by the shot thrown and the better one, as in `by_change["draw", "peel"]`."""
         return self._costs.by_change()
 
     @property
