@@ -58,6 +58,9 @@ EXPERIMENTS: dict[str, Experiment] = {
     "learners": Experiment(
         "studies.players.learners", "How do six learners compare under one budget?"
     ),
+    "practice": Experiment(
+        "studies.players.practice", "Does it help to practise the positions that a review found?"
+    ),
     "exploits": Experiment(
         "studies.players.exploits", "How far can a best response exploit each player?"
     ),

@@ -11,7 +11,7 @@ from curling_env.support.clock import cpu_seconds
 USUAL_GAMES = 200
 USUAL_PLAY_OUTS = 2**18
 FEWEST_GAMES = 2
-FEWEST_PLAY_OUTS = 16
+FEWEST_PLAY_OUTS = 4
 MOST_LISTED = 6
 SUSPECTS = 4
 """For each position that is listed, this many get a closer look."""
