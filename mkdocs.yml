@@ -43,6 +43,7 @@ nav:
       - how-to/policies.md
       - how-to/onnx.md
       - how-to/evaluation.md
+      - how-to/review.md
       - how-to/comparing.md
       - how-to/tournaments.md
       - how-to/experiments.md

@@ -1,6 +1,7 @@
 """The code of the README, the tutorial and the notebooks, run as printed but for its sizes."""
 
 import ast
+import functools
 import re
 from pathlib import Path
 
@@ -21,7 +22,7 @@ STEPS, GAMES = 8192, 40
 @pytest.fixture(autouse=True)
 def small(monkeypatch, tmp_path):
     """Cuts training and evaluations short, in an empty folder."""
-    learn, evaluate = OnPolicyAlgorithm.learn, ce.evaluate
+    learn, evaluate, review = OnPolicyAlgorithm.learn, ce.evaluate, ce.review
 
     def learn_less(model, total_timesteps, **options):
         return learn(model, min(total_timesteps, STEPS), **options)
@@ -31,6 +32,7 @@ def small(monkeypatch, tmp_path):
 
     monkeypatch.setattr(OnPolicyAlgorithm, "learn", learn_less)
     monkeypatch.setattr(ce, "evaluate", evaluate_less)
+    monkeypatch.setattr(ce, "review", functools.partial(review, games=4, play_outs=400))
     monkeypatch.setattr(plt, "show", lambda: plt.gcf().draw_without_rendering())
     monkeypatch.chdir(tmp_path)
     plt.switch_backend("agg")
@@ -83,6 +85,7 @@ def test_the_tutorial_goes_from_a_throw_to_a_saved_agent(capsys):
     assert (
         names["baseline"]["hard", "random"].score < 0.5 < names["baseline"]["hard", "empty"].score
     )
+    assert names["review"].worst[0].setting in Path("why/report.html").read_text("utf-8")
     assert ce.evaluate("mine.agent").results == names["results"].results
 
 

@@ -153,6 +153,8 @@ class AdvisedFixture(Fixture):
 
     def _split(self, hand: Hand) -> tuple[np.ndarray, Hand]:
         """The bounds of the error's first part, and the hand that adds the rest."""
+        if not self.bell:
+            return np.zeros(2), hand
         # The sum of two uniform errors of half the size is triangular.
-        slip = np.array(hand) * (0.5 if self.bell else 0.0)
-        return slip, Hand(*(np.array(hand) - slip).tolist())
+        slip = 0.5 * np.array(hand)
+        return slip, Hand(*slip.tolist())

@@ -153,8 +153,21 @@ def test_the_command_reports_and_draws(curling, tmp_path):
     assert "100.0%" in shown.out
     assert "if both teams play on like Master" in shown.out
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    assert "End 2, throw 8: Mint" in shown.out and "to win the game  stays" in shown.out
     position(end=3).save(tmp_path / "over.json")
     assert "game is over" in curling("analyze", tmp_path / "over.json").error
+
+
+def test_the_picture_shows_the_agents_own_throw(curling, tmp_path):
+    position([(80, 0)], end=2, thrown=7).save(tmp_path / "p.json")
+    pictures = set()
+    for angle in (-0.6, 0.6):
+        agent = f"class A:\n    def choose(self, state, rng):\n        return {angle}, 1\n"
+        (tmp_path / "a.py").write_text(agent)
+        asked = ("--agent", tmp_path / "a.py", "--out", tmp_path / "a.png")
+        assert "leaves play" in curling("analyze", tmp_path / "p.json", *asked).out
+        pictures.add((tmp_path / "a.png").read_bytes())
+    assert len(pictures) == 2
 
 
 @pytest.mark.parametrize("thrown", range(1, 5))

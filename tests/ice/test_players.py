@@ -41,7 +41,9 @@ def test_it_allows_for_the_curl_that_each_game_draws_and_is_refused_on_the_table
 
 def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
     log, picture = SAMPLES / "ice-game.dcl2", tmp_path / "analysis.png"
-    found = curling("analyze", log, "--throw", 32, "--game", "ice", "--json", "--out", picture).json
+    found = curling(
+        "analyze", log, "--end", 2, "--throw", 16, "--game", "ice", "--json", "--out", picture
+    ).json
     best, last = found["throws"][0], ce.GameRecord.load(log).states()[31]
     # Coral is one behind, against one stone, and can only force an extra end without the hammer.
     assert found["agent"] == "ice-master" and 0.1 < best["win"] < 0.5
@@ -50,6 +52,7 @@ def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
     assert (after.end, after.score.coral, after.hammer) == (3, after.score.mint, "mint")
     assert Image.open(picture).width > 1000
     assert "from end 1, throw 1 to end 2, throw 16" in curling("analyze", log).error
+    assert "no end 1, throw 17" in curling("analyze", log, "--end", 1, "--throw", 17).error
     assert "for the ice game" in curling("analyze", log, "--throw", 1, "--game", "table").error
 
 

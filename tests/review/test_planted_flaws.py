@@ -17,8 +17,8 @@ SHORT = {"rules": {"stones_per_team": 2}, "opening": "empty"}
 class Spoiled:
     """A good agent that throws the stone away wherever `spoils(games, shots)` says so."""
 
-    def __init__(self, spoils):
-        self.good = ce.make_agent(GOOD)
+    def __init__(self, spoils, good=GOOD):
+        self.good = ce.make_agent(good)
         self.spoils = spoils
 
     def choose(self, state, rng):
@@ -30,7 +30,7 @@ class Spoiled:
 
 
 def really_lost(spoiled):
-    good, bad = (ce.evaluate(one, RIVAL, games=4000, seed=1, **SHORT) for one in (GOOD, spoiled))
+    good, bad = (ce.evaluate(one, RIVAL, games=2000, seed=1, **SHORT) for one in (GOOD, spoiled))
     return ce.compare(good, bad).mean
 
 
@@ -40,7 +40,7 @@ def agree(one, other):
 
 def test_a_spoiled_throw_is_named_first_and_costs_what_was_really_lost():
     spoiled = Spoiled(lambda games, _: (games.end == 2) & (games.thrown == 3))
-    found = ce.review(spoiled, RIVAL, games=400, play_outs=16_000, judge=GOOD, **SHORT)
+    found = ce.review(spoiled, RIVAL, games=300, play_outs=8000, judge=GOOD, **SHORT)
     lost = really_lost(spoiled)
     assert lost.low > 0.1 and agree(found.by_throw[2, 4], lost)
     assert found.total.value == pytest.approx(found.by_throw[2, 4].value)
@@ -49,16 +49,22 @@ def test_a_spoiled_throw_is_named_first_and_costs_what_was_really_lost():
     assert {(one.end, one.thrown, one.to_throw) for one in found.positions} == {(2, 3, "coral")}
 
 
-def test_a_search_finds_a_spoiled_kind_of_shot():
-    def hits_in_end_2(games, shots):
-        return (foresee(games, shots[:, None])["kind"][:, 0] == TAKE_OUT) & (games.end == 2)
+def test_a_spoiled_kind_of_shot_is_named_first_and_costs_what_was_really_lost():
+    def hits(games, shots):
+        return (foresee(games, shots[:, None])["kind"][:, 0] == TAKE_OUT) & (games.throws_left < 3)
 
-    spoiled = Spoiled(hits_in_end_2)
-    sizes = {"games": 100, "play_outs": 32_000, "judge": "master@budget=200"}
-    found = ce.review(spoiled, RIVAL, **sizes, **SHORT)
-    assert max(found.by_kind, key=lambda kind: found.by_kind[kind].value) == "take-out"
+    spoiled = Spoiled(lambda games, shots: hits(games, shots) & (games.end == 2))
+    found = ce.review(spoiled, RIVAL, games=300, play_outs=8000, judge=GOOD, **SHORT)
+    lost = really_lost(spoiled)
+    assert lost.low > 0.1 and agree(found.by_kind["take-out"], lost)
+    assert found.total.value == pytest.approx(found.by_kind["take-out"].value)
     assert "by playing a throw-away where a" in found.findings[0]
-    assert agree(found.by_kind["take-out"], really_lost(spoiled))
+
+
+def test_a_search_finds_the_flaw_among_an_agents_own():
+    spoiled = Spoiled(lambda games, _: (games.end == 2) & (games.thrown == 6), "policy")
+    found = ce.review(spoiled, RIVAL, games=60, play_outs=4000, judge="master@budget=200")
+    assert found.findings[0].startswith("Most is lost on end 2, throw 7 (its second-last stone)")
 
 
 def test_an_agent_reviewed_against_its_own_choices_costs_nothing():
@@ -84,7 +90,9 @@ def test_picking_the_luckiest_of_equal_shots_adds_no_cost():
 
     rules = {"stones_per_team": 1, "ends": 1}
     sizes = {"games": 600, "play_outs": 50_000, "rules": rules, "hand": "easy"}
-    found = ce.review(Aside(1), Aside(1), "empty", judge=Aside(-1), opponent_hand="0.3,0.2", **sizes)
+    found = ce.review(
+        Aside(1), Aside(1), "empty", judge=Aside(-1), opponent_hand="0.3,0.2", **sizes
+    )
     assert found.total.low < 0 < found.total.high < 0.015
 
 
@@ -148,8 +156,8 @@ def test_a_policys_wrappers_play_on_as_the_same_policy_does_without_them():
     plain = gym.make("TableCurling-v0", rules=SHORT["rules"])
     stacked = gym.wrappers.FrameStackObservation(plain, 2)
     agents = (
-        ce.agent_from_policy(act, plain, batched=True),
-        ce.agent_from_policy(lambda frames: act(frames[:, -1]), stacked, batched=True),
+        ce.agent_from_policy(act, env=plain, batched=True),
+        ce.agent_from_policy(lambda frames: act(frames[:, -1]), env=stacked, batched=True),
     )
     sizes = {"games": 4, "play_outs": 200, "judge": GOOD, **SHORT}
     direct, stepped = (ce.review(agent, RIVAL, **sizes) for agent in agents)

@@ -40,7 +40,9 @@ def test_the_command_writes_its_three_files_and_replaces_none(curling):
         assert shape(printed[key]) == shape(stored[key])
     assert printed["worst"][0].keys() == stored["worst"][0].keys()
     for part in ("by_throw", "by_situation", "by_kind", "by_change"):
-        assert sum(one["value"] for one in printed[part]) == pytest.approx(printed["total"]["value"])
+        assert sum(one["value"] for one in printed[part]) == pytest.approx(
+            printed["total"]["value"]
+        )
     page = (folder / "report.html").read_text("utf-8")
     assert page.count("data:image/png") == 2 * len(printed["worst"] + printed["slips"])
     assert {state.to_throw for state in load_positions(folder / "positions.json")} == {"coral"}
@@ -54,7 +56,7 @@ def test_workers_change_nothing_and_a_notebook_gets_tables():
     sizes = {"games": 4, "play_outs": 400, "judge": "normal"}
     one, two = (ce.review("random", "easy", workers=count, **sizes) for count in (1, 2))
     assert one.to_dict() == two.to_dict()
-    assert "<td class=\"text\">End 2, throw 8</td>" in one._repr_html_()
+    assert '<td class="text">End 2, throw 8</td>' in one._repr_html_()
 
 
 @pytest.mark.filterwarnings("ignore:This search was trained")

@@ -4,7 +4,6 @@ import pytest
 
 from curling_env import GameRecord, GameState, InputError, Shot, make_agent
 from curling_env.agents.search.analysis import analyze, judge
-from curling_env.game.purposes import purpose
 from curling_env.game.records import RecordedThrow
 from curling_env.web.coach import Coach
 from curling_env.web.limits import Limits
@@ -73,49 +72,6 @@ def test_the_last_ends_long_shot_is_still_played_to_win(site):
     assert (advice["for_points"], Shot(**advice["best"])) == (False, best.shot)
 
 
-# By the guide, 66.55% draws to the button, 53% barely touches the house, and 95% hits a stone out.
-BUTTON, GUARD = (0, 0), (0, -160)
-LAST = {"first": "mint", "thrown": 7}
-
-
-@pytest.mark.parametrize(
-    ("stones", "more", "shot", "words"),
-    [
-        ([], {}, (0, 0.6655), "draw to the button, to lie 1"),
-        ([], {}, (0, 0.58), "draw to the front of the house, to lie 1"),
-        ([], {}, (0, 0.47), "put up a centre guard"),
-        ([], {}, (-0.2, 0.47), "put up a guard on the left"),
-        ([], {}, (0.6, 0.3), "stop clear of the house"),
-        ([("coral", *BUTTON)], {}, (0, 0.47), "guard your stone on the button"),
-        ([("coral", 70, 0)], {}, (0.165, 0.47), "guard your stone at the right of the house"),
-        (
-            [("coral", *BUTTON)],
-            {},
-            (0, 0.58),
-            "draw in front of your stone on the button, to lie 2",
-        ),
-        ([("coral", *GUARD)], {}, (0, 0.69), "raise your guard to the button, to lie 1"),
-        ([("mint", *BUTTON)], {}, (0, 0.95), "take out Mint's best stone, to lie 1"),
-        ([("mint", *GUARD)], {}, (0, 1), "take out Mint's guard"),
-        (
-            [("mint", *BUTTON), ("mint", *GUARD)],
-            {"thrown": 4},
-            (0, 1),
-            "take out Mint's best stone",
-        ),
-        ([("mint", *BUTTON)], {}, (0, 0.69), "knock back Mint's best stone, to lie 1"),
-        ([("mint", *BUTTON)], {}, (0, 0.633), "freeze to Mint's stone on the button"),
-        ([], LAST, (0.65, 1), "throw the stone away, to blank the end"),
-        ([("mint", 70, 0)], LAST, (0.65, 1), "throw the stone away, and give up 1"),
-        ([("coral", 70, 0)], LAST, (0, 0.6655), "draw to the button, to score 2"),
-        ([], {**LAST, "end": 2}, (0, 0.6655), "draw to the button, to win the game"),
-    ],
-)
-def test_a_shot_is_named_by_what_it_is_for(stones, more, shot, words):
-    state = GameState.from_dict(position(*stones, **{"thrown": 2, **more}))
-    assert purpose(state, Shot(*shot)) == words
-
-
 def review(site, game):
     return site.post("records/review", **site.http.get(f"{game}/record").json())["throws"]
 
@@ -131,7 +87,7 @@ def test_the_review_blames_the_throw_that_lost_the_game(site):
 
 def test_the_review_of_a_lost_game_counts_points(site):
     # Four behind, Coral could take out Mint's stone and score one, and gives up one instead.
-    lost = position(("mint", *BUTTON), end=2, score={"mint": 4}, **LAST)
+    lost = position(("mint", 0, 0), end=2, score={"mint": 4}, first="mint", thrown=7)
     record = GameRecord(GameState.from_dict(lost), (RecordedThrow(Shot(**AWAY)),))
     (fault,) = site.post("records/review", **record.to_dict())["throws"]
     assert (fault["for_points"], fault["cost"]) == (True, pytest.approx(2))

@@ -53,7 +53,7 @@ class Blunder:
         if self.cause == "hand":
             if is_alike:
                 return f"The shot was meant to {better}, and the hand left the stones worse placed."
-            return f"The shot was meant to {better}. As delivered, it was a shot to {thrown}."
+            return f"The shot was meant to {better}. As delivered, it was a worse one: to {thrown}."
         if is_alike:
             return f"The idea was right, to {better}, but another line or weight does it better."
         return f"The choice was to {thrown}. It is better to {better}."

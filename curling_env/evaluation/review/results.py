@@ -63,7 +63,8 @@ class Review:
         slips: the same for the hand's errors. There `better` is the shot as it was meant.
         positions: those in which a choice seems to cost 0.05 or more, with Coral to throw.
         recorded: for recorded games, each one's `throws`, with the chances `before` and `after`.
-        about, method: who and what was measured, as JSON values and as paragraphs.
+        about: who and what was measured, as JSON values.
+        method: the same in paragraphs.
     """
 
     title: str
