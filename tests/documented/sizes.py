@@ -42,10 +42,10 @@ def smaller(words):
     for flag, most in _MOST.items():
         if flag in words:
             words[words.index(flag) + 1] = str(most)
-    if words[0] == "review" and not {"games/", "game.dcl2"} & set(words):
+    if words[0] == "review" and "games/" not in words:
         words += ["--play-outs", "40"]
     elif words[0] == "review":
-        words += ["--judge", "master@budget=100" if "games/" in words else "ice-master@budget=100"]
+        words += ["--judge", "master@budget=100"]
     if words[0] in _PLAY_GAMES and "--games" not in words:
         return [*words, "--games", "2"]
     if words[0] == "train":
