@@ -45,6 +45,7 @@ nav:
       - how-to/evaluation.md
       - how-to/review.md
       - how-to/comparing.md
+      - how-to/class.md
       - how-to/tournaments.md
       - how-to/experiments.md
       - how-to/recipes.md

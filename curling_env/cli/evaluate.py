@@ -1,4 +1,4 @@
-"""`curling evaluate`: measure an agent by the benchmark protocol, or on the ladder."""
+"""`curling evaluate`: measure an agent on the benchmark or on the ladder, or mark a class."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,12 +6,16 @@ from typing import Annotated, Any
 import typer
 
 from curling_env.cli import options
+from curling_env.cli.marks import MarkFiles, mark
 from curling_env.evaluation import benchmark
 from curling_env.evaluation.figures import plot_evaluation
 from curling_env.evaluation.ladder.climb import evaluate_ladder
 from curling_env.evaluation.ladder.protocol import HAND, LADDER
 from curling_env.evaluation.outputs import check_file
 from curling_env.evaluation.results import Evaluation
+from curling_env.evaluation.review.api import USUAL_MINUTES
+from curling_env.evaluation.tournament.entries import holds_entries
+from curling_env.evaluation.tournament.refereeing import TIME_LIMIT
 from curling_env.game.shots import Hand
 from curling_env.reporting.plots import check_plot
 from curling_env.support.assignments import apply_assignments
@@ -50,16 +54,38 @@ LadderOption = Annotated[
         "or as many of those as matter.",
     ),
 ]
+TimeLimitOption = Annotated[
+    float | None,
+    typer.Option(
+        metavar="SECONDS", help="For one shot by an entry.", show_default=f"{TIME_LIMIT:g}"
+    ),
+]
+ReviewMinutesOption = Annotated[
+    float | None,
+    typer.Option(metavar="N", help="For each entry's review.", show_default=f"{USUAL_MINUTES:g}"),
+]
+
+_ON_THE_LADDER = (
+    "--ladder, whose opponents, openings, hands and rules are fixed so that its ratings can be "
+    "compared; leave one of the two out"
+)
+_IN_MARKING = "marking entries; leave it out, or evaluate one agent without the options for marking"
 
 
-def _refuse_on_ladder(**given: object) -> None:
+def _refuse(occasion: str, **given: object) -> None:
     """Refuse any of these options that was given, by its parameter's name."""
     flags = [f"--{name.replace('_', '-')}" for name, value in given.items() if value]
     if flags:
-        raise InputError(
-            f"{flags[0]} cannot go with --ladder, whose opponents, openings, hands and rules are "
-            "fixed so that its ratings can be compared; leave one of the two out."
-        )
+        raise InputError(f"{flags[0]} cannot go with {occasion}.")
+
+
+def _review_minutes(review: bool, minutes: float | None) -> float | None:
+    """The time for each entry's review, or None if there are to be none."""
+    if minutes is None:
+        return USUAL_MINUTES if review else None
+    if not review:
+        raise InputError("--review-minutes is the time for each review, so give --review too.")
+    return minutes
 
 
 @app.command()
@@ -69,7 +95,7 @@ def evaluate(
         typer.Argument(
             help="random, easy, normal, hard, a shipped player, a run folder, .npz weights, an "
             ".onnx network, a saved .agent, a Stable-Baselines3 .zip, or FILE.py:Name. The last "
-            "three run their author's code."
+            "three run their author's code. Or a folder of a class's entries, to mark them all."
         ),
     ],
     ladder: LadderOption = False,
@@ -93,23 +119,32 @@ def evaluate(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the cells in a PNG, SVG or PDF.")
     ] = None,
-    record: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Save games here, for `curling replay`.")
-    ] = None,
+    record: options.RecordOption = None,
     record_games: Annotated[
         int, options.whole("How many of each cell's games --record saves.")
     ] = benchmark.RECORD_GAMES,
+    time_limit: TimeLimitOption = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the entries' marks as a page.")
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the marks for a spreadsheet.")
+    ] = None,
+    review: Annotated[
+        bool, typer.Option("--review", help="Write a page for each entry on why it loses.")
+    ] = False,
+    review_minutes: ReviewMinutesOption = None,
     workers: options.WorkersOption = 1,
     ray: options.RayOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Measure an agent against Easy, Normal and Hard from both openings, or on the ladder."""
-    if plot is not None:
-        check_plot(plot)
-        check_file(plot)
+    """Measure an agent against Easy, Normal and Hard from both openings, or on the ladder.
+
+    A folder of entries is marked, each in its own process and against the clock. So is one file,
+    with --time-limit, --html, --csv or --review.
+    """
     shared: dict[str, Any] = {
         "seed": seed,
-        "settings": apply_assignments(settings, fold=True),
         "record": record,
         "record_games": record_games,
         "workers": workers,
@@ -117,10 +152,39 @@ def evaluate(
     }
     if games is not None:
         shared["games"] = games
+    files = MarkFiles(html, csv, _review_minutes(review, review_minutes))
+    if time_limit is not None or html or csv or review or holds_entries(agent):
+        _refuse(
+            _IN_MARKING,
+            ladder=ladder,
+            set=settings,
+            randomize=randomize,
+            hidden=hidden,
+            positions=positions,
+            plot=plot,
+        )
+        mark(
+            agent,
+            files,
+            as_json,
+            against=against or benchmark.OPPONENTS,
+            opening=opening or benchmark.OPENINGS,
+            hand=hand,
+            rules=options.parse_rules(rules, game),
+            opponent_hand=opponent_hand,
+            time_limit=TIME_LIMIT if time_limit is None else time_limit,
+            **shared,
+        )
+        return
+    if plot is not None:
+        check_plot(plot)
+        check_file(plot)
+    shared["settings"] = apply_assignments(settings, fold=True)
     results: Evaluation
     with options.only_results_on_stdout():
         if ladder:
-            _refuse_on_ladder(
+            _refuse(
+                _ON_THE_LADDER,
                 against=against,
                 opening=opening,
                 hand=Hand.parse(hand) != Hand.parse(HAND),

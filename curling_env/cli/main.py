@@ -16,7 +16,7 @@ from curling_env.support.version import __version__
 
 COMMANDS = {
     "train": "Train an agent, and keep everything about the run in one folder.",
-    "evaluate": "Measure an agent against Easy, Normal and Hard.",
+    "evaluate": "Measure an agent against Easy, Normal and Hard, or mark a class.",
     "review": "Find out why an agent loses, or what the throws of recorded games cost.",
     "compare": "Set runs, groups of seeds and agents side by side, in a table and curves.",
     "tournament": "Play a round robin and rate the entries.",

@@ -11,7 +11,7 @@ from curling_env.support.configs import merge
 from tests.documented.lines import value_of
 
 STEPS = 64
-_MOST = {"--games": 2, "--seeds": 2, "--cpu-minutes": 0.001}
+_MOST = {"--games": 2, "--seeds": 2, "--cpu-minutes": 0.001, "--review-minutes": 0.001}
 _PLAY_GAMES = ("evaluate", "compare", "tournament", "collect", "guards", "review")
 
 _EVALUATION = {"evaluation.times": 1, "evaluation.games": 2}

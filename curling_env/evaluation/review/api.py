@@ -23,7 +23,8 @@ MAX_GAMES = 10_000
 MAX_PLAY_OUTS = 2**28
 
 
-def _check_minutes(minutes: object) -> float:
+def check_minutes(minutes: object) -> float:
+    """Return the minutes that a review may take, or refuse them."""
     if isinstance(minutes, bool) or not isinstance(minutes, Real) or not 0 < float(minutes) <= 1e4:
         raise InputError(f"minutes must be above 0 and at most 10,000, not {show(minutes)}.")
     return float(minutes)
@@ -77,7 +78,7 @@ def review(
         workers, ray: a number of processes, or a cluster's address. Neither changes the results.
         progress: show a bar on standard error.
     """
-    seconds = 60 * _check_minutes(minutes)
+    seconds = 60 * check_minutes(minutes)
     if are_records(agent):
         _refuse_for_records(
             against=against != "hard",

@@ -1,0 +1,1 @@
+"""Marking a class: every entry against the benchmark, and a review for each."""
