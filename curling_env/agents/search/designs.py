@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from curling_env.agents.search.combinations import COMBINATION_INPUTS
+from curling_env.agents.search.every_stone import SITUATION_INPUTS
 from curling_env.agents.search.features import INPUTS
-from curling_env.agents.search.rounds import ON_ICE, RANDOM, STRATIFIED, SearchPlan
+from curling_env.agents.search.rounds import ON_ICE, RANDOM, SOFT_ON_ICE, STRATIFIED, SearchPlan
+from curling_env.agents.search.situation import SITUATION_SIZE
 
 
 class Design(NamedTuple):
@@ -18,6 +20,10 @@ class Design(NamedTuple):
             empty and one for the random opening.
         game: the one that it plays.
         off_target: the spread, in angle and strength, of the wild throws that it tries in training.
+        scoreboard: whether it is told what each score of an end is worth, and the guard rule. It
+            then learns from single ends, and needs no tallies.
+        effort: the share of its budget for a throw, by the throws left from 1. The last holds for
+            all earlier throws.
     """
 
     inputs: int
@@ -27,6 +33,8 @@ class Design(NamedTuple):
     tallies: tuple[str, ...]
     game: str = "table"
     off_target: tuple[float, float] = (0.04, 0.08)
+    scoreboard: bool = False
+    effort: tuple[float, ...] = (1.0,)
 
 
 DESIGNS = {
@@ -46,5 +54,16 @@ DESIGNS = {
         tallies=("ends", "random_ends"),
         game="ice",
         off_target=(0.006, 0.03),
+    ),
+    "ice-master": Design(
+        SITUATION_INPUTS + SITUATION_SIZE,
+        SOFT_ON_ICE,
+        variety=0.0,
+        replies=True,
+        tallies=(),
+        game="ice",
+        off_target=(0.006, 0.03),
+        scoreboard=True,
+        effort=(3.0, *[1.25] * 6, 0.6),
     ),
 }

@@ -28,6 +28,20 @@ def normal_errors() -> np.ndarray:
     return np.column_stack([quantiles, quantiles[np.arange(count) * stride % count]])
 
 
+def drawn_errors(hand: Hand, game: str, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(count, 21, 2) errors of a hand: a small Fibonacci lattice, shifted at random each time.
+
+    Each error has the hand's own distribution, so a mean over them is unbiased.
+    """
+    quantiles = normal_errors()[:, 0]
+    steps = len(quantiles)
+    if not GAMES[game].normal_errors:
+        quantiles = (2 * np.arange(steps) + 1) / steps - 1
+    lattice = np.outer(np.arange(21), (1, 13)) * (steps // 21)
+    shifts = rng.integers(steps, size=(count, 1, 2))
+    return quantiles[(lattice + shifts) % steps] * hand.in_game(game)[:2]
+
+
 def as_input(hand: Hand, game: str) -> Hand:
     """The hand as a network is told it: in the table's numbers, where Hard's is Hard's."""
     hard = HANDS["hard"].in_game(game)

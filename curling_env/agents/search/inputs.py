@@ -7,6 +7,7 @@ import numpy as np
 
 from curling_env.agents.search import features
 from curling_env.agents.search.combinations import describe_combinations
+from curling_env.agents.search.every_stone import MAP_INPUTS, describe_every_stone, describe_on_ice
 from curling_env.agents.search.hands import as_input
 from curling_env.compiling.parts import link
 from curling_env.game import engine
@@ -65,6 +66,8 @@ def _fill(
                     stones[row, slot, 1] = houses.y[i, k]
         if dense.shape[1] > features.INPUTS:
             describe_combinations(rules.sheet, houses, dense[start:])
+        if dense.shape[1] > MAP_INPUTS:
+            describe_every_stone(rules.sheet, houses, dense[start:])
 
 
 def inputs_of(
@@ -72,7 +75,7 @@ def inputs_of(
 ) -> Inputs:
     """Describe each game to its thrower: as it lies, or as it lies `later` in the same end.
 
-    `inputs` is that of a `Design`.
+    `inputs` is that of a `Design`. Those of `situation` are left at 0.
     """
     size = len(games)
     out = Inputs(
@@ -82,7 +85,7 @@ def inputs_of(
         np.empty(size),
     )
     houses = games.records if later is None else later.records
-    link(games.rules.game, features.describe, describe_combinations)
+    link(games.rules.game, features.describe, describe_combinations, describe_on_ice)
     _fill(
         pack_rules(games.rules),
         games.records,

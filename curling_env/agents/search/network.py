@@ -24,8 +24,8 @@ OUTCOMES = 2 * MOST_POINTS + 1
 BLOCK = 64
 """A hidden layer's width is a multiple of this, which fills a processor's vector registers."""
 MAX_WIDTH = 512
+MAX_INPUTS = 448
 
-_ALL_INPUTS = -(-(INPUTS + COMBINATION_INPUTS) // BLOCK) * BLOCK
 _ALL_OUTCOMES = 16
 _FLOAT = ir.FloatType()
 _INT = ir.IntType(32)
@@ -34,7 +34,7 @@ _FUSED = ["contract"]
 _HIDDEN = ("f4", (WIDTH, MAX_WIDTH + 16))  # The 16 keep rows from competing for one cache line.
 new_units = scratch(
     struct(
-        inputs=("f4", (WIDTH, _ALL_INPUTS)),
+        inputs=("f4", (WIDTH, MAX_INPUTS)),
         first=_HIDDEN,
         second=_HIDDEN,
         logits=("f4", (WIDTH, _ALL_OUTCOMES)),
@@ -81,6 +81,18 @@ class Layers(NamedTuple):
         blocks = [m.reshape(len(m), -1, BLOCK).swapaxes(0, 1) for m in (first, second)]
         blocks.append(np.pad(heads, ((0, 0), (0, 0), (0, _ALL_OUTCOMES - OUTCOMES))))
         return cls(*map(_packed, blocks))
+
+
+def predict_plainly(weights: Weights, inputs: np.ndarray, stage: int) -> np.ndarray:
+    """(k, OUTCOMES): each outcome's chance from a few rows of inputs, outside any kernel."""
+    units = inputs.astype(float)
+    for name in ("first", "second"):
+        layer = weights.arrays[name].astype(float)
+        units = np.maximum(layer[0] + units @ layer[1:], 0.0)
+    head = weights.arrays["heads"][stage].astype(float)
+    logits = head[0] + units @ head[1:]
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def _vector(builder: Any, array: Any, start: Any, element: Any, length: int) -> Any:
@@ -143,9 +155,15 @@ _hidden, _head = _layer(BLOCK, rectified=True), _layer(_ALL_OUTCOMES, rectified=
 
 
 @inline
+def input_count(layers: tuple[np.ndarray, ...]) -> int:
+    """How many inputs a network reads, which is a whole number of blocks."""
+    return layers[0].shape[1] - 1
+
+
+@inline
 def sees_combinations(layers: tuple[np.ndarray, ...]) -> bool:
     """Whether a network has the inputs of `combinations`."""
-    return layers[0].shape[1] > _ALL_INPUTS
+    return input_count(layers) >= INPUTS + COMBINATION_INPUTS
 
 
 @inline

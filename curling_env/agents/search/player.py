@@ -46,7 +46,10 @@ _POINT_BONUS = 0.002
 
 
 class SearchSettings(Settings):
-    """`budget` is the most throws that one decision simulates, apart from any replies to them."""
+    """`budget` is the most throws that one decision simulates, apart from any replies to them.
+
+    For `ice-master` it is the average over an end, whose last stones get the most.
+    """
 
     budget: Whole = Field(DEFAULT_BUDGET, ge=MIN_BUDGET, le=1_000_000)
 
@@ -170,9 +173,13 @@ class SearchPlayer(BatchAgent):
         """The widths of the network's hidden layers."""
         return [self.weights.arrays[name].shape[1] for name in ("first", "second")]
 
+    def trained_for(self, rules: Rules) -> Rules:
+        """The rules of its training that are most like these."""
+        return self.weights.header.rules
+
     def check_rules(self, rules: Rules) -> None:
         """Warn of rules that the network was not trained for. The search plays them anyway."""
-        trained_for = self.weights.header.rules
+        trained_for = self.trained_for(rules)
         if rules == trained_for:
             return
         if rules.game != (own := self.design.game):
@@ -208,6 +215,10 @@ class SearchPlayer(BatchAgent):
         score = self.game_chances(games) @ np.array([1.0, 0.5, 0.0])
         return score + self.point_bonus * POINTS if tie_break else score
 
+    def situations(self, games: GameBatch) -> np.ndarray:
+        """(k, n): the network's inputs that a kernel cannot work out. Most designs have none."""
+        return np.empty((len(games), 0), np.float32)
+
     def _throw(
         self, games: GameBatch, shots: np.ndarray, payoffs: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
@@ -219,8 +230,8 @@ class SearchPlayer(BatchAgent):
         values = np.empty(shots.shape[:2])
         hand = as_input(self.hand, self.design.game)[:2]
         rules = pack_rules(games.rules)
-        arrays = (games.records, shots, self._layers, hand, payoffs, values, spreads)
-        value_throws(games.rules.game, rules, *arrays)
+        given = (games.records, shots, self._layers, hand, self.situations(games), payoffs)
+        value_throws(games.rules.game, rules, *given, values, spreads)
         games.count_throws(np.isfinite(values).sum(axis=1))
         return values
 
@@ -239,9 +250,10 @@ class SearchPlayer(BatchAgent):
         It is averaged over a lattice of `side` by `side` errors of the hand, so 1 is exact.
         """
         steps = lattices(np.zeros((1, 1, 2)), side, np.ones(2))[0]
-        return self._mean_spreads(games, shots, steps * 2 * np.array(self.bounds) / side)
+        return self.mean_spreads(games, shots, steps * 2 * np.array(self.bounds) / side)
 
-    def _mean_spreads(self, games: GameBatch, shots: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    def mean_spreads(self, games: GameBatch, shots: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        """(k, m, SPREAD): each shot's spread, averaged over (n, 2) or (k, 1, n, 2) errors."""
         throws = by_row(shifted(shots[:, :, None], errors))
         spreads = np.zeros((*throws.shape[:2], SPREAD), np.float32)
         self._throw(games, throws, np.zeros((len(games), SPREAD)), spreads)
@@ -254,7 +266,7 @@ class SearchPlayer(BatchAgent):
         """
         if side > 1 and game_of(self.design).normal_errors:
             deviations = self.hand.in_game(self.design.game)[:2]
-            return self._mean_spreads(games, shots, normal_errors() * deviations)
+            return self.mean_spreads(games, shots, normal_errors() * deviations)
         return self.spreads(games, shots, side)
 
     def search(self, games: GameBatch, variety: float = 0.0) -> tuple[Found, Found]:
@@ -262,6 +274,16 @@ class SearchPlayer(BatchAgent):
 
         With `variety`, values are moved by up to that much, differently at each decision.
         """
+        effort = np.take(self.design.effort, games.throws_left - 1, mode="clip")
+        budgets = np.maximum(effort * self.budget, MIN_BUDGET).astype(int)
+        if (budgets == budgets[0]).all():
+            return self._search(games, int(budgets[0]), variety)
+        rows = [np.flatnonzero(budgets == budget) for budget in np.unique(budgets)]
+        found = [self._search(games.take(some), int(budgets[some[0]]), variety) for some in rows]
+        best, field = zip(*found, strict=True)
+        return Found.gathered(rows, best), Found.gathered(rows, field)
+
+    def _search(self, games: GameBatch, budget: int, variety: float) -> tuple[Found, Found]:
         payoffs = self.payoffs(games)
         none = np.zeros((0, 0, 0), np.float32)
 
@@ -269,7 +291,7 @@ class SearchPlayer(BatchAgent):
             values = self._throw(batch, shots, payoffs, none)
             return varied(batch, shots, values, variety) if variety else values
 
-        search = ShotSearch(games, value, self.bounds, self.budget, self.design.plan, self.allow)
+        search = ShotSearch(games, value, self.bounds, budget, self.design.plan, self.allow)
         return search.narrow(search.explore(self.propose))
 
     def decide(self, games: GameBatch, best: Found, field: Found) -> np.ndarray:

@@ -6,7 +6,7 @@ The reply is then the last stone, which is scored exactly and needs no network.
 import numpy as np
 
 from curling_env.agents.search.player import DEFAULT_BUDGET, SearchPlayer
-from curling_env.agents.search.rounds import Found, ShotSearch
+from curling_env.agents.search.rounds import Found, ShotSearch, by_row, shifted
 from curling_env.agents.search.valuing import SPREAD
 from curling_env.game.batch import GameBatch
 from curling_env.game.shots import HANDS
@@ -42,7 +42,7 @@ class ReplySearchPlayer(SearchPlayer):
         after = games.take(np.arange(len(games)).repeat(count))
         # These keys are not the game's own, whose later draws a player may not foresee.
         after = after.with_keys(child_keys(games.choice_keys, SEARCH_REPLIES).repeat(count))
-        after.throw(np.arange(len(after)), shots.reshape(-1, 2), HANDS["exact"])
+        after.throw(np.arange(len(after)), shots.reshape(len(after), -1), HANDS["exact"])
         games.count_throws(np.full(len(games), count))
         replier = (self.speaks_for or self).using(self.hand, budget)
         replies = replier.choose_batch(after)[:, None]
@@ -50,11 +50,11 @@ class ReplySearchPlayer(SearchPlayer):
 
     def forecast(self, games: GameBatch, shots: np.ndarray, side: int = 1) -> np.ndarray:
         """The spread of the end's score, with replies to a second-last stone fully searched."""
-        spreads = self.spreads(games, shots, side)
+        spreads = super().forecast(games, shots, side)
         rows = self._sees_replies(games)
         if rows.any():
-            errors = _ERRORS * self.hand if side > 1 and any(self.hand) else np.zeros((1, 2))
-            throws = (shots[rows][:, :, None] + errors).reshape(rows.sum(), -1, 2)
+            errors = _ERRORS * self.bounds if side > 1 and any(self.hand) else np.zeros((1, 2))
+            throws = by_row(shifted(shots[rows][:, :, None], errors))
             budget = min(self.budget, DEFAULT_BUDGET)
             deep = self._after_replies(games.take(rows), _legal(games, throws), budget, side=7)
             spreads[rows] = deep.reshape(-1, shots.shape[1], len(errors), SPREAD).mean(axis=2)
@@ -81,7 +81,7 @@ class ReplySearchPlayer(SearchPlayer):
         first = Found(best.shots[rows], np.full((len(games), 1), np.inf))
         found = first.joined(Found(field.shots[rows], field.values[rows]))
         replies = self.budget // _BUDGET_A_REPLY
-        search = ShotSearch(games, value, self.hand, replies, self.design.plan, self.allow)
+        search = ShotSearch(games, value, self.bounds, replies, self.design.plan, self.allow)
         deep = search.second_opinion(found).shots[:, 0]
         shots[rows] = np.where(np.isnan(deep), shots[rows], deep)
         return shots

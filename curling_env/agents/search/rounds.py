@@ -4,13 +4,13 @@ Part of the budget scatters exact throws, widely and then around the best. The r
 fewer of the best through rounds that average over the error ever more finely.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from curling_env.agents.search.candidates import box_means, pick_apart, scatter, surround
-from curling_env.agents.search.stratified import scatter_evenly
+from curling_env.agents.search.stratified import scatter_evenly, scatter_softly
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import pack_rules
 from curling_env.game.shots import Hand
@@ -47,6 +47,16 @@ class Found(NamedTuple):
     def joined(self, other: "Found") -> "Found":
         """Each game's shots from both, in no order."""
         return Found(*(np.concatenate(pair, axis=1) for pair in zip(self, other, strict=True)))
+
+    @classmethod
+    def gathered(cls, rows: Sequence[np.ndarray], parts: Sequence["Found"]) -> "Found":
+        """What was found for each group of a batch's rows, as one."""
+        shape = sum(map(len, rows)), max(part.values.shape[1] for part in parts)
+        whole = cls(np.full((*shape, parts[0].shots.shape[2]), np.nan), np.full(shape, -np.inf))
+        for some, (shots, values) in zip(rows, parts, strict=True):
+            whole.shots[some, : values.shape[1]] = shots
+            whole.values[some, : values.shape[1]] = values
+        return whole
 
 
 def shifted(shots: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -177,6 +187,19 @@ STRATIFIED = SearchPlan(
 )
 ON_ICE = STRATIFIED._replace(
     reach=np.array([0.0025, 0.02]), apart=(0.7, 2.0), least_step=np.array([0.0004, 0.0015])
+)
+SOFT_ON_ICE = ON_ICE._replace(
+    scatter=scatter_softly,
+    wide=0.5,
+    near=0.12,
+    reach=np.array([0.0035, 0.03]),
+    rounds=(_Strip(0.17, 3, 1), _Strip(0.11, 5, 3), _Strip(0.1, 7, 5)),
+    large_rounds=(
+        _Strip(0.15, 3, 1),
+        _Strip(0.1, 5, 3),
+        _Strip(0.08, 5, 3, weights=3),
+        _Strip(0.05, 13, 5),
+    ),
 )
 _FEW_THROWS = (_Strip(0.5, 3, 1), _Strip(0.3, 5, 3), _Strip(0.2, 7, 3))
 

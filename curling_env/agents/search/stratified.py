@@ -7,6 +7,7 @@ On ice the turns alternate, and each throw is aimed to curl onto its place.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,6 @@ from curling_env.support.draws import CHOICE, Key, uniform
 from curling_env.support.jit import Struct, by_game, inline, kernel, scratch, struct
 
 _Shot = tuple[float, ...]
-_FULL_WEIGHT = 0.4
-"""The share of a scatter's hits that are at full weight."""
 _GOLDEN = (5**0.5 - 1) / 2
 """The step whose multiples fill a line most evenly."""
 _PLASTIC = 0.7548776662466927
@@ -29,6 +28,25 @@ _PLASTIC = 0.7548776662466927
 
 _EACH = ("f8", engine.SLOTS)
 _new_shadows = scratch(struct(low=_EACH, high=_EACH, range=_EACH, count="i8", width="f8"))
+
+
+class _Mix(NamedTuple):
+    """The throws of a scatter that are aimed at stones.
+
+    Attributes:
+        share: of the game's usual number of them.
+        full_weight: the share of those that are at full weight.
+        lightest, heaviest: the range of the others, from a freeze at 0 to full weight at 1.
+    """
+
+    share: float
+    full_weight: float
+    lightest: float
+    heaviest: float
+
+
+_EVEN = _Mix(1.0, 0.4, 0.0, 0.95)
+_SOFT = _Mix(0.8, 0.15, 0.12, 0.75)
 
 
 @inline
@@ -132,8 +150,10 @@ def _term(key: Key, number: int, step: float) -> float:
 
 
 @kernel
-def scatter_evenly(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> None:
-    """Fill (k, m, size) with legal shots. The wider the stones' shadows, the more are hits."""
+def _scatter(
+    rules_: np.ndarray, games: np.ndarray, mix: tuple[float, ...], shots: np.ndarray
+) -> None:
+    share, full_weight, lightest, heaviest = mix
     rules = rules_[0]
     sheet = rules_[0].sheet
     shadows = _new_shadows()
@@ -143,8 +163,8 @@ def scatter_evenly(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> 
         _find_shadows(sheet, game, shadows)
         key = engine.draw_key(game, CHOICE)
         last = game.thrown + 1 == 2 * rules.stones_per_team
-        hits = _hits(sheet, size, shadows.width)
-        full = int(hits * _FULL_WEIGHT)
+        hits = int(share * _hits(sheet, size, shadows.width))
+        full = int(hits * full_weight)
         for k in range(size):
             turn = 1.0 - 2.0 * ((k + (uniform(key, 5) < 0.5)) % 2)
             if k < hits:
@@ -153,7 +173,7 @@ def scatter_evenly(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> 
                     heavy = 1.0
                 else:
                     across = (k - full + uniform(key, 1)) / (hits - full)
-                    heavy = 0.95 * _term(key, 2, k * _GOLDEN)
+                    heavy = lightest + (heaviest - lightest) * _term(key, 2, k * _GOLDEN)
                 shot = _hit(sheet, _line(shadows, across), heavy, turn)
             else:
                 kind = (k - hits + 0.5) / (size - hits)
@@ -161,3 +181,13 @@ def scatter_evenly(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> 
                 u, v = _term(key, 3, k * _PLASTIC), _term(key, 4, k * _PLASTIC * _PLASTIC)
                 shot = _draw(sheet, kind, 2.0 * u - 1.0, 2.0 * v - 1.0, turn)
             put_shot(shots[row], k, shot)
+
+
+def scatter_evenly(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> None:
+    """Fill (k, m, size) with legal shots. The wider the stones' shadows, the more are hits."""
+    _scatter(rules_, games, tuple(_EVEN), shots)
+
+
+def scatter_softly(rules_: np.ndarray, games: np.ndarray, shots: np.ndarray) -> None:
+    """Scatter evenly, with more draws, taps and gentle hits. On ice most best shots are those."""
+    _scatter(rules_, games, tuple(_SOFT), shots)

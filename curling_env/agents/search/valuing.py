@@ -7,6 +7,11 @@ import numpy as np
 
 from curling_env.agents.search import features, network
 from curling_env.agents.search.combinations import describe_combinations
+from curling_env.agents.search.every_stone import (
+    SITUATION_INPUTS,
+    describe_every_stone,
+    describe_on_ice,
+)
 from curling_env.compiling.parts import link
 from curling_env.game import engine
 from curling_env.game.rules import MAX_STONES_PER_TEAM
@@ -85,6 +90,7 @@ def _value_throws(
     shots: np.ndarray,
     layers: tuple[np.ndarray, ...],
     hand: tuple[float, float],
+    situations: np.ndarray,
     payoffs: np.ndarray,
     values: np.ndarray,
     spreads: np.ndarray,
@@ -93,7 +99,8 @@ def _value_throws(
 
     Fills (k, m) `values` with the expectation of (k, SPREAD) `payoffs`, and zeroed (k, m, SPREAD)
     `spreads` unless that is empty. An end's last stone is scored and not predicted. A NaN shot is
-    not thrown, and has the value -inf.
+    not thrown, and has the value -inf. A network that sees every stone needs the (k, n)
+    `situations`, and for any other n is 0.
     """
     rules = rules_[0]
     slide = new_slide(rules)
@@ -108,7 +115,10 @@ def _value_throws(
         engine.set_out(rules, game, slide, house)
         if left:
             for k in range(features.WIDTH):
-                features.describe_game(rules, game, left, hand, units.inputs[k])
+                inputs = units.inputs[k, : network.input_count(layers)]
+                features.describe_game(rules, game, left, hand, inputs)
+                for i in range(situations.shape[1]):
+                    inputs[SITUATION_INPUTS + i] = situations[row, i]
         for first in range(0, shots.shape[1], MAX_THROWS):
             begin_sweep(rules.sheet, sweep)
             for shot in range(first, min(first + MAX_THROWS, shots.shape[1])):
@@ -129,6 +139,8 @@ def _value_throws(
                 features.describe(rules.sheet, houses, units.inputs[:])
                 if network.sees_combinations(layers):
                     describe_combinations(rules.sheet, houses, units.inputs[:])
+                if situations.shape[1]:
+                    describe_every_stone(rules.sheet, houses, units.inputs[:])
                 network.predict(layers, features.stage_of(left), units, houses.count)
                 for k in range(houses.count):
                     shot = throws.shot[start + k]
@@ -143,6 +155,6 @@ def _value_throws(
 
 def value_throws(game: str, *arguments: Any) -> None:
     """Throw shots and value their houses, as `_value_throws` says, in a named game."""
-    parts = (*SWEEP_PARTS, features.describe, describe_combinations)
+    parts = (*SWEEP_PARTS, features.describe, describe_combinations, describe_on_ice)
     link(game, *parts, meanwhile=lambda: compile_for(_value_throws, arguments))
     _value_throws(*arguments)

@@ -10,7 +10,7 @@ from curling_env.agents.search.features import CONTEXTS, context_of
 from curling_env.agents.search.inputs import inputs_of
 from curling_env.agents.search.network import MOST_POINTS, OUTCOMES
 from curling_env.agents.search.player import SearchPlayer
-from curling_env.agents.search.rounds import Found, shifted
+from curling_env.agents.search.rounds import shifted
 from curling_env.agents.search.valuing import PREDICTED
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import MAX_ENDS_PLAYED
@@ -39,7 +39,7 @@ class Examples(NamedTuple):
     ends: np.ndarray
 
 
-class _Decision(NamedTuple):
+class Decision(NamedTuple):
     """One throw by the player in each of k games.
 
     Attributes:
@@ -56,13 +56,17 @@ class _Decision(NamedTuple):
     runners_up: np.ndarray
 
 
-def _expected(player: SearchPlayer, games: GameBatch, best: Found) -> np.ndarray:
-    """The spread of each best shot. Scores beyond the network's range count as its outermost."""
-    spreads = player.spreads(games, best.shots, side=3)[:, 0]
-    folded = spreads[:, PREDICTED].copy()
-    folded[:, 0] += spreads[:, : PREDICTED.start].sum(axis=1)
-    folded[:, -1] += spreads[:, PREDICTED.stop :].sum(axis=1)
-    return folded
+def folded(spreads: np.ndarray) -> np.ndarray:
+    """(k, OUTCOMES) from (k, SPREAD). Scores beyond the network's range count as its outermost."""
+    outcomes = spreads[:, PREDICTED].copy()
+    outcomes[:, 0] += spreads[:, : PREDICTED.start].sum(axis=1)
+    outcomes[:, -1] += spreads[:, PREDICTED.stop :].sum(axis=1)
+    return outcomes
+
+
+def _expected(player: SearchPlayer, games: GameBatch, shots: np.ndarray) -> np.ndarray:
+    """The (k, OUTCOMES) spread of (k, size) intended shots."""
+    return folded(player.spreads(games, shots[:, None], side=3)[:, 0])
 
 
 def certain(points: np.ndarray) -> np.ndarray:
@@ -70,8 +74,12 @@ def certain(points: np.ndarray) -> np.ndarray:
     return np.eye(OUTCOMES)[np.clip(points, -MOST_POINTS, MOST_POINTS) + MOST_POINTS]
 
 
-class _Explorer(BatchAgent):
-    """Plays the search's best shot, or now and then another, and keeps what the search found."""
+class Explorer(BatchAgent):
+    """Plays the search's best shot, or now and then another, and keeps what the search found.
+
+    Attributes:
+        found: for its latest throws, the best shots, and a `Decision`'s last two fields.
+    """
 
     def __init__(self, player: SearchPlayer, settings: SelfPlaySettings, seed: int) -> None:
         self._player = player
@@ -91,7 +99,7 @@ class _Explorer(BatchAgent):
         others = games.rules.physics.shot_space.clamp(shifted(others, wild))
         last = games.throws_left == 1
         explored = (rng.random(size) < self._settings.exploration) & ~last
-        self.found = (_expected(self._player, games, best), explored, others[:, 1:])
+        self.found = (best.shots[:, 0], explored, others[:, 1:])
         return np.where(explored[:, None], others[:, 0], best.shots[:, 0])
 
 
@@ -126,7 +134,7 @@ def tally_ends(ends: np.ndarray, before: GameBatch, spreads: np.ndarray) -> None
 
 
 def _main_line(
-    task: _SelfPlayTask, player: SearchPlayer, decisions: list[_Decision], leads: np.ndarray
+    task: _SelfPlayTask, player: SearchPlayer, decisions: list[Decision], leads: np.ndarray
 ) -> Examples:
     """Work back from each end's result, mixing in each later search's estimate."""
     parts = []
@@ -152,10 +160,8 @@ def _main_line(
     return Examples(features, stages, targets, ends)
 
 
-def _branches(
-    task: _SelfPlayTask, player: SearchPlayer, decisions: list[_Decision], opponent: Agent | None
-) -> Examples:
-    """Follow runners-up of late throws: they are what the search must learn to tell apart."""
+def branched(task: _SelfPlayTask, decisions: list[Decision]) -> tuple[GameBatch, GameBatch]:
+    """Games before and after runners-up of late throws, which a search must learn to tell apart."""
     starts, shots = [], []
     for decision in decisions:
         left = decision.before.throws_left
@@ -167,9 +173,17 @@ def _branches(
     rng = np.random.default_rng([task.seed, SELF_PLAY_BRANCHES])
     games = before.with_keys(rng.integers(2**63, size=len(rows)))
     games.throw(rows, np.concatenate(shots), task.hand)
+    return before, games
+
+
+def _branches(
+    task: _SelfPlayTask, player: SearchPlayer, decisions: list[Decision], opponent: Agent | None
+) -> Examples:
+    """Follow the runners-up of late throws."""
+    before, games = branched(task, decisions)
     inputs = inputs_of(before, task.hand, games, player.design.inputs)
     if opponent is None and task.settings.targets == "reply" and len(games):
-        targets = _expected(player, games, player.search(games)[0])[:, ::-1]
+        targets = _expected(player, games, player.search(games)[0].shots[:, 0])[:, ::-1]
     else:
         play_out(games, (player, opponent or player), (task.hand, task.hand), one_end=True)
         targets = certain((1 - 2 * before.to_throw) * (games.lead - before.lead))
@@ -181,11 +195,11 @@ def play_task(task: _SelfPlayTask) -> Examples:
     settings = task.settings
     hand = task.hand
     player = SearchPlayer(task.weights, hand, budget=settings.budget)
-    explorer = _Explorer(player, settings, task.seed)
+    explorer = Explorer(player, settings, task.seed)
     opponent = task.make_opponent(settings.budget)
     games = task.new_games()
     # A decision is learned from the next in its line, which has one team's decisions or both's.
-    lines: list[list[_Decision]] = [[]] if opponent or settings.targets == "reply" else [[], []]
+    lines: list[list[Decision]] = [[]] if opponent or settings.targets == "reply" else [[], []]
     leads = new_leads(len(games))
 
     def watch(ply: Ply) -> None:
@@ -193,8 +207,11 @@ def play_task(task: _SelfPlayTask) -> Examples:
         team = ply.before.to_throw[0]
         by_the_learner = team == 0 or opponent is None
         if by_the_learner and ply.intended is not None:
+            best, explored, runners_up = explorer.found
+            expected = _expected(player, ply.before, best)
             after = games.take(ply.rows)
-            lines[team % len(lines)].append(_Decision(ply.rows, ply.before, after, *explorer.found))
+            decision = Decision(ply.rows, ply.before, after, expected, explored, runners_up)
+            lines[team % len(lines)].append(decision)
 
     play_out(games, (explorer, opponent or explorer), (hand, hand), watch)
     parts = [_main_line(task, player, line, leads) for line in lines]

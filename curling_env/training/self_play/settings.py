@@ -23,8 +23,10 @@ class SelfPlaySettings(LeagueSettings):
 
     Attributes:
         objective: the match score, or each end's points.
-        design: that of the shipped `champion` or `master`, or on ice of `ice-champion`.
-        start_from: a search player whose network is the first one.
+        design: that of the shipped `champion` or `master`, or on ice of `ice-champion` or
+            `ice-master`. The last plays only itself, in single ends from every scoreboard and
+            under each guard rule, so its steps are ends.
+        start_from: a search player whose network is the first one. It may be a smaller one.
         widths: of the two hidden layers, in multiples of 64.
         budget: of each search in training, the opponents' included.
         other_hands: shares of the games played with a hand other than the run's.
@@ -50,6 +52,17 @@ class SelfPlaySettings(LeagueSettings):
     trace: Share = 0.5
     targets: Annotated[Literal["own", "reply"], AnyCase] = "own"
     calibration_games: Whole = Field(0, ge=0, le=100_000)
+
+    @model_validator(mode="after")
+    def _suits_single_ends(self) -> Self:
+        if not DESIGNS[self.design].scoreboard:
+            return self
+        if [name.lower() for name in self.opponents] != ["self"] or self.objective != "match":
+            raise ValueError(f"the design {self.design} plays only `self`, and for the match")
+        if "targets" in self.model_fields_set and self.targets != "reply":
+            raise ValueError(f"the design {self.design} needs `targets: reply`")
+        vars(self)["targets"] = "reply"
+        return self
 
 
 class SelfPlayConfig(LeagueConfig):

@@ -27,6 +27,7 @@ from curling_env.training.self_play.calibration import (
 )
 from curling_env.training.self_play.games import play_task
 from curling_env.training.self_play.settings import SelfPlayConfig, SelfPlaySettings
+from curling_env.training.self_play.single_ends import play_ends, play_ends_at_full_strength
 
 _KEEP = 0.9
 """The share of the tally of ends that outlives an iteration."""
@@ -65,19 +66,26 @@ class _ValueNetwork(torch.nn.Module):
 
 
 def _start_from(name: str, network: _ValueNetwork, settings: SelfPlaySettings) -> None:
-    """Put a named search player's weights into a fresh network of the same design and widths."""
+    """Put a named search player's weights into a fresh network that is at least as large.
+
+    A larger design has the same first inputs. Its further inputs and units do not count at first.
+    """
     search = as_search(name)
     weights = search.weights
-    design = SearchModel.parse(weights.header.model, weights.source).design
-    if design != settings.design:
+    wanted = DESIGNS[settings.design]
+    if search.design.game != wanted.game or search.design.inputs > wanted.inputs:
+        design = SearchModel.parse(weights.header.model, weights.source).design
         raise InputError(f"To start from {weights.source}, set self_play.design to {design}.")
-    if search.widths != list(settings.widths):
+    if np.greater(search.widths, settings.widths).any():
         raise InputError(
-            f"To start from {weights.source}, set self_play.widths to {search.widths}."
+            f"To start from {weights.source}, set self_play.widths to {search.widths} or more."
         )
     for layer_name in LAYERS:
-        layer = getattr(network, layer_name)
-        layer.data = torch.from_numpy(weights.array(layer_name, *layer.shape))
+        layer = getattr(network, layer_name).data
+        known = torch.tensor(weights.arrays[layer_name]).float()
+        rows, columns = known.shape[-2:]
+        layer[..., :columns] = 0.0
+        layer[..., :rows, :columns] = known
 
 
 class SelfPlayTrainer(LeagueTrainer):
@@ -112,7 +120,8 @@ class SelfPlayTrainer(LeagueTrainer):
             LeagueTask(self._own, weights, None, hand, seed_for(index))
             for index, hand in enumerate(hands, done)
         ]
-        for hand, played in zip(hands, self.workers.map(play_at_full_strength, tasks), strict=True):
+        play = play_ends_at_full_strength if self._design.scoreboard else play_at_full_strength
+        for hand, played in zip(hands, self.workers.map(play, tasks), strict=True):
             self._calibration.add(hand, played)
         return Iteration(len(tasks) * self._own.games_per_task, {})
 
@@ -150,7 +159,7 @@ class SelfPlayTrainer(LeagueTrainer):
         shares = self._shares
         hands = stratified_sample(shares, len(tasks), rng)
         tasks = [task._replace(hand=hand) for task, hand in zip(tasks, hands, strict=True)]
-        results = self.workers.map(play_task, tasks)
+        results = self.workers.map(play_ends if self._design.scoreboard else play_task, tasks)
         for opening, name in enumerate(self._design.tallies):
             tally = self.network.get_buffer(name).numpy()
             # A rare hand meets one opponent an iteration, so its tally must reach further back.
