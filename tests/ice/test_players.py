@@ -91,7 +91,7 @@ def test_a_position_is_on_ice_if_it_or_the_flag_says_so(curling, tmp_path):
     file = tmp_path / "position.json"
     file.write_text('{"stones": [{"team": "coral", "x": 0.2, "y": 0.1}]}')
     shown = curling("analyze", file, "--game", "ice", "--agent", "normal").out
-    assert "Speed" in shown and "normal's" in shown and "Ice-Champion's own" in shown
+    assert "Speed" in shown and "normal's" in shown and "Ice-Master's own" in shown
     assert "is one position" in curling("analyze", file, "--throw", 1).error
 
 

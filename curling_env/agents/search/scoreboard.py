@@ -38,10 +38,7 @@ class ScoreboardPlayer(ReplySearchPlayer):
     def __init__(self, weights: Weights, hand: Hand, /, **settings: Any) -> None:
         super().__init__(weights, hand, **settings)
         self.point_bonus = LEAST_WORTH
-        self._tables: dict[tuple[object, ...], WinTable] = {}
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_tables": {}}
+        self._tables: dict[tuple[object, ...], WinTable] = {}  # Its copies share these.
 
     def trained_for(self, rules: Rules) -> Rules:
         """The rules of its training that are most like these."""
