@@ -10,6 +10,11 @@ import numpy as np
 
 from curling_env.agents.search import features, network
 from curling_env.agents.search.combinations import describe_combinations
+from curling_env.agents.search.every_stone import (
+    SITUATION_INPUTS,
+    describe_every_stone,
+    describe_on_ice,
+)
 from curling_env.agents.search.hands import as_input
 from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.valuing import POINTS, PREDICTED
@@ -52,13 +57,14 @@ def _judge_houses(
     before: np.ndarray,
     layers: tuple[np.ndarray, ...],
     hand: tuple[float, float],
+    situations: np.ndarray,
     after: np.ndarray,
     chances: np.ndarray,
 ) -> None:
     """Fill the rows of (k, 3) `chances` that `order` names, by throw and then by stones in play.
 
-    `kinds` gives each of those its row of `before`, the games one throw earlier, and of `after`,
-    the (3, OUTCOMES) chances after each score of the end.
+    `kinds` gives each of those its row of `before`, the games one throw earlier, of their
+    `situations`, and of `after`, the (3, OUTCOMES) chances after each score of the end.
     """
     rules = rules_[0]
     houses = features.new_houses()
@@ -79,7 +85,10 @@ def _judge_houses(
             kind = kinds[start + count]
             if lanes.kind[count] != kind:
                 lanes.kind[count] = kind
-                features.describe_game(rules, before[kind], left, hand, units.inputs[count])
+                inputs = units.inputs[count, : network.input_count(layers)]
+                features.describe_game(rules, before[kind], left, hand, inputs)
+                for i in range(situations.shape[1]):
+                    inputs[SITUATION_INPUTS + i] = situations[kind, i]
             count += 1
         houses.count = count
         houses.stones = games[order[start]].count
@@ -89,6 +98,8 @@ def _judge_houses(
         features.describe(rules.sheet, houses, units.inputs[:])
         if network.sees_combinations(layers):
             describe_combinations(rules.sheet, houses, units.inputs[:])
+        if situations.shape[1]:
+            describe_every_stone(rules.sheet, houses, units.inputs[:])
         network.predict(layers, features.stage_of(left), units, count)
         for k in range(count):
             for result in range(3):
@@ -128,7 +139,7 @@ def position_chances(player: SearchPlayer, games: GameBatch) -> np.ndarray:
     chances = np.empty((len(games), 3))
     chances[order[~in_end]] = between_ends[kinds[~in_end]]
 
-    link(games.rules.game, features.describe, describe_combinations)
+    link(games.rules.game, features.describe, describe_combinations, describe_on_ice)
     _judge_houses(
         pack_rules(games.rules),
         games.records,
@@ -137,6 +148,7 @@ def position_chances(player: SearchPlayer, games: GameBatch) -> np.ndarray:
         before.records,
         player._layers,
         as_input(player.hand, games.rules.game)[:2],
+        player.situations(before),
         after[:, PREDICTED].swapaxes(1, 2).copy(),
         chances,
     )
