@@ -4,7 +4,7 @@ format: 2
 algo: self_play
 game: ice
 rules: {ends: 10, extra_ends: true}
-steps: 116_736  # single ends, of which the last 4,096 only fit the chances that it reports
+steps: 96_256  # single ends, of which the last 4,096 only fit the chances that it reports
 seed: 0
 evaluation: {times: 1, games: 10, against: hard, opening: mixed, agent: {budget: 300}}
 self_play:

@@ -52,6 +52,9 @@ EXPERIMENTS: dict[str, Experiment] = {
     "calibration": Experiment(
         "studies.players.calibration", "Do the chances that a search reports come true?"
     ),
+    "win-table": Experiment(
+        "studies.players.win_table", "What is the chance to win, by end, lead and hammer?"
+    ),
     "game-value": Experiment(
         "studies.players.game_value", "Is the game a win for the first hammer, or a draw?"
     ),

@@ -30,3 +30,10 @@ def luck_in(ply: Ply, player: SearchPlayer, rng: np.random.Generator) -> np.ndar
         return np.zeros((len(ply.rows), SPREAD))
     delivered = player.spreads(ply.before, ply.delivered[:, None])[:, 0]
     return delivered - expected_spreads(player, ply.before, ply.intended, rng)
+
+
+def luck_to_win(ply: Ply, player: SearchPlayer, rng: np.random.Generator) -> np.ndarray:
+    """(k, 2): what the error of the player's hand added to Coral's and to Mint's chance to win."""
+    wins = player.game_chances(ply.before)[..., ::2]  # The thrower's, and the other team's.
+    luck = np.einsum("ks,kst->kt", luck_in(ply, player, rng), wins)
+    return np.where(ply.before.to_throw[:, None] == 1, luck[:, ::-1], luck)
