@@ -68,6 +68,7 @@ def _widened(value: float, error: float, games: int, comparisons: int, style: St
     square = float(special.ndtri(tail)) ** 2
     half = max(half, square / (games + square))
     least, most = {"share": (0, 1), "signed share": (-1, 1)}.get(style, (-math.inf, math.inf))
+    value = float(np.clip(value, least, most))  # A share less its luck can stray outside.
     return Estimate(value, float(max(value - half, least)), float(min(value + half, most)), style)
 
 
