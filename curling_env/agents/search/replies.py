@@ -37,14 +37,17 @@ class ReplySearchPlayer(SearchPlayer):
     def _after_replies(
         self, games: GameBatch, shots: np.ndarray, budget: int, side: int
     ) -> np.ndarray:
-        """The spread of the end's score after exact second-last stones and a searched reply."""
+        """The spread of the end's score after exact second-last stones and a searched reply.
+
+        `budget` is the throws of each reply's search.
+        """
         count = shots.shape[1]
         after = games.take(np.arange(len(games)).repeat(count))
         # These keys are not the game's own, whose later draws a player may not foresee.
         after = after.with_keys(child_keys(games.choice_keys, SEARCH_REPLIES).repeat(count))
         after.throw(np.arange(len(after)), shots.reshape(len(after), -1), HANDS["exact"])
         games.count_throws(np.full(len(games), count))
-        replier = (self.speaks_for or self).using(self.hand, budget)
+        replier = (self.speaks_for or self).using(self.hand, int(budget / self.design.effort[0]))
         replies = replier.choose_batch(after)[:, None]
         return replier.spreads(after, replies, side)[..., ::-1].reshape(len(games), count, -1)
 
