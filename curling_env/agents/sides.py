@@ -63,6 +63,10 @@ class Side:
     def end(self, rows: np.ndarray) -> None:
         """Forget games that are over or abandoned. Rows that are not in play are passed over."""
 
+    def seconds_spent(self, here: float) -> float:
+        """The CPU time of its last call, which took `here` seconds in this process."""
+        return here
+
 
 class SideWrapper(Side):
     """Passes every call on to another side. A subclass changes what it is shown, or its shots."""

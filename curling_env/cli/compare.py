@@ -30,7 +30,11 @@ _NAME = "comparison"
 _TITLE = "Comparison"
 _FILES = [
     *("report.html", "results.json", CURVES),
-    *(f"{_NAME}{part}.{kind}" for part in ("", "-gains") for kind in ("csv", "md", "tex")),
+    *(
+        f"{_NAME}{part}.{kind}"
+        for part in ("", "-gains", "-costs")
+        for kind in ("csv", "md", "tex")
+    ),
     *(f"{_NAME}-{part}.{kind}" for part in ("curves", "cells") for kind in ("png", "pdf")),
     *(f"{_NAME}-{part}.csv" for part in ("cells", "gains-cells", "seeds", "points")),
 ]
@@ -141,7 +145,7 @@ def compare(
         earlier = [] if out is None else _earlier_files(out)
         with options.only_results_on_stdout(), Workers(workers, ray) as pool:
             scored = score_entrants(entrants, chosen, bounds, True, workers=pool, **protocol)
-        section = comparison_section(_NAME, _TITLE, entrants, scored)
+        section = comparison_section(_NAME, _TITLE, entrants, scored, with_costs=True)
         results = results_of(_TITLE, {_NAME: section}, recipe, _digests(scored))
         if as_json:
             options.print_json(results)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from curling_env.agents.spending import in_ms
 from curling_env.cli import options
 from curling_env.cli.marks import MarkFiles, mark
 from curling_env.evaluation import benchmark
@@ -211,9 +212,12 @@ def evaluate(
                 **shared,
             )
     if as_json:
-        options.print_json(results.to_dict())
+        options.print_json(results.to_dict(times=True))
     else:
         print(results)
+        if results.cpu_seconds:  # It differs from run to run, and the printed results do not.
+            mean, most = map(in_ms, results.cpu_seconds)
+            options.say(f"CPU time a decision: mean {mean} ms, most {most} ms")
     if record is not None:
         count = sum(min(cell.games, record_games) for cell in results)
         options.say(f"Wrote {count:,} game records in {record}")

@@ -87,7 +87,7 @@ def tournament(
         progress=True,
     )
     if as_json:
-        options.print_json(standings.to_dict())
+        options.print_json(standings.to_dict(times=True))
     else:
         print(standings.text())
     if record is not None:

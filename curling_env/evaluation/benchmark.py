@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from curling_env.agents.names.players import Player, distinct
+from curling_env.agents.spending import Spending
 from curling_env.agents.trained import TrainedAgent
 from curling_env.evaluation.match import Fixture, Match, play_fixtures
 from curling_env.evaluation.outputs import RecordFolder
@@ -161,6 +162,7 @@ def sum_up(fixtures: list[Fixture], matches: list[Match]) -> Evaluation:
         trained_physics=_trained_physics([first.player, *opponents], first.rules),
         hidden=first.hidden,
         positions=_about_positions(first),
+        cpu_seconds=Spending.total(match.spending for match in matches).cpu_seconds,
     )
 
 

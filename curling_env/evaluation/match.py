@@ -12,6 +12,7 @@ from curling_env.agents.base import check_rules, hand_of
 from curling_env.agents.driver import Ply, play_out, rehearse
 from curling_env.agents.names.players import Player
 from curling_env.agents.sides import UnawareSide, side_of
+from curling_env.agents.spending import CountedSide, Spending
 from curling_env.game.batch import GameBatch
 from curling_env.game.randomize import Randomization
 from curling_env.game.records import GameRecord, RecordedThrow
@@ -107,11 +108,15 @@ class Fixture:
         """(k, 2) the bounds of the player's hand in some dealt games, if it is drawn."""
         return None if games.drawn is None else self.randomize.values(games.drawn).get("hand")
 
-    def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> None:
-        """Play dealt games in place, one after another if either side wants that."""
+    def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> Spending:
+        """Play dealt games in place, and return what the player spent.
+
+        They are played one after another if either side wants that.
+        """
         coral = self.player.make()
         mint = self.opponent.make()
-        sides = [side_of(coral), side_of(mint)]
+        counted = CountedSide(side_of(coral))
+        sides = [counted, side_of(mint)]
         if self.hidden:
             sides[0] = UnawareSide(sides[0])
         hands = hand_of(coral, self.player.hand), hand_of(mint, self.opponent.hand)
@@ -119,6 +124,7 @@ class Fixture:
         if any(side.one_game_at_a_time for side in sides):
             sides = [rehearse(games, sides, hands, coral_hands)] * 2
         play_out(games, sides, hands, watch, coral_hands=coral_hands)
+        return counted.spending
 
 
 class Measures(NamedTuple):
@@ -147,12 +153,14 @@ class Match:
         ends: one `END` for each end, in order: the game's number, the end's (from 1), whether it
             had the hammer, and its points less the opponent's.
         throws: what the fixture's `describe` made of each throw, if it has one.
+        spending: the throws that it simulated, and its CPU time.
     """
 
     margins: np.ndarray
     ends: np.ndarray
     throws: np.ndarray
     records: tuple[GameRecord, ...] = ()
+    spending: Spending = field(default_factory=Spending)
 
     @classmethod
     def joined(cls, parts: Sequence["Match"]) -> "Match":
@@ -162,6 +170,7 @@ class Match:
             np.concatenate([part.ends for part in parts]),
             np.concatenate([part.throws for part in parts]),
             tuple(record for part in parts for record in part.records),
+            Spending.total(part.spending for part in parts),
         )
 
     @property
@@ -288,8 +297,8 @@ def play_chunk(task: tuple[Fixture, range]) -> Match:
     games = fixture.deal(numbers)
     scorer = Scorer(fixture, games, numbers)
     with naming_faults(fixture.player, fixture.opponent):
-        fixture.play(games, scorer)
-    return scorer.match()
+        spending = fixture.play(games, scorer)
+    return replace(scorer.match(), spending=spending)
 
 
 def play_fixtures(

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from curling_env.agents.spending import PerDecision
 from curling_env.evaluation.match import Fixture, Match, match_score
 from curling_env.game.randomize import Randomization
 from curling_env.game.rules import Rules
@@ -32,6 +33,9 @@ class Cell:
         steals: the share of ends without the hammer in which it scored.
         steals_against: the share of ends with the hammer in which the opponent scored.
         blanks: the share of all ends in which nobody scored.
+        decisions: how many shots it chose.
+        throws_mean, throws_max: the throws that it simulated for one. These three are None in
+            results that were stored before 0.3.0.
     """
 
     opponent: str
@@ -51,6 +55,9 @@ class Cell:
     blanks: float | None
     opponent_hand: str
     opponent_settings: dict[str, Any]
+    decisions: int | None
+    throws_mean: float | None
+    throws_max: int | None
 
     @classmethod
     def of(cls, fixture: Fixture, match: Match) -> "Cell":
@@ -68,6 +75,9 @@ class Cell:
             **match.measures._asdict(),
             opponent_hand=str(fixture.opponent.hand),
             opponent_settings=fixture.opponent.settings,
+            decisions=match.spending.decisions,
+            throws_mean=match.spending.throws.mean,
+            throws_max=match.spending.most_throws,
         )
 
     @property
@@ -94,6 +104,8 @@ class Evaluation:
             name, the numbers that differ. It saw the game through those.
         hidden: the agent was not shown what was drawn.
         positions: the `count` and `sha256` of any positions that the games went on from.
+        cpu_seconds: the `mean` and the `max` of its CPU time a decision, or None if that was not
+            stored. It alone differs from run to run, so `==` and the printed table leave it out.
     """
 
     agent: dict[str, Any]
@@ -106,6 +118,7 @@ class Evaluation:
     trained_physics: dict[str, dict[str, float]] = field(default_factory=dict)
     hidden: bool = False
     positions: dict[str, Any] = field(default_factory=dict)
+    cpu_seconds: PerDecision | None = field(default=None, compare=False)
 
     def __iter__(self) -> Iterator[Cell]:
         return iter(self.results)
@@ -133,6 +146,14 @@ class Evaluation:
         return match_score(self.margins)
 
     @property
+    def throws(self) -> PerDecision | None:
+        """The `mean` and the `max` of the throws that it simulated a decision, over all cells."""
+        if self[0].decisions is None:
+            return None
+        cells = [PerDecision(cell.throws_mean or 0, cell.throws_max or 0) for cell in self]
+        return PerDecision.pooled(cells, [cell.decisions or 0 for cell in self])
+
+    @property
     def worst_cell(self) -> Cell:
         """The cell with the least match score."""
         return min(self, key=lambda cell: cell.score)
@@ -142,11 +163,12 @@ class Evaluation:
         """The headline: the least match score, with an interval that allows for its being so."""
         return worst_interval([cell.tally for cell in self])
 
-    def to_dict(self) -> dict[str, Any]:
-        """The results, ready for JSON, as `curling evaluate --json` prints them.
+    def to_dict(self, times: bool = False) -> dict[str, Any]:
+        """The results, ready for JSON. With `times`, they are as `curling evaluate --json` prints.
 
         `results` has the cells, `worst` the headline, and `margins` each game's result. The rest is
         what it takes to repeat the games: the version, seed, rules, hands, settings and digests.
+        `times` adds a key of that name with the CPU time, which is all that a seed does not repeat.
         """
         worst = self.worst
         stored: dict[str, Any] = {
@@ -176,14 +198,16 @@ class Evaluation:
             stored["opponent_files"] = self.opponent_files
             # Text keeps a cell's games on one line of indented JSON.
             stored["margins"] = [" ".join(map(str, row)) for row in self._margins.tolist()]
+        if times and self.cpu_seconds:
+            stored["times"] = self.cpu_seconds.to_dict("cpu_seconds")
         return stored
 
     @classmethod
     def from_dict(cls, data: dict[str, Any], source: object = "The results") -> "Evaluation":
         """The results that `to_dict` stored. Errors begin with `source`."""
         check_format(data, RESULTS_FORMAT, source)
-        data = upgrade(data)
         try:
+            data = upgrade(data)
             cells = tuple(Cell(**c | {"interval": tuple(c["interval"])}) for c in data["results"])
             trained_physics = data.get("trained_physics", {})
             if not data["agent"].keys() >= {"name", "hand", "settings"}:
@@ -199,6 +223,7 @@ class Evaluation:
                 trained_physics={name: dict(one) for name, one in trained_physics.items()},
                 hidden=data.get("hidden") is True,
                 positions=dict(data.get("positions", {})),
+                cpu_seconds=_read_times(data.get("times")),
             )
         except InputError:
             raise
@@ -258,7 +283,11 @@ class Evaluation:
         return games, ends
 
     def _shown(self) -> tuple[Table, ...]:
-        return *self.tables(), Table((), [], title=self.headline)
+        lines = [self.headline]
+        if self.throws and self.throws.max:
+            mean, most = self.throws
+            lines.insert(0, f"Simulated throws a decision: mean {mean:,.0f}, most {most:,}")
+        return *self.tables(), *(Table((), [], title=line) for line in lines)
 
     def __repr__(self) -> str:
         return "\n\n".join(table.text() for table in self._shown())
@@ -277,6 +306,12 @@ def _read_margins(
     if [Tally.of(row) for row in margins] != [cell.tally for cell in cells]:
         raise InputError(f"{source}: the games' margins do not add up to the cells.")
     return margins
+
+
+def _read_times(times: dict[str, float] | None) -> PerDecision | None:
+    if times is None:
+        return None
+    return PerDecision(float(times["cpu_seconds_mean"]), float(times["cpu_seconds_max"]))
 
 
 def _games_row(cell: Cell) -> tuple[object, ...]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from curling_env.agents.spending import Spending
 from curling_env.evaluation.match import Fixture, Match, play_chunk
 from curling_env.experiments.cache import load_result, save_result, task_key
 from curling_env.parallel.workers import Workers
@@ -75,10 +76,16 @@ class TaskRunner:
             groups.append([(replace(fixture, games=1), part) for part in fixture.chunks()])
         matches = {}
         for key, parts in zip(fixtures, self.map_groups(label, _play, groups), strict=True):
-            matches[key] = Match.joined([Match(*part) for part in parts])
+            matches[key] = Match.joined([_stored_match(*part) for part in parts])
         return matches
 
 
-def _play(task: tuple[Fixture, range]) -> list[np.ndarray]:
+def _play(task: tuple[Fixture, range]) -> list[Any]:
     match = play_chunk(task)
-    return [match.margins, match.ends, match.throws]
+    return [match.margins, match.ends, match.throws, match.spending]
+
+
+def _stored_match(
+    margins: np.ndarray, ends: np.ndarray, throws: np.ndarray, spending: list[Any]
+) -> Match:
+    return Match(margins, ends, throws, spending=Spending(*spending))

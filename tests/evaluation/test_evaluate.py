@@ -32,6 +32,7 @@ def test_the_default_is_six_cells_with_hards_hand(curling):
         assert cell["interval"][0] <= cell["score"] < cell["interval"][1]
         assert cell["margin"] < 0
     assert report["worst"]["score"] == min(cell["score"] for cell in cells)
+    del report["times"]
     assert report == ce.evaluate("random", games=20).to_dict()
 
 

@@ -74,6 +74,7 @@ def test_a_strong_agent_meets_every_rung_and_its_output_is_saved(curling, tmp_pa
 
 def test_workers_change_nothing(curling):
     report = curling("evaluate", "random", "--ladder", "--games", 30, "--workers", 2, "--json").json
+    del report["times"]
     assert report == ce.evaluate_ladder("random", games=30).to_dict()
 
 

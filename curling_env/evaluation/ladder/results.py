@@ -92,7 +92,7 @@ class LadderEvaluation(Evaluation):
         """The rungs that were too far above the agent to count, and so were not played."""
         return [rung.name for rung in self.ladder.rungs[len(self.rungs) :]]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, times: bool = False) -> dict[str, Any]:
         """The results, ready for JSON: an evaluation's keys, and `ladder`."""
         value, *interval = map(_finite, self.rating)
         rungs = [
@@ -107,7 +107,7 @@ class LadderEvaluation(Evaluation):
             }
             for name, rung in self.rungs.items()
         ]
-        return super().to_dict() | {
+        return super().to_dict(times) | {
             "ladder": {
                 "format": LADDER_FORMAT,
                 "protocol": self.ladder.name,

@@ -14,12 +14,14 @@ import numpy as np
 from curling_env.agents.base import Agent, check_rules
 from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.sides import OneGame, PastThrow, side_of
+from curling_env.agents.spending import Meter
 from curling_env.game.batch import GameBatch
 from curling_env.game.rules import Rules
 from curling_env.game.shots import AnyShot, shot_from
 from curling_env.game.state import GameState
 from curling_env.parallel.child import Child, ChildDiedError, pack_call, unpack_reply
 from curling_env.support.errors import InputError
+from curling_env.support.throw_count import count_throws
 
 LOAD_SECONDS = 60.0
 MAX_REASON = 300
@@ -124,8 +126,21 @@ def _set_budget(budget: int) -> None:
     as_search(agent).budget = budget
 
 
+def _follow_counted(news: _News) -> tuple[AnyShot | None, int, float]:
+    """What `_follow` returns, with the throws that the agent simulated and its CPU time."""
+    with Meter(1) as meter:
+        shot = _follow(news)
+    return shot, round(meter.throws[0]), meter.seconds
+
+
 class EntryProcess:
-    """Asks an entry's process for one shot at a time, and starts another if it is lost."""
+    """Asks an entry's process for one shot at a time, and starts another if it is lost.
+
+    The throws that the entry simulates count as if they were simulated here.
+
+    Attributes:
+        cpu_seconds: what the entry has spent on the answers that it gave.
+    """
 
     _task: tuple[Player, Rules, int]
 
@@ -134,6 +149,7 @@ class EntryProcess:
         self._remembers = False
         self._following: list[PastThrow] | None = None
         self._told = 0
+        self.cpu_seconds = 0.0
 
     @property
     def running(self) -> bool:
@@ -163,7 +179,7 @@ class EntryProcess:
         """
         if self._child is None:
             self.load(*self._task)
-        return self._ask(_follow, self._news(history, game), seconds)
+        return self._tell(self._news(history, game), seconds)
 
     def set_budget(self, budget: int, seconds: float) -> None:
         """Change the budget of a search player, for as long as this process lasts."""
@@ -174,7 +190,13 @@ class EntryProcess:
     def finish(self, history: list[PastThrow], seconds: float) -> None:
         """Tell it of the last throws of a game that it has played in, if it has a memory."""
         if self._child and self._remembers and history is self._following:
-            self._ask(_follow, self._news(history, None), seconds)
+            self._tell(self._news(history, None), seconds)
+
+    def _tell(self, news: _News, seconds: float) -> Any:
+        shot, throws, spent = self._ask(_follow_counted, news, seconds)
+        count_throws(throws, news.position.decisions if news.position else None)
+        self.cpu_seconds += spent
+        return shot
 
     def _news(self, history: list[PastThrow], position: GameBatch | None) -> _News:
         is_new_game = history is not self._following

@@ -19,6 +19,7 @@ class EntrySide(Side):
         self._name = player.name
         self._seconds = seconds
         self._process = process_for(player)
+        self._cpu_seconds = self._process.cpu_seconds
         self._histories: dict[int, list[PastThrow]] = {}
         self._forfeits: list[tuple[int, Forfeits]] = []
         try:
@@ -65,6 +66,12 @@ class EntrySide(Side):
         """Drop some games' histories."""
         for row in rows.tolist():
             self._histories.pop(row, None)
+
+    def seconds_spent(self, here: float) -> float:
+        """The CPU time of the entry's own process since this was last asked."""
+        earlier = self._cpu_seconds
+        self._cpu_seconds = self._process.cpu_seconds
+        return self._cpu_seconds - earlier
 
     def take_forfeits(self) -> list[tuple[int, Forfeits]]:
         """The forfeits since this was last called, each with its game's row."""

@@ -10,6 +10,7 @@ import numpy as np
 from curling_env.agents.base import hand_of
 from curling_env.agents.driver import Ply, play_alone, play_out
 from curling_env.agents.sides import Side, side_of
+from curling_env.agents.spending import CountedSide, Spending
 from curling_env.evaluation.match import Fixture, Scorer
 from curling_env.evaluation.tournament.entries import Entry
 from curling_env.evaluation.tournament.entry_process import ForfeitError, process_for
@@ -63,11 +64,13 @@ class Played(NamedTuple):
 
     Attributes:
         margins: (games,) its final lead, or 1 or -1 in a game that was forfeited.
+        spending: the first player's, and the second's.
     """
 
     margins: np.ndarray
     forfeits: list[Forfeits]
     records: list[GameRecord]
+    spending: list[Spending]
 
     @classmethod
     def joined(cls, parts: list["Played"]) -> "Played":
@@ -76,6 +79,7 @@ class Played(NamedTuple):
             np.concatenate([part.margins for part in parts]),
             Forfeits.merged(one for part in parts for one in part.forfeits),
             [record for part in parts for record in part.records],
+            [Spending.total(part.spending[team] for part in parts) for team in (0, 1)],
         )
 
     @property
@@ -116,18 +120,20 @@ def play_bout(bout: Bout) -> Played:
                     games.concede([row])
                     faults.setdefault(row, (team, forfeit))
 
+    counted = [CountedSide(side) for side in sides]
     if any(side.one_game_at_a_time for side in sides):
         for row in range(len(games)):
-            play_alone(games, row, sides, hands, watch)
+            play_alone(games, row, counted, hands, watch)
     else:
-        play_out(games, sides, hands, watch)
+        play_out(games, counted, hands, watch)
     margins = games.lead.copy()
     records = list(scorer.records())
     for row, (team, forfeit) in faults.items():
         margins[row] = 1 if team else -1
         if row < len(records):
             records[row] = _forfeited(records[row], team, forfeit)
-    return Played(margins, Forfeits.merged(forfeit for _, forfeit in faults.values()), records)
+    forfeits = Forfeits.merged(forfeit for _, forfeit in faults.values())
+    return Played(margins, forfeits, records, [side.spending for side in counted])
 
 
 def _check_entry(task: tuple[Entry, Bout]) -> Entry:

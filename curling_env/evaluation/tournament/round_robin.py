@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from curling_env.agents.base import check_rules
+from curling_env.agents.spending import Spending
 from curling_env.evaluation.benchmark import RECORD_GAMES, recording
 from curling_env.evaluation.match import Fixture
 from curling_env.evaluation.outputs import RecordFolder
@@ -27,14 +28,13 @@ from curling_env.evaluation.tournament.standings import Standings, rank_entries
 from curling_env.game.rules import Rules
 from curling_env.game.shots import Hand, HandLike
 from curling_env.parallel.workers import Workers, using
-from curling_env.reporting.intervals import Tally
 from curling_env.support.files import PathLike
 from curling_env.support.progress import progress_bar
 
 DEFAULT_GAMES = 200
 
-_Results = dict[tuple[str, str], tuple[Tally, list[Forfeits]]]
-"""By the names of a pair, the first one's games, and the forfeits of both."""
+_Results = dict[tuple[str, str], Played]
+"""By the names of a pair, the first one's games, without their records."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _play_all(
                 advance(len(part.margins))
             played = Played.joined(parts)
             names = fixture.player.name, fixture.opponent.name
-            results[names] = played.tally, played.forfeits
+            results[names] = played._replace(records=[])
             if folder:
                 folder.save(names, played.records, played.margins)
     return results
@@ -85,8 +85,8 @@ def _play_all(
 def _after_play(entries: list[Entry], results: _Results) -> list[Entry]:
     """The entries, with a problem for each that forfeited games and played none to its finish."""
     finished = set()
-    for names, (tally, forfeits) in results.items():
-        if games_lost(forfeits) < tally.games:
+    for names, played in results.items():
+        if games_lost(played.forfeits) < played.tally.games:
             finished.update(names)
     anchor = entries[0].player.name
     judged = entries[:1]
@@ -94,7 +94,7 @@ def _after_play(entries: list[Entry], results: _Results) -> list[Entry]:
         if entry.problem or entry.player.name in finished:
             judged.append(entry)
         else:  # The anchor never forfeits, so all the faults of that match are the entry's.
-            _, forfeits = results[anchor, entry.player.name]
+            forfeits = results[anchor, entry.player.name].forfeits
             judged.append(replace(entry, problem=never_finished(forfeits)))
     return judged
 
@@ -146,13 +146,16 @@ def run_tournament(
     places = {player.name: place for place, player in enumerate(rated)}
     tallies = {}
     forfeits = []
-    for (one, other), (tally, lost) in results.items():
+    spending = dict.fromkeys(places, Spending())
+    for (one, other), played in results.items():
         if one in places and other in places:
-            tallies[places[one], places[other]] = tally
-            forfeits += lost
+            tallies[places[one], places[other]] = played.tally
+            forfeits += played.forfeits
+            for name, spent in zip((one, other), played.spending, strict=True):
+                spending[name] = Spending.total([spending[name], spent])
     ranked, nu = rank_entries(rated, tallies)
     return Standings(
-        ranked,
+        [replace(line, spending=spending[line.name]) for line in ranked],
         Forfeits.merged(forfeits),
         [(entry.player, entry.problem) for entry in entries if entry.problem],
         chosen,

@@ -2,10 +2,11 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from curling_env.agents.names.players import Player
+from curling_env.agents.spending import Spending
 from curling_env.evaluation.results import settings_phrases
 from curling_env.evaluation.tournament.forfeits import (
     COUNT_COLUMNS,
@@ -39,6 +40,7 @@ class Standing:
     player: Player
     rating: Estimate
     against: dict[str, Tally]
+    spending: Spending = field(default_factory=Spending, compare=False)
 
     @property
     def name(self) -> str:
@@ -128,12 +130,12 @@ class Standings:
         return ", ".join(parts)
 
     def tables(self, quote_errors: bool = True) -> list[Table]:
-        """The ratings and the cross table, and then any forfeits and unrated entries.
+        """The ratings, the cross table, the throws simulated, and any forfeits and unrated entries.
 
         Args:
             quote_errors: show the entries' own error messages, which are not for publishing.
         """
-        tables = [self._ratings_table(), self._cross_table()]
+        tables = [self._ratings_table(), self._cross_table(), self._throws_table()]
         if self.forfeits:
             width = 4 if quote_errors else 3
             columns = ("Entry", "Cause", "Games", "First case")[:width]
@@ -164,6 +166,10 @@ class Standings:
         rows = [(rank, line.name, *self._scores(line)) for rank, line in ranked]
         shades = [(None, None, *self._scores(line)) for line in self.entries]
         return Table(columns, rows, "Match score of each row against each column", 2, shades)
+
+    def _throws_table(self) -> Table:
+        rows = [(line.name, *map(round, line.spending.throws)) for line in self.entries]
+        return Table(("Entry", "Mean", "Most"), rows, "Simulated throws a decision")
 
     def text(self) -> str:
         """The conditions and the tables, for a terminal."""
@@ -197,9 +203,12 @@ class Standings:
         scores = map(_rounded, self._scores(line))
         return [rank, line.name, *rating, *results, *conditions, *faults, *scores]
 
-    def to_dict(self) -> dict[str, Any]:
-        """The whole result, ready for JSON. `results` has each pair once, the better first."""
-        return {
+    def to_dict(self, times: bool = False) -> dict[str, Any]:
+        """The whole result, ready for JSON. `results` has each pair once, the better first.
+
+        `times` adds each entry's CPU time a decision, which is all that a seed does not repeat.
+        """
+        stored = {
             "format": STANDINGS_FORMAT,
             "version": __version__,
             "game_version": self.rules.version,
@@ -215,6 +224,10 @@ class Standings:
             "forfeits": [asdict(one) for one in self.forfeits],
             UNRATED: [player.to_dict() | problem._asdict() for player, problem in self.unrated],
         }
+        if times:
+            seconds = {line.name: line.spending.cpu_seconds for line in self.entries}
+            stored["times"] = {name: own.to_dict("cpu_seconds") for name, own in seconds.items()}
+        return stored
 
     def _entry_to_dict(self, line: Standing) -> dict[str, Any]:
         return {
@@ -223,6 +236,7 @@ class Standings:
             "rating_interval": [round(line.rating.low, 2), round(line.rating.high, 2)],
             **_counted(line.tally),
             "forfeits": self._forfeited(line),
+            **line.spending.throws.to_dict("throws"),
         }
 
     def _matches(self) -> list[dict[str, Any]]:

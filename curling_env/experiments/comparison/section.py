@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from curling_env.agents.spending import PerDecision, in_ms
 from curling_env.evaluation.results import settings_phrases
 from curling_env.experiments.blocks import Block, DataTable, Plot, Remark, Section
 from curling_env.experiments.comparison.curves import CurvesFile, LearnerCurves
@@ -104,6 +105,26 @@ def _point_rows(learner: LearnerCurves) -> list[dict[str, Any]]:
     ]
 
 
+def _costs_table(name: str, scored: Sequence[Scored]) -> DataTable:
+    """What each entrant spent on a decision. Its times differ from run to run."""
+    rows: list[dict[str, Any]] = []
+    shown = []
+    for one in scored:
+        decisions = [sum(cell.decisions or 0 for cell in results) for results in one.evaluations]
+        throws = PerDecision.pooled([r.throws for r in one.evaluations if r.throws], decisions)
+        times = [results.cpu_seconds for results in one.evaluations if results.cpu_seconds]
+        seconds = PerDecision.pooled(times, decisions)
+        row = {"Agent": one.entrant.name, "Throws, mean": throws.mean, "Throws, most": throws.max}
+        rows.append(row | {"CPU ms, mean": 1000 * seconds.mean, "CPU ms, most": 1000 * seconds.max})
+        texts = [one.entrant.name, *map(round, throws), *map(in_ms, seconds)]
+        shown.append(dict(zip(rows[-1], texts, strict=True)))
+    caption = (
+        "Spent on a decision. The simulated throws repeat exactly, and the times depend on the "
+        "machine"
+    )
+    return DataTable(f"{name}-costs", caption, rows, shown_rows=shown)
+
+
 def _score_blocks(name: str, scored: Sequence[Scored]) -> tuple[list[Block], list[Block]]:
     """The main tables, and the details of each cell and seed."""
     first, *others = scored
@@ -177,10 +198,16 @@ def _curves_plot(name: str, learners: Sequence[LearnerCurves], agents: Sequence[
 
 
 def comparison_section(
-    name: str, title: str, entrants: Sequence[Entrant], scored: Sequence[Scored]
+    name: str,
+    title: str,
+    entrants: Sequence[Entrant],
+    scored: Sequence[Scored],
+    with_costs: bool = False,
 ) -> Section:
     """A comparison's tables and plots, whose files' names begin with `name`."""
     main, details = _score_blocks(name, scored) if scored else ([], [])
+    if with_costs:
+        main.append(_costs_table(name, scored))
     learners = [entrant.curves for entrant in entrants if entrant.curves]
     if learners:
         main.append(_curves_plot(name, learners, [one for one in scored if not one.entrant.runs]))
