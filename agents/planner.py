@@ -2,6 +2,7 @@
 
 curling evaluate agents/planner.py --against hard --games 200
 curling evaluate agents/planner.py --against hard --games 200 --set replies=0
+curling evaluate agents/planner.py --against hard --games 20 --game ice
 """
 
 import numpy as np
@@ -9,23 +10,11 @@ import numpy as np
 import curling_env as ce
 
 
-def propose(games: ce.GameBatch, count: int, rng: np.random.Generator) -> np.ndarray:
-    """(k, count, 2) shots worth trying in each of k games: draws and guards, and hits."""
-    physics = games.rules.physics
-    x, y = np.moveaxis(games.stones, 2, 0)  # Those in play come first, and the rest are NaN.
-    bearings = np.arctan2(x, y - physics.delivery_y)
-    in_play = (games.teams >= 0).sum(axis=1, keepdims=True)
-    targets = np.take_along_axis(bearings, (rng.random(count) * in_play).astype(int), axis=1)
-
-    draws = rng.uniform((-0.22, 0.48), (0.22, 0.76), (count, 2))
-    aimed = np.stack([targets, np.zeros_like(targets)], axis=-1)
-    hits = aimed + rng.uniform((-0.05, 0.62), (0.05, 1.0), (count, 2))
-    hitting = (np.arange(count) % 3 > 0) & (in_play > 0)
-    return physics.shot_space.clamp(np.where(hitting[..., None], hits, draws))
-
-
 def rate(games: ce.GameBatch, team: int) -> np.ndarray:
-    """(k,) how good each position is for a team, from -1 to 1. This is the part to improve."""
+    """(k,) how good each position is for a team, from -1 to 1.
+
+    This is the part to improve. It has learned nothing, while `ce.forecast` asks a network.
+    """
     seen = games.observations()  # Each from the side of the team that throws next.
     # Each stone has six numbers, and the last six are the game's.
     present = seen[:, 0:-6:6]
@@ -45,23 +34,32 @@ class Planner:
     """Minimax over sampled shots, averaged over the errors of its own hand.
 
     Args:
-        hand: the bounds of its errors, which whoever runs the game passes in.
+        hand: its errors, which whoever runs the game passes in.
         shots: how many it tries exactly.
         kept: how many of the best of those it looks further into.
         errors: how many times it throws each kept shot with its hand.
         replies: how many answers it tries to each result. 0 looks only one throw ahead.
+        budget: scales `shots`, `kept` and `replies`, so that it simulates at most so many throws.
     """
 
     def __init__(
         self,
-        hand: tuple[float, float] = (0.004, 0.006),
+        hand: ce.Hand | str = "hard",
         shots: int = 600,
         kept: int = 16,
         errors: int = 4,
         replies: int = 60,
+        budget: int | None = None,
     ) -> None:
         if min(shots, kept, errors) < 1 or replies < 0:
             raise ce.InputError("shots, kept and errors must be 1 or more, and replies 0 or more.")
+        if budget is not None:
+            scale = budget / (shots + kept * errors * (1 + replies))
+            kept = round(kept * scale ** (0.5 if replies else 1))
+            replies = int(replies * scale**0.5)
+            shots = int(budget) - kept * errors * (1 + replies)
+            if min(shots, kept) < 1:
+                raise ce.InputError(f"A budget of {budget} is too small for these settings.")
         self.hand = hand
         self.shots = shots
         self.kept = kept
@@ -72,15 +70,16 @@ class Planner:
         self, games: ce.GameBatch, team: int, rng: np.random.Generator
     ) -> np.ndarray:
         """(k,) each position's rating for a team once the other has made its best throw."""
-        answered = games.play(propose(games, self.replies, rng))  # k * replies games.
+        replies = ce.propose_shots(games, self.replies, seed=int(rng.integers(2**63)))
+        answered = games.play(replies)  # k * replies games.
         return rate(answered, team).reshape(len(games), self.replies).min(axis=1)
 
-    def choose(self, state: ce.GameState, rng: np.random.Generator) -> ce.Shot:
+    def choose(self, state: ce.GameState, rng: np.random.Generator) -> ce.Shot | ce.IceShot:
         """The shot that leaves the other team the least."""
         game = ce.GameBatch.of([state])
         team = int(game.to_throw[0])
 
-        shots = propose(game, self.shots, rng)
+        shots = ce.propose_shots(game, self.shots, seed=int(rng.integers(2**63)))
         kept = shots[:, np.argsort(-rate(game.play(shots), team))[: self.kept]]
 
         # `play` leaves `game` as it was, and each copy of a shot draws an error of its own.
@@ -90,4 +89,5 @@ class Planner:
         if self.replies and game.throws_left[0] > 1:
             # Its own rating breaks the tie between shots that have the same answer.
             ratings = 0.1 * ratings + self.after_best_reply(after, team, rng)
-        return ce.Shot(*kept[0, ratings.reshape(-1, self.errors).mean(axis=1).argmax()])
+        best = kept[0, ratings.reshape(-1, self.errors).mean(axis=1).argmax()]
+        return ce.Shot(*best) if len(best) == 2 else ce.IceShot(*best)

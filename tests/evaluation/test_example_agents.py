@@ -60,6 +60,18 @@ def test_each_plays_other_rules(name):
     assert ce.evaluate(name, "random", "random", games=10, rules=rules).worst.value > 0.7
 
 
+@pytest.mark.parametrize("name", [SEARCH, FOLDER / "planner.py"])
+def test_the_searches_play_on_ice(name):
+    results = ce.evaluate(name, "random", "random", games=4, game="ice", rules={"ends": 1})
+    assert results.worst.value == 1
+
+
+@pytest.mark.parametrize("name", [TEMPLATE, GUARD, ADAPTIVE])
+def test_the_others_refuse_the_ice_in_one_sentence(name):
+    with pytest.raises(ce.InputError, match="plays only Table Curling"):
+        ce.evaluate(name, "random", games=2, game="ice")
+
+
 @pytest.mark.parametrize("deceleration", [160, 230])
 def test_the_adaptive_agent_draws_true_once_it_has_seen_a_throw(deceleration):
     sheet = ce.Physics(deceleration=deceleration)

@@ -47,3 +47,5 @@ def test_brief_self_play_beats_easy_and_is_saved_for_the_command(learner, curlin
     flags = [part for key, value in cell.items() for part in (f"--{key}", value)]
     report = curling("evaluate", tmp_path / "brief.agent", *flags, "--json").json
     assert report["worst"]["interval"][0] > max(untrained.high, 0.7)
+    with pytest.raises(ce.InputError, match="trained for other rules"):
+        ce.evaluate(tmp_path / "brief.agent", games=2, game="ice")
