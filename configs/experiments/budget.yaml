@@ -1,8 +1,10 @@
-# The champion's strength over the throws that it may simulate, from random openings.
+# Strength over the throws that an agent simulates. planners.yaml compares several agents so.
 #   curling experiment budget --out runs/budget
 format: 1
 experiment: budget
 seed: 0
-agent: champion
+players: [champion]
 opponents: [hard, points@budget=300]
 games: {100: 1000, 300: 1000, 1500: 500, 6000: 200, 35_000: 60}  # for each budget
+opening: random
+rules: {}

@@ -44,8 +44,9 @@ EXPERIMENTS: dict[str, Experiment] = {
     "curl": Experiment("studies.curl.study", "Do guards work because nothing curls? On ice."),
     "leaderboard": Experiment("studies.players.leaderboard", "How strong is each built-in player?"),
     "budget": Experiment(
-        "studies.players.budget", "How does a search's strength grow with its budget?"
+        "studies.players.budget", "How strong is each agent for the throws that it simulates?"
     ),
+    "forecast": Experiment("studies.players.forecast", "Do the chances of ce.forecast come true?"),
     "decisive": Experiment(
         "studies.players.decisive", "Which settings make games between strong players decisive?"
     ),

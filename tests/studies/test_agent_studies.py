@@ -1,4 +1,5 @@
 import csv
+import json
 import shutil
 from pathlib import Path
 
@@ -67,6 +68,35 @@ def test_each_budget_gets_its_games(table):
         ("100", "6", 1),
         ("200", "4", 1),
     ]
+
+
+def test_several_agents_are_placed_by_the_throws_that_they_are_counted_to_spend(table, tmp_path):
+    planner = Path(__file__).parents[2] / "agents/planner.py"
+    players = json.dumps(["champion", str(planner), "hard@angles=5", "points@budget=150", "ppo"])
+    rows = table("budget", f"players: {players}\nopponents: hard\ngames: {{100: 6, 400: 4}}")
+    assert [row["Budget"] for row in rows] == ["100", "400", "100", "400", "", "", ""]
+    most = [int(row["Throws, most"]) for row in rows]
+    assert most[2:5] + most[6:] == [100, 400, 5 * 23, 0]
+    assert 0 < most[0] <= 100 < most[5] <= 150 < most[1] <= 400
+    alone = ce.evaluate(planner, "hard", "random", games=4, settings={"budget": 400})
+    assert float(rows[3]["hard"]) == alone[0].score
+    gains = csv.DictReader((tmp_path / "out/budget-gains.csv").read_text("utf-8-sig").splitlines())
+    expected = [float(rows[i + 2]["hard"]) - float(rows[i]["hard"]) for i in (0, 1)]
+    assert [float(row["hard"].lstrip("'")) for row in gains] == pytest.approx(expected)
+
+
+def test_a_budget_recipe_of_an_earlier_release_names_one_agent():
+    assert make_plan(CATALOGUE, "budget", ["agent=master"]).recipe.players == ("master",)
+
+
+def test_forecasts_are_sorted_into_fifths_and_set_beside_the_results(table):
+    rows = table("forecast", "player: master@budget=200\ngames: 30")
+    wins = [row for row in rows if row["Event"] == "A team wins"]
+    level = [row for row in rows if row["Event"] == "It ends level"]
+    decisions = sum(int(row["Forecasts"]) for row in level)
+    assert 30 * 12 < decisions < 30 * 16
+    assert sum(int(row["Forecasts"]) for row in wins) == 2 * decisions
+    assert float(wins[0]["Share that did"]) < 0.2 < 0.7 < float(wins[-1]["Share that did"])
 
 
 def test_with_one_stone_and_one_end_the_hammer_decides(table):
