@@ -37,7 +37,7 @@ TESTS = (
     "support/test_readers.py",
 )
 """The tests that lean on a library which the trials hardly use."""
-_FOR_TESTS = ("pytest", "hypothesis", "onnx", "minari[create]", "sb3-contrib")
+_FOR_TESTS = ("pytest", "hypothesis", "onnxscript", "minari[create]", "sb3-contrib")
 
 
 def oldest_versions(project: dict[str, Any]) -> dict[str, str]:

@@ -18,7 +18,7 @@ from curling_env.training.config import load_config
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "tests" / "samples"
-SHIPPED = ROOT / "curling_env" / "agents" / "shipped"
+SHIPPED = Path(ce.__file__).parent / "agents" / "shipped"
 ODD = [
     None,
     True,
