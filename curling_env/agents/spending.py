@@ -3,7 +3,7 @@
 import threading
 import time
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -64,6 +64,11 @@ class Spending(NamedTuple):
     def cpu_seconds(self) -> PerDecision:
         """The CPU time a decision."""
         return PerDecision(self.all_seconds / max(self.decisions, 1), self.most_seconds)
+
+
+def times_of(spent: Mapping[str, Spending]) -> dict[str, dict[str, float]]:
+    """Each named agent's CPU time a decision, ready for JSON."""
+    return {name: own.cpu_seconds.to_dict("cpu_seconds") for name, own in spent.items()}
 
 
 class _Token:

@@ -84,7 +84,7 @@ def mark(
         with options.only_results_on_stdout():
             marks = mark_class(path, outputs=outputs, workers=pool, progress=True, **settings)
         if as_json:
-            options.print_json(marks.to_dict())
+            options.print_json(marks.to_dict(times=True))
         else:
             print(marks.text())
         if files.csv is not None:

@@ -10,6 +10,7 @@ import pytest
 
 import curling_env as ce
 from curling_env.agents.search import player as search
+from curling_env.evaluation.classroom.marking import mark_class
 from curling_env.evaluation.results import Evaluation
 from curling_env.evaluation.tournament.round_robin import run_tournament
 
@@ -168,6 +169,9 @@ def test_an_entry_is_counted_in_its_own_process(tmp_path):
     throws = {one["name"]: (one["throws_mean"], one["throws_max"]) for one in report["entries"]}
     assert throws == {"normal": (713, 713), "entry": (13, 40)}
     assert report["times"]["entry"]["cpu_seconds_mean"] >= 0.004
+    marks = mark_class(tmp_path, "easy", "empty", games=2, time_limit=60).to_dict(times=True)
+    assert (marks["entries"][0]["throws_mean"], marks["entries"][0]["throws_max"]) == (13, 40)
+    assert marks["times"]["entry"]["cpu_seconds_mean"] >= 0.004
 
 
 def test_compare_shows_both(curling):

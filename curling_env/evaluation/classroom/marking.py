@@ -35,7 +35,8 @@ def _mark(entry: Entry, cells: list[Played]) -> Mark:
     whole = Played.joined(cells)
     if games_lost(whole.forfeits) == len(whole.margins):
         return Mark(entry.player, problem=never_finished(whole.forfeits))
-    return Mark(entry.player, [cell.tally for cell in cells], whole.forfeits)
+    tallies = [cell.tally for cell in cells]
+    return Mark(entry.player, tallies, whole.forfeits, spending=whole.spending[0])
 
 
 def _play_all(

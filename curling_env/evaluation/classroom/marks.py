@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from curling_env.agents.names.players import Player
+from curling_env.agents.spending import Spending, times_of
 from curling_env.evaluation.match import Fixture
 from curling_env.evaluation.results import settings_phrases
 from curling_env.evaluation.tournament.forfeits import (
@@ -37,6 +38,7 @@ class Mark:
     tallies: list[Tally] = field(default_factory=list)
     forfeits: list[Forfeits] = field(default_factory=list)
     problem: Problem | None = None
+    spending: Spending = field(default_factory=Spending, compare=False)
 
     @property
     def name(self) -> str:
@@ -124,7 +126,7 @@ class Marks:
 
     def sheet(self) -> Table:
         """For CSV: a row for each entry."""
-        results = [*self._cell_names(), "forfeits", *COUNT_COLUMNS]
+        results = [*self._cell_names(), "forfeits", *COUNT_COLUMNS, "throws_mean", "throws_max"]
         columns = [*SHEET_HEADINGS, *results, "games", "hand", "seed", "sha256", "note"]
         cell = self.cells[0]
         rows = []
@@ -134,15 +136,16 @@ class Marks:
                 scores = *mark.worst, *(tally.score for tally in mark.tallies)
                 lost = games_lost(mark.forfeits), *games_by_cause(mark.forfeits)
                 numbers = [*(round(score, 4) for score in scores), *lost]
+                numbers += map(round, mark.spending.throws)
             conditions = cell.games, str(self.hand), cell.seed, mark.player.sha256
             rows.append((mark.name, *numbers, *conditions, mark.note))
         return Table(columns, rows)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The whole result, ready for JSON."""
+    def to_dict(self, times: bool = False) -> dict[str, Any]:
+        """The whole result, ready for JSON. `times` adds each rated entry's CPU time a decision."""
         cell = self.cells[0]
         opponents = {one.opponent.name: one.opponent.to_dict() for one in self.cells}
-        return {
+        stored = {
             "format": MARKS_FORMAT,
             "version": __version__,
             "game_version": cell.rules.version,
@@ -153,6 +156,10 @@ class Marks:
             "opponents": list(opponents.values()),
             "entries": [self._entry_to_dict(mark) for mark in self.entries],
         }
+        if times:
+            rated = {mark.name: mark.spending for mark in self.entries if not mark.problem}
+            stored["times"] = times_of(rated)
+        return stored
 
     def _entry_to_dict(self, mark: Mark) -> dict[str, Any]:
         entry = mark.player.to_dict()
@@ -171,4 +178,5 @@ class Marks:
             "interval": [low, high],
             "results": results,
             "forfeits": forfeits,
+            **mark.spending.throws.to_dict("throws"),
         }

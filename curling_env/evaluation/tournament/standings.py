@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from curling_env.agents.names.players import Player
-from curling_env.agents.spending import Spending
+from curling_env.agents.spending import Spending, times_of
 from curling_env.evaluation.results import settings_phrases
 from curling_env.evaluation.tournament.forfeits import (
     COUNT_COLUMNS,
@@ -225,8 +225,7 @@ class Standings:
             UNRATED: [player.to_dict() | problem._asdict() for player, problem in self.unrated],
         }
         if times:
-            seconds = {line.name: line.spending.cpu_seconds for line in self.entries}
-            stored["times"] = {name: own.to_dict("cpu_seconds") for name, own in seconds.items()}
+            stored["times"] = times_of({line.name: line.spending for line in self.entries})
         return stored
 
     def _entry_to_dict(self, line: Standing) -> dict[str, Any]:
