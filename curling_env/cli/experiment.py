@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from curling_env.cli import options
-from curling_env.experiments.blocks import DataTable, Remark, Section, Verdict
+from curling_env.experiments.blocks import DataTable, Remark, Section
 from curling_env.experiments.plan import Plan, make_plan, run_plan
 from curling_env.experiments.report import by_claim
 from curling_env.parallel.workers import Workers
@@ -34,13 +34,12 @@ def _list(as_json: bool) -> None:
         print(Table(["Name", "Question"], list(summaries.items()), text_columns=2).text())
 
 
-def _print_grids(verdicts: Sequence[Verdict]) -> None:
-    for verdict in verdicts:
-        if verdict.cases:
-            print(textwrap.indent(verdict.grid().text(), "    "), end="\n\n")
+def _print_grids(grids: Sequence[Table]) -> None:
+    for grid in grids:
+        print(textwrap.indent(grid.text(), "    "), end="\n\n")
 
 
-def _summarise(sections: Mapping[str, Section]) -> None:
+def _summarise(sections: Mapping[str, Section], quick: bool) -> None:
     for section in sections.values():
         if section.answer:
             print(printable(section.title))
@@ -48,13 +47,15 @@ def _summarise(sections: Mapping[str, Section]) -> None:
                 for start, line in itertools.zip_longest([heading], lines, fillvalue=""):
                     print(textwrap.fill(f"    {start:<17}{line}", 100, subsequent_indent=" " * 23))
             print()
-            _print_grids(section.verdicts)
+            _print_grids(section.grids(quick))
+            if quick and section.left_open():
+                print(f"    {section.left_open()}\n")
             continue
         for claim, verdicts in by_claim(section).items():
             print(printable(claim))
             for verdict in verdicts:
                 print(printable(f"    {verdict.play}: {verdict}"))
-            _print_grids(verdicts)
+            _print_grids([verdict.grid() for verdict in verdicts if verdict.cases])
     if len(sections) == 1:
         (section,) = sections.values()
         for block in section.blocks:
@@ -77,7 +78,7 @@ def run_and_report(plan: Plan, folder: Path, workers: Workers, as_json: bool) ->
     if as_json:
         options.print_json(results)
     else:
-        _summarise(sections)
+        _summarise(sections, plan.quick)
     for flagged in results["flags"]:
         options.say(f"Failed control: {flagged['flag']}")
     options.say(

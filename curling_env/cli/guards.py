@@ -49,6 +49,7 @@ def guards(
         int, options.whole("Against each opponent, from each opening.")
     ] = AgentGuards.model_fields["games"].default,
     seed: options.SeedOption = 0,
+    game: options.GameOption = None,
     rules: options.RulesOption = None,
     out: Annotated[
         Path | None, _option("DIR", "The folder for the report.", "runs/guards-AGENT")
@@ -64,7 +65,8 @@ def guards(
         given["opponents"] = listed("opponent", against)
     if opening:
         given["openings"] = listed("opening", opening)
-    recipe = AgentGuards.parse({**given, "rules": options.parse_rules(rules)}, "curling guards")
+    given["rules"] = options.parse_rules(rules, game)
+    recipe = AgentGuards.parse(given, "curling guards")
     stem = re.sub(r"[^a-z0-9]+", "-", Path(agent).name.lower())[:60].strip("-")
     folder = user_path(out) if out else Path("runs", f"guards-{stem}")
     plan = Plan(_NAME, CATALOGUE.parts(_NAME), recipe, CATALOGUE)

@@ -21,8 +21,11 @@ from curling_env.game.state import GameState
 from curling_env.support.draws import HAND, child_keys, seed_key, symmetric
 from curling_env.support.jit import struct
 
-THROW = struct(game="i8", team="i1", before=engine.GAME, kind="i1", rest=PLACE)
-"""A throw of real play: the kind of the shot that was meant, and where the stone really stopped."""
+THROW = struct(game="i8", team="i1", before=engine.GAME, kind="i1", name="i1", foul="?", rest=PLACE)
+"""A throw of real play: what the shot that was meant would do, and where the stone really stopped.
+
+The kind, the name and whether it is a foul are as in `shot_kinds.OUTCOME`.
+"""
 
 
 def classify(ply: Ply) -> np.ndarray:
@@ -36,7 +39,9 @@ def classify(ply: Ply) -> np.ndarray:
         return throws
     meant, thrown = foresee(ply.before, np.stack([ply.intended, ply.delivered], axis=1)).T
     throws["team"], throws["before"] = ply.before.to_throw, ply.before.records
-    throws["kind"], throws["rest"] = meant["kind"], thrown["thrown"]
+    for key in ("kind", "name", "foul"):
+        throws[key] = meant[key]
+    throws["rest"] = thrown["thrown"]
     return throws
 
 
@@ -49,7 +54,7 @@ class ShotLimit(Protocol):
     """A limit on which shots a team may choose."""
 
     def allows(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
-        """(k, m): which of (k, m, 2) legal shots in k games may be chosen."""
+        """(k, m): which of (k, m, size) legal shots in k games may be chosen."""
         ...
 
 
@@ -83,7 +88,7 @@ class AdvisedFixture(Fixture):
         hand: the advised team's, even if a computer level chooses its shots.
         keep_to: limits every shot of the advised team, whose player must then be a search. It
             tries its usual shots and skips the others, so that the limit is the only change.
-        bell: errors are triangular within their bounds, and not uniform.
+        bell: on the table, errors are triangular within their bounds, and not uniform.
         purpose: games of one number, seed and purpose meet the same draws, whoever plays them.
         start: a position from which every game goes on.
         one_end: stop after the first end played.

@@ -83,6 +83,7 @@ Block = str | DataTable | Plot
 Finding = bool | None
 """Whether the numbers bear a claim out, rule it out, or do neither."""
 FINDINGS = {True: "yes", False: "no", None: "unclear"}
+_SHADES = {True: 0.8, False: 0.25, None: None}
 
 
 def briefly(size: Estimate) -> str:
@@ -123,13 +124,22 @@ class Verdict:
         """The outcome as people read it, with the grid to say when."""
         return self.outcome.replace("only when", "only in some cases")
 
+    def settled(self) -> Table:
+        """The findings that are not unclear, each with its interval."""
+        cases = [case for case in self.cases if case.finding is not None]
+        return Table(
+            [self.play, "Hand", "Right?", "Size"],
+            [[c.name, c.hand.partition(" hand (")[0], FINDINGS[c.finding], c.size] for c in cases],
+            text_columns=3,
+            shades=[[None, None, _SHADES[case.finding], None] for case in cases],
+        )
+
     def grid(self) -> Table:
         """The findings behind the verdict, with a row for each case and a column for each hand."""
         hands = list(dict.fromkeys(case.hand for case in self.cases))
         cells = {(case.name, case.hand): case for case in self.cases}
         names = list(dict.fromkeys(case.name for case in self.cases))
         rows = [[cells[name, hand] for hand in hands] for name in names]
-        shades = {True: 0.8, False: 0.25, None: None}
         return Table(
             [self.play, *hands],
             [
@@ -137,7 +147,7 @@ class Verdict:
                 for row in rows
             ],
             text_columns=1 + len(hands),
-            shades=[[None, *(shades[case.finding] for case in row)] for row in rows],
+            shades=[[None, *(_SHADES[case.finding] for case in row)] for row in rows],
         )
 
     def __str__(self) -> str:
@@ -169,6 +179,7 @@ class Section:
 
     Attributes:
         flags: warnings that a comparison failed its control, which the report opens with.
+        diagram: the position and the shots compared, which the answer opens with.
         write_files: writes any more files of the report into the folder that it is given.
     """
 
@@ -178,3 +189,18 @@ class Section:
     answer: Answer | None = None
     flags: Sequence[str] = ()
     write_files: Callable[[Path], None] | None = None
+    diagram: Plot | None = None
+
+    def grids(self, quick: bool) -> list[Table]:
+        """The findings behind an answer. Of a quick run's, only those that are settled."""
+        verdicts = [verdict for verdict in self.verdicts if verdict.cases]
+        if not quick:
+            return [verdict.grid() for verdict in verdicts]
+        return [table for verdict in verdicts if (table := verdict.settled()).rows]
+
+    def left_open(self) -> str:
+        """A sentence on how many of the verdicts' cases are unclear, or nothing if none is."""
+        findings = [case.finding for verdict in self.verdicts for case in verdict.cases]
+        if None not in findings:
+            return ""
+        return f"This run is too small to settle {findings.count(None)} of {len(findings)} cases."

@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from matplotlib.figure import Figure
-
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.advised import AdvisedFixture, classify
 from curling_env.experiments.blocks import Block, DataTable, Plot, Remark, Section, Verdict
 from curling_env.experiments.method.control import GAIN, Compared, Control
-from curling_env.experiments.method.drawing import dot_plot, draw_shot
+from curling_env.experiments.method.drawing import dot_plot
 from curling_env.experiments.method.no_shot import why_no_shot
 from curling_env.experiments.method.positions import set_out
 from curling_env.experiments.method.settings import Thresholds
+from curling_env.experiments.method.shown_shots import chosen_shots, diagram, panels_of
 from curling_env.experiments.method.trials import Measure, Trial, TrialResult, run_trials
 from curling_env.experiments.method.verdicts import RULE, verdict_on, weighed
 from curling_env.experiments.question import OwnQuestion
@@ -54,14 +53,6 @@ def _trial(recipe: OwnQuestion, runner: TaskRunner, hand: Hand) -> Trial:
     fixture = replace(fixture, purpose="own question", one_end=recipe.measure == "points")
     search = Player.of(recipe.searcher, hand)
     return Trial(fixture, positions, recipe.arms, search, recipe.play_outs, recipe.choosing)
-
-
-def _draw_shots(figure: Figure, answer: TrialResult) -> None:
-    names = list(answer.trial.every_arm)
-    for axes, name in zip(figure.subplots(1, len(names)), names, strict=True):
-        angle, weight = answer.shots_of(name)[0]
-        title = f"{name}\n{angle:z.3f} rad, {weight:.0%}"
-        draw_shot(axes, answer.batch.state(0), (angle, weight), title)
 
 
 def _left_out(answer: TrialResult) -> list[str]:
@@ -141,10 +132,7 @@ def _verdicts(recipe: OwnQuestion, rows: list[dict[str, Any]], scale: _Scale) ->
     return verdicts
 
 
-def _plots(
-    recipe: OwnQuestion, rows: list[dict[str, Any]], scale: _Scale, shown: TrialResult
-) -> list[Block]:
-    """The first arm's gains, and every arm's shot in the first position of `shown`."""
+def _gains_plot(recipe: OwnQuestion, rows: list[dict[str, Any]], scale: _Scale) -> Plot:
     first, *others = recipe.arms
     dots = [
         {**row, "Play": _play(recipe), "Arm": f"over {row['Arm']}"}
@@ -152,21 +140,23 @@ def _plots(
         if row["Arm"] != first
     ]
     title = f"The gain of “{first}” ({scale.unit})"
+    return Plot(
+        "gains",
+        f"The gain of “{first}” over each other arm. What is too small to matter is grey.",
+        lambda figure: dot_plot(figure, dots, "Arm", _FIRST_GAIN, title, scale.margin),
+        (7.5, 1.5 + 0.7 * len(others)),
+    )
+
+
+def _diagram(recipe: OwnQuestion, shown: TrialResult) -> Plot | None:
+    """Every arm's shot in the first position."""
     where = " in the first position" if recipe.real_play else ""
-    return [
-        Plot(
-            "gains",
-            f"The gain of “{first}” over each other arm. What is too small to matter is grey.",
-            lambda figure: dot_plot(figure, dots, "Arm", _FIRST_GAIN, title, scale.margin),
-            (7.5, 1.5 + 0.7 * len(others)),
-        ),
-        Plot(
-            "shots",
-            f"Each arm's shot{where}, for a {hand_in_words(shown.trial.fixture.hand)}.",
-            lambda figure: _draw_shots(figure, shown),
-            (2.1 * len(shown.trial.every_arm), 3.5),
-        ),
-    ]
+    return diagram(
+        "shots",
+        f"Each arm's shot{where}. Faint stones show where they lay.",
+        panels_of(shown, {name: name for name in shown.trial.every_arm}, numbers=True),
+        f"Chosen for a {hand_in_words(shown.trial.fixture.hand)}",
+    )
 
 
 def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
@@ -182,8 +172,10 @@ def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
     rows = _rows(recipe, answers, scale, control)
     verdicts = _verdicts(recipe, rows, scale)
     blocks: list[Block] = []
+    picture = None
     if played := [answer for answer in answers.values() if len(answer.rows)]:
-        blocks += _plots(recipe, rows, scale, played[0])
+        picture = _diagram(recipe, played[0])
+        blocks.append(_gains_plot(recipe, rows, scale))
     else:
         fitted = any(len(trial.positions.batch) for trial in trials)
         why = "had a shot for every arm" if fitted else "fits real_play"
@@ -193,8 +185,9 @@ def run(recipe: OwnQuestion, runner: TaskRunner) -> Section:
         DataTable("arms", f"Each arm's {scale.unit}", rows),
         Remark(_sampled(recipe)),
         *(Remark(words) for answer in answers.values() for words in _left_out(answer)),
+        chosen_shots("shots", [(one.columns, one.result) for one in compared]),
         *control.blocks,
         _method(recipe, scale),
     ]
     flags = [f"{flag} Raise choosing.play_outs or choosing.candidates." for flag in control.flags]
-    return Section(recipe.title, blocks, verdicts, flags=flags)
+    return Section(recipe.title, blocks, verdicts, flags=flags, diagram=picture)

@@ -40,7 +40,8 @@ class Plan:
         """What to say before any finding."""
         if not self.quick:
             return []
-        return ["This is a quick run, for a first look. Leave out --quick for figures to rely on."]
+        more = self.recipe.full_run_adds()
+        return [f"This is a quick run, for a first look. Leave out --quick for {more}."]
 
 
 def _read(path: str, catalogue: Catalogue) -> tuple[Mapping[str, Experiment], dict[str, Any]]:
@@ -93,6 +94,6 @@ def run_plan(
         results = results_of(plan.recipe.heading, sections, manifest.recipe, manifest.agents)
         preface = [*plan.cautions(), *plan.recipe.preface()]
         with atomic_files(folder) as staging:
-            write_report(staging, results, sections, preface, plan.recipe.method())
+            write_report(staging, results, sections, preface, plan.recipe.method(), plan.quick)
             manifest.replace(finished=tuple(sections)).save(staging)
     return sections, results

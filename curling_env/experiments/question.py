@@ -12,7 +12,9 @@ from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.no_shot import why_no_shot
 from curling_env.experiments.method.positions import Situation, set_out
 from curling_env.experiments.method.settings import Budget, Hands, check_searches
-from curling_env.experiments.recipe import Recipe, SampleSize, TableRules
+from curling_env.experiments.recipe import Recipe, SampleSize
+from curling_env.game.description import Game
+from curling_env.game.games import game_of
 from curling_env.game.position import Position
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HANDS
@@ -32,6 +34,20 @@ def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
+def _for_points(game: Game) -> str:
+    """The shipped search that plays for an end's points, or the game's usual one if none does."""
+    return {"table": "points"}.get(game.name, game.analyst)
+
+
+def _with_a_player(question: dict[str, Any]) -> dict[str, Any]:
+    """A question's keys, with a player of its own game unless it names one."""
+    try:
+        game = game_of(Rules.parse(question.get("rules", {})))
+    except InputError:  # The field's own validation words the mistake.
+        return question
+    return {"player": f"{_for_points(game)}@budget=400", **question}
+
+
 _Text = Annotated[str, pydantic.BeforeValidator(_as_text)]
 _Name = Annotated[_Text, Field(min_length=1, max_length=40)]
 _Arm = Annotated[Arm, pydantic.BeforeValidator(lambda arm: {} if arm is None else arm)]
@@ -42,13 +58,14 @@ class OwnQuestion(Recipe):
 
     Attributes:
         title: the report's heading.
-        rules: any fields of `Rules`, for the table game.
+        rules: any fields of `Rules`. `{game: ice}` gives the competition's game on ice.
         position: as `GameState.to_dict` gives it, or the name of its JSON file. The advised team is
             whichever is to throw.
         real_play: in place of `position`: which positions to draw from the players' own games,
             which start from the empty opening.
         arms: 2 to 8 kinds of shot, by name. The first is compared with each of the others.
-        player: the agent that plays on for the advised team.
+        player: the agent that plays on for the advised team. On ice the default is
+            `ice-master@budget=400`.
         opponent: the agent that plays on for the other team.
         hands: each is tried in turn. It is the player's, even if that is a computer level, and the
             opponent's unless that is one.
@@ -59,7 +76,8 @@ class OwnQuestion(Recipe):
             `play_outs` × arms may be up to 20,000,000.
         measure: `points` for the end's net points, or `match` for the whole game's match score.
         matters: the smallest difference that matters: by default 0.1 points, or 0.03 for `match`.
-        search: what offers each arm's candidates: by default `points`, or `master` for `match`.
+        search: what offers each arm's candidates: by default `points`, or `master` for `match`,
+            and `ice-master` on ice.
         budget: how many throws that search may weigh.
         choosing: how much work goes into choosing among the candidates. With `real_play`, `games` ×
             `choosing.play_outs` × arms may be up to 200,000,000.
@@ -69,7 +87,7 @@ class OwnQuestion(Recipe):
     QUICK: ClassVar[dict[str, Any]] = {"games": 100}
 
     title: Annotated[_Text, Field(min_length=1, max_length=200)] = TITLE
-    rules: TableRules = Rules()
+    rules: Rules = Rules()
     position: Position | None = None
     real_play: Situation | None = None
     arms: Annotated[dict[_Name, _Arm], Field(min_length=2, max_length=MAX_ARMS)]
@@ -105,10 +123,7 @@ class OwnQuestion(Recipe):
                 f"games × choosing.play_outs × arms is over the limit of {MAX_CHOOSING:,}"
             )
         for name, arm in self.arms.items():
-            if arm.shot:
-                self.rules.physics.check_shot(
-                    (arm.shot.angle, arm.shot.weight), f"the arm {show(name)}"
-                )
+            arm.check(self.rules, name)
         return self
 
     @pydantic.model_validator(mode="before")
@@ -118,10 +133,10 @@ class OwnQuestion(Recipe):
         position = data.get("position") if isinstance(data, dict) else None
         if isinstance(position, str):
             position = GameState.load(position).to_dict()
-        if not isinstance(position, dict):
-            return data
-        rules = data.get("rules", position.get("rules", {}))
-        return {**data, "rules": rules, "position": {"rules": rules, **position}}
+        if isinstance(position, dict):
+            rules = data.get("rules", position.get("rules", {}))
+            data = {**data, "rules": rules, "position": {"rules": rules, **position}}
+        return _with_a_player(data) if isinstance(data, dict) else data
 
     @property
     def heading(self) -> str:
@@ -137,7 +152,8 @@ class OwnQuestion(Recipe):
     @property
     def searcher(self) -> str:
         """The search that offers each arm's candidates, with its budget."""
-        usual = "points" if self.measure == "points" else "master"
+        game = game_of(self.rules)
+        usual = _for_points(game) if self.measure == "points" else game.analyst
         return f"{self.search or usual}@budget={self.budget}"
 
     def agents(self) -> list[str]:

@@ -4,10 +4,8 @@ import warnings
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from curling_env.game.cover import straight_sheet
-from curling_env.game.rules import Rules
 from curling_env.support.configs import differences, merge
 from curling_env.support.fields import Count, Whole
 from curling_env.support.settings import Settings
@@ -16,15 +14,6 @@ RECIPE_FORMAT = 1
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**60)]
 SampleSize = Annotated[Count, Field(ge=2)]
-
-
-def _has_cover(rules: Rules) -> Rules:
-    straight_sheet(rules)
-    return rules
-
-
-TableRules = Annotated[Rules, AfterValidator(_has_cover)]
-"""Rules under which guards and kinds of shot are defined."""
 
 
 class Recipe(Settings):
@@ -50,6 +39,10 @@ class Recipe(Settings):
     def method(self) -> list[str]:
         """The paragraphs that close the report."""
         return []
+
+    def full_run_adds(self) -> str:
+        """What leaving out `--quick` would give, to follow the word "for"."""
+        return "figures to rely on"
 
     def agents(self) -> list[str]:
         """The name of every agent that plays, so that a folder can tell when one has changed."""

@@ -96,6 +96,7 @@ def write_report(
     sections: Mapping[str, Section],
     preface: Sequence[str] = (),
     method: Sequence[str] = (),
+    quick: bool = False,
 ) -> None:
     """Write report.html and the files beside it.
 
@@ -109,7 +110,9 @@ def write_report(
         Table.of(rows).write_csv(folder / f"{name}.csv")
     if results["verdicts"]:
         Table.of(results["verdicts"]).write_csv(folder / "verdicts.csv")
-    blocks = [block for section in sections.values() for block in section.blocks]
+    blocks = [
+        block for section in sections.values() for block in (section.diagram, *section.blocks)
+    ]
     page = pages.render(
         "report.html",
         title=results["title"],
@@ -117,6 +120,7 @@ def write_report(
         preface=preface,
         method=method,
         sections=sections,
+        quick=quick,
         by_claim=by_claim,
         images={b.name: _write_plot(b, folder) for b in blocks if isinstance(b, Plot)},
         recipe=yaml.safe_dump(results["recipe"], sort_keys=False, default_flow_style=None),

@@ -9,6 +9,7 @@ from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.cover import counts, cover
 from curling_env.game.games import game_of
+from curling_env.game.house_rules import puts_stones_back
 from curling_env.game.rules import pack_rules
 from curling_env.game.shot_names import (
     DRAW,
@@ -20,6 +21,7 @@ from curling_env.game.shot_names import (
     TAKE_OUT,
     THROW_AWAY,
     TURNS,
+    front_stone,
     kind_of,
     name_of,
 )
@@ -51,16 +53,18 @@ PLACE = struct(x="f8", y="f8", cover="f8")
 OUTCOME = struct(
     thrown=PLACE,
     best=PLACE,  # The thrower's counting stone nearest the button.
+    hit=PLACE,  # The stone that the thrown one moves first, as it lay before.
     kind="i1",  # An index in `KINDS`,
     name="i1",  # and in `NAMES`.
     lies="i1",  # The points that the thrower lies, or minus the opponent's.
     touches="?",  # Whether the thrown stone meets another.
+    foul="?",  # Whether it breaks a rule that puts the stones back.
 )
 
 
 @inner
 def _place(sheet: Struct, house: Struct, stone: int, place: Struct) -> None:
-    """Fill a `PLACE` for one stone of a house, or for none if `stone` is negative."""
+    """Fill a `PLACE` for one stone of a house or a game, or for none if `stone` is negative."""
     place.x = place.y = place.cover = math.nan
     if stone >= 0 and not math.isnan(house.x[stone]):
         place.x, place.y = house.x[stone], house.y[stone]
@@ -94,9 +98,10 @@ def _foresee(packed: np.ndarray, games: np.ndarray, shots: np.ndarray, out: np.n
         for k in range(shots.shape[1]):
             shot = shot_in(rules.sheet, shots[row, k])
             outcome = out[row, k]
-            engine.try_throw(rules, game, slide, house, shot)
+            outcome.foul = puts_stones_back(engine.try_throw(rules, game, slide, house, shot))
             _describe(rules, game, house, outcome)
             _place(rules.sheet, house, house.count - 1, outcome.thrown)
+            _place(rules.sheet, game, front_stone(rules.sheet, game, house), outcome.hit)
             kind = kind_of(rules.sheet, game, house)
             outcome.kind = kind
             outcome.name = name_of(rules.sheet, game, house, shot, kind, outcome.thrown.cover)

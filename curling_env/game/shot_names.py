@@ -75,8 +75,8 @@ def kind_of(sheet: Struct, game: Struct, house: Struct) -> int:
 
 
 @inline
-def _front_stone(sheet: Struct, game: Struct, house: Struct) -> int:
-    """Of the stones that a throw moved, the nearest to the thrower, which it is taken to hit."""
+def front_stone(sheet: Struct, game: Struct, house: Struct) -> int:
+    """The stone that a throw hit: of those that moved, the nearest to the thrower. Else -1."""
     front = -1
     for i in range(game.count):
         moved = house.x[i] != game.x[i] or house.y[i] != game.y[i]
@@ -113,7 +113,7 @@ def _name_of_hit(
 ) -> int:
     """The name of a take-out or a raise."""
     thrown = game.count
-    front = _front_stone(sheet, game, house)
+    front = front_stone(sheet, game, house)
     is_own = house.team[front] == house.team[thrown]
     was_guard = is_guard(sheet, game.x[front], game.y[front])
     removed = 0

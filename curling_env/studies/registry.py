@@ -42,6 +42,9 @@ EXPERIMENTS: dict[str, Experiment] = {
         "studies.guards.agent_guards", "Does my agent guard? `curling guards` runs this."
     ),
     "curl": Experiment("studies.curl.study", "Do guards work because nothing curls? On ice."),
+    "guard-rules": Experiment(
+        "studies.guards.guard_rules", "What do the free guard zone and no-tick do? On ice."
+    ),
     "leaderboard": Experiment("studies.players.leaderboard", "How strong is each built-in player?"),
     "budget": Experiment(
         "studies.players.budget", "How strong is each agent for the throws that it simulates?"

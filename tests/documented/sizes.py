@@ -108,6 +108,8 @@ def _smaller_recipe(what, quick):
             keys[key] = [first, last]
     if "learners" in recipe:
         keys["learners"] = _fewer_learners(_capped(recipe["learners"]))
+    if "comeback_games" in recipe:
+        keys |= {"ends": 3, "hands": ["hard"]}
     if "real_games" in recipe:
         keys |= _STUDY
     return keys

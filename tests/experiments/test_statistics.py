@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from curling_env.experiments.blocks import Section
 from curling_env.experiments.method.statistics import mean_of, share_that_gain
 from curling_env.experiments.method.verdicts import Weighed, reaches, verdict_on, weigh, weighed
 from curling_env.game.shots import HANDS
@@ -111,13 +112,22 @@ def test_a_verdicts_conditions_are_a_grid_of_hands_by_cases():
     ]
 
 
+def test_a_quick_run_shows_only_what_is_settled_and_with_its_interval():
+    sizes = {"A": Estimate(0.5, 0.2, 0.8, "signed"), "B": Estimate(0.3, -0.2, 0.8, "signed")}
+    verdict = verdict_on("", "Play", {(HARD, key): weighed(s, 0.1) for key, s in sizes.items()})
+    section = Section("", [], [verdict])
+    (table,) = section.grids(quick=True)
+    assert table.cells()[1:] == [["A", "Steady", "yes", "+0.50 [+0.20, +0.80]"]]
+    assert "settle 1 of 2 cases" in section.left_open()
+
+
 @pytest.mark.parametrize(
     ("early", "late", "words"),
     [
         ((0.5, 0), (0.5, 0.5), "Guard."),
         ((-0.5, 0), (0, 0), "Early, draw; late, either shot will do."),
-        ((0.5, -0.5), (0.5, -0.5), "Guard, unless the grid says otherwise."),
-        ((0.5, 0), (0.09, 0), "Early, guard; late, neither shot is clearly better."),
+        ((0.5, -0.5), (0.5, -0.5), "Guard, unless the table says otherwise."),
+        ((0.5, 0), (0.09, 0), "Early, guard; late, no shot is clearly better."),
     ],
 )
 def test_the_advice_follows_the_sign_of_the_gains(early, late, words):
@@ -133,8 +143,13 @@ def test_the_advice_follows_the_sign_of_the_gains(early, late, words):
 @pytest.mark.parametrize(
     ("sizes", "right", "amount"),
     [
-        ((0, 0, 0.5, 0.6), "Only with a shaky hand (Easy's).", "gains 0.00 to 0.60"),
-        ((-0.5, 0.3, 0, 0.6), "Yes in 2 of 4 cases, no in 2.", "goes from losing 0.50 to gaining"),
+        ((0, 0, 0.5, 0.6), "Only with a shaky hand (Easy's).", "gains 0.50 to 0.60 points in 2 of"),
+        (
+            (-0.5, 0.3, 0, 0.6),
+            "Yes in 2 of 4 cases, no in 2.",
+            "gains 0.30 to 0.60 points in 2 of 4 cases but loses 0.50 points in 1 of 4 cases.",
+        ),
+        ((0.01, 0.02, -0.04, 0), "No.", "makes no clear difference."),
         ((-0.2, -0.3, -0.4, -0.5), "No.", "loses 0.20 to 0.50"),
     ],
 )

@@ -11,7 +11,6 @@ from PIL import Image
 import curling_env as ce
 from curling_env.agents.search.analysis import analyze
 from curling_env.agents.search.maps import aim_line
-from curling_env.studies.curl.measures import blocked_share
 from tests.ice.server import SAMPLES
 from tests.ice.test_game import RULES, position
 
@@ -130,13 +129,6 @@ def test_a_learner_of_the_other_game_is_refused(tmp_path, config, words):
         ce.train(config, tmp_path / "run")
 
 
-def test_without_curl_cover_is_that_of_plane_geometry():
-    assert blocked_share(ce.IcePhysics(curl=0), 2.75, 15.0) == 1
-    assert (
-        blocked_share(ce.IcePhysics(), 2.75, 1.0) < blocked_share(ce.IcePhysics(), 2.75, 15.0) < 1
-    )
-
-
 def test_the_curl_experiment_finds_no_way_round_a_guard_until_stones_curl(curling, tmp_path):
     with warnings.catch_warnings(action="error", category=UserWarning):
         done = curling("experiment", "curl", "--quick", "--out", tmp_path)
@@ -147,7 +139,8 @@ def test_the_curl_experiment_finds_no_way_round_a_guard_until_stones_curl(curlin
     assert "same one twice" in curling("experiment", "curl", "--set", "curls=1,1").error
     (path,) = tmp_path.rglob("curl-shots.csv")
     straight, curling_ice = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
-    assert float(straight["Removed without touching the guard"]) == 0
+    assert float(straight["Beaten by going round"]) == 0
+    assert float(curling_ice["Beaten by going round"]) > 0.3
     assert float(straight["Drawn behind the guard"]) == 0
     assert float(curling_ice["Drawn behind the guard"]) > 0.3
     worth = csv.DictReader((tmp_path / "curl-worth.csv").read_text("utf-8-sig").splitlines())

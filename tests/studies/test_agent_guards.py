@@ -69,7 +69,7 @@ def test_a_ban_that_wins_more_games_than_free_play_is_flagged():
         ("hrad", "did you mean 'hard'?"),
         ("hard --against nobody", "nobody"),
         ("hard --opening rnadom", "did you mean 'random'?"),
-        ("random --against random --rules game=ice", "for Table Curling only"),
+        ("master --game ice", "plays only the table game"),
         ("hard --games 1", "games should be"),
         ("ppo --rules stones_per_team=6", "trained for other rules"),
     ],

@@ -60,6 +60,13 @@ def test_the_whole_study_answers_every_claim_in_one_page(curling, tmp_path, monk
     opening, *sections = (out / "report.html").read_text(encoding="utf-8").split("<h2 id=")
     for heading in ("The guide says", "Is it right?", "What to do", "What that gains"):
         assert opening.count(f"<dt>{heading}</dt>") == 7
+    for answer in opening.split('<section class="answer">')[1:]:
+        assert answer.index("<img") < answer.index("<dl>")
+    assert results["answers"][4]["do"] == "Into an empty house: no shot is clearly better."
+    for name in ("second-stone", "last-stones", "lone-stone", "weight", "hammer"):
+        assert {row["Play"] for row in results["tables"][f"{name}-shots"]} == set(PLAYS)
+    taking_one = [row for row in results["tables"]["hammer-shots"] if row["Arm"] == "one"]
+    assert {(row["Angle"], row["Weight"], row["Throw"]) for row in taking_one} == {(0, 0.85, 8)}
     assert "<h2>Method</h2>" in sections[-1]
     controlled = ("moving", "second-stone", "last-stones", "lone-stone", "weight", "hammer")
     for name in (*controlled, "no-guards", "sensitivity"):

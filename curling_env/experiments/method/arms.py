@@ -1,17 +1,20 @@
 """An arm of a comparison: a kind of shot that is forced or forbidden, and the best shot of it."""
 
 import math
+import re
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 import pydantic
 
 from curling_env.agents.search.player import SearchPlayer
-from curling_env.agents.search.rounds import wide_shots
+from curling_env.agents.search.rounds import ON_ICE, RANDOM, SearchPlan, wide_shots
 from curling_env.game.batch import GameBatch
-from curling_env.game.shot_kinds import KINDS, foresee
+from curling_env.game.games import game_of
+from curling_env.game.rules import Rules
+from curling_env.game.shot_kinds import KINDS, NAMES, TURNS, foresee
 from curling_env.game.state import GameState
-from curling_env.support.errors import choice, show
+from curling_env.support.errors import InputError, choice, show
 from curling_env.support.fields import Listed, Number
 from curling_env.support.settings import Settings
 
@@ -19,6 +22,31 @@ TRIES = 16
 """The searches of one position after which an arm has no shot there."""
 WIDEST_SCATTER = 64
 """The most times its usual number of shots that a search draws, to find those of one arm."""
+
+
+class Spread(NamedTuple):
+    """How an arm's candidates are spread out in one game.
+
+    Attributes:
+        plan: whose first scatter they are drawn from.
+        close: how far apart, in angle or strength, those that vary the best shots lie.
+        far: the same for those that are other ideas.
+    """
+
+    plan: SearchPlan
+    close: np.ndarray
+    far: np.ndarray
+
+
+SPREADS = {
+    "table": Spread(RANDOM, np.array([0.006, 0.012]), np.array([0.04, 0.07])),
+    "ice": Spread(ON_ICE, np.array([0.001, 0.012]), np.array([0.008, 0.08])),
+}
+
+
+def scattered(games: GameBatch, count: int) -> np.ndarray:
+    """(k, count, size): draws, guards and hits of every kind."""
+    return wide_shots(games, count, SPREADS[games.rules.game].plan)
 
 
 def _as_pair(value: Any) -> Any:
@@ -35,9 +63,28 @@ def _in_order(span: tuple[float | None, float | None]) -> tuple[float | None, fl
     return span
 
 
+def _letters(word: Any) -> str:
+    """A word without its case, spaces and hyphens, and in British spelling."""
+    return re.sub(r"[\s_-]", "", str(word).lower()).replace("center", "centre")
+
+
 def _kind(word: Any) -> str:
-    spelt = {kind.replace("-", joint): kind for kind in KINDS for joint in ("", " ", "_")}
-    return spelt.get(str(word).strip().lower()) or choice("kind of shot", word, KINDS)
+    spelt = {_letters(name): name for name in NAMES}
+    return spelt.get(_letters(word)) or choice("kind of shot", word, NAMES)
+
+
+def _turn(word: Any) -> int:
+    if word in (1, -1) and not isinstance(word, bool):
+        return int(word)
+    for turn, name in TURNS.items():
+        if _letters(word) in (_letters(name), name.removesuffix("-turn")):
+            return turn
+    raise ValueError(f"a turn is in-turn (1) or out-turn (-1), not {show(word)}")
+
+
+def _if_given() -> Any:
+    """The default of a key that a stored recipe leaves out unless it is given."""
+    return pydantic.Field(None, exclude_if=lambda value: value is None)
 
 
 Span = Annotated[
@@ -46,6 +93,8 @@ Span = Annotated[
     pydantic.AfterValidator(_in_order),
 ]
 """One number, or the least and the most, of which either may be null."""
+
+Turn = Annotated[int, pydantic.BeforeValidator(_turn)]
 
 Kinds = Annotated[
     tuple[Annotated[str, pydantic.BeforeValidator(_kind)], ...],
@@ -84,7 +133,7 @@ def _bounds(key: str, span: tuple[float | None, float | None], values: np.ndarra
 
 
 class Place(Settings):
-    """Where a stone must lie, in sheet units.
+    """Where a stone must lie, in sheet units, or in metres on ice.
 
     Attributes:
         x: to the right of the centre line.
@@ -120,32 +169,50 @@ class Place(Settings):
 
 
 class FixedShot(Settings):
-    """An angle in radians and a weight as a fraction."""
+    """An angle in radians, and a weight as a fraction, or on ice a speed and a turn."""
 
     angle: Number
-    weight: Number
+    weight: Number | None = _if_given()
+    speed: Number | None = _if_given()
+    turn: Turn | None = _if_given()
+
+    def numbers(self, rules: Rules) -> tuple[float, ...]:
+        """The shot as the rules' game takes it. One that is for the other game is refused."""
+        names = rules.physics.shot_space.names
+        if set(self.changed()) != set(names):
+            raise InputError(f"a shot {game_of(rules).place} has the keys {', '.join(names)}")
+        return tuple(getattr(self, name) for name in names)
 
 
 class Arm(Settings):
     """The shots that, thrown exactly, meet every condition given. With none it is a free choice.
 
     Attributes:
-        kind: one or more of `draw`, `guard`, `take-out`, `raise`, `freeze` and `throw-away`.
-        weight: a range of fractions, such as `[0.78, 0.82]`.
+        kind: one or more of `draw`, `guard`, `take-out`, `raise`, `freeze` and `throw-away`, or
+            of the finer `centre guard`, `corner guard`, `come-around`, `tap`, `hit and roll`,
+            `peel`, `tick`, `run-back` and `double take-out`.
+        weight: on the table, a range of fractions, such as `[0.78, 0.82]`.
+        speed: on ice, a range in metres a second, such as `[2.8, 3.2]`.
+        turn: on ice, `in-turn` or `out-turn`.
         lies: the points that the thrower then lies, or minus the opponent's.
         thrown: where the thrown stone stops.
         best: where the thrower's best counting stone then lies.
+        hit: where the first stone that the thrown one moves lay.
         touches: whether the thrown stone meets another.
         forbid: allow every shot but these.
-        shot: `{angle: A, weight: W}`: this very shot, with no search and no other key.
+        shot: `{angle: A, weight: W}`, or on ice `{angle: A, speed: S, turn: T}`: this very shot,
+            with no search and no other key.
         agent: whatever this agent would throw, with no search and no other key.
     """
 
     kind: Kinds | None = None
     weight: Span | None = None
+    speed: Span | None = _if_given()
+    turn: Turn | None = _if_given()
     lies: Span | None = None
     thrown: Place | None = None
     best: Place | None = None
+    hit: Place | None = _if_given()
     touches: bool | None = None
     forbid: bool = False
     shot: FixedShot | None = None
@@ -160,10 +227,24 @@ class Arm(Settings):
         if list(self.changed()) == ["forbid"]:
             raise ValueError("forbid needs something to forbid, such as kind: guard")
         if any(bound is not None and not 0 <= bound <= 1 for bound in self.weight or ()):
-            raise ValueError("a weight is a fraction, so 80% is 0.8")
+            raise ValueError("a weight is a fraction, so 80% is 0.8, and on ice the key is speed")
         if self.weight and self.weight[0] == self.weight[1]:
             raise ValueError("a search needs a range of weights, such as [0.78, 0.82]")
+        if self.speed and self.speed[0] == self.speed[1]:
+            raise ValueError("a search needs a range of speeds, such as [2.8, 3.2]")
         return self
+
+    def check(self, rules: Rules, name: str) -> None:
+        """Refuse a key that is for the other game, and a fixed shot that is not legal."""
+        own = rules.physics.shot_space.names
+        for key in ("weight", "speed", "turn"):
+            if getattr(self, key) is not None and key not in own:
+                raise InputError(
+                    f"the arm {show(name)} gives a {key}, but a shot {game_of(rules).place} has "
+                    f"the keys {', '.join(own)}"
+                )
+        if self.shot:
+            rules.physics.check_shot(self.shot.numbers(rules), f"the arm {show(name)}")
 
     @property
     def is_free(self) -> bool:
@@ -176,37 +257,41 @@ class Arm(Settings):
         return not (self.shot or self.agent)
 
     def conditions(self, shots: np.ndarray, outcomes: np.ndarray) -> list[Condition]:
-        """Each of the arm's keys, tried on (k, m, 2) shots and their `OUTCOME`s."""
+        """Each of the arm's keys, tried on (k, m, size) shots and their `OUTCOME`s."""
         found = []
         if self.kind:
             met = np.array([kind in self.kind for kind in KINDS])[outcomes["kind"]]
+            met |= np.array([name in self.kind for name in NAMES])[outcomes["name"]]
             found.append(Condition(f"kind: {', '.join(self.kind)}", met))
         if self.touches is not None:
             met = outcomes["touches"] == self.touches
             found.append(Condition(f"touches: {str(self.touches).lower()}", met))
-        if self.weight:
-            found.append(_bounds("weight", self.weight, shots[..., 1]))
+        for key in ("weight", "speed"):
+            if span := getattr(self, key):
+                found.append(_bounds(key, span, shots[..., 1]))
+        if self.turn:
+            found.append(Condition(f"turn: {TURNS[self.turn]}", shots[..., 2] == self.turn))
         if self.lies:
             found.append(_bounds("lies", self.lies, outcomes["lies"]))
-        for key in ("thrown", "best"):
+        for key in ("thrown", "best", "hit"):
             if place := getattr(self, key):
                 found += place.conditions(key, outcomes[key])
         return found
 
     def allows(self, games: GameBatch, shots: np.ndarray) -> np.ndarray:
-        """(k, m): which of (k, m, 2) legal shots belong to this arm."""
+        """(k, m): which of (k, m, size) legal shots belong to this arm."""
         fits = np.ones(shots.shape[:2], bool)
         for condition in self.conditions(shots, foresee(games, shots)):
             fits &= condition.met
         return fits != self.forbid
 
     def propose(self, games: GameBatch, count: int) -> np.ndarray:
-        """(k, count, 2): a search's first scatter, drawn until that many belong to this arm.
+        """(k, count, size): a search's first scatter, drawn until that many belong to this arm.
 
         Otherwise a rare kind, such as a covering guard, would lose for want of being tried. Where
         `WIDEST_SCATTER` holds too few, other shots fill the places, and the search skips them.
         """
-        shots = wide_shots(games, count)
+        shots = scattered(games, count)
         found = self.allows(games, shots).sum(axis=1)
         most = WIDEST_SCATTER * count
         for row in np.flatnonzero(found < count):
@@ -214,7 +299,7 @@ class Arm(Settings):
             drawn = count
             while found[row] < count and drawn < most:
                 drawn = min(math.ceil(1.25 * drawn * count / max(found[row], 1)), most)
-                wider = wide_shots(game, drawn)
+                wider = scattered(game, drawn)
                 fits = self.allows(game, wider)[0]
                 found[row] = fits.sum()
                 shots[row] = wider[0, np.argsort(~fits, kind="stable")[:count]]
@@ -225,7 +310,7 @@ class Arm(Settings):
         return search if self.is_free else search.limited_to(self.allows, self.propose)
 
     def best_shots(self, games: GameBatch, search: SearchPlayer) -> np.ndarray:
-        """(k, 2): the best shot that a search finds in each game, or NaN where it finds none."""
+        """(k, size): the best shot that a search finds in each game, or NaN where it finds none."""
         return self.limit(search).search(games)[0].shots[:, 0]
 
     def has_a_shot(self, state: GameState, search: SearchPlayer) -> bool:

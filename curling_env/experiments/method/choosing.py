@@ -16,16 +16,12 @@ from curling_env.agents.search.player import SearchPlayer
 from curling_env.agents.search.rounds import Found, lattices
 from curling_env.evaluation.advised import AdvisedFixture
 from curling_env.evaluation.play_outs import play_on, without_repeats
-from curling_env.experiments.method.arms import TRIES, Arm
+from curling_env.experiments.method.arms import SPREADS, TRIES, Arm
 from curling_env.game.batch import GameBatch
 from curling_env.support.draws import STUDY_FINAL, STUDY_PLAY_OUTS, STUDY_RETRIES, child_keys
 from curling_env.support.fields import Number, Whole
 from curling_env.support.settings import Settings
 
-_CLOSE = np.array([0.006, 0.012])
-"""How far apart, in angle or weight, the candidates that vary the best shots lie."""
-_FAR = np.array([0.04, 0.07])
-"""How far apart, in angle or weight, the candidates that are other ideas lie."""
 _SEARCH_COUNTS_AS = 8
 """The search's own value of a shot counts as so many play-outs, which settles close cases."""
 _PLAY_OUTS_A_CANDIDATE = 24
@@ -65,7 +61,7 @@ class Choice:
     Attributes:
         positions: with the keys of the search, from which the play-outs' own derive.
         arms: those that need a search. The last is the free choice.
-        given: (k, n, 2) the shots of the other arms, which the free choice may take too.
+        given: (k, n, size) the shots of the other arms, which the free choice may take too.
         worth: (k, scores) what each of the end's `possible_points` is worth to the thrower.
         tries: the searches after which an arm has no shot.
     """
@@ -88,12 +84,12 @@ class Choice:
 
 def _values(search: SearchPlayer, games: GameBatch, shots: np.ndarray, side: int) -> np.ndarray:
     """(k, m): the search's values of shots, over `side` by `side` errors of its hand."""
-    errors = lattices(shots, side, 2 * np.array(search.hand) / side)
+    errors = lattices(shots, side, 2 * np.array(search.bounds) / side)
     return search.values(games, errors).reshape(*shots.shape[:2], -1).mean(axis=2)
 
 
 def _best_shots(arm: Arm, games: GameBatch, search: SearchPlayer, tries: int) -> np.ndarray:
-    """(k, 2): a search's best shot of an arm, or NaN where so many tries found none."""
+    """(k, size): a search's best shot of an arm, or NaN where so many tries found none."""
     shots = arm.best_shots(games, search)
     for again in range(1, min(tries, TRIES)):
         rows = np.flatnonzero(np.isnan(shots[:, 0]))
@@ -104,19 +100,20 @@ def _best_shots(arm: Arm, games: GameBatch, search: SearchPlayer, tries: int) ->
 
 
 def _other_candidates(arm: Arm, games: GameBatch, search: SearchPlayer, count: int) -> np.ndarray:
-    """(k, count, 2): good shots of an arm, half of them close together and half far apart."""
+    """(k, count, size): good shots of an arm, half of them close together and half far apart."""
     shots = games.rules.physics.shot_space.clamp(arm.propose(games, max(120, 12 * count)))
     values = np.where(arm.allows(games, shots), _values(search, games, shots, 2), -np.inf)
-    close = Found(shots, values).best((count + 1) // 2, _CLOSE).shots
+    spread = SPREADS[games.rules.game]
+    close = Found(shots, values).best((count + 1) // 2, spread.close).shots
     taken = (shots[:, :, None] == close[:, None]).all(axis=-1).any(axis=-1)
-    far = Found(shots, np.where(taken, -np.inf, values)).best(count // 2, _FAR).shots
+    far = Found(shots, np.where(taken, -np.inf, values)).best(count // 2, spread.far).shots
     return np.concatenate([close, far], axis=1)
 
 
 def _halve(
     task: Choice, search: SearchPlayer, shots: np.ndarray, play_outs: int, stage: int
 ) -> np.ndarray:
-    """(k, 2): the best of (k, m, 2) shots, by successive halving with common draws."""
+    """(k, size): the best of (k, m, size) shots, by successive halving with common draws."""
     fixture = replace(task.fixture, one_end=True)
     games = task.positions
     shots = without_repeats(shots)
@@ -142,13 +139,13 @@ def _halve(
 
 
 def choose(task: Choice) -> np.ndarray:
-    """(k, arms, 2): each arm's shot. Only the first arm that has none in a position is NaN.
+    """(k, arms, size): each arm's shot. Only the first arm that has none in a position is NaN.
 
     The free choice ends by playing its own best off against every other arm's shot.
     """
     search = as_search(task.search.make())
     rows = np.arange(len(task.positions))
-    shots = np.zeros((len(rows), len(task.arms), 2))
+    shots = np.zeros((len(rows), len(task.arms), task.given.shape[-1]))
     for column, arm in enumerate(task.arms):
         shots[rows, column] = _best_shots(arm, task.positions.take(rows), search, task.tries)
         rows = rows[~np.isnan(shots[rows, column, 0])]

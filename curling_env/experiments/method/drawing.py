@@ -9,9 +9,6 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import FigureBase
 
 from curling_env.experiments.words import hand_title
-from curling_env.game.shots import Shot
-from curling_env.game.state import GameState
-from curling_env.rendering.plots import draw_paths, draw_sheet, draw_stones
 from curling_env.reporting import plots
 
 Rows = Sequence[Mapping[str, Any]]
@@ -105,16 +102,6 @@ def line_plot(figure: FigureBase, rows: Rows, x: str, column: str, title: str) -
     next(iter(panels.values())).set_ylabel(title)
     _finish(figure, panels.values(), "y", "share" in rows[0][column].style)
     return list(panels.values())
-
-
-def draw_shot(axes: Axes, state: GameState, shot: Sequence[float], title: str) -> None:
-    """A throw on the sheet: the stones faint where they lay, their paths, and where they rest."""
-    throw = state.follow(Shot(*shot))
-    draw_sheet(axes, state.rules.physics)
-    draw_stones(axes, state.stones, state.rules, ghost=True)
-    draw_paths(axes, throw)
-    draw_stones(axes, throw.stones, state.rules)
-    axes.set_title(title, fontsize="medium")
 
 
 def stacked_bars(

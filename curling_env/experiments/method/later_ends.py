@@ -14,30 +14,36 @@ from curling_env.game.rules import TEAMS, Rules
 from curling_env.game.scoring import next_first
 from curling_env.game.state import GameState, Score
 
+_LARGEST_END = 4
+"""A larger end is too rare to be worth its own games, and is valued as one of so many points."""
+
 
 def possible_points(rules: Rules) -> np.ndarray:
     """Every score that an end can have, from Mint's best to Coral's."""
     return np.arange(-rules.stones_per_team, rules.stones_per_team + 1)
 
 
-def _next_ends(rules: Rules, end: int, first: int, coral: int, mint: int) -> list[GameState]:
-    """The position after each of an end's `possible_points`."""
-    return [
-        GameState(
-            rules,
-            end + 1,
-            TEAMS[next_first(first, points)],
-            thrown=0,
-            score=Score(coral + max(points, 0), mint + max(-points, 0)),
-            stones=(),
-        )
-        for points in possible_points(rules).tolist()
-    ]
+def _after(rules: Rules, end: int, first: int, lead: int, points: int) -> GameState:
+    """The position after an end. It keeps only the lead, so that scores can share their games."""
+    lead += points
+    score = Score(max(lead, 0), max(-lead, 0))
+    return GameState(rules, end + 1, TEAMS[next_first(first, points)], 0, score, ())
+
+
+def _next_ends(rules: Rules, end: int, first: int, lead: int) -> list[GameState]:
+    """The position that stands for what follows each of an end's `possible_points`."""
+    starts = []
+    for points in possible_points(rules).tolist():
+        start = _after(rules, end, first, lead, points)
+        if not start.is_over and abs(points) > _LARGEST_END:
+            start = _after(rules, end, first, lead, _LARGEST_END * int(np.sign(points)))
+        starts.append(start)
+    return starts
 
 
 def _starts_that_may_follow(rules: Rules, games: GameBatch) -> list[list[GameState]]:
     """For each position, the next end's start after each of this end's `possible_points`."""
-    ends = np.column_stack([games.end, games.first, games.scores])
+    ends = np.column_stack([games.end, games.first, games.lead])
     distinct, which = np.unique(ends, axis=0, return_inverse=True)
     starts = [_next_ends(rules, *end) for end in distinct.tolist()]
     return [starts[index] for index in which.ravel()]

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from curling_env.agents.search.rounds import wide_shots
-from curling_env.experiments.method.arms import Arm, Condition
+from curling_env.experiments.method.arms import Arm, Condition, scattered
 from curling_env.game.batch import GameBatch
-from curling_env.game.shot_kinds import KINDS, THROW_AWAY, foresee
+from curling_env.game.shot_kinds import KINDS, NAMES, THROW_AWAY, foresee
 
 _SHOTS = 60_000
 """How many are tried, over all the positions."""
@@ -13,10 +12,10 @@ _POSITIONS = 20
 
 
 def _classed(kinds: np.ndarray) -> str:
-    """The three commonest kinds among some shots, with their counts."""
-    counts = np.bincount(kinds, minlength=len(KINDS))
+    """The three commonest kinds or names among some shots, with their counts."""
+    counts = np.bincount(kinds, minlength=len(NAMES))
     common = [kind for kind in np.argsort(-counts, kind="stable")[:3] if counts[kind]]
-    return ", ".join(f"{KINDS[kind]} ({counts[kind]:,})" for kind in common)
+    return ", ".join(f"{NAMES[kind]} ({counts[kind]:,})" for kind in common)
 
 
 def _reached(condition: Condition, near: np.ndarray) -> str:
@@ -43,9 +42,10 @@ def _why_no_guard(arm: Arm, kinds: np.ndarray) -> str:
 def why_no_shot(arm: Arm, games: GameBatch) -> str:
     """A sentence on the positions in which a search found no shot of an arm."""
     games = games.take(np.arange(len(games))[:_POSITIONS])
-    shots = games.rules.physics.shot_space.clamp(wide_shots(games, _SHOTS // len(games)))
+    shots = games.rules.physics.shot_space.clamp(scattered(games, _SHOTS // len(games)))
     outcomes = foresee(games, shots)
-    kinds = outcomes["kind"]
+    by_name = any(kind not in KINDS for kind in arm.kind or ())
+    kinds = outcomes["name" if by_name else "kind"]
     conditions = arm.conditions(shots, outcomes)
     tried = f"{kinds.size:,} shots tried"
     if found := int(arm.allows(games, shots).sum()):

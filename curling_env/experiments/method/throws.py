@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from curling_env.experiments.method.statistics import mean_of
-from curling_env.game.shot_kinds import KINDS
-from curling_env.physics.table.sheet import Physics
+from curling_env.game.shot_kinds import KINDS, NAMES
+from curling_env.physics.solvers import AnyPhysics
 from curling_env.rendering.plots import draw_sheet
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import Estimate
@@ -33,8 +33,20 @@ def shares_of_kinds(throws: np.ndarray, rows: int) -> dict[str, Estimate]:
     }
 
 
+def shares_of_names(throws: np.ndarray, rows: int) -> dict[str, Estimate]:
+    """The share of some `THROW`s that has each of the curlers' names, as `shares_of_kinds`."""
+    return {
+        name: mean_of(throws["name"] == number, rows * len(NAMES), "share", throws["game"])
+        for number, name in enumerate(NAMES)
+        if (throws["name"] == number).any()
+    }
+
+
 def draw_maps(
-    figure: Figure, throws: Mapping[str, np.ndarray], rows: int = 1, physics: Physics | None = None
+    figure: Figure,
+    throws: Mapping[str, np.ndarray],
+    rows: int = 1,
+    physics: AnyPhysics | None = None,
 ) -> None:
     """A sheet for each title, filled column by column, with a dot where each stone came to rest."""
     panels = figure.subplots(rows, len(throws) // rows, squeeze=False).T.ravel()

@@ -84,7 +84,7 @@ class TrialResult:
     Attributes:
         rows: (k,) their indices among the trial's positions.
         batch: the positions themselves.
-        shots: (k, arms, 2) as intended, for `every_arm`.
+        shots: (k, arms, size) as intended, for `every_arm`.
         points, score: (k, arms, play-outs). The score needs a whole game.
         without: for each arm that cost the trial positions, the rows in which it had no shot.
     """
@@ -113,7 +113,7 @@ class TrialResult:
         return self.batch.thrown + 1
 
     def shots_of(self, arm: str) -> np.ndarray:
-        """(k, 2) the shot that an arm intended in each position."""
+        """(k, size) the shot that an arm intended in each position."""
         return self.shots[:, list(self.trial.every_arm).index(arm)]
 
     def results(self, arm: str, measure: Measure = "points") -> np.ndarray:
@@ -147,22 +147,22 @@ class TrialResult:
 
 
 def _ask(task: tuple[GameBatch, Player]) -> np.ndarray:
-    """(k, 2): what an agent would throw in k positions."""
+    """(k, size): what an agent would throw in k positions."""
     games, player = task
     with naming_faults(player):
         return ask_once(player.make(), games)
 
 
 def _given_shots(runner: TaskRunner, label: str, trials: Sequence[Trial]) -> list[np.ndarray]:
-    """For each trial, (k, arms, 2): the shots that need no search, and zero for the others."""
+    """For each trial, (k, arms, size): the shots that need no search, and zero for the others."""
     every_trials_shots, tasks, places = [], [], []
     for trial in trials:
         games = trial.keyed("search")
-        shots = np.zeros((len(games), len(trial.every_arm), 2))
+        shots = np.zeros((len(games), len(trial.every_arm), games.rules.physics.shot_space.size))
         every_trials_shots.append(shots)
         for column, arm in enumerate(trial.every_arm.values()):
             if arm.shot:
-                shots[:, column] = arm.shot.angle, arm.shot.weight
+                shots[:, column] = arm.shot.numbers(games.rules)
             elif arm.agent:
                 player = Player.of(arm.agent, trial.fixture.hand)
                 for part in in_parts(len(games), _ASKED_A_TASK):
@@ -201,7 +201,7 @@ def _choices(trial: Trial, shots: np.ndarray, worth: np.ndarray) -> list[_Shared
     for count, groups in by_count.items():
         rows = np.array(groups)
         play_outs = trial.effort.play_outs_for(count * trial.play_outs)
-        given = [np.empty((len(rows), 0, 2))]
+        given = [np.empty((len(rows), 0, shots.shape[-1]))]
         for column, arm in enumerate(trial.every_arm.values()):
             if not arm.is_searched:
                 offered = _OF_AN_AGENT if arm.agent else 1
@@ -224,7 +224,7 @@ def _choices(trial: Trial, shots: np.ndarray, worth: np.ndarray) -> list[_Shared
 
 
 def _all_shots(runner: TaskRunner, label: str, trials: Sequence[Trial]) -> list[np.ndarray]:
-    """For each trial, (k, arms, 2): every arm's shot, or NaN where it has none."""
+    """For each trial, (k, arms, size): every arm's shot, or NaN where it has none."""
     every_trials_shots = _given_shots(runner, label, trials)
     with_positions = [
         (trial, shots)
@@ -252,7 +252,7 @@ def _score(task: _Scoring) -> np.ndarray:
 
 
 def _rows_with_every_shot(shots: np.ndarray) -> np.ndarray:
-    """The rows of (k, arms, 2) shots in which no arm's is NaN."""
+    """The rows of (k, arms, size) shots in which no arm's is NaN."""
     return np.flatnonzero(~np.isnan(shots[..., 0]).any(axis=1))
 
 

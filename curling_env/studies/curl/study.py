@@ -5,45 +5,43 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, ClassVar
 
-import numpy as np
 from matplotlib.figure import Figure
 from pydantic import Field
 
 from curling_env.agents.base import check_rules
 from curling_env.agents.computer import Computer
-from curling_env.agents.names.players import Player
+from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.search.player import SearchPlayer
-from curling_env.evaluation.match import CHUNK_GAMES, in_parts, match_score
 from curling_env.experiments.blocks import DataTable, Plot, Remark, Section
+from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import distinct
+from curling_env.experiments.method.trials import FREE, run_trials
 from curling_env.experiments.recipe import Recipe, SampleSize
 from curling_env.experiments.runner import TaskRunner
 from curling_env.experiments.words import hand_in_words, hand_title, hands_of
+from curling_env.game.cover import TAKE_OUT_WEIGHT, hidden_by
 from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import HANDS, HandSetting
 from curling_env.physics.ice.sheet import IcePhysics
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import mean_interval, share_interval
-from curling_env.studies.curl.measures import (
-    WEIGHTS,
-    PlayOut,
-    ShotTrial,
-    blocked_share,
-    play_on,
-    try_shots,
-)
+from curling_env.studies.curl.measures import ROUND, Layout, come_off, wins
 from curling_env.support.errors import InputError
 from curling_env.support.fields import Listed, Names, Number, Whole
 
 Rows = list[dict[str, Any]]
 _Curl = Annotated[Number, Field(ge=0, le=2)]
 _Left = Annotated[Whole, Field(ge=1, le=11)]
+WEIGHTS = {"tap": 1.0, "take-out": TAKE_OUT_WEIGHT}
+"""How far past the button a free throw would slide."""
+_A_PLAY_OUT = 16
+"""A play-out of a come-around takes a reply, so there is one for every so many tries."""
 _DASHES = ("-", "--", ":", "-.")
 _CHANGE = "Change from the least curl"
 _TRIES = {
-    "exposed": "Removed, with no guard",
-    "any": "Removed",
-    "clean": "Removed without touching the guard",
+    "exposed": "Beaten, with no guard",
+    "any": "Beaten",
+    "clean": "Beaten by going round",
     "hidden": "Drawn behind the guard",
 }
 
@@ -55,6 +53,7 @@ class CurlStudy(Recipe):
         curls: as multiples of the competition's.
         guard: metres in front of the button. The default is the guide's guard, to scale.
         tries: at each kind of shot, with each of `hands`.
+        search: offers the candidates for those shots.
         players: each plays both teams in the play-outs, with Hard's hand unless it has its own.
         stones_left: in the end when the play-outs begin. If it is even, the guard's team is next.
     """
@@ -70,13 +69,14 @@ class CurlStudy(Recipe):
         (HANDS["hard"], HANDS["normal"], HANDS["easy"]), min_length=1, max_length=8
     )
     tries: SampleSize = 4000
+    search: str = "ice-champion@budget=600"
     players: Names = ("ice-champion@budget=250", "hard")
     stones_left: Annotated[tuple[_Left, ...], Listed] = Field((5, 4), min_length=1, max_length=4)
     play_outs: SampleSize = 1000
 
     def agents(self) -> list[str]:
         """Everyone who plays."""
-        return list(self.players)
+        return [self.search, *self.players]
 
     def check(self) -> None:
         """Refuse a player that is not for ice, and a repeat, which would count once."""
@@ -84,7 +84,8 @@ class CurlStudy(Recipe):
             values = getattr(self, key)
             if len(set(values)) < len(values):
                 raise InputError(f"The recipe's {key} hold the same one twice.")
-        for name in self.players:
+        as_search(self.search)
+        for name in self.agents():
             check_rules(Player.of(name).make(), Rules.parse(defaults_of("ice")))
 
     def ices(self) -> dict[float, IcePhysics]:
@@ -98,7 +99,7 @@ def _cover_rows(recipe: CurlStudy) -> Rows:
             "Curl": share,
             "A draw curls (m)": ice.aim_at(0, 0)[0] * ice.delivery_y + 0.0,  # Never -0.0.
             **{
-                f"Cover from a {name}": blocked_share(ice, recipe.guard, past)
+                f"Cover from a {name}": hidden_by(ice, (0, 0), [(0, -recipe.guard)], past)
                 for name, past in WEIGHTS.items()
             },
         }
@@ -106,34 +107,41 @@ def _cover_rows(recipe: CurlStudy) -> Rows:
     ]
 
 
-def _shot_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
-    tasks = {
-        (hand, share): ShotTrial(ice, recipe.guard, hand, recipe.tries, recipe.seed)
-        for hand in recipe.hands
-        for share, ice in recipe.ices().items()
-    }
-    results = runner.map("Trying shots", try_shots, list(tasks.values()))
-    return [
-        {"Hand": str(hand), "Curl": share}
-        | {name: share_interval(tries[key]) for key, name in _TRIES.items()}
-        for (hand, share), tries in zip(tasks, results, strict=True)
-    ]
+def _shot_rows(recipe: CurlStudy, runner: TaskRunner) -> tuple[Rows, Control]:
+    rows = []
+    compared = []
+    tries = recipe.tries
+    for hand, (share, ice) in itertools.product(recipe.hands, recipe.ices().items()):
+        layout = Layout(ice, recipe.guard, recipe.seed)
+        trials = layout.last_stones(recipe.search, hand, tries)
+        trials["draw"] = layout.come_around(recipe.search, hand, max(tries // _A_PLAY_OUT, 2))
+        played = run_trials(runner, f"Shots with curl {share:g}", list(trials.values()))
+        results = dict(zip(trials, played, strict=True))
+        worked = {
+            "exposed": wins(results["exposed"], FREE, tries),
+            "any": wins(results["guarded"], FREE, tries),
+            "clean": wins(results[ROUND], ROUND, tries),
+            "hidden": come_off(results["draw"], tries),
+        }
+        shares = {name: share_interval(worked[key]) for key, name in _TRIES.items()}
+        rows.append({"Hand": str(hand), "Curl": share} | shares)
+        words = {"Hand": str(hand), "Curl": f"{share:g}"}
+        compared += [Compared(words, results[key], "score") for key in (ROUND, "draw")]
+    return rows, Control.of("curl-control", compared)
 
 
 def _worth_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
     rows = []
-    parts = in_parts(recipe.play_outs, CHUNK_GAMES)
     for name, left in itertools.product(recipe.players, recipe.stones_left):
-        player = Player.of(name)
         least = None
         for share, ice in recipe.ices().items():
-            arms = [
-                [PlayOut(ice, guard, player, left, p, recipe.seed) for p in parts]
-                for guard in (recipe.guard, None)
-            ]
-            played = runner.map_groups(f"Playing on with curl {share:g}", play_on, arms)
-            guarded, bare = map(np.concatenate, played)
-            gains = guarded - bare
+            layout = Layout(ice, recipe.guard, recipe.seed)
+            fixtures = {
+                has_guard: layout.last_throws(name, left, has_guard, recipe.play_outs)
+                for has_guard in (True, False)
+            }
+            guarded, bare = runner.matches(f"Playing on with curl {share:g}", fixtures).values()
+            gains = guarded.margins - bare.margins
             if least is None:
                 least = gains  # With the least curl, which comes first.
             rows.append(
@@ -141,9 +149,9 @@ def _worth_rows(recipe: CurlStudy, runner: TaskRunner) -> Rows:
                     "Players": name,
                     "Stones left": left,
                     "Curl": share,
-                    "Points with the guard": float(guarded.mean()),
+                    "Points with the guard": float(guarded.margins.mean()),
                     "Gain in points": mean_interval(gains),
-                    "Gain in match score": mean_interval(match_score(guarded) - match_score(bare)),
+                    "Gain in match score": mean_interval(guarded.scores - bare.scores),
                     _CHANGE: mean_interval(gains - least),
                 }
             )
@@ -179,7 +187,7 @@ def _answer(covers: Rows, shots: Rows, worth: Rows) -> str:
         f"As curl goes from {covers[0]['Curl']:g} to {covers[-1]['Curl']:g}, the guard's cover "
         f"from a take-out goes from {covers[0]['Cover from a take-out']:.0%} to "
         f"{covers[-1]['Cover from a take-out']:.0%}. With a {hand_in_words(hand)}, the "
-        f"chance to remove the stone goes {shares('any')}, and to draw behind the guard "
+        f"chance to beat the stone goes {shares('any')}, and to draw behind the guard "
         f"{shares('hidden')}."
     ]
     for name, played in _by(worth, "Players").items():
@@ -210,7 +218,7 @@ def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
     hands = _by(shots, "Hand")
     _lines(removed, hands, _TRIES["any"], hand_title)
     _lines(removed, hands, _TRIES["clean"], lambda _: "", "--")
-    removed.plot([], [], "--", color=plots.GREY, label="Without touching the guard")
+    removed.plot([], [], "--", color=plots.GREY, label="By going round the guard")
     _lines(hidden, hands, _TRIES["hidden"], hand_title)
     for dashes, (left, rows) in zip(_DASHES, _by(worth, "Stones left").items(), strict=False):
         label = f"{{}}, {left} stones left".format
@@ -219,7 +227,7 @@ def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
     gain.set_ylim(top=1.45 * gain.get_ylim()[1])  # Room for the legend.
     titles = (
         "Throws at the stone that the guard blocks",
-        "Chance to remove the stone",
+        "Chance to beat the stone",
         "Chance to draw behind the guard",
         "The guard's worth in points",
     )
@@ -236,16 +244,15 @@ def _draw(covers: Rows, shots: Rows, worth: Rows, figure: Figure) -> None:
 def run(recipe: CurlStudy, runner: TaskRunner) -> Section:
     """Measure the guard on each ice."""
     covers = _cover_rows(recipe)
-    shots = _shot_rows(recipe, runner)
+    shots, control = _shot_rows(recipe, runner)
     worth = _worth_rows(recipe, runner)
     picture = (
         f"A stone on the button, guarded {recipe.guard:g} m in front. Bands are 95% intervals."
     )
     tries = (
         f"The best shot's chance in {recipe.tries:,} tries that did not choose it, seed "
-        f"{recipe.seed}. A stone is removed when it no longer counts. A draw is behind the guard "
-        "when it counts, has not touched the guard, and lies within half a stone of the centre "
-        "line."
+        f"{recipe.seed}. The stone is beaten when the end's last throw stops it from scoring. A "
+        "draw is behind the guard when it counts and is at least half covered."
     )
     play_outs = (
         f"The guard's gain over a stone thrown away, in {recipe.play_outs:,} paired play-outs of "
@@ -265,5 +272,7 @@ def run(recipe: CurlStudy, runner: TaskRunner) -> Section:
             DataTable("curl-worth", play_outs, worth),
             Remark(_answer(covers, shots, worth)),
             Remark(" ".join(map(_trained_for, recipe.players))),
+            *control.blocks,
         ],
+        flags=control.flags,
     )

@@ -20,11 +20,11 @@ from curling_env.experiments.method.throws import (
     MAPPED,
     draw_maps,
     shares_of_kinds,
+    shares_of_names,
 )
-from curling_env.experiments.recipe import Recipe, TableRules
+from curling_env.experiments.recipe import Recipe
 from curling_env.experiments.runner import TaskRunner
 from curling_env.experiments.words import hand_in_words, hand_name, hands_of, range_of
-from curling_env.game.cover import straight_sheet
 from curling_env.game.rules import Rules
 from curling_env.game.shots import HandSetting, check_opening
 from curling_env.studies.guards.no_guards import NO_GUARDS, control_of_ban, cost_of_ban
@@ -51,7 +51,7 @@ class AgentGuards(Recipe):
     opponents: _Names = ("hard",)
     openings: _Names = ("empty", "random")
     hand: HandSetting | None = None
-    rules: TableRules = Rules()
+    rules: Rules = Rules()
     games: Annotated[Count, Field(ge=2, le=100_000)] = 400
 
     @pydantic.model_validator(mode="after")
@@ -137,6 +137,11 @@ def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
         | shares_of_kinds(own, len(throws))
         for (opponent, opening), own in throws.items()
     ]
+    names: list[dict[str, Any]] = [
+        {"Opponent": opponent, "Opening": opening, "Shot": name, "Share": share}
+        for (opponent, opening), own in throws.items()
+        for name, share in shares_of_names(own, len(throws)).items()
+    ]
     maps = {f"Against {name}\n{opening} opening": own for (name, opening), own in throws.items()}
     bars = [{**row, "Opponent": f"Against {row['Opponent']}"} for row in rows]
     ban, flags = _ban(runner, fixtures, played)
@@ -164,10 +169,11 @@ def run(recipe: AgentGuards, runner: TaskRunner) -> Section:
         Plot(
             "rest",
             f"Where its first {MAPPED:,} stones came to rest, unless they left play.",
-            lambda figure: draw_maps(figure, maps, 1, straight_sheet(recipe.rules)),
+            lambda figure: draw_maps(figure, maps, 1, recipe.rules.physics),
             (max(6.5, 2.3 * len(maps)), 4.0),
         ),
         DataTable("throws", "Its kinds of throw", rows),
+        DataTable("shot-names", "Its shots, as curlers name them", names, folded=True),
         *ban,
         f"Method: each row is {recipe.games:,} games, half from each seat, against opponents "
         f"with {opponents}. Only the agent's own "

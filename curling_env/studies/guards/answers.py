@@ -14,7 +14,7 @@ from curling_env.studies.guards.design import PLAYS, StudyCell
 
 _RIGHT = {"holds": "yes", "does not hold": "no"}
 _EITHER = "either shot will do"
-_UNCLEAR = "neither shot is clearly better"
+UNCLEAR = "no shot is clearly better"
 
 
 class Gain(NamedTuple):
@@ -80,10 +80,10 @@ def advice(gains: Sequence[Gain], margin: float, follow: str, instead: str, lead
         behind = [weigh(opposite(size), margin) for size in sizes]
         if True in ahead and True in behind:
             usual = follow if ahead.count(True) >= behind.count(True) else instead
-            return f"{usual}, unless the grid says otherwise"
+            return f"{usual}, unless the table says otherwise"
         if True in ahead + behind:
             return follow if True in ahead else instead
-        return _UNCLEAR if None in ahead + behind else _EITHER
+        return UNCLEAR if None in ahead + behind else _EITHER
 
     def clause(play: str) -> str:
         actions: dict[str, list[str]] = {}
@@ -91,24 +91,34 @@ def advice(gains: Sequence[Gain], margin: float, follow: str, instead: str, lead
             actions.setdefault(action(sizes), []).append(when)
         if len(actions) == 1:
             return next(iter(actions))
-        if actions.keys() == {_EITHER, _UNCLEAR}:
-            return _UNCLEAR
+        if actions.keys() == {_EITHER, UNCLEAR}:
+            return UNCLEAR
         return "; ".join(f"{in_a_list(whens)}, {what}" for what, whens in actions.items())
 
     return by_play(lead, {play: clause(play) for play in PLAYS})
 
 
-def _gains_or_loses(sizes: Sequence[Estimate], unit: str) -> str:
-    """The range of some gains, with words in place of signs."""
-    values = [size.value for size in sizes if not math.isnan(size.value)]
-    if not values:
-        return "was not measured"
+def _span(sizes: Sequence[Estimate]) -> str:
+    """The least and the most of some gains or losses, without signs."""
     spec = ".0%" if "share" in sizes[0].style else ".2f"
-    least, most = round(min(values), 2), round(max(values), 2)
-    if least < 0 < most:
-        return f"goes from losing {-least:{spec}} to gaining {most:{spec}} {unit}"
-    ends = dict.fromkeys(format(end, spec) for end in sorted([abs(least), abs(most)]))
-    return f"{'loses' if least < 0 else 'gains'} {' to '.join(ends)} {unit}"
+    values = [abs(size.value) for size in sizes]
+    return " to ".join(dict.fromkeys(format(end, spec) for end in (min(values), max(values))))
+
+
+def _gains_or_loses(sizes: Sequence[Estimate], unit: str) -> str:
+    """The clear gains and the clear losses among some cases, each with how many cases it is in."""
+    if all(math.isnan(size.value) for size in sizes):
+        return "was not measured"
+    clear = {
+        "gains": [size for size in sizes if size.low > 0],
+        "loses": [size for size in sizes if size.high < 0],
+    }
+    parts = []
+    for verb, own in clear.items():
+        if own:
+            count = "" if len(own) == len(sizes) else f" in {len(own)} of {len(sizes)} cases"
+            parts.append(f"{verb} {_span(own)} {unit}{count}")
+    return " but ".join(parts) or "makes no clear difference"
 
 
 def amounts(gains: Sequence[Gain], shot: str, unit: str) -> str:

@@ -9,11 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section, Verdict
+from curling_env.experiments.method.shown_shots import Panel, diagram
 from curling_env.experiments.runner import TaskRunner
 from curling_env.game.cover import cover, shadow
 from curling_env.game.grids import ComputerSettings
 from curling_env.game.rules import Team
-from curling_env.game.state import Stone
+from curling_env.game.state import GameState, Stone
 from curling_env.physics.table.sheet import Physics
 from curling_env.physics.throws import simulate_throws
 from curling_env.rendering.plots import draw_sheet, draw_stones
@@ -123,6 +124,21 @@ def _draw(figure: Figure, physics: Physics, effects: np.ndarray, swept: np.ndarr
     figure.colorbar(image, ax=places, shrink=0.8, aspect=30)
 
 
+def draw_throws() -> Plot | None:
+    """The answer's diagram: a throw at the stone, and one that just clears its guard."""
+    stones = [{"team": "mint", "x": x, "y": y} for x, y in ((0, 0), GUIDES_GUARD)]
+    state = GameState.from_dict({"thrown": 4, "stones": stones})
+    clear = shadow(Physics(), *GUIDES_GUARD)[1] + STEP
+    return diagram(
+        "cover-diagram",
+        "A green stone on the button, and its guard. A throw at the stone meets the guard, and one "
+        "that clears the guard misses the stone. Throws come from below, faint stones show where "
+        "they lay, a cross where one left play, and gold rings which are counting.",
+        [Panel("At the stone", state, (0.0, 0.5)), Panel("Past the guard", state, (clear, 0.8))],
+        "Thrown without error",
+    )
+
+
 def direct_hits(physics: Physics, computer: ComputerSettings) -> dict[str, tuple[int, int]]:
     """For each kind of play, its throws that get past the guide's guard, and all its throws."""
     shots = {COMPUTER: computers_shots(computer), SEARCH: every_shot(physics)}
@@ -184,4 +200,4 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         f"{physics.stone_diameter:g} wide.",
         f"{past:,} of {tried:,} throws reach the stone without touching the guard.",
     )
-    return Section("1. Cover", blocks, found, answer)
+    return Section("1. Cover", blocks, found, answer, diagram=draw_throws())

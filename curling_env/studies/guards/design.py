@@ -9,14 +9,15 @@ from curling_env.agents.names.names import split_settings
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.advised import AdvisedFixture, classify
 from curling_env.evaluation.match import Match
-from curling_env.experiments.blocks import Verdict
+from curling_env.experiments.blocks import DataTable, Verdict
 from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.choosing import Effort
 from curling_env.experiments.method.positions import Positions, Situation, set_out
+from curling_env.experiments.method.shown_shots import chosen_shots
 from curling_env.experiments.method.trials import Trial, TrialResult, run_trials
 from curling_env.experiments.method.verdicts import Weighed, verdict_on
 from curling_env.experiments.runner import TaskRunner
-from curling_env.experiments.words import hand_name
+from curling_env.experiments.words import hand_in_words, hand_name
 from curling_env.game.grids import ComputerSettings
 from curling_env.game.rules import Rules, Team
 from curling_env.game.shots import Hand
@@ -40,6 +41,21 @@ class StudyCell(NamedTuple):
     def columns(self) -> dict[str, Any]:
         """The columns that start this cell's row in a table."""
         return {"Play": self.play, "Hand": hand_name(self.hand)}
+
+    @property
+    def chosen_for(self) -> str:
+        """The line under a diagram of this cell's shots."""
+        return f"Chosen for a {hand_in_words(self.hand)}, {self.play.lower()}"
+
+
+def shots_table(name: str, cases: Mapping[str, Mapping[StudyCell, TrialResult]]) -> DataTable:
+    """The chosen shots of some comparisons, each of which was made in every cell."""
+    labelled = [
+        (cell.columns | {"Comparison": case}, result)
+        for case, results in cases.items()
+        for cell, result in results.items()
+    ]
+    return chosen_shots(f"{name}-shots", labelled)
 
 
 def verdicts(claim: str, findings: Mapping[tuple[StudyCell, str], Weighed]) -> list[Verdict]:
@@ -77,6 +93,11 @@ class StudyDesign:
     def cells(self) -> Sequence[StudyCell]:
         """Each kind of play with each hand."""
         return self.only or [StudyCell(play, hand) for play in PLAYS for hand in self.recipe.hands]
+
+    @property
+    def drawn(self) -> StudyCell:
+        """The cell whose shots the diagrams show."""
+        return StudyCell(COMPUTER, self.recipe.hands[len(self.recipe.hands) // 2])
 
     @property
     def computer_settings(self) -> ComputerSettings:

@@ -12,6 +12,7 @@ from curling_env.experiments.blocks import FINDINGS, Answer, Block, DataTable, P
 from curling_env.experiments.method.arms import Arm, FixedShot
 from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import dot_plot, stacked_bars
+from curling_env.experiments.method.shown_shots import diagram, panels_of
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.trials import FREE, TrialResult
 from curling_env.experiments.method.verdicts import weigh, weighed
@@ -22,7 +23,14 @@ from curling_env.game.state import Stone
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import Estimate
 from curling_env.studies.guards.answers import Gain, advice, amounts, is_right
-from curling_env.studies.guards.design import PLAYS, SEARCH, StudyCell, StudyDesign, verdicts
+from curling_env.studies.guards.design import (
+    PLAYS,
+    SEARCH,
+    StudyCell,
+    StudyDesign,
+    shots_table,
+    verdicts,
+)
 from curling_env.studies.guards.recipe import GuardStudy
 
 CLAIM = "7. The hammer matters."
@@ -144,6 +152,17 @@ def _blank_or_one(design: StudyDesign) -> dict[StudyCell, TrialResult]:
     return design.compare("Blank or take one", "match", positions, _ARMS, design.recipe.blank)
 
 
+def draw_choice(cell: StudyCell, answer: TrialResult) -> Plot | None:
+    """The answer's diagram."""
+    return diagram(
+        "hammer-diagram",
+        "You have the last stone of end 1. Do you roll out of the house too, and so keep the "
+        "hammer, or stay for one point?",
+        panels_of(answer, {"blank": "Score nothing", "one": "Take one"}),
+        cell.chosen_for,
+    )
+
+
 def _blanks(answers: dict[StudyCell, TrialResult], margin: float) -> list[dict[str, Any]]:
     count = 5 * len(answers)
     gains = {cell: answer.gain("blank", "one", count, "score") for cell, answer in answers.items()}
@@ -206,6 +225,7 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "earned. So here the last stone of end 1 faces a stone on the button, and either hits it "
         "full at 85% and stays for one, or plays the best hit that rolls out of the house.",
         DataTable("hammer-blank", "The match score after a blank, and after taking one", blanks),
+        shots_table("hammer", {"Blank or take one": tried}),
         *control.blocks,
     ]
     findings = {
@@ -222,4 +242,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         + "\n"
         + amounts(gains, "trying to keep it", "of games"),
     )
-    return Section("7. The hammer", blocks, verdicts(CLAIM, findings), answer, control.flags)
+    found = verdicts(CLAIM, findings)
+    picture = draw_choice(design.drawn, tried[design.drawn])
+    return Section("7. The hammer", blocks, found, answer, control.flags, diagram=picture)

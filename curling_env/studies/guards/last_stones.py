@@ -3,21 +3,18 @@
 import itertools
 from typing import Any, NamedTuple
 
-import numpy as np
-from matplotlib.figure import Figure
-
 from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section
 from curling_env.experiments.method.arms import Arm, Place
 from curling_env.experiments.method.control import Compared, Control
-from curling_env.experiments.method.drawing import dot_plot, draw_shot
+from curling_env.experiments.method.drawing import dot_plot
+from curling_env.experiments.method.shown_shots import diagram, panels_of
 from curling_env.experiments.method.trials import FREE, TrialResult
 from curling_env.experiments.method.verdicts import weighed
 from curling_env.experiments.runner import TaskRunner
-from curling_env.experiments.words import hand_in_words
 from curling_env.game.rules import Team
 from curling_env.game.state import Stone
 from curling_env.studies.guards.answers import Gain, advice, amounts, is_right
-from curling_env.studies.guards.design import SEARCH, StudyCell, StudyDesign, verdicts
+from curling_env.studies.guards.design import StudyCell, StudyDesign, shots_table, verdicts
 from curling_env.studies.guards.recipe import GuardStudy
 
 CLAIM = "4. Ahead in end 2, finish behind a guard rather than exposed at the ring's front."
@@ -69,20 +66,26 @@ def by_every_route(design: StudyDesign) -> dict[StudyCell, TrialResult]:
     return design.compare("The last stones", "match", states, ARMS, size)
 
 
-def _draw_routes(figure: Figure, answer: TrialResult) -> None:
-    panels = figure.subplots(1, len(ROUTES) * len(ARMS)).reshape(len(ROUTES), -1)
+def draw_choice(cell: StudyCell, answer: TrialResult) -> Plot | None:
+    """The answer's diagram: each route beside the exposed finish in the same position."""
+    panels = []
     for number, route in enumerate(ROUTES):
-        rows = np.flatnonzero(answer.rows % len(ROUTES) == number)
-        if not len(rows):
-            continue
-        titles = (route.title, "or stay exposed")
-        for axes, arm, title in zip(panels[number], ARMS, titles, strict=True):
-            draw_shot(axes, answer.batch.state(rows[0]), answer.shots_of(arm)[rows[0]], title)
+        titles = dict(zip(ARMS, (route.title, "or stay exposed"), strict=True))
+        panels += panels_of(answer, titles, answer.rows % len(ROUTES) == number)
+    return diagram(
+        "last-stones-routes",
+        "You lead by one in the last end, without the hammer. Each pair is a way to get behind a "
+        "guard, and the exposed finish in the same position. They are tried with your last stone, "
+        "as here, and with the one before it, the “last but one”.",
+        panels,
+        cell.chosen_for,
+    )
 
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """The gain from finishing behind a guard, by route and for each of the last two stones."""
-    answers = by_every_route(StudyDesign(recipe, runner))
+    design = StudyDesign(recipe, runner)
+    answers = by_every_route(design)
     margin = recipe.matters.match_score
     count = 4 * len(answers) * len(ROUTES) * len(_STONES)
     rows: list[dict[str, Any]] = []
@@ -117,7 +120,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         advice(gains, margin, "finish behind a guard", "stay at the front"),
         amounts(gains, "finishing behind a guard", "of games"),
     )
-    hand = recipe.hands[0]
     title = "Gain over finishing at the front (match score)"
     blocks: list[Block] = [
         Plot(
@@ -128,13 +130,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
             ),
             (9.0, 4.0),
         ),
-        Plot(
-            "last-stones-routes",
-            "Each way to get behind a guard, and the exposed finish in the same position, as "
-            f"chosen between search players with a {hand_in_words(hand)}.",
-            lambda figure: _draw_routes(figure, answers[StudyCell(SEARCH, hand)]),
-            (11.0, 2.6),
-        ),
         "Nothing curls, so a straight draw can never stop behind a guard: the line that it came in "
         "on is still open. A stone gets there in three ways. It is guarded afterwards, or a guard "
         "is raised into the house with the thrown stone left in front, or the thrown stone hits "
@@ -143,7 +138,10 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "one before to throw. Each route has two houses. The throw must leave the team lying shot, "
         "with its best stone either covered, or exposed in the front of the outer ring.",
         DataTable("last-stones", "The match score after each finish", rows, folded=True),
+        shots_table("last-stones", {"Ahead in the last end": answers}),
         *control.blocks,
     ]
     found = verdicts(CLAIM, findings)
-    return Section("4. The last stones, when ahead", blocks, found, answer, control.flags)
+    heading = "4. The last stones, when ahead"
+    picture = draw_choice(design.drawn, answers[design.drawn])
+    return Section(heading, blocks, found, answer, control.flags, diagram=picture)

@@ -8,12 +8,13 @@ from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Secti
 from curling_env.experiments.method.arms import Arm, Place
 from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import dot_plot
+from curling_env.experiments.method.shown_shots import diagram, panels_of
 from curling_env.experiments.method.trials import FREE, TrialResult
 from curling_env.experiments.method.verdicts import Weighed, weigh
 from curling_env.experiments.runner import TaskRunner
 from curling_env.reporting.intervals import Estimate
-from curling_env.studies.guards.answers import Gain, amounts, by_play, is_right
-from curling_env.studies.guards.design import PLAYS, StudyCell, StudyDesign, verdicts
+from curling_env.studies.guards.answers import UNCLEAR, Gain, amounts, by_play, is_right
+from curling_env.studies.guards.design import PLAYS, StudyCell, StudyDesign, shots_table, verdicts
 from curling_env.studies.guards.recipe import GuardStudy
 
 CLAIM = "5. A lone counting stone, unguarded in the middle, costs points."
@@ -41,6 +42,17 @@ def into_an_empty_house(design: StudyDesign) -> dict[StudyCell, TrialResult]:
     """Compare a draw to the middle, a draw to the side, and leaving no stone in the house."""
     positions = [design.position(throw) for throw in _THROWS]
     return design.compare("A lone stone", "points", positions, ARMS, design.recipe.lone_stone)
+
+
+def draw_choice(cell: StudyCell, answer: TrialResult) -> Plot | None:
+    """The answer's diagram."""
+    titles = {"middle": "The middle", "side": "The side", "none": "Not in the house"}
+    return diagram(
+        "lone-stone-diagram",
+        "The house is empty. Where do you put your stone? These are for an end's first throw.",
+        panels_of(answer, titles),
+        cell.chosen_for,
+    )
 
 
 _Cases = Callable[[np.ndarray], dict[str, np.ndarray]]
@@ -78,20 +90,31 @@ def _either(costs: list[Estimate], margin: float) -> Weighed:
     return max(found, key=lambda one: (rank[one.finding], one.size.value))
 
 
+def _action(rows: list[dict], best: str, margin: float) -> str:
+    """What to do in one case, from its row for each hand. An unsettled one gets no advice."""
+    for name in (best, *_INSTEAD):
+        if any(weigh(row[name], margin) for row in rows):
+            return _INSTEAD[name]
+    findings = [weigh(row[name], margin) for row in rows for name in _INSTEAD]
+    return UNCLEAR if None in findings else "the middle will do"
+
+
 def _answer(costs: Mapping[tuple[StudyCell, str], dict], right: str, margin: float) -> Answer:
     """For each kind of play and each case, the better of the two other shots over all the hands."""
     gains = []
     actions = {}
     for play in PLAYS:
-        clauses = []
+        clauses = {}
         for case in _HAMMER:
             rows = {c: row for (c, own), row in costs.items() if c.play == play and own == case}
             totals = {name: sum(row[name].value for row in rows.values()) for name in _INSTEAD}
             best = max(totals, key=totals.__getitem__)
             gains += [Gain(cell, case.lower(), row[best]) for cell, row in rows.items()]
-            pays = any(weigh(row[best], margin) for row in rows.values())
-            clauses.append(f"{case.lower()}, {_INSTEAD[best] if pays else 'the middle will do'}")
-        actions[play] = "; ".join(clauses)
+            clauses[case.lower()] = _action(list(rows.values()), best, margin)
+        if set(clauses.values()) == {UNCLEAR}:
+            actions[play] = UNCLEAR
+        else:
+            actions[play] = "; ".join(f"{case}, {action}" for case, action in clauses.items())
     return Answer(
         CLAIM.removeprefix("5. "),
         right,
@@ -102,7 +125,8 @@ def _answer(costs: Mapping[tuple[StudyCell, str], dict], right: str, margin: flo
 
 def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     """Three first stones into an empty house, at each throw of an end but the last."""
-    answers = into_an_empty_house(StudyDesign(recipe, runner))
+    design = StudyDesign(recipe, runner)
+    answers = into_an_empty_house(design)
     margin = recipe.matters.points
     costs = _costs(answers, _by_hammer)
     by_throw = list(_costs(answers, _by_throw).values())
@@ -141,6 +165,9 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "holds where either of the others beats the middle, and the grid has that cost.",
         DataTable("lone-stone", "The cost in points, by hammer", list(costs.values()), folded=True),
         DataTable("lone-stone-throws", "The cost in points, by throw", by_throw, folded=True),
+        shots_table("lone-stone", {"Into an empty house": answers}),
         *control.blocks,
     ]
-    return Section("5. A lone stone", blocks, verdicts(CLAIM, findings), answer, control.flags)
+    found = verdicts(CLAIM, findings)
+    picture = draw_choice(design.drawn, answers[design.drawn])
+    return Section("5. A lone stone", blocks, found, answer, control.flags, diagram=picture)

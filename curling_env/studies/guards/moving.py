@@ -1,6 +1,6 @@
 """Claim 2: the best chance to remove a covered stone, by run-back, raise or carom."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from curling_env.experiments.blocks import Answer, Block, DataTable, Plot, Section, Verdict, briefly
 from curling_env.experiments.method.control import Control
-from curling_env.experiments.method.drawing import distinct, draw_shot
+from curling_env.experiments.method.drawing import distinct
+from curling_env.experiments.method.shown_shots import Panel, diagram
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.verdicts import weighed
 from curling_env.experiments.runner import TaskRunner
@@ -72,6 +73,24 @@ def headline(design: StudyDesign, comparisons: int) -> dict[StudyCell, Estimate]
     return {
         cell: _gain(found[_OPEN, cell], found[_GUIDES, cell], comparisons) for cell in design.cells
     }
+
+
+def draw_routes(layouts: Mapping[str, GameState], rows: list[dict[str, Any]]) -> Plot | None:
+    """The answer's diagram, from one hand's row for each layout."""
+    return diagram(
+        "moving-shots",
+        "The best shots to remove the green stone from the button, and how often they do: in the "
+        "open, behind a near and a far guard, and twice by way of your own stone.",
+        [
+            Panel(
+                f"{row['Route'].capitalize()}: {row['Chance'].value:.0%}",
+                layouts[row["Layout"]],
+                (row["Angle"], row["Weight"]),
+            )
+            for row in rows
+        ],
+        f"Chosen for a {hand_in_words(rows[0]['Hand'])}",
+    )
 
 
 def _draw_map(figure: Figure, rows: list[dict[str, Any]]) -> None:
@@ -168,24 +187,11 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         for cell in design.cells
         for distance, x in guarded
     ]
-    hand = hand_name(recipe.hands[len(recipe.hands) // 2])
+    hand = hand_name(design.drawn.hand)
     drawn = [row for row in routes if row["Play"] == SEARCH and row["Hand"] == hand]
-
-    def draw_shots(figure: Figure) -> None:
-        for axes, best in zip(figure.subplots(1, len(drawn)), drawn, strict=True):
-            title = f"{best['Route'].capitalize()}: {best['Chance'].value:.0%}"
-            draw_shot(axes, named[best["Layout"]], (best["Angle"], best["Weight"]), title)
 
     caroms = [row for row in routes if row["Route"] == "carom" and row["Chance"].low > 0]
     blocks: list[Block] = [
-        Plot(
-            "moving-shots",
-            f"The best shots with a {hand_in_words(hand)}, and their chances to remove Mint's "
-            "stone from the button. Faint stones show where they lay. In the last two the throw is "
-            "made to go by way of Coral's own stone.",
-            draw_shots,
-            (10.0, 3.15),
-        ),
         _other_ways(caroms),
         "Removing the stone is not the same as gaining by it. The guard here is Mint's, and after "
         f"the best shot through it with a {hand_in_words(hand)} Mint still lies shot "
@@ -216,4 +222,6 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     }
     found_both = _only_way(caroms) + verdicts(HARD_TO_AIM, findings)
     answer = _answer(routes, bool(caroms), is_right(findings, "Hard to aim"))
-    return Section("2. Moving a covered stone", blocks, found_both, answer, control.flags)
+    title = "2. Moving a covered stone"
+    picture = draw_routes(named, drawn)
+    return Section(title, blocks, found_both, answer, control.flags, diagram=picture)

@@ -1,5 +1,6 @@
 """The guard study's recipe: who plays, how many games, and what is large enough to matter."""
 
+import statistics
 from typing import Annotated, Any, ClassVar
 
 import pydantic
@@ -40,6 +41,11 @@ class Size(Settings):
 
     positions: SampleSize
     play_outs: Annotated[Whole, Field(ge=1, le=1000)]
+
+    @property
+    def total(self) -> int:
+        """The play-outs of one arm."""
+        return self.positions * self.play_outs
 
 
 class Training(Settings):
@@ -139,6 +145,19 @@ class GuardStudy(Recipe):
         for name in self.training.runs:
             RunFolder(name).config()
 
+    def full_run_adds(self) -> str:
+        """How much larger the published comparisons are, and what follows for their intervals."""
+        full = GuardStudy()
+        times = statistics.median(
+            getattr(full, name).total / size.total for name, size in self if isinstance(size, Size)
+        )
+        if times < 2:
+            return super().full_run_adds()
+        return (
+            f"about {times:.0f} times the play-outs, whose intervals are about {times**0.5:.0f} "
+            "times narrower and settle most of what is left open here"
+        )
+
     def preface(self) -> list[str]:
         """What the study does, and the words that its answers use."""
         hands = in_a_list([f"a {hand_in_words(hand)}" for hand in self.hands])
@@ -152,7 +171,7 @@ class GuardStudy(Recipe):
             "Against the computer, you meet Hard and play on as Hard would. Between search "
             "players, both teams are strong programs with the same hand. Points are yours less the "
             "opponent's in that end. Games are the share that you win, with a draw as half, which "
-            "is also called the match score. A range runs over the hands and cases of the grid "
+            "is also called the match score. A range runs over the hands and cases of the table "
             "below it, where “yes” means that the guide is right by enough to matter.",
         ]
 

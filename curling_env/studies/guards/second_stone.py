@@ -12,6 +12,7 @@ from curling_env.experiments.method.arms import Arm, Place
 from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import dot_plot
 from curling_env.experiments.method.positions import Positions, Situation
+from curling_env.experiments.method.shown_shots import diagram, panels_of
 from curling_env.experiments.method.statistics import share_that_gain
 from curling_env.experiments.method.trials import FREE, Measure, TrialResult
 from curling_env.experiments.method.verdicts import Weighed, reaches, weighed
@@ -21,7 +22,14 @@ from curling_env.game.rules import Team
 from curling_env.game.shot_kinds import foresee
 from curling_env.game.state import Stone
 from curling_env.studies.guards.answers import Gain, advice, amounts, is_right
-from curling_env.studies.guards.design import SPOTS, Objective, StudyCell, StudyDesign, verdicts
+from curling_env.studies.guards.design import (
+    SPOTS,
+    Objective,
+    StudyCell,
+    StudyDesign,
+    shots_table,
+    verdicts,
+)
 from curling_env.studies.guards.recipe import GuardStudy
 
 CLAIM = "3. With one stone counting, a guard for it often beats a second stone in the house."
@@ -53,6 +61,17 @@ def in_set_positions(design: StudyDesign, objective: Objective) -> dict[StudyCel
     ]
     label = f"Guard or second stone, for {objective}"
     return design.compare(label, objective, states, ARMS, size)
+
+
+def draw_choice(cell: StudyCell, answer: TrialResult) -> Plot | None:
+    """The answer's diagram, from the comparison for points."""
+    return diagram(
+        "second-stone-diagram",
+        "You are Coral, the red stones, and have one in the house. Do you guard it, or add "
+        "another? This is one of the positions tried.",
+        panels_of(answer, {"guard": "Guard it", "second": "Add a second"}),
+        cell.chosen_for,
+    )
 
 
 def _cases(answer: TrialResult) -> dict[str, np.ndarray]:
@@ -116,7 +135,8 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
     matters = recipe.matters
     size = recipe.second_stone_real
     answers = in_set_positions(design, "points")
-    rows, compared = _set_rows(answers, in_set_positions(design, "match"))
+    for_match = in_set_positions(design, "match")
+    rows, compared = _set_rows(answers, for_match)
     sources = design.pick(_LYING_ONE, size)
     real = design.compare("Guard or second stone, in real play", "points", sources, ARMS, size)
     shares = {
@@ -180,7 +200,12 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         "alone would lift many positions over that line, so their results are first drawn in "
         "until only the spread that luck cannot explain is left.",
         DataTable("second-stone", "The gain over a second stone", [*rows.values()], folded=True),
+        shots_table(
+            "second-stone", {"For points": answers, "For games": for_match, "Real play": real}
+        ),
         *control.blocks,
     ]
     found = verdicts(CLAIM, for_points | for_games)
-    return Section("3. A guard or a second stone", blocks, found, answer, control.flags)
+    title = "3. A guard or a second stone"
+    picture = draw_choice(design.drawn, answers[design.drawn])
+    return Section(title, blocks, found, answer, control.flags, diagram=picture)

@@ -12,6 +12,7 @@ from curling_env.experiments.method.arms import Arm
 from curling_env.experiments.method.control import Compared, Control
 from curling_env.experiments.method.drawing import dot_plot, line_plot
 from curling_env.experiments.method.positions import Situation
+from curling_env.experiments.method.shown_shots import diagram, panels_of
 from curling_env.experiments.method.statistics import mean_of
 from curling_env.experiments.method.trials import FREE, TrialResult
 from curling_env.experiments.method.verdicts import weighed
@@ -23,7 +24,7 @@ from curling_env.game.state import Stone
 from curling_env.reporting import plots
 from curling_env.reporting.intervals import Estimate
 from curling_env.studies.guards.answers import Gain, advice, amounts, is_right, opposite
-from curling_env.studies.guards.design import SPOTS, StudyCell, StudyDesign, verdicts
+from curling_env.studies.guards.design import SPOTS, StudyCell, StudyDesign, shots_table, verdicts
 from curling_env.studies.guards.recipe import GuardStudy
 
 CLAIM = "6. Extra weight “for safety” costs points."
@@ -51,6 +52,17 @@ def in_real_play(design: StudyDesign) -> dict[StudyCell, TrialResult]:
     plain = StudyDesign(design.recipe, design.runner, only=design.cells)
     positions = plain.pick(Situation(lies=(None, -1)), size)
     return design.compare("Weight, in real play", "points", positions, PAIR, size)
+
+
+def draw_choice(cell: StudyCell, answer: TrialResult) -> Plot | None:
+    """The answer's diagram, from the comparison at a lone stone."""
+    return diagram(
+        "weight-diagram",
+        "The opponent's green stone is in the house. How hard do you hit it? This is one of the "
+        "positions tried.",
+        panels_of(answer, {arm: f"At about {arm}%" for arm in PAIR}),
+        cell.chosen_for,
+    )
 
 
 def _lies_after(answer: TrialResult, arm: str, comparisons: int) -> Estimate:
@@ -146,7 +158,9 @@ def run(recipe: GuardStudy, runner: TaskRunner) -> Section:
         f"{ADVISED}% it is already lost.",
         DataTable("weight-cost", f"What {EXTRA}% costs against {ADVISED}%", rows),
         DataTable("weight", f"The gain in points over {ADVISED}%, by weight", curve, folded=True),
+        shots_table("weight", cases | {"The curve": alone}),
         *control.blocks,
     ]
     found = verdicts(CLAIM, {(c, f"Cost {case.lower()}"): f for (c, case), f in findings.items()})
-    return Section("6. Weight", blocks, found, answer, control.flags)
+    picture = draw_choice(design.drawn, results[design.drawn, "At a lone stone"])
+    return Section("6. Weight", blocks, found, answer, control.flags, diagram=picture)
