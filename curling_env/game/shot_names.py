@@ -34,7 +34,7 @@ TURNS = {1: "in-turn", -1: "out-turn"}
 
 _CENTRE = 1 / 3
 """A centre guard lies within this share of the house's radius of the centre line."""
-_ROLL = 2.0
+_ROLL = 1.5
 """A stone rolls if it ends up more than this many widths to the side of the one that it hit."""
 
 

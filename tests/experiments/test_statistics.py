@@ -127,7 +127,7 @@ def test_a_quick_run_shows_only_what_is_settled_and_with_its_interval():
         ((0.5, 0), (0.5, 0.5), "Guard."),
         ((-0.5, 0), (0, 0), "Early, draw; late, either shot will do."),
         ((0.5, -0.5), (0.5, -0.5), "Guard, unless the table says otherwise."),
-        ((0.5, 0), (0.09, 0), "Early, guard; late, no shot is clearly better."),
+        ((0.5, 0), (0.09, 0), "Early, guard; late, this run cannot tell."),
     ],
 )
 def test_the_advice_follows_the_sign_of_the_gains(early, late, words):
@@ -149,7 +149,7 @@ def test_the_advice_follows_the_sign_of_the_gains(early, late, words):
             "Yes in 2 of 4 cases, no in 2.",
             "gains 0.30 to 0.60 points in 2 of 4 cases but loses 0.50 points in 1 of 4 cases.",
         ),
-        ((0.01, 0.02, -0.04, 0), "No.", "makes no clear difference."),
+        ((0.01, 0.02, -0.04, 0), "No.", "shows no clear gain or loss."),
         ((-0.2, -0.3, -0.4, -0.5), "No.", "loses 0.20 to 0.50"),
     ],
 )

@@ -62,7 +62,7 @@ def test_the_whole_study_answers_every_claim_in_one_page(curling, tmp_path, monk
         assert opening.count(f"<dt>{heading}</dt>") == 7
     for answer in opening.split('<section class="answer">')[1:]:
         assert answer.index("<img") < answer.index("<dl>")
-    assert results["answers"][4]["do"] == "Into an empty house: no shot is clearly better."
+    assert results["answers"][4]["do"] == "Into an empty house: this run cannot tell."
     for name in ("second-stone", "last-stones", "lone-stone", "weight", "hammer"):
         assert {row["Play"] for row in results["tables"][f"{name}-shots"]} == set(PLAYS)
     taking_one = [row for row in results["tables"]["hammer-shots"] if row["Arm"] == "one"]

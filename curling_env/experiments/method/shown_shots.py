@@ -78,7 +78,7 @@ def diagram(name: str, caption: str, panels: Sequence[Panel], label: str) -> Plo
     physics = panels[0].state.rules.physics
     sheet = _PANEL * (physics.top_edge - physics.hog_line) / physics.sheet_width
     lines = max(panel.title.count("\n") + 1 for panel in panels)
-    inches = max(_PANEL * len(panels), 0.06 * len(label)), sheet + 0.15 * lines + 0.45
+    inches = max(_PANEL * len(panels), 0.06 * len(label)), sheet + 0.15 * lines + 0.52
     return Plot(name, caption, lambda figure: _draw(figure, panels, label), inches)
 
 

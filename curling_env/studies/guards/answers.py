@@ -14,7 +14,8 @@ from curling_env.studies.guards.design import PLAYS, StudyCell
 
 _RIGHT = {"holds": "yes", "does not hold": "no"}
 _EITHER = "either shot will do"
-UNCLEAR = "no shot is clearly better"
+UNCLEAR = "this run cannot tell"
+_NO_CHANGE = "shows no clear gain or loss"
 
 
 class Gain(NamedTuple):
@@ -118,15 +119,17 @@ def _gains_or_loses(sizes: Sequence[Estimate], unit: str) -> str:
         if own:
             count = "" if len(own) == len(sizes) else f" in {len(own)} of {len(sizes)} cases"
             parts.append(f"{verb} {_span(own)} {unit}{count}")
-    return " but ".join(parts) or "makes no clear difference"
+    return " but ".join(parts) or _NO_CHANGE
 
 
 def amounts(gains: Sequence[Gain], shot: str, unit: str) -> str:
     """What a shot gains, over all the hands."""
 
     def clause(play: str) -> str:
-        groups = _grouped(gains, play).items()
-        parts = (f"{_gains_or_loses(sizes, unit)} {when}".strip() for when, sizes in groups)
+        found = {when: _gains_or_loses(own, unit) for when, own in _grouped(gains, play).items()}
+        if set(found.values()) == {_NO_CHANGE}:
+            return f"{shot} {_NO_CHANGE}"
+        parts = (f"{words} {when}".strip() for when, words in found.items())
         return f"{shot} {', and '.join(parts)}"
 
     return by_play("", {play: clause(play) for play in PLAYS}, ", ")

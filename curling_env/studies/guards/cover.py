@@ -134,7 +134,7 @@ def draw_throws() -> Plot | None:
         "A green stone on the button, and its guard. A throw at the stone meets the guard, and one "
         "that clears the guard misses the stone. Throws come from below, faint stones show where "
         "they lay, a cross where one left play, and gold rings which are counting.",
-        [Panel("At the stone", state, (0.0, 0.5)), Panel("Past the guard", state, (clear, 0.8))],
+        [Panel("At the stone", state, (0.0, 0.485)), Panel("Past the guard", state, (clear, 0.8))],
         "Thrown without error",
     )
 
