@@ -5,8 +5,8 @@ format: 1
 experiment: guard-rules
 seed: 3  # The study was tried out on seed 0.
 player: ice-master  # It was trained on all four rules alike.
-budget: 200  # Throws simulated for each decision.
+budget: 250  # Throws simulated for each decision, on average.
 hands: [hard, normal]
 ends: 10
-games: 120  # Whole games, for each rule and hand.
-comeback_games: 800  # From two down with the hammer and two ends left.
+games: 150  # Whole games, for each rule and hand.
+comeback_games: 600  # From two down with the hammer and two ends left.

@@ -10,8 +10,8 @@ position:
 arms:
   centre guard: {kind: centre guard}
   come in: {kind: draw}
-player: ice-master@budget=150
-opponent: ice-master@budget=150
+player: ice-master@budget=250
+opponent: ice-master@budget=250
 hands: [hard]
 measure: match
 games: 250

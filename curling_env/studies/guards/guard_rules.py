@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, ClassVar
 
@@ -10,7 +11,9 @@ from matplotlib.figure import Figure
 from pydantic import Field
 
 from curling_env.agents.base import check_rules
+from curling_env.agents.driver import Ply
 from curling_env.agents.names.players import Player, as_search
+from curling_env.agents.search.luck import luck_to_win
 from curling_env.evaluation.advised import AdvisedFixture, classify
 from curling_env.evaluation.match import Match
 from curling_env.experiments.blocks import DataTable, Plot, Remark, Section
@@ -23,7 +26,7 @@ from curling_env.game.shot_kinds import GUARD, NAMES
 from curling_env.game.shots import HANDS, Hand
 from curling_env.game.state import GameState, Score
 from curling_env.reporting import plots
-from curling_env.reporting.intervals import TAIL, Estimate, Style, student_margin
+from curling_env.reporting.intervals import TAIL, Estimate, Style, share_interval, student_margin
 from curling_env.support.fields import Whole
 
 RULES: dict[str, dict[str, Any]] = {
@@ -73,11 +76,11 @@ class GuardRules(Recipe):
 
     seed: Seed = 3
     player: str = "ice-master"
-    budget: Budget = 200
+    budget: Budget = 250
     hands: Hands = (HANDS["hard"], HANDS["normal"])
     ends: Annotated[Whole, Field(ge=3, le=20)] = 10
-    games: Annotated[SampleSize, Field(le=10_000)] = 120
-    comeback_games: SampleSize = 800
+    games: Annotated[SampleSize, Field(le=10_000)] = 150
+    comeback_games: SampleSize = 600
 
     @property
     def searcher(self) -> str:
@@ -105,10 +108,30 @@ def _fixture(recipe: GuardRules, cell: _Cell, games: int, **how: Any) -> Advised
     return AdvisedFixture.of(names, hand, recipe.rules(name), games, recipe.seed, **how)
 
 
+@dataclass(frozen=True)
+class _Luck:
+    """Describes each throw by what its error added to Coral's chance to win."""
+
+    player: Player
+
+    def __call__(self, ply: Ply) -> np.ndarray:
+        forecaster = as_search(self.player.make()).forecaster()
+        throws = np.zeros(len(ply.rows), [("game", "i8"), ("luck", "f8")])
+        throws["luck"] = luck_to_win(ply, forecaster, ply.before.rng(0))[:, 0]
+        return throws
+
+
+def _wins_less_luck(match: Match) -> np.ndarray:
+    """(games,) each result less its luck, which has the same mean and far less noise."""
+    luck = np.bincount(match.throws["game"], match.throws["luck"], len(match.margins))
+    return (match.margins > 0) - luck
+
+
 def _comeback(recipe: GuardRules, cell: _Cell) -> AdvisedFixture:
     """Mint has just scored to lead by two, so Coral has the hammer."""
     start = GameState(recipe.rules(cell[1]), recipe.ends - 1, Team.MINT, 0, Score(0, 2), ())
-    return _fixture(recipe, cell, recipe.comeback_games, start=start, purpose="comebacks")
+    fixture = _fixture(recipe, cell, recipe.comeback_games, start=start, purpose="comebacks")
+    return replace(fixture, describe=_Luck(fixture.player))
 
 
 def by_game(match: Match, rules: Rules) -> _ByGame:
@@ -138,7 +161,8 @@ def _mean(values: np.ndarray, style: Style, comparisons: int = 1) -> Estimate:
     if np.ptp(values) == 0:  # Games that all went alike are no proof that the next one would.
         half = -math.log(TAIL / comparisons) / len(values)
     least, most = (0, 1) if style == "share" else (-math.inf, math.inf)
-    return Estimate(mean, max(mean - half, least), min(mean + half, most), style)
+    value, low, high = np.clip([mean, mean - half, mean + half], least, most).tolist()
+    return Estimate(value, low, high, style)
 
 
 def _levels(measured: Mapping[_Cell, _ByGame]) -> Rows:
@@ -219,9 +243,10 @@ def _method(recipe: GuardRules) -> str:
         "ends, played to the finish. A steal is an end in which the team without the hammer "
         "scores. Guards are both teams', as they were meant, and stones in play are counted before "
         f"an end's last throw. A comeback is {recipe.comeback_games:,} more games, from two down "
-        "with the hammer and two ends left, and any extra ends. Intervals are Student's over "
-        "games, at 95%. Those of the changes hold together within each column. There is no "
-        "sweeping."
+        "with the hammer and two ends left, and any extra ends. Each of those results has its luck "
+        "taken off: how much better than the hand's average its throws came out, which averages to "
+        "nothing. Intervals are Student's over games, at 95%. Those of the changes hold together "
+        "within each column. There is no sweeping."
     )
 
 
@@ -233,19 +258,23 @@ def run(recipe: GuardRules, runner: TaskRunner) -> Section:
     played = runner.matches("Whole games", whole)
     comebacks = runner.matches("Comebacks", behind)
     measured = {
-        cell: by_game(played[cell], whole[cell].rules) | {COMEBACKS: comebacks[cell].scores}
+        cell: by_game(played[cell], whole[cell].rules)
+        | {COMEBACKS: _wins_less_luck(comebacks[cell])}
         for cell in cells
     }
     levels = _levels(measured)
     changes = _changes(measured, recipe.hands)
     known = [
-        {"Hand": row["Hand"], "Rule": row["Rule"]} | _knowledge(played[cell], behind[cell])
+        {"Hand": row["Hand"], "Rule": row["Rule"]}
+        | _knowledge(played[cell], behind[cell])
+        | {"Comebacks won": share_interval(comebacks[cell].margins > 0)}
         for cell, row in zip(cells, levels, strict=True)
     ]
     caption = "The game under each rule. Bars are 95% intervals."
     learned = (
         "Has the player learned each rule? Its fouls, its peels and ticks among an end's first "
-        "five throws, and the chance that it gives the team that is two down"
+        "five throws, and the chance that it gives the team that is two down, beside the plain "
+        "share that won"
     )
     return Section(
         recipe.TITLE,
