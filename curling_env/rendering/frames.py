@@ -172,17 +172,27 @@ def draw_throw(throw: Throw, names: Names = _TEAM_NAMES, scale: float = 1.0) -> 
     return frame
 
 
-def draw_shot(throw: Throw) -> Image.Image:
-    """The sheet alone after a throw, with the tracks, and with ghosts where stones lay before."""
-    before = throw.before
-    painter = sheet.painter_for(before.rules.physics, 1.0, (sheet.WIDTH, sheet.HEIGHT))
-    picture = painter.background.copy()
-    painter.draw(picture, before.stones, "ghost")
-    if throw.trajectory is not None:
-        teams = [*(stone.team for stone in before.stones), before.to_throw]
-        times = _times_in_view(throw, throw.trajectory, 2 / _TRAIL_SECONDS)
-        for _, place, kind in _marks(throw.trajectory, times, teams):
-            painter.draw(picture, [place], kind)
-    painter.draw(picture, scoring_stones(throw.stones, before.rules), "scoring")
-    painter.draw(picture, throw.stones)
-    return picture.crop(painter.rim)
+def draw_side_by_side(throws: Sequence[Throw]) -> list[Image.Image]:
+    """Throws from one position, each on the part of the sheet that matters to any of them.
+
+    They have their tracks, and ghosts where stones lay before.
+    """
+    before = throws[0].before
+    physics = before.rules.physics
+    painter = sheet.painter_for(physics, 1.0, (sheet.WIDTH, sheet.HEIGHT))
+    stones = [*before.stones, *(stone for throw in throws for stone in throw.stones)]
+    nearest = min([-2 * physics.house_radius, *(stone.y for stone in stones)])
+    box = painter.box_beyond(nearest - 2 * physics.stone_diameter)
+    teams = [*(stone.team for stone in before.stones), before.to_throw]
+    pictures = []
+    for throw in throws:
+        picture = painter.background.copy()
+        painter.draw(picture, before.stones, "ghost")
+        if throw.trajectory is not None:
+            times = _times_in_view(throw, throw.trajectory, 3 / _TRAIL_SECONDS)
+            for _, place, kind in _marks(throw.trajectory, times, teams):
+                painter.draw(picture, [place], kind)
+        painter.draw(picture, scoring_stones(throw.stones, before.rules), "scoring")
+        painter.draw(picture, throw.stones)
+        pictures.append(picture.crop(box))
+    return pictures

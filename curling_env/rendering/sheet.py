@@ -38,7 +38,7 @@ def _sprite(team: Team, kind: str, radius: float, offset: Point) -> Image.Image:
         canvas.stone(centre, radius, team, scoring=kind == "scoring")
     sprite = canvas.finish()
     if kind == "ghost":
-        sprite.putalpha(sprite.getchannel("A").point(lambda alpha: alpha // 3))
+        sprite.putalpha(sprite.getchannel("A").point(lambda alpha: alpha // 2))
     return sprite
 
 
@@ -63,11 +63,11 @@ class SheetPainter:
         middle = self._physics.top_edge - self._physics.sheet_length / 2
         return WIDTH / 2 + x * self._zoom, HEIGHT / 2 - (y - middle) * self._zoom
 
-    @property
-    def rim(self) -> tuple[int, int, int, int]:
-        """The pixels that hold the sheet and its bumpers, as Pillow's `crop` takes them."""
+    def box_beyond(self, y: float) -> tuple[int, int, int, int]:
+        """The pixels of the sheet and its bumpers beyond some y, as Pillow's `crop` takes them."""
         left, top = self._place(-self._physics.sheet_width / 2, self._physics.top_edge)
-        edges = left - _BUMPER, top - _BUMPER, WIDTH - left + _BUMPER, HEIGHT - top + _BUMPER
+        bottom = min(self._place(0, y)[1], HEIGHT - top + _BUMPER)
+        edges = left - _BUMPER, top - _BUMPER, WIDTH - left + _BUMPER, bottom
         left, top, right, bottom = (round(edge * self._scale) for edge in edges)
         return left, top, right, bottom
 

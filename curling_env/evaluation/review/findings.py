@@ -47,7 +47,7 @@ def _of_throws_and_kinds(costs: Costs, total: Estimate) -> list[str]:
     there = costs.lost(rows)
     how = change_words(*next(iter(costs.by_change(among=rows))))
     change, changed = next(iter(costs.by_change().items()))
-    on_throw = f"on {where}, above all by {how}: {_amount(there, total)}."
+    on_throw = f"on {where}: {_amount(there, total)}. There it is lost above all by {how}."
     by_change = f"by {change_words(*change)}: {_amount(changed, total)}."
     if there.value >= changed.value:
         return [f"Most is lost {on_throw}", f"Of the kinds of shot, most is lost {by_change}"]

@@ -55,6 +55,11 @@ def _sample(decisions: Decisions, count: int, seed: int) -> Decisions:
     return decisions.take(np.sort(order[:count]))
 
 
+def _title(player: Player) -> str:
+    """A built-in player's name as it is typed, and any other's without its path."""
+    return player.name if isinstance(player.source, str) else player.short_name
+
+
 def _method(fixture: Fixture, judge: Player, effort: Effort, made: int) -> list[str]:
     """Paragraphs on what was played and measured."""
     conditions = [
@@ -115,7 +120,7 @@ def _measure(
     )
     to_practise = measuring.dearest(decisions, found.likely, WORTH_PRACTISING)
     return Review(
-        title=f"{fixture.player.short_name} against {fixture.opponent.short_name}",
+        title=f"{_title(fixture.player)} against {_title(fixture.opponent)}",
         rules=fixture.rules,
         about=_about(fixture, judge, effort, len(every)),
         method=_method(fixture, judge, effort, len(every)),

@@ -5,6 +5,8 @@ import io
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+from PIL import Image
+
 from curling_env.evaluation.review.blunders import Blunder
 from curling_env.evaluation.review.costs import Costs
 from curling_env.evaluation.review.reviewed_game import ReviewedGame
@@ -13,7 +15,7 @@ from curling_env.game.numbering import ThrowNumber
 from curling_env.game.shot_kinds import shot_name
 from curling_env.game.shots import AnyShot
 from curling_env.game.state import GameState
-from curling_env.rendering.frames import draw_shot
+from curling_env.rendering.frames import draw_side_by_side
 from curling_env.reporting.intervals import Estimate
 from curling_env.reporting.tables import Table
 
@@ -32,10 +34,10 @@ class Picture(NamedTuple):
     png: str
 
     @classmethod
-    def of(cls, label: str, state: GameState, shot: AnyShot) -> Self:
-        """Draw a shot as if it were thrown exactly."""
+    def of(cls, label: str, state: GameState, shot: AnyShot, image: Image.Image) -> Self:
+        """Name a shot, and encode its image."""
         stream = io.BytesIO()
-        draw_shot(state.follow(shot)).save(stream, "PNG")
+        image.save(stream, "PNG")
         numbers = ", ".join(game_of(state.rules).in_words(shot)[:2])
         png = base64.b64encode(stream.getvalue()).decode()
         return cls(label, shot_name(state, shot), numbers, png)
@@ -51,8 +53,11 @@ class Card(NamedTuple):
     @classmethod
     def of(cls, blunder: Blunder, recorded: Sequence[ReviewedGame]) -> Self:
         """Draw a blunder. If there are recorded games, it is from one of them."""
-        shots = zip(_LABELS[blunder.cause], (blunder.thrown, blunder.better), strict=True)
-        pictures = [Picture.of(label, blunder.position, shot) for label, shot in shots]
+        state = blunder.position
+        shots = blunder.thrown, blunder.better
+        images = draw_side_by_side([state.follow(shot) for shot in shots])
+        labelled = zip(_LABELS[blunder.cause], shots, images, strict=True)
+        pictures = [Picture.of(label, state, shot, image) for label, shot, image in labelled]
         return cls(blunder, recorded[blunder.game].name if recorded else "", pictures)
 
 
