@@ -48,15 +48,14 @@ class Blunder:
     def sentence(self) -> str:
         """What went wrong, as it would be told to the thrower."""
         thrown = effect(self.position, self.thrown)
-        better = purpose(self.position, self.better)
-        is_alike = thrown == effect(self.position, self.better)
+        better = effect(self.position, self.better)
         if self.cause == "hand":
-            if is_alike:
+            if thrown == better:
                 return f"The shot was meant to {better}, and the hand left the stones worse placed."
             return f"The shot was meant to {better}. As delivered, it was a worse one: to {thrown}."
-        if is_alike:
+        if thrown == better:
             return f"The idea was right, to {better}, but another line or weight does it better."
-        return f"The choice was to {thrown}. It is better to {better}."
+        return f"The choice was to {thrown}. It is better to {purpose(self.position, self.better)}."
 
     def to_dict(self) -> dict[str, Any]:
         """The throw, ready for JSON."""

@@ -74,7 +74,6 @@ def findings(costs: Costs) -> list[str]:
     if not costs.rows["choice"].any():
         return ["No other shot did better than the ones that were chosen.", causes]
     groups = [total, *costs.by("throw").values(), *costs.by_change().values()]
-    doubts = []
     if all(lost.low <= 0 for lost in groups):
-        doubts = ["No loss is clearly above zero, so what follows may be luck."]
-    return [*doubts, *_of_throws_and_kinds(costs, total), _of_situations(costs, total), causes]
+        return ["No loss is clearly above zero. A larger review may find one.", causes]
+    return [*_of_throws_and_kinds(costs, total), _of_situations(costs, total), causes]

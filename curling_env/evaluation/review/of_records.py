@@ -58,7 +58,7 @@ def _judged(task: tuple[Player, GameRecord, Hand | None]) -> list[JudgedThrow]:
 
     @functools.cache
     def search_for(hand: Hand) -> SearchPlayer:
-        return as_search(replace(judge, hand=hand).make())
+        return as_search(replace(judge, hand=hand, made_for=None).make())
 
     return review_record(record, search_for, [hand, hand] if hand else None)
 

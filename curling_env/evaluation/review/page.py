@@ -15,6 +15,7 @@ from curling_env.game.numbering import ThrowNumber
 from curling_env.game.shot_kinds import shot_name
 from curling_env.game.shots import AnyShot
 from curling_env.game.state import GameState
+from curling_env.rendering.captions import forfeit_caption, forfeit_of
 from curling_env.rendering.frames import draw_side_by_side
 from curling_env.reporting.intervals import Estimate
 from curling_env.reporting.tables import Table
@@ -137,9 +138,12 @@ class Chart(NamedTuple):
         ]
         record = game.record
         score = record.states()[-1].score
+        players = f"{record.coral} (Coral) {score.coral}, {record.mint} (Mint) {score.mint}"
+        if loser := forfeit_of(record):
+            players += f". {forfeit_caption(loser)}"
         return cls(
             game.name,
-            f"{record.coral} (Coral) {score.coral}, {record.mint} (Mint) {score.mint}",
+            players,
             " ".join(["0,100", *coral, "100,100"]),
             " ".join(["0,0", *mint, "100,0"]),
             sorted(ends.items()),
