@@ -11,6 +11,7 @@ from curling_env.agents.base import Agent
 from curling_env.agents.driver import OPENING_SEAT, Ply, play_out
 from curling_env.agents.names.players import Player, as_search
 from curling_env.agents.sides import SideWrapper, side_of
+from curling_env.agents.spending import Spending
 from curling_env.evaluation.match import Fixture
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
@@ -124,12 +125,13 @@ class AdvisedFixture(Fixture):
         games = GameBatch.of([self.start] * len(numbers)) if self.start else super().deal(numbers)
         return games.with_keys(keys)
 
-    def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> None:
-        """Play the first end, and then the rest if it is wanted."""
+    def play(self, games: GameBatch, watch: Callable[[Ply], None]) -> Spending:
+        """Play the first end, and then the rest if it is wanted. A study counts no spending."""
         if self.one_end or not self.has_memory:
             self.play_on(games, one_end=True, watch=watch)
         if not self.one_end:
             self.play_on(games, one_end=False, watch=watch)
+        return Spending()
 
     @property
     def has_memory(self) -> bool:
