@@ -6,3 +6,6 @@ seed: 0
 agent: master
 games: {master: 8000}
 play_outs: 40  # of each throw in the last end that was given a chance of 10% to 90%
+less_luck: false
+rules: {}
+opening: mixed
