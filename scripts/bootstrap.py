@@ -136,3 +136,14 @@ def prepare(extras: set[str], root: Path = ROOT) -> Path:
             )
     stamp.write_text(json.dumps({recipe: sorted(present | extras)}), encoding="utf-8")
     return python
+
+
+def prepare_and_compile(extras: set[str], game: str) -> Path:
+    """As `prepare`, and a game's kernels compile while pip installs torch. It may be "both"."""
+    python = prepare({"web"})
+    command = [str(python), "-m", "curling_env", "compile", "--game", game]
+    # Any kernel that fails here is compiled when it is first needed.
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        prepare(extras)
+        heading("Compiling the simulator, which takes up to a minute the first time")
+    return python

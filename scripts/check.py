@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bootstrap import ROOT, Failure, call, heading, prepare, program, run_main
+from bootstrap import ROOT, Failure, call, heading, prepare, prepare_and_compile, program, run_main
 
 
 class Skipped(Exception):
@@ -60,7 +60,7 @@ def skip_reasons(report: Path) -> list[str]:
 
 
 def _tests(python: Path) -> bool:
-    print("Compiling the kernels once, so that each worker need not.", flush=True)
+    print("Checking that the kernels are compiled, so that no worker need do it.", flush=True)
     warm_up: list[object] = [python, "-m", "curling_env", "compile"]
     workers = ["-n", "2", "--dist", "loadfile"] if (os.cpu_count() or 1) > 1 else []
     with tempfile.TemporaryDirectory() as folder:
@@ -131,7 +131,7 @@ def main() -> None:
     unknown = [name for name in names if name not in CHECKS]
     if unknown:
         raise Failure(f"Unknown check {unknown[0]!r}; the choices are {', '.join(CHECKS)}.")
-    python = prepare({"dev"})
+    python = prepare_and_compile({"dev"}, "both") if "tests" in names else prepare({"dev"})
     for library in ("OMP", "OPENBLAS"):  # The test workers already fill the cores.
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     strict = os.environ.get("CI", "").lower() in ("true", "1")

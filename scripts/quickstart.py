@@ -5,11 +5,9 @@ from __future__ import annotations
 import argparse
 import itertools
 import os
-import subprocess
 from pathlib import Path
-from subprocess import DEVNULL
 
-from bootstrap import ROOT, Failure, call, heading, prepare, program, run_main
+from bootstrap import ROOT, Failure, call, heading, prepare_and_compile, program, run_main
 
 _STRONGEST_FIRST = ("hard", "normal", "easy")
 
@@ -52,12 +50,7 @@ def train_and_show(python: Path, config: Path, run: Path, *evaluation: str) -> N
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    python = prepare({"web"})
-    compiling = [str(python), "-m", "curling_env", "compile", "--game", "table"]
-    # The kernels compile while pip installs torch. Any that fail are compiled when first needed.
-    with subprocess.Popen(compiling, cwd=ROOT, stdout=DEVNULL, stderr=DEVNULL):
-        prepare({"train", "web"})
-        heading("Compiling the simulator, which takes up to a minute the first time")
+    python = prepare_and_compile({"train", "web"}, "table")
     train_and_show(python, ROOT / "configs" / "quickstart.yaml", fresh_folder(ROOT / "runs"))
 
 
