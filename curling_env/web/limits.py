@@ -42,6 +42,7 @@ class Limits:
     Attributes:
         request_bytes: the size of a request.
         file_bytes: the size of a record or a position.
+        log_bytes: the size of a DigitalCurling log, which may hold every stone's path.
         requests_per_address: requests from one address.
         games: local games. At the limit, a new one replaces one that is finished or abandoned.
         games_per_address: local games from one address.
@@ -71,6 +72,7 @@ class Limits:
 
     request_bytes: int = 16_384
     file_bytes: int = MAX_TEXT_BYTES
+    log_bytes: int = 16_000_000
     requests_per_address: RateLimit = RateLimit(4000, 300)
     games: int = 2000
     games_per_address: int = 500

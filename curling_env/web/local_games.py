@@ -7,18 +7,25 @@ from collections.abc import Sequence
 
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
-from curling_env.game.shots import Shot
+from curling_env.game.shots import AnyShot, Hand
 from curling_env.game.state import GameState, Throw
 from curling_env.web.hosted import HostedAgent
 from curling_env.web.limits import Clock, Limits, Refusal
-from curling_env.web.seated_game import EXACT, SeatedGame, seat_label, team_of
-from curling_env.web.views import Json, sheet_view, throw_view
+from curling_env.web.seated_game import SeatedGame, seat_label, team_of
+from curling_env.web.sheets import describe
+from curling_env.web.views import Json, throw_view
+
+Seats = Sequence[HostedAgent | None]
 
 
 class LocalGame:
-    """A game whose seats are agents, or None for people. Whoever knows its id may throw."""
+    """A game whose seats are agents, or None for people. Whoever knows its id may throw.
 
-    def __init__(self, rules: Rules, agents: Sequence[HostedAgent | None], address: str) -> None:
+    The people all throw with `hand`.
+    """
+
+    def __init__(self, rules: Rules, agents: Seats, hand: Hand, address: str) -> None:
+        self.hand = hand
         self.id = secrets.token_urlsafe(12)
         self.address = address
         self.used = 0.0
@@ -42,23 +49,24 @@ class LocalGame:
         pairs = zip(self._names(), self._agents, strict=True)
         return {
             "id": self.id,
-            "sheet": sheet_view(self.game.state.rules),
+            "sheet": describe(self.game.state.rules),
             "seats": [{"name": name, "agent": agent and agent.id} for name, agent in pairs],
+            "hand": str(self.hand),
             "game": self.game.view(),
             "log": self.game.log,
         }
 
     def record(self) -> GameRecord:
         """The game so far."""
-        hands = [agent.hand if agent else EXACT for agent in self._agents]
+        hands = [agent.hand if agent else self.hand for agent in self._agents]
         return self.game.record(self._names(), hands)
 
-    async def throw(self, turn: int, shot: Shot, seconds: float) -> Json:
+    async def throw(self, turn: int, shot: AnyShot, seconds: float) -> Json:
         """Play a person's throw. If it is the last, agents have `seconds` to hear of it."""
         self.game.expect(turn)
         if agent := self._agents[self.game.seat]:
             raise Refusal("out_of_turn", f"It is {agent.name}'s throw.", 409)
-        return await self._step(self.game.play(shot), seconds)
+        return await self._step(self.game.play(shot, self.hand), seconds)
 
     async def agent_throw(self, turn: int, seconds: float) -> Json:
         """Play an agent's throw. It waits to be asked, which is how a hidden tab pauses."""
@@ -88,12 +96,12 @@ class LocalGames:
     def __len__(self) -> int:
         return len(self._games)
 
-    def start(self, rules: Rules, agents: Sequence[HostedAgent | None], address: str) -> LocalGame:
+    def start(self, rules: Rules, agents: Seats, hand: Hand, address: str) -> LocalGame:
         """A new game. At a limit it replaces a finished or abandoned one, or is refused."""
         own = [game for game in self._games.values() if game.address == address]
         self._make_room(own, self._limits.games_per_address, "Your address")
         self._make_room(list(self._games.values()), self._limits.games, "The server")
-        game = LocalGame(rules, agents, address)
+        game = LocalGame(rules, agents, hand, address)
         game.used = self._clock()
         self._games[game.id] = game
         return game

@@ -9,35 +9,25 @@ from curling_env.agents.computer import LEVELS
 from curling_env.agents.names.players import Player, make_agent
 from curling_env.agents.names.registry import SHIPPED
 from curling_env.game.rules import Rules
-from curling_env.support.errors import choice, printable, show
-from curling_env.web.hosted import HostedAgent, doubts_of
+from curling_env.support.errors import choice, printable
+from curling_env.web.hosted import HostedAgent
 from curling_env.web.limits import Refusal
-from curling_env.web.seated_game import check_table
 from curling_env.web.views import Json
 
 
-def _plays(agent: Agent, rules: Rules) -> bool:
-    return doubts_of(agent, rules) is not None
-
-
 class Roster:
-    """The three levels, the shipped table players, and the agents named on the command line."""
+    """The three levels, the shipped players, and the agents named on the command line."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self.agents: dict[str, HostedAgent] = {}
         for name in (*LEVELS, *SHIPPED):
-            agent = make_agent(name)
-            if _plays(agent, Rules()):
-                title = "PPO" if name == "ppo" else name.title()
-                self.add(title, agent, "level" if name in LEVELS else "shipped")
+            title = "PPO" if name == "ppo" else name.replace("-", " ").title()
+            self.add(title, make_agent(name), "level" if name in LEVELS else "shipped")
         listed = set(self.agents)
         for name in dict.fromkeys(names):
             if name.strip().lower() not in listed:
                 player = Player.unloaded(name)
-                agent = player.make()
-                if not _plays(agent, Rules()) and _plays(agent, Rules.ice()):
-                    check_table(Rules.ice(), f"The agent {show(name)}")
-                self.add(player.short_name, agent)
+                self.add(player.short_name, player.make())
 
     def add(self, name: str, agent: Agent, kind: str = "own") -> None:
         """List an agent, and number it if its name is taken."""

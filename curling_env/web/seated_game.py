@@ -1,25 +1,25 @@
 """One game among numbered seats, as both a local game and an online room hold it."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from curling_env.agents.driver import play_throw, seat_to_throw
 from curling_env.agents.sides import PastThrow
 from curling_env.game.batch import GameBatch
-from curling_env.game.games import game_of
+from curling_env.game.games import game_named
 from curling_env.game.records import GameRecord, RecordedThrow
 from curling_env.game.rules import TEAMS, Rules, Team
 from curling_env.game.shots import HANDS, AnyShot, Hand, shot_from
 from curling_env.game.state import GameState, Throw
-from curling_env.game.table import TABLE
+from curling_env.support.errors import InputError
 from curling_env.web.limits import Refusal
 from curling_env.web.views import Json, log_entry, position_view
 
 EXACT = HANDS["exact"]
-"""A person's hand."""
-MAX_SEATS = 6
+"""A person's hand, unless they choose another."""
 
 
 def team_of(seat: int) -> Team:
@@ -32,16 +32,19 @@ def seat_label(seat: int) -> str:
     return f"{team_of(seat).title()} {seat // 2 + 1}"
 
 
-def check_table(rules: Rules, source: str) -> None:
-    """Refuse what belongs to another game than the one that the page can draw."""
-    if game_of(rules) is not TABLE:
-        message = f"{source} is for {rules.game} curling. The browser plays only Table Curling."
-        raise Refusal("bad_request", message)
-
-
 def original_rules(seats: int) -> Rules:
     """The original's rules for so many players: a team of three has six stones."""
     return Rules(stones_per_team=6) if seats > 4 else Rules()
+
+
+def chosen_rules(asked: Mapping[str, Any], seats: int) -> Rules:
+    """The rules of a new game: its usual ones for so many players, with the changes asked for."""
+    game = game_named(asked.get("game"))
+    stones = game.default_rules.get("stones_per_team", original_rules(seats).stones_per_team)
+    rules = Rules.parse({"stones_per_team": stones, **asked})
+    if rules.physics != game.physics():
+        raise InputError("A game in the browser is played with the original physics.")
+    return rules
 
 
 class SeatedGame:
@@ -84,16 +87,20 @@ class SeatedGame:
         delivered = play_throw(self._batch, [0], shots, hand).delivered[0]
         shot = shot_from(delivered) if intended and hand != EXACT else intended
         throw = self.state.follow(shot)
-        self._throws.append(RecordedThrow(shot, intended))
+        self.note(throw, intended)
+        return throw
+
+    def note(self, throw: Throw, intended: AnyShot | None) -> None:
+        """Go on past a throw that has been made. A game is played or replayed, and never both."""
+        self._throws.append(RecordedThrow(throw.shot, intended))
         self.log.append({**log_entry(throw), "turn": self.turn, "seat": self.seat})
-        self.history.append((throw.before, shot, throw.after))
+        self.history.append((throw.before, throw.shot, throw.after))
         self.state = throw.after
         self.turn = self.turn + 1
         self._last = throw
-        self.seat = int(seat_to_throw(self._batch, self._seats)[0])
+        self.seat = int(seat_to_throw(GameBatch.of([self.state]), self._seats)[0])
         if (points := throw.points) is not None:
             self.ends.append(points)
-        return throw
 
     def view(self) -> Json:
         """The game as the page shows it."""

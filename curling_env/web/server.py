@@ -3,27 +3,21 @@
 import contextlib
 import gc
 import os
-import random
 import socket
 import sys
-import threading
 from collections.abc import Callable, Iterable
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from curling_env.agents.computer import choose_from_grid
-from curling_env.compiling.parts import link
-from curling_env.game import engine
-from curling_env.game.state import GameState
-from curling_env.physics.throws import trace_throw
+from curling_env.game.games import DEFAULT_GAME
 from curling_env.support.jit import require_compiler
 from curling_env.web import addresses
 from curling_env.web.app import make_app
 from curling_env.web.coach import Coach
 from curling_env.web.limits import Limits
+from curling_env.web.readiness import Readiness
 from curling_env.web.roster import Roster
-from curling_env.web.seated_game import SeatedGame
 
 
 def make_server(app: ASGIApp, limits: Limits) -> uvicorn.Server:
@@ -42,32 +36,6 @@ def make_server(app: ASGIApp, limits: Limits) -> uvicorn.Server:
     )
     config.load()
     return uvicorn.Server(config)
-
-
-def warm_up(roster: Roster, kind: str = "level") -> None:
-    """Load or compile the kernels of a game against one kind of agent, so that no player waits."""
-    game = SeatedGame(GameState.new(), 2, random.Random(0))
-    link(game.state.rules.game, choose_from_grid, engine.play_into, meanwhile=_trace_a_throw)
-    for agent in roster.agents.values():
-        if agent.kind == kind:
-            game.play(agent.choose_now(game.state), agent.hand)
-
-
-def _trace_a_throw() -> None:
-    trace_throw([], 0.0, 1.0)
-
-
-def _get_ready(roster: Roster, coach: Coach, can_play: threading.Event) -> None:
-    """Beside the running server: make the computer ready, then the other players and the coach."""
-    try:
-        warm_up(roster)
-    finally:
-        can_play.set()
-    warm_up(roster, "shipped")
-    coach.warm_up()
-    # A full collection would walk numba's many objects, and stall every room while it did.
-    gc.collect()
-    gc.freeze()
 
 
 def _tune_process(connections: int) -> None:
@@ -102,7 +70,7 @@ def serve(
     if network_url:
         names = [*names, *addresses.own_names()]
     adviser = Coach(limits, coach)
-    can_play = threading.Event()
+    readiness = Readiness(roster, adviser)
     app = make_app(
         roster,
         limits,
@@ -110,17 +78,17 @@ def serve(
         public_url=public_url,
         network_url=network_url,
         coach=adviser,
-        can_play=can_play.is_set,
+        can_play=readiness.can_play,
+        can_coach=readiness.can_coach,
     )
     server = make_server(app, limits)
     _tune_process(limits.connections)
     require_compiler()
-    warming = threading.Thread(target=_get_ready, args=(roster, adviser, can_play), daemon=True)
     ready(own_url, public_url or network_url)
-    warming.start()
+    readiness.can_play(DEFAULT_GAME.name)
     try:
         server.run([listener])
     except KeyboardInterrupt:
-        if warming.is_alive():
+        if readiness.busy:
             os._exit(0)  # The compiler cannot be stopped, and would crash in an ordinary exit.
         raise

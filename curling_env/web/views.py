@@ -9,7 +9,7 @@ from typing import Any
 from curling_env.game.rules import TEAMS, Rules
 from curling_env.game.shots import AnyShot
 from curling_env.game.state import GameState, Stone, Throw, scoring_stones
-from curling_env.physics.solvers import AnyTrajectory
+from curling_env.web.paths import frames_of
 
 Json = dict[str, Any]
 
@@ -17,7 +17,7 @@ encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 
 def sheet_view(rules: Rules) -> Json:
-    """Every number of the sheet."""
+    """The fields of the physics, as a room's welcome gives them."""
     return dict(rules.physics)
 
 
@@ -60,26 +60,6 @@ def position_view(
     }
 
 
-def _paths(throw: Throw, trajectory: AnyTrajectory) -> list[Json]:
-    """Each stone's own keyframes: the release, and every event that it took part in."""
-    times = trajectory.times.tolist()
-    events = trajectory.events.tolist()
-    places = trajectory.positions.tolist()
-    velocities = trajectory.velocities.tolist()
-    teams = [*(stone.team for stone in throw.before.stones), throw.before.to_throw]
-    paths: list[Json] = [{"team": team.value, "keys": [], "out": None} for team in teams]
-    for frame, involved in enumerate([range(len(teams)), *events]):
-        for stone in involved:
-            if stone < 0:  # The event involved only one stone.
-                continue
-            key = (times[frame], *places[frame][stone], *velocities[frame][stone])
-            if math.isnan(key[1]):
-                paths[stone]["out"] = round(key[0], 4)
-            else:
-                paths[stone]["keys"].append([round(number, 4) for number in key])
-    return paths
-
-
 def log_entry(throw: Throw) -> Json:
     """A throw in brief: its team, its shot and what came of it."""
     rest_xs = throw.trajectory.positions[-1, :, 0].tolist() if throw.trajectory else [0.0]
@@ -96,10 +76,10 @@ def log_entry(throw: Throw) -> Json:
 
 def throw_view(throw: Throw) -> Json:
     """A throw: how the stones slide, and how they lie before a finished end is cleared."""
-    trajectory = throw.trajectory
-    return {
-        **log_entry(throw),
-        **_house(throw),
-        "duration": round(trajectory.duration, 4) if trajectory else 0,
-        "paths": _paths(throw, trajectory) if trajectory else [],
-    }
+    view = {**log_entry(throw), **_house(throw), "duration": 0, "paths": []}
+    if not throw.trajectory:
+        return view
+    frames = frames_of(throw.trajectory)
+    teams = [*(stone.team for stone in throw.before.stones), throw.before.to_throw]
+    paths = [{"team": team.value, **frames.path(stone)} for stone, team in enumerate(teams)]
+    return {**view, "duration": round(float(frames.times[-1]), 4), "paths": paths}

@@ -8,16 +8,19 @@ import time
 import httpx
 from websockets.sync.client import connect
 
+from curling_env import Rules
 from curling_env.web.addresses import listen
 from curling_env.web.app import make_app
 from curling_env.web.coach import Coach
 from curling_env.web.limits import Limits
+from curling_env.web.readiness import warm_up
 from curling_env.web.roster import Roster
-from curling_env.web.server import make_server, warm_up
+from curling_env.web.server import make_server
 
 PATIENCE = 60
 """Seconds to wait for what should come at once. Only a failing test waits them out."""
 DRAW = {"angle": 0.0, "weight": 0.6655}
+ICE_DRAW = {"angle": -0.05484, "speed": 2.4033, "turn": 1}
 AWAY = {"angle": 0.65, "weight": 1.0}
 
 
@@ -41,7 +44,7 @@ class Site:
         self.clock, self.limits, self.roster = Clock(), Limits(**limits), Roster()
         for name, agent in (agents or {}).items():
             self.roster.add(name, agent)
-        warm_up(self.roster)
+        warm_up(self.roster, Rules())
         self.can_play = threading.Event()
         self.can_play.set()
         listener = listen("127.0.0.1", port)
@@ -54,7 +57,7 @@ class Site:
             names,
             public_url,
             coach=Coach(self.limits, coach),
-            can_play=self.can_play.is_set,
+            can_play=lambda game: self.can_play.is_set(),
         )
         self._server = make_server(app, self.limits)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
@@ -76,6 +79,15 @@ class Site:
         self._open.close()
         self._server.should_exit = True
         self._thread.join(PATIENCE)
+
+    @contextlib.contextmanager
+    def not_ready(self):
+        """As on a first run, while the kernels compile."""
+        self.can_play.clear()
+        try:
+            yield
+        finally:
+            self.can_play.set()
 
     def post(self, route, **body):
         response = self.http.post(route, json=body)
@@ -135,8 +147,8 @@ class Client:
                 return message
             assert message["type"] != "error", message
 
-    def hello(self, type, **fields):
-        self.send(type, protocol=1, **fields)
+    def hello(self, type, protocol=1, **fields):
+        self.send(type, protocol=protocol, **fields)
         self.welcome = welcome = self.until("welcome")
         self.code, self.seat, self.token = welcome["code"], welcome["seat"], welcome["token"]
         self.until("room")

@@ -1,13 +1,12 @@
 """The coach's advice, its words for a shot, and its review."""
 
+import numpy as np
 import pytest
 
-from curling_env import GameRecord, GameState, InputError, Shot, make_agent
+from curling_env import GameRecord, GameState, Shot, make_agent
 from curling_env.agents.search.analysis import analyze, judge
+from curling_env.evaluation.review.hands import hands_of
 from curling_env.game.records import RecordedThrow
-from curling_env.web.coach import Coach
-from curling_env.web.limits import Limits
-from curling_env.web.replays import hands_of
 from tests.web.serving import AWAY, DRAW, Site, play_out, start
 
 
@@ -16,18 +15,33 @@ def position(*stones, **more):
 
 
 @pytest.mark.parametrize("hand", [None, "easy"])
-def test_the_coach_says_what_analyze_does_with_the_throwers_hand(site, hand):
+def test_the_coach_says_what_the_search_does_with_the_throwers_hand(site, hand):
     asked = position(("coral", 40, 0), thrown=3)
     advice = site.post("positions/coach", position=asked, **({"hand": hand} if hand else {}))
-    analysis = analyze(GameState.from_dict(asked), make_agent("master", hand or "exact"))
-    best = analysis.options[0]
-    assert Shot(**advice["best"]) == best.shot
-    assert advice["chances"] == {"mint": best.win, "draw": best.draw, "coral": best.loss}
+    state, search = GameState.from_dict(asked), make_agent("master", hand or "exact")
+    analysis = analyze(state, search)
+    shown = judge(state, Shot(**advice["best"]), search)
+    assert shown.value == pytest.approx(analysis.options[0].value, abs=0.03)
+    assert advice["chances"] == {"mint": shown.win, "level": shown.draw, "coral": shown.loss}
     values = advice["map"]
-    row = analysis.weights.tolist().index(values["weights"][40])
-    assert [column[40] for column in values["values"]] == pytest.approx(
-        analysis.values[row], abs=1e-3
-    )
+    row = analysis.weights.tolist().index(values["strengths"][40])
+    assert values["values"][40] == pytest.approx(analysis.values[row], abs=1e-3)
+    assert values["angles"][40] == [-0.65, 0.65]
+
+
+def test_a_shakier_hand_is_advised_shots_that_forgive_it(site):
+    normal, shaky = make_agent("normal"), make_agent("master", "easy")
+    rng = np.random.default_rng(0)
+    gains = []
+    for _ in range(12):
+        state = GameState.from_dict({"end": 2, "first": "mint"})
+        for _ in range(5):
+            state = state.play(normal.choose(state, rng))
+        asked = [{"position": state.to_dict(), "hand": hand} for hand in ("exact", "easy")]
+        advised = [Shot(**site.post("positions/coach", **one)["best"]) for one in asked]
+        fine, forgiving = (judge(state, shot, shaky).value for shot in advised)
+        gains.append(forgiving - fine)
+    assert np.mean(gains) > 0.02
 
 
 @pytest.mark.parametrize(
@@ -50,26 +64,25 @@ def test_another_coach_can_be_named():
     assert (advice["agent"], advice["unchecked"]) == ("Champion budget=100", "for this player")
 
 
-def test_a_coach_for_ice_is_refused():
-    with pytest.raises(InputError, match="is for ice curling"):
-        Coach(Limits(), "ice-champion")
+def test_a_coach_for_ice_leaves_the_table_its_own():
+    with Site(coach="ice-champion@budget=100") as site:
+        asked = [{"rules": {"game": game}, "thrown": 7} for game in ("table", "ice")]
+        agents = [site.post("positions/coach", position=one)["agent"] for one in asked]
+    assert agents == ["Master", "Ice-Champion budget=100"]
 
 
 def test_a_first_stone_is_played_for_points_and_its_low_chance_is_reported(site):
     advice = site.post("positions/coach", position={})
     assert advice["for_points"] and advice["purpose"].startswith("draw to")
-    shown = judge(GameState.new(), Shot(**advice["best"]), make_agent("master", "exact"))
-    assert advice["chances"] == {"coral": shown.win, "draw": shown.draw, "mint": shown.loss}
-    values = [value for column in advice["map"]["values"] for value in column]
-    assert shown.win < 0.05 and 0 <= min(values) < max(values) <= 1
+    values = [value for row in advice["map"]["values"] for value in row]
+    assert advice["chances"]["coral"] < 0.05 and 0 <= min(values) < max(values) <= 1
 
 
 def test_the_last_ends_long_shot_is_still_played_to_win(site):
     asked = position(("mint", 60, 0), end=2, first="mint", thrown=5, score={"mint": 2})
-    best = analyze(GameState.from_dict(asked), make_agent("master", "exact")).options[0]
     advice = site.post("positions/coach", position=asked)
-    assert 0.01 < best.value < 0.05
-    assert (advice["for_points"], Shot(**advice["best"])) == (False, best.shot)
+    assert 0.01 < advice["chances"]["coral"] + advice["chances"]["level"] / 2 < 0.05
+    assert not advice["for_points"]
 
 
 def review(site, game):
@@ -81,7 +94,7 @@ def test_the_review_blames_the_throw_that_lost_the_game(site):
     play_out(site, game, [AWAY] * 6 + [{"angle": 0.2, "weight": 0.66}, AWAY])
     worst = review(site, game)[0]
     # Mint had a free draw to the button for the win, and threw it away.
-    assert (worst["index"], worst["team"], worst["stone"]) == (7, "mint", 4)
+    assert (worst["index"], worst["team"], worst["label"]) == (7, "mint", "End 1, throw 8")
     assert worst["cost"] == pytest.approx(1) and worst["better"].endswith("to win the game")
 
 

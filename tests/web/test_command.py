@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from curling_env import GameRecord, Shot, action_for, agent_from_policy, save_agent
+from curling_env import GameRecord, Rules, Shot, action_for, agent_from_policy, save_agent
 from curling_env.support.errors import InputError
 from curling_env.web.addresses import check_public_url, urls
 from curling_env.web.rooms.client import RoomClient, read_link
@@ -86,11 +86,13 @@ def test_agents_of_one_name_are_told_apart(agent_file):
     assert list(roster.agents)[-3:] == ["straight", "hard-angles-41", "hard-2"]
 
 
-def test_an_agent_for_ice_alone_is_refused(tmp_path):
+def test_an_agent_for_ice_alone_is_offered_there_alone(tmp_path):
     refusal = "    def check_rules(self, rules):\n        assert rules.game == 'ice'\n"
     (tmp_path / "mine.py").write_text(AGENT + refusal)
-    with pytest.raises(InputError, match="is for ice curling"):
-        Roster([f"{tmp_path / 'mine.py'}:Straight"])
+    roster = Roster([f"{tmp_path / 'mine.py'}:Straight"])
+    table, ice = ({offer["id"] for offer in roster.offers(r)} for r in (Rules(), Rules.ice()))
+    assert ice - table == {"straight", "ice-champion", "ice-master"}
+    assert ice & table == {"easy", "normal", "hard"}
 
 
 def test_addresses_are_written_as_browsers_write_them():

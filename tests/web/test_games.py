@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from curling_env import GameRecord, GameState, Rules, Shot
+from curling_env import GameRecord, Shot
 from tests.web.agents import held
 from tests.web.serving import AWAY, DRAW, PATIENCE, Site, play_out, start
 
@@ -193,14 +193,3 @@ def test_a_saved_forfeit_reopens_as_one(site, throws):
     assert (last["over"], last["winner"], last["forfeit"]) == (True, "coral", "mint")
     assert not any(game["over"] for game in earlier)
     assert replay["record"]["about"]["forfeit"] == "mint"
-
-
-@pytest.mark.parametrize("route", ["records/replay", "records/review", "positions/open"])
-def test_a_file_for_ice_gets_a_plain_sentence(site, route):
-    state = GameState.new(Rules.ice())
-    files = [GameRecord(state, ()).to_dict(), *[state.to_dict()] * (route == "positions/open")]
-    for content in files:
-        answer = site.http.post(f"{route}?name=a.json", json=content).json()["message"]
-        assert answer == "'a.json' is for ice curling. The browser plays only Table Curling."
-    log = site.http.post(f"{route}?name=game.dcl2", content=b'{"log": {}}\n{"log": {}}')
-    assert log.json()["message"].startswith("'game.dcl2' is for ice curling.")

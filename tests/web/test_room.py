@@ -10,7 +10,7 @@ from curling_env import GameRecord, InputError, Shot
 from curling_env.web.limits import Limits
 from curling_env.web.rooms.room import Room
 from curling_env.web.rooms.seats import Occupant
-from curling_env.web.seated_game import EXACT
+from curling_env.web.seated_game import EXACT, original_rules
 from tests.web.serving import Clock
 
 DRAW = Shot(0, 0.6655)
@@ -18,7 +18,7 @@ DRAW = Shot(0, 0.6655)
 
 def room_of(size, people):
     clock = Clock()
-    room = Room("TEST", size, Limits(), clock, random.Random(0))
+    room = Room("TEST", size, original_rules(2 * size), Limits(), clock, random.Random(0))
     for seat in range(people):
         room.join("", EXACT, f"secret-{seat}")
 

@@ -159,7 +159,7 @@ def test_bad_messages_are_explained_and_the_game_goes_on(site):
 
 def test_a_bad_first_message_ends_the_connection(site):
     for hello, code in [
-        ({"type": "host", "protocol": 2, "novelty": 1}, "protocol"),
+        ({"type": "host", "protocol": 3, "novelty": 1}, "protocol"),
         ({"type": "host"}, "bad_request"),
         ({"type": "host", "protocol": 1, "size": 4}, "bad_request"),
         ({"type": "join", "protocol": 1, "code": "0000"}, "no_room"),

@@ -14,6 +14,7 @@ from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from curling_env.agents.base import Agent, check_rules
+from curling_env.game.ice import ICE
 from curling_env.game.records import GameRecord
 from curling_env.game.rules import Rules
 from curling_env.game.state import GameState
@@ -23,7 +24,7 @@ from curling_env.support.stops import stops_postponed
 from curling_env.web.hosted import HostedAgent
 from curling_env.web.limits import Limits, Refusal
 from curling_env.web.rooms.joined_game import JoinedGame, throws_made
-from curling_env.web.rooms.messages import PROTOCOL
+from curling_env.web.rooms.messages import PROTOCOLS
 from curling_env.web.rooms.proxies import open_socket
 from curling_env.web.seated_game import seat_label, team_of
 from curling_env.web.views import Json, shot_view
@@ -50,7 +51,10 @@ def read_link(link: str) -> tuple[str, str, Json]:
             if "room" in query:
                 return page_url, socket_url, {"type": "join", "code": query["room"]}
             if "host" in query and 1 <= int(query["host"]) <= 3:
-                return page_url, socket_url, {"type": "host", "size": int(query["host"])}
+                hello = {"type": "host", "size": int(query["host"])}
+                named = ("game", *Rules.model_fields)
+                rules = {name: value for name, value in query.items() if name in named}
+                return page_url, socket_url, {**hello, "rules": rules} if rules else hello
     raise InputError(
         "--join takes a room's link, such as http://192.168.1.20:8000/?room=K7QM, or one that "
         f"ends in ?host=1, 2 or 3 to open a room, not {show(link)}."
@@ -75,7 +79,7 @@ class RoomClient:
         self._page, self._url, hello = read_link(link)
         self._agent = agent
         self._hosted = HostedAgent(name, name, "own", agent)
-        self._hello = {**hello, "protocol": PROTOCOL, "name": name, "hand": str(self._hosted.hand)}
+        self._hello = {**hello, "name": name, "hand": str(self._hosted.hand)}
         self._games_left = games
         self._say = lambda text: say(printable(text))
         self._seat = -1  # Until the first welcome.
@@ -91,9 +95,7 @@ class RoomClient:
 
     async def play(self) -> None:
         """Return when the games are played, or the others have left."""
-        if self._hosted.offer(Rules()):
-            with contextlib.suppress(Refusal):  # Any kernels compile now, and not on the clock.
-                await self._hosted.choose(GameState.new(), Limits.thinking)
+        await self._prepare(Rules.parse(self._hello.get("rules", {})))
         while True:
             try:
                 async with await open_socket(self._url) as socket:
@@ -101,6 +103,13 @@ class RoomClient:
                 if self._games_left:
                     self._say(f"Another player has left, with {self._games_left} still to play.")
                 return
+            except Refusal as refusal:
+                if refusal.code == "not_ready":
+                    await asyncio.sleep(1)
+                elif refusal.code == "protocol" and self._hello["protocol"] < PROTOCOLS[ICE.name]:
+                    await self._prepare(Rules.ice())  # A room's link does not say what it plays.
+                else:
+                    raise
             except (OSError, UnicodeError, WebSocketException) as error:
                 if full_disk(error):  # It was our output that failed, and not the connection.
                     raise
@@ -113,6 +122,13 @@ class RoomClient:
                 raise InputError(
                     f"The server at {self._page} is not a curling server of release 0.2.0 or later."
                 ) from None
+
+    async def _prepare(self, rules: Rules) -> None:
+        """Speak the oldest protocol that a game allows, and compile now, not on the clock."""
+        self._hello["protocol"] = PROTOCOLS[rules.game]
+        if self._hosted.offer(rules):
+            with contextlib.suppress(Refusal):
+                await self._hosted.choose(GameState.new(rules), Limits.thinking)
 
     async def _take_seat(self, socket: ClientConnection) -> None:
         self._turn_asked = -1
@@ -134,7 +150,7 @@ class RoomClient:
         if message["type"] == "error" and message["code"] not in _HARMLESS:
             if message.get("result") and self._last_finish != message["result"]["game"]["turn"]:
                 self._save(message["result"])
-            raise InputError(message["message"])
+            raise Refusal(message["code"], message["message"])
         if message["type"] == "welcome":
             self._log = {entry["turn"]: entry for entry in message["log"]}
             code = message["code"]
@@ -144,6 +160,7 @@ class RoomClient:
             self._seat = seat
             self._grace = message["grace"]
             self._hello.pop("size", None)
+            self._hello.pop("rules", None)
             self._hello |= {"type": "join", "code": code, "token": message["token"]}
         if message["type"] == "throw":
             self._log[message["turn"]] = message["throw"]
@@ -201,7 +218,8 @@ class RoomClient:
                     await socket.send(json.dumps({"type": "skip", "turn": turn}))
                 return
             await asyncio.sleep(ready - time.monotonic())
-            await socket.send(json.dumps({"type": "throw", "turn": turn, **shot_view(shot)}))
+            given = shot_view(shot) if self._hello["protocol"] == 1 else {"shot": shot_view(shot)}
+            await socket.send(json.dumps({"type": "throw", "turn": turn, **given}))
 
     def _outcome(self, room: Json) -> str:
         """How a finished game went for this seat: "win", "loss" or "draw"."""

@@ -1,7 +1,7 @@
 """A room's game as a client follows it, from the shots that the server reports."""
 
 from curling_env.agents.sides import PastThrow
-from curling_env.game.shots import Shot
+from curling_env.game.games import game_of
 from curling_env.game.state import GameState
 from curling_env.web.views import Json
 
@@ -28,7 +28,7 @@ class JoinedGame:
                 _, _, before = self.history[-1]
             else:
                 before = GameState.new(state.rules, first=entry["team"])
-            shot = Shot(entry["shot"]["angle"], entry["shot"]["weight"]) if entry["shot"] else None
+            shot = game_of(state.rules).shot(**entry["shot"]) if entry["shot"] else None
             self.history.append((before, shot, before.play(shot) if shot else before.skip()))
 
 

@@ -5,9 +5,10 @@ import contextlib
 import random
 import unicodedata
 from collections import Counter
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 
-from curling_env.game.shots import Hand
+from curling_env.game.games import DEFAULT_GAME, game_of
+from curling_env.game.rules import Rules
 from curling_env.support.errors import InputError, show
 from curling_env.support.settings import Settings
 from curling_env.web.limits import Clock, Limits, RateLimiter, Refusal
@@ -17,15 +18,27 @@ from curling_env.web.rooms.open_room import OpenRoom
 from curling_env.web.rooms.room import Room
 from curling_env.web.rooms.tokens import Tokens
 from curling_env.web.roster import Roster
+from curling_env.web.seated_game import chosen_rules, original_rules
 from curling_env.web.views import Json
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 
 
+def _rules_of(host: messages.HostMessage) -> Rules:
+    """The rules of a new room."""
+    rules = chosen_rules(host.rules, 2 * host.size)
+    if game_of(rules) is DEFAULT_GAME and rules != original_rules(2 * host.size):
+        raise InputError("A room on the table always plays the original rules.")
+    return rules
+
+
 class RoomManager:
     """Carries messages between connections and rooms. It never waits, so nobody can stall it."""
 
-    def __init__(self, roster: Roster, limits: Limits, clock: Clock) -> None:
+    def __init__(
+        self, roster: Roster, limits: Limits, clock: Clock, can_play: Callable[[str], bool]
+    ) -> None:
+        self._can_play = can_play
         self._roster = roster
         self._limits = limits
         self._clock = clock
@@ -113,14 +126,16 @@ class RoomManager:
         """Put a new connection in the room that its first message opens or names."""
         if not isinstance(hello, messages.HostMessage | messages.JoinMessage):
             raise Refusal("not_allowed", "The first message must be host or join.")
-        hand = Hand.parse(hello.hand)
         token = self._tokens.issue()
         lost = None
         if isinstance(hello, messages.HostMessage):
-            opened = self._open(connection.address, hello.size)
+            rules = _rules_of(hello)
+            hand = hello.hand_for(rules)
+            opened = self._open(connection.address, hello.size, rules)
             seat = opened.room.host_unseated(token) if hello.watch else None
         else:
             opened, seat = self._find(connection.address, hello)
+            hand = hello.hand_for(opened.room.rules)
             lost = self._tokens.story(hello.token)
             if seat is not None:
                 token = str(hello.token)
@@ -131,13 +146,15 @@ class RoomManager:
         self._connections[connection] = opened
         self._deliver(opened)
 
-    def _open(self, address: str, size: int) -> OpenRoom:
+    def _open(self, address: str, size: int, rules: Rules) -> OpenRoom:
+        if not self._can_play(rules.game):
+            raise Refusal("not_ready", "The server is getting this game ready; try again shortly.")
         if len(self._rooms) >= self._limits.rooms:
             raise Refusal("too_many", "The server has as many rooms as it allows.")
         own = sum(opened.address == address for opened in self._rooms.values())
         if own >= self._limits.rooms_per_address:
             raise Refusal("too_many", "Your address has as many rooms as it may.")
-        room = Room(self._unused_code(), size, self._limits, self._clock, self._rng)
+        room = Room(self._unused_code(), size, rules, self._limits, self._clock, self._rng)
         self._rooms[room.code] = OpenRoom(room, address, self._roster, self._limits)
         return self._rooms[room.code]
 

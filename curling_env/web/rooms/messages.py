@@ -5,13 +5,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from curling_env.game.games import game_of
+from curling_env.game.rules import Rules
+from curling_env.game.shots import Hand
 from curling_env.support.errors import InputError, choice, show
 from curling_env.support.fields import Number, Whole
 from curling_env.support.files import parse_json
 from curling_env.support.settings import Settings
+from curling_env.web.given_shot import GivenShot
 from curling_env.web.limits import Refusal
 
-PROTOCOL = 1
+PROTOCOLS = {"table": 1, "ice": 2}
+"""The protocol that each game's rooms need. A client of a later one may enter them too."""
 MAX_NAME = 24
 
 
@@ -42,11 +47,21 @@ class HelloMessage(Settings):
     watch: bool = False
     results: bool = False
 
+    def hand_for(self, rules: Rules) -> Hand:
+        """The client's hand, or a refusal if it cannot take part in a game of these rules."""
+        if self.protocol < PROTOCOLS[rules.game]:
+            message = f"A room {game_of(rules).place} needs protocol {PROTOCOLS[rules.game]}."
+            raise Refusal("protocol", message)
+        hand = Hand.parse(self.hand)
+        hand.in_game(rules.game)  # It refuses the other game's numbers.
+        return hand
+
 
 class HostMessage(HelloMessage):
-    """Open a room with `size` players a team."""
+    """Open a room with `size` players a team. `rules` may name the ice, and change its rules."""
 
     size: Whole = Field(1, ge=1, le=3)
+    rules: dict[str, Any] = Field(default_factory=dict)
 
 
 class JoinMessage(HelloMessage):
@@ -56,12 +71,10 @@ class JoinMessage(HelloMessage):
     token: str | None = None
 
 
-class ThrowMessage(Settings):
+class ThrowMessage(GivenShot):
     """Throw the stone of a numbered turn."""
 
     turn: Whole = Field(ge=0, le=2**53)
-    angle: Number
-    weight: Number
 
 
 class SkipMessage(Settings):
@@ -150,7 +163,8 @@ def read_message(text: str | None) -> Settings:
         raise InputError("A message is a JSON object with a 'type', sent as text.")
     kind = choice("message type", data.pop("type"), _TYPES)
     # This comes first, since another version's other keys may well be unknown.
-    if issubclass(_TYPES[kind], HelloMessage) and data.get("protocol", PROTOCOL) != PROTOCOL:
-        message = f"This server speaks protocol {PROTOCOL}, not {show(data['protocol'])}."
+    if issubclass(_TYPES[kind], HelloMessage) and data.get("protocol", 1) not in PROTOCOLS.values():
+        spoken = " and ".join(map(str, PROTOCOLS.values()))
+        message = f"This server speaks protocols {spoken}, not {show(data['protocol'])}."
         raise Refusal("protocol", message)
     return _TYPES[kind].parse(data, f"The {kind} message")

@@ -1,7 +1,6 @@
 """A room with the connections that are in it: who is told what, and who may do what."""
 
 from curling_env.game.rules import Team
-from curling_env.game.shots import Shot
 from curling_env.support.settings import Settings
 from curling_env.web.limits import Limits, Refusal
 from curling_env.web.rooms import messages
@@ -59,13 +58,14 @@ class OpenRoom:
             room.watchers += 1
         welcome = {
             "type": "welcome",
-            "protocol": messages.PROTOCOL,
+            "protocol": messages.PROTOCOLS[room.rules.game],
             "accepts": messages.ACCEPTED,
             "code": room.code,
             "seat": seat if seated else None,
             "token": token,
             "grace": self._limits.grace,
             "silence": self._limits.heartbeat * self._limits.missed_heartbeats,
+            "rules": room.rules.to_dict(),
             "sheet": sheet_view(room.rules),
             "log": [] if self._is_newcomer(seat) else room.game.log,
             "calls": [call for caller, call in room.calls.items() if team_of(caller) == team],
@@ -117,7 +117,7 @@ class OpenRoom:
         room = self.room
         match message:
             case messages.ThrowMessage():
-                room.throw(seat, message.turn, Shot(message.angle, message.weight))
+                room.throw(seat, message.turn, message.read(room.rules))
             case messages.SkipMessage():
                 room.throw(seat, message.turn, None)
             case messages.AwayMessage():

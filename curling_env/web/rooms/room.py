@@ -6,15 +6,14 @@ A call either raises `InputError` and changes nothing, or leaves what is to be s
 import math
 import random
 
-from curling_env.game.rules import Team
+from curling_env.game.rules import Rules, Team
 from curling_env.game.shots import AnyShot, Hand
 from curling_env.game.state import GameState
-from curling_env.physics.table.sheet import in_play
 from curling_env.web.limits import Clock, Limits, Refusal
 from curling_env.web.rooms.grace import Grace
 from curling_env.web.rooms.seats import NO_SEAT, Occupant, Seats
 from curling_env.web.rooms.series import Series
-from curling_env.web.seated_game import EXACT, SeatedGame, original_rules, seat_label, team_of
+from curling_env.web.seated_game import EXACT, SeatedGame, seat_label, team_of
 from curling_env.web.views import Json, throw_view
 
 END_PAUSE = 2.0
@@ -37,10 +36,10 @@ class Room:
     """
 
     def __init__(
-        self, code: str, size: int, limits: Limits, clock: Clock, rng: random.Random
+        self, code: str, size: int, rules: Rules, limits: Limits, clock: Clock, rng: random.Random
     ) -> None:
         self.code = code
-        self.rules = original_rules(2 * size)
+        self.rules = rules
         self._limits = limits
         self._clock = clock
         self._rng = rng
@@ -175,7 +174,8 @@ class Room:
         thrower = self.game.seat
         if self.phase != "playing" or seat == thrower or team_of(seat) != team_of(thrower):
             raise Refusal("not_allowed", "Only the thrower's teammates can call a shot.")
-        if not in_play(self.rules.physics, x, y):
+        sheet = self.rules.physics
+        if not (abs(x) < sheet.side_limit and sheet.bottom_limit < y < sheet.top_limit):
             raise Refusal("bad_request", "The called spot is off the sheet.")
         self.calls[seat] = {"type": "call", "seat": seat, "turn": self.game.turn, "x": x, "y": y}
         self._send(self.calls[seat], team_of(seat))

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from curling_env import GameRecord, GameState, Shot
-from curling_env.web.views import sheet_view, throw_view
+from curling_env.web.views import throw_view
 from tests.web.browser.pages import (
     HIDEABLE,
     PHONE,
@@ -49,7 +49,7 @@ def test_a_whole_game_by_keyboard_with_a_reload_then_its_review(visit, site):
     assert shots(site, page)[:3:2] == [(0.014, 0.6675), (0, 0.66)]
     final = GameRecord.from_dict(saved(page, "Save game")).states()[-1]
     assert final.is_over
-    title = {"coral": "You win", "mint": "Easy wins", None: "A draw"}[final.winner]
+    title = {"coral": "You win", "mint": "Easy wins", None: "A level game"}[final.winner]
     says(page, "announcer", f"{title}. Coral {final.score.coral}, Mint {final.score.mint}.")
 
     click(page, "Review")
@@ -118,12 +118,12 @@ def test_the_page_draws_stones_where_the_physics_has_them(visit):
     made = GameState.from_dict({"stones": stones}).follow(Shot(0.02, 1))
     times = np.linspace(0, made.trajectory.duration + 0.2, 40)
     drawn = visit().evaluate(
-        """async ([sheet, {paths}, times]) => {
+        """async ([{paths}, times]) => {
           const {placeAt} = await import("./js/geometry.js");
           return times.map((time) => paths.map((path) =>
-            time >= (path.out ?? 99) ? [NaN, NaN] : Object.values(placeAt(sheet, path, time))));
+            time >= (path.out ?? 99) ? [NaN, NaN] : Object.values(placeAt(path, time))));
         }""",
-        [sheet_view(made.before.rules), throw_view(made), times.tolist()],
+        [throw_view(made), times.tolist()],
     )
     expected = made.trajectory.at(times)
     assert len(made.trajectory.contacts) >= 2 and np.isnan(expected).any()

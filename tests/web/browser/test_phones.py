@@ -1,6 +1,5 @@
 """Playing by touch, and what is in view on small screens."""
 
-import itertools
 import json
 
 import pytest
@@ -9,6 +8,7 @@ from playwright.sync_api import expect
 from curling_env import GameRecord
 from tests.web.browser.pages import (
     PHONE,
+    at_every_size,
     click,
     my_turn,
     open_file,
@@ -21,37 +21,7 @@ from tests.web.browser.pages import (
 )
 from tests.web.serving import AWAY, DRAW, play_out, start
 
-SIZES = [(390, 664), (568, 320), (667, 331), (756, 308), (802, 293), (1280, 800)]
-BOXES = """async (parts) => {
-  await new Promise(requestAnimationFrame);
-  await Promise.all(document.getAnimations().map((animation) => animation.finished));
-  return parts.map((part) => {
-    const element = document.querySelector(part);
-    const box = element.getBoundingClientRect();
-    const frames = [document.documentElement, element.closest(".panels, #lobby, #board")];
-    const inside = frames.filter(Boolean).every((frame) => {
-      const {left, top} = frame.getBoundingClientRect();
-      return box.left >= left - 1 && box.right <= left + frame.clientWidth + 3
-        && box.top >= top - 1 && box.bottom <= top + frame.clientHeight + 3;
-    });
-    const whole = element.scrollWidth <= element.clientWidth + 1;
-    return {...box.toJSON(), seen: box.width > 0 && inside && whole};
-  });
-}"""
-
-
-def at_every_size(page, *parts):
-    """Each part is wholly in view, no two overlap, and the sheet keeps half of the height."""
-    for width, height in SIZES:
-        page.set_viewport_size({"width": width, "height": height})
-        sheet, *boxes = page.evaluate(BOXES, ["#sheet", *parts])
-        named = dict(zip(parts, boxes, strict=True))
-        assert sheet["seen"] and sheet["height"] > height / 2, (width, sheet)
-        assert [part for part, box in named.items() if not box["seen"]] == [], width
-        for (one, a), (other, b) in itertools.combinations(named.items(), 2):
-            across = min(a["right"], b["right"]) - max(a["left"], b["left"])
-            down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
-            assert min(across, down) <= 1, (width, one, other)
+THROWS_EXACTLY = """localStorage["curling:habit-table"] = '{"way": "set", "misses": [[0, 0]]}'"""
 
 
 def test_a_whole_game_by_touch_alone_with_the_coach(visit, site):
@@ -98,12 +68,12 @@ def test_the_review_and_the_editors_coach_leave_the_sheet_and_the_buttons_alone(
     page = visit(f"?game={game.split('/')[1]}", **PHONE)
     tap(page, "Review")
     page.locator("#costly-list button").first.tap()
-    says(page, "coach-chance", "Draw")
+    says(page, "coach-chance", "Level")
     at_every_size(page, "#sheet", "#coach-purpose", "#coach-chance", "#player", "#to-editor")
     page.set_viewport_size(PHONE["viewport"])
     tap(page, "Editor")
     tap(page, "Coach")
-    says(page, "coach-chance", "Draw")
+    says(page, "coach-chance", "Level")
     at_every_size(page, "#sheet", "#ask", "#coach-aim", "#pad", "#undo", "#save-position")
     page.get_by_label("Agent to ask").select_option("wide")
     tap(page, "Ask")
@@ -113,7 +83,7 @@ def test_the_review_and_the_editors_coach_leave_the_sheet_and_the_buttons_alone(
 
 
 def test_the_coach_tells_a_learner_why_coral_starts_so_far_behind(visit, site):
-    page = visit("?opponent=easy", **PHONE)
+    page = visit("?opponent=easy", THROWS_EXACTLY, **PHONE)
     tap(page, "Coach")
     says(page, "coach-note", "Mint nearly always wins with the hammer")
     at_every_size(page, "#sheet", "#coach-aim", "#coach-note", "#value-map", "#pad")

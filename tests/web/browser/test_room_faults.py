@@ -85,7 +85,7 @@ def test_a_watcher_gets_the_tally_and_every_game_though_the_players_leave(visit,
         if scorer:
             players[0].until("room", event="rematch", seat=1)
     says(page, "result", "Everyone has left")
-    says(page, "result", "A draw")
+    says(page, "result", "A level game")
     says(page, "tally", "guard (Mint 1) leads 1\N{EN DASH}0 after 2 games, with 1 drawn")
     assert len(saved(page, "Save game")["throws"]) == 16
     click(page, "Games")

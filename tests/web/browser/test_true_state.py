@@ -48,10 +48,10 @@ def test_a_replay_holds_each_ends_last_stones_and_the_coach_keeps_up(visit, site
 
     click(page, "Previous throw")
     click(page, "Coach")
-    says(page, "coach-chance", "Draw")
+    says(page, "coach-chance", "Level")
     advice = page.inner_text("#coach")
     page.evaluate(PAUSE_AS_A_STONE_SLIDES)
-    says(page, "coach-chance", "Draw")
+    says(page, "coach-chance", "Level")
     assert page.inner_text("#coach") == advice
     says(page, "progress", "1 / 3")
     page.locator("#slider").fill("3")
@@ -64,8 +64,6 @@ def test_a_finished_game_and_a_forfeit_reopen_as_they_ended(visit, site):
     says(page, "result", "Mint wins")
     assert on_screen(page)["stones"] == ON_THE_BUTTON and "Mint scores 1" in on_screen(page)["log"]
     page.get_by_role("link", name="Menu").click()
-    open_file(page, "Open a saved game", "", "game.dcl2")
-    says(page, "toast", "is for ice curling")
     _, record = played(site, [AWAY, DRAW])
     open_file(page, "Open a saved game", json.dumps({**record, "about": {"forfeit": "mint"}}))
     page.locator("#slider").fill("2")
@@ -78,9 +76,9 @@ def test_the_editor_shows_its_rules_and_saves_only_what_it_shows(visit, site, pr
     page = visit(address)
     my_turn(page)
     click(page, "Editor")
-    says(page, "rules-in-force", "hog rule, free guard zone of 2")
+    says(page, "in-force", "hog rule, free guard zone of 2")
     page.get_by_role("checkbox", name="Hog rule").uncheck()
-    expect(page.locator("#rules-in-force")).not_to_contain_text("hog")
+    expect(page.locator("#in-force")).not_to_contain_text("hog")
     stones = page.get_by_role("spinbutton", name="Stones a team")
     stones.fill("1")
     press(page, "Tab")
@@ -102,7 +100,7 @@ def test_the_editor_shows_its_rules_and_saves_only_what_it_shows(visit, site, pr
     assert on_screen(page)["log"] == ""
     open_file(page, "Open", json.dumps(record))
     says(page, "toast", "is a saved game")
-    says(page, "rules-in-force", "hog rule")
+    says(page, "in-force", "hog rule")
     expect_failed_requests(problems)
 
 

@@ -1,23 +1,22 @@
-/** The coach: the best shot, the chances and the map of values, and a finished game's review. */
+/** The coach: the best shot, the chances and the map of values. */
 
-import { announce, byId, guarded, make, offer, stoneIcon, typed } from "./dom.js";
+import { announce, byId, guarded, make, offer, typed } from "./dom.js";
 import { thisTab } from "./files.js";
-import { COACH_RGB, shades } from "./paint.js";
-import { fitPixels, penOf } from "./rink.js";
 import { SLOW_SECONDS, request } from "./server.js";
-import { TITLE, chanceText, percent, shotText } from "./words.js";
+import { MapPicture, tintOf } from "./value_map.js";
+import { TEAMS, TITLE, capital, chanceText, curlText, shotText } from "./words.js";
 
 /** @import { Table } from "./table.js" */
-/** @import { Advice, Fault, Forecaster, Game, Shot, Team, ValueMap } from "./types.js" */
+/** @import { Advice, Forecaster, Game, Shot } from "./types.js" */
 
-const FAULTS_SHOWN = 3;
-const RAMP = [[11, 26, 44], COACH_RGB, [255, 203, 77]];
+/** Always in this order, whoever throws, so that one throw's chances compare with the next's. */
+const OUTCOMES = /** @type {const} */ (["coral", "level", "mint"]);
 
 /** A sentence for chances that nobody has checked, or else nothing. @param {Forecaster} coach */
 const doubt = ({ doubtful, unchecked }) => (doubtful ? ` Not checked ${unchecked}.` : "");
 
 /** What the coach's chances assume. @param {Forecaster} coach */
-const caveat = (coach) => `If both teams play on like ${coach.agent}.${doubt(coach)}`;
+export const caveat = (coach) => `If both teams play on like ${coach.agent}.${doubt(coach)}`;
 
 /** Why the thrower's chance is so low, and what the coach does about it. @param {Advice} advice @param {Game} game */
 function longOdds(advice, { to_throw: team, hammer, position: { score } }) {
@@ -27,21 +26,10 @@ function longOdds(advice, { to_throw: team, hammer, position: { score } }) {
   return `${forecast}${doubt(advice)} Others slip, so play for points.`;
 }
 
-/** @param {Fault} fault */
-const costText = ({ cost, for_points }) => (for_points ? `−${cost.toFixed(1)}\u00a0pt` : `−${percent(cost)}`);
-
-/** @param {number} shade From 0 to 1. */
-function colourOf(shade) {
-  const [low, high, share] = shade < 0.6 ? [0, 1, shade / 0.6] : [1, 2, (shade - 0.6) / 0.4];
-  return `rgb(${RAMP[low].map((part, i) => Math.round(part + (RAMP[high][i] - part) * share))})`;
-}
-
-/** The angles and weights at a map's edges. @param {ValueMap} map */
-function edges({ angles, weights }) {
-  return [angles, weights].map((axis) => {
-    const step = axis[1] - axis[0];
-    return { low: axis[0] - step / 2, size: step * axis.length };
-  });
+/** Each team's chance as the review counts it. @param {Advice} advice */
+function matchScores({ chances }) {
+  const scores = TEAMS.map((team) => `${TITLE[team]}\u00a0${chanceText(chances[team] + chances.level / 2)}`);
+  return `With level as half: ${scores.join(", ")}`;
 }
 
 export class Coach {
@@ -58,8 +46,8 @@ export class Coach {
   #game = null;
   /** @type {Advice | null} */
   #advice = null;
-  #canvas = typed("value-map", HTMLCanvasElement);
-  #picture = document.createElement("canvas");
+  #map;
+  #screen;
   #table;
 
   /**
@@ -68,11 +56,14 @@ export class Coach {
    * @param {(shot: Shot) => void} [onAim] Left out where nobody throws.
    */
   constructor(table, screen, onAim) {
+    const canvas = typed("value-map", HTMLCanvasElement);
+    this.#map = new MapPicture(canvas);
+    this.#screen = screen;
     this.#switch = `coach-in-${screen}`;
     this.wanted = Boolean(thisTab.get(this.#switch));
     this.#table = table;
     table.aim.onChange = () => this.#drawMap();
-    new ResizeObserver(() => this.#drawMap()).observe(this.#canvas);
+    new ResizeObserver(() => this.#drawMap()).observe(canvas);
     offer("ask-coach", () => this.want(!this.wanted));
     this.#refresh();
     byId("coach-aim").hidden = true;
@@ -81,12 +72,15 @@ export class Coach {
       if (this.#advice) onAim(this.#advice.best);
       table.focus();
     });
-    this.#canvas.onclick = ({ offsetX, offsetY }) => {
-      if (!this.#advice) return;
-      const [across, up] = edges(this.#advice.map);
-      const angle = across.low + (across.size * offsetX) / this.#canvas.clientWidth;
-      onAim({ angle, weight: up.low + up.size * (1 - offsetY / this.#canvas.clientHeight) });
+    canvas.onclick = (event) => {
+      const shot = this.#map.shotAt(table.sheet, event);
+      if (shot) onAim(shot);
     };
+  }
+
+  /** The shot that is being advised, if one is. */
+  get advised() {
+    return this.#advice?.best ?? null;
   }
 
   /** Turn the coach on or off. @param {boolean} wanted */
@@ -96,7 +90,7 @@ export class Coach {
     this.onSwitch();
   }
 
-  /** Advise on a position. @param {Game} game @param {string} hand The thrower's. A person's throw has no error. */
+  /** Advise on a position. @param {Game} game @param {string} hand The thrower's. */
   consider(game, hand = "exact") {
     [this.#game, this.#hand] = [game, hand];
     this.#refresh();
@@ -112,6 +106,7 @@ export class Coach {
   #refresh() {
     const [game, asked] = [this.#game, ++this.#asked];
     this.#advice = null;
+    this.#map.show(null);
     this.#table.rink.tint(null);
     this.#table.rink.set({ advised: null });
     this.#drawMap();
@@ -120,7 +115,7 @@ export class Coach {
     byId("coach").classList.add("stale");
     byId("coach").hidden = !this.wanted || Boolean(game?.over);
     byId("coach-purpose").textContent = game ? "Thinking…" : this.#resting;
-    for (const id of ["coach-chance", "coach-best", "coach-note"]) byId(id).textContent = "";
+    for (const id of ["coach-chance", "coach-best", "coach-score", "coach-note"]) byId(id).textContent = "";
     if (game && !byId("coach").hidden) this.#asking = this.#asking.then(guarded(() => this.#ask(game, asked)));
   }
 
@@ -133,88 +128,35 @@ export class Coach {
       this.want(false);
       throw error;
     });
+    await this.#table.described;
     if (asked !== this.#asked) return;
     this.#advice = advice;
-    // Always in this order, whoever throws, so that one throw's chances compare with the next's.
-    const outcomes = /** @type {const} */ (["coral", "draw", "mint"]);
-    const chances = outcomes.map((outcome) => [{ ...TITLE, draw: "Draw" }[outcome], chanceText(advice.chances[outcome])]);
-    const purpose = advice.purpose[0].toUpperCase() + advice.purpose.slice(1);
-    const hand = this.#hand === "exact" ? "" : ` It allows for the error of the thrower's ${this.#hand} hand.`;
-    byId("coach-purpose").textContent = purpose;
-    byId("coach-best").textContent = shotText(advice.best);
-    byId("coach-chance").replaceChildren(...chances.map(([name, chance], i) => make("span", { class: outcomes[i] }, `${name} `, make("b", {}, chance))));
-    byId("coach-bar").querySelectorAll("i").forEach((part, i) => (part.style.flex = `${advice.chances[outcomes[i]]}`));
-    byId("coach-note").textContent = (advice.for_points ? longOdds(advice, game) : caveat(advice)) + hand;
-    byId("coach").classList.remove("stale");
-    announce(`Coach: ${advice.purpose}: ${shotText(advice.best)}. ${chances.map((pair) => pair.join(" ")).join(", ")}.`);
-    this.#table.rink.tint(advice.map);
-    this.#table.rink.set({ advised: advice.best });
-    this.#paintPicture(advice.map);
+    this.#say(advice, game);
+    this.#map.show(advice);
     this.#drawMap();
+    const { rink, sheet } = this.#table;
+    if (sheet.free) rink.tint(tintOf(sheet, sheet.free, advice));
+    rink.set({ advised: advice.best });
   }
 
-  /** @param {ValueMap} map */
-  #paintPicture(map) {
-    [this.#picture.width, this.#picture.height] = [map.angles.length, map.weights.length];
-    const pen = penOf(this.#picture);
-    shades(map).forEach((column, i) => {
-      column.forEach((shade, j) => {
-        pen.fillStyle = colourOf(shade);
-        pen.fillRect(i, column.length - 1 - j, 1, 1);
-      });
-    });
+  /** @param {Advice} advice @param {Game} game */
+  #say(advice, game) {
+    const { sheet } = this.#table;
+    const chances = OUTCOMES.map((outcome) => [capital(outcome), chanceText(advice.chances[outcome])]);
+    const aim = this.#hand in sheet.hands ? `an aim like ${capital(this.#hand)}'s` : "the thrower's hand";
+    const hand = this.#hand === "exact" ? "" : ` It allows for ${aim}.`;
+    byId("coach-purpose").textContent = capital(advice.purpose);
+    byId("coach-best").textContent = capital(shotText(sheet, advice.best));
+    byId("coach-chance").replaceChildren(...chances.map(([name, chance], i) => make("span", { class: OUTCOMES[i] }, `${name} `, make("b", {}, chance))));
+    byId("coach-bar").querySelectorAll("i").forEach((part, i) => (part.style.flex = `${advice.chances[OUTCOMES[i]]}`));
+    byId("coach-score").textContent = this.#screen === "replay" ? matchScores(advice) : "";
+    byId("coach-note").textContent = (advice.for_points ? longOdds(advice, game) : caveat(advice)) + hand;
+    byId("map-legend").textContent = `${sheet.curls ? `For a stone that ${curlText(advice.best)}: aim` : "Angle"} across, weight up. Brighter is better.`;
+    byId("coach").classList.remove("stale");
+    announce(`Coach: ${advice.purpose}: ${shotText(sheet, advice.best)}. ${chances.map((pair) => pair.join(" ")).join(", ")}.`);
   }
 
   #drawMap() {
-    fitPixels(this.#canvas);
-    const [pen, { width, height }] = [penOf(this.#canvas), this.#canvas];
-    pen.clearRect(0, 0, width, height);
-    if (!this.#advice) return;
-    const [across, up] = edges(this.#advice.map);
-    pen.drawImage(this.#picture, 0, 0, width, height);
-    /** @param {Shot} shot @param {number} radius @param {number[]} dashes */
-    const ring = ({ angle, weight }, radius, dashes) => {
-      pen.beginPath();
-      const [x, y] = [(angle - across.low) / across.size, 1 - (weight - up.low) / up.size];
-      pen.arc(x * width, y * height, radius * devicePixelRatio, 0, 2 * Math.PI);
-      pen.setLineDash(dashes.map((dash) => dash * devicePixelRatio));
-      Object.assign(pen, { strokeStyle: "#fff", lineWidth: 1.5 * devicePixelRatio });
-      pen.stroke();
-    };
-    ring(this.#advice.best, 4, []);
-    if (this.#table.rink.scene.aim) ring(this.#table.rink.scene.aim, 7, [3, 3]);
+    this.#map.draw(this.#table.sheet, this.#table.rink.scene.aim);
   }
-}
-
-/**
- * List the throws of a game that cost most.
- * @param {object} record
- * @param {Team | "both"} team
- * @param {(index: number) => void} onPick
- */
-export async function showReview(record, team, onPick) {
-  const [panel, list, note] = ["costly", "costly-list", "costly-note"].map(byId);
-  panel.hidden = false;
-  note.textContent = "Thinking…";
-  /** @type {Forecaster & {throws: Fault[]}} */
-  const review = await request("records/review", record, SLOW_SECONDS).catch((error) => {
-    panel.hidden = true;
-    throw error;
-  });
-  const faults = review.throws.filter((fault) => team === "both" || fault.team === team).slice(0, FAULTS_SHOWN);
-  const buttons = faults.map((fault) => {
-    const label = `End\u00a0${fault.end}, stone\u00a0${fault.stone}`;
-    const cost = make("b", {}, costText(fault));
-    const better = make("small", {}, `Better: ${fault.better}`);
-    const button = make("button", { type: "button" }, stoneIcon(fault.team), make("span", { class: "unseen" }, `${TITLE[fault.team]}: `), make("span", {}, label), cost, better);
-    button.onclick = () => onPick(fault.index);
-    return button;
-  });
-  list.replaceChildren(...buttons);
-  const units = [
-    faults.some((fault) => !fault.for_points) && `% is the chance of winning (a draw is half) lost against the best shot. ${caveat(review)}`,
-    faults.some((fault) => fault.for_points) && "Where the game was all but lost already, the cost is in that end's points (pt).",
-  ];
-  note.textContent = units.filter(Boolean).join(" ") || "The coach finds no costly throw.";
-  announce(buttons.map((button) => button.textContent).join(". ") || note.textContent);
 }

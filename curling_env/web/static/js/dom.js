@@ -89,6 +89,7 @@ export function offer(id, action, shown = true) {
 export function isTaken(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return true;
   if (document.querySelector("dialog[open]")) return true;
+  if (event.target instanceof HTMLInputElement && event.target.type === "range") return event.key !== " ";
   const pressed = { " ": ", button, summary", Enter: ", button, summary, a" }[event.key] ?? "";
   const owners = `input, select${pressed}`;
   return event.target instanceof Element && event.target.matches(owners);

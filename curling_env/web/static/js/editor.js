@@ -2,12 +2,13 @@
 
 import { Coach } from "./coach.js";
 import { announce, byId, guarded, offer, toast, typed } from "./dom.js";
+import { fieldOf, fill, mistakeIn, valueOf } from "./fields.js";
 import { download, pickFile, thisTab } from "./files.js";
-import { distance } from "./geometry.js";
+import { distance, unitOf } from "./geometry.js";
 import { listOffers } from "./offers.js";
-import { RULE_NAMES, houseRulesText } from "./rules.js";
+import { RULE_NAMES, allRules } from "./rules.js";
 import { SLOW_SECONDS, request, upload } from "./server.js";
-import { THROWING_KEYS, Table } from "./table.js";
+import { Table } from "./table.js";
 import { TITLE, placeText, resultText, shotText, turnText } from "./words.js";
 
 /** @import { Line } from "./table.js" */
@@ -18,7 +19,7 @@ const FINISHED = "The game is over, so these stones are no position to save or c
 const TAP_DISTANCE = 3;
 const UNDOS_KEPT = 50;
 
-/** @type {[string[], string][]} */
+/** @type {import("./table.js").Keys} */
 const PLACING_KEYS = [
   [["←", "→", "↑", "↓"], "Move the cursor"],
   [["Shift"], "Finer steps"],
@@ -26,25 +27,38 @@ const PLACING_KEYS = [
   [["Delete"], "Remove a stone"],
 ];
 
-/** Go to the editor with a position. @param {Position} position */
+/** Go to the editor with a position. The one that it held is an Undo away. @param {Position} position */
 export function editPosition(position) {
-  thisTab.set("editor", { position });
+  thisTab.set("to-edit", position);
   location.assign("?editor");
 }
 
-export async function runEditor() {
-  const kept = thisTab.get("editor");
+/** What the editor last held, with any position that has been brought to it on top. @param {string | null} game */
+async function opening(game) {
+  /** @type {{shown?: Shown, earlier: Shown[]}} */
+  const { shown: kept, earlier } = thisTab.get("positions") ?? { earlier: [] };
+  const brought = thisTab.get("to-edit");
+  if (kept && !brought && (game ?? kept.sheet.game) === kept.sheet.game) return { shown: kept, earlier };
   /** @type {Shown} */
-  let shown = kept?.shown ?? (await request("positions/edit", { position: kept?.position ?? {} }));
-  /** @type {Shown[]} */
-  const earlier = kept?.earlier ?? [];
+  const shown = await request("positions/edit", { position: brought ?? { rules: game ? { game } : {} } });
+  thisTab.set("to-edit", null);
+  const differs = kept && JSON.stringify(kept.game.position) !== JSON.stringify(shown.game.position);
+  if (differs && kept.game.position.stones.length) toast("Undo brings back the position that was here.");
+  return { shown, earlier: differs ? [...earlier, kept] : earlier };
+}
+
+/** @param {string | null} gameName The game that the address asks for. */
+export async function runEditor(gameName) {
+  const opened = await opening(gameName);
+  const { earlier } = opened;
+  let { shown } = opened;
+  history.replaceState(null, "", "?editor");
   const table = new Table(shown.sheet);
   const coach = new Coach(table, "editor", aimAt);
   const fields = typed("fields", HTMLFormElement);
   const agents = typed("ask-agent", HTMLSelectElement);
   const tools = [...byId("tool").querySelectorAll("input")];
   const tool = () => tools.find((input) => input.checked)?.value;
-  const field = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ (fields.elements.namedItem(name));
   let listedRules = "";
   let pending = Promise.resolve();
 
@@ -82,8 +96,8 @@ export async function runEditor() {
   /** @param {Stone[]} stones @param {Point} from @param {Point} to */
   function moved(stones, from, to) {
     const held = stoneAt(stones, from);
-    const shift = (/** @type {Stone} */ stone) => ({ ...stone, ...tidy({ x: stone.x + to.x - from.x, y: stone.y + to.y - from.y }) });
-    return stones.map((stone) => (stone === held && distance(from, to) > TAP_DISTANCE ? shift(stone) : stone));
+    const shift = (/** @type {Stone} */ stone) => ({ ...stone, ...tidy(shown.sheet, { x: stone.x + to.x - from.x, y: stone.y + to.y - from.y }) });
+    return stones.map((stone) => (stone === held && distance(from, to) > TAP_DISTANCE * unitOf(shown.sheet) ? shift(stone) : stone));
   }
 
   /** @param {Point} point */
@@ -95,8 +109,8 @@ export async function runEditor() {
   function pick(from, to) {
     const team = tool();
     if (team === "erase") return erase(to);
-    edit(({ stones }) => ({ stones: stoneAt(stones, from) ? moved(stones, from, to) : [...stones, { team, ...tidy(to) }] }), true);
-    announce(placeText(to));
+    edit(({ stones }) => ({ stones: stoneAt(stones, from) ? moved(stones, from, to) : [...stones, { team, ...tidy(shown.sheet, to) }] }), true);
+    announce(placeText(shown.sheet, to));
   }
 
   /** @param {Point} from @param {Point} to */
@@ -111,7 +125,7 @@ export async function runEditor() {
       coach.rest("");
       table.awaitThrow();
       /** @type {Step} */
-      const step = await request("positions/throw", { position: shown.game.position, ...shot });
+      const step = await request("positions/throw", { position: shown.game.position, shot });
       await table.play(step, TITLE[step.throw.team]);
       return { sheet: shown.sheet, game: step.game, log: table.log };
     });
@@ -126,7 +140,7 @@ export async function runEditor() {
 
   function takeUpTool() {
     const throwing = tool() === "aim";
-    table.listKeys(throwing ? THROWING_KEYS : PLACING_KEYS);
+    table.listKeys(throwing ? null : PLACING_KEYS);
     table.spot.use(throwing ? null : { pick, drag, erase });
     if (throwing && !shown.game.over) table.aim.begin(shown.game.to_throw, throwStone);
     else table.aim.end();
@@ -142,14 +156,12 @@ export async function runEditor() {
   function show() {
     const { game, sheet } = shown;
     const { end, thrown, first, score, rules } = game.position;
-    const { ends, stones_per_team, free_guard_zone = 0, extra_ends = false, hog_rule = false } = rules;
-    const values = { end, thrown, first, ...score, ends, stones_per_team, free_guard_zone };
-    for (const [name, value] of Object.entries(values)) field(name).value = `${value}`;
-    for (const [name, value] of Object.entries({ extra_ends, hog_rule })) field(name).checked = value;
-    byId("rules-in-force").textContent = houseRulesText(rules);
-    byId("original-rules").hidden = !houseRulesText(rules);
-    thisTab.set("editor", { shown, earlier: earlier.slice(-UNDOS_KEPT) });
-    table.rink.useSheet(sheet);
+    fill(fields, { end, thrown, first, ...score, ...allRules(sheet, rules) });
+    fieldOf(fields, "thrown").max = `${2 * rules.stones_per_team - 1}`;
+    const usual = RULE_NAMES.slice(2).every((name) => Reflect.get(allRules(sheet, rules), name) === Reflect.get(sheet.usual_rules, name));
+    byId("original-rules").hidden = usual && !rules.physics;
+    thisTab.set("positions", { shown, earlier: earlier.slice(-UNDOS_KEPT) });
+    table.useSheet(sheet);
     table.show(game, turnText(TITLE[game.to_throw]));
     table.showLog(shown.log ?? []);
     if (game.over) table.banner(resultText(game, TITLE), game.winner ?? "");
@@ -162,8 +174,10 @@ export async function runEditor() {
   fields.onchange = (event) => {
     const input = /** @type {HTMLInputElement} */ (event.target);
     const name = input.name;
-    const value = input.type === "checkbox" ? input.checked : input.value;
+    const value = valueOf(input);
+    const mistake = mistakeIn(fields);
     edit(({ score, rules }) => {
+      if (mistake) throw new Error(mistake.text);
       if (name in score) return { score: { ...score, [name]: value } };
       return RULE_NAMES.includes(name) ? { rules: { ...rules, [name]: value } } : { [name]: value };
     });
@@ -180,14 +194,14 @@ export async function runEditor() {
     table.rink.stop();
     return request("positions/edit", { position: { ...position, stones: [], thrown: 0, ...(over && { end: 1, score: {} }) } });
   }));
-  offer("original-rules", () => edit(({ rules: { ends, stones_per_team } }) => ({ rules: { ends, stones_per_team } })));
+  offer("original-rules", () => edit(({ rules: { game, ends, stones_per_team } }) => ({ rules: { game, ends, stones_per_team } })));
   offer("ask", async () => {
     const { game } = shown;
     const name = agents.selectedOptions[0].text;
     const shot = await request("positions/ask", { position: game.position, agent: agents.value }, SLOW_SECONDS);
     if (game !== shown.game) return;
     aimAt(shot);
-    toast(`${name} would throw ${shotText(shot)}.`);
+    toast(`${name} would throw ${shotText(table.sheet, shot)}.`);
     table.focus();
   });
   offer("save-position", async () => {
@@ -199,9 +213,9 @@ export async function runEditor() {
     const file = await pickFile();
     table.rink.stop();
     change(async () => {
-      const { note, ...opened } = await upload("positions/open", file);
+      const { note, ...read } = await upload("positions/open", file);
       if (note) toast(note);
-      return opened;
+      return read;
     });
   });
   byId("editor").hidden = byId("pad").hidden = false;
@@ -209,5 +223,5 @@ export async function runEditor() {
   show();
 }
 
-/** A tenth of a unit is finer than a pointer, and keeps saved files readable. @param {Point} point */
-const tidy = ({ x, y }) => ({ x: Math.round(10 * x) / 10, y: Math.round(10 * y) / 10 });
+/** The game's decimals are finer than a pointer, and keep saved files readable. @param {Sheet} sheet @param {Point} point */
+const tidy = ({ decimals }, { x, y }) => ({ x: Number(x.toFixed(decimals)), y: Number(y.toFixed(decimals)) });

@@ -45,7 +45,8 @@ export function explainEnding(error, code, watch) {
   if (unknown && !last) return askForCode(error.message, code, watch);
 
   const note = unknown ? `Room ${code} has gone: it closed, or the server restarted.` : (error.reason ?? error.message);
-  const newRoom = hostAddress((last?.room.seats.length ?? 2) / 2, last?.seat === null);
+  const rules = last?.room.game.position.rules;
+  const newRoom = hostAddress((last?.room.seats.length ?? 2) / 2, last?.seat === null, rules?.game ? rules : {});
   /** @type {Choice} */
   const next = lostSeat ? ["Join again", () => joinAfresh(code)] : ["New room", () => location.replace(newRoom)];
   const result = error.result ?? (last?.room.phase === "over" ? null : error.last_game);

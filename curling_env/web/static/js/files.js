@@ -50,3 +50,9 @@ function shelf(storage) {
 
 export const thisTab = shelf(() => sessionStorage);
 export const thisBrowser = shelf(() => localStorage);
+
+/** Keep a record for the page at "?replay", which starts it afresh. @param {import("./watch.js").KeptReplay} kept */
+export function keepReplay(kept) {
+  thisTab.set("replay", kept);
+  thisTab.set("place-in-replay", null);
+}

@@ -10,23 +10,23 @@ function eased(axis) {
 
 /**
  * @param {(right: number, up: number) => void} onStick The left stick's tilt times the seconds held.
- * @param {() => void} onPress Called as A goes down.
+ * @param {(() => void)[]} onPress Called as A goes down, as B does, and so on.
  */
-export function watchGamepads(onStick, onPress) {
-  let wasDown = false;
+export function watchGamepads(onStick, ...onPress) {
+  let wasDown = onPress.map(() => false);
   let last = performance.now();
   const poll = () => {
     const pads = [...(navigator.getGamepads?.() ?? [])].filter((pad) => pad !== null);
     const now = performance.now();
     const seconds = Math.min((now - last) / 1000, 0.05);
-    const down = pads.some((pad) => pad.buttons[0]?.pressed);
+    const down = onPress.map((_, button) => pads.some((pad) => pad.buttons[button]?.pressed));
     if (!document.hidden && !document.querySelector("dialog[open]")) {
       for (const pad of pads) {
         const right = eased(pad.axes[0] ?? 0);
         const up = -eased(pad.axes[1] ?? 0);
         if (right || up) onStick(right * seconds, up * seconds);
       }
-      if (down && !wasDown) onPress();
+      onPress.forEach((act, button) => down[button] && !wasDown[button] && act());
     }
     wasDown = down;
     last = now;

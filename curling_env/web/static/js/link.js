@@ -5,9 +5,9 @@ import { thisBrowser } from "./files.js";
 import { forgetSeat, hasMoved, keepSeat } from "./seats.js";
 import { showFault } from "./server.js";
 
-/** @typedef {({size: number} | {code: string, token?: string}) & {watch: boolean}} Wish A room to open or to join. */
+/** @typedef {({size: number, rules: Record<string, string>} | {code: string, token?: string}) & {watch: boolean, hand?: string}} Wish A room to open or to join. */
 
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 const RETRY_MILLISECONDS = 700;
 const CONNECTING_SECONDS = 5;
 const FINAL_ERRORS = ["room_closed", "replaced", "seat_lost"];
@@ -21,7 +21,7 @@ export class Link {
   #silence = CONNECTING_SECONDS;
   /** Either the wait for the next sign of life, or the pause before connecting again. */
   #timer = 0;
-  /** @type {{type: string, watch: boolean, code?: string, size?: number, token?: string | null}} */
+  /** @type {{type: string, watch: boolean, hand?: string, code?: string, size?: number, token?: string | null}} */
   #hello;
   #onMessage;
 
@@ -99,8 +99,8 @@ export class Link {
 
   /** @param {{code: string, token: string | null, silence: number}} welcome */
   #settle({ code, token, silence }) {
-    const { watch } = this.#hello;
-    this.#hello = { type: "join", code, token, watch };
+    const { watch, hand } = this.#hello;
+    this.#hello = { type: "join", code, token, watch, hand };
     this.#welcomed = true;
     this.#hasSettled = true;
     this.#silence = silence;

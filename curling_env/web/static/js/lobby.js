@@ -25,13 +25,14 @@ export class Lobby {
   #field = typed("room-link", HTMLInputElement);
   #agents = typed("seat-agent", HTMLSelectElement);
   #code = "";
+  #hand = "exact";
   #link;
   #page;
 
   /** @param {Link} link @param {Offer[]} offers @param {string | null} shareUrl How other machines reach the server. */
   constructor(link, offers, shareUrl) {
     this.#link = link;
-    listOffers(this.#agents, offers, "normal");
+    this.offer(offers);
     const local = /^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(location.hostname);
     this.#page = (local && shareUrl) || location.origin + location.pathname;
     byId("lobby-note").textContent =
@@ -40,13 +41,18 @@ export class Lobby {
     offer("copy-watch", () => copy(this.#showLink(true)));
     offer("share", () => {
       const field = this.#showLink(false);
-      return navigator.share ? navigator.share({ title: "Table Curling", url: field.value }).catch(() => null) : copy(field);
+      return navigator.share ? navigator.share({ title: document.title, url: field.value }).catch(() => null) : copy(field);
     });
   }
 
-  /** @param {boolean} watch */
+  /** @param {Offer[]} offers The agents that the host can seat. */
+  offer(offers) {
+    listOffers(this.#agents, offers, "normal");
+  }
+
+  /** Those who follow the link throw with the same hand as its sender. @param {boolean} watch */
   #showLink(watch) {
-    this.#field.value = this.#page + roomAddress(this.#code, watch);
+    this.#field.value = this.#page + roomAddress(this.#code, watch, watch || this.#hand === "exact" ? {} : { hand: this.#hand });
     return this.#field;
   }
 
@@ -54,6 +60,7 @@ export class Lobby {
   show(room, mine, hosting) {
     if (room.code !== this.#code) {
       byId("room-code").textContent = this.#code = room.code;
+      this.#hand = room.seats[mine ?? -1]?.hand ?? "exact";
       this.#showLink(false);
     }
     const focused = document.activeElement?.closest("#seats button")?.id;

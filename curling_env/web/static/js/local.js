@@ -7,6 +7,7 @@ import { editPosition } from "./editor.js";
 import { saveGame, thisTab } from "./files.js";
 import { hideResult, showResult } from "./result.js";
 import { Refusal, SLOW_SECONDS, request } from "./server.js";
+import { noteThrow, realHand } from "./steadiness.js";
 import { Table } from "./table.js";
 import { TITLE, teamOf, turnText } from "./words.js";
 
@@ -19,10 +20,11 @@ const AGENT_PAUSE_SECONDS = { moving: 0.5, still: 0.3 };
  * Start a game, and put it in the address so that a reload comes back to it.
  * @param {(string | null)[]} seats Agents' ids, and null for people.
  * @param {object} rules
+ * @param {string} hand The people's.
  * @returns {Promise<LocalGame>}
  */
-export async function newGame(seats, rules) {
-  const started = await request("games", { seats, rules });
+export async function newGame(seats, rules, hand) {
+  const started = await request("games", { seats, rules, hand });
   history.replaceState(null, "", `?game=${started.id}`);
   return started;
 }
@@ -37,9 +39,10 @@ export function giveUp(error) {
 
 /** @param {LocalGame} started */
 export async function playLocal(started) {
-  const { seats } = started;
+  const { seats, sheet, hand } = started;
+  const agents = seats.map((seat) => seat.agent);
   const opponent = seats.find((seat) => seat.agent);
-  const table = new Table(started.sheet);
+  const table = new Table(sheet);
   const coach = new Coach(table, "game", (shot) => table.aim.set(shot));
   const nameOf = (/** @type {number} */ seat) => (opponent ? table.names[teamOf(seat)] : seats[seat].name);
   let { id, game } = started;
@@ -67,11 +70,20 @@ export async function playLocal(started) {
       return step;
     }
     table.show(game, opponent ? "Your turn" : turnText(seats[seat].name));
-    coach.consider(game);
-    thrown = await new Promise((resolve) => table.aim.begin(game.to_throw, resolve));
+    coach.consider(game, realHand(sheet, hand));
+    /** @type {Shot} */
+    const shot = await new Promise((resolve) => table.aim.begin(game.to_throw, resolve));
+    thrown = shot;
+    noteThrow(sheet, table.aim.way, shot, coach.advised);
     coach.rest("The coach speaks again on your turn.");
     table.awaitThrow();
-    return request(`games/${id}/throw`, { turn, ...thrown });
+    return request(`games/${id}/throw`, { turn, shot });
+  }
+
+  /** Whether the server's throw at this turn was meant as a shot. @param {Shot} shot */
+  async function wasPlayed(shot) {
+    const made = (await request(`games/${id}/record`)).throws[game.turn];
+    return Object.entries(shot).every(([name, value]) => (made.intended ?? made.shot)?.[name] === value);
   }
 
   async function advance() {
@@ -85,8 +97,7 @@ export async function playLocal(started) {
       if (!(error instanceof Refusal) || error.code !== "stale_turn") throw error;
       /** @type {LocalGame} */
       const found = await request(`games/${id}`);
-      const played = found.log[game.turn].shot;
-      if (thrown && (played?.angle !== thrown.angle || played.weight !== thrown.weight)) {
+      if (thrown && !(await wasPlayed(thrown))) {
         toast("This game had moved on in another tab, so that throw was not played.");
       }
       takeUp(found);
@@ -110,9 +121,10 @@ export async function playLocal(started) {
     showControls(false);
     const record = await request(`games/${id}/record`);
     await new Promise((again) => {
-      showResult(game, table.names, { mine: opponent ? "coral" : null, record, next: ["Play again", () => again(null)] });
+      const played = { agents, hand, realHand: realHand(sheet, hand) };
+      showResult(game, table.names, { mine: opponent ? "coral" : null, record, played, next: ["Play again", () => again(null)] });
     });
-    takeUp(await newGame(seats.map((seat) => seat.agent), game.position.rules));
+    takeUp(await newGame(agents, game.position.rules, hand));
     hideResult();
   }
 }

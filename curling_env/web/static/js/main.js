@@ -8,7 +8,7 @@ import { giveUp, newGame, playLocal } from "./local.js";
 import { showMenu } from "./menu.js";
 import { playOnline } from "./online.js";
 import { rulesIn } from "./rules.js";
-import { TABLE_ONLY, keepWatch, request, untilReady } from "./server.js";
+import { keepWatch, request, untilReady } from "./server.js";
 import { watchAgents, watchRecord } from "./watch.js";
 
 /** The seats of the new game that an address asks for, if it does. @param {URLSearchParams} query */
@@ -28,22 +28,24 @@ function seatsIn(query) {
 /** @param {URLSearchParams} query */
 async function open(query) {
   const [code, size, id] = ["room", "host", "game"].map((name) => query.get(name));
-  if (id === "ice") throw new Error(TABLE_ONLY);
   const watch = query.has("watch");
-  const ready = untilReady();
-  if (code !== null || size !== null) await ready;
-  if (code !== null) return codeIn(code) ? playOnline({ code: codeIn(code), watch }) : askForCode(BLANK_CODE, "", watch);
+  const hand = query.get("hand") ?? "exact";
+  if (code !== null || size !== null) await untilReady();
+  if (code !== null) return codeIn(code) ? playOnline({ code: codeIn(code), watch, hand }) : askForCode(BLANK_CODE, "", watch);
   if (size !== null) {
     if (!/^[1-3]?$/.test(size.trim())) throw new Error("A room has one, two or three players a team.");
-    return playOnline({ size: Number(size) || 1, watch });
+    if (id) await untilReady(id);
+    return playOnline({ size: Number(size) || 1, rules: rulesIn(query), watch, hand });
   }
   keepWatch();
-  if (query.has("editor")) return runEditor();
+  if (query.has("editor")) return runEditor(id);
   if (query.has("replay") && thisTab.get("replay")) return watchRecord(thisTab.get("replay"));
   const seats = seatsIn(query);
-  if (!id && !seats) return showMenu();
+  // By itself, `game` names either a kind of game for the menu, or one that is being played.
+  const { sheets } = seats ? { sheets: {} } : await request("setup");
+  if (!seats && (!id || Object.hasOwn(sheets, id))) return showMenu(sheets, id);
   /** @type {import("./types.js").LocalGame} */
-  const started = await (seats ? newGame(seats, rulesIn(query)) : request(`games/${encodeURIComponent(`${id}`)}`));
+  const started = await (seats ? newGame(seats, rulesIn(query), hand) : request(`games/${encodeURIComponent(`${id}`)}`));
   return started.seats.every((seat) => seat.agent) ? watchAgents(started) : playLocal(started);
 }
 

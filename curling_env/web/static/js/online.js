@@ -1,7 +1,7 @@
 /** A place in an online room. The server decides everything, and this shows what it says. */
 
 import { Backlog } from "./backlog.js";
-import { announce, byId, offer, sleep, toast } from "./dom.js";
+import { announce, byId, guarded, offer, sleep, toast } from "./dom.js";
 import { explainEnding, joinAfresh, remember } from "./endings.js";
 import { saveGame } from "./files.js";
 import { Leaving } from "./leaving.js";
@@ -46,18 +46,20 @@ class Online {
   #series = new Series();
   /** The turn at which the game finished whose result was last held on the screen. */
   #held = -1;
-  /** @type {(Shot & {type: "throw", turn: number}) | null} A throw that the server has not yet confirmed. */
+  /** @type {{type: "throw", turn: number, shot: Shot} | null} A throw that the server has not yet confirmed. */
   #unconfirmed = null;
   /** @type {Logged[] | null} The game so far, as a welcome gave it. */
   #missed = null;
   #elsewhere = false;
   /** @type {{note: string, next: Choice} | null} Once the link has ended, with a result to show. */
   #ending = null;
+  #sheets;
 
-  /** @param {{sheet: Sheet, share_url: string | null}} setup @param {Offer[]} offers @param {Wish} wish */
+  /** @param {{sheets: Record<string, Sheet>, share_url: string | null}} setup @param {Offer[]} offers @param {Wish} wish */
   constructor(setup, offers, wish) {
     this.wish = wish;
-    this.table = new Table(setup.sheet);
+    this.#sheets = setup.sheets;
+    this.table = new Table(this.#sheetFor("rules" in wish ? wish.rules : {}));
     this.table.speed = () => this.#backlog.speed(this.seat === null ? "watcher" : "player");
     this.link = new Link(wish, (message) => this.#receive(message));
     this.lobby = new Lobby(this.link, offers, setup.share_url);
@@ -65,6 +67,11 @@ class Online {
     this.signals = new Signals(this.table, this.link);
     this.leaving = new Leaving(this.link);
     document.addEventListener("visibilitychange", () => this.#sayIfAway());
+  }
+
+  /** @param {{game?: string}} rules */
+  #sheetFor({ game }) {
+    return this.#sheets[game ?? ""] ?? Object.values(this.#sheets)[0];
   }
 
   /** Hold a game's start for a player who is in another tab, or typing a name. */
@@ -101,7 +108,9 @@ class Online {
   }
 
   /** Start again from what the server says, whatever was being shown. @param {any} welcome */
-  #welcome({ seat, log, calls, lost, results }) {
+  #welcome({ seat, log, calls, lost, results, rules }) {
+    // Whoever joins learns only now what the room plays, and may later be its host.
+    if (this.#sheetFor(rules).game !== this.table.sheet.game) guarded(async () => this.lobby.offer(await request("agents", { rules })))();
     this.seat = seat;
     this.#missed = log;
     this.#backlog.clear();
@@ -135,6 +144,7 @@ class Online {
   #take(room) {
     const now = performance.now() / 1000;
     this.room = room;
+    this.table.useSheet(this.#sheetFor(room.game.position.rules));
     this.#ready = now + room.ready_in;
     this.#deadline = now + (room.seconds ?? Infinity);
     if (room.phase !== "playing") this.#unconfirmed = null;
@@ -273,7 +283,7 @@ class Online {
     this.#stopControls();
     this.#turn = turn;
     const onThrow = (/** @type {Shot} */ shot) => {
-      this.#unconfirmed = { type: "throw", turn, ...shot };
+      this.#unconfirmed = { type: "throw", turn, shot };
       this.link.send(this.#unconfirmed);
       this.table.awaitThrow();
     };
@@ -312,7 +322,7 @@ class Online {
 
 /** @param {Wish} wish */
 export async function playOnline(wish) {
-  const [setup, offers] = await Promise.all([request("setup"), request("agents", {})]);
+  const [setup, offers] = await Promise.all([request("setup"), request("agents", "rules" in wish ? { rules: wish.rules } : {})]);
   const seat = "code" in wish && !wish.watch ? await seatFor(wish.code) : null;
-  return new Online(setup, offers, seat ?? wish);
+  return new Online(setup, offers, seat ? { ...seat, hand: wish.hand } : wish);
 }

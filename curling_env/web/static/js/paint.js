@@ -1,8 +1,8 @@
 /** The art. Every function draws in sheet units, on a context whose y points up the sheet. */
 
-import { freePath, placeAt, shotTo } from "./geometry.js";
+import { bottomOf, drawnAt, freePath, placeAt, unitOf } from "./geometry.js";
 
-/** @import { Path, Point, Sheet, Shot, Stone, Team, ValueMap } from "./types.js" */
+/** @import { Path, Point, Sheet, Shot, Stone, Team } from "./types.js" */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 const TEAM = {
@@ -40,11 +40,25 @@ function trace(pen, ...points) {
   for (const { x, y } of points) pen.lineTo(x, y);
 }
 
+/** A line from one side of the sheet to the other. @param {Pen} pen @param {Sheet} sheet @param {number} y */
+const across = (pen, sheet, y) => trace(pen, { x: -sheet.width / 2, y }, { x: sheet.width / 2, y });
+
+/** The squeezed ice before the playing end. @param {Pen} pen @param {Sheet} sheet */
+function paintApproach(pen, sheet) {
+  const shade = pen.createLinearGradient(0, sheet.near, 0, bottomOf(sheet));
+  shade.addColorStop(0, "#6aa9dd00");
+  shade.addColorStop(1, "#6aa9dd4d");
+  pen.fillStyle = shade;
+  pen.fillRect(-sheet.width / 2, bottomOf(sheet), sheet.width, sheet.approach);
+}
+
 /** @param {Pen} pen @param {Sheet} sheet */
 export function paintIce(pen, sheet) {
-  const { sheet_width: width, sheet_length: length, top_edge: top, house_radius: house } = sheet;
+  const { width, top, house_radius: house } = sheet;
+  const unit = unitOf(sheet);
   const side = width / 2;
-  const bottom = top - length;
+  const bottom = bottomOf(sheet);
+  const length = top - bottom;
   const button = { x: 0, y: 0 };
   const ice = pen.createLinearGradient(0, top, 0, bottom);
   ice.addColorStop(0, "#e6f2fb");
@@ -54,6 +68,8 @@ export function paintIce(pen, sheet) {
   pen.fillRect(-side, bottom, width, length);
   pen.fillStyle = "#6aa9dd1f";
   pen.fillRect(-side, bottom, width, sheet.hog_line - bottom);
+  for (const y of sheet.lines) pen.fillRect(-side, y, width, top - y);
+  if (sheet.approach) paintApproach(pen, sheet);
   disc(pen, button, house, "#7db4e6");
   disc(pen, button, (house * 2) / 3, "#f8fcff");
   disc(pen, button, house / 3, "#3d6fae");
@@ -61,16 +77,20 @@ export function paintIce(pen, sheet) {
   // The pebble, from a low-discrepancy sequence so that it is the same at every size.
   for (let i = 0; i < 900; i++) {
     const at = { x: ((i * 0.754878) % 1) * width - side, y: ((i * i * 0.56984) % 1) * length + bottom };
-    disc(pen, at, 0.5 + (i % 3) * 0.2, i % 2 ? "#ffffff55" : "#5b88b618");
+    disc(pen, at, (0.5 + (i % 3) * 0.2) * unit, i % 2 ? "#ffffff55" : "#5b88b618");
   }
   trace(pen, { x: 0, y: bottom }, { x: 0, y: top });
-  stroke(pen, "#14293f30", 0.8);
-  trace(pen, { x: -side, y: 0 }, { x: side, y: 0 });
-  stroke(pen, "#14293f30", 0.8);
-  trace(pen, { x: -side, y: sheet.hog_line }, { x: side, y: sheet.hog_line });
-  stroke(pen, "#d9534fcc", 3);
-  circle(pen, { x: 0, y: sheet.delivery_y }, sheet.stone_diameter * 0.75);
-  stroke(pen, "#14293f30", 1);
+  stroke(pen, "#14293f30", 0.8 * unit);
+  across(pen, sheet, 0);
+  stroke(pen, "#14293f30", 0.8 * unit);
+  for (const y of sheet.lines) {
+    across(pen, sheet, y);
+    stroke(pen, "#14293f70", 1.2 * unit);
+  }
+  across(pen, sheet, sheet.hog_line);
+  stroke(pen, "#d9534fcc", 3 * unit);
+  circle(pen, drawnAt(sheet, { x: 0, y: sheet.delivery }), sheet.stone_diameter * 0.75);
+  stroke(pen, "#14293f30", unit);
 }
 
 /** @param {Pen} pen @param {Sheet} sheet @param {Point} at */
@@ -88,6 +108,7 @@ export function paintGlow(pen, sheet, at) {
 export function paintStone(pen, sheet, stone, opacity = 1) {
   const colours = TEAM[stone.team];
   const centre = { x: 0, y: 0 };
+  const { x, y } = drawnAt(sheet, stone);
   /** @param {string} light @param {string} dark */
   const lit = (light, dark) => {
     const gradient = pen.createLinearGradient(-0.6, 0.8, 0.6, -0.8);
@@ -97,7 +118,7 @@ export function paintStone(pen, sheet, stone, opacity = 1) {
   };
   pen.save();
   pen.globalAlpha = opacity;
-  pen.translate(stone.x, stone.y);
+  pen.translate(x, y);
   pen.scale(sheet.stone_diameter / 2, sheet.stone_diameter / 2);
   disc(pen, { x: 0.07, y: -0.13 }, 1.02, "#14293f33");
   disc(pen, centre, 0.97, lit("#d9e0e7", "#76838f"));
@@ -115,78 +136,75 @@ export function paintStone(pen, sheet, stone, opacity = 1) {
 /** The way that a stone has come. @param {Pen} pen @param {Sheet} sheet @param {Path} path @param {number} time */
 export function paintTrail(pen, sheet, path, time) {
   const passed = path.keys.filter((key) => key[0] <= time).map(([, x, y]) => ({ x, y }));
-  trace(pen, ...passed, placeAt(sheet, path, time));
+  trace(pen, ...[...passed, placeAt(path, time)].map((point) => drawnAt(sheet, point)));
   stroke(pen, `${TEAM[path.team].dark}22`, sheet.stone_diameter * 0.3);
+}
+
+/** @param {Pen} pen @param {Sheet} sheet @param {Point} at @param {string} colour */
+function cross(pen, sheet, at, colour) {
+  const arm = 0.225 * sheet.stone_diameter;
+  for (const slope of [-arm, arm]) {
+    trace(pen, { x: at.x - arm, y: at.y - slope }, { x: at.x + arm, y: at.y + slope });
+    stroke(pen, colour, 2.4 * unitOf(sheet));
+  }
+}
+
+/** Where a house rule took a stone from. @param {Pen} pen @param {Sheet} sheet @param {Stone} stone */
+export function paintRemoved(pen, sheet, stone) {
+  paintStone(pen, sheet, stone, 0.35);
+  cross(pen, sheet, drawnAt(sheet, stone), "#b3261e");
 }
 
 /** A shot's free path and resting place. @param {Pen} pen @param {Sheet} sheet @param {Shot} shot @param {Team | null} team Null for the coach. */
 export function paintAim(pen, sheet, shot, team) {
-  const end = freePath(sheet, shot);
-  const radius = sheet.stone_diameter / 2;
+  if (!sheet.free) return;
+  const { points, out } = freePath(sheet, sheet.free, shot);
+  const end = drawnAt(sheet, points[points.length - 1]);
+  const unit = unitOf(sheet);
   const colour = team ? TEAM[team].line : "#4a1aa0";
-  trace(pen, { x: 0, y: sheet.delivery_y }, end);
-  stroke(pen, colour, 1.8, team ? [7, 7] : []);
-  disc(pen, end, radius, "#ffffff70");
-  stroke(pen, colour, 2, team ? [4.5, 4.5] : []);
-  if (!end.out) return;
-  for (const slope of [-0.45 * radius, 0.45 * radius]) {
-    const arm = 0.45 * radius;
-    trace(pen, { x: end.x - arm, y: end.y - slope }, { x: end.x + arm, y: end.y + slope });
-    stroke(pen, colour, 2.4);
+  trace(pen, ...points.map((point) => drawnAt(sheet, point)));
+  stroke(pen, colour, 1.8 * unit, team ? [7 * unit, 7 * unit] : []);
+  disc(pen, end, sheet.stone_diameter / 2, "#ffffff70");
+  stroke(pen, colour, 2 * unit, team ? [4.5 * unit, 4.5 * unit] : []);
+  if (out) cross(pen, sheet, end, colour);
+}
+
+/** The skip's broom, with its head just behind a spot. @param {Pen} pen @param {Sheet} sheet @param {Point} at @param {Team} team */
+export function paintBroom(pen, sheet, at, team) {
+  const unit = unitOf(sheet);
+  const head = at.y + sheet.stone_diameter / 2 + 7 * unit;
+  const lean = at.x > 0 ? -1 : 1;
+  for (const [colour, width] of /** @type {const} */ ([["#fff", 6], [INK, 3]])) {
+    trace(pen, { x: at.x, y: head }, { x: at.x + lean * 24 * unit, y: head + 42 * unit });
+    stroke(pen, colour, width * unit);
   }
+  for (const [colour, width] of /** @type {const} */ ([["#fff", 13], [INK, 10], [TEAM[team].light, 6]])) {
+    trace(pen, { x: at.x - 10 * unit, y: head }, { x: at.x + 10 * unit, y: head });
+    stroke(pen, colour, width * unit);
+  }
+  disc(pen, at, 2.5 * unit, INK);
+  stroke(pen, "#fff", unit);
 }
 
-/** @param {Pen} pen @param {{from: Point, to: Point}} pull */
-export function paintPull(pen, { from, to }) {
+/** @param {Pen} pen @param {Sheet} sheet @param {{from: Point, to: Point}} pull */
+export function paintPull(pen, sheet, { from, to }) {
+  const unit = unitOf(sheet);
   trace(pen, from, to);
-  stroke(pen, "#14293f70", 3);
-  circle(pen, from, 8);
-  stroke(pen, "#14293f90", 1.5);
-  disc(pen, to, 6, INK);
+  stroke(pen, "#14293f70", 3 * unit);
+  circle(pen, from, 8 * unit);
+  stroke(pen, "#14293f90", 1.5 * unit);
+  disc(pen, to, 6 * unit, INK);
 }
 
-/** A spot that a teammate called, or with no team the keyboard's cursor. @param {Pen} pen @param {Point & {team?: Team}} at */
-export function paintSpot(pen, at) {
+/** A spot that a teammate called, or with no team the keyboard's cursor. @param {Pen} pen @param {Sheet} sheet @param {Point & {team?: Team}} at */
+export function paintSpot(pen, sheet, at) {
+  const unit = unitOf(sheet);
   for (const [colour, width] of /** @type {const} */ ([["#fff", 5], [at.team ? TEAM[at.team].line : INK, 2]])) {
-    circle(pen, at, 15);
-    for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) {
+    circle(pen, at, 15 * unit);
+    for (const [dx, dy] of [[unit, 0], [0, unit], [-unit, 0], [0, -unit]]) {
       pen.moveTo(at.x + 8 * dx, at.y + 8 * dy);
       pen.lineTo(at.x + 22 * dx, at.y + 22 * dy);
     }
-    stroke(pen, colour, width);
+    stroke(pen, colour, width * unit);
   }
-}
-
-/**
- * Each value of a map as a share of the way from its worst to its best. It goes by the log of the
- * odds, so that throws are still told apart in a game that is nearly won or lost.
- * @param {ValueMap} map
- */
-export function shades(map) {
-  const values = map.values.map((column) => column.map((value) => Math.log((value + 0.001) / (1.001 - value))));
-  const low = Math.min(...values.map((column) => Math.min(...column)));
-  const high = Math.max(...values.map((column) => Math.max(...column)));
-  return values.map((column) => column.map((value) => (value - low) / (high - low || 1)));
-}
-
-/** Tint the ice where the better throws would come to rest. @param {Pen} pen @param {Sheet} sheet @param {ValueMap} map */
-export function paintValues(pen, sheet, map) {
-  const width = 240;
-  const height = 440;
-  const left = -sheet.sheet_width / 2;
-  const bottom = sheet.top_edge - sheet.sheet_length;
-  const image = new ImageData(width, height);
-  const shade = shades(map);
-  /** @param {number[]} axis @param {number} value */
-  const cell = (axis, value) => Math.round((value - axis[0]) / (axis[1] - axis[0]));
-  for (let pixel = 0; pixel < width * height; pixel++) {
-    const x = left + (sheet.sheet_width * ((pixel % width) + 0.5)) / width;
-    const y = bottom + (sheet.sheet_length * (Math.floor(pixel / width) + 0.5)) / height;
-    const { angle, weight } = shotTo(sheet, { x, y });
-    const value = shade[cell(map.angles, angle)]?.[cell(map.weights, weight)] ?? 0;
-    image.data.set([...COACH_RGB, 170 * value ** 3], 4 * pixel);
-  }
-  const picture = Object.assign(document.createElement("canvas"), { width, height });
-  picture.getContext("2d")?.putImageData(image, 0, 0);
-  pen.drawImage(picture, left, bottom, sheet.sheet_width, sheet.sheet_length);
 }

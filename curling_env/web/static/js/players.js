@@ -20,7 +20,7 @@ export function seatRows(room, mine, link) {
   const mayFree = link.hasPlace && room.host === mine && room.phase !== "playing";
   return room.seats.map((seat, index) => {
     const label = seatLabel(index);
-    const notes = [index === mine && "you", seat?.status !== "here" && seat?.status];
+    const notes = [index === mine && "you", seat && !seat.agent && seat.hand !== "exact" && `${seat.hand} hand`, seat?.status !== "here" && seat?.status];
     const name = make("bdi", {}, seat?.name ?? label);
     const role = make("small", { class: "role" }, seat && seat.name !== label ? label : "");
     const note = make("small", {}, seat ? notes.filter(Boolean).join(" · ") : "open");

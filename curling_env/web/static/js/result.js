@@ -1,7 +1,7 @@
 /** The result of a game, on a card beside the sheet that can be put away. */
 
 import { announce, byId, offer } from "./dom.js";
-import { saveGame, thisTab } from "./files.js";
+import { keepReplay, saveGame } from "./files.js";
 import { resultText, scoreText } from "./words.js";
 
 /** @import { Choice } from "./dialogs.js" */
@@ -24,10 +24,11 @@ const isOut = () => !byId("result").hidden || !byId("show-result").hidden;
  * @param {Team | null} options.mine The player's team, if they have only one.
  * @param {object} options.record
  * @param {Choice | null} options.next
+ * @param {import("./watch.js").Played} [options.played]
  * @param {string} [options.note]
  * @param {boolean} [options.seated] The review then opens in another tab, to keep the seat.
  */
-export function showResult(game, names, { mine, record, next, note = "", seated }) {
+export function showResult(game, names, { mine, record, played, next, note = "", seated }) {
   const title = mine && game.winner === mine ? `You win${game.forfeit ? " by forfeit" : "!"}` : resultText(game, names);
   const first = !isOut();
   const news = note && note !== byId("again-note").textContent;
@@ -39,7 +40,7 @@ export function showResult(game, names, { mine, record, next, note = "", seated 
   offer("again", () => next?.[1](), next !== null);
   offer("save", () => saveGame(record));
   offer("review", () => {
-    thisTab.set("replay", { record, review: mine ?? "both" });
+    keepReplay({ record, review: mine ?? "both", played });
     if (seated) open("?replay");
     else location.assign("?replay");
   });

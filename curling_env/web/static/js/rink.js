@@ -3,7 +3,7 @@
 import { placeAt } from "./geometry.js";
 import * as paint from "./paint.js";
 
-/** @import { Path, Point, Sheet, Shot, Stone, Team, Throw, ValueMap } from "./types.js" */
+/** @import { Path, Point, Sheet, Shot, Stone, Team, Throw } from "./types.js" */
 
 const FADE_SECONDS = 0.35;
 
@@ -16,6 +16,8 @@ const FADE_SECONDS = 0.35;
  * @property {number} time In that throw, and Infinity once it is over.
  * @property {Shot | null} aim
  * @property {{from: Point, to: Point} | null} pull
+ * @property {Point | null} broom
+ * @property {Stone | null} removed By a house rule, at the last throw.
  * @property {Shot | null} advised
  * @property {Stone[]} calls
  * @property {Point | null} cursor
@@ -37,10 +39,10 @@ export class Rink {
   /** @type {Scene} */
   scene = {
     stones: [], scoring: [], waiting: null, paths: [], time: Infinity,
-    aim: null, pull: null, advised: null, calls: [], cursor: null,
+    aim: null, pull: null, broom: null, removed: null, advised: null, calls: [], cursor: null,
   };
-  /** @type {ValueMap | null} */
-  #values = null;
+  /** @type {HTMLCanvasElement | null} */
+  #tint = null;
   #ice = document.createElement("canvas");
   #iceIsStale = true;
   #queued = false;
@@ -49,7 +51,7 @@ export class Rink {
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {Sheet} sheet
-   * @param {number} [span] Show only a square of this side around the button.
+   * @param {number} [span] Show only a square around the button, whose side is this many of the house's radii.
    */
   constructor(canvas, sheet, span) {
     this.canvas = canvas;
@@ -60,16 +62,15 @@ export class Rink {
 
   /** @param {Sheet} sheet */
   useSheet(sheet) {
-    this.#iceIsStale ||= JSON.stringify(sheet) !== JSON.stringify(this.sheet);
+    this.#iceIsStale ||= sheet !== this.sheet;
     this.sheet = sheet;
-    this.canvas.parentElement?.style.setProperty("--shape", `${sheet.sheet_width / sheet.sheet_length}`);
     this.set({});
   }
 
-  /** @param {ValueMap | null} values */
-  tint(values) {
-    this.#iceIsStale ||= values !== this.#values;
-    this.#values = values;
+  /** @param {HTMLCanvasElement | null} picture To lay over the playing end. */
+  tint(picture) {
+    this.#iceIsStale ||= picture !== this.#tint;
+    this.#tint = picture;
     this.set({});
   }
 
@@ -87,10 +88,10 @@ export class Rink {
   /** A pointer's place on the sheet. @param {MouseEvent} event @returns {Point} */
   pointOf(event) {
     const box = this.canvas.getBoundingClientRect();
-    const scale = this.sheet.sheet_width / box.width;
+    const scale = this.sheet.width / box.width;
     return {
       x: (event.clientX - box.left - box.width / 2) * scale,
-      y: this.sheet.top_edge - (event.clientY - box.top) * scale,
+      y: this.sheet.top - (event.clientY - box.top) * scale,
     };
   }
 
@@ -102,7 +103,7 @@ export class Rink {
   async slide(made, speed) {
     const slide = ++this.#slides;
     const finish = Math.max(made.duration, ...made.paths.map((path) => (path.out ?? 0) + FADE_SECONDS));
-    Object.assign(this.scene, { paths: made.paths, time: 0, waiting: null, calls: [] });
+    Object.assign(this.scene, { paths: made.paths, time: 0, waiting: null, removed: null, calls: [] });
     let last = performance.now();
     while (made.shot && this.scene.time < finish && speed() < Infinity) {
       await nextFrame();
@@ -115,19 +116,27 @@ export class Rink {
       this.#draw();
     }
     this.set({ time: Infinity, stones: made.stones, scoring: made.scoring });
+    this.showTracks(made);
+  }
+
+  /** Show the trails of a throw that is over, and its stone if a house rule removed that. @param {Throw} made */
+  showTracks({ paths, rule_broken, team }) {
+    const thrown = paths.at(-1);
+    this.set({ paths, removed: rule_broken && thrown ? { team, ...placeAt(thrown, Infinity) } : null });
   }
 
   /** Abandon the throw being animated, and wipe its trails. */
   stop() {
     this.#slides++;
-    this.set({ paths: [], time: Infinity });
+    this.set({ paths: [], time: Infinity, removed: null });
   }
 
   /** @param {HTMLCanvasElement} canvas */
   #penInSheetUnits(canvas) {
     const pen = penOf(canvas);
-    const scale = canvas.width / (this.span ?? this.sheet.sheet_width);
-    const top = this.span ? this.span / 2 : this.sheet.top_edge;
+    const width = this.span ? this.span * this.sheet.house_radius : this.sheet.width;
+    const scale = canvas.width / width;
+    const top = this.span ? width / 2 : this.sheet.top;
     pen.setTransform(scale, 0, 0, -scale, canvas.width / 2, top * scale);
     return pen;
   }
@@ -140,8 +149,9 @@ export class Rink {
       ice.height = canvas.height;
       this.#iceIsStale = false;
       const pen = this.#penInSheetUnits(ice);
+      const { width, near, top } = this.sheet;
       paint.paintIce(pen, this.sheet);
-      if (this.#values) paint.paintValues(pen, this.sheet, this.#values);
+      if (this.#tint) pen.drawImage(this.#tint, -width / 2, near, width, top - near);
     }
     penOf(canvas).resetTransform();
     penOf(canvas).drawImage(ice, 0, 0);
@@ -157,19 +167,21 @@ export class Rink {
     if (scene.time < Infinity) {
       for (const path of paths) {
         const faded = Math.max(0, scene.time - (path.out ?? Infinity)) / FADE_SECONDS;
-        const stone = { team: path.team, ...placeAt(sheet, path, scene.time) };
+        const stone = { team: path.team, ...placeAt(path, scene.time) };
         if (faded < 1) paint.paintStone(pen, sheet, stone, 1 - faded);
       }
       return;
     }
+    if (scene.removed) paint.paintRemoved(pen, sheet, scene.removed);
     for (const index of scene.scoring) paint.paintGlow(pen, sheet, scene.stones[index]);
+    if (scene.broom && scene.waiting) paint.paintBroom(pen, sheet, scene.broom, scene.waiting);
     for (const stone of scene.stones) paint.paintStone(pen, sheet, stone);
     if (scene.advised) paint.paintAim(pen, sheet, scene.advised, null);
     if (scene.aim && scene.waiting) paint.paintAim(pen, sheet, scene.aim, scene.waiting);
-    if (scene.waiting) paint.paintStone(pen, sheet, { team: scene.waiting, x: 0, y: sheet.delivery_y });
-    if (scene.pull) paint.paintPull(pen, scene.pull);
-    for (const spot of scene.calls) paint.paintSpot(pen, spot);
-    if (scene.cursor) paint.paintSpot(pen, scene.cursor);
+    if (scene.waiting) paint.paintStone(pen, sheet, { team: scene.waiting, x: 0, y: sheet.delivery });
+    if (scene.pull) paint.paintPull(pen, sheet, scene.pull);
+    for (const spot of scene.calls) paint.paintSpot(pen, sheet, spot);
+    if (scene.cursor) paint.paintSpot(pen, sheet, scene.cursor);
   }
 }
 

@@ -5,6 +5,8 @@ import { TEAMS, TITLE } from "./words.js";
 
 /** @import { Game, Team } from "./types.js" */
 
+const FEW_ENDS = 3;
+
 /** @param {Game} game @param {Team} team @param {string} name @param {boolean} going */
 function side(game, team, name, going) {
   const left = game.left[team];
@@ -36,30 +38,35 @@ export function showScore(next, names, finished) {
   const { rules, score } = game.position;
   const end = finished ?? game.position.end;
   const going = !game.over && !finished;
-  const ends = Array.from({ length: Math.max(rules.ends, game.over && !game.forfeit ? end - 1 : end) }, (_, i) => i);
-  const heads = ends.map((i) =>
-    make("th", { scope: "col", class: i + 1 === end && !game.over ? "now" : "" }, `${i + 1}`),
+  const ends = Array.from({ length: rules.ends }, (_, i) => ({ label: `${i + 1}`, now: i + 1 === end, points: game.ends[i] }));
+  // Only the last extra end can have points, so one column holds them all.
+  const extra = (game.over && !game.forfeit ? end - 1 : end) - rules.ends;
+  if (extra > 0) ends.push({ label: "X", now: true, points: game.ends[rules.ends + extra - 1] });
+  const heads = ends.map(({ label, now }) =>
+    make("th", { scope: "col", class: now && !game.over ? "now" : "", ...(label === "X" && { "aria-label": "Extra ends" }) }, label),
   );
   let stage = `End ${end} of ${rules.ends}`;
   if (game.over) stage = "Final";
-  else if (end > rules.ends) stage = "Extra end";
+  else if (extra > 0) stage = extra > 1 ? `Extra end ${extra}` : "Extra end";
   const rows = TEAMS.map((team) =>
     make(
       "tr",
       { class: team === game.to_throw && going ? `${team} up` : team },
       make("th", { scope: "row" }, side(game, team, names[team], going)),
-      ...ends.map((i) => endCell(game.ends[i], team)),
+      ...ends.map(({ points }) => endCell(points, team)),
       make("td", {}, `${score[team]}`),
     ),
   );
   const [first, last] = [stage, "Total"].map((text) => make("th", { scope: "col" }, text));
   const board = byId("board");
+  board.classList.toggle("long", ends.length > FEW_ENDS);
+  board.style.setProperty("--ends", `${ends.length}`);
   board.firstElementChild?.replaceChildren(
     make("thead", {}, make("tr", {}, first, ...heads, last)),
     make("tbody", {}, ...rows),
   );
-  // A long game's board scrolls, with the present end next to the total.
-  const now = heads[Math.min(end, heads.length) - 1];
-  board.scrollLeft = now.offsetLeft + now.offsetWidth + last.offsetWidth - board.clientWidth;
+  // A very long game's board scrolls, with the present end next to the total.
+  const present = heads[Math.min(end, heads.length) - 1];
+  board.scrollLeft = present.offsetLeft + present.offsetWidth + last.offsetWidth - board.clientWidth;
   board.tabIndex = board.scrollWidth > board.clientWidth ? 0 : -1;
 }

@@ -6,10 +6,9 @@ const CHECK_SECONDS = 2;
 const QUICK_SECONDS = 4;
 /** For a request that makes an agent think or carries a file. The server gives up after 60. */
 export const SLOW_SECONDS = 70;
-/** A first run compiles its code while the page is open, and a throw waits for that. */
-const COMPILE_SECONDS = 120;
-const MAX_FILE_BYTES = 1_000_000;
-export const TABLE_ONLY = "The browser plays only Table Curling.";
+/** The server's answer while it compiles a game's code, as on a first run. */
+const NOT_READY = 202;
+const MAX_BYTES = { file: 1_000_000, log: 16_000_000 };
 
 const FAULTS = {
   offline: "You are offline. Check your Wi-Fi or mobile data.",
@@ -21,7 +20,8 @@ const FAULTS = {
 /** @type {Set<AbortController>} */
 const underWay = new Set();
 
-let gettingReady = false;
+/** @type {Set<symbol>} The requests that wait for the computer. */
+const held = new Set();
 
 function giveUpOnAll() {
   underWay.forEach((attempt) => attempt.abort());
@@ -45,31 +45,35 @@ export function showFault(fault) {
 }
 
 /**
- * GET a route, or POST to it. While the server cannot be reached, this says so and keeps trying.
+ * GET a route, or POST to it. While the server cannot be reached or is not ready, this says so and keeps trying.
  * @param {string} route
  * @param {object} [body] A `Blob` is sent as it is.
  * @param {number} seconds How long an answer may rightly take.
  * @returns {Promise<any>}
  */
 export async function request(route, body, seconds = QUICK_SECONDS) {
-  const options = body && {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: body instanceof Blob ? body : JSON.stringify(body),
+  const options = {
+    headers: { "Content-Type": "application/json", Prefer: "respond-async" },
+    ...(body && { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) }),
   };
+  const ticket = Symbol(route);
   for (;;) {
     const attempt = new AbortController();
     underWay.add(attempt);
     // Once one request is overdue the slow ones are lost too, so they all start again.
-    const overdue = setTimeout(giveUpOnAll, 1000 * (seconds + (gettingReady ? COMPILE_SECONDS : 0)));
+    const overdue = setTimeout(giveUpOnAll, 1000 * (seconds + (held.size ? SLOW_SECONDS : 0)));
     const response = await fetch(`api/${route}`, { ...options, signal: attempt.signal }).catch(() => null);
     const answer = await response?.json().catch(() => null);
     clearTimeout(overdue);
     underWay.delete(attempt);
     // A proxy answers for a server that is down, but not in JSON.
     const gone = !response || (!answer && (response.ok || response.status > 500));
+    if (response?.status === NOT_READY) held.add(ticket);
+    else held.delete(ticket);
+    byId("getting-ready").hidden = !held.size;
     if (!gone) {
       showFault(null);
+      if (held.has(ticket)) continue;
       if (response.ok) return answer;
       throw new Refusal(answer?.code, answer?.message ?? `The server said ${response.status}.`);
     }
@@ -80,23 +84,14 @@ export async function request(route, body, seconds = QUICK_SECONDS) {
 
 /** Send a file as it was saved, whatever its encoding. @param {string} route @param {File} file */
 export async function upload(route, file) {
-  if (/\.dcl2$/i.test(file.name)) throw new Error(`${file.name} is for ice curling. ${TABLE_ONLY}`);
-  if (file.size > MAX_FILE_BYTES) {
-    throw new Error(`${file.name} is larger than the limit of 1,000,000 bytes.`);
-  }
+  const limit = MAX_BYTES[/\.dcl2$/i.test(file.name) ? "log" : "file"];
+  if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${limit.toLocaleString("en")} bytes.`);
   const bytes = new Blob([await file.arrayBuffer()]);
   return request(`${route}?name=${encodeURIComponent(file.name)}`, bytes, SLOW_SECONDS);
 }
 
-/** Wait until the server can move stones, and say so meanwhile. */
-export async function untilReady() {
-  for (;;) {
-    gettingReady = !(await request("ready").catch(() => ({ ready: true }))).ready;
-    byId("getting-ready").hidden = !gettingReady;
-    if (!gettingReady) return;
-    await sleep(0.5);
-  }
-}
+/** Wait until the server can move a game's stones, and say so meanwhile. @param {string} [game] */
+export const untilReady = (game) => request(`ready?${new URLSearchParams(game ? { game } : {})}`);
 
 /** Notice a lost server even while nothing is being asked of it. */
 export async function keepWatch() {

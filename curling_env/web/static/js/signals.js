@@ -63,7 +63,7 @@ export class Signals {
   /** @param {Call} call @param {string | null} caller Null for one's own. */
   hear(call, caller) {
     this.#calls.set(call.seat, call);
-    if (caller) announce(`${caller} calls ${placeText(call)}.`);
+    if (caller) announce(`${caller} calls ${placeText(this.#table.sheet, call)}.`);
   }
 
   /** Mark the calls of a turn on the sheet. @param {number} turn */

@@ -2,7 +2,7 @@
 
 import { ARROWS } from "./aim.js";
 import { byId, isTaken } from "./dom.js";
-import { onSheet } from "./geometry.js";
+import { onSheet, unitOf } from "./geometry.js";
 import { placeText } from "./words.js";
 
 /** @import { Rink } from "./rink.js" */
@@ -73,9 +73,10 @@ export class Spot {
   /** @param {number} right @param {number} up */
   #move(right, up) {
     if (!this.#pointing) return;
-    this.#cursor = onSheet(this.#rink.sheet, { x: this.#cursor.x + right, y: this.#cursor.y + up });
+    const { sheet } = this.#rink;
+    this.#cursor = onSheet(sheet, { x: this.#cursor.x + right * unitOf(sheet), y: this.#cursor.y + up * unitOf(sheet) });
     this.#rink.set({ cursor: this.#cursor });
-    byId("aim-voice").textContent = placeText(this.#cursor);
+    byId("aim-voice").textContent = placeText(sheet, this.#cursor);
   }
 
   /** @param {KeyboardEvent} event */

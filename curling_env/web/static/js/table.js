@@ -1,26 +1,40 @@
 /** The playing screen, which every mode shares: the sheet, the score and what is said about them. */
 
 import { Aim } from "./aim.js";
-import { announce, byId, make, prefersStill, sleep, stoneIcon, toast, typed, visible } from "./dom.js";
+import { announce, byId, guarded, make, prefersStill, sleep, stoneIcon, toast, typed, visible } from "./dom.js";
+import { dressFor, explainRules } from "./dress.js";
 import { watchGamepads } from "./gamepad.js";
 import { Rink } from "./rink.js";
+import { houseRulesText } from "./rules.js";
 import { showScore } from "./scoreboard.js";
+import { SLOW_SECONDS, request, untilReady } from "./server.js";
 import { Spot } from "./spot.js";
-import { TITLE, countText, endText, placeText, scoreText, throwText } from "./words.js";
+import { TITLE, countText, endText, placeText, removalText, scoreText, throwText } from "./words.js";
 
 /** @import { Game, House, Logged, Sheet, Step, Team } from "./types.js" */
 /** @typedef {Logged & {who: string}} Line */
 
 export const END_PAUSE_SECONDS = 1.8;
+const REMOVAL_PAUSE_SECONDS = 1;
 const OVERDUE_MILLISECONDS = 1200;
 const LINES_SHOWN = 24;
 
-/** @type {[string[], string][]} */
-export const THROWING_KEYS = [
+/** @typedef {[names: string[], meaning: string][]} Keys */
+
+/** @type {Keys} */
+const SLINGSHOT_KEYS = [
   [["←", "→"], "Aim"],
   [["↑", "↓"], "Weight"],
   [["Shift"], "Finer steps"],
   [["Space"], "Throw, or drag back from below the red line"],
+];
+
+/** @type {Keys} */
+const BROOM_KEYS = [
+  [["←", "→"], "Move the broom, or click"],
+  [["↑", "↓"], "Weight, or 1 to 6 by name"],
+  [["T"], "The other turn"],
+  [["Space"], "Throw"],
 ];
 
 export class Table {
@@ -30,17 +44,21 @@ export class Table {
   speed = () => 1;
   /** @type {Line[]} */
   log = [];
+  /** Settles once the sheet has its free throws. */
+  described = Promise.resolve();
+  #sheetName = "";
+  #keys;
   #shows = 0;
   #overdue = 0;
 
-  /** @param {Sheet} sheet @param {[string[], string][]} keys */
-  constructor(sheet, keys = THROWING_KEYS) {
+  /** @param {Sheet} sheet @param {Keys | null} keys */
+  constructor(sheet, keys = null) {
     byId("table").hidden = false;
     this.rink = new Rink(typed("sheet", HTMLCanvasElement), sheet);
-    this.rink.useSheet(sheet);
     this.aim = new Aim(this.rink);
     this.spot = new Spot(this.rink);
-    this.listKeys(keys);
+    this.#keys = keys;
+    this.useSheet(sheet);
     watchGamepads(
       (right, up) => (this.aim.active ? this.aim : this.spot).steer(right, up),
       () => {
@@ -48,6 +66,7 @@ export class Table {
         else if (byId("result").hidden) this.spot.pick();
         else byId("again").click();
       },
+      () => this.aim.otherTurn(),
     );
     this.focus();
   }
@@ -56,9 +75,37 @@ export class Table {
     this.rink.canvas.focus({ preventScroll: true });
   }
 
-  /** @param {[string[], string][]} keys */
+  get sheet() {
+    return this.rink.sheet;
+  }
+
+  /** Draw a sheet at once, and ask for its free throws, which may have to wait for the computer. @param {Sheet} sheet */
+  useSheet(sheet) {
+    const rules = { game: sheet.game, physics: sheet.physics };
+    const name = JSON.stringify(rules);
+    if (name === this.#sheetName) return;
+    this.#sheetName = name;
+    this.#take(sheet);
+    guarded(untilReady)(sheet.game);
+    this.described = guarded(async () => {
+      const free = await request("free-throws", { rules }, SLOW_SECONDS);
+      if (name === this.#sheetName) this.#take({ ...sheet, free });
+    })();
+  }
+
+  /** @param {Sheet} sheet */
+  #take(sheet) {
+    dressFor(sheet);
+    this.rink.useSheet(sheet);
+    this.aim.useSheet();
+    this.listKeys(this.#keys);
+    this.showLog(sheet.free ? this.log : []);
+  }
+
+  /** @param {Keys | null} keys Null for those that throw. */
   listKeys(keys) {
-    const rows = keys.map(([names, meaning]) => [
+    this.#keys = keys;
+    const rows = (keys ?? (this.sheet.curls ? BROOM_KEYS : SLINGSHOT_KEYS)).map(([names, meaning]) => [
       make("dt", {}, ...names.flatMap((name) => [make("kbd", {}, name), " "])),
       make("dd", {}, meaning),
     ]);
@@ -67,7 +114,7 @@ export class Table {
 
   /** Show a game between throws. @param {Game} game @param {string} turn Whose throw it is, in words. */
   show(game, turn) {
-    const { stones, thrown } = game.position;
+    const { stones, thrown, rules } = game.position;
     this.#shows++;
     clearTimeout(this.#overdue);
     if (this.rink.scene.time < Infinity || !(thrown || game.over)) this.rink.stop();
@@ -76,6 +123,8 @@ export class Table {
     this.#lay((game.over && game.house) || { stones, scoring: game.scoring });
     if (game.over) byId("count").textContent = "";
     showScore(game, this.names);
+    byId("in-force").textContent = houseRulesText(this.sheet, rules);
+    explainRules(this.sheet, rules);
     this.banner("");
     this.say(game.over ? "Game over" : turn, game.over ? null : game.to_throw);
   }
@@ -99,7 +148,7 @@ export class Table {
     this.rink.set({ stones, scoring });
     byId("count").textContent = countText(stones, scoring);
     byId("count").className = scoring.length ? "lying" : "";
-    const places = stones.map((stone) => `${TITLE[stone.team]} ${placeText(stone)}.`);
+    const places = stones.map((stone) => `${TITLE[stone.team]} ${placeText(this.sheet, stone)}.`);
     byId("stones").textContent = places.join(" ") || "No stones are in play.";
   }
 
@@ -126,7 +175,7 @@ export class Table {
   showLog(log) {
     this.log = log;
     const items = log.slice(-LINES_SHOWN).flatMap((made) => [
-      make("li", {}, stoneIcon(made.team), make("span", {}, `${made.who}: ${throwText(made)}`)),
+      make("li", {}, stoneIcon(made.team), make("span", {}, `${made.who}: ${throwText(this.sheet, made)}`)),
       ...(made.points === null ? [] : [make("li", {}, make("b", {}, `End ${made.end}: ${endText(made.points)}`))]),
     ]);
     byId("log").replaceChildren(...items.reverse());
@@ -146,7 +195,8 @@ export class Table {
     if (shows !== this.#shows) return false;
     this.#lay(made);
     this.showLog([...this.log, { ...made, who }]);
-    announce(`${who}: ${throwText(made)}. ${countText(made.stones, made.scoring)}.`);
+    announce(`${who}: ${throwText(this.sheet, made)}. ${countText(made.stones, made.scoring)}.`);
+    if (made.rule_broken) toast(removalText(made));
     if (made.points !== null) announce(`End ${made.end}: ${endText(made.points)}. ${scoreText(game)}.`);
     return true;
   }
@@ -154,7 +204,10 @@ export class Table {
   /** Show a throw, and then for a moment the end's result, if another end follows. @param {Step} step @param {string} who */
   async play(step, who) {
     const { game } = step;
-    if (!(await this.slide(step, who)) || !game.house || game.over) return;
+    if (!(await this.slide(step, who)) || game.over) return;
+    // The next throw would otherwise wipe the mark of a removed stone before it was seen.
+    if (step.throw.rule_broken) await sleep(REMOVAL_PAUSE_SECONDS / Math.max(1, this.speed()));
+    if (!game.house) return;
     this.showEnd(game, game.house);
     await sleep(END_PAUSE_SECONDS / Math.max(1, this.speed()));
   }

@@ -5,29 +5,49 @@
  * @typedef {"coral" | "mint"} Team
  * @typedef {{x: number, y: number}} Point
  * @typedef {Point & {team: Team}} Stone
- * @typedef {{angle: number, weight: number}} Shot
+ * @typedef {Record<string, number>} Shot An `angle` and a `weight`, or on ice an `angle`, a `speed` and a `turn`.
  * @typedef {{stones: Stone[], scoring: number[]}} House
  *
- * @typedef {object} Sheet
- * @property {number} sheet_width
- * @property {number} sheet_length
- * @property {number} top_edge
- * @property {number} stone_diameter
- * @property {number} delivery_y
+ * @typedef {{name: string, strength: number, up_to: number, stops: boolean}} Weight
+ *
+ * @typedef {object} FreeThrows Throws down the centre line of empty ice, from the lightest.
+ * @property {number[]} strengths
+ * @property {number[][][]} paths Points aside and ahead of the release, for a stone that curls right.
+ * @property {number[]} reaches How far from the release each finishes.
+ * @property {Weight[]} weights
+ *
+ * @typedef {object} Sheet A game, as the server describes it.
+ * @property {string} game
+ * @property {string} title
+ * @property {object} physics Where it differs from the game's own.
+ * @property {boolean} curls
+ * @property {number} decimals Of a stone's place.
+ * @property {string} unit Of length.
+ * @property {number} width
+ * @property {number} top
+ * @property {number} near The least y that is drawn to scale.
+ * @property {number} approach The length of the strip that stands for the ice before that.
+ * @property {number} delivery
  * @property {number} hog_line
+ * @property {number[]} lines Others that cross the sheet.
  * @property {number} house_radius
- * @property {number} base_speed
- * @property {number} speed_per_weight
- * @property {number} min_weight
- * @property {number} max_angle
- * @property {number} deceleration
+ * @property {number} stone_diameter
+ * @property {{side: number, top: number, bottom: number}} in_play The limits of a stone's centre.
+ * @property {{max_angle: number, strength: string, least: number, most: number}} shots
+ * @property {Record<string, number[]>} hands Their errors of angle and strength, the steadiest first.
+ * @property {boolean} normal_errors Whether those are standard deviations, or else even bounds.
+ * @property {Rules} usual_rules
+ * @property {string[]} fixed_rules
+ * @property {FreeThrows} [free] The page asks for these by themselves.
  *
  * @typedef {object} Rules Only the first two are always given.
  * @property {number} stones_per_team
  * @property {number} ends
+ * @property {string} [game]
  * @property {number} [free_guard_zone]
  * @property {boolean} [extra_ends]
  * @property {boolean} [hog_rule]
+ * @property {boolean} [no_tick]
  * @property {object} [physics]
  *
  * @typedef {object} Position
@@ -54,8 +74,9 @@
  *
  * @typedef {object} Path One stone's part in a throw.
  * @property {Team} team
- * @property {number[][]} keys Time, x, y and velocity, from which it slides straight and slows.
+ * @property {number[][]} keys Time, x, y and velocity.
  * @property {number | null} out When it leaves play.
+ * @property {number[]} [out_at] Where.
  *
  * @typedef {object} Logged A throw in a list of them.
  * @property {Team} team
@@ -65,15 +86,15 @@
  * @property {Shot | null} shot
  * @property {number} knocked_out
  * @property {boolean} went_out
- * @property {"hog_rule" | "free_guard_zone" | null} rule_broken
+ * @property {string | null} rule_broken
  * @property {number | null} points
  *
  * @typedef {Logged & House & {duration: number, paths: Path[]}} Throw
  * @typedef {{throw: Throw, game: Game}} Step
  * @typedef {{name: string, agent: string | null}} Seat
- * @typedef {{id: string, sheet: Sheet, seats: Seat[], game: Game, log: Logged[]}} LocalGame
+ * @typedef {{id: string, sheet: Sheet, seats: Seat[], hand: string, game: Game, log: Logged[]}} LocalGame
  * @typedef {{id: string, name: string, kind: string, doubtful: boolean}} Offer
- * @typedef {Seat & {status: "here" | "away" | "left", rematch: boolean}} RoomSeat
+ * @typedef {Seat & {hand: string, status: "here" | "away" | "left", rematch: boolean}} RoomSeat
  *
  * @typedef {object} Room
  * @property {string} code
@@ -86,10 +107,10 @@
  * @property {number | null} seconds
  * @property {{players: Record<Team, string>} | null} record
  *
- * @typedef {{angles: number[], weights: number[], values: number[][]}} ValueMap By angle, then weight.
- * @typedef {Record<Team | "draw", number>} Chances
+ * @typedef {{strengths: number[], angles: number[][], values: number[][]}} ValueMap Rows, each with its first and last angle.
+ * @typedef {Record<Team | "level", number>} Chances
  * @typedef {{agent: string, doubtful: boolean, unchecked: string}} Forecaster
  * @typedef {Forecaster & {best: Shot, purpose: string, for_points: boolean, chances: Chances, map: ValueMap}} Advice
- * @typedef {{index: number, team: Team, end: number, stone: number, cost: number, for_points: boolean, better: string}} Fault
+ * @typedef {{index: number, team: Team, label: string, before: number, after: number, cost: number, for_points: boolean, better: string}} Fault
  */
 export {};

@@ -1,20 +1,23 @@
 /** Watching a saved game, or one that two agents are playing. */
 
-import { Coach, showReview } from "./coach.js";
-import { announce, byId, guarded, isTaken, offer, prefersStill, sleep, typed, visible } from "./dom.js";
+import { Coach } from "./coach.js";
+import { announce, byId, guarded, isTaken, offer, prefersStill, sleep, toast, typed, visible } from "./dom.js";
 import { editPosition } from "./editor.js";
-import { saveGame } from "./files.js";
+import { saveGame, thisTab } from "./files.js";
 import { newGame } from "./local.js";
+import { showReview } from "./review.js";
 import { Refusal, SLOW_SECONDS, request } from "./server.js";
 import { END_PAUSE_SECONDS, Table } from "./table.js";
-import { TITLE, resultText, scoreText, teamOf, turnText } from "./words.js";
+import { TITLE, removalText, resultText, scoreText, teamOf, turnText } from "./words.js";
 
 /** @import { Game, LocalGame, Sheet, Step, Team } from "./types.js" */
-/** @typedef {{sheet: Sheet, names: Record<Team, string>, hands: string[], game: Game, steps: Step[], record: object}} Replay */
+/** @typedef {{sheet: Sheet, names: Record<Team, string>, hands: string[], server_hands: (string | null)[], game: Game, steps: Step[], record: object}} Replay */
+/** @typedef {{agents: (string | null)[], hand: string, realHand: string}} Played How a game on this page was set up, and how its people threw. */
+/** @typedef {{record: object, review?: Team | "both", played?: Played}} KeptReplay */
 
 const BETWEEN_THROWS_SECONDS = { moving: 0.45, still: 1.2 };
 
-/** @type {[string[], string][]} */
+/** @type {import("./table.js").Keys} */
 const KEYS = [[["Space"], "Play or pause"], [["←", "→"], "One throw back or on"]];
 
 class Player {
@@ -27,9 +30,14 @@ class Player {
   /** Counts the times that playing was cut short, so that a wait knows when it is stale. */
   #run = 0;
   #slider = typed("slider", HTMLInputElement);
+  #placeKey;
+  /** @type {{at: number, cleared: boolean, playing: boolean} | null} Where an earlier visit left off. */
+  #left;
 
-  /** @param {Replay} replay Its steps may still grow. */
-  constructor(replay) {
+  /** @param {Replay} replay Its steps may still grow. @param {string} name Under which the place in it is kept. */
+  constructor(replay, name) {
+    this.#placeKey = `place-in-${name}`;
+    this.#left = thisTab.get(this.#placeKey);
     this.replay = replay;
     this.table = new Table(replay.sheet, KEYS);
     this.table.names = replay.hands.length > 2 ? TITLE : replay.names;
@@ -88,9 +96,18 @@ class Player {
     this.#cleared = cleared;
     const shown = this.replay.steps.slice(0, this.#at).map((step, i) => ({ ...step.throw, who: this.#thrower(i) }));
     this.table.rink.stop();
-    this.table.rink.set({ paths: shown.at(-1)?.paths ?? [] });
+    const last = shown.at(-1);
+    if (last) this.table.rink.showTracks(last);
+    if (last?.rule_broken) toast(removalText(last));
     this.table.showLog(shown);
     this.#show();
+  }
+
+  /** Go back to where an earlier visit left off. @returns {boolean} Whether there was one. */
+  resume() {
+    if (this.#left) this.seek(this.#left.at, this.#left.cleared);
+    if (this.#left?.playing) this.toggle();
+    return this.#left !== null;
   }
 
   toggle() {
@@ -109,13 +126,15 @@ class Player {
     this.#slider.max = `${this.replay.steps.length}`;
     this.#slider.value = `${this.#at}`;
     this.#slider.setAttribute("aria-valuetext", `After throw ${progress.replace("/", "of")}`);
+    thisTab.set(this.#placeKey, { at: this.#at, cleared: this.#cleared, playing: this.#playing });
     byId("progress").textContent = progress;
     byId("play").textContent = this.#playing ? "Pause" : "Play";
   }
 
   /** @param {Team | "both"} team */
   review(team) {
-    return showReview(this.replay.record, team, (index) => {
+    const { record, hands, server_hands } = this.replay;
+    return showReview(record, server_hands.some(Boolean) ? [] : hands, team, (index) => {
       this.seek(index, true);
       if (!this.coach.wanted) this.coach.want(true);
       this.table.rink.set({ aim: this.replay.steps[index].throw.shot });
@@ -135,7 +154,7 @@ class Player {
     } else if (this.#at === this.replay.steps.length && !this.growing) table.banner("Saved before the end");
     if (this.#playing) coach.rest("Pause, and the coach will speak.");
     else if (house && !game.over) coach.rest("This end is over. Step on to the next.");
-    else coach.consider(game, this.replay.hands[game.seat]);
+    else coach.consider(game, this.replay.server_hands[this.#at] ?? this.replay.hands[game.seat]);
     this.refresh();
   }
 
@@ -159,33 +178,46 @@ class Player {
   }
 }
 
-/** @param {Player} player */
-function offerReview(player) {
+/** @param {Player} player @param {Team | "both"} team */
+function offerReview(player, team) {
   offer("review", () => {
-    if (byId("costly").hidden) return player.review("both");
+    if (byId("costly").hidden) return player.review(team);
     byId("costly").hidden = true;
   });
 }
 
-/** @param {{record: object, review?: Team | "both"}} kept */
-export async function watchRecord({ record, review }) {
-  const player = new Player({ ...(await request("records/replay", record, SLOW_SECONDS)), record });
-  offerReview(player);
-  if (!review) return player.toggle();
+/** @param {Player} player @param {(string | null)[]} agents @param {string} hand */
+function offerAnother(player, agents, hand) {
+  offer("watch-again", async () => {
+    await newGame(agents, player.replay.game.position.rules, hand);
+    location.reload();
+  });
+}
+
+/** @param {KeptReplay} kept */
+export async function watchRecord({ record, review, played }) {
+  /** @type {Replay} */
+  const replay = { ...(await request("records/replay", record, SLOW_SECONDS)), record };
+  if (played) replay.hands = replay.hands.map((hand, seat) => (played.agents[seat] ? hand : played.realHand));
+  const player = new Player(replay, "replay");
+  const resumed = player.resume();
+  offerReview(player, review ?? "both");
+  if (played) offerAnother(player, played.agents, played.hand);
+  if (!review) return resumed || player.toggle();
   offer("save", () => saveGame(record));
-  player.seek(Infinity);
+  if (!resumed) player.seek(Infinity);
   await guarded(() => player.review(review))();
 }
 
 /** Let two agents play, ahead of what is being shown. @param {LocalGame} started */
-export async function watchAgents({ id, seats, game }) {
+export async function watchAgents({ id, seats, hand }) {
   const fetchRecord = () => request(`games/${id}/record`);
   const fetchReplay = async () => request("records/replay", await fetchRecord(), SLOW_SECONDS);
-  const player = new Player(await fetchReplay());
+  const player = new Player(await fetchReplay(), id);
   const { replay } = player;
   offer("save", async () => saveGame(await fetchRecord()));
   player.growing = true;
-  player.toggle();
+  if (!player.resume()) player.toggle();
   for (;;) {
     const last = replay.steps.at(-1)?.game ?? replay.game;
     if (last.over) break;
@@ -200,9 +232,6 @@ export async function watchAgents({ id, seats, game }) {
   }
   player.growing = false;
   replay.record = await fetchRecord();
-  offerReview(player);
-  offer("watch-again", async () => {
-    await newGame(seats.map((seat) => seat.agent), game.position.rules);
-    location.reload();
-  });
+  offerReview(player, "both");
+  offerAnother(player, seats.map((seat) => seat.agent), hand);
 }

@@ -1,6 +1,8 @@
 /** How the page words teams, shots and results. */
 
-/** @import { Game, Logged, Point, Shot, Stone, Team } from "./types.js" */
+import { strengthOf } from "./geometry.js";
+
+/** @import { FreeThrows, Game, Logged, Point, Sheet, Shot, Stone, Team } from "./types.js" */
 
 /** @type {Team[]} */
 export const TEAMS = ["coral", "mint"];
@@ -11,6 +13,9 @@ export const teamOf = (seat) => TEAMS[seat % 2];
 
 /** @param {number} seat */
 export const seatLabel = (seat) => `${TITLE[teamOf(seat)]} ${Math.floor(seat / 2) + 1}`;
+
+/** @param {string} text */
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 
 /** @param {string} name */
 export const turnText = (name) => `${name}'s turn`;
@@ -35,13 +40,27 @@ export function radians(angle) {
 }
 
 /** @param {Shot} shot */
-export const shotText = (shot) => `${percent(shot.weight, 1)}, ${radians(shot.angle)}`;
+export const curlText = ({ turn }) => (turn > 0 ? "curls right" : "curls left");
 
-/** @param {Point} point */
-export function placeText({ x, y }) {
-  const across = Math.round(x) && `${Math.round(Math.abs(x))} ${x < 0 ? "left" : "right"}`;
-  const along = Math.round(y) && `${Math.round(Math.abs(y))} ${y < 0 ? "short" : "long"}`;
-  return [across, along].filter(Boolean).join(" and ") || "on the button";
+/** The named weight that covers a strength. The table has none. @param {FreeThrows} free @param {number} strength */
+export const weightOf = ({ weights }, strength) => weights.find(({ up_to }) => strength <= up_to) ?? weights.at(-1);
+
+/** @param {Sheet} sheet @param {Shot} shot */
+export function shotText(sheet, shot) {
+  const strength = strengthOf(sheet, shot);
+  if (!sheet.curls) return `${percent(strength, 1)}, ${radians(shot.angle)}`;
+  const weight = sheet.free && weightOf(sheet.free, strength);
+  return `${weight ? `${weight.name.toLowerCase()} weight` : `${strength.toFixed(2)} ${sheet.unit}/s`}, ${curlText(shot)}`;
+}
+
+/** @param {Sheet} sheet @param {Point} point */
+export function placeText({ decimals, unit }, { x, y }) {
+  /** @param {number} length @param {string} way */
+  const part = (length, way) => {
+    const size = Math.abs(length).toFixed(decimals - 1);
+    return Number(size) ? [size, unit, way].filter(Boolean).join(" ") : "";
+  };
+  return [part(x, x < 0 ? "left" : "right"), part(y, y < 0 ? "short" : "long")].filter(Boolean).join(" and ") || "on the button";
 }
 
 /** @param {Stone[]} stones @param {number[]} scoring */
@@ -58,15 +77,29 @@ export function endText(points) {
 export const scoreText = ({ position: { score } }) => `Coral ${score.coral}, Mint ${score.mint}`;
 
 /** How a finished game came out. @param {Game} game @param {Record<Team, string>} names */
-export const resultText = ({ winner, forfeit }, names) => (winner ? `${names[winner]} wins${forfeit ? " by forfeit" : ""}` : "A draw");
+export const resultText = ({ winner, forfeit }, names) => (winner ? `${names[winner]} wins${forfeit ? " by forfeit" : ""}` : "A level game");
 
-/** What became of a thrown stone. @param {Logged} made */
-export function throwText(made) {
+/** @type {Record<string, string | undefined>} */
+const FOULS = {
+  hog_rule: "stopped short of the hog line",
+  free_guard_zone: "broke the free guard zone",
+  no_tick: "broke the no-tick rule",
+};
+
+/** @param {string} rule */
+const foulText = (rule) => FOULS[rule] ?? "broke a house rule";
+
+/** Why a thrown stone has gone, if a house rule removed it. @param {Logged} made */
+export function removalText({ team, rule_broken: rule }) {
+  const others = rule === "hog_rule" ? "" : ", and the others go back";
+  return rule ? `${TITLE[team]}'s stone ${foulText(rule)}, so it is removed${others}.` : "";
+}
+
+/** What became of a thrown stone. @param {Sheet} sheet @param {Logged} made */
+export function throwText(sheet, made) {
   if (!made.shot) return "stone skipped";
-  const fate = {
-    hog_rule: ["short of the hog line, so removed"],
-    free_guard_zone: ["broke the free guard zone, so removed"],
-    fair: [made.knocked_out && `knocks out ${made.knocked_out}`, made.went_out && "goes out"],
-  }[made.rule_broken ?? "fair"] ?? ["broke a house rule, so removed"];
-  return [shotText(made.shot), ...fate].filter(Boolean).join(", ");
+  const fate = made.rule_broken
+    ? [`${foulText(made.rule_broken)}, so removed`]
+    : [made.knocked_out && `knocks out ${made.knocked_out}`, made.went_out && "goes out"];
+  return [shotText(sheet, made.shot), ...fate].filter(Boolean).join(", ");
 }
