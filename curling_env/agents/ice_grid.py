@@ -11,9 +11,13 @@ from curling_env.game import engine
 from curling_env.physics.games import new_slide, new_sweep
 from curling_env.physics.ice.aiming import curl_by, draw_to
 from curling_env.physics.ice.sheet import clamp_shot
-from curling_env.physics.ice.sweep import add_shot, begin_sweep
+from curling_env.physics.ice.sweep import add_mirror_images, add_shot, begin_sweep
 from curling_env.physics.interface import MAX_THROWS
-from curling_env.support.jit import Struct, inline, inner
+from curling_env.support.jit import Struct, inline, inner, scratch, struct
+
+_PAIRS = MAX_THROWS // 2
+_new_swept = scratch(struct(index=("u8", MAX_THROWS), ratings=("f8", MAX_THROWS)))
+"""For each throw of a sweep, its place in the grid and its rating."""
 
 Line = tuple[float, float, float]
 """What a speed's throws share: the speed, how far ahead they are aimed, and the angle curled."""
@@ -51,18 +55,33 @@ def grid_shot(sheet: Struct, computer: Struct, index: int) -> tuple[float, ...]:
 
 @inner
 def rate_grid(rules: Struct, game: Struct, computer: Struct, ratings: np.ndarray) -> None:
-    """Rate every throw of the grid for the thrower, line by line."""
+    """Rate every throw of the grid for the thrower, line by line.
+
+    The second half of a line mirrors the first, backwards, so only the first is released.
+    """
     sheet = rules.sheet
     slide = new_slide(rules)
     sweep = new_sweep(rules)
+    swept = _new_swept()
     engine.set_out(rules, game, slide, engine.new_house())
-    each = 2 * computer.aims
+    half = computer.aims
     line = (0.0, 0.0, 0.0)
-    for start in range(0, computer.size, MAX_THROWS):
+    row = -1
+    place = half
+    for start in range(0, computer.size // 2, _PAIRS):
         begin_sweep(sheet, sweep)
-        for index in range(start, min(start + MAX_THROWS, computer.size)):
-            if index % each == 0:
-                line = _line_of(sheet, computer, index // each)
-            add_shot(sheet, slide, sweep, _shot_on(sheet, computer, line, index % each))
+        count = min(computer.size // 2 - start, _PAIRS)
+        for k in range(count):
+            if place == half:
+                row += 1
+                line = _line_of(sheet, computer, row)
+                place = 0
+            add_shot(sheet, slide, sweep, _shot_on(sheet, computer, line, place))
+            swept.index[k] = 2 * half * row + place
+            swept.index[count + k] = 2 * half * (row + 1) - 1 - place
+            place += 1
+        add_mirror_images(sweep)
         engine.try_sweep(rules, game, slide, sweep)
-        rate_sweep(rules, game, computer, sweep, ratings[start:])
+        rate_sweep(rules, game, computer, sweep, swept.ratings[:])
+        for k in range(sweep.count):
+            ratings[swept.index[k]] = swept.ratings[k]

@@ -27,6 +27,11 @@ def _finish_on_table(sheet: Struct, slide: Struct, sweep: Struct) -> None:
     table_sweep.finish_sweep(sheet, slide, sweep)
 
 
+@inline
+def _finish_on_ice(sheet: Struct, slide: Struct, sweep: Struct) -> None:
+    ice_sweep.finish_sweep(sheet, slide, sweep)
+
+
 new_slide = scratch_by_game(table=table_motion.SLIDE, ice=ice_solver.SLIDE)
 lay = by_game(table=table_solver.lay, ice=ice_solver.lay)
 throw = by_game(table=table_solver.throw, ice=_throw_on_ice)
@@ -36,12 +41,12 @@ is_in_front = by_game(table=table_solver.is_in_front, ice=ice_solver.is_in_front
 
 new_sweep = scratch_by_game(table=table_sweep.SWEEP, ice=ice_sweep.SWEEP)
 begin_sweep = by_game(table=table_sweep.begin_sweep, ice=ice_sweep.begin_sweep)
-finish_sweep = by_game(table=_finish_on_table, ice=ice_sweep.finish_sweep)
+finish_sweep = by_game(table=_finish_on_table, ice=_finish_on_ice)
 was_hogged_in_sweep = by_game(table=table_sweep.was_hogged, ice=ice_sweep.was_hogged)
 
 THROW_PARTS = (ice_solver.throw,)
 """The parts to link for a kernel that calls `throw`."""
-SWEEP_PARTS = (table_sweep.finish_sweep, ice_solver.throw)
+SWEEP_PARTS = (table_sweep.finish_sweep, ice_sweep.finish_sweep)
 """The parts to link for a kernel that makes a sweep."""
 
 

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from curling_env.physics.ice.quintics import quintics
 from curling_env.support.jit import Struct, inline, inner, struct
 
 GRAVITY = 9.80665
@@ -16,13 +17,12 @@ CRAWL = 0.001
 
 _PIECES = 64
 _STEPS = 8
-_ALONG = 1
-_ACROSS = 7
-_STRAIGHT = 13
-"""Where a piece's three polynomials begin. Before them is the time left at which it starts."""
+_CURLING, _STRAIGHT = range(2)
+_ALONG, _ACROSS = range(2)
 
 CURVE = struct(
-    pieces=("f8", (_PIECES, 19)),  # Evenly spaced in the square root of the time left.
+    pieces=("f8", (_PIECES, 2, 7, 2)),  # For `quintics`: curling or straight, power, and leg.
+    starts=("f8", _PIECES),  # The time left at each piece's start, evenly spaced in its root.
     piece_scale="f8",
     spin_times=("f8", (_PIECES + 1, 2)),  # The time left and its slope, by the level of spin.
     least_spin="f8",
@@ -36,6 +36,8 @@ CURVE = struct(
 
 Leg = tuple[float, float]
 """A length still to go, and the speed at which it is being covered."""
+Legs = tuple[Leg, Leg]
+"""The way still to go, along the heading at the stop and to its right, with turn +1."""
 
 
 @inline
@@ -87,22 +89,25 @@ def _rates(sheet: Struct, root: float) -> tuple[float, float]:
 
 
 @inner
-def _fit(piece: np.ndarray, at: int, h: float, a: tuple[float, ...], b: tuple[float, ...]) -> None:
+def _fit(piece: np.ndarray, leg: int, h: float, a: tuple[float, ...], b: tuple[float, ...]) -> None:
     """The quintic with given values and first two derivatives at both ends of a span."""
     p = (b[0] - a[0] - h * (a[1] + 0.5 * h * a[2])) / h**3
     v = (b[1] - a[1] - h * a[2]) / h**2
     c = (b[2] - a[2]) / h
-    piece[at] = a[0]
-    piece[at + 1] = a[1]
-    piece[at + 2] = 0.5 * a[2]
-    piece[at + 3] = 10.0 * p - 4.0 * v + 0.5 * c
-    piece[at + 4] = (7.0 * v - 15.0 * p - c) / h
-    piece[at + 5] = (6.0 * p - 3.0 * v + 0.5 * c) / h**2
+    piece[0, leg] = a[0]
+    piece[1, leg] = a[1]
+    piece[2, leg] = 0.5 * a[2]
+    piece[3, leg] = 10.0 * p - 4.0 * v + 0.5 * c
+    piece[4, leg] = (7.0 * v - 15.0 * p - c) / h
+    piece[5, leg] = (6.0 * p - 3.0 * v + 0.5 * c) / h**2
 
 
 @inner
 def tabulate(sheet: Struct, top_speed: float) -> None:
-    """Fill a sheet's `curve` from its numbers, back from the stop, by Simpson's rule."""
+    """Fill a sheet's `curve` from its numbers, back from the stop, by Simpson's rule.
+
+    The coefficients that are always zero must be so already.
+    """
     curve = sheet.curve
     power = 1.0 - sheet.curl_power
     curve.extra = sheet.slow_friction / sheet.friction
@@ -135,12 +140,11 @@ def tabulate(sheet: Struct, top_speed: float) -> None:
         s = math.sin(turned)
         a = slowing(sheet, speed)
         side = sheet.curl * root
-        piece = curve.pieces[k]
         ends = (x, speed * c, a * c - side * s), (y, -speed * s, -a * s - side * c)
-        _fit(piece, _ALONG, end - start, along, ends[0])
-        _fit(piece, _ACROSS, end - start, across, ends[1])
-        _fit(piece, _STRAIGHT, end - start, straight, (length, speed, a))
-        piece[0] = start
+        _fit(curve.pieces[k, _CURLING], _ALONG, end - start, along, ends[0])
+        _fit(curve.pieces[k, _CURLING], _ACROSS, end - start, across, ends[1])
+        _fit(curve.pieces[k, _STRAIGHT], _ALONG, end - start, straight, (length, speed, a))
+        curve.starts[k] = start
         start = end
         along = ends[0]
         across = ends[1]
@@ -155,26 +159,30 @@ def tabulate(sheet: Struct, top_speed: float) -> None:
 
 
 @inline
-def _leg(curve: Struct, left: float, at: int) -> Leg:
-    k = np.uint64(min(int(math.sqrt(left) * curve.piece_scale), _PIECES - 1))
-    p = curve.pieces
-    h = left - p[k, 0]
-    c1, c2, c3, c4, c5 = p[k, at + 1], p[k, at + 2], p[k, at + 3], p[k, at + 4], p[k, at + 5]
-    square = h * h
-    length = (p[k, at] + c1 * h) + square * ((c2 + c3 * h) + square * (c4 + c5 * h))
-    return length, (c1 + 2.0 * c2 * h) + square * ((3.0 * c3 + 4.0 * c4 * h) + 5.0 * c5 * square)
+def piece_at(curve: Struct, left: float) -> int:
+    """The number of the piece that covers some time left."""
+    return min(int(math.sqrt(left) * curve.piece_scale), _PIECES - 1)
 
 
 @inline
-def curling_legs(curve: Struct, left: float) -> tuple[Leg, Leg]:
-    """The way still to go, along the heading at the stop and to its right, with turn +1."""
-    return _leg(curve, left, _ALONG), _leg(curve, left, _ACROSS)
+def legs_on(curve: Struct, piece: int, left: float, curls: bool) -> Legs:
+    """`legs_at`, where the piece is known already."""
+    k = np.uint64(piece)  # An unsigned index needs no test for counting from the end.
+    coefficients = curve.pieces[k, np.uint64(_CURLING if curls else _STRAIGHT)]
+    along, across, along_speed, across_speed = quintics(coefficients, left - curve.starts[k])
+    return (along, along_speed), (across, across_speed)
+
+
+@inline
+def legs_at(curve: Struct, left: float, curls: bool) -> Legs:
+    """The way still to go at some time left, for a stone that curls or for one with no spin."""
+    return legs_on(curve, piece_at(curve, left), left, curls)
 
 
 @inline
 def straight_leg(curve: Struct, left: float) -> Leg:
     """The way still to go with no spin."""
-    return _leg(curve, left, _STRAIGHT)
+    return legs_at(curve, left, False)[0]
 
 
 @inline

@@ -7,7 +7,8 @@ import math
 
 from curling_env.physics.ice.curve import (
     CRAWL,
-    curling_legs,
+    Legs,
+    legs_at,
     level_of_spin,
     straight_leg,
     time_and_spin,
@@ -37,7 +38,13 @@ new_path = scratch(PATH)
 Motion = tuple[float, float, float, float]
 """A stone's x and y, and the two parts of its velocity."""
 
-_LEAST_SPEED = 1e-7
+End = tuple[float, float, float, float]
+"""The x and y at which a stone stops, and the two parts of its last heading."""
+Launch = tuple[Motion, float]
+"""How a stone begins a path: its motion and its spin."""
+
+LEAST_SPEED = 1e-7
+"""A stone that is set off more slowly stays where it is."""
 
 
 @inline
@@ -50,13 +57,36 @@ def lie(path: Struct, x: float, y: float) -> None:
 
 
 @inline
+def beginning(path: Struct) -> Motion:
+    """A stone's motion at the start of its path."""
+    return path.first[0], path.first[1], path.first[2], path.first[3]
+
+
+@inline
+def ending(path: Struct) -> End:
+    """How a path ends."""
+    return path.x, path.y, path.last_x, path.last_y
+
+
+@inline
+def curled_ending(path: Struct) -> End:
+    """How a path would end if its stone curled all the way."""
+    return path.curl_x, path.curl_y, path.along_x, path.along_y
+
+
+@inline
+def back_from(end: End, turn: float, legs: Legs) -> Motion:
+    """The motion of a stone that has some legs to go."""
+    x, y, ex, ey = end
+    (a, va), (c, vc) = legs
+    c = c * turn
+    vc = vc * turn
+    return x - (a * ex + c * ey), y - (a * ey - c * ex), va * ex + vc * ey, va * ey - vc * ex
+
+
+@inline
 def _curling(sheet: Struct, path: Struct, left: float) -> Motion:
-    (a, va), (c, vc) = curling_legs(sheet.curve, left)
-    ex, ey = path.along_x, path.along_y
-    c = c * path.turn
-    vc = vc * path.turn
-    x, y = path.curl_x - (a * ex + c * ey), path.curl_y - (a * ey - c * ex)
-    return x, y, va * ex + vc * ey, va * ey - vc * ex
+    return back_from(curled_ending(path), path.turn, legs_at(sheet.curve, left, True))
 
 
 @inline
@@ -66,7 +96,7 @@ def motion_at(sheet: Struct, path: Struct, time: float) -> Motion:
     if left <= 0.0:
         return path.x, path.y, 0.0, 0.0
     if time == path.start:
-        return path.first[0], path.first[1], path.first[2], path.first[3]
+        return beginning(path)
     if left >= path.straight:
         return _curling(sheet, path, left)
     length, speed = straight_leg(sheet.curve, left)
@@ -74,43 +104,76 @@ def motion_at(sheet: Struct, path: Struct, time: float) -> Motion:
     return path.x - length * ux, path.y - length * uy, speed * ux, speed * uy
 
 
-@inner
-def launch(sheet: Struct, path: Struct, time: float, motion: Motion, spin: float) -> None:
-    """Begin a path. The curve is turned to match the velocity, so place and velocity never jump."""
-    x, y, vx, vy = motion
-    speed = math.sqrt(vx * vx + vy * vy)
-    left, path.level = time_and_spin(sheet, speed)
+@inline
+def set_off(path: Struct, time: float, motion: Motion, spin: float) -> None:
+    """Fill in how a path begins."""
     path.start = time
+    path.first[0], path.first[1], path.first[2], path.first[3] = motion
     path.spin = abs(spin)
     path.turn = -math.copysign(1.0, spin)
-    if speed < _LEAST_SPEED:
-        path.x, path.y = x, y
-        path.stop = time
-        return
-    path.first[0], path.first[1], path.first[2], path.first[3] = motion
-    (a, va), (c, vc) = curling_legs(sheet.curve, left)
+
+
+@inline
+def curl_end(path: Struct, legs: Legs) -> End:
+    """How a stone that was set off, with some legs to go, would end if it curled all the way.
+
+    The curve is turned to match the velocity, so place and velocity never jump.
+    """
+    x, y, vx, vy = beginning(path)
+    (a, va), (c, vc) = legs
     c, vc = c * path.turn, vc * path.turn
     scale = 1.0 / (va * va + vc * vc)
     ex, ey = (va * vx - vc * vy) * scale, (va * vy + vc * vx) * scale
-    path.stop = time + left
-    path.along_x, path.along_y = ex, ey
-    path.curl_x, path.curl_y = x + (a * ex + c * ey), y + (a * ey - c * ex)
-    path.straight = min(time_at_level(sheet.curve, path.level - path.spin), left)
-    if path.straight == 0.0:
-        path.x, path.y = path.curl_x, path.curl_y
-        path.last_x, path.last_y = ex, ey
-        return
+    return x + (a * ex + c * ey), y + (a * ey - c * ex), ex, ey
+
+
+@inline
+def time_unspun(sheet: Struct, path: Struct, left: float) -> float:
+    """How much of the time left a stone that was set off will slide without spin."""
+    return min(time_at_level(sheet.curve, path.level - path.spin), left)
+
+
+@inline
+def straight_end(sheet: Struct, path: Struct) -> End:
+    """How a stone ends whose spin runs out on the way."""
     x, y, vx, vy = _curling(sheet, path, path.straight)
     length, speed = straight_leg(sheet.curve, path.straight)
-    path.last_x, path.last_y = vx / speed, vy / speed
-    path.x, path.y = x + length * path.last_x, y + length * path.last_y
+    ux, uy = vx / speed, vy / speed
+    return x + length * ux, y + length * uy, ux, uy
+
+
+@inner
+def launch(sheet: Struct, path: Struct, time: float, motion: Motion, spin: float) -> None:
+    """Begin a path. `many_paths.launch_all` takes the same steps, so the two change together."""
+    x, y, vx, vy = motion
+    speed = math.sqrt(vx * vx + vy * vy)
+    left, path.level = time_and_spin(sheet, speed)
+    set_off(path, time, motion, spin)
+    if speed < LEAST_SPEED:
+        path.x, path.y = x, y
+        path.stop = time
+        return
+    path.stop = time + left
+    end = curl_end(path, legs_at(sheet.curve, left, True))
+    path.curl_x, path.curl_y, path.along_x, path.along_y = end
+    path.straight = time_unspun(sheet, path, left)
+    if path.straight != 0.0:
+        end = straight_end(sheet, path)
+    path.x, path.y, path.last_x, path.last_y = end
+
+
+@inline
+def delivery(sheet: Struct, angle: float, speed: float, turn: float) -> Launch:
+    """How a thrown stone leaves the hand."""
+    motion = 0.0, sheet.delivery_y, speed * math.sin(angle), speed * math.cos(angle)
+    return motion, -turn * sheet.spin
 
 
 @inline
 def release(sheet: Struct, path: Struct, angle: float, speed: float, turn: float) -> None:
     """Begin the path of a throw."""
-    motion = 0.0, sheet.delivery_y, speed * math.sin(angle), speed * math.cos(angle)
-    launch(sheet, path, 0.0, motion, -turn * sheet.spin)
+    motion, spin = delivery(sheet, angle, speed, turn)
+    launch(sheet, path, 0.0, motion, spin)
 
 
 @inline
@@ -126,8 +189,10 @@ def spin_at(sheet: Struct, path: Struct, time: float, motion: Motion) -> float:
 
 
 @inner
-def collide(sheet: Struct, a: Struct, b: Struct, time: float, least_parting: float) -> None:
-    """Begin new paths for two stones that touch.
+def rebound(
+    sheet: Struct, a: Struct, b: Struct, time: float, least_parting: float
+) -> tuple[Launch, Launch]:
+    """How two stones that touch begin their new paths.
 
     They part along the line of centres at the restitution times their closing speed, but never
     slower than `least_parting`. Their edges rub until they roll on each other, or as far as
@@ -147,5 +212,6 @@ def collide(sheet: Struct, a: Struct, b: Struct, time: float, least_parting: flo
     rub = min(max(slip / 6.0, -grip), grip)
     px, py = passed * nx - rub * ny, passed * ny + rub * nx
     unwound = 2.0 * rub / radius
-    launch(sheet, a, time, (ax, ay, avx - px, avy - py), a_spin - unwound)
-    launch(sheet, b, time, (bx, by, bvx + px, bvy + py), b_spin - unwound)
+    a_launch = (ax, ay, avx - px, avy - py), a_spin - unwound
+    b_launch = (bx, by, bvx + px, bvy + py), b_spin - unwound
+    return a_launch, b_launch

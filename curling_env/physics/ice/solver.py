@@ -11,12 +11,19 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from curling_env.compiling.parts import part
 from curling_env.physics.ice.curve import slowing
-from curling_env.physics.ice.detect import NEVER, exit_time, first_contact, may_touch
-from curling_env.physics.ice.paths import PATH, collide, lie, motion_at, release
+from curling_env.physics.ice.detect import NEVER, first_contact, is_outside, may_touch, stays_on
+from curling_env.physics.ice.paths import (
+    PATH,
+    launch,
+    lie,
+    motion_at,
+    rebound,
+    release,
+)
 from curling_env.physics.ice.sheet import SHEET, IcePhysics, in_play
 from curling_env.physics.interface import MAX_EVENTS, NO_REST
 from curling_env.support.errors import InputError
-from curling_env.support.jit import Struct, inline, scratch, struct
+from curling_env.support.jit import Struct, inline, scratch, struct, whole_vectors
 
 MAX_STONES = IcePhysics.max_stones
 
@@ -25,8 +32,8 @@ _FIRM_PARTING = 0.02
 """The least parting speed after `_MANY_CONTACTS`, in metres a second. No setting is higher."""
 
 SLIDE = struct(
-    x=("f8", MAX_STONES + 1),  # NaN when out of play.
-    y=("f8", MAX_STONES + 1),
+    x=("f8", whole_vectors(MAX_STONES + 1)),  # NaN when out of play, and to fill the last vector.
+    y=("f8", whole_vectors(MAX_STONES + 1)),
     laid_x=("f8", MAX_STONES),
     laid_y=("f8", MAX_STONES),
     paths=(PATH, MAX_STONES + 1),
@@ -50,6 +57,8 @@ def lay(sheet: Struct, slide: Struct, xs: Struct, ys: Struct, count: int) -> Non
     for i in range(count):
         slide.laid_x[i], slide.laid_y[i] = xs[i], ys[i]
         slide.front = ys[i] if ys[i] < slide.front else slide.front
+    for i in range(count, whole_vectors(count + 1)):
+        slide.x[i] = slide.y[i] = math.nan
     put_back(sheet, slide, xs, ys)
 
 
@@ -62,15 +71,21 @@ def put_back(sheet: Struct, slide: Struct, xs: Struct, ys: Struct) -> None:
 
 
 @inline
+def time_to_front(sheet: Struct, slide: Struct, speed: float) -> float:
+    """A time before which a stone that is thrown at some speed can touch nothing, or NEVER."""
+    length = slide.front - sheet.stone_diameter - sheet.delivery_y
+    square = speed * speed - 2.0 * slowing(sheet, speed) * length
+    return 2.0 * length / (speed + math.sqrt(square)) if square > 0.0 else NEVER
+
+
+@inline
 def begin(sheet: Struct, slide: Struct, shot: tuple[float, ...]) -> float:
     """Release a stone, and return a time before which it can touch nothing, or NEVER."""
     angle, speed, turn = shot
     slide.struck = slide.contacts = 0
     release(sheet, slide.paths[slide.count], angle, speed, turn)
     slide.x[slide.count] = slide.y[slide.count] = math.nan
-    length = slide.front - sheet.stone_diameter - sheet.delivery_y
-    square = speed * speed - 2.0 * slowing(sheet, speed) * length
-    return 2.0 * length / (speed + math.sqrt(square)) if square > 0.0 else NEVER
+    return time_to_front(sheet, slide, speed)
 
 
 @inline
@@ -90,9 +105,11 @@ def next_contact(sheet: Struct, slide: Struct, now: float) -> Contact:
         i = trailing_zeros(movers)
         movers &= movers - 1
         path = slide.paths[i]
-        near = 0
         motion = motion_at(sheet, path, now)
-        for j in range(slide.count + 1):
+        if is_outside(sheet, motion):
+            continue
+        near = 0
+        for j in range(whole_vectors(slide.count + 1)):
             near |= may_touch(sheet, path, motion, slide.x[j], slide.y[j]) << j
         near = near & resting | movers
         while near:
@@ -100,9 +117,7 @@ def next_contact(sheet: Struct, slide: Struct, now: float) -> Contact:
             near &= near - 1
             other = slide.paths[j]
             time = first_contact(sheet, path, other, now, soonest)
-            if time == NEVER or exit_time(sheet, path, time) < NEVER:
-                continue
-            if exit_time(sheet, other, time) == NEVER:
+            if time < NEVER and stays_on(sheet, path, time) and stays_on(sheet, other, time):
                 soonest, stone, met = time, i, j
     return soonest, stone, met
 
@@ -119,14 +134,23 @@ def _least_parting(sheet: Struct, contacts: int) -> float:
 
 
 @inline
+def note_contact(slide: Struct, i: int, j: int) -> None:
+    """Count the contact of two stones that have been given their new paths."""
+    a, b = slide.paths[i], slide.paths[j]
+    slide.contacts += 1
+    slide.x[i], slide.y[i], slide.x[j], slide.y[j] = a.x, a.y, b.x, b.y
+    slide.struck |= 1 << i | 1 << j
+
+
+@inline
 def resolve(sheet: Struct, slide: Struct, contact: Contact) -> None:
     """Give the two stones of a contact their new paths."""
     time, i, j = contact
     a, b = slide.paths[i], slide.paths[j]
-    collide(sheet, a, b, time, _least_parting(sheet, slide.contacts))
-    slide.contacts += 1
-    slide.x[i], slide.y[i], slide.x[j], slide.y[j] = a.x, a.y, b.x, b.y
-    slide.struck |= 1 << i | 1 << j
+    first, second = rebound(sheet, a, b, time, _least_parting(sheet, slide.contacts))
+    launch(sheet, a, time, first[0], first[1])
+    launch(sheet, b, time, second[0], second[1])
+    note_contact(slide, i, j)
 
 
 @inline
@@ -137,22 +161,27 @@ def finish(sheet: Struct, slide: Struct) -> None:
         i = trailing_zeros(moved)
         moved &= moved - 1
         path = slide.paths[i]
-        stays = in_play(sheet, path.x, path.y) and exit_time(sheet, path, NEVER) == NEVER
+        stays = in_play(sheet, path.x, path.y) and stays_on(sheet, path, NEVER)
         slide.x[i], slide.y[i] = (path.x, path.y) if stays else (math.nan, math.nan)
 
 
-@part({"ice": (SHEET, SLIDE, numba.types.UniTuple(numba.float64, 3))})
-def throw(sheet: Struct, slide: Struct, shot: tuple[float, ...]) -> None:
-    """Throw a shot that may leave the hand, until all is at rest."""
-    now = begin(sheet, slide, shot)
+@part({"ice": (SHEET, SLIDE, numba.float64, numba.int64, numba.int64)})
+def settle(sheet: Struct, slide: Struct, now: float, i: int, j: int) -> None:
+    """Go on with a throw until all is at rest. Stones i and j touch now, unless they are one."""
     for _ in range(MAX_EVENTS):
-        contact = next_contact(sheet, slide, now)
-        now = contact[0]
+        if i != j:
+            resolve(sheet, slide, (now, i, j))
+        now, i, j = next_contact(sheet, slide, now)
         if now == NEVER:
             finish(sheet, slide)
             return
-        resolve(sheet, slide, contact)
     raise InputError(NO_REST)
+
+
+@part({"ice": (SHEET, SLIDE, numba.types.UniTuple(numba.float64, 3))}, calls=(settle,))
+def throw(sheet: Struct, slide: Struct, shot: tuple[float, ...]) -> None:
+    """Throw a shot that may leave the hand, until all is at rest."""
+    settle(sheet, slide, begin(sheet, slide, shot), 0, 0)
 
 
 @inline
