@@ -8,6 +8,7 @@ import functools
 import math
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from curling_env.game.encoding import STONE_FEATURES, observation_size
 from curling_env.game.rules import Rules
@@ -17,6 +18,9 @@ STONE_INPUTS = 20
 GAME_INPUTS = 24
 
 _PER_STONE = len(STONE_FEATURES)
+_X, _Y, _DISTANCE = (np.uint64(STONE_FEATURES.index(name)) for name in ("x", "y", "distance"))
+_COVER, _BACKING, _PARTNER = 7, 11, 15
+"""Where the inputs of each begin."""
 _SIZES = struct(each="i8", diameter="f8", delivery="f8", max_angle="f8")
 
 
@@ -60,43 +64,68 @@ def drive_and_glance(
     return _clip(-across, 0.85) if ahead > 0.0 else -0.5, glance
 
 
-@inner
-def describe_stone(sizes: Struct, seen: np.ndarray, side: float, i: int, out: np.ndarray) -> float:
-    """Write a stone's inputs, and return its distance from the delivery point."""
+@inline
+def _slots_in_use(sizes: Struct, seen: np.ndarray) -> int:
+    """The bit set of the slots that hold a stone."""
+    slots = 0
+    for i in range(2 * sizes.each):
+        slots |= (seen[i * _PER_STONE] != 0.0) << i
+    return slots
+
+
+@inline
+def _describe_among(
+    sizes: Struct, seen: np.ndarray, slots: int, side: float, i: int, out: np.ndarray
+) -> float:
+    """`describe_stone`, given `_slots_in_use`. It spares branches, which cost more than sums."""
     each = sizes.each
-    at = i * _PER_STONE
-    x, y = side * seen[at + 1], seen[at + 2]
-    distance = seen[at + 3]
+    at = np.uint64(i * _PER_STONE)  # An unsigned index needs no test for counting from the end.
+    x, y = side * seen[at + _X], seen[at + _Y]
+    distance = seen[at + _DISTANCE]
     length = max(math.sqrt(x * x + (y - sizes.delivery) ** 2), sizes.diameter)
     along_x, along_y = x / length, (y - sizes.delivery) / length
-    opposing = (each if i < each else 0) * _PER_STONE
+    opposing = np.uint64((i < each) * each * _PER_STONE)
     out[0] = 1.0
-    out[1] = 1.0 if i < each else -1.0
+    out[1] = 2 * (i < each) - 1
     out[2] = 2.0 * x
     out[3] = 1.5 * _clip(y, 2.0)
     out[4] = 2.0 * min(distance, 1.5) - 1.0
     out[5] = distance <= 1.0
-    out[6] = distance <= 1.0 and (seen[opposing] == 0.0 or distance < seen[opposing + 3])
-    partner = partner_of(i, each)
-    for j in range(2 * each):
-        if j == i or seen[j * _PER_STONE] == 0.0:
-            continue
-        dx, dy = side * seen[j * _PER_STONE + 1] - x, seen[j * _PER_STONE + 2] - y
+    out[6] = (distance <= 1.0) & ((seen[opposing] == 0.0) | (distance < seen[opposing + _DISTANCE]))
+    others = slots & ~(1 << i)
+    while others:
+        j = trailing_zeros(others)
+        others &= others - 1
+        at = np.uint64(j * _PER_STONE)
+        dx, dy = side * seen[at + _X] - x, seen[at + _Y] - y
         ahead, across = dx * along_x + dy * along_y, dx * along_y - dy * along_x
         # The stone most in line in front of this one is its cover; behind it, its backing.
-        k = 7 if ahead < 0.0 else 11
+        k = _BACKING - (ahead < 0.0) * (_BACKING - _COVER)
         overlap = 2.0 - abs(across) / sizes.diameter
-        if overlap > out[k]:
-            out[k], out[k + 1] = overlap, math.copysign(min(overlap, 2.0 - overlap), across)
-            out[k + 2], out[k + 3] = 1.0 if j < each else -1.0, min(abs(ahead), 2.0)
-        if j == partner:
-            gap = max(math.sqrt(dx * dx + dy * dy), 1e-6)
-            out[15] = 1.0
-            out[16] = across / gap
-            out[17] = ahead / gap
-            out[18] = min(gap, 2.0)
-            out[19] = seen[j * _PER_STONE + 3] <= 1.0
+        # Any other goes where the partner will be written.
+        k = _PARTNER - (overlap > out[np.uint64(k)]) * (_PARTNER - k)
+        in_line = out[np.uint64(k) :]
+        in_line[0], in_line[1] = overlap, math.copysign(min(overlap, 2.0 - overlap), across)
+        in_line[2], in_line[3] = 2 * (j < each) - 1, min(abs(ahead), 2.0)
+    partner = partner_of(i, each)
+    if not slots >> partner & 1:
+        out[15] = out[16] = out[17] = out[18] = 0.0
+        return length
+    at = np.uint64(partner * _PER_STONE)
+    dx, dy = side * seen[at + _X] - x, seen[at + _Y] - y
+    gap = max(math.sqrt(dx * dx + dy * dy), 1e-6)
+    out[15] = 1.0
+    out[16] = (dx * along_y - dy * along_x) / gap
+    out[17] = (dx * along_x + dy * along_y) / gap
+    out[18] = min(gap, 2.0)
+    out[19] = seen[at + _DISTANCE] <= 1.0
     return length
+
+
+@inner
+def describe_stone(sizes: Struct, seen: np.ndarray, side: float, i: int, out: np.ndarray) -> float:
+    """Write a stone's inputs over zeros, and return its distance from the delivery point."""
+    return _describe_among(sizes, seen, _slots_in_use(sizes, seen), side, i, out)
 
 
 @inner
@@ -120,10 +149,14 @@ def _fill_inputs(packed: np.ndarray, seen: np.ndarray, inputs: np.ndarray) -> No
     sizes = packed[0]
     slots = 2 * packed[0].each
     for row in range(len(seen)):
+        for k in range(inputs.shape[1]):
+            inputs[row, k] = 0.0
         describe_game(sizes, seen[row, slots * _PER_STONE :], inputs[row, slots * STONE_INPUTS :])
-        for i in range(slots):
-            if seen[row, i * _PER_STONE] != 0.0:
-                describe_stone(sizes, seen[row], 1.0, i, inputs[row, i * STONE_INPUTS :])
+        left = in_use = _slots_in_use(sizes, seen[row])
+        while left:
+            i = trailing_zeros(left)
+            left &= left - 1
+            _describe_among(sizes, seen[row], in_use, 1.0, i, inputs[row, i * STONE_INPUTS :])
 
 
 @functools.lru_cache(maxsize=256)
@@ -151,6 +184,6 @@ def checked_observations(rules: Rules, observations: np.ndarray) -> np.ndarray:
 def describe(rules: Rules, observations: np.ndarray) -> np.ndarray:
     """The (k, `input_size`) inputs of (k, size) observations as they are, unmirrored."""
     seen = checked_observations(rules, observations)
-    inputs = np.zeros((len(seen), input_size(rules)), np.float32)
+    inputs = np.empty((len(seen), input_size(rules)), np.float32)
     _fill_inputs(pack_sizes(rules), seen, inputs)
     return inputs

@@ -6,6 +6,7 @@ It is plane geometry on the observation, and simulates nothing.
 import math
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from curling_env.features.repertoire import (
     DRAW_X,
@@ -38,6 +39,8 @@ _PER_STONE = len(STONE_FEATURES)
 _EACH = ("f8", SLOTS)
 new_stones = scratch(struct(x=_EACH, ahead=_EACH, bearing=_EACH, length=_EACH))
 """By slot, as seen from the delivery point. An empty slot's length is infinite."""
+_new_draws = scratch(struct(actions=("f4", (CLEAR, len(_HOUSE_Y), 2))))
+"""By offset and weight, the draws that depend on no stone, or NaN until one is worked out."""
 
 
 @inline
@@ -114,6 +117,17 @@ def _at_stone(
     return hit_path(diameter, bearing, length, aside, HIT_SLIDES[weight])
 
 
+@inline
+def _stones_needed(i: int, offset: int, slots: int) -> int:
+    """The bit set of the slots on which an aim depends, at stone i or at the house, which is -1."""
+    every = (1 << slots) - 1
+    if i < 0:
+        return every if offset >= CLEAR else 0
+    if offset < CLEAR:
+        return 1 << i
+    return every if offset == CLEAR else every & (1 << i | 1 << partner_of(i, slots // 2))
+
+
 @kernel
 def aim_all(
     rules: np.ndarray, observations: np.ndarray, choices: np.ndarray, actions: np.ndarray
@@ -122,18 +136,29 @@ def aim_all(
     sheet = rules[0].sheet
     slots = 2 * rules[0].stones_per_team
     stones = new_stones()
+    draws = _new_draws().actions
+    for offset in range(CLEAR):
+        for weight in range(len(_HOUSE_Y)):
+            draws[offset, weight, 0] = math.nan
     for row in range(len(choices)):
+        seen = observations[row]
         i = choices[row, 0] - 1
         offset = choices[row, 1]
         weight = choices[row, 2]
-        if offset >= CLEAR:
-            for j in range(slots):
-                locate(sheet, observations[row], j, stones)
-        elif i >= 0:  # A fixed offset depends on no other stone.
-            locate(sheet, observations[row], i, stones)
-        if i >= 0 and stones.length[i] < math.inf:
+        at_stone = (i >= 0) & (seen[max(i, 0) * _PER_STONE] > 0.0)
+        is_fixed_draw = (not at_stone) & (offset < CLEAR)
+        if is_fixed_draw and not math.isnan(draws[offset, weight, 0]):
+            actions[row, 0], actions[row, 1] = draws[offset, weight, 0], draws[offset, weight, 1]
+            continue
+        needed = _stones_needed(i if at_stone else -1, offset, slots)
+        while needed:
+            locate(sheet, seen, trailing_zeros(needed), stones)
+            needed &= needed - 1
+        if at_stone:
             angle, slide = _at_stone(sheet, stones, slots, i, offset, weight)
         else:
             angle, slide = _at_house(sheet, stones, slots, offset, weight)
         action = shot_to_action(sheet, (angle, weight_to_slide(sheet, slide)))
         actions[row, 0], actions[row, 1] = action
+        if is_fixed_draw:
+            draws[offset, weight, 0], draws[offset, weight, 1] = action

@@ -46,18 +46,21 @@ VIEWS = struct(row=("u8", BLOCK), team=("i8", BLOCK), count="i8")
 """Some games, by their rows, and the team from whose side each is to be seen."""
 new_views = scratch(VIEWS)
 
-_BY_STONE = (engine.SLOTS, BLOCK)
+_ROOM = (BLOCK + 3) * engine.SLOTS
+_REALS, _WHOLES = ("f8", _ROOM), ("i8", _ROOM)
 _STONES = struct(
-    x=("f8", _BY_STONE),
-    y=("f8", _BY_STONE),
-    square=("f8", _BY_STONE),  # NaN where a game has no such stone.
-    team=("i8", _BY_STONE),
-    count=("i8", BLOCK),
-    points=("i8", BLOCK),  # That the house lies, for the viewer.
-    slot=("i8", BLOCK),  # These three are of one stone in each game.
-    scores=("i8", BLOCK),
-    features=("f4", (_PER_STONE, BLOCK)),
+    x=_REALS,  # The stones of all the games, one game after another.
+    y=_REALS,
+    square=_REALS,
+    game=_WHOLES,  # Its place among the `VIEWS`.
+    theirs=_WHOLES,  # 1 if it is not the viewer's.
+    earlier=_WHOLES,  # What `_compare` finds among the stones before it in the list,
+    later=_WHOLES,  # and after it.
+    features=("f4", (_PER_STONE, _ROOM)),
+    points=("i8", BLOCK),  # By view: what the house lies, for the viewer.
 )
+_BEATEN = engine.SLOTS
+"""`_compare` adds this for each rival that is as close, and 1 for each friend that precedes."""
 _new_stones = scratch(_STONES)
 
 _ARCTANGENT = tuple((-1) ** k / (2 * k + 1) for k in range(11))
@@ -99,56 +102,47 @@ def _precedes(a: tuple[float, float, float], b: tuple[float, float, float]) -> b
 
 
 @inline
-def _gather(sheet: Struct, games: np.ndarray, views: Struct, stones: Struct) -> int:
-    """Copy the games' stones into `_STONES`, and return the most that any game has."""
+def _gather(rules: Struct, games: np.ndarray, views: Struct, stones: Struct) -> tuple[int, int]:
+    """List the games' stones in `_STONES`. Return how many, and the most that any game has."""
+    sheet = rules.sheet
+    slots = whole_vectors(2 * rules.stones_per_team)
     most = 0
+    count = 0
     for n in range(views.count):
-        stones.count[n] = games[views.row[n]].count
+        game = games[views.row[n]]
+        most = max(most, game.count)
         stones.points[n] = 0
-        most = max(most, stones.count[n])
-    for n in range(views.count, whole_vectors(views.count)):
-        stones.count[n] = 0
-    for i in range(0, most, 2):
-        for n in range(views.count):
-            game = games[views.row[n]]
-            stones.x[i, n], stones.y[i, n], stones.team[i, n] = game.x[i], game.y[i], game.team[i]
-            j = i + 1
-            stones.x[j, n], stones.y[j, n], stones.team[j, n] = game.x[j], game.y[j], game.team[j]
-    for i in range(most):
-        for n in range(whole_vectors(views.count)):
-            # On a larger sheet than the viewer knows, a stone may lie outside the bounds.
-            x = min(max(stones.x[i, n], -sheet.side_limit), sheet.side_limit)
-            y = min(max(stones.y[i, n], sheet.bottom_limit), sheet.top_limit)
-            stones.x[i, n], stones.y[i, n] = x, y
-            stones.square[i, n] = x * x + y * y if i < stones.count[n] else math.nan
-    return most
+        for i in range(slots):  # Copying too many is quicker than a loop whose length varies.
+            at = np.uint64(count + i)  # Unsigned, as numba tests others for a minus.
+            stones.x[at], stones.y[at] = game.x[i], game.y[i]
+            stones.theirs[at] = game.team[i] != views.team[n]
+            stones.game[at] = n
+        count += game.count
+    for k in range(whole_vectors(count + most + 7)):
+        # On a larger sheet than the viewer knows, a stone may lie outside the bounds.
+        x = min(max(stones.x[k], -sheet.side_limit), sheet.side_limit)
+        y = min(max(stones.y[k], sheet.bottom_limit), sheet.top_limit)
+        x, y, place = (x, y, stones.game[k]) if k < count else (0.0, 0.0, -1)
+        stones.x[k], stones.y[k], stones.game[k] = unmasked(x), unmasked(y), unmasked(place)
+        stones.square[k] = x * x + y * y
+        stones.earlier[k] = stones.later[k] = 0
+    return count, most
 
 
 @inline
-def _compare(rules: Struct, views: Struct, stones: Struct, i: int, most: int) -> None:
-    """Find the slot of stone i of each game, which is 0 if there is none, and add its point.
-
-    It scores if it counts and no opposing stone is as close. That is `scoring.end_points` in a form
-    that runs in vector lanes, so the two must change together.
-    """
-    count = whole_vectors(views.count)
-    radius = rules.sheet.counting_radius
-    for n in range(count):
-        theirs = (stones.team[i, n] != views.team[n]) & (i < stones.count[n])
-        stones.slot[n] = theirs * rules.stones_per_team
-        stones.scores[n] = (stones.square[i, n] <= radius * radius) * (1 - 2 * theirs)
-    for j in range(most):
-        if j == i:
-            continue
-        for n in range(count):
-            stone = stones.square[i, n], stones.x[i, n], stones.y[i, n]
-            other = stones.square[j, n], stones.x[j, n], stones.y[j, n]
-            same_team = stones.team[j, n] == stones.team[i, n]
-            scores = stones.scores[n]
-            stones.slot[n] += same_team & _precedes(other, stone)
-            stones.scores[n] = unmasked(0 if (other[0] <= stone[0]) & (not same_team) else scores)
-    for n in range(count):
-        stones.points[n] += stones.scores[n]
+def _compare(stones: Struct, count: int, apart: int) -> None:
+    """Compare each stone with the one some places later in the list, if that is in its game."""
+    for k in range(whole_vectors(count)):
+        j = np.uint64(k + apart)
+        first = stones.square[k], stones.x[k], stones.y[k]
+        second = stones.square[j], stones.x[j], stones.y[j]
+        together = stones.game[k] == stones.game[j]
+        friends = together & (stones.theirs[k] == stones.theirs[j])
+        rivals = together & (not friends)
+        stones.later[k] += friends & _precedes(second, first)
+        stones.later[k] += (rivals & (second[0] <= first[0])) * _BEATEN
+        stones.earlier[j] += friends & _precedes(first, second)
+        stones.earlier[j] += (rivals & (first[0] <= second[0])) * _BEATEN
 
 
 @inline
@@ -161,36 +155,33 @@ def _near_angle(x: float, ahead: float, length: float) -> float:
 
 
 @inline
-def _find_features(sheet: Struct, views: Struct, stones: Struct, i: int) -> None:
-    """The features of stone i of each game, which are zeros where there is no such stone."""
+def _find_features(sheet: Struct, stones: Struct, count: int) -> None:
+    """The features of each stone."""
     radius = sheet.counting_radius
     features = stones.features
     unsure = 0
-    for n in range(whole_vectors(views.count)):
-        x, y = stones.x[i, n], stones.y[i, n]
-        present = i < stones.count[n]
+    for k in range(whole_vectors(count)):
+        x, y = stones.x[k], stones.y[k]
         ahead = y - sheet.delivery_y
         length = math.sqrt(x * x + ahead * ahead)
         angle = _near_angle(x, ahead, length)
         bearing, reach = bearing_and_range(sheet, angle, length)
         low, high = bearing * (1.0 - _ANGLE_ERROR), bearing * (1.0 + _ANGLE_ERROR)
-        unsure += present & ((np.float32(low) != np.float32(high)) | (ahead <= 0.0))
-        distance = math.sqrt(stones.square[i, n]) / radius
-        features[0, n] = present
-        features[1, n] = x / radius if present else 0.0
-        features[2, n] = y / radius if present else 0.0
-        features[3, n] = distance if present else 0.0
-        features[4, n] = bearing if present else 0.0
-        features[5, n] = reach if present else 0.0
+        unsure += (np.float32(low) != np.float32(high)) | (ahead <= 0.0)
+        features[0, k] = 1.0
+        features[1, k] = x / radius
+        features[2, k] = y / radius
+        features[3, k] = math.sqrt(stones.square[k]) / radius
+        features[4, k] = bearing
+        features[5, k] = reach
     if not unsure:
         return
     # Where the error could change a float32, a few times in a million, the C library decides.
-    for n in range(views.count):
-        if i < stones.count[n]:
-            x = stones.x[i, n]
-            ahead = stones.y[i, n] - sheet.delivery_y
-            angle = math.atan(x / ahead) if ahead > 0.0 else math.atan2(x, ahead)
-            features[4, n] = bearing_and_range(sheet, angle, 1.0)[0]
+    for k in range(count):
+        x = stones.x[k]
+        ahead = stones.y[k] - sheet.delivery_y
+        angle = math.atan(x / ahead) if ahead > 0.0 else math.atan2(x, ahead)
+        features[4, k] = bearing_and_range(sheet, angle, 1.0)[0]
 
 
 @inline
@@ -211,22 +202,31 @@ def _encode_game(rules: Struct, game: Struct, viewer: int, points: int, out: np.
 def encode(rules: Struct, games: np.ndarray, views: Struct, out: np.ndarray) -> None:
     """Write the observations that a `VIEWS` struct asks for into the same rows of `out`.
 
-    The games go side by side, one stone of each at a time, so that the loops vectorise.
+    The stones of all the games go in one list, so that the loops vectorise and no lane is idle.
     """
     stones = _new_stones()
-    most = _gather(rules.sheet, games, views, stones)
+    count, most = _gather(rules, games, views, stones)
+    for apart in range(1, most):
+        _compare(stones, count, apart)
+    _find_features(rules.sheet, stones, count)
     for n in range(views.count):
         for k in range(out.shape[1]):
             out[views.row[n], k] = 0.0
-    # From the last, so that the zeros of a stone that is not there come before any real stone.
-    for i in range(most - 1, -1, -1):
-        _compare(rules, views, stones, i, most)
-        _find_features(rules.sheet, views, stones, i)
-        for n in range(views.count):
-            row = views.row[n]
-            at = np.uint64(stones.slot[n] * _PER_STONE)
-            for feature in range(_PER_STONE):  # Unsigned, as numba tests others for a minus.
-                out[row, at + np.uint64(feature)] = stones.features[feature, n]
+    radius = rules.sheet.counting_radius
+    # From the last, so that the first is shown of any two that were moved to the same corner.
+    for back in range(count):
+        k = np.uint64(count - 1 - back)
+        n = np.uint64(stones.game[k])
+        found = stones.earlier[k] + stones.later[k]
+        # A stone scores if it counts and no opposing stone is as close. That is
+        # `scoring.end_points` in a form that runs in vector lanes, so the two must change together.
+        scores = (stones.square[k] <= radius * radius) & (found < _BEATEN)
+        stones.points[n] += scores * (1 - 2 * stones.theirs[k])
+        slot = stones.theirs[k] * rules.stones_per_team + found % _BEATEN
+        row = views.row[n]
+        at = np.uint64(slot * _PER_STONE)
+        for feature in range(_PER_STONE):
+            out[row, at + np.uint64(feature)] = stones.features[feature, k]
     for n in range(views.count):
         row = views.row[n]
         _encode_game(rules, games[row], views.team[n], stones.points[n], out[row])

@@ -173,7 +173,8 @@ class VectorTransformWrapper(ConfiguresInside, gym.vector.VectorWrapper):
             shaped = transform.reward(rewards, observations, terminated)
             transform.begin(np.flatnonzero(restarted))
             shown = transform.show(observations)
-            rewards = np.where(restarted, rewards, shaped)
+            if shaped is not rewards:
+                rewards = np.where(restarted, rewards, shaped)
         if with_teams:
             transform.note_teams(info["team"])
             info["rewards"] = transform.both_rewards(rewards)
