@@ -10,7 +10,7 @@ import numpy as np
 
 from curling_env.agents import ice_grid, table_grid
 from curling_env.agents.base import BatchAgent
-from curling_env.compiling.parts import link, part
+from curling_env.compiling.parts import compile_jobs, expect, link, part
 from curling_env.game import engine
 from curling_env.game.batch import GameBatch
 from curling_env.game.games import DEFAULT_GAME, GAMES, action_to_shot
@@ -167,3 +167,10 @@ class Computer(CompiledAgent):
         """Its grid and rating in some rules' game."""
         self.check_rules(rules)
         return self._packed[rules.game]
+
+
+def expect_game(rules: Rules, *agents: object) -> None:
+    """Let a first run compile the parts for a game of some agents together with any others."""
+    has_grid = any(isinstance(agent, Computer) for agent in agents)
+    parts = (choose_from_grid, engine.play_into) if has_grid else (engine.play_into,)
+    expect(rules.game, compile_jobs(rules.game, parts))

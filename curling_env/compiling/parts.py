@@ -36,6 +36,7 @@ class _Part(NamedTuple):
 
 _PARTS: dict[Function, _Part] = {}
 _LINKED: set[tuple[str, tuple[Function, ...]]] = set()
+_EXPECTED: dict[str, Sequence[Callable[[], object]]] = {}
 
 
 def rows_of(dtype: np.dtype) -> Any:
@@ -128,14 +129,29 @@ def _compile(function: Function, game: str) -> int:
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
+class _Compile(NamedTuple):
+    """The job of compiling a part. Two for the same part are equal."""
+
+    function: Function
+    game: str
+
+    def __call__(self) -> int:
+        return _compile(self.function, self.game)
+
+
 def compile_jobs(game: str, functions: Iterable[Function] | None = None) -> list[Callable[[], int]]:
     """A job for each of some parts that is not in the cache. By default, for every part."""
     jobs: list[Callable[[], int]] = []
     for function in _with_callees(game, _PARTS if functions is None else functions):
         dispatcher, _, signatures, addresses = _PARTS[function]
         if not addresses[game] and not is_cached(dispatcher, signatures[game]):
-            jobs.append(functools.partial(_compile, function, game))
+            jobs.append(_Compile(function, game))
     return jobs
+
+
+def expect(game: str, jobs: Sequence[Callable[[], object]]) -> None:
+    """Name compiling that will soon be needed, for the next `link` that compiles to take on too."""
+    _EXPECTED[game] = jobs
 
 
 def link(game: str, *functions: Function, meanwhile: Callable[[], object] | None = None) -> None:
@@ -149,9 +165,13 @@ def link(game: str, *functions: Function, meanwhile: Callable[[], object] | None
     if (game, functions) in _LINKED:
         return
     require_compiler()
-    if jobs := compile_jobs(game, functions):
+    if needed := compile_jobs(game, functions):
         from curling_env.compiling.helpers import side_by_side  # Only a first run pays for this.
 
+        # Parts take longer than other jobs, and those that are expected may be the longest.
+        expected = _EXPECTED.pop(game, ())
+        first = [job for job in expected if isinstance(job, _Compile)]
+        jobs = list(dict.fromkeys([*first, *needed, *expected]))
         side_by_side(meanwhile or jobs.pop(0), jobs)
     for function in _with_callees(game, functions):
         _PARTS[function].addresses[game].value = _compile(function, game)

@@ -12,7 +12,7 @@ from curling_env.agents.computer import choose_from_grid
 from curling_env.agents.policies.live import check_read, note_reset
 from curling_env.agents.policies.stamps import stamp
 from curling_env.agents.sides import Side, choose_by_team
-from curling_env.compiling.parts import link
+from curling_env.compiling.parts import Function, link
 from curling_env.envs import stepping
 from curling_env.envs.following import Follower
 from curling_env.envs.inputs import GameOver, random_roots, read_seeds
@@ -77,18 +77,28 @@ class EnvBatch:
         self._drawn = undrawn(self.rules, count if options.randomize else 0)
         self._before: np.ndarray | None = None
         self._follower: Follower | None = None
+        self._parts: tuple[Function, ...] = ()
+        self._linked = False
         self._adopt(options, Opponents.load(options))
 
     def _adopt(self, options: EnvOptions, opponents: Opponents) -> None:
         """Take some options, or refuse them and change nothing."""
         positions = to_records([options.read_position(each) for each in options.positions])
-        self._shared = (options.packed(self._same_step), opponents.packed, positions)
+        options.check_start()
+        self._positions = positions
+        vars(self).pop("_shared", None)
         self.options, self.opponents = options, opponents
         self._asks_python = not opponents.packed["compiled"].all()
         if opponents.remembers.any():
             self._follow()
-        self._parts = stepping.parts_for(options, len(self.envs), opponents.packed)
-        self._linked = False
+        parts = stepping.parts_for(options, len(self.envs), opponents.packed)
+        self._linked &= set(parts) <= set(self._parts)
+        self._parts = parts
+
+    @functools.cached_property
+    def _shared(self) -> tuple[np.ndarray, ...]:
+        """What the kernel reads for every row. Packing a sheet may compile, so it is left late."""
+        return self.options.packed(self._same_step), self.opponents.packed, self._positions
 
     def _follow(self) -> Follower:
         """What tells agents with a memory of the games. It is made when first needed."""
@@ -119,6 +129,9 @@ class EnvBatch:
         self._adopt(options, new.followed_by(self.opponents, playing))
         self.envs["opponent"] = len(new.names) + places
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_shared": self._shared}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Unpickled arrays may be read-only, and numba is slow to recognise a copy of a dtype.
         self.__dict__.update(state, _linked=False)
@@ -126,7 +139,7 @@ class EnvBatch:
         dtypes = (layout.env, engine.GAME, drawn, layout.setup, OPPONENT, engine.GAME)
         arrays = zip((*self._by_row, *self._shared), dtypes, strict=True)
         self.envs, self._games, self._drawn, *shared = (np.array(a).view(d) for a, d in arrays)
-        self._shared = tuple(shared)  # type: ignore[assignment]
+        self._shared = tuple(shared)
 
     @property
     def _by_row(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -204,13 +217,17 @@ class EnvBatch:
         """
         if self._asks_python:
             return functools.partial(self.advance, actions, outputs)
-        arguments = (*self._shared, *self._by_row, actions, *outputs)
-        self._link(arguments)
+        arrays = (*self._by_row, actions, *outputs)
+        self._link(arrays)
+        arguments = (*self._shared, *arrays)
         return functools.partial(compile_for(stepping.advance, arguments), *arguments)
 
-    def _link(self, arguments: Sequence[np.ndarray]) -> None:
+    def _link(self, arrays: Sequence[np.ndarray]) -> None:
         """Make the parts ready that the kernel will call under these options."""
-        compile_kernel = functools.partial(compile_for, stepping.advance, arguments)
+
+        def compile_kernel() -> None:
+            compile_for(stepping.advance, (*self._shared, *arrays))
+
         link(self.rules.game, *self._parts, meanwhile=compile_kernel)
         compile_kernel()  # So that compiling is never timed as a step.
         self._linked = True
@@ -280,7 +297,7 @@ class EnvBatch:
     def _run(self, actions: np.ndarray, outputs: Outputs) -> int:
         arrays = (self.envs, self._games, self._drawn, actions, *outputs)
         if not self._linked:
-            self._link((*self._shared, *arrays))
+            self._link(arrays)
         uneven = choose_from_grid in self._parts  # A grid's replies are slow, and vary.
         return self._threads.run(stepping.advance, self._shared, arrays, uneven)
 

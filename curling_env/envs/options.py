@@ -140,18 +140,28 @@ class EnvOptions(Settings):
         """Those of some options that differ from their defaults."""
         return [key for key in keys if getattr(self, key) != EnvOptions.model_fields[key].default]
 
-    def packed(self, same_step: bool) -> np.ndarray:
-        """The layout's `setup` struct."""
+    def check_start(self) -> tuple[int, int]:
+        """Refuse options under which no game can begin. Return the opening and who throws first."""
         # A task's default opening must not bar one stone a team, and only the hammer's has one.
         opens = not self.task or (self.task == "hammer" and self.rules.stones_per_team > 1)
+        opening = check_opening(self.opening if opens else "empty", self.rules)
         teams = ("coral", "mint") if self.self_play else ("agent", "opponent")
         firsts = (*teams, "random")
+        first = choice("first thrower", self.first, firsts)
+        self.randomize.extremes(self.rules)
+        for hand in (self.hand, *(hand for hand, _ in self.randomize.hands)):
+            hand.in_game(self.rules.game)
+        return OPENINGS.index(opening), firsts.index(first)
+
+    def packed(self, same_step: bool) -> np.ndarray:
+        """The layout's `setup` struct."""
+        opening, first = self.check_start()
         return pack(
             LAYOUTS[self.rules.game].setup,
             rules=pack_rules(self.rules),
             hand=self.hand.in_game(self.rules.game),
-            opening=OPENINGS.index(check_opening(self.opening if opens else "empty", self.rules)),
-            first=firsts.index(choice("first thrower", self.first, firsts)),
+            opening=opening,
+            first=first,
             task=TASKS.index(self.task) if self.task else WHOLE_GAME,
             position_share=self.position_share if self.positions else 0.0,
             rewards_wins=self.reward == "win",

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curling_env.agents.base import check_rules, hand_of
+from curling_env.agents.computer import expect_game
 from curling_env.agents.driver import Ply, play_out, rehearse
 from curling_env.agents.names.players import Player
 from curling_env.agents.sides import UnawareSide, side_of
@@ -121,6 +122,7 @@ class Fixture:
             sides[0] = UnawareSide(sides[0])
         hands = hand_of(coral, self.player.hand), hand_of(mint, self.opponent.hand)
         coral_hands = self.drawn_hands(games)
+        expect_game(self.rules, coral, mint)
         if any(side.one_game_at_a_time for side in sides):
             sides = [rehearse(games, sides, hands, coral_hands)] * 2
         play_out(games, sides, hands, watch, coral_hands=coral_hands)

@@ -95,6 +95,8 @@ def _draw_all(ranges: np.ndarray, keys: np.ndarray, drawn: np.ndarray) -> None:
 
 def undrawn(rules: Rules, count: int) -> np.ndarray:
     """`DRAWN` structs that are ready for `draw_conditions`."""
+    if not count:  # Packing a sheet may have to compile.
+        return np.zeros(0, DRAWN[rules.game])
     return np.repeat(pack(DRAWN[rules.game], rules=pack_rules(rules)), count)
 
 
