@@ -40,6 +40,9 @@ def effect(state: GameState, shot: AnyShot) -> str:
             aim = words.draw(thrown, covered=outcome["thrown"]["cover"] >= MOSTLY)
         case "guard":
             aim = words.guard(thrown, central=outcome["name"] == CENTRE_GUARD)
+        case _ if throw.rule_broken:
+            rule = throw.rule_broken.removesuffix("_rule").replace("_", " ")
+            aim = f"lose the stone to the {rule} rule"
         case _:
             aim = "throw the stone away" if math.isnan(thrown.x) else "stop clear of the house"
     return aim + _gain(throw, int(outcome["lies"]))
@@ -111,7 +114,9 @@ class _Words:
         name = f"{other.title()}'s best stone" if best else self._name(target)
         if gone:
             return f"take out {name}"
-        return f"knock back {name}" if self._counts(self._moved[target]) else f"knock {name} aside"
+        if not self._counts(self._moved[target]):
+            return f"knock {name} aside"
+        return f"knock back {name}" if self._counts(target) else f"drive {name} into the house"
 
     def raise_(self) -> str:
         stone, rest = min(

@@ -2,7 +2,7 @@ import pytest
 
 from curling_env import GameState, IceShot, Rules, Shot
 from curling_env.game.numbering import ThrowNumber
-from curling_env.game.purposes import leaves_play, purpose
+from curling_env.game.purposes import effect, leaves_play, purpose
 
 
 def position(*stones, **more):
@@ -84,6 +84,11 @@ def test_the_same_words_serve_on_ice():
     assert purpose(guarded, draw) == "draw to the button, behind cover, to lie 1"
     assert purpose(open_house, IceShot(0.1, 4, 1)).startswith("throw the stone away, so that Mint")
     assert (leaves_play(guarded, draw), leaves_play(guarded, IceShot(0.1, 4, 1))) == (False, True)
+
+
+def test_a_foul_is_called_one():
+    state = position(("mint", *GUARD), thrown=2, rules={"free_guard_zone": 4})
+    assert effect(state, Shot(0, 1)) == "lose the stone to the free guard zone rule"
 
 
 def test_a_throw_is_numbered_within_its_end():

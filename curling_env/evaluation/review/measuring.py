@@ -4,6 +4,8 @@ Whatever is picked for its luck in the first set has none of that luck in the se
 inflated by the picking.
 """
 
+import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -91,6 +93,21 @@ def dearest(decisions: Decisions, costs: np.ndarray, least: float = LEAST_COST) 
     return order[np.sort(np.unique(keys, axis=0, return_index=True)[1])]
 
 
+def _varied(decisions: Decisions, order: np.ndarray, count: int) -> np.ndarray:
+    """The first `count` of some indices, with at most half from one throw of one end.
+
+    The game's last stone would otherwise fill the list, as it so often decides the game.
+    """
+    games = decisions.take(order).positions
+    seen: Counter[tuple[int, int]] = Counter()
+    kept = []
+    for index, number in zip(order, zip(games.end, games.thrown, strict=True), strict=True):
+        seen[number] += 1
+        if seen[number] <= math.ceil(count / 2):
+            kept.append(index)
+    return np.array(kept[:count], int)
+
+
 def _confirmed(
     trials: Trials, decisions: Decisions, pairs: np.ndarray, effort: Effort, cause: str
 ) -> tuple[Blunder, ...]:
@@ -112,10 +129,10 @@ def worst_choices(
     trials: Trials, decisions: Decisions, proposals: Proposals, likely: np.ndarray, effort: Effort
 ) -> tuple[Blunder, ...]:
     """Look again at the decisions that seem dearest, with many play-outs, and list the worst."""
-    rows = dearest(decisions, likely)[: SUSPECTS * effort.listed]
+    rows = _varied(decisions, dearest(decisions, likely), SUSPECTS * effort.listed)
     suspects = decisions.take(rows)
     pairs, gains = _pick(trials, "checking", suspects, proposals.take(rows), effort.checking)
-    worst = dearest(suspects, gains)[: effort.listed]
+    worst = _varied(suspects, dearest(suspects, gains), effort.listed)
     return _confirmed(trials, suspects.take(worst), pairs[worst], effort, "choice")
 
 
