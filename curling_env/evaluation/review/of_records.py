@@ -66,7 +66,7 @@ def _judged(task: tuple[Player, GameRecord, Hand | None]) -> list[JudgedThrow]:
 def _rows(number: int, game: ReviewedGame) -> np.ndarray:
     throws = game.choices
     shots = np.array([[tuple(throw.intended or ()), tuple(throw.better)] for throw in throws])
-    costs = np.array([[throw.choice_cost, throw.hand_cost] for throw in throws]) / len(game.teams)
+    costs = np.array([[throw.avoidable, throw.hand_cost] for throw in throws]) / len(game.teams)
     positions = GameBatch.of([throw.state for throw in throws])
     return cost_rows(np.full(len(throws), number), positions, shots, costs)
 
@@ -77,8 +77,8 @@ def _blunders(games: Sequence[ReviewedGame]) -> list[Blunder]:
     for number, game in enumerate(games):
         for throw in game.choices:
             assert throw.shot is not None and throw.intended is not None
-            if min(throw.choice_cost, throw.foreseen - throw.hand_cost) >= LEAST_COST:
-                cost = Estimate.exact(throw.choice_cost)
+            if throw.avoidable >= LEAST_COST:
+                cost = Estimate.exact(throw.avoidable)
                 shots = throw.intended, throw.better
                 found.append(Blunder(throw.state, *shots, cost, "choice", number))
             if min(throw.hand_cost, throw.cost) >= LEAST_COST:
@@ -109,7 +109,8 @@ def _method(judge: Player, games: Sequence[ReviewedGame], player: str | None) ->
         "players, so trust the order of the worst throws more than the size of any cost.",
         "A throw's cost is the fall in its team's expected match score. The hand's part is how "
         "much worse the delivered shot was than the intended one usually is, where the record has "
-        f"both, and the rest is the choice's. Brackets hold 95% intervals over games. {whose}",
+        "both. The rest is charged to the choice, as far as the search knew of a better shot "
+        f"beforehand. Brackets hold 95% intervals over games. {whose}",
     ]
 
 

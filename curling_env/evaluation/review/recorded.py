@@ -71,6 +71,11 @@ class JudgedThrow:
         return self.cost - self.hand_cost
 
     @property
+    def avoidable(self) -> float:
+        """The choice's cost, as far as the search knew of a better shot beforehand."""
+        return max(min(self.choice_cost, self.foreseen - self.hand_cost), 0.0)
+
+    @property
     def is_fault(self) -> bool:
         """Whether it cost something, and the search knew of a better shot beforehand."""
         return self.is_choice and min(self.cost, self.foreseen) >= LEAST_COST

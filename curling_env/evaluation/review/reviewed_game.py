@@ -33,7 +33,7 @@ class ReviewedGame(NamedTuple):
                 "team": throw.team.value,
                 "before": throw.before._asdict(),
                 "after": throw.after._asdict(),
-                "choice": throw.choice_cost if throw.is_choice else None,
+                "choice": throw.avoidable if throw.is_choice else None,
                 "hand": throw.hand_cost if throw.is_choice else None,
             }
             for throw in self.throws
