@@ -71,6 +71,7 @@ nav:
       - results/learners.md
       - results/examples.md
       - results/memory.md
+      - results/review.md
       - results/guard-study.md
       - results/ice.md
       - results/dice.md

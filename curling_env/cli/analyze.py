@@ -187,7 +187,7 @@ def command(
     caveat = _caveat(forecaster, doubt)
     if out is not None:
         with plots.figure(out, 14.5 if own else 12, 4.2) as figure:
-            draw_analysis(figure, analysis, own and (player.short_name, own))
+            draw_analysis(figure, analysis, (player.short_name, own) if own else None)
             if doubt:
                 figure.supxlabel(caveat, x=0.01, ha="left", fontsize="small")
         options.say(f"Wrote {out}")

@@ -63,7 +63,7 @@ def _gains(
     """(k,) how much more the second of each of (k, 2, size) shots scores than the first."""
     differ = (pairs[:, 0] != pairs[:, 1]).any(axis=1)
     scores = trials.scores(purpose, decisions.take(differ), pairs[differ], count, exactly)
-    trials.advance(2 * count * np.count_nonzero(~differ))
+    trials.advance(2 * count * int(np.count_nonzero(~differ)))
     gains = np.zeros(len(pairs))
     gains[differ] = (scores[:, 1] - scores[:, 0]).mean(axis=1)
     return gains

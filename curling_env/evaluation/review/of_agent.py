@@ -33,9 +33,7 @@ _PLAY_OUT_OF_A_GAME = 0.5
 
 
 def _advised(fixture: Fixture) -> AdvisedFixture:
-    players = fixture.player, fixture.opponent
-    rest = fixture.rules, fixture.opening, fixture.games, fixture.seed
-    return AdvisedFixture(*players, *rest, hand=fixture.player.hand)
+    return AdvisedFixture(**vars(fixture), hand=fixture.player.hand)
 
 
 def _affordable(

@@ -21,6 +21,7 @@ from curling_env.reporting.intervals import Estimate
 from curling_env.reporting.tables import Table
 
 _MOST_BARS = 16
+_SHORTEST_SCALE = 0.01
 _CHANGES_SHOWN = 6
 _THROWS_MARKED = 3
 _LABELS = {"choice": ("Chosen", "Better"), "hand": ("Delivered", "Meant")}
@@ -63,17 +64,21 @@ class Card(NamedTuple):
 
 
 class Breakdown(NamedTuple):
-    """What each of some groups of throws loses. A `folded` one is too long to show unasked."""
+    """What each of some groups of throws loses."""
 
     title: str
     heading: str
     losses: dict[str, Estimate]
-    longest: float
-    folded: bool = False
+
+    @property
+    def folded(self) -> bool:
+        """Whether it is too long to show unasked."""
+        return len(self.losses) > _MOST_BARS
 
     def percent(self, loss: float) -> str:
         """How far along a bar a loss is."""
-        return f"{100 * min(max(loss / self.longest, 0.0), 1.0):.1f}%"
+        longest = max(_SHORTEST_SCALE, *(lost.high for lost in self.losses.values()))
+        return f"{100 * max(loss / longest, 0.0):.1f}%"
 
     def table(self) -> Table:
         """The same without bars."""
@@ -81,7 +86,7 @@ class Breakdown(NamedTuple):
 
 
 def breakdowns(costs: Costs) -> list[Breakdown]:
-    """The losses by throw, situation and kind of shot. All their bars have one scale."""
+    """The losses by throw, situation and kind of shot."""
     throws = {ThrowNumber(*key).heading: lost for key, lost in costs.by("end", "throw").items()}
     situations = {", ".join(key).capitalize(): lost for key, lost in costs.by_situation().items()}
     kinds = {kind.capitalize(): lost for kind, lost in costs.by_kind().items()}
@@ -99,8 +104,7 @@ def breakdowns(costs: Costs) -> list[Breakdown]:
         ends = {f"End {end}": lost for (end,), lost in costs.by("end").items()}
         places = {f"Throw {throw}": lost for (throw,), lost in costs.by("throw").items()}
         parts = [("By end", "End", ends), ("By throw of an end", "Throw", places), *parts]
-    longest = max(1e-3, *(lost.high for *_, losses in parts for lost in losses.values()))
-    return [Breakdown(*part, longest, folded=len(part[2]) > _MOST_BARS) for part in parts]
+    return [Breakdown(*part) for part in parts]
 
 
 class Chart(NamedTuple):

@@ -63,7 +63,7 @@ def _named(subject: Any) -> Iterator[tuple[str, Path | GameRecord]]:
 
 def read_records(subject: Any, most: int | None) -> list[tuple[str, GameRecord]]:
     """The games by name, in the order of their paths, or only the first `most` of them."""
-    named = []
+    named: list[tuple[str, Path | GameRecord]] = []
     for name, source in _named(subject):
         if len(named) == most:
             break

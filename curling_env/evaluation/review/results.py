@@ -99,9 +99,9 @@ class Review:
         return self._costs.lost(cause="hand")
 
     @functools.cached_property
-    def by_throw(self) -> Mapping[tuple[int, int], Estimate]:
+    def by_throw(self) -> dict[tuple[int, int], Estimate]:
         """What the choices lose at each end and throw of that end, as in `by_throw[2, 7]`."""
-        return dict(self._costs.by("end", "throw").items())
+        return {(end, throw): lost for (end, throw), lost in self._costs.by("end", "throw").items()}
 
     @functools.cached_property
     def by_situation(self) -> dict[tuple[str, str], Estimate]:
