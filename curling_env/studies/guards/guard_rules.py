@@ -214,10 +214,12 @@ def _answer(changes: Rows) -> str:
             for key in MEASURES
             if row[key].low > 0 or row[key].high < 0
         ]
-        what = f"changes {in_a_list(moved)}" if moved else "changes nothing clearly"
-        step = f"{row['From']} to {row['To']}".lower()
-        sentences.append(f"With a {hand_in_words(row['Hand'])}, going from {step} {what}.")
-    return " ".join(sentences)
+        if moved:
+            step = f"{row['From']} to {row['To']}".lower()
+            hand = hand_in_words(row["Hand"])
+            sentences.append(f"With a {hand}, going from {step} changes {in_a_list(moved)}.")
+    last = "No other change is clear." if sentences else "No change is clear in so few games."
+    return " ".join([*sentences, last])
 
 
 def _draw(levels: Rows, figure: Figure) -> None:
