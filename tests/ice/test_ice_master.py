@@ -47,7 +47,7 @@ def test_it_sees_a_teams_seventh_stone_and_not_the_order_or_the_side(master):
     np.testing.assert_allclose(house, mirrored, atol=1e-6)
 
 
-@pytest.mark.parametrize("time", [18, 20, 22])
+@pytest.mark.parametrize("time", [20, 21.5, 23])
 def test_a_stone_on_a_draws_real_path_blocks_that_turn_alone(master, time):
     draw = position().follow(ce.IceShot(*ICE.aim_at(0, 0, 1))).trajectory
     guard = tuple(draw.at(time)[0])
