@@ -20,9 +20,10 @@ _CODES = {"b1": "?", "i1": "b", "i4": "i", "i8": "q", "f8": "d"}
 
 def _reader(records: np.ndarray, *names: str) -> Callable[[], tuple[Any, ...]]:
     """A function that reads some fields of the first record. They must be named in their order."""
+    fields: Any = records.dtype.fields
     layout = "="
     for name in names:
-        kind, offset, *_ = (records.dtype.fields or {})[name]
+        kind, offset, *_ = fields[name]
         layout += f"{offset - struct.calcsize(layout)}x{_CODES[kind.str[1:]]}"
     return functools.partial(struct.Struct(layout).unpack_from, records.view(np.uint8).data)
 
