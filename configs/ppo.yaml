@@ -13,7 +13,7 @@ env:
   opponent: {easy: 1, normal: 3, hard: 4}
   opening: mixed
   reward: {points: 0.25, win: 1}
-network: {policy: anchored, layers: [128, 128], stone_layers: [64, 64]}
+network: {policy: anchored, anchors: rough, layers: [128, 128], stone_layers: [64, 64]}
 ppo:
   learning_rate: 2e-3
   final_share: 0.05

@@ -1,4 +1,4 @@
 # The quickstart's run: the default recipe, cut short.
-format: 2
-steps: 500_000
-evaluation: {times: 10, games: 100}
+format: 3
+steps: 300_000
+evaluation: {times: 6, games: 100}

@@ -3,8 +3,8 @@ format: 1
 experiment: learners
 seed: 0
 
-# Our own six by name. A training config of yours can stand among them, as in [SAC, mine.yaml].
-learners: [Anchored PPO, Aimed PPO, Aimed DQN, PPO, SAC, TD3]
+# Our own seven by name. A training config of yours can stand among them, as in [SAC, mine.yaml].
+learners: [Anchored PPO, Aimed PPO, Aimed DQN, PPO, SAC, TD3, Default recipe]
 
 # The budget of each run: CPU-minutes of training, or else steps.
 seeds: 5

@@ -43,6 +43,7 @@ _COMPILED_PARTS = {
     "game.cover": "cover",
     "game": "the rules",
     "features.anchors": "the networks' inputs",
+    "features.fine_anchors": "the networks' inputs",
     "features.stones": "the networks' inputs",
     "features": "the wrappers",
     "dice": "Dice Curling",

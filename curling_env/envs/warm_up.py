@@ -18,6 +18,7 @@ from curling_env.envs.aimed import make_vector
 from curling_env.envs.single import TableCurlingEnv
 from curling_env.envs.stepping import advance
 from curling_env.envs.wrappers.image import ImageObservation
+from curling_env.features import fine_anchors
 from curling_env.game.actions import actions_to_shots
 from curling_env.game.batch import GameBatch
 from curling_env.game.cover import hidden_by
@@ -65,6 +66,8 @@ def _throw(rules: Rules) -> None:
     foresee(games, shots[None])
     survey(games)
     hidden_by(rules.physics, (0.0, 0.0), [])
+    if not game_of(rules).curls:
+        fine_anchors.find_targets(rules, games.observations())
 
 
 def _roll() -> None:

@@ -98,18 +98,27 @@ def _fill_targets(packed: np.ndarray, seen: np.ndarray, out: Targets) -> None:
             target += 1
 
 
-def find_targets(rules: Rules, observations: np.ndarray) -> Targets:
-    """The targets of (k, size) observations, in new arrays."""
+def find_targets(
+    rules: Rules,
+    observations: np.ndarray,
+    shots: int = SHOTS,
+    game_extras: int = 0,
+    stone_extras: int = 0,
+) -> Targets:
+    """The targets of (k, size) observations, in new arrays.
+
+    The last three arguments leave room for a caller to fill in more shots and inputs.
+    """
     seen = checked_observations(rules, observations)
     games = len(observations)
     stones = np.count_nonzero(seen[:, :-_PER_GAME:_PER_STONE])
     out = Targets(
-        inputs=np.zeros((games, input_size(rules)), np.float32),
+        inputs=np.zeros((games, input_size(rules) + game_extras), np.float32),
         side=np.empty(games, np.float32),
-        stones=np.empty((stones, STONE_INPUTS), np.float32),
+        stones=np.empty((stones, STONE_INPUTS + stone_extras), np.float32),
         rows=np.empty(games + stones, np.int64),
         slots=np.zeros(games + stones, np.int64),
-        anchors=np.empty((2, SHOTS, games + stones), np.float32),
+        anchors=np.empty((2, shots, games + stones), np.float32),
         unit=np.empty(games + stones, np.float32),
     )
     _fill_targets(pack_sizes(rules), seen, out)

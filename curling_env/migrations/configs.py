@@ -1,12 +1,12 @@
-"""A training config of format 1, or of none, in which a key that is left out had another value."""
+"""A training config of an earlier format, in which a key that is left out had another value."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from curling_env.support.configs import merge
 from curling_env.support.settings import check_format
 
-CONFIG_FORMAT = 2
+CONFIG_FORMAT = 3
 
 _PPO_DEFAULTS = {
     "steps": 800_000,
@@ -29,6 +29,15 @@ _FORMAT_1_DEFAULTS: dict[str, dict[str, Any]] = {
     "self_play": {"steps": 800_000},
     "distil": {"steps": 800_000},
 }
+_FORMAT_2_DEFAULTS: dict[str, dict[str, Any]] = {
+    "ppo": {
+        "steps": 1_300_000,
+        "evaluation": {"times": 6},
+        "env": {"opponent": {"easy": 1, "normal": 3, "hard": 8}, "reward": "win"},
+        "ppo": {"learning_rate": 2e-3, "ent_coef": 0.05, "vf_coef": 0.5},
+    },
+}
+"""Format 1 has these too, but for those of its own."""
 
 
 def _draws_only_in_training(config: Mapping[str, Any]) -> bool:
@@ -41,11 +50,28 @@ def _draws_only_in_training(config: Mapping[str, Any]) -> bool:
     return False
 
 
-def upgrade_config(config: Mapping[str, Any], algo: str) -> dict[str, Any]:
-    """The config in today's format, saying outright whatever it left to a default that changed."""
-    if check_format(config, CONFIG_FORMAT, "The config") == CONFIG_FORMAT:
-        return dict(config)
-    defaults = _FORMAT_1_DEFAULTS.get(algo, {})
-    if _draws_only_in_training(config):
-        defaults = merge(defaults, {"evaluation": {"randomize": {}}})
-    return merge(defaults, config, {"format": CONFIG_FORMAT})
+def _starts_from_weights(config: Mapping[str, Any]) -> bool:
+    """Whether a config names the policy to start from, which then has anchors of its own."""
+    match config:
+        case {"network": {"start_from": name}}:
+            return name is not None
+    return False
+
+
+def upgrade_config(config: Mapping[str, Any], algo: str, keys: Collection[str]) -> dict[str, Any]:
+    """The config in today's format, saying outright whatever it left to a default that changed.
+
+    Args:
+        keys: those that the algorithm's config has at its top.
+    """
+    found = check_format(config, CONFIG_FORMAT, "The config")
+    defaults = []
+    if found <= 2:
+        defaults.append(_FORMAT_2_DEFAULTS.get(algo, {}))
+        if "network" in keys and not _starts_from_weights(config):
+            defaults.append({"network": {"anchors": "rough"}})
+    if found == 1:
+        defaults.append(_FORMAT_1_DEFAULTS.get(algo, {}))
+        if _draws_only_in_training(config):
+            defaults.append({"evaluation": {"randomize": {}}})
+    return merge(*defaults, config, {"format": CONFIG_FORMAT})

@@ -63,7 +63,7 @@ EXPERIMENTS: dict[str, Experiment] = {
         "studies.players.game_value", "Is the game a win for the first hammer, or a draw?"
     ),
     "learners": Experiment(
-        "studies.players.learners", "How do six learners compare under one budget?"
+        "studies.players.learners", "How do seven learners compare under one budget?"
     ),
     "practice": Experiment(
         "studies.players.practice", "Does it help to practise the positions that a review found?"

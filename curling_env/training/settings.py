@@ -132,7 +132,8 @@ class TrainConfig(Settings):
     def with_defaults(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """The given keys in today's format, over every default that is not a field's own."""
         algo = given.get("algo", cls.model_fields["algo"].default)
-        return merge(cls.DEFAULTS, upgrade_config(cls.with_implied_keys(given), algo))
+        upgraded = upgrade_config(cls.with_implied_keys(given), algo, cls.model_fields)
+        return merge(cls.DEFAULTS, upgraded)
 
     @pydantic.model_validator(mode="before")
     @classmethod

@@ -26,13 +26,13 @@ def recipe(*changes, what="learners", quick=False):
     return make_plan(CATALOGUE, str(what), changes, quick).recipe
 
 
-def test_the_default_is_six_learners_on_five_seeds_of_five_minutes():
+def test_the_default_is_seven_learners_on_five_seeds_of_five_minutes():
     default = recipe()
     configs = [
         default.config(name, {}, n) for name in default.learners for n in range(default.seeds)
     ]
     assert [(config.seed, config.cpu_minutes) for config in configs] == [
-        (seed, 5) for _ in range(6) for seed in (1, 2, 3, 4, 5)
+        (seed, 5) for _ in range(7) for seed in (1, 2, 3, 4, 5)
     ]
 
 

@@ -122,12 +122,20 @@ def test_a_percentage_for_the_least_weight_gets_a_hint_in_any_command(curling, t
 
 
 def test_a_config_of_today_has_the_default_runs_values_and_an_older_one_keeps_its_own():
-    assert parse_config({"format": 2}) == load_config(CONFIGS / "default.yaml")
+    assert parse_config({"format": 3}) == load_config(CONFIGS / "default.yaml")
     for older in ({}, {"format": 1}):
         config = parse_config({**older, "ppo": {"n_epochs": 3}})
-        assert (config.format, config.steps, config.evaluation.games) == (2, 800_000, 200)
+        assert (config.format, config.steps, config.evaluation.games) == (3, 800_000, 200)
         assert (config.ppo.n_epochs, config.ppo.n_steps, config.ppo.optimizer) == (3, 16, "adam")
         assert (config.env.opening, config.env.reward.points) == ("mixed", 0.25)
+    for older in (1, 2):
+        config = parse_config({"format": older})
+        assert (config.ppo.learning_rate, config.ppo.vf_coef) == (0.002, 0.5)
+        assert config.network.anchors == "rough"
+    second = parse_config({"format": 2})
+    assert (second.evaluation.times, second.ppo.ent_coef, second.env.reward.points) == (6, 0.05, 0)
+    assert second.steps == 1_300_000
+    assert second.env.opponent == {"easy": 1, "normal": 3, "hard": 8}
 
 
 def test_evaluations_draw_what_training_does_unless_the_config_is_older():

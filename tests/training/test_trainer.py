@@ -16,6 +16,7 @@ from tests.training.small import games_in_play, small
 
 KINDS = {
     "anchored": {},
+    "fine": {"network__anchors": "fine"},
     "six stones": {"rules__stones_per_team": 6},
     "plain": {"network__policy": "mlp"},
     "sac": {"algo": "sac"},
@@ -87,6 +88,17 @@ def test_training_starts_from_given_weights_of_the_same_shape(tmp_path):
     np.testing.assert_equal(new.arrays, weights.arrays)
     with pytest.raises(ce.InputError, match=r"set network.layers to \[16\]"):
         untrained(small(network__start_from=str(file), network__layers=[8]))
+
+
+@pytest.mark.parametrize("anchors", ["rough", "fine"])
+def test_a_run_takes_the_anchors_of_the_weights_that_it_starts_from(anchors, tmp_path):
+    weights = untrained(small(network__anchors=anchors)).snapshot()
+    weights.save(file := tmp_path / "old.npz")
+    new = untrained(small(seed=9, format=3, network__start_from=str(file))).snapshot()
+    np.testing.assert_equal(new.arrays, weights.arrays)
+    other = {"rough": "fine", "fine": "rough"}[anchors]
+    with pytest.raises(ce.InputError, match=r"network.anchors to auto"):
+        untrained(small(network__start_from=str(file), network__anchors=other))
 
 
 def test_training_games_are_the_environments_with_the_result_in_the_reward():

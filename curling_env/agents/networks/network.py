@@ -11,7 +11,7 @@ from pydantic import Field
 
 from curling_env.agents.trained import TrainedAgent, refuse_settings
 from curling_env.agents.weights import Weights
-from curling_env.features import anchors
+from curling_env.features import anchors, fine_anchors
 from curling_env.features.stones import STONE_INPUTS, input_size
 from curling_env.game.actions import actions_to_shots
 from curling_env.game.batch import GameBatch
@@ -27,7 +27,37 @@ Layers = Annotated[
 """The widths of hidden layers."""
 
 OUTPUTS = 5
-"""For each rough shot: its logit, then corrections to angle and weight, then their spreads."""
+"""For each anchor: its logit, then corrections to angle and weight, then their spreads."""
+
+
+class AnchorSet(NamedTuple):
+    """The shots that an anchored policy starts from.
+
+    Attributes:
+        shots: how many each target has.
+        game_extras, stone_extras: its inputs beyond the stone features: the trunk's, and a stone's.
+        gain: the correction for an output of 1. A mean's gradient grows as its spread narrows, and
+            its noise drowns what the shared layers learn of choices and values. Shots that need
+            little correcting can turn it down.
+    """
+
+    find_targets: Callable[[Rules, np.ndarray], anchors.Targets]
+    shots: int
+    game_extras: int = 0
+    stone_extras: int = 0
+    gain: float = 1.0
+
+
+ANCHOR_SETS = {
+    "rough": AnchorSet(anchors.find_targets, anchors.SHOTS),
+    "fine": AnchorSet(
+        fine_anchors.find_targets,
+        fine_anchors.SHOTS,
+        fine_anchors.GAME_EXTRAS,
+        fine_anchors.STONE_EXTRAS,
+        gain=0.15,
+    ),
+}
 
 
 class Architecture(Settings):
@@ -36,25 +66,29 @@ class Architecture(Settings):
     Attributes:
         layers: of the whole plain network, or of the anchored policy's trunk.
         stone_layers: of the part of the anchored policy that every stone shares.
+        anchors: the anchored policy's shots, by their name in `ANCHOR_SETS`.
         squash: the plain network's output goes through tanh, as in SAC and TD3.
     """
 
     policy: Literal["anchored", "mlp"]
     layers: Layers
     stone_layers: Layers = (1,)
+    anchors: Literal["rough", "fine"] = "rough"
     squash: bool = False
 
 
-def anchored_widths(rules: Rules, layers: Layers, stone_layers: Layers) -> dict[str, Layers]:
+def anchored_widths(
+    rules: Rules, layers: Layers, stone_layers: Layers, anchor_set: AnchorSet
+) -> dict[str, Layers]:
     """Each part of the anchored network, with the widths of its input and of its linear layers."""
     width = layers[-1]
     stone = stone_layers[0]
-    outputs = OUTPUTS * anchors.SHOTS
+    outputs = OUTPUTS * anchor_set.shots
     return {
-        "trunk": (input_size(rules), *layers),
+        "trunk": (input_size(rules) + anchor_set.game_extras, *layers),
         "house": (width, outputs),
         "context": (width, stone),
-        "stone": (STONE_INPUTS, stone),
+        "stone": (STONE_INPUTS + anchor_set.stone_extras, stone),
         "head": (*stone_layers, outputs),
         "value": (width, stone, 1),
     }
@@ -84,7 +118,7 @@ class Network(NamedTuple):
         return self.relu(self.through("trunk", targets.inputs))
 
     def outputs(self, targets: anchors.Targets, trunk: Any) -> Any:
-        """The anchored actor's (t, `OUTPUTS` * `SHOTS`) outputs."""
+        """The anchored actor's (t, `OUTPUTS` * shots) outputs."""
         stones = self.through("stone", targets.stones)
         context = self.take_rows(self.through("context", trunk), targets.rows[len(trunk) :])
         stones = self.through("head", self.relu(stones + context))
@@ -136,18 +170,20 @@ class _PlainPlayer(NetworkPlayer):
 class _AnchoredPlayer(NetworkPlayer):
     def __init__(self, weights: Weights, shape: Architecture) -> None:
         super().__init__(weights)
-        widths = anchored_widths(self._rules, shape.layers, shape.stone_layers)
+        self._anchor_set = ANCHOR_SETS[shape.anchors]
+        widths = anchored_widths(self._rules, shape.layers, shape.stone_layers, self._anchor_set)
         del widths["value"]
         self._network = _read_network(weights, widths)
 
     def act(self, observations: np.ndarray) -> np.ndarray:
-        targets = anchors.find_targets(self._rules, observations)
+        targets = self._anchor_set.find_targets(self._rules, observations)
         outputs = self._network.outputs(targets, self._network.trunk(targets))
-        logits, angle_shifts, weight_shifts, *_ = outputs.T.reshape(OUTPUTS, anchors.SHOTS, -1)
-        shot, target = anchors.pick(targets, logits)
+        by_shot = outputs.T.reshape(OUTPUTS, self._anchor_set.shots, -1)
+        shot, target = anchors.pick(targets, by_shot[0])
+        angle_shift, weight_shift = self._anchor_set.gain * by_shot[1:3, shot, target]
         angle, weight = targets.anchors[:, shot, target]
-        angle = angle + targets.unit[target] * angle_shifts[shot, target]
-        weight = weight + anchors.WEIGHT_UNIT * weight_shifts[shot, target]
+        angle = angle + targets.unit[target] * angle_shift
+        weight = weight + anchors.WEIGHT_UNIT * weight_shift
         return np.stack([targets.side * angle, weight], axis=1)
 
 

@@ -31,6 +31,7 @@ STOCK = {
     "PPO": "ppo_plain.yaml",
     "SAC": "sac.yaml",
     "TD3": "td3.yaml",
+    "Default recipe": "default.yaml",
 }
 """Our own learners and their configs."""
 

@@ -1,6 +1,6 @@
 """A Stable-Baselines3 policy for the environment's own action: a mixture of anchored Gaussians.
 
-`features.anchors` says what the components are.
+`features.anchors` and `features.fine_anchors` say what the components are.
 """
 
 import functools
@@ -14,15 +14,21 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from curling_env.agents.networks.network import OUTPUTS, Layers, Network, anchored_widths
-from curling_env.features import anchors
+from curling_env.agents.networks.network import (
+    ANCHOR_SETS,
+    OUTPUTS,
+    Layers,
+    Network,
+    anchored_widths,
+)
+from curling_env.features.anchors import WEIGHT_UNIT, Targets, pick
 from curling_env.game.rules import Rules
 
 # Spreads are in units of a correction. The floors are about Hard's hand, under which a narrower
 # spread gains nothing and only makes the gradient noisy.
 _LEAST_SPREAD = (0.04, 0.06)
 _SPREAD_RANGE = (0.4, 0.9)
-_SPREAD_SHARE_OF_ENTROPY = 0.5
+_SPREAD_SHARE_OF_ENTROPY = {"rough": 0.5, "fine": 0.3}  # Fine shots have less to find nearby.
 _LOGIT_BOUND = 25.0
 _ADAM = functools.partial(torch.optim.Adam, eps=1e-5, fused=True)
 _LAST_GAINS = {"house": 0.01, "context": 1.0, "head": 0.01, "value": 0.3}
@@ -40,8 +46,8 @@ def _take_rows(x: Tensor, rows: Tensor) -> Tensor:
     return x.index_select(0, rows)
 
 
-def _as_tensors(targets: anchors.Targets) -> Any:
-    return anchors.Targets(*map(torch.from_numpy, targets))  # type: ignore[arg-type]
+def _as_tensors(targets: Targets) -> Any:
+    return Targets(*map(torch.from_numpy, targets))  # type: ignore[arg-type]
 
 
 class _Mixture(NamedTuple):
@@ -51,14 +57,16 @@ class _Mixture(NamedTuple):
     cost nothing.
 
     Attributes:
-        logits: (SHOTS, t).
-        means, spreads: (2, SHOTS, t), as actions.
+        logits: (shots, t).
+        means, spreads: (2, shots, t), as actions.
+        spread_share: how much of a component's own entropy counts.
     """
 
-    targets: anchors.Targets
+    targets: Targets
     logits: Tensor
     means: Tensor
     spreads: Tensor
+    spread_share: float
 
     def _mirror(self, actions: Tensor) -> Tensor:
         """(k, 2) actions taken from the real sheets to the mirrored ones, or back."""
@@ -66,7 +74,7 @@ class _Mixture(NamedTuple):
         return torch.stack([angles, actions[:, 1]], 1)
 
     def _total(self, terms: Tensor) -> Tensor:
-        """Add (SHOTS, t) terms up by observation."""
+        """Add (shots, t) terms up by observation."""
         rows = torch.from_numpy(self.targets.rows)
         return terms.new_zeros(len(self.targets.side)).index_add(0, rows, terms.sum(0))
 
@@ -76,7 +84,7 @@ class _Mixture(NamedTuple):
         if not deterministic:
             uniform = torch.rand_like(scores).clamp(min=1e-20)
             scores = scores - (-uniform.log()).log()  # The best after Gumbel noise is a sample.
-        shot, target = anchors.pick(self.targets, scores.numpy())
+        shot, target = pick(self.targets, scores.numpy())
         chosen = self.means[:, shot, target]
         if not deterministic:
             chosen = chosen + self.spreads[:, shot, target] * torch.randn_like(chosen)
@@ -96,7 +104,7 @@ class _Mixture(NamedTuple):
         log_densities = (log_chances - log_areas - 0.5 * (errors * errors).sum(0)).clamp(min=-40.0)
         density = self._total(log_densities.exp()) / (2 * math.pi)
         chances = log_chances.exp()
-        entropy = _SPREAD_SHARE_OF_ENTROPY * chances.detach() * log_areas - chances * log_chances
+        entropy = self.spread_share * chances.detach() * log_areas - chances * log_chances
         return density.log(), self._total(entropy)
 
 
@@ -114,11 +122,15 @@ class AnchoredPolicy(BasePolicy):
         use_sde: bool = False,
         optimizer_class: Any = _ADAM,
         optimizer_kwargs: dict[str, Any] | None = None,
+        anchors: str = "rough",
     ) -> None:
         super().__init__(observation_space, action_space)
         self.rules = Rules.parse(rules)
+        self.anchors = anchors
+        self._anchor_set = ANCHOR_SETS[anchors]
+        sizes = anchored_widths(self.rules, layers, stone_layers, self._anchor_set)
         parts: dict[str, Any] = {}
-        for name, widths in anchored_widths(self.rules, layers, stone_layers).items():
+        for name, widths in sizes.items():
             parts[name] = _linear_layers(widths, _LAST_GAINS.get(name, math.sqrt(2)))
             self.add_module(name, parts[name])
         self._network = Network(parts, torch.relu_, _take_rows, torch.cat)
@@ -126,23 +138,25 @@ class AnchoredPolicy(BasePolicy):
             self.parameters(), lr_schedule(1), **(optimizer_kwargs or {})
         )
 
-    def _read(self, observations: Any) -> tuple[anchors.Targets, Tensor]:
-        targets = anchors.find_targets(self.rules, observations.numpy())
+    def _read(self, observations: Any) -> tuple[Targets, Tensor]:
+        targets = self._anchor_set.find_targets(self.rules, observations.numpy())
         return targets, self._network.trunk(_as_tensors(targets))
 
     def _value(self, trunk: Tensor) -> Tensor:
         return self._network.through("value", trunk)
 
-    def _mixture(self, targets: anchors.Targets, trunk: Tensor) -> _Mixture:
+    def _mixture(self, targets: Targets, trunk: Tensor) -> _Mixture:
         outputs = self._network.outputs(_as_tensors(targets), trunk).T.contiguous()
         unit = torch.from_numpy(targets.unit)
-        logits, shifts, widths = outputs.view(OUTPUTS, anchors.SHOTS, -1).split([1, 2, 2])
-        units = torch.stack([unit, torch.full_like(unit, anchors.WEIGHT_UNIT)])[:, None]
+        logits, shifts, widths = outputs.view(OUTPUTS, self._anchor_set.shots, -1).split([1, 2, 2])
+        units = torch.stack([unit, torch.full_like(unit, WEIGHT_UNIT)])[:, None]
         least = torch.tensor(_LEAST_SPREAD)[:, None, None]
         extra = torch.tensor(_SPREAD_RANGE)[:, None, None]
-        means = torch.addcmul(torch.from_numpy(targets.anchors), units, shifts)
+        gains = self._anchor_set.gain * units
+        means = torch.addcmul(torch.from_numpy(targets.anchors), gains, shifts)
         spreads = torch.addcmul(least * units, extra * units, (widths - 0.5).sigmoid())
-        return _Mixture(targets, logits.squeeze(0), means, spreads)
+        spread_share = _SPREAD_SHARE_OF_ENTROPY[self.anchors]
+        return _Mixture(targets, logits.squeeze(0), means, spreads, spread_share)
 
     def forward(self, obs: Tensor, deterministic: bool = False) -> tuple[Tensor, Tensor, Tensor]:
         """Actions, values and the actions' log densities."""

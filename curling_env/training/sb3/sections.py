@@ -52,12 +52,15 @@ class NetworkSettings(Settings):
         layers: the widths of the ReLU layers. None leaves them to the policy's class, which is
             the default for a class that `algo` names.
         stone_layers: the part of the anchored policy that all the stones share.
+        anchors: the shots that the anchored policy starts from, `fine` or `rough`. `auto` is those
+            of `start_from`, or else `fine`.
         start_from: a shipped name, run folder or `.npz` with an anchored policy of these sizes.
     """
 
     policy: Annotated[str, pydantic.BeforeValidator(policy_name)] = "auto"
     layers: Layers | None = (128, 128)
     stone_layers: Layers = (64, 64)
+    anchors: Annotated[Literal["auto", "fine", "rough"], AnyCase] = "auto"
     start_from: str | None = None
 
 
@@ -115,7 +118,7 @@ class PPOSettings(_StateDependentNoise, _LearnerSettings):
             a random generator with the learner.
     """
 
-    learning_rate: Rate = 2e-3
+    learning_rate: Rate = 1.5e-3
     n_steps: Whole = Field(8, ge=2, le=10_000)
     batch_size: Whole = Field(1024, ge=2, le=1_000_000)
     n_epochs: Whole = Field(2, ge=1, le=100)
@@ -123,8 +126,8 @@ class PPOSettings(_StateDependentNoise, _LearnerSettings):
     clip_range: Rate = 0.25
     clip_range_vf: _Positive | None = None
     normalize_advantage: bool = True
-    ent_coef: Share = 0.05
-    vf_coef: Number = Field(0.5, gt=0, le=100)
+    ent_coef: Share = 0.07
+    vf_coef: Number = Field(2.0, gt=0, le=100)
     max_grad_norm: _Positive = 1.0
     target_kl: _Positive | None = None
     rollout_buffer_class: str | None = None

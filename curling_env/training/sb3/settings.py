@@ -173,6 +173,7 @@ _PPO_ON_ICE = {
         "gamma": 0.95,
         "gae_lambda": 0.6,
         "ent_coef": 0.01,
+        "vf_coef": 0.5,
         "final_share": 0.2,
         "optimizer": "adam",
         "overlap": False,
@@ -184,12 +185,12 @@ class PPOConfig(SB3Config):
     """A run of PPO."""
 
     DEFAULTS: ClassVar[dict[str, Any]] = {
-        "steps": 1_300_000,
-        "evaluation": {"times": 6, "games": 500},
+        "steps": 1_200_000,
+        "evaluation": {"times": 4, "games": 500},
         "env": {
-            "opponent": {"easy": 1, "normal": 3, "hard": 8},
+            "opponent": {"easy": 1, "normal": 3, "hard": 10},
             "opening": {"empty": 1, "random": 7},
-            "reward": "win",
+            "reward": {"points": 0.05, "win": 1},
         },
     }
     RECIPES: ClassVar[dict[Any, dict[str, Any]]] = {"ice": _PPO_ON_ICE}

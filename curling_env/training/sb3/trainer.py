@@ -30,7 +30,7 @@ from curling_env.training.sb3.anchored_policy import AnchoredPolicy
 from curling_env.training.sb3.attributes import attribute_digests
 from curling_env.training.sb3.checkpoint import restore_model, save_model
 from curling_env.training.sb3.env import configure, make_env, needs_gamma
-from curling_env.training.sb3.export import export, start_from
+from curling_env.training.sb3.export import anchors_of, export, start_from
 from curling_env.training.sb3.iterations import IterationCallback, learn_for_an_iteration
 from curling_env.training.sb3.settings import SB3Config
 from curling_env.training.sb3.ties import networks_of, save_ties
@@ -86,7 +86,11 @@ class SB3Trainer:
         policy_kwargs: dict[str, Any] = {}
         if config.anchored:
             sizes = {"layers": network.layers, "stone_layers": network.stone_layers}
-            policy_kwargs = {"rules": config.rules.to_dict(), **sizes}
+            policy_kwargs = {
+                "rules": config.rules.to_dict(),
+                "anchors": anchors_of(config),
+                **sizes,
+            }
         elif network.layers is not None:
             policy_kwargs = {"net_arch": list(network.layers), "activation_fn": torch.nn.ReLU}
         return {**given, "policy_kwargs": policy_kwargs | build(given.get("policy_kwargs") or {})}
