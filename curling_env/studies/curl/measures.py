@@ -50,16 +50,18 @@ class Layout:
     def last_stones(self, search: str, hand: Hand, tries: int) -> dict[str, Trial]:
         """Coral is one up with the last stone, and wins only if Mint's on the button is beaten.
 
-        The guard is Coral's own, so that running it back counts as much as any other way.
+        The guard is Coral's own, so that running it back counts as much as any other way. A
+        trial is empty if one arm has no shot, so "guarded" serves where no throw gets round.
         """
         stone = Stone(Team.MINT, 0.0, 0.0)
         exposed = GameState(self.rules, 2, Team.MINT, _THROWS - 1, Score(1, 0), (stone,))
         guarded = replace(exposed, stones=(stone, self.guard))
-        direct = Arm(hit=Place(y=(0, 0)))
+        through = {"through the guard": Arm(hit=Place(y=(self.guard.y, self.guard.y)))}
+        both = {ROUND: Arm(hit=Place(y=(0, 0))), **through}
         return {
             "exposed": self._trial(exposed, {FREE: Arm()}, search, hand, tries),
-            "guarded": self._trial(guarded, {FREE: Arm()}, search, hand, tries),
-            ROUND: self._trial(guarded, {ROUND: direct}, search, hand, tries),
+            "guarded": self._trial(guarded, through, search, hand, tries),
+            ROUND: self._trial(guarded, both, search, hand, tries),
         }
 
     def come_around(self, search: str, hand: Hand, play_outs: int) -> Trial:

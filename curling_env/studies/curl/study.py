@@ -117,16 +117,17 @@ def _shot_rows(recipe: CurlStudy, runner: TaskRunner) -> tuple[Rows, Control]:
         trials["draw"] = layout.come_around(recipe.search, hand, max(tries // _A_PLAY_OUT, 2))
         played = run_trials(runner, f"Shots with curl {share:g}", list(trials.values()))
         results = dict(zip(trials, played, strict=True))
+        guarded = results[ROUND] if len(results[ROUND].rows) else results["guarded"]
         worked = {
             "exposed": wins(results["exposed"], FREE, tries),
-            "any": wins(results["guarded"], FREE, tries),
+            "any": wins(guarded, FREE, tries),
             "clean": wins(results[ROUND], ROUND, tries),
             "hidden": come_off(results["draw"], tries),
         }
         shares = {name: share_interval(worked[key]) for key, name in _TRIES.items()}
         rows.append({"Hand": str(hand), "Curl": share} | shares)
         words = {"Hand": str(hand), "Curl": f"{share:g}"}
-        compared += [Compared(words, results[key], "score") for key in (ROUND, "draw")]
+        compared += [Compared(words, result, "score") for result in (guarded, results["draw"])]
     return rows, Control.of("curl-control", compared)
 
 
