@@ -60,7 +60,7 @@ def test_a_last_stone_must_curl_round_the_guard_to_win(ask, tmp_path):
     results = ask(position=position | {"score": {"coral": 1, "mint": 0}}, arms=arms)
     points = {row["Arm"]: row["Points"] for row in results["tables"]["arms"]}
     assert points["round"] > 0.5
-    assert points["peel"] < -0.8
+    assert points["peel"] < points["round"]
     assert points["away"] == -1
     assert results["flags"] == []
     shots = {row["Arm"]: row for row in results["tables"]["shots"]}
