@@ -39,6 +39,7 @@ nav:
       - how-to/own-learner.md
       - how-to/libraries.md
       - how-to/agents.md
+      - how-to/planning.md
       - how-to/memory.md
       - how-to/policies.md
       - how-to/onnx.md
@@ -68,6 +69,7 @@ nav:
       - reference/architecture.md
   - Results:
       - results/players.md
+      - results/planning.md
       - results/learners.md
       - results/examples.md
       - results/memory.md

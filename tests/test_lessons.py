@@ -101,6 +101,12 @@ def test_the_notebooks_planner_guards_and_beats_hard():
     assert names["after"].lead.max() == 2
     assert tuple(names["shots"][names["points"].argmax()]) == ce.Physics().aim_at(0, -150)
     assert names["results"].scores.mean() > 0.65
+    assert names["valued"].throws == (600 + 10 * 55,) * 2
+    assert names["valued"].scores.mean() > 0.8
+
+
+def test_the_first_planner_beats_hard():
+    assert run_page("docs/how-to/planning.md")["results"].worst.low > 0.7
 
 
 def test_the_guard_notebook_answers_both_questions():

@@ -23,6 +23,7 @@ def test_planning_finds_the_hit():
     angles, scores = names["angles"], names["scores"]
     hits = abs(angles - np.arctan2(20, 420)) < 0.03
     assert scores[hits].mean() > scores[angles < -0.03].mean() + 0.1
+    assert hits[names["values"].argmax()]
 
 
 def test_both_seats_plays_whole_games_whose_points_sum_to_zero():

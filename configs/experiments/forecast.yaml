@@ -4,5 +4,5 @@ format: 1
 experiment: forecast
 seed: 0
 player: null  # the game's own: master, or ice-master on ice
-games: 1600
+games: 1000
 rules: {}

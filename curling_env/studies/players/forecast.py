@@ -31,7 +31,7 @@ class Forecasts(Recipe):
     QUICK: ClassVar = {"games": 40}
 
     player: str | None = None
-    games: SampleSize = 1600
+    games: SampleSize = 1000
     rules: Rules = Rules()
 
     def agents(self) -> list[str]:
