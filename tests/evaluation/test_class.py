@@ -1,6 +1,7 @@
 """`curling evaluate` on a class's entries."""
 
 import csv
+import json
 import os
 import re
 from pathlib import Path
@@ -11,6 +12,7 @@ import curling_env as ce
 from curling_env.evaluation.tournament import entry_process
 from tests.evaluation.players import OUT, write_agent
 
+SAMPLE = Path(__file__).parents[1] / "samples" / "marks-1.json"
 SHORT = ("--rules", "ends=1,stones_per_team=1", "--opening", "empty", "--games", 6)
 WAVERS = "return ce.Shot(rng.uniform(-0.1, 0.1), 0.66)"
 
@@ -45,6 +47,10 @@ def test_everything_handed_in_has_a_row_and_text_stays_text(curling):
     assert (
         ce.GameRecord.load("games/b_ob-waster_py-empty-0000-loss.json").about["forfeit"] == "coral"
     )
+    stored = json.loads(SAMPLE.read_text())
+    assert stored.keys() <= outcome.json.keys()
+    assert stored["entries"][0].keys() <= bob.keys()
+    assert stored["entries"][1].keys() <= unrated[2].keys()
 
     alone = curling("evaluate", "class/ann.py", *SHORT, "--against", "waster.py,easy", "--json")
     assert ann["results"] == [

@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
 import pytest
 
 import curling_env as ce
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.digital_curling.clock import MOST_BUDGET, Clock
+from curling_env.evaluation.digital_curling.unhurried import UnhurriedSearch
 
 NETWORK = 0.03
 TURNS = [
@@ -66,3 +69,14 @@ def test_a_search_spends_much_of_its_clock_unless_it_would_gain_nothing(a_simula
         clock.note(needed, budget)
         seconds -= needed + NETWORK
     assert budget == MOST_BUDGET or 0 < seconds < 219 / 2
+
+
+def test_with_time_a_last_stone_is_never_worse_than_the_usual_one_and_often_better():
+    stones = [{"team": "coral", "x": 0.3, "y": 0.1}, {"team": "coral", "x": 0.5, "y": -2.5}]
+    state = ce.GameState.from_dict({"rules": {"game": "ice"}, "thrown": 15, "stones": stones})
+    games = ce.GameBatch.of([state] * 6, np.arange(6, dtype=np.uint64))
+    search = ce.make_agent("ice-master")
+    unhurried = UnhurriedSearch(Player.of("ice-master"), 6000)
+    shots = np.stack([search.choose_batch(games), unhurried.choose_batch(games)], axis=1)
+    usual, better = (search.forecast(games, shots, 2) * search.payoffs(games)[:, None]).sum(2).T
+    assert (better >= usual).all() and (better > usual).any()

@@ -15,6 +15,7 @@ from curling_env.evaluation.digital_curling.clock import USUAL_SECONDS, Clock
 from curling_env.evaluation.digital_curling.link import ServerLink
 from curling_env.evaluation.digital_curling.rehearsal import QUICK_LEVEL, quick_shot, rehearse
 from curling_env.evaluation.digital_curling.timed_agent import TimedAgent
+from curling_env.evaluation.digital_curling.unhurried import UnhurriedSearch
 from curling_env.evaluation.tournament.entry_process import TIME, ForfeitError
 from curling_env.game.batch import GameBatch
 from curling_env.game.digital_curling import SERVER_TEAMS, move_of
@@ -44,7 +45,7 @@ class ServerMatch:
         heard: the game so far, whether or not `play` got to its end.
         hands: the hands of our four players.
         faults: the number of throws at which the agent failed.
-        budgets: of each throw that a search made, if its budget went by the clock.
+        budgets: what the clock allowed a search at each throw, if it was given none.
     """
 
     def __init__(self, player: Player, name: str, seed: int = 0) -> None:
@@ -94,7 +95,10 @@ class ServerMatch:
         self.hands = self.heard.hands(team)
         rehearsal = rehearse(self.heard.rules(link.name))  # No clock runs until we are ready.
         for hand in set(self.hands):
-            self._agents[hand].load(replace(self._player, hand=hand), rehearsal, self._seed)
+            player = replace(self._player, hand=hand)
+            if self._chooses_effort:
+                player = Player(player.name, hand, {}, UnhurriedSearch(player))
+            self._agents[hand].load(player, rehearsal, self._seed)
         link.send({"cmd": "ready_ok", "player_order": [0, 1, 2, 3]})
         self.heard.hear(link.receive("new_game"), link.name)
 

@@ -10,7 +10,6 @@ USUAL_SECONDS = 219.0
 """The competition's thinking time, which stands in if a server gives none."""
 
 MOST_BUDGET = 16 * DEFAULT_BUDGET
-"""A search gains next to nothing beyond this."""
 
 _QUICK_SECONDS = 0.2
 """Kept back for every throw, for the quick level and the network, unless the clock is short."""

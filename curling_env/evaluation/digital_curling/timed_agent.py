@@ -102,7 +102,7 @@ class TimedAgent:
     ) -> AnyShot:
         """The shot that it intends in a batch of one game, in time, or a `ForfeitError`.
 
-        A `budget` is for a search player.
+        A `budget` is for an `UnhurriedSearch`.
         """
         try:
             return self._copies[0].shot(game, history, seconds, budget)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curling_env.agents.base import Agent, check_rules
-from curling_env.agents.names.players import Player, as_search
+from curling_env.agents.names.players import Player
 from curling_env.agents.sides import OneGame, PastThrow, side_of
 from curling_env.agents.spending import Meter
 from curling_env.game.batch import GameBatch
@@ -123,7 +123,7 @@ def _follow(news: _News) -> AnyShot | None:
 
 def _set_budget(budget: int) -> None:
     _, agent = _loaded
-    as_search(agent).budget = budget
+    vars(agent)["budget"] = budget
 
 
 def _follow_counted(news: _News) -> tuple[AnyShot | None, int, float]:
@@ -182,7 +182,7 @@ class EntryProcess:
         return self._tell(self._news(history, game), seconds)
 
     def set_budget(self, budget: int, seconds: float) -> None:
-        """Change the budget of a search player, for as long as this process lasts."""
+        """Change the `budget` of an agent that has one, for as long as this process lasts."""
         if self._child is None:
             self.load(*self._task)
         self._ask(_set_budget, budget, seconds)
