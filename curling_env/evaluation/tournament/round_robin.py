@@ -84,7 +84,7 @@ def _play_all(
 
 def _after_play(entries: list[Entry], results: _Results) -> list[Entry]:
     """The entries, with a problem for each that forfeited games and played none to its finish."""
-    finished = set()
+    finished: set[str] = set()
     for names, played in results.items():
         if games_lost(played.forfeits) < played.tally.games:
             finished.update(names)
