@@ -20,9 +20,10 @@ export function seatRows(room, mine, link) {
   const mayFree = link.hasPlace && room.host === mine && room.phase !== "playing";
   return room.seats.map((seat, index) => {
     const label = seatLabel(index);
-    const notes = [index === mine && "you", seat && !seat.agent && seat.hand !== "exact" && `${seat.hand} hand`, seat?.status !== "here" && seat?.status];
+    const notes = [index === mine && "you", seat?.status !== "here" && seat?.status];
     const name = make("bdi", {}, seat?.name ?? label);
-    const role = make("small", { class: "role" }, seat && seat.name !== label ? label : "");
+    const hand = seat && !seat.agent && seat.hand !== "exact" && `${seat.hand} hand`;
+    const role = make("small", { class: "role" }, [seat && seat.name !== label && label, hand].filter(Boolean).join(" · "));
     const note = make("small", {}, seat ? notes.filter(Boolean).join(" · ") : "open");
     const free = make("button", { type: "button", "aria-label": `Free the seat of ${seat?.name}, who is away` }, "Free seat");
     free.onclick = () => link.send({ type: "free", seat: index });
