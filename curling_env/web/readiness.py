@@ -65,7 +65,7 @@ class Readiness:
     def _stages(self, game: str) -> list[threading.Event]:
         if game not in self._done:
             rules = Rules.parse({"game": game})
-            jobs = (
+            jobs: tuple[Callable[[], None], ...] = (
                 functools.partial(warm_up, self._roster, rules),
                 functools.partial(warm_up, self._roster, rules, "shipped"),
                 functools.partial(self._coach.warm_up, rules),

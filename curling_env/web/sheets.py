@@ -81,10 +81,10 @@ def free_throws(physics: AnyPhysics) -> Json:
 
 
 def _straight(physics: Physics) -> Json:
-    weights = np.linspace(physics.min_weight, 1.0, _STRENGTHS)
-    lengths = slide_length(physics, launch_speed(physics, weights)).round(3)
-    paths = [[[0, 0], [0, length]] for length in lengths.tolist()]
-    return {"strengths": weights.round(6).tolist(), "paths": paths, "weights": []}
+    weights = np.linspace(physics.min_weight, 1.0, _STRENGTHS).round(6).tolist()
+    lengths = [slide_length(physics, launch_speed(physics, weight)) for weight in weights]
+    paths = [[[0, 0], [0, round(length, 3)]] for length in lengths]
+    return {"strengths": weights, "paths": paths, "weights": []}
 
 
 def _curled(physics: IcePhysics) -> Json:

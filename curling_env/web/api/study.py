@@ -104,7 +104,7 @@ def study_routes(roster: Roster, coach: Coach, reader: Reader, limits: Limits) -
     async def read_file(request: Request, or_position: bool = False) -> tuple[Any, str]:
         """The record in an upload, or if that is allowed its position, and the file's name."""
         body, source, is_log = await reader.file(request)
-        data = None if is_log else parse_json(decode(body, source), source)
+        data: Any = None if is_log else parse_json(decode(body, source), source)
         await reader.until_ready(ICE.name if is_log else _game_in(data), request)
 
         def read() -> GameRecord | GameState:
