@@ -19,6 +19,7 @@ the simulator serves a whole batch of games.
 import math
 from collections import defaultdict
 from collections.abc import Generator, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -29,6 +30,8 @@ Request = tuple[ce.GameBatch, np.ndarray]
 """A batch of one game, and (m, size) shots. The answer is Coral's (m,) match scores after them."""
 Step = Generator[Request, np.ndarray, np.ndarray]
 """A part of a search, which may make requests before it returns."""
+Run = Generator[Request, np.ndarray, None]
+"""A whole search."""
 
 EXPLORATION = {"forecast": 0.02, "play_outs": 0.1}
 """The weight of the confidence bound, for each kind of leaf. Play-outs are far noisier."""
@@ -119,7 +122,7 @@ class Search:
         """The root's shot with the best lower confidence bound."""
         return self.root.shots[self.root.best(-self.agent.exploration)]
 
-    def run(self) -> Generator[Request, np.ndarray, None]:
+    def run(self) -> Run:
         """Visit the root until the budget is spent."""
         yield from self.begin(self.root, ROOT_SHARE, ROOT_KEEPS)
         while self.unspent >= self.leaf_cost(self.root):
@@ -228,10 +231,10 @@ class KRUCT:
     def search(self, games: ce.GameBatch, rngs: Sequence[np.random.Generator]) -> list[Search]:
         """Grow a tree for each game, side by side, and answer their requests together."""
         searches = [Search(self, games.take([row]), rng) for row, rng in enumerate(rngs)]
-        answers: dict[Generator, np.ndarray | None] = {search.run(): None for search in searches}
+        answers: dict[Run, Any] = {search.run(): None for search in searches}
         rounds = 0
         while answers:
-            by_size = defaultdict(dict)
+            by_size: dict[int, dict[Run, Request]] = defaultdict(dict)
             for run, answer in answers.items():
                 try:
                     game, shots = run.send(answer)
@@ -279,8 +282,10 @@ def hit_or_draw(games: ce.GameBatch) -> np.ndarray:
     physics = games.rules.physics
     draw = physics.aim_at(0, 0)
     firm = 0.9 * physics.shot_space.high[1]
-    through_button = physics.aim_at(0, 0, 1, firm) if games.rules.game == "ice" else (0, firm)
-    hits = np.tile(through_button, (len(games), 1))
+    if isinstance(physics, ce.IcePhysics):
+        hits = np.tile(physics.aim_at(0, 0, 1, firm), (len(games), 1))
+    else:
+        hits = np.tile((0, firm), (len(games), 1))
 
     stones = games.stones
     squares = np.nan_to_num((stones**2).sum(axis=2), nan=np.inf)

@@ -89,8 +89,8 @@ def shot_values(
         throws = by_row(shifted(flat[some, None], offsets))
         spreads = search.spreads(positions, throws).mean(axis=1, dtype=float)
         values[some] = (spreads * (search.game_chances(positions) @ _MATCH_SCORE)).sum(axis=1)
-    values = values.reshape(np.shape(given)[:-1])
-    return values if batch is games else values[0]
+    shaped = values.reshape(np.shape(given)[:-1])
+    return shaped if batch is games else shaped[0]
 
 
 def propose_shots(games: Games, count: int, seed: int = 0) -> np.ndarray:

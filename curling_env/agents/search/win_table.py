@@ -17,7 +17,7 @@ _EXTRA_ENDS = 6
 """A game still level after this many extra ends is reckoned a draw."""
 _BIG_ENDS = (0.8, 0.16, 0.032, 0.0064, 0.0016)
 """How ends of four or more divide into 4, 5, 6, 7 and 8. Each is about a fifth as common."""
-_HAMMER_NEXT = np.array([[next_first(first, points) for points in POINTS] for first in (0, 1)])
+_HAMMER_NEXT = np.array([[next_first(first, int(each)) for each in POINTS] for first in (0, 1)])
 """By whether a team has the hammer, and by its score in the end, whether it has it next."""
 
 EndSpreads = Callable[[int, np.ndarray], np.ndarray]

@@ -108,7 +108,7 @@ def _point_rows(learner: LearnerCurves) -> list[dict[str, Any]]:
 def _costs_table(name: str, scored: Sequence[Scored]) -> DataTable:
     """What each entrant spent on a decision. Its times differ from run to run."""
     rows: list[dict[str, Any]] = []
-    shown = []
+    shown: list[dict[str, Any]] = []
     for one in scored:
         decisions = [sum(cell.decisions or 0 for cell in results) for results in one.evaluations]
         throws = PerDecision.pooled([r.throws for r in one.evaluations if r.throws], decisions)

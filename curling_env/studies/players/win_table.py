@@ -250,10 +250,10 @@ def _beside_people(recipe: WinTableRecipe, runner: TaskRunner, people: People) -
         f"The {nearest} hand is nearest to people: it differs from them by "
         f"{100 * gaps[nearest]:.0f} points on average."
     )
-    shown = [{"Hand": "people", "Games": None, **theirs, "Mean gap": None}, *rows]
+    first: dict[str, Value] = {"Hand": "people", "Games": None, **theirs, "Mean gap": None}
     exact = {names[lead]: share for lead, share in people.wins.items()}
     return [
-        DataTable("people", caption, [shown[0] | exact, *rows], shown_rows=shown),
+        DataTable("people", caption, [first | exact, *rows], shown_rows=[first, *rows]),
         Remark(answer),
     ]
 
