@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,13 @@ def test_a_review_is_played_from_the_entrys_process_and_against_the_clock(curlin
     assert "given up" in Path(bob).read_text() and "no answer within 3 s" in outcome.err
     assert str(os.getpid()) not in Path("pids").read_text().split()
     assert not entry_process._running
+
+
+@pytest.mark.parametrize("command", ["evaluate", "tournament"])
+def test_one_students_best_npz_does_not_hide_the_class(curling, command):
+    write_agent(Path("class/ann.py"), "pass")
+    shutil.copy(Path(ce.__file__).parent / "agents/shipped/ppo.npz", "class/best.npz")
+    assert "ann.py beside best.npz" in curling(command, "class", "--csv", "marks.csv").error
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curling_env.agents.files.agent_files import AgentFile, run_model
+from curling_env.agents.files.agent_files import RUN_MODELS, AgentFile, run_model
 from curling_env.agents.files.companions import find_statistics
 from curling_env.agents.names.players import Player, distinct
 from curling_env.agents.names.registry import BUILT_IN, FILE_TYPES
@@ -124,8 +124,24 @@ def holds_entries(name: PathLike) -> bool:
     return _is_a_plain_folder(name) and any(map(_agent_file, _listed(_path_of(name))))
 
 
+def _refuse_a_class_that_passes_for_a_run(name: PathLike) -> None:
+    """One student's `best.npz` would make the whole folder one entry, and hide all the others."""
+    folder = _path_of(name)
+    model = run_model(folder) if os.path.isdir(folder) else None  # noqa: PTH112
+    if not model or model.name not in RUN_MODELS or (folder / "config.yaml").exists():
+        return
+    agents = filter(_agent_file, _listed(folder))
+    others = [path.name for path in agents if path.stem not in ("best", "last")]
+    if others:
+        raise InputError(
+            f"{folder} has {others[0]} beside {model.name}, which makes it one run; rename "
+            f"{model.name} if these are several entries, or else give that file."
+        )
+
+
 def handed_in(name: PathLike, hand: Hand, outputs: Collection[Path] = ()) -> list[Entry]:
     """The entries in a folder by name, or one file or folder as it would be among them."""
+    _refuse_a_class_that_passes_for_a_run(name)
     path = _path_of(name)
     if holds_entries(name):
         entries = _from_folder(path, hand, outputs)
@@ -153,6 +169,7 @@ def _from_name(name: PathLike, hand: Hand, outputs: Collection[Path]) -> list[En
     player = Player.unloaded(name, hand)
     if not player.file:
         return [Entry(Player.of(name, hand))]
+    _refuse_a_class_that_passes_for_a_run(name)
     if player.file.name == FOLDER_AGENT:
         player = replace(player, folder=str(Path(player.file.path).parent))
     return [Entry(player)]
