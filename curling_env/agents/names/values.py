@@ -36,7 +36,9 @@ Games = GameBatch | GameState | Mapping[str, Any]
 def forecast(games: Games, player: Any = None, hand: HandLike | None = None) -> np.ndarray:
     """Each position's chances, from one pass of a search's network. It simulates no throw.
 
-    They are the chances when that search plays on for both teams. A finished game's are exact.
+    For `master` and `ice-master`, they are the chances when that search plays on for both teams.
+    `champion` learned against weaker players, and its chances assume those. A finished game's are
+    exact.
 
     Args:
         games: a `GameBatch`, or one position.

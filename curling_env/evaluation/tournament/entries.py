@@ -121,6 +121,7 @@ def _path_of(name: PathLike) -> Path:
 
 def holds_entries(name: PathLike) -> bool:
     """Whether a name stands for a folder of entries."""
+    _refuse_a_class_that_passes_for_a_run(name)
     return _is_a_plain_folder(name) and any(map(_agent_file, _listed(_path_of(name))))
 
 
@@ -141,7 +142,6 @@ def _refuse_a_class_that_passes_for_a_run(name: PathLike) -> None:
 
 def handed_in(name: PathLike, hand: Hand, outputs: Collection[Path] = ()) -> list[Entry]:
     """The entries in a folder by name, or one file or folder as it would be among them."""
-    _refuse_a_class_that_passes_for_a_run(name)
     path = _path_of(name)
     if holds_entries(name):
         entries = _from_folder(path, hand, outputs)

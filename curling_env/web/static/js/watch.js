@@ -125,7 +125,7 @@ class Player {
     const progress = `${this.#at} / ${this.replay.steps.length}`;
     this.#slider.max = `${this.replay.steps.length}`;
     this.#slider.value = `${this.#at}`;
-    this.#slider.setAttribute("aria-valuetext", `After throw ${progress.replace("/", "of")}`);
+    this.#slider.setAttribute("aria-valuetext", `${progress.replace("/", "of")} throws shown`);
     thisTab.set(this.#placeKey, { at: this.#at, cleared: this.#cleared, playing: this.#playing });
     byId("progress").textContent = progress;
     byId("play").textContent = this.#playing ? "Pause" : "Play";
