@@ -243,9 +243,9 @@ class KRUCT:
                 by_size[len(shots)][run] = game, shots
             answers = {}
             for requests in by_size.values():
-                positions, shots = zip(*requests.values(), strict=True)
+                positions, waves = zip(*requests.values(), strict=True)
                 asked = ce.GameBatch.concatenate(positions)
-                scores = self.leaf_scores(asked, np.array(shots), rounds)
+                scores = self.leaf_scores(asked, np.array(waves), rounds)
                 answers.update(zip(requests, scores, strict=True))
             rounds += 1
         return searches
