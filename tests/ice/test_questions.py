@@ -1,5 +1,6 @@
 """Questions, `curling guards` and the guard rules, on ice."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 import yaml
 
 import curling_env as ce
+from curling_env.agents.names.players import Player
 from curling_env.evaluation.advised import AdvisedFixture, classify
 from curling_env.evaluation.match import play_chunk
 from curling_env.experiments.plan import make_plan
@@ -122,3 +124,10 @@ def test_each_guard_rule_forbids_one_more_thing_than_the_last(rule, fouls):
     ]
     outcomes = foresee(ce.GameBatch.of(states), np.array([[peel], [peel], [tick]]))
     assert outcomes["foul"].ravel().tolist() == [i < fouls for i in range(3)]
+
+
+def test_the_published_guard_rules_come_from_the_shipped_recipe_and_player():
+    run = json.loads((ROOT / "docs/results/ice/guard-rules-run.json").read_text())
+    recipe = make_plan(CATALOGUE, "guard-rules").recipe
+    assert recipe.model_dump(mode="json") == run["recipe"]
+    assert run["agents"] == {"ice-master": Player.of("ice-master").sha256}

@@ -57,6 +57,7 @@ def panels_of(
 
 
 def _draw(figure: Figure, panels: Sequence[Panel], label: str) -> None:
+    figure.set_layout_engine("compressed")  # The usual one crops the titles of a tall sheet.
     sheets = figure.subplots(1, len(panels), squeeze=False)[0]
     for axes, (title, state, shot) in zip(sheets, panels, strict=True):
         throw = state.follow(shot_from(shot))
