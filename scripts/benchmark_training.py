@@ -1,4 +1,4 @@
-"""Train the default run on several seeds, score each, and fill in docs/results/performance.md."""
+"""Train the default run and the quickstart's on several seeds, and fill in the manual's scores."""
 
 import argparse
 import subprocess
@@ -10,9 +10,10 @@ from typing import Any
 
 import curling_env as ce
 from benchmarking.report import machine
-from curling_env.support.files import write_json
+from curling_env.support.files import read_json, write_json
 from manual import pages
 
+RESULTS = pages.ROOT / "docs" / "results" / "default-run.json"
 SEEDS = (2701, 2702, 2703, 2704, 2705)
 """No recipe was chosen on these, and none may be."""
 MARK = 0.7
@@ -33,6 +34,16 @@ def _seconds_to_mark(run: Path, began: float) -> int | None:
     return None
 
 
+def _worst_cell(run: Path) -> list[float]:
+    return [round(bound, 3) for bound in ce.evaluate(run).worst]
+
+
+def quickstart_run(run: Path, seed: int) -> dict[str, Any]:
+    """The worst cell of the best model of one run of the quickstart's config."""
+    _train(run, str(pages.ROOT / "configs" / "quickstart.yaml"), "--seed", str(seed))
+    return {"seed": seed, "worst_cell": _worst_cell(run)}
+
+
 def default_run(run: Path, seed: int) -> dict[str, Any]:
     """One run's seconds, the seconds to the mark, and its best model's worst cell."""
     began = time.time()
@@ -42,20 +53,27 @@ def default_run(run: Path, seed: int) -> dict[str, Any]:
         "seed": seed,
         "seconds": seconds,
         "seconds_to_mark": _seconds_to_mark(run, began),
-        "worst_cell": [round(bound, 3) for bound in ce.evaluate(run).worst],
+        "worst_cell": _worst_cell(run),
     }
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    runs = []
-    with tempfile.TemporaryDirectory() as folder:
-        _train(Path(folder, "warm-up"), "--steps", "1", "--set", "evaluation.games=2")
-        for seed in SEEDS:
-            runs.append(default_run(Path(folder, str(seed)), seed))
-            print(runs[-1], flush=True)
-    results = {"format": 1, "machine": machine("numba", "torch"), "mark": MARK, "runs": runs}
-    write_json(pages.ROOT / "docs" / "results" / "default-run.json", results)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, help="Keep the runs in this folder, to compare them.")
+    parser.add_argument("--seed", type=int, choices=SEEDS, help="Retake only this default run.")
+    options = parser.parse_args()
+    results = read_json(RESULTS)
+    with tempfile.TemporaryDirectory() as scratch:
+        _train(Path(scratch, "warm-up"), "--steps", "1", "--set", "evaluation.games=2")
+        for row, seed in enumerate(SEEDS):
+            if options.seed in (None, seed):
+                folder = Path(options.out or scratch, f"seed-{seed}")
+                results["runs"][row] = default_run(folder, seed)
+                print(results["runs"][row], flush=True)
+            if options.seed is None:
+                folder = Path(scratch, f"quickstart-{seed}")
+                results["quickstart"][row] = quickstart_run(folder, seed)
+    write_json(RESULTS, results | {"machine": machine("numba", "torch"), "mark": MARK})
     pages.fill()
 
 
