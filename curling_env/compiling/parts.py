@@ -8,6 +8,7 @@ reach is never compiled. In return, Python must `link` a kernel's parts before i
 import ctypes
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 import numba
@@ -129,7 +130,8 @@ def _compile(function: Function, game: str) -> int:
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
-class _Compile(NamedTuple):
+@dataclass(frozen=True)
+class _Compile:
     """The job of compiling a part. Two for the same part are equal."""
 
     function: Function
@@ -171,7 +173,7 @@ def link(game: str, *functions: Function, meanwhile: Callable[[], object] | None
         # Parts take longer than other jobs, and those that are expected may be the longest.
         expected = _EXPECTED.pop(game, ())
         first = [job for job in expected if isinstance(job, _Compile)]
-        jobs = list(dict.fromkeys([*first, *needed, *expected]))
+        jobs: list[Callable[[], object]] = list(dict.fromkeys([*first, *needed, *expected]))
         side_by_side(meanwhile or jobs.pop(0), jobs)
     for function in _with_callees(game, functions):
         _PARTS[function].addresses[game].value = _compile(function, game)

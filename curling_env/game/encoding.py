@@ -215,18 +215,18 @@ def encode(rules: Struct, games: np.ndarray, views: Struct, out: np.ndarray) -> 
     radius = rules.sheet.counting_radius
     # From the last, so that the first is shown of any two that were moved to the same corner.
     for back in range(count):
-        k = np.uint64(count - 1 - back)
-        n = np.uint64(stones.game[k])
-        found = stones.earlier[k] + stones.later[k]
+        stone = np.uint64(count - 1 - back)
+        view = np.uint64(stones.game[stone])
+        found = stones.earlier[stone] + stones.later[stone]
         # A stone scores if it counts and no opposing stone is as close. That is
         # `scoring.end_points` in a form that runs in vector lanes, so the two must change together.
-        scores = (stones.square[k] <= radius * radius) & (found < _BEATEN)
-        stones.points[n] += scores * (1 - 2 * stones.theirs[k])
-        slot = stones.theirs[k] * rules.stones_per_team + found % _BEATEN
-        row = views.row[n]
+        scores = (stones.square[stone] <= radius * radius) & (found < _BEATEN)
+        stones.points[view] += scores * (1 - 2 * stones.theirs[stone])
+        slot = stones.theirs[stone] * rules.stones_per_team + found % _BEATEN
+        row = views.row[view]
         at = np.uint64(slot * _PER_STONE)
         for feature in range(_PER_STONE):
-            out[row, at + np.uint64(feature)] = stones.features[feature, k]
+            out[row, at + np.uint64(feature)] = stones.features[feature, stone]
     for n in range(views.count):
         row = views.row[n]
         _encode_game(rules, games[row], views.team[n], stones.points[n], out[row])

@@ -102,8 +102,8 @@ def find_contacts(
     for stone in range(slide.count):
         near = _near_to(sheet, slide, given, count, stone)
         while near:
-            n = np.uint64(pairs.count)
-            pairs.path[n], pairs.stone[n] = trailing_zeros(near), stone
+            at = np.uint64(pairs.count)
+            pairs.path[at], pairs.stone[at] = trailing_zeros(near), stone
             pairs.count += 1
             near &= near - 1
             if pairs.count == MAX_PATHS:

@@ -6,6 +6,8 @@ gives the same bits. Logarithms and reading the curve do not vectorise, so they 
 
 import math
 
+import numpy as np
+
 from curling_env.physics.ice.curve import Legs, legs_on, piece_at, time_and_spin
 from curling_env.physics.ice.paths import (
     LEAST_SPEED,
@@ -43,7 +45,7 @@ new_paths = scratch(PATHS)
 
 
 @inline
-def get_path(paths: Struct, n: int, path: Struct) -> Struct:
+def get_path(paths: Struct, n: int | np.uint64, path: Struct) -> Struct:
     """Fill a `PATH` with one of the paths."""
     path.x, path.y = paths.x[n], paths.y[n]
     path.start, path.stop = paths.start[n], paths.stop[n]
@@ -71,7 +73,7 @@ def put_way(paths: Struct, n: int, path: Struct) -> None:
 
 
 @inline
-def get_motion(paths: Struct, n: int) -> Motion:
+def get_motion(paths: Struct, n: int | np.uint64) -> Motion:
     """One stone's motion at its `time`."""
     return paths.motion[0, n], paths.motion[1, n], paths.motion[2, n], paths.motion[3, n]
 
@@ -123,7 +125,7 @@ def find_motions(sheet: Struct, paths: Struct, count: int) -> None:
 
 
 @inline
-def put_launch(paths: Struct, n: int, time: float, launch: Launch) -> None:
+def put_launch(paths: Struct, n: int | np.uint64, time: float, launch: Launch) -> None:
     """Say how one of the paths begins, for `launch_all`."""
     path = new_path()
     set_off(path, time, launch[0], launch[1])
