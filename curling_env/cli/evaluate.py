@@ -52,7 +52,7 @@ LadderOption = Annotated[
     typer.Option(
         "--ladder",
         help=f"Give one rating, from games against {', '.join(r.name for r in LADDER.rungs)}, "
-        "or as many of those as matter.",
+        "or as many of those as matter. The ice has a ladder of its own.",
     ),
 ]
 TimeLimitOption = Annotated[
@@ -190,13 +190,12 @@ def evaluate(
                 opening=opening,
                 hand=Hand.parse(hand) != Hand.parse(HAND),
                 opponent_hand=Hand.parse(opponent_hand) != Hand.parse(HAND),
-                game=options.parse_rules(None, game).game != LADDER.rules.game,
                 rules=rules,
                 randomize=randomize,
                 hidden=hidden,
                 positions=positions,
             )
-            results = evaluate_ladder(agent, progress=True, **shared)
+            results = evaluate_ladder(agent, game=game, progress=True, **shared)
         else:
             results = benchmark.evaluate(
                 agent,

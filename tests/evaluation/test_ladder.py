@@ -10,7 +10,7 @@ import curling_env as ce
 from curling_env.agents.names.players import Player
 from curling_env.agents.names.registry import SHIPPED
 from curling_env.evaluation.ladder.climb import climb
-from curling_env.evaluation.ladder.protocol import LADDER
+from curling_env.evaluation.ladder.protocol import ICE_LADDER, LADDER
 from curling_env.evaluation.ladder.results import LadderEvaluation
 from curling_env.evaluation.match import END, Match
 from tests.evaluation.players import Wastes
@@ -127,3 +127,22 @@ def test_stored_results_still_open_with_their_rating():
     assert list(results.rating) == [ladder["rating"], *ladder["rating_interval"]]
     assert results.skipped == ladder["skipped"] == ["champion", "master"]
     assert ladder.keys() <= results.to_dict()["ladder"].keys()
+
+
+def test_the_ice_has_a_ladder_of_its_own(curling):
+    stored = curling("evaluate", "random", "--ladder", "--game", "ice", "--games", 6, "--json").json
+    assert (stored["ladder"]["protocol"], stored["rules"]["game"]) == ("ice-ladder-v1", "ice")
+    results = LadderEvaluation.from_dict(stored)
+    assert results.ladder is ICE_LADDER
+    assert results.rating.value < 1500
+    assert "ice-master" in results.skipped
+
+
+def test_the_ice_ladders_constants_are_those_measured_for_these_very_players():
+    measured = json.loads((ROOT / "docs/results/ice/ladder-rungs.json").read_text())
+    ratings = {entry["name"]: round(entry["rating"]) for entry in measured["entries"][::-1]}
+    assert [(rung.name, rung.rating) for rung in ICE_LADDER.rungs] == list(ratings.items())
+    assert (ICE_LADDER.nu, ICE_LADDER.rules.to_dict()) == (measured["nu"], measured["rules"])
+    searches = ("ice-champion", "ice-master")
+    digests = [hashlib.sha256(SHIPPED[name].read_bytes()).hexdigest()[:8] for name in searches]
+    assert digests == ["5f2fb80c", "1fa37a5b"]

@@ -7,7 +7,7 @@ from curling_env.studies.registry import CATALOGUE
 from curling_env.support.yaml_files import read_yaml
 
 CONFIGS = Path(__file__).parents[2] / "configs" / "experiments"
-EXAMPLES = ("my-question", "ninth-end", "planners", "learners-small", "rote")
+EXAMPLES = ("ice-calibration", "my-question", "ninth-end", "planners", "learners-small", "rote")
 
 
 @pytest.mark.parametrize("path", [p for p in sorted(CONFIGS.iterdir()) if p.stem not in EXAMPLES])

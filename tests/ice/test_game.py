@@ -156,7 +156,6 @@ def test_a_record_says_which_game_it_is_and_replays(curling, tmp_path):
     assert [throw.after for throw in record.replay()] == record.states()[1:]
     record.states()[5].save(tmp_path / "position.json")
     assert ce.GameState.load(tmp_path / "position.json") == record.states()[5]
-    assert "--game" in curling("evaluate", "hard", "--ladder", "--game", "ice").error
 
 
 def test_a_tournament_takes_the_game(curling):

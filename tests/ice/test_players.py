@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shutil
 import warnings
 
 import numpy as np
@@ -45,7 +46,7 @@ def test_any_position_of_a_log_can_be_analysed(curling, tmp_path):
     ).json
     best, last = found["throws"][0], ce.GameRecord.load(log).states()[31]
     # Coral is one behind, against one stone, and can only force an extra end without the hammer.
-    assert found["agent"] == "ice-master" and 0.1 < best["win"] < 0.5
+    assert found["agent"] == "ice-master" and 0.05 < best["win"] < 0.3
     assert best["spread"]["1"] > 0.95
     after = last.play(ce.IceShot(best["angle"], best["speed"], best["turn"]))
     assert (after.end, after.score.coral, after.hammer) == (3, after.score.mint, "mint")
@@ -150,6 +151,7 @@ def test_the_curl_experiment_finds_no_way_round_a_guard_until_stones_curl(curlin
 def test_the_manuals_programs_run_as_printed(tmp_path, monkeypatch, capsys):
     page = (SAMPLES.parents[1] / "docs/how-to/ice.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
+    shutil.copy(SAMPLES / "ice-game.dcl2", "game.dcl2")
     exec("\n".join(re.findall(r"^```python\n(.*?)^```", page, re.S | re.M)), names := {})
     assert names["state"].stones[0].distance < 1e-6 and np.isnan(names["rest"][0, 0]).all()
     assert float(re.search(r"Worst cell: (\S+)", capsys.readouterr().out)[1]) > 0.5

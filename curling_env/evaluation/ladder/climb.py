@@ -8,10 +8,11 @@ import numpy as np
 from curling_env.agents.computer import Computer
 from curling_env.agents.names.players import Player
 from curling_env.evaluation.benchmark import OPENINGS, RECORD_GAMES, play_cells, recording, sum_up
-from curling_env.evaluation.ladder.protocol import HAND, LADDER, Ladder, Rung
+from curling_env.evaluation.ladder.protocol import HAND, LADDER, LADDERS, Ladder, Rung
 from curling_env.evaluation.ladder.rating import Scale
 from curling_env.evaluation.ladder.results import LadderEvaluation
 from curling_env.evaluation.match import Fixture, Match
+from curling_env.game.rules import Rules, defaults_of
 from curling_env.game.shots import Hand
 from curling_env.parallel.workers import Workers, using
 from curling_env.support.files import PathLike
@@ -59,6 +60,7 @@ def _departures(ladder: Ladder, fixture: Fixture) -> tuple[str, ...]:
 def evaluate_ladder(
     agent: Any,
     *,
+    game: str | None = None,
     games: int = LADDER.games,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -72,7 +74,9 @@ def evaluate_ladder(
 
     The arguments are those of `evaluate`, less the ones that the protocol fixes. Another number of
     `games` a cell measures the same rating more or less closely, and the result is marked.
+    Each `game` has a ladder of its own.
     """
+    ladder = LADDERS[Rules.parse(defaults_of(game)).game]
     folder, recorded = recording(record, record_games)
     player = Player.of(agent, HAND, settings)
     with using(workers, ray) as pool:
@@ -80,4 +84,4 @@ def evaluate_ladder(
         def play(label: str, fixtures: list[Fixture]) -> list[Match]:
             return play_cells(label, fixtures, pool, folder, progress)
 
-        return climb(LADDER, player, play, games, seed, recorded)
+        return climb(ladder, player, play, games, seed, recorded)

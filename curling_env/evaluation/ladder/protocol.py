@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from curling_env.agents.names.players import Player
-from curling_env.game.rules import Rules
+from curling_env.game.rules import Rules, defaults_of
 
 HAND = "hard"
 
@@ -60,3 +60,20 @@ LADDER = Ladder(
     nu=0.9084,
 )
 """The ratings and `nu` are those of the tournament in docs/results/ladder-rungs.json."""
+
+ICE_LADDER = Ladder(
+    "ice-ladder-v1",
+    (
+        Rung("easy", 954),
+        Rung("normal", 1500),
+        Rung("hard", 1959),
+        Rung("ice-champion", 2457, {"budget": 1500}),
+        Rung("ice-master", 2533, {"budget": 1500}),
+    ),
+    nu=0.6364,
+    rules=Rules.parse(defaults_of("ice")),
+)
+"""Over two ends. Its tournament is in docs/results/ice/ladder-rungs.json."""
+
+LADDERS = {ladder.rules.game: ladder for ladder in (LADDER, ICE_LADDER)}
+"""Each game's ladder. Ratings on one say nothing about the other."""

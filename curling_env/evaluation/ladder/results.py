@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from curling_env.evaluation.benchmark import OPENINGS
-from curling_env.evaluation.ladder.protocol import LADDER, Ladder
+from curling_env.evaluation.ladder.protocol import LADDER, LADDERS, Ladder
 from curling_env.evaluation.ladder.rating import Rating, Scale
 from curling_env.evaluation.results import Evaluation
 from curling_env.reporting.intervals import Estimate, Tally, crossed_interval
@@ -125,15 +125,16 @@ class LadderEvaluation(Evaluation):
         cells = Evaluation.from_dict(data, source)
         stored = data.get("ladder", {})
         check_format(stored, LADDER_FORMAT, source)
-        wanted = [(rung.name, opening) for rung in LADDER.rungs for opening in OPENINGS]
+        ladder = LADDERS[cells.rules.game]
+        wanted = [(rung.name, opening) for rung in ladder.rungs for opening in OPENINGS]
         played = [(cell.opponent, cell.opening) for cell in cells]
-        rungs = max(len(played) // len(OPENINGS), LADDER.always)
+        rungs = max(len(played) // len(OPENINGS), ladder.always)
         whole = played == wanted[: rungs * len(OPENINGS)]
-        if stored.get("protocol") == LADDER.name and whole:
-            results = cls.of(cells, LADDER, tuple(stored.get("departures", ())))
-            if not Scale(LADDER).needs_more(results._by_rung):
+        if stored.get("protocol") == ladder.name and whole:
+            results = cls.of(cells, ladder, tuple(stored.get("departures", ())))
+            if not Scale(ladder).needs_more(results._by_rung):
                 return results
-        raise InputError(f"{source}: this is not a whole result of {LADDER.name}.")
+        raise InputError(f"{source}: this is not a whole result of {ladder.name}.")
 
     @property
     def summary(self) -> str:

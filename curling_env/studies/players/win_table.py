@@ -68,7 +68,7 @@ class WinTableRecipe(Recipe):
     hands: tuple[_HandName, ...] = Field(("exact", "hard", "normal", "easy"), min_length=1)
     most_lead: Whole = Field(4, ge=1, le=10)
     checked_hand: _HandName = "hard"
-    games: SampleSize = 300
+    games: SampleSize = 200
     people_games: SampleSize = 100
 
     @property
