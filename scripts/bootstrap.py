@@ -138,10 +138,10 @@ def prepare(extras: set[str], root: Path = ROOT) -> Path:
     return python
 
 
-def prepare_and_compile(extras: set[str], game: str) -> Path:
-    """As `prepare`, and a game's kernels compile while pip installs torch. It may be "both"."""
+def prepare_and_compile(extras: set[str], *flags: str) -> Path:
+    """As `prepare`, while `curling compile` runs with some flags as pip installs torch."""
     python = prepare({"web"})
-    command = [str(python), "-m", "curling_env", "compile", "--game", game]
+    command = [str(python), "-m", "curling_env", "compile", *flags]
     # Any kernel that fails here is compiled when it is first needed.
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         prepare(extras)

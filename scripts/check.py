@@ -131,7 +131,7 @@ def main() -> None:
     unknown = [name for name in names if name not in CHECKS]
     if unknown:
         raise Failure(f"Unknown check {unknown[0]!r}; the choices are {', '.join(CHECKS)}.")
-    python = prepare_and_compile({"dev"}, "both") if "tests" in names else prepare({"dev"})
+    python = prepare_and_compile({"dev"}) if "tests" in names else prepare({"dev"})
     for library in ("OMP", "OPENBLAS"):  # The test workers already fill the cores.
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     strict = os.environ.get("CI", "").lower() in ("true", "1")

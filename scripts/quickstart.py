@@ -50,7 +50,7 @@ def train_and_show(python: Path, config: Path, run: Path, *evaluation: str) -> N
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    python = prepare_and_compile({"train", "web"}, "table")
+    python = prepare_and_compile({"train", "web"}, "--game", "table")
     train_and_show(python, ROOT / "configs" / "quickstart.yaml", fresh_folder(ROOT / "runs"))
 
 
