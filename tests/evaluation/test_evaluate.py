@@ -160,7 +160,6 @@ def test_a_faulty_agent_is_named_in_one_sentence(curling, tmp_path, body, words)
         ("easy --ray nowhere", "HOST:PORT"),
         ("broken.npz", "broken.npz is damaged"),
         ("absent.npz", "Cannot read absent.npz"),
-        (".", "no best.npz"),
     ],
 )
 def test_a_mistake_gets_one_sentence(curling, tmp_path, monkeypatch, arguments, words):
@@ -168,6 +167,10 @@ def test_a_mistake_gets_one_sentence(curling, tmp_path, monkeypatch, arguments, 
     (tmp_path / "broken.npz").write_bytes(b"PK")
     assert words in curling("evaluate", *arguments.split()).error
     assert [path.name for path in tmp_path.iterdir()] == ["broken.npz"]
+
+
+def test_a_folder_with_neither_a_model_nor_entries_gets_one_sentence(curling, tmp_path):
+    assert "no best.npz" in curling("evaluate", tmp_path).error
 
 
 def test_options_nest_and_override_a_file_of_rules(tmp_path):

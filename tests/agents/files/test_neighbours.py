@@ -159,7 +159,7 @@ def test_an_entry_finds_its_files_by_their_plain_names(tmp_path, monkeypatch):
         file.with_name("weight.txt").write_text("0.66")
     (tmp_path / "weight.txt").write_text("nan")
     monkeypatch.chdir(tmp_path)
-    with pytest.warns(UserWarning, match="not entries: 'weight.txt'"):
+    with pytest.warns(UserWarning, match="weight.txt is unrated: it is not an agent"):
         standings = run_tournament(["entries"], games=2, opening="empty")
     assert len(standings.entries) == 3
     assert not standings.forfeits
