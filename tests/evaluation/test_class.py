@@ -87,7 +87,7 @@ def test_a_review_is_played_from_the_entrys_process_and_against_the_clock(curlin
     ann, bob = re.findall(r'href="(.*?)"', Path("marks.html").read_text())
     assert (ann, bob) == ("marks-reviews/i_ann.html", "marks-reviews/bob.html")
     page = Path(ann).read_text()
-    assert "&lt;i&gt;ann against Easy" in page and "<i>ann" not in page and "play-outs" in page
+    assert "&lt;i&gt;ann against easy" in page and "<i>ann" not in page and "play-outs" in page
     assert "given up" in Path(bob).read_text() and "no answer within 3 s" in outcome.err
     assert str(os.getpid()) not in Path("pids").read_text().split()
     assert not entry_process._running

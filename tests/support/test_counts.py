@@ -56,4 +56,6 @@ def test_commands_and_functions_agree(curling):
         ce.evaluate("easy", games=2e1, workers=1.0, record_games=1e0, **match).to_dict() == expected
     )
     flags = ["--against", "easy", "--opening", "empty", "--seed", "1e1", "--json"]
-    assert curling("evaluate", "easy", "--games", "2e1", *flags).json == expected
+    printed = curling("evaluate", "easy", "--games", "2e1", *flags).json
+    del printed["times"]
+    assert printed == expected
