@@ -79,7 +79,8 @@ def _method(fixture: Fixture, judge: Player, effort: Effort, made: int) -> list[
         f"{judge.short_name} proposed the other shots, and the best was picked {picked}. "
         f"{measured} was then measured by {effort.measuring} fresh play-outs a shot, and each "
         f"listed position by {CONFIRMING * max(effort.checking, 1):,} more. A shot that nobody "
-        "proposed may be better still. Costs overlap, as a game can be won only once.",
+        "proposed may be better still, and a cost is below zero where the pick proved worse than "
+        "the agent's shot. Costs overlap, as a game can be won only once.",
         f"The conditions were: {', '.join(conditions)}. To repeat this review, add "
         f"--games {fixture.games} --play-outs {effort.play_outs}.",
     ]
